@@ -1,0 +1,31 @@
+# Every target sets up its own environment in .venv, from the versions in constraints.txt.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: serve test lint openapi
+
+serve: .venv/has-service
+	$(BIN)/bayes-evidence serve $(ARGS)
+
+test: .venv/has-tools
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/has-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+openapi: .venv/has-service
+	$(BIN)/python -m schemas.openapi > openapi.yaml
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/has-service: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/has-tools: .venv/has-service
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

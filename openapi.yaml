@@ -1,0 +1,1346 @@
+# Generated from schemas/ by `make openapi`.
+openapi: 3.1.0
+info:
+  title: bayes-evidence
+  version: 0.1.0
+  description: Send a data summary and rival hypotheses. Get marginal likelihoods, Bayes factors and posterior odds,
+    computed without sampling. Logs are natural. In a request, `null` stands for an absent field.
+  license:
+    name: MIT
+    identifier: MIT
+paths:
+  /v1/evidence:
+    post:
+      operationId: evidence
+      summary: How strongly do the data favor one hypothesis over another?
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EvidenceRequest'
+            examples:
+              toast:
+                summary: Toast
+                value:
+                  data:
+                    type: binomial
+                    successes: 30
+                    trials: 50
+                  hypotheses:
+                  - name: fair
+                    prior:
+                      type: point
+                      value: 0.5
+                  - name: murphy
+                    prior:
+                      type: beta
+                      alpha: 4
+                      beta: 4
+                      lower: 0.5
+              smoking_poll:
+                summary: Smoking poll
+                value:
+                  data:
+                    type: binomial
+                    successes: 62
+                    trials: 100
+                  hypotheses:
+                  - name: Paul
+                    prior:
+                      type: beta
+                      alpha: 210
+                      beta: 90
+                  - name: Carole
+                    prior:
+                      type: beta
+                      alpha: 180
+                      beta: 120
+              event_rate:
+                summary: Event rate
+                value:
+                  data:
+                    type: poisson
+                    events: 14
+                    exposure: 4.5
+                  test:
+                    null_value: 2
+                    prior:
+                      type: gamma
+                      shape: 2
+                      rate: 1
+              working_memory:
+                summary: Working memory
+                value:
+                  data:
+                    type: t_test
+                    d: 0.2
+                    n1: 40
+                    n2: 40
+              informed_t_test:
+                summary: Informed t test
+                value:
+                  data:
+                    type: t_test
+                    t: 1.9
+                    n1: 48
+                    n2: 51
+                  test:
+                    alternative: greater
+                    prior:
+                      type: student_t
+                      location: 0.35
+                      scale: 0.102
+                      df: 3
+              estimate_and_standard_error:
+                summary: Estimate and standard error
+                value:
+                  data:
+                    type: estimate
+                    estimate: 5.5
+                    se: 2.1
+                  test:
+                    scale: 4
+      responses:
+        '200':
+          description: Marginal likelihoods, Bayes factors and posterior odds.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EvidenceAnswer'
+        '400':
+          description: The body cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body has another media type.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is invalid.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /health:
+    get:
+      operationId: health
+      summary: Is the service up?
+      responses:
+        '200':
+          description: The service is up.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+components:
+  schemas:
+    BetaPrior:
+      type: object
+      description: A beta distribution, stretched over the range of a bounded parameter.
+      properties:
+        type:
+          type: string
+          enum:
+          - beta
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+        outside:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          default: false
+        alpha:
+          type: number
+          minimum: 0.01
+          maximum: 1000000000.0
+          description: Its first shape. A larger one moves the mass up.
+        beta:
+          type: number
+          minimum: 0.01
+          maximum: 1000000000.0
+          description: Its second shape. A larger one moves the mass down.
+      required:
+      - type
+      - alpha
+      - beta
+      additionalProperties: false
+    BinomialData:
+      type: object
+      description: Successes in a fixed number of independent trials.
+      properties:
+        type:
+          type: string
+          enum:
+          - binomial
+          description: Selects this variant.
+        successes:
+          type: integer
+          minimum: 0
+          maximum: 1000000000
+          description: The number of successes.
+        trials:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The number of trials.
+      required:
+      - type
+      - successes
+      - trials
+      additionalProperties: false
+    CauchyPrior:
+      type: object
+      description: 'A Cauchy distribution: half its mass lies within one scale of its centre.'
+      properties:
+        type:
+          type: string
+          enum:
+          - cauchy
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+        outside:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          default: false
+        location:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: Its centre, before any cut.
+          default: 0.0
+        scale:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Its scale.
+      required:
+      - type
+      - scale
+      additionalProperties: false
+    Comparison:
+      type: object
+      description: The evidence for one hypothesis over another.
+      properties:
+        numerator:
+          type: string
+          description: The hypothesis that a Bayes factor above 1 favors.
+        denominator:
+          type: string
+          description: The other hypothesis.
+        bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: The ratio of their marginal likelihoods. Null where it is infinite or too large.
+        log_bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: The natural log. Null where either is ruled out.
+        numerical_error:
+          type: number
+          description: A cautious estimate of the log's absolute error.
+        prior_odds:
+          type:
+          - number
+          - 'null'
+          description: Their odds before the data.
+        posterior_odds:
+          type:
+          - number
+          - 'null'
+          description: Their odds after the data. Null where infinite or too large.
+        log_posterior_odds:
+          type:
+          - number
+          - 'null'
+          description: The natural log. Null where either is ruled out.
+        favors:
+          type:
+          - string
+          - 'null'
+          description: The one that predicted the data better. Null at a tie.
+        strength:
+          type:
+          - string
+          - 'null'
+          enum:
+          - bare_mention
+          - substantial
+          - strong
+          - decisive
+          - null
+          description: Kass and Raftery's label, which changes at factors of 3.2, 10 and 100. Null where both are
+            ruled out.
+        summary:
+          type: string
+          description: The result as a sentence.
+      required:
+      - numerator
+      - denominator
+      - bayes_factor
+      - log_bayes_factor
+      - numerical_error
+      - prior_odds
+      - posterior_odds
+      - log_posterior_odds
+      - favors
+      - strength
+      - summary
+    Data:
+      description: A summary of the data, tagged by its `type`.
+      oneOf:
+      - $ref: '#/components/schemas/BinomialData'
+      - $ref: '#/components/schemas/PoissonData'
+      - $ref: '#/components/schemas/TTestData'
+      - $ref: '#/components/schemas/EstimateData'
+      discriminator:
+        propertyName: type
+        mapping:
+          binomial: '#/components/schemas/BinomialData'
+          poisson: '#/components/schemas/PoissonData'
+          t_test: '#/components/schemas/TTestData'
+          estimate: '#/components/schemas/EstimateData'
+    EstimateData:
+      type: object
+      description: An estimate in raw units, with its standard error or as a confidence interval.
+      properties:
+        type:
+          type: string
+          enum:
+          - estimate
+          description: Selects this variant.
+        estimate:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The estimate.
+        se:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Its standard error.
+        df:
+          type:
+          - number
+          - 'null'
+          minimum: 0.01
+          maximum: 1000000000.0
+          description: Its degrees of freedom. Without them it is normal.
+        ci_lower:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The lower end of its confidence interval.
+        ci_upper:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The upper end of its confidence interval.
+        ci_level:
+          type:
+          - number
+          - 'null'
+          minimum: 0.01
+          maximum: 0.999999999
+          description: 'The interval''s level. Default: 0.95.'
+      required:
+      - type
+      additionalProperties: false
+    EvidenceAnswer:
+      type: object
+      description: Marginal likelihoods, Bayes factors and posterior odds.
+      properties:
+        data:
+          $ref: '#/components/schemas/Data'
+          description: The data, with every default filled in.
+        parameter:
+          type: string
+          description: What the priors are about.
+        marginal_likelihood_kind:
+          type: string
+          enum:
+          - probability
+          - density
+          - relative
+          description: Whether marginal likelihoods are probabilities, densities of the statistic, or ratios to
+            the null model's.
+        hypotheses:
+          type: array
+          items:
+            $ref: '#/components/schemas/WeighedHypothesis'
+          description: The hypotheses, in order.
+        comparisons:
+          type: array
+          items:
+            $ref: '#/components/schemas/Comparison'
+          description: The comparisons, in order.
+        version:
+          type: string
+          description: The version of the service.
+      required:
+      - data
+      - marginal_likelihood_kind
+      - hypotheses
+      - comparisons
+      - version
+    EvidenceRequest:
+      type: object
+      description: Data, and the hypotheses to weigh against them.
+      properties:
+        hypotheses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Hypothesis'
+          minItems: 2
+          maxItems: 64
+          description: The rival hypotheses. Without them, `test` applies.
+        test:
+          anyOf:
+          - $ref: '#/components/schemas/Test'
+          - type: 'null'
+          description: 'Shorthand for the usual hypotheses. Default: `{}`.'
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Pair'
+          minItems: 1
+          maxItems: 4096
+          description: 'The comparisons to make. Default: each later hypothesis over the first.'
+        data:
+          $ref: '#/components/schemas/Data'
+          description: What was observed.
+      required:
+      - data
+      additionalProperties: false
+    FieldProblem:
+      type: object
+      description: One fault in a request.
+      properties:
+        pointer:
+          type: string
+          description: A JSON pointer to the field, such as `/data/successes`.
+        detail:
+          type: string
+          description: What is wrong, and how to mend it.
+      required:
+      - pointer
+      - detail
+    GammaPrior:
+      type: object
+      description: A gamma distribution, with mean shape / rate.
+      properties:
+        type:
+          type: string
+          enum:
+          - gamma
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+        outside:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          default: false
+        shape:
+          type: number
+          minimum: 0.01
+          maximum: 1000000000.0
+          description: Its shape.
+        rate:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: 'Its rate: 1 / scale.'
+        negative:
+          type:
+          - boolean
+          - 'null'
+          description: Mirrors it below zero.
+          default: false
+      required:
+      - type
+      - shape
+      - rate
+      additionalProperties: false
+    Health:
+      type: object
+      description: The service is up.
+      properties:
+        status:
+          type: string
+          description: Always `ok`.
+        version:
+          type: string
+          description: The version of the service.
+      required:
+      - status
+      - version
+    Hypothesis:
+      type: object
+      description: A named claim that makes predictions.
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: A name that no other hypothesis has.
+        prior:
+          anyOf:
+          - $ref: '#/components/schemas/Prior'
+          - type: 'null'
+          description: What it says about the parameter.
+        prior_weight:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Belief in it before the data. Weights are normalised.
+          default: 1.0
+      required:
+      - name
+      additionalProperties: false
+    InverseGammaPrior:
+      type: object
+      description: An inverse gamma distribution, with mode scale / (shape + 1).
+      properties:
+        type:
+          type: string
+          enum:
+          - inverse_gamma
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+        outside:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          default: false
+        shape:
+          type: number
+          minimum: 0.01
+          maximum: 1000000000.0
+          description: Its shape.
+        scale:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Its scale.
+      required:
+      - type
+      - shape
+      - scale
+      additionalProperties: false
+    LogisticPrior:
+      type: object
+      description: A logistic distribution.
+      properties:
+        type:
+          type: string
+          enum:
+          - logistic
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+        outside:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          default: false
+        location:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: Its centre, before any cut.
+          default: 0.0
+        scale:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Its scale.
+      required:
+      - type
+      - scale
+      additionalProperties: false
+    LogitLogisticPrior:
+      type: object
+      description: The log odds of a probability are logistic.
+      properties:
+        type:
+          type: string
+          enum:
+          - logit_logistic
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+        outside:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          default: false
+        center:
+          type:
+          - number
+          - 'null'
+          exclusiveMinimum: 1.0e-150
+          exclusiveMaximum: 1
+          description: Its median, as a probability.
+          default: 0.5
+        scale:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Its scale, in log odds.
+      required:
+      - type
+      - scale
+      additionalProperties: false
+    LogitNormalPrior:
+      type: object
+      description: The log odds of a probability are normal.
+      properties:
+        type:
+          type: string
+          enum:
+          - logit_normal
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+        outside:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          default: false
+        center:
+          type:
+          - number
+          - 'null'
+          exclusiveMinimum: 1.0e-150
+          exclusiveMaximum: 1
+          description: Its median, as a probability.
+          default: 0.5
+        scale:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Its scale, in log odds.
+      required:
+      - type
+      - scale
+      additionalProperties: false
+    MixtureComponent:
+      type: object
+      description: One part of a mixture.
+      properties:
+        weight:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Its weight, after its own cut. Weights are normalised.
+        prior:
+          $ref: '#/components/schemas/SimplePrior'
+          description: Its prior, which is not itself a mixture.
+      required:
+      - weight
+      - prior
+      additionalProperties: false
+    MixturePrior:
+      type: object
+      description: A weighted mixture of priors, such as a spike and a slab.
+      properties:
+        type:
+          type: string
+          enum:
+          - mixture
+          description: Selects this variant.
+        components:
+          type: array
+          items:
+            $ref: '#/components/schemas/MixtureComponent'
+          minItems: 2
+          maxItems: 32
+          description: Its parts.
+      required:
+      - type
+      - components
+      additionalProperties: false
+    NormalPrior:
+      type: object
+      description: A normal distribution.
+      properties:
+        type:
+          type: string
+          enum:
+          - normal
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+        outside:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          default: false
+        mean:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: Its mean, before any cut.
+          default: 0.0
+        sd:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Its standard deviation, before any cut.
+      required:
+      - type
+      - sd
+      additionalProperties: false
+    Pair:
+      type: object
+      description: Two hypotheses to compare.
+      properties:
+        numerator:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: The name of the hypothesis that a Bayes factor above 1 favors.
+        denominator:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: The name of the other hypothesis.
+      required:
+      - numerator
+      - denominator
+      additionalProperties: false
+    PointPrior:
+      type: object
+      description: The parameter has exactly this value.
+      properties:
+        type:
+          type: string
+          enum:
+          - point
+          description: Selects this variant.
+        value:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The value. It may be an end of the parameter's range.
+      required:
+      - type
+      - value
+      additionalProperties: false
+    PoissonData:
+      type: object
+      description: Events counted over a known exposure, such as a time or an area.
+      properties:
+        type:
+          type: string
+          enum:
+          - poisson
+          description: Selects this variant.
+        events:
+          type: integer
+          minimum: 0
+          maximum: 1000000000
+          description: The number of events.
+        exposure:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: The exposure. The rate is in events for each unit of it.
+          default: 1.0
+      required:
+      - type
+      - events
+      additionalProperties: false
+    Prior:
+      description: A distribution of the parameter. It is cut to its own bounds and to the parameter's range, and
+        then renormalised. For a standardised parameter, locations and cuts are at most 1e6 in size, scales run
+        from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or cut is 0 or at least 1e-150 in size.
+      oneOf:
+      - $ref: '#/components/schemas/PointPrior'
+      - $ref: '#/components/schemas/UniformPrior'
+      - $ref: '#/components/schemas/NormalPrior'
+      - $ref: '#/components/schemas/CauchyPrior'
+      - $ref: '#/components/schemas/LogisticPrior'
+      - $ref: '#/components/schemas/StudentTPrior'
+      - $ref: '#/components/schemas/BetaPrior'
+      - $ref: '#/components/schemas/GammaPrior'
+      - $ref: '#/components/schemas/InverseGammaPrior'
+      - $ref: '#/components/schemas/LogitNormalPrior'
+      - $ref: '#/components/schemas/LogitLogisticPrior'
+      - $ref: '#/components/schemas/MixturePrior'
+      discriminator:
+        propertyName: type
+        mapping:
+          point: '#/components/schemas/PointPrior'
+          uniform: '#/components/schemas/UniformPrior'
+          normal: '#/components/schemas/NormalPrior'
+          cauchy: '#/components/schemas/CauchyPrior'
+          logistic: '#/components/schemas/LogisticPrior'
+          student_t: '#/components/schemas/StudentTPrior'
+          beta: '#/components/schemas/BetaPrior'
+          gamma: '#/components/schemas/GammaPrior'
+          inverse_gamma: '#/components/schemas/InverseGammaPrior'
+          logit_normal: '#/components/schemas/LogitNormalPrior'
+          logit_logistic: '#/components/schemas/LogitLogisticPrior'
+          mixture: '#/components/schemas/MixturePrior'
+    Problem:
+      type: object
+      description: Why a request was not answered.
+      properties:
+        type:
+          type: string
+          description: A stable URI for this kind of problem.
+        title:
+          type: string
+          description: A stable name for this kind of problem.
+        status:
+          type: integer
+          minimum: 400
+          maximum: 599
+          description: The HTTP status.
+        detail:
+          type: string
+          description: What went wrong this time.
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/FieldProblem'
+          description: With 422, every fault found.
+      required:
+      - type
+      - title
+      - status
+      - detail
+    SimplePrior:
+      description: Any prior but a mixture.
+      oneOf:
+      - $ref: '#/components/schemas/PointPrior'
+      - $ref: '#/components/schemas/UniformPrior'
+      - $ref: '#/components/schemas/NormalPrior'
+      - $ref: '#/components/schemas/CauchyPrior'
+      - $ref: '#/components/schemas/LogisticPrior'
+      - $ref: '#/components/schemas/StudentTPrior'
+      - $ref: '#/components/schemas/BetaPrior'
+      - $ref: '#/components/schemas/GammaPrior'
+      - $ref: '#/components/schemas/InverseGammaPrior'
+      - $ref: '#/components/schemas/LogitNormalPrior'
+      - $ref: '#/components/schemas/LogitLogisticPrior'
+      discriminator:
+        propertyName: type
+        mapping:
+          point: '#/components/schemas/PointPrior'
+          uniform: '#/components/schemas/UniformPrior'
+          normal: '#/components/schemas/NormalPrior'
+          cauchy: '#/components/schemas/CauchyPrior'
+          logistic: '#/components/schemas/LogisticPrior'
+          student_t: '#/components/schemas/StudentTPrior'
+          beta: '#/components/schemas/BetaPrior'
+          gamma: '#/components/schemas/GammaPrior'
+          inverse_gamma: '#/components/schemas/InverseGammaPrior'
+          logit_normal: '#/components/schemas/LogitNormalPrior'
+          logit_logistic: '#/components/schemas/LogitLogisticPrior'
+    StudentTPrior:
+      type: object
+      description: A shifted and scaled Student t distribution.
+      properties:
+        type:
+          type: string
+          enum:
+          - student_t
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+        outside:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          default: false
+        location:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: Its centre, before any cut.
+          default: 0.0
+        scale:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: Its scale.
+        df:
+          type: number
+          minimum: 0.01
+          maximum: 1000000000.0
+          description: Its degrees of freedom.
+      required:
+      - type
+      - scale
+      - df
+      additionalProperties: false
+    TTestData:
+      type: object
+      description: 'A one-sample, paired or two-sample t test, with pooled variance.
+
+
+        Give `n1` (and `n2`) with `t`, with `d`, or with means and standard deviations; or give raw `x` (and `y`).'
+      properties:
+        type:
+          type: string
+          enum:
+          - t_test
+          description: Selects this variant.
+        t:
+          type:
+          - number
+          - 'null'
+          minimum: -1000000.0
+          maximum: 1000000.0
+          description: The t statistic.
+        n1:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 1000000000
+          description: The size of the first group, or the number of pairs.
+        n2:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 1000000000
+          description: The size of the second group, if there is one.
+        d:
+          type:
+          - number
+          - 'null'
+          minimum: -2000000.0
+          maximum: 2000000.0
+          description: The observed effect size (Cohen's d).
+        mean1:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The mean of the first group, or of the differences.
+        sd1:
+          type:
+          - number
+          - 'null'
+          minimum: 0
+          maximum: 1.0e+100
+          description: The standard deviation of the first group.
+        mean2:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The mean of the second group.
+        sd2:
+          type:
+          - number
+          - 'null'
+          minimum: 0
+          maximum: 1.0e+100
+          description: The standard deviation of the second group.
+        mu:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: 'Subtracted from the mean or the difference. Default: 0.'
+        x:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            minItems: 1
+            maxItems: 1000000
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: Raw observations.
+        y:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            minItems: 1
+            maxItems: 1000000
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: Those of the second group.
+        paired:
+          type:
+          - boolean
+          - 'null'
+          description: 'Whether `x` and `y` are pairs. Default: false.'
+      required:
+      - type
+      additionalProperties: false
+    Test:
+      type: object
+      description: Shorthand for the usual hypotheses, `H0` and `H1`.
+      properties:
+        alternative:
+          type:
+          - string
+          - 'null'
+          enum:
+          - two-sided
+          - greater
+          - less
+          - two.sided
+          - null
+          description: 'The side of the null value on which H1 lies. Default: `two-sided`.'
+        null_value:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: 'The value under H0. Default: 0, or 0.5 for `binomial`.'
+        scale:
+          anyOf:
+          - type: number
+            minimum: 1.0e-100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - medium
+            - wide
+            - ultrawide
+          - type: 'null'
+          description: 'The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default:
+            `medium`.'
+        prior:
+          anyOf:
+          - $ref: '#/components/schemas/Prior'
+          - type: 'null'
+          description: H1's prior, in place of the default one.
+        null_interval:
+          type:
+          - array
+          - 'null'
+          prefixItems:
+          - anyOf:
+            - type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            - type: string
+              enum:
+              - -Inf
+            - type: 'null'
+          - anyOf:
+            - type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            - type: string
+              enum:
+              - Inf
+            - type: 'null'
+          minItems: 2
+          maxItems: 2
+          description: 'An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it.'
+        prior_odds:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: 'Odds of H1 over H0 before the data. Default: 1.'
+      additionalProperties: false
+    UniformPrior:
+      type: object
+      description: Every value from `lower` to `upper` is equally likely. They default to the ends of a bounded
+        range.
+      properties:
+        type:
+          type: string
+          enum:
+          - uniform
+          description: Selects this variant.
+        lower:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - -Inf
+          - type: 'null'
+          description: Cuts off what lies below, in the parameter's units.
+        upper:
+          anyOf:
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - Inf
+          - type: 'null'
+          description: Cuts off what lies above, in the parameter's units.
+      required:
+      - type
+      additionalProperties: false
+    WeighedHypothesis:
+      type: object
+      description: A hypothesis, and how well it predicted the data.
+      properties:
+        name:
+          type: string
+          description: Its name.
+        prior:
+          $ref: '#/components/schemas/Prior'
+          description: Its prior.
+        prior_probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: Its probability before the data.
+        posterior_probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: Its probability after the data.
+        marginal_likelihood:
+          type:
+          - number
+          - 'null'
+          description: How well it predicted the data. Null where that is too large for a double.
+        log_marginal_likelihood:
+          type:
+          - number
+          - 'null'
+          description: The natural log. Null where the data rule it out.
+        numerical_error:
+          type: number
+          description: A cautious estimate of the log's absolute error.
+      required:
+      - name
+      - prior_probability
+      - posterior_probability
+      - marginal_likelihood
+      - log_marginal_likelihood
+      - numerical_error

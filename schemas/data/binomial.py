@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+from typing import ClassVar
+
+from schemas.data.summary import ParameterSummary
+from schemas.faults import Fault
+from schemas.fields import Numbers, Whole
+from schemas.parameter import Parameter
+from schemas.record import wire
+
+
+class BinomialData(ParameterSummary):
+    """Successes in a fixed number of independent trials."""
+
+    tag = "binomial"
+    parameter = Parameter("success probability", lower=0, upper=1, null_value=0.5)
+    examples: ClassVar = {
+        "Toast": {
+            "data": {"type": "binomial", "successes": 30, "trials": 50},
+            "hypotheses": [
+                {"name": "fair", "prior": {"type": "point", "value": 0.5}},
+                {"name": "murphy", "prior": {"type": "beta", "alpha": 4, "beta": 4, "lower": 0.5}},
+            ],
+        },
+        "Smoking poll": {
+            "data": {"type": "binomial", "successes": 62, "trials": 100},
+            "hypotheses": [
+                {"name": "Paul", "prior": {"type": "beta", "alpha": 210, "beta": 90}},
+                {"name": "Carole", "prior": {"type": "beta", "alpha": 180, "beta": 120}},
+            ],
+        },
+    }
+
+    successes: Numbers = wire(Whole(), "The number of successes.")
+    trials: Numbers = wire(Whole(1), "The number of trials.")
+
+    def check_counts(self) -> Iterator[Fault]:
+        yield Fault(("successes",), "Give no more `successes` than `trials`.", self.successes > self.trials)

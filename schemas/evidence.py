@@ -1,0 +1,81 @@
+"""The request and the answer of `/v1/evidence`."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from schemas.contest import Contest
+from schemas.data import DATA
+from schemas.data.summary import Summary
+from schemas.fields import Choice, Json, Many, Number, OrNull, Text
+from schemas.priors import PRIORS, Prior
+from schemas.record import Nested, Record, Tagged, wire
+
+STRENGTHS = ("bare_mention", "substantial", "strong", "decisive")
+
+
+class EvidenceRequest(Contest):
+    """Data, and the hypotheses to weigh against them."""
+
+    examples: ClassVar[Mapping[str, Json]] = {
+        title: example for kind in DATA.variants for title, example in kind.examples.items()
+    }
+
+    data: Summary = wire(Tagged(DATA), "What was observed.")
+
+    @property
+    def subject(self) -> Summary:
+        return self.data
+
+
+class ResolvedHypothesis(Record):
+    """A hypothesis with every default filled in."""
+
+    name: str = wire(Text(), "Its name.")
+    prior: Prior | None = wire(Tagged(PRIORS), "Its prior.", None)
+    prior_probability: float = wire(Number(0, 1), "Its probability before the data.")
+
+
+class WeighedHypothesis(ResolvedHypothesis):
+    """A hypothesis, and how well it predicted the data."""
+
+    posterior_probability: float = wire(Number(0, 1), "Its probability after the data.")
+    marginal_likelihood: float = wire(
+        OrNull(Number()), "How well it predicted the data. Null where that is too large for a double."
+    )
+    log_marginal_likelihood: float = wire(OrNull(Number()), "The natural log. Null where the data rule it out.")
+    numerical_error: float = wire(Number(), "A cautious estimate of the log's absolute error.")
+
+
+class Comparison(Record):
+    """The evidence for one hypothesis over another."""
+
+    numerator: str = wire(Text(), "The hypothesis that a Bayes factor above 1 favors.")
+    denominator: str = wire(Text(), "The other hypothesis.")
+    bayes_factor: float = wire(
+        OrNull(Number()), "The ratio of their marginal likelihoods. Null where it is infinite or too large."
+    )
+    log_bayes_factor: float = wire(OrNull(Number()), "The natural log. Null where either is ruled out.")
+    numerical_error: float = wire(Number(), "A cautious estimate of the log's absolute error.")
+    prior_odds: float = wire(OrNull(Number()), "Their odds before the data.")
+    posterior_odds: float = wire(OrNull(Number()), "Their odds after the data. Null where infinite or too large.")
+    log_posterior_odds: float = wire(OrNull(Number()), "The natural log. Null where either is ruled out.")
+    favors: str | None = wire(OrNull(Text()), "The one that predicted the data better. Null at a tie.")
+    strength: str | None = wire(
+        OrNull(Choice(*STRENGTHS)),
+        "Kass and Raftery's label, which changes at factors of 3.2, 10 and 100. Null where both are ruled out.",
+    )
+    summary: str = wire(Text(), "The result as a sentence.")
+
+
+class EvidenceAnswer(Record):
+    """Marginal likelihoods, Bayes factors and posterior odds."""
+
+    data: Summary = wire(Tagged(DATA), "The data, with every default filled in.")
+    parameter: str | None = wire(Text(), "What the priors are about.", None)
+    marginal_likelihood_kind: str = wire(
+        Choice("probability", "density", "relative"),
+        "Whether marginal likelihoods are probabilities, densities of the statistic, or ratios to the null model's.",
+    )
+    hypotheses: Sequence[WeighedHypothesis] = wire(Many(Nested(WeighedHypothesis)), "The hypotheses, in order.")
+    comparisons: Sequence[Comparison] = wire(Many(Nested(Comparison)), "The comparisons, in order.")
+    version: str = wire(Text(), "The version of the service.")

@@ -1,0 +1,265 @@
+"""Priors: what a hypothesis says about the parameter."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, Self
+
+from schemas.faults import Fault
+from schemas.fields import (
+    Bound,
+    Flag,
+    Many,
+    Number,
+    Numbers,
+    raw_scale,
+    raw_value,
+    shape_or_df,
+    standard_scale,
+)
+from schemas.parameter import Parameter
+from schemas.record import Nested, Record, Tagged, Union, wire
+
+_STANDARD_SCALE = standard_scale()
+_STANDARD_RANGES = {"sd": _STANDARD_SCALE, "scale": _STANDARD_SCALE, "rate": Number(1e-6, 1e15)}
+_NO_PREDICTIONS = "so it makes no predictions"
+
+
+class Prior(Record):
+    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
+        """What makes this prior unfit for a parameter."""
+        raise NotImplementedError
+
+    def completed_for(self, parameter: Parameter) -> Self:
+        return self
+
+
+class PointPrior(Prior):
+    """The parameter has exactly this value."""
+
+    tag = "point"
+    value: Numbers = wire(raw_value(), "The value. It may be an end of the parameter's range.")
+
+    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
+        return parameter.range_faults("value", self.value)
+
+
+class ContinuousPrior(Prior):
+    lower: Numbers | None = wire(Bound("-Inf"), "Cuts off what lies below, in the parameter's units.", None)
+    upper: Numbers | None = wire(Bound("Inf"), "Cuts off what lies above, in the parameter's units.", None)
+
+    @property
+    def keeps_outside(self) -> bool:
+        return False
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return -math.inf, math.inf
+
+    def check_cut(self) -> Iterator[Fault]:
+        if self.lower is not None and self.upper is not None and self.lower >= self.upper:
+            yield Fault(("upper",), "`upper` must be above `lower`. For one exact value, use a `point` prior.")
+
+    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
+        for name, value in vars(self).items():
+            if name in _STANDARD_RANGES:
+                yield from parameter.scale_faults(name, value, _STANDARD_RANGES[name])
+            elif name in ("lower", "upper", "mean", "location") and value is not None:
+                yield from parameter.size_faults(name, value)
+        if not any(self.check_cut()) and not self._keeps_mass(parameter):
+            yield Fault(
+                (),
+                f"This prior has no mass left where the {parameter.name} can lie ({parameter.range_text}), "
+                f"{_NO_PREDICTIONS}. Widen its cut, or choose another prior.",
+            )
+
+    def _keeps_mass(self, parameter: Parameter) -> bool:
+        least, most = max(self.support[0], parameter.lower), min(self.support[1], parameter.upper)
+        lower = -math.inf if self.lower is None else self.lower
+        upper = math.inf if self.upper is None else self.upper
+        if self.keeps_outside:
+            return bool(least < min(lower, most) or max(upper, least) < most)
+        return bool(max(lower, least) < min(upper, most))
+
+
+class UniformPrior(ContinuousPrior):
+    """Every value from `lower` to `upper` is equally likely. They default to the ends of a bounded range."""
+
+    tag = "uniform"
+
+    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
+        for name, end in (("lower", parameter.lower), ("upper", parameter.upper)):
+            if getattr(self, name) is None and math.isinf(end):
+                yield Fault(
+                    (name,),
+                    f"A uniform prior without this end is improper, {_NO_PREDICTIONS}. "
+                    f"Give `{name}`, or use a prior with tails, such as `normal` or `cauchy`.",
+                )
+        yield from super().faults_for(parameter)
+
+    def completed_for(self, parameter: Parameter) -> Self:
+        return self.replace(
+            lower=parameter.lower if self.lower is None else self.lower,
+            upper=parameter.upper if self.upper is None else self.upper,
+        )
+
+
+class ShapedPrior(ContinuousPrior):
+    outside: bool = wire(Flag(), "Keeps what lies outside `lower` and `upper`, and needs both.", False)
+
+    @property
+    def keeps_outside(self) -> bool:
+        return self.outside
+
+    def check_outside(self) -> Iterator[Fault]:
+        if self.outside and (self.lower is None or self.upper is None):
+            yield Fault(("outside",), "`outside` needs both `lower` and `upper`. For one side, give one cut alone.")
+
+
+class NormalPrior(ShapedPrior):
+    """A normal distribution."""
+
+    tag = "normal"
+    mean: Numbers = wire(raw_value(), "Its mean, before any cut.", 0.0)
+    sd: Numbers = wire(raw_scale(), "Its standard deviation, before any cut.")
+
+
+class LocationScalePrior(ShapedPrior):
+    location: Numbers = wire(raw_value(), "Its centre, before any cut.", 0.0)
+    scale: Numbers = wire(raw_scale(), "Its scale.")
+
+
+class CauchyPrior(LocationScalePrior):
+    """A Cauchy distribution: half its mass lies within one scale of its centre."""
+
+    tag = "cauchy"
+
+
+class LogisticPrior(LocationScalePrior):
+    """A logistic distribution."""
+
+    tag = "logistic"
+
+
+class StudentTPrior(LocationScalePrior):
+    """A shifted and scaled Student t distribution."""
+
+    tag = "student_t"
+    df: Numbers = wire(shape_or_df(), "Its degrees of freedom.")
+
+
+class BetaPrior(ShapedPrior):
+    """A beta distribution, stretched over the range of a bounded parameter."""
+
+    tag = "beta"
+    alpha: Numbers = wire(shape_or_df(), "Its first shape. A larger one moves the mass up.")
+    beta: Numbers = wire(shape_or_df(), "Its second shape. A larger one moves the mass down.")
+
+    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
+        if not parameter.is_bounded:
+            yield Fault(
+                ("type",),
+                f"A beta prior needs a bounded parameter, and the {parameter.name} runs "
+                f"{parameter.range_text}. Use `normal`, `cauchy` or `gamma`.",
+            )
+        yield from super().faults_for(parameter)
+
+
+class GammaPrior(ShapedPrior):
+    """A gamma distribution, with mean shape / rate."""
+
+    tag = "gamma"
+    shape: Numbers = wire(shape_or_df(), "Its shape.")
+    rate: Numbers = wire(raw_scale(), "Its rate: 1 / scale.")
+    negative: bool = wire(Flag(), "Mirrors it below zero.", False)
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return (-math.inf, 0.0) if self.negative else (0.0, math.inf)
+
+
+class InverseGammaPrior(ShapedPrior):
+    """An inverse gamma distribution, with mode scale / (shape + 1)."""
+
+    tag = "inverse_gamma"
+    shape: Numbers = wire(shape_or_df(), "Its shape.")
+    scale: Numbers = wire(raw_scale(), "Its scale.")
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, math.inf
+
+
+class LogitPrior(ShapedPrior):
+    center: Numbers = wire(Number(1e-150, 1, exclusive=True), "Its median, as a probability.", 0.5)
+    scale: Numbers = wire(raw_scale(), "Its scale, in log odds.")
+
+    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
+        if (parameter.lower, parameter.upper) != (0, 1):
+            yield Fault(
+                ("type",),
+                f"This prior is for a probability, not for the {parameter.name}. Use `normal` or `logistic`.",
+            )
+        yield from super().faults_for(parameter)
+
+
+class LogitNormalPrior(LogitPrior):
+    """The log odds of a probability are normal."""
+
+    tag = "logit_normal"
+
+
+class LogitLogisticPrior(LogitPrior):
+    """The log odds of a probability are logistic."""
+
+    tag = "logit_logistic"
+
+
+SIMPLE_PRIORS = Union(
+    "SimplePrior",
+    "Any prior but a mixture.",
+    (
+        PointPrior,
+        UniformPrior,
+        NormalPrior,
+        CauchyPrior,
+        LogisticPrior,
+        StudentTPrior,
+        BetaPrior,
+        GammaPrior,
+        InverseGammaPrior,
+        LogitNormalPrior,
+        LogitLogisticPrior,
+    ),
+)
+
+
+class MixtureComponent(Record):
+    """One part of a mixture."""
+
+    weight: float = wire(raw_scale(), "Its weight, after its own cut. Weights are normalised.")
+    prior: Prior = wire(Tagged(SIMPLE_PRIORS), "Its prior, which is not itself a mixture.")
+
+
+class MixturePrior(Prior):
+    """A weighted mixture of priors, such as a spike and a slab."""
+
+    tag: ClassVar[str] = "mixture"
+    components: Sequence[MixtureComponent] = wire(Many(Nested(MixtureComponent), 2, 32), "Its parts.")
+
+    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
+        for index, component in enumerate(self.components):
+            for fault in component.prior.faults_for(parameter):
+                yield fault.under("components", index, "prior")
+
+    def completed_for(self, parameter: Parameter) -> Self:
+        parts = [part.replace(prior=part.prior.completed_for(parameter)) for part in self.components]
+        return self.replace(components=parts)
+
+
+PRIORS = Union(
+    "Prior",
+    "A distribution of the parameter. It is cut to its own bounds and to the parameter's range, and then "
+    "renormalised. For a standardised parameter, locations and cuts are at most 1e6 in size, scales run "
+    "from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or cut is 0 or at least 1e-150 in size.",
+    (*SIMPLE_PRIORS.variants, MixturePrior),
+)

@@ -1,0 +1,1 @@
+"""The service: from validated requests to answers."""

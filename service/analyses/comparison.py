@@ -1,0 +1,99 @@
+"""Bayes factors from marginal likelihoods, and what they say."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from schemas.faults import Fault, InvalidRequestError, quoted, suggestion
+from schemas.hypotheses import Hypothesis, Pair
+from service.numerics.arrays import Flags, Floats, Indices
+from service.numerics.log_value import LogValue
+
+STRENGTH_THRESHOLDS = (3.2, 10.0, 100.0)
+_LOG_THRESHOLDS = np.log(STRENGTH_THRESHOLDS)
+_LARGEST_RELATIVE_ERROR = 1e-3
+
+TOO_ILL_CONDITIONED = (
+    "Doubles cannot carry this calculation: the data or a cut lie too many widths from where a prior has its mass. "
+    "Check the units, or widen the prior."
+)
+ALL_RULED_OUT = "The data are impossible under every hypothesis. Add one that allows them."
+
+
+class Verdicts(NamedTuple):
+    """Comparisons, as arrays."""
+
+    log_bayes_factor: Floats
+    """±inf where one hypothesis is ruled out, and NaN where both are."""
+    error: Floats
+    is_sound: Flags
+    direction: Indices
+    """1 for the numerator, −1 for the denominator, 0 for neither."""
+    strength: Indices
+    """An index into `STRENGTHS`."""
+
+
+def is_sound(logs: LogValue) -> Flags:
+    return (logs.error <= _LARGEST_RELATIVE_ERROR * np.maximum(1, abs(logs.value))) & (logs.error < np.inf)
+
+
+def judge(numerator: LogValue, denominator: LogValue) -> Verdicts:
+    value, error = numerator.minus(denominator)
+    size = abs(value)
+    finite = size < np.inf
+    sound = is_sound(numerator) & is_sound(denominator) & (is_sound(LogValue(value, error)) | ~finite)
+    error = np.where(finite, error, 0.0)
+    direction = (value > error) * 1 - (value < -error)
+    # A factor of exactly 10 must not fall into the band below through rounding.
+    strength = _LOG_THRESHOLDS.searchsorted(size + np.minimum(error, 1e-12), side="right")
+    return Verdicts(value, error, sound, direction, strength)
+
+
+def pairs_to_compare(hypotheses: Sequence[Hypothesis], compare: Sequence[Pair] | None) -> list[tuple[int, int]]:
+    """The positions of each numerator and denominator."""
+    if compare is None:
+        return [(index, 0) for index in range(1, len(hypotheses))]
+    positions = {hypothesis.name: index for index, hypothesis in enumerate(hypotheses)}
+    unknown = [
+        (index, role, name)
+        for index, pair in enumerate(compare)
+        for role, name in (("numerator", pair.numerator), ("denominator", pair.denominator))
+        if name not in positions
+    ]
+    if unknown:
+        names = list(positions)[:256]
+        raise InvalidRequestError(
+            *(
+                Fault(
+                    ("compare", index, role),
+                    f"No hypothesis is named {quoted(name)}. {suggestion(name, names)}",
+                )
+                for index, role, name in unknown[:20]
+            )
+        )
+    return [(positions[pair.numerator], positions[pair.denominator]) for pair in compare]
+
+
+def factor_text(log_factor: float) -> str:
+    """A factor of at least 1 to three digits, or as 3.1e412."""
+    if log_factor < math.log(999_500):
+        factor = math.exp(log_factor)
+        return f"{factor:#.3g}" if factor < 99.95 else f"{float(f'{factor:.3g}'):,.0f}"
+    digits = log_factor / math.log(10)
+    if digits > 1e7:  # the leading digits are not known
+        return f"10^({digits:.3g})".replace("e+0", "e").replace("e+", "e")
+    exponent = math.floor(digits - math.log10(0.995))
+    return f"{10 ** (digits - exponent):.1f}e{exponent}"
+
+
+def summary_sentence(numerator: str, denominator: str, log_bayes_factor: float, direction: int) -> str:
+    if math.isnan(log_bayes_factor):
+        return f"The data rule out both {numerator} and {denominator}."
+    if not direction:
+        return f"The data are equally probable under {numerator} and under {denominator}."
+    better, worse = (numerator, denominator) if direction > 0 else (denominator, numerator)
+    if math.isinf(log_bayes_factor):
+        return f"The data rule out {worse}, and are possible under {better}."
+    return f"The data are {factor_text(abs(log_bayes_factor))} times as probable under {better} as under {worse}."

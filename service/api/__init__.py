@@ -1,0 +1,1 @@
+"""Flask and gunicorn: the only place that knows HTTP."""

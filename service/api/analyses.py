@@ -1,0 +1,21 @@
+"""A route for each analysis."""
+
+from flask import Blueprint, Response
+
+from schemas.codec import MAX_BODY_BYTES, dump_json, parse_json
+from schemas.endpoints import ENDPOINTS
+from service.analyses import analyse
+from service.api.body import read_body
+from service.work import metered
+
+routes = Blueprint("analyses", __name__)
+
+
+def answer(name: str) -> Response:
+    document = parse_json(read_body(MAX_BODY_BYTES, "application/json"))
+    with metered():
+        return Response(dump_json(analyse(name, document)), content_type="application/json")
+
+
+for endpoint in ENDPOINTS.values():
+    routes.add_url_rule(endpoint.path, endpoint.name, answer, methods=["POST"], defaults={"name": endpoint.name})

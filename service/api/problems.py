@@ -1,0 +1,31 @@
+"""Every error becomes a problem answer."""
+
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+
+from schemas.codec import UnreadableError, dump_json
+from schemas.faults import InvalidRequestError
+from schemas.problem import MEDIA_TYPE, Problem
+
+_DETAILS = {
+    404: "See /docs for the paths that exist.",
+    405: "The `Allow` header lists the methods that it takes.",
+    500: "This is a fault in the service, not in the request. Please report it.",
+}
+
+
+def _respond(problem: Problem) -> Response:
+    return Response(dump_json(problem), problem.status, content_type=MEDIA_TYPE)
+
+
+def _http_problem(error: HTTPException) -> Response:
+    status = error.code or 500
+    response = _respond(Problem.of(status, _DETAILS.get(status) or error.description or error.name))
+    response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
+    return response
+
+
+def answer_errors_with_problems(app: Flask) -> None:
+    app.register_error_handler(InvalidRequestError, lambda error: _respond(Problem.invalid(error.faults)))
+    app.register_error_handler(UnreadableError, lambda error: _respond(Problem.of(400, str(error))))
+    app.register_error_handler(HTTPException, _http_problem)

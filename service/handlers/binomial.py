@@ -1,0 +1,75 @@
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from schemas.data.binomial import BinomialData
+from schemas.hypotheses import Test
+from schemas.priors import ContinuousPrior, LogitLogisticPrior
+from service.handlers.one_parameter import ParameterHandler
+from service.handlers.shorthand import refuse
+from service.marginal import Likelihood
+from service.numerics.arrays import Flags, Floats, floats
+from service.numerics.log_value import LogValue, rounded
+from service.numerics.points import Landmark, Points
+from service.numerics.special import beta_deviance, log_dirichlet_multinomial, log_factorial_remainder
+from service.priors.bounded import Beta
+from service.priors.distribution import Density
+
+
+@dataclass(frozen=True)
+class Binomial(Likelihood):
+    """successes ~ Binomial(successes + failures, θ)."""
+
+    successes: Floats
+    failures: Floats
+
+    def log_likelihood(self, points: Points) -> Floats:
+        successes, failures = self.values()
+        at_peak = (
+            log_factorial_remainder(successes + failures)
+            - log_factorial_remainder(successes)
+            - log_factorial_remainder(failures)
+        )
+        # Exactly 0 where θ makes the data certain, and never above.
+        return np.minimum(at_peak - beta_deviance(successes, failures, points, 0.0, 1.0), 0.0)
+
+    def landmarks(self) -> list[Landmark]:
+        trials = self.successes + self.failures
+        width = np.sqrt((self.successes + 1) * (self.failures + 1) / (trials + 3)) / (trials + 2)
+        return [Landmark(self.successes / trials, width)]
+
+    @property
+    def condition(self) -> Floats:
+        return np.sqrt(np.minimum(self.successes, self.failures))
+
+    def rules_out(self, value: Floats) -> Flags:
+        return ((value == 0) & (self.successes > 0)) | ((value == 1) & (self.failures > 0))
+
+    def seconds_for_shortcut(self, prior: Density) -> float | None:
+        return 5e-7 if isinstance(prior.family, Beta) and prior.is_whole else None
+
+    def shortcut(self, prior: Density) -> LogValue:
+        """The beta-binomial distribution."""
+        beta = prior.family
+        assert isinstance(beta, Beta)
+        columns = np.array(np.broadcast_arrays(self.successes, self.failures, beta.alpha, beta.beta))
+        return rounded(log_dirichlet_multinomial(columns[:2], columns[2:]), 8 + self.condition + beta.condition)
+
+
+class BinomialHandler(ParameterHandler[BinomialData]):
+    named_scales = (0.5, math.sqrt(2) / 2, 1.0)
+
+    def kind(self, data: BinomialData) -> str:
+        return "probability"
+
+    def likelihood(self, data: BinomialData) -> Binomial:
+        return Binomial(floats(data.successes), floats(data.trials - data.successes))
+
+    def default_prior(self, data: BinomialData, test: Test, null_value: float) -> ContinuousPrior:
+        if not 1e-150 < null_value < 1:
+            refuse(
+                "prior",
+                "The default prior cannot centre on 0 or 1. Add a `prior`, such as a beta with both shapes 1.",
+            )
+        return LogitLogisticPrior(center=null_value, scale=self.scale(test))

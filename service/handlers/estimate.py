@@ -1,0 +1,69 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from schemas.data.estimate import EstimateData
+from schemas.hypotheses import Test
+from schemas.priors import ContinuousPrior, NormalPrior
+from service.handlers.one_parameter import ParameterHandler
+from service.handlers.shorthand import refuse
+from service.marginal import Likelihood
+from service.numerics.arrays import Floats, floats
+from service.numerics.log_value import LogValue, rounded
+from service.numerics.points import Landmark, Points
+from service.numerics.special import log_normal_density, log_student_density
+from service.priors.distribution import Density
+from service.priors.location_scale import Normal
+
+
+@dataclass(frozen=True)
+class Estimate(Likelihood):
+    """(estimate + remainder − θ) / se is standard normal, or Student t where `df` is given."""
+
+    estimate: Floats
+    remainder: Floats
+    se: Floats
+    df: Floats | None = None
+
+    def log_likelihood(self, points: Points) -> Floats:
+        if self.df is None:
+            return log_normal_density(points.minus(self.estimate, self.remainder), self.se)
+        return log_student_density(points, self.estimate, self.remainder, self.se, self.df)
+
+    def landmarks(self) -> list[Landmark]:
+        return [Landmark(self.estimate, self.se if self.df is None else self.se * np.sqrt(np.minimum(self.df, 1)))]
+
+    @property
+    def condition(self) -> Floats:
+        # The log of the unit can cancel against the exponent. A t quantile is less exact at small df.
+        return abs(np.log(self.se)) + (0 if self.df is None else 8 / self.df)
+
+    def seconds_for_shortcut(self, prior: Density) -> float | None:
+        return 1e-7 if self.df is None and isinstance(prior.family, Normal) and prior.is_whole else None
+
+    def shortcut(self, prior: Density) -> LogValue:
+        """Two normal variances add."""
+        normal = prior.family
+        assert isinstance(normal, Normal)
+        sd = np.hypot(self.se, normal.scale)
+        value = log_normal_density((self.estimate - normal.location) + self.remainder, sd)
+        return rounded(value, abs(np.log(sd)))
+
+
+class EstimateHandler(ParameterHandler[EstimateData]):
+    def kind(self, data: EstimateData) -> str:
+        return "density"
+
+    def likelihood(self, data: EstimateData) -> Estimate:
+        estimate, remainder, se = map(floats, data.measurement)
+        return Estimate(estimate, remainder, se, None if data.df is None else floats(data.df))
+
+    def default_prior(self, data: EstimateData, test: Test, null_value: float) -> ContinuousPrior:
+        scale = self.scale(test)
+        if scale is None:
+            refuse(
+                "prior" if test.scale is None else "scale",
+                "An estimate is in your own units, so it has no default prior. Give `scale` as a number "
+                "(the size of effect that H1 expects), or give a `prior`.",
+            )
+        return NormalPrior(mean=null_value, sd=scale)

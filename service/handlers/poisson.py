@@ -1,0 +1,64 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from schemas.data.poisson import PoissonData
+from schemas.hypotheses import Test
+from schemas.priors import ContinuousPrior
+from service.handlers.one_parameter import ParameterHandler
+from service.handlers.shorthand import refuse
+from service.marginal import Likelihood
+from service.numerics.arrays import Flags, Floats, floats
+from service.numerics.log_value import LogValue, rounded
+from service.numerics.points import Landmark, Points
+from service.numerics.special import deviance, log_factorial_remainder, log_gamma_poisson
+from service.priors.distribution import Density
+from service.priors.positive import Gamma
+
+
+@dataclass(frozen=True)
+class Poisson(Likelihood):
+    """events ~ Poisson(rate × exposure)."""
+
+    events: Floats
+    exposure: Floats
+
+    def log_likelihood(self, points: Points) -> Floats:
+        events, exposure = self.values()
+        excess = points.minus(events / exposure) * exposure
+        log_ratio = points.log_distance(0.0, np.maximum(events, 1) / exposure)
+        return -log_factorial_remainder(events) - deviance(events, excess, log_ratio)
+
+    def landmarks(self) -> list[Landmark]:
+        return [Landmark(self.events / self.exposure, np.sqrt(self.events + 1) / self.exposure)]
+
+    @property
+    def condition(self) -> Floats:
+        return np.sqrt(self.events)
+
+    def rules_out(self, value: Floats) -> Flags:
+        return (value == 0) & (self.events > 0)
+
+    def seconds_for_shortcut(self, prior: Density) -> float | None:
+        return 3e-7 if isinstance(prior.family, Gamma) and prior.is_whole else None
+
+    def shortcut(self, prior: Density) -> LogValue:
+        """The negative binomial distribution."""
+        gamma = prior.family
+        assert isinstance(gamma, Gamma)
+        value = log_gamma_poisson(self.events, self.exposure, gamma.shape, gamma.rate)
+        return rounded(value, 8 + self.condition + gamma.condition)
+
+
+class PoissonHandler(ParameterHandler[PoissonData]):
+    def kind(self, data: PoissonData) -> str:
+        return "probability"
+
+    def likelihood(self, data: PoissonData) -> Poisson:
+        return Poisson(floats(data.events), floats(data.exposure))
+
+    def default_prior(self, data: PoissonData, test: Test, null_value: float) -> ContinuousPrior:
+        refuse(
+            "prior",
+            "A rate is in your own units, so it has no default prior. Add a `prior`, such as a gamma.",
+        )

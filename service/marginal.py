@@ -1,0 +1,109 @@
+"""The engine: the marginal likelihood of any likelihood under any prior."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from service.numerics.arrays import Flags, Floats, Indices, Rows, count_rows
+from service.numerics.log_value import LogValue, log_sum_of, rounding_error
+from service.numerics.points import Landmark, Points
+from service.numerics.quadrature import Quadrature, integrate
+from service.priors.distribution import Atom, Density, Distribution, Part
+
+_ROWS_AT_ONCE = 512
+_POINTS_IN_AN_INTEGRAL = 700
+_SECONDS_FOR_A_POINT = 1e-7
+
+
+class Likelihood(Rows, ABC):
+    """How probable the data are, as a function of the parameter. Each field may be a column of a batch."""
+
+    @abstractmethod
+    def log_likelihood(self, points: Points) -> Floats:
+        """With every constant."""
+
+    @abstractmethod
+    def landmarks(self) -> list[Landmark]:
+        """Its peak, roughly, and any singular end of the parameter's range."""
+
+    @property
+    def condition(self) -> Floats:
+        """How much rounding of the data and the parameter matters; see `rounding_error`."""
+        return 0.0
+
+    @property
+    def seconds_for_a_point(self) -> float:
+        return 0.0
+
+    def rules_out(self, value: Floats) -> Flags:
+        """Whether the data are impossible at this value, and not merely improbable."""
+        return False
+
+    def shortcut(self, prior: Density) -> LogValue | None:
+        """A faster way to the marginal likelihood, where there is one. A row of NaN goes to the integrator."""
+        return None
+
+    def seconds_for_shortcut(self, prior: Density) -> float | None:
+        """What `shortcut` takes for a row, or None where it does not apply."""
+        return None
+
+
+def log_marginal(likelihood: Likelihood, prior: Distribution) -> LogValue:
+    """log p(data | prior), with one value for each row, and at least one."""
+    terms = [log_marginal_of_part(likelihood, part) for part in prior.parts]
+    if len(terms) == 1:
+        return terms[0]
+    weighted = zip(terms, prior.log_weights, strict=True)
+    return log_sum_of([LogValue(term.value + log_weight, term.error) for term, log_weight in weighted])
+
+
+def log_marginal_of_part(likelihood: Likelihood, part: Part) -> LogValue:
+    if isinstance(part, Atom):
+        value = np.atleast_1d(likelihood.log_likelihood(Points.at(part.value)))
+        error = np.where(likelihood.rules_out(part.value), 0.0, rounding_error(value, likelihood.condition))
+        return LogValue(value, error)
+    quick = None if likelihood.seconds_for_shortcut(part) is None else likelihood.shortcut(part)
+    if quick is None:
+        return log_marginal_by_quadrature(likelihood, part)
+    value, error = np.atleast_1d(*quick)
+    rows = np.flatnonzero(np.isnan(value))
+    if len(rows):
+        value[rows], error[rows] = log_marginal_by_quadrature(likelihood.take(rows), part.take(rows))
+    return LogValue(value, error)
+
+
+def log_marginal_by_quadrature(likelihood: Likelihood, prior: Density) -> LogValue:
+    count = count_rows(likelihood, prior)
+    if count <= _ROWS_AT_ONCE:
+        return _log_joint_mass(likelihood, prior).minus(prior.log_mass)
+    blocks = np.array_split(np.arange(count), count // _ROWS_AT_ONCE + 1)
+    values, errors = zip(*(_log_joint_mass(likelihood.take(rows), prior.take(rows)) for rows in blocks), strict=True)
+    return LogValue(np.concatenate(values), np.concatenate(errors)).minus(prior.log_mass)
+
+
+def _log_joint_mass(likelihood: Likelihood, prior: Density) -> LogValue:
+    return log_sum_of([integrate_joint(likelihood, prior, *interval).total for interval in prior.intervals])
+
+
+def integrate_joint(likelihood: Likelihood, prior: Density, lower: Floats, upper: Floats) -> Quadrature:
+    """The likelihood times the prior's uncut density, over an interval."""
+    family, count = prior.family, count_rows(likelihood, prior)
+
+    def log_joint(points: Points, rows: Indices) -> Floats:
+        if not count:
+            return likelihood.log_likelihood(points) + family.log_density(points)
+        return likelihood.take(rows).log_likelihood(points) + family.take(rows).log_density(points)
+
+    landmarks = likelihood.landmarks() + family.landmarks()
+    return integrate(log_joint, landmarks, lower, upper, max(count, 1), likelihood.condition + family.condition)
+
+
+def seconds_for_marginal(likelihood: Likelihood, prior: Distribution) -> float:
+    """An estimate of the work for one row."""
+    point = likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT
+    return sum(
+        point
+        if isinstance(part, Atom)
+        else likelihood.seconds_for_shortcut(part) or point * _POINTS_IN_AN_INTEGRAL * len(part.intervals)
+        for part in prior.parts
+    )

@@ -1,0 +1,1 @@
+"""Quadrature and special functions on the log scale."""

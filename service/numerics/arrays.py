@@ -1,0 +1,52 @@
+"""Array types, and objects that hold one value for each row of a batch."""
+
+import dataclasses
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64] | Any
+"""An array, or a scalar that broadcasts like one."""
+Indices: TypeAlias = NDArray[np.intp] | Any
+Flags: TypeAlias = NDArray[np.bool_] | Any
+
+
+def floats(value: Any) -> Floats:
+    """An array, or a NumPy scalar: unlike Python's floats, neither raises on overflow."""
+    return np.asarray(value, dtype=np.float64)[()]
+
+
+def take(value: Any, rows: Indices) -> Any:
+    """Those rows of a column, or of all columns within. A scalar stands for every row."""
+    if isinstance(value, np.ndarray):
+        return value[rows] if value.ndim else value
+    if isinstance(value, Rows):
+        return value.take(rows)
+    if type(value) is tuple:
+        return tuple(take(item, rows) for item in value)
+    return value
+
+
+def count_rows(*values: Any) -> int:
+    """The length of the columns among these values, or 0 where all are scalars."""
+    for value in values:
+        if isinstance(value, np.ndarray) and value.ndim:
+            return len(value)
+        inner = value.values() if isinstance(value, Rows) else value if type(value) is tuple else ()
+        if inner and (count := count_rows(*inner)):
+            return count
+    return 0
+
+
+class Rows:
+    """A dataclass whose numeric fields are scalars, or columns of one length."""
+
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+    __match_args__: ClassVar[tuple[str, ...]]
+
+    def values(self) -> list[Any]:
+        return [getattr(self, name) for name in self.__match_args__]
+
+    def take(self, rows: Indices) -> Self:
+        return type(self)(*(take(value, rows) for value in self.values()))

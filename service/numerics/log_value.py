@@ -1,0 +1,65 @@
+"""Logs that carry their own error."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from service.numerics.arrays import Floats
+
+EPSILON = float(np.finfo(float).eps)
+
+
+class LogValue(NamedTuple):
+    """The log of a non-negative number, and an estimate of the log's absolute error.
+
+    An exact zero is (−inf, 0). A number too small for its log to fit a double is (−inf, inf).
+    """
+
+    value: Floats
+    error: Floats
+
+    def plus(self, other: "LogValue") -> "LogValue":
+        return LogValue(self.value + other.value, self.error + other.error)
+
+    def minus(self, other: "LogValue") -> "LogValue":
+        return LogValue(self.value - other.value, self.error + other.error)
+
+
+def rounding_error(value: Floats, condition: Floats = 0.0) -> Floats:
+    """What rounding may have done to a log density.
+
+    `condition` is the distance of the density's peak from zero, in widths. Rounding moves the peak by
+    epsilon times that, and the move counts for more in the tails, where the log is steep.
+    """
+    size = abs(value)
+    return EPSILON * (64 + 32 * size + (4 * condition + 1e-300) * (1 + np.sqrt(2 * size)))
+
+
+def rounded(value: Floats, condition: Floats = 0.0) -> LogValue:
+    """The result of a closed form."""
+    return LogValue(value, rounding_error(value, condition))
+
+
+def log_sum_exp(values: Floats, axis: int = 0) -> Floats:
+    top = np.maximum(values.max(axis=axis, keepdims=True), -1e308)
+    return np.log(np.exp(values - top).sum(axis=axis)) + top.squeeze(axis)
+
+
+def stacked(terms: Sequence[LogValue]) -> LogValue:
+    """The terms along a new first axis."""
+    arrays = np.broadcast_arrays(*(term.value for term in terms), *(term.error for term in terms))
+    return LogValue(np.array(arrays[: len(terms)]), np.array(arrays[len(terms) :]))
+
+
+def log_sum(terms: LogValue) -> LogValue:
+    """The log of the sum along the first axis. A term's error counts by the largest share it could have."""
+    values, errors = terms
+    total = log_sum_exp(values)
+    share = np.exp(np.minimum(values + errors - total, 0))
+    spread = np.minimum(np.where(share > 0, share * errors, 0).sum(axis=0), errors.max(axis=0))
+    return LogValue(total, np.where(total > -np.inf, spread + EPSILON * (4 + abs(total)), errors.max(axis=0)))
+
+
+def log_sum_of(terms: Sequence[LogValue]) -> LogValue:
+    return terms[0] if len(terms) == 1 else log_sum(stacked(terms))

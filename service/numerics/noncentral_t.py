@@ -1,0 +1,73 @@
+"""The log density of the noncentral t distribution, for any degrees of freedom and any tail.
+
+With s the sample sd over the true one, the density is ∫ s·φ(t·s − λ)·p(s) ds. Around its mode s₀,
+which solves a quadratic, the integrand in u = log(s / s₀) falls as
+
+    exp(−m·(e^u − 1 − u) − A·(e^u − 1)² / 2),    m = ν + 1,  A = (ν + t²)·s₀².
+"""
+
+import math
+
+import numpy as np
+
+from service.numerics.arrays import Floats
+from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_remainder
+
+_BLOCK = 256
+_MANY_DF = 40
+
+
+def _skewed_rule() -> tuple[Floats, Floats]:
+    """A trapezoid rule stretched to the left, where few degrees of freedom leave a long tail."""
+    step = 0.26
+    v = step * np.arange(-52, 29)
+    stretch = np.exp(-v / 2 - 2.6)
+    return v - 2 * (stretch - math.exp(-2.6)), step * (1 + stretch)
+
+
+def _hermite_rule() -> tuple[Floats, Floats]:
+    nodes, weights = np.polynomial.hermite_e.hermegauss(24)
+    return nodes, weights * np.exp(nodes**2 / 2)
+
+
+_SKEWED, _HERMITE = _skewed_rule(), _hermite_rule()
+
+
+def log_noncentral_t_density(t: Floats, df: Floats, noncentrality: Floats) -> Floats:
+    # Beyond this the density is too small to matter to any prior within the limits.
+    noncentrality = np.minimum(np.maximum(noncentrality, -1e100), 1e100)
+    m, spread, product = df + 1, df + t * t, t * noncentrality
+    root = abs(product) + np.sqrt(product * product + 4 * m * spread)
+    mode = np.where(product > 0, root / (2 * spread), 2 * m / root)
+    log_mode, excess = np.log(mode), mode - 1
+    at_mode = log_mode + df * ((log_mode - excess) - 0.5 * excess * excess) - 0.5 * (t * mode - noncentrality) ** 2
+    constant = math.log(2) - log_gamma_remainder(df / 2) - HALF_LOG_TWO_PI
+    return constant + at_mode + np.log(_area_around_mode(m, spread * mode * mode))
+
+
+def _area_around_mode(m: Floats, curvature: Floats) -> Floats:
+    area = np.empty(np.shape(curvature))
+    flat, m, curvature = (
+        area.reshape(-1),
+        (m + np.zeros_like(area)).reshape(-1, 1),
+        np.reshape(curvature, (-1, 1)),
+    )
+    is_normal = m[:, 0] > _MANY_DF
+    for chosen, (nodes, weights) in ((is_normal, _HERMITE), (~is_normal, _SKEWED)):
+        indices = np.flatnonzero(chosen)
+        for start in range(0, len(indices), _BLOCK):
+            block = indices[start : start + _BLOCK]
+            flat[block] = _apply_rule(m[block], curvature[block], nodes, weights)
+    return area
+
+
+def _apply_rule(m: Floats, curvature: Floats, nodes: Floats, weights: Floats) -> Floats:
+    width = 1 / np.sqrt(m + curvature)
+    u = width * nodes
+    growth = np.expm1(u)
+    u -= growth
+    u *= m
+    growth *= growth
+    growth *= curvature / 2
+    u -= growth
+    return np.einsum("ij,j->i", np.exp(u, out=u), weights) * width[:, 0]

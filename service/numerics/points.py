@@ -1,0 +1,53 @@
+"""Points on the real line that stay exact near the places that matter."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from service.numerics.arrays import Floats
+
+
+class Landmark(NamedTuple):
+    """A place where a function changes over about `width`. Width 0 marks a singularity."""
+
+    location: Floats
+    width: Floats
+
+
+@dataclass(slots=True)
+class Points:
+    """Points held as `anchor + offset`, with the offset's log beside it.
+
+    A plain double cannot resolve a peak of width 1e-6 at 1e6, nor reach a tail at e^−5000 or e^5000.
+    Here the distance to the anchor is exact, and its log outlives its underflow or overflow.
+    """
+
+    anchor: Floats
+    offset: Floats
+    log_offset: Floats
+    log_unit: Floats = 0.0
+    """Densities are for this length. A quadrature rule sets it to its own stretch, so that a density which
+    grows as 1 / distance can cancel against it before either is rounded."""
+
+    @classmethod
+    def at(cls, values: Floats) -> "Points":
+        return cls(values, np.float64(0), np.float64(-np.inf))
+
+    @property
+    def value(self) -> Floats:
+        return self.anchor + self.offset
+
+    def minus(self, origin: Floats, remainder: Floats = 0.0) -> Floats:
+        """The signed distance from `origin + remainder`."""
+        return ((self.anchor - origin) - remainder) + self.offset
+
+    def log_distance(self, origin: Floats, unit: Floats = 1.0) -> Floats:
+        """log(|x − origin| / unit)."""
+        distance = abs(self.minus(origin))
+        result = np.log(distance / unit)
+        ordinary = abs(result) < 400
+        if ordinary.all():
+            return result
+        is_offset = (self.anchor == origin) | np.isinf(distance)
+        return np.where(ordinary, result, np.where(is_offset, self.log_offset, np.log(distance)) - np.log(unit))

@@ -1,0 +1,112 @@
+"""Adaptive Clenshaw–Curtis quadrature of exp(f), for many integrals at once."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from service.numerics.arrays import Floats, Indices
+from service.numerics.log_value import LogValue, rounding_error
+from service.numerics.panels import Panels, lay_panels
+from service.numerics.points import Landmark, Points
+
+LogIntegrand: TypeAlias = Callable[[Points, Indices], Floats]
+"""f at points with a line for each panel, given each line's row as a column. It includes `log_unit`."""
+
+_DEGREE = 32
+# The rule is closed, so a peak at a panel's edge is seen from both sides.
+FRACTIONS = (1 - np.cos(np.pi * np.arange(_DEGREE + 1) / _DEGREE)) / 2
+TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * FRACTIONS - 1, _DEGREE)).T
+_WEIGHTS = TO_COEFFICIENTS[:, ::2] @ (1 / (1 - np.arange(0, _DEGREE + 1, 2) ** 2))
+_TO_LAST_COEFFICIENTS = np.ascontiguousarray(TO_COEFFICIENTS[:, -3:])
+_GAPS = np.diff(FRACTIONS)
+_GAP_RATIOS = _GAPS[1:] / _GAPS[:-1]
+
+_TOLERANCE = 2e-11
+_ROUNDING_OF_THE_MAPS = 1e-12
+_MAX_ROUNDS = 60
+_MAX_PANELS = 4000
+_PANELS_AT_ONCE = 1024
+_FLOOR = -1e305
+
+
+class Quadrature(NamedTuple):
+    """The integrals, with the panels that resolve them and the log integrand at those panels' nodes."""
+
+    total: LogValue
+    panels: Panels
+    log_heights: Floats
+
+
+def integrate(
+    log_integrand: LogIntegrand,
+    landmarks: Sequence[Landmark],
+    lower: Floats,
+    upper: Floats,
+    count: int = 1,
+    condition: Floats = 0.0,
+) -> Quadrature:
+    """Integrate `count` rows. `condition` is the integrand's, as for `rounding_error`."""
+    panels = lay_panels(landmarks, lower, upper, count)
+    if not len(panels):
+        return Quadrature(LogValue(np.full(count, -np.inf), np.zeros(count)), panels, np.empty((0, _DEGREE + 1)))
+    heights = _evaluate(log_integrand, panels)
+    areas, errors = _measure(heights)
+    for remaining in range(_MAX_ROUNDS, -1, -1):
+        rows = panels.rows
+        total = _sum_by_row(areas, rows, count)
+        rounding = rounding_error(total, condition)
+        # No refinement can beat the rounding of the integrand itself.
+        excess = errors - (total + _log_allowance(rounding / 4))[rows]
+        sizes = np.bincount(rows, minlength=count)
+        rough = (excess > 0) & (sizes < _MAX_PANELS)[rows]
+        if not remaining or not rough.any():
+            break
+        finer, kept = panels.select(rough).split(4), ~rough
+        new_heights = _evaluate(log_integrand, finer)
+        new_areas, new_errors = _measure(new_heights)
+        panels, heights = panels.select(kept).joined(finer), np.concatenate([heights[kept], new_heights])
+        areas, errors = np.concatenate([areas[kept], new_areas]), np.concatenate([errors[kept], new_errors])
+
+    truncation = np.logaddexp(0, _sum_by_row(errors, rows, count) - total)
+    # An unresolved spike can be narrower than its panel by a factor as large as the log itself.
+    truncation += np.where(truncation > 0.1, np.log1p(abs(total)), 0)
+    lost = total < _FLOOR / 1e5
+    error = np.where(lost, np.inf, truncation + rounding + _ROUNDING_OF_THE_MAPS)
+    return Quadrature(LogValue(np.where(lost, -np.inf, total), np.where(sizes > 0, error, 0)), panels, heights)
+
+
+def _log_allowance(rounding: Floats) -> Floats:
+    """log(e^allowed − 1): the largest log share of the total that one panel's error may have."""
+    allowed = _TOLERANCE + rounding
+    return allowed + np.log(-np.expm1(-allowed))
+
+
+def _evaluate(log_integrand: LogIntegrand, panels: Panels) -> Floats:
+    heights = np.empty((len(panels), _DEGREE + 1))
+    for start in range(0, len(panels), _PANELS_AT_ONCE):
+        block = slice(start, start + _PANELS_AT_ONCE)
+        points, log_stretch = panels.select(block).points(FRACTIONS)
+        heights[block] = log_integrand(points, panels.rows[block, None]) + log_stretch
+    return np.maximum(heights, _FLOOR, out=heights)
+
+
+def _measure(heights: Floats) -> tuple[Floats, Floats]:
+    """The log of each panel's area, and of its error."""
+    top = heights.max(axis=1)
+    scaled = np.exp(heights - top[:, None])
+    areas = top + np.log((scaled * _WEIGHTS).sum(axis=1))
+    # A peak may hide between two nodes. Where it is concave, the secants on either side bound it.
+    rises = heights[:, 1:] - heights[:, :-1]
+    from_left = heights[:, 1:-1] + rises[:, :-1] * _GAP_RATIOS
+    from_right = heights[:, 1:-1] - rises[:, 1:] / _GAP_RATIOS
+    inner = np.minimum(from_left[:, :-1], from_right[:, 1:]).max(axis=1)
+    ceiling = np.maximum(np.maximum(inner, top), np.maximum(from_right[:, 0], from_left[:, -1]))
+    return areas, ceiling + np.log(abs(scaled @ _TO_LAST_COEFFICIENTS).sum(axis=1))
+
+
+def _sum_by_row(logs: Floats, rows: Indices, count: int) -> Floats:
+    top = np.full(count, _FLOOR)
+    np.maximum.at(top, rows, logs)
+    return top + np.log(np.bincount(rows, np.exp(logs - top[rows]), count))

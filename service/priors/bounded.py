@@ -1,0 +1,85 @@
+"""Families on a bounded range."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from service.numerics.arrays import Floats
+from service.numerics.points import Landmark, Points
+from service.numerics.special import (
+    beta_deviance,
+    log_gamma_remainder,
+    log_logistic_density,
+    log_normal_density,
+)
+from service.priors.family import Family
+
+
+@dataclass(frozen=True)
+class Beta(Family):
+    """p = (x − lower) / (upper − lower) has density p^(α−1)·(1 − p)^(β−1) / B(α, β)."""
+
+    alpha: Floats
+    beta: Floats
+    lower: float
+    upper: float
+
+    def log_density(self, points: Points) -> Floats:
+        alpha, beta, lower, upper = self.values()
+        constant = log_gamma_remainder(alpha + beta) - log_gamma_remainder(alpha) - log_gamma_remainder(beta)
+        log_stretch = points.log_unit - (points.log_distance(lower) + points.log_distance(upper))
+        return log_stretch + (constant + np.log(upper - lower)) - beta_deviance(alpha, beta, points, lower, upper)
+
+    def landmarks(self) -> list[Landmark]:
+        alpha, beta, lower, upper = self.values()
+        total, length = alpha + beta, upper - lower
+        sd = length * np.sqrt(alpha * beta / (total + 1)) / total
+        return [Landmark(lower + length * alpha / total, sd), Landmark(lower, 0.0), Landmark(upper, 0.0)]
+
+    @property
+    def support(self) -> tuple[Floats, Floats]:
+        return self.lower, self.upper
+
+    @property
+    def centre_of_symmetry(self) -> Floats | None:
+        return (self.lower + self.upper) / 2 if np.all(self.alpha == self.beta) else None
+
+    @property
+    def condition(self) -> Floats:
+        return np.sqrt(np.minimum(self.alpha, self.beta))
+
+
+@dataclass(frozen=True)
+class Logit(Family):
+    """logit x − logit `center` is normal or logistic."""
+
+    center: Floats
+    scale: Floats
+    is_normal: bool
+
+    def log_density(self, points: Points) -> Floats:
+        center, rest = self.center, 1 - self.center
+        distance = points.minus(center)
+        near = abs(distance) < np.minimum(center, rest) / 2
+        log_odds_ratio = np.where(
+            near,
+            np.log1p(distance / center) - np.log1p(-distance / rest),
+            points.log_distance(0.0, center) - points.log_distance(1.0, rest),
+        )
+        kernel = log_normal_density if self.is_normal else log_logistic_density
+        # The larger log meets the unit first: at a scale of 1e6, both can be 1e7.
+        log_below, log_above = points.log_distance(0.0), points.log_distance(1.0)
+        log_stretch = (points.log_unit - np.minimum(log_below, log_above)) - np.maximum(log_below, log_above)
+        return kernel(log_odds_ratio, self.scale) + log_stretch
+
+    def landmarks(self) -> list[Landmark]:
+        width = self.center * (1 - self.center) * np.minimum(self.scale, 1)
+        return [Landmark(self.center, width), Landmark(0.0, 0.0), Landmark(1.0, 0.0)]
+
+    @property
+    def support(self) -> tuple[Floats, Floats]:
+        return 0.0, 1.0
+
+    @property
+    def centre_of_symmetry(self) -> Floats:
+        return self.center

@@ -1,0 +1,68 @@
+"""Symmetric families on the whole line, and the uniform."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from service.numerics.arrays import Floats
+from service.numerics.points import Landmark, Points
+from service.numerics.special import log_logistic_density, log_normal_density, log_student_density
+from service.priors.family import Family
+
+
+@dataclass(frozen=True)
+class Uniform(Family):
+    lower: Floats
+    upper: Floats
+
+    def log_density(self, points: Points) -> Floats:
+        return points.log_unit - np.log(self.upper - self.lower)
+
+    def landmarks(self) -> list[Landmark]:
+        return [Landmark(self.lower, self.upper - self.lower)]
+
+    @property
+    def support(self) -> tuple[Floats, Floats]:
+        return self.lower, self.upper
+
+
+@dataclass(frozen=True)
+class Symmetric(Family):
+    location: Floats
+    scale: Floats
+
+    def landmarks(self) -> list[Landmark]:
+        return [Landmark(self.location, self.scale)]
+
+    @property
+    def centre_of_symmetry(self) -> Floats:
+        return self.location
+
+
+@dataclass(frozen=True)
+class Normal(Symmetric):
+    def log_density(self, points: Points) -> Floats:
+        return log_normal_density(points.minus(self.location), self.scale) + points.log_unit
+
+
+@dataclass(frozen=True)
+class Logistic(Symmetric):
+    def log_density(self, points: Points) -> Floats:
+        return log_logistic_density(points.minus(self.location), self.scale) + points.log_unit
+
+
+@dataclass(frozen=True)
+class StudentT(Symmetric):
+    """With one degree of freedom, the Cauchy."""
+
+    df: Floats
+
+    def log_density(self, points: Points) -> Floats:
+        return log_student_density(points, self.location, 0.0, self.scale, self.df) + points.log_unit
+
+    def landmarks(self) -> list[Landmark]:
+        return [Landmark(self.location, self.scale * np.sqrt(np.minimum(self.df, 1)))]
+
+    @property
+    def tail_power(self) -> Floats:
+        return self.df + 1

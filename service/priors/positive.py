@@ -1,0 +1,74 @@
+"""Families on one side of zero. With m their natural centre, both are
+
+f(x) = exp(−deviance(shape, shape·(x / m)^±1) − log_gamma_remainder(shape)) / |x|.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from service.numerics.arrays import Floats
+from service.numerics.points import Landmark, Points
+from service.numerics.special import deviance, log_gamma_remainder
+from service.priors.family import Family
+
+
+@dataclass(frozen=True)
+class OneSided(Family):
+    shape: Floats
+
+    @property
+    def centre(self) -> Floats:
+        raise NotImplementedError
+
+    def _log_density(self, points: Points, relative_excess: Floats, log_ratio: Floats) -> Floats:
+        fall = deviance(self.shape, self.shape * relative_excess, log_ratio)
+        return (points.log_unit - points.log_distance(0.0)) - fall - log_gamma_remainder(self.shape)
+
+    def landmarks(self) -> list[Landmark]:
+        return [Landmark(0.0, 0.0), Landmark(self.centre, abs(self.centre) / np.sqrt(self.shape))]
+
+    @property
+    def support(self) -> tuple[Floats, Floats]:
+        return 0.0, math.inf
+
+    @property
+    def condition(self) -> Floats:
+        return np.sqrt(self.shape)
+
+
+@dataclass(frozen=True)
+class Gamma(OneSided):
+    rate: Floats
+    negative: bool
+
+    @property
+    def centre(self) -> Floats:
+        return (-self.shape if self.negative else self.shape) / self.rate
+
+    def log_density(self, points: Points) -> Floats:
+        centre = self.centre
+        return self._log_density(points, points.minus(centre) / centre, points.log_distance(0.0, abs(centre)))
+
+    @property
+    def support(self) -> tuple[Floats, Floats]:
+        return (-math.inf, 0.0) if self.negative else (0.0, math.inf)
+
+
+@dataclass(frozen=True)
+class InverseGamma(OneSided):
+    scale: Floats
+
+    @property
+    def centre(self) -> Floats:
+        return self.scale / self.shape
+
+    def log_density(self, points: Points) -> Floats:
+        centre, value = self.centre, points.value
+        relative_excess = np.where(np.isinf(value), -1.0, -points.minus(centre) / value)
+        return self._log_density(points, relative_excess, -points.log_distance(0.0, centre))
+
+    @property
+    def tail_power(self) -> Floats:
+        return self.shape + 1
