@@ -1,0 +1,44 @@
+"""Changes of variable that carry a parameter's range onto the whole real line."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from flint import arb
+
+
+class Point(NamedTuple):
+    """A parameter value, with the logs that would be lost if taken from it near an end."""
+
+    x: arb
+    log_size: arb | None = None
+    log_complement: arb | None = None
+    log_jacobian: arb | int = 0
+
+
+class Chart(NamedTuple):
+    lower: float
+    upper: float
+    to_line: Callable[[arb], arb]
+    point: Callable[[arb], Point]
+
+    def coordinate(self, x: float) -> arb:
+        if x <= self.lower:
+            return arb.neg_inf()
+        return arb.pos_inf() if x >= self.upper else self.to_line(arb(x))
+
+
+def logit(x: arb) -> arb:
+    return x.log() - (1 - x).log()
+
+
+def _probability(u: arb) -> Point:
+    log_larger = -(-abs(u)).exp().log1p()
+    log_x, log_rest = (log_larger, log_larger - u) if u > 0 else (log_larger + u, log_larger)
+    return Point(log_x.exp(), log_x, log_rest, log_x + log_rest)
+
+
+REAL = Chart(-math.inf, math.inf, lambda x: x, Point)
+UNIT = Chart(0, 1, logit, _probability)
+POSITIVE = Chart(0, math.inf, arb.log, lambda u: Point(u.exp(), u, None, u))
+NEGATIVE = Chart(-math.inf, 0, lambda x: -(-x).log(), lambda u: Point(-(-u).exp(), -u, None, -u))

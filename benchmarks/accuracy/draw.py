@@ -1,0 +1,40 @@
+"""Seeded random numbers that are either everyday values or spread out to a limit."""
+
+import math
+from random import Random
+
+LARGEST_COUNT = 10**9
+ORDINARY_SHARE = 1 / 3
+
+
+class Draw(Random):
+    """The source of one request. An ordinary one keeps to everyday values throughout."""
+
+    def __init__(self, seed: str) -> None:
+        super().__init__(seed)
+        self.ordinary = self.chance(ORDINARY_SHARE)
+
+    def chance(self, probability: float) -> bool:
+        return self.random() < probability
+
+    def extreme(self, probability: float) -> bool:
+        return not self.ordinary and self.chance(probability)
+
+    def sign(self) -> int:
+        return self.choice((-1, 1))
+
+    def log_uniform(self, low: float, high: float) -> float:
+        return clamp(math.exp(self.uniform(math.log(low), math.log(high))), (low, high))
+
+    def size(self, usual: tuple[float, float], limits: tuple[float, float]) -> float:
+        """A positive number: a usual one, or else one within the limits or exactly at them."""
+        if not self.extreme(0.7):
+            return clamp(self.log_uniform(*usual), limits)
+        return self.choice(limits) if self.chance(0.35) else self.log_uniform(*limits)
+
+    def count(self, usual: tuple[int, int], least: int) -> int:
+        return round(self.size(usual, (least, LARGEST_COUNT)))
+
+
+def clamp(value: float, limits: tuple[float, float]) -> float:
+    return min(max(value, limits[0]), limits[1])

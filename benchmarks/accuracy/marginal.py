@@ -1,0 +1,155 @@
+"""The reference marginal likelihood of any one-parameter likelihood under any prior."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from flint import arb, ctx
+
+from benchmarks.accuracy.charts import NEGATIVE, POSITIVE, REAL, UNIT, Chart, Point
+from benchmarks.accuracy.priors import FAMILIES, Family
+from benchmarks.accuracy.quadrature import ConvergenceError, ladder, log_integral, log_sum, tight
+
+DEEPEST_CUT = -10_000
+
+
+class Reference(NamedTuple):
+    """A log marginal likelihood (None if ruled out), and whether full accuracy is promised."""
+
+    log: arb | None
+    ill_conditioned: bool = False
+
+
+class Likelihood(NamedTuple):
+    chart: Chart
+    log_at: Callable[[Point], arb]
+    centre: arb
+    width: arb
+    log_at_end: Callable[[float], arb | None] | None = None
+
+
+def one_parameter_references(
+    request: dict,
+    likelihood_of: Callable[[dict], Likelihood],
+    default_prior: Callable[[float, float | str], dict] | None = None,
+    null_value: float = 0,
+) -> dict[str, Reference]:
+    """Each hypothesis's reference, by name. `default_prior` takes the null value and the scale."""
+    if request.get("hypotheses"):
+        priors = {each["name"]: each["prior"] for each in request["hypotheses"]}
+    else:
+        priors = _expand({"null_value": null_value, **(request.get("test") or {})}, default_prior)
+    with ctx.workprec(_bits_for([request["data"], priors])):
+        likelihood = likelihood_of(request["data"])
+        return {name: _marginal(likelihood, prior) for name, prior in priors.items()}
+
+
+def log_mass(family: Family, chart: Chart, pieces: list[tuple[float, float]]) -> arb:
+    if pieces == [family.support]:
+        return arb(0)
+    if family.mass:
+        # Even Arb's exponents give out in the farthest tails.
+        with suppress(ConvergenceError):
+            return tight(sum(family.mass(*piece) for piece in pieces).log())
+    return _integrate(family.log_density, chart, pieces, family)
+
+
+def _expand(test: dict, default_prior: Callable[[float, float | str], dict]) -> dict[str, dict]:
+    null, side = test["null_value"], test.get("alternative", "two-sided")
+    prior = test.get("prior") or default_prior(null, test.get("scale", "medium"))
+    interval = test.get("null_interval")
+    low, high = interval or (null, null)
+    both_sides = {"lower": low, "upper": high, "outside": True} if interval else {}
+    cut = {"greater": {"lower": high}, "less": {"upper": low}}.get(side, both_sides)
+    h0 = {**prior, "lower": low, "upper": high} if interval else {"type": "point", "value": null}
+    return {"H0": h0, "H1": {**prior, **cut}}
+
+
+def _bits_for(inputs: object) -> int:
+    """Enough bits to square the ratio of the largest input to the smallest, and have 200 left."""
+
+    def exponents(value: object) -> Iterator[int]:
+        if isinstance(value, dict):
+            value = [each for name, each in value.items() if name != "weight"]
+        if isinstance(value, list):
+            for each in value:
+                yield from exponents(each)
+        elif isinstance(value, int | float):
+            yield math.frexp(value)[1]
+
+    found = [0, *exponents(inputs)]
+    return 224 + 2 * (max(found) - min(found))
+
+
+def _marginal(likelihood: Likelihood, prior: dict) -> Reference:
+    chart = likelihood.chart
+    if prior["type"] == "mixture":
+        return _mixture(likelihood, prior["components"])
+    if prior["type"] == "point":
+        if prior["value"] in (chart.lower, chart.upper):
+            return Reference(likelihood.log_at_end(prior["value"]))
+        return Reference(tight(likelihood.log_at(chart.point(chart.coordinate(prior["value"])))))
+
+    family = FAMILIES[prior["type"]](prior)
+    if chart is REAL:
+        chart = {(0, math.inf): POSITIVE, (-math.inf, 0): NEGATIVE}.get(family.support, REAL)
+    pieces = _kept_pieces(prior, chart)
+    kept = log_mass(family, chart, pieces)
+    joint = _integrate(
+        lambda point: family.log_density(point) + likelihood.log_at(point),
+        chart,
+        pieces,
+        family,
+        likelihood,
+    )
+    return Reference(joint - kept, prior["type"] != "uniform" and kept < DEEPEST_CUT)
+
+
+def _mixture(likelihood: Likelihood, components: list[dict]) -> Reference:
+    weights = [arb(each.get("weight", 1)) for each in components]
+    parts = [_marginal(likelihood, each["prior"]) for each in components]
+    logs = [
+        (weight / sum(weights)).log() + part.log
+        for weight, part in zip(weights, parts, strict=True)
+        if part.log is not None
+    ]
+    return Reference(log_sum(logs) if logs else None, any(part.ill_conditioned for part in parts))
+
+
+def _kept_pieces(prior: dict, chart: Chart) -> list[tuple[float, float]]:
+    low = -math.inf if prior.get("lower") is None else float(prior["lower"])
+    high = math.inf if prior.get("upper") is None else float(prior["upper"])
+    pieces = [(-math.inf, low), (high, math.inf)] if prior.get("outside") else [(low, high)]
+    clipped = [(max(a, chart.lower), min(b, chart.upper)) for a, b in pieces]
+    return [(a, b) for a, b in clipped if a < b]
+
+
+def _integrate(
+    log_density: Callable[[Point], arb],
+    chart: Chart,
+    pieces: list[tuple[float, float]],
+    family: Family,
+    likelihood: Likelihood | None = None,
+) -> arb:
+    def on_line(u: arb) -> arb:
+        point = chart.point(u)
+        return log_density(point) + point.log_jacobian
+
+    peaks = [(likelihood.centre, likelihood.width)] if likelihood else []
+    hints = []
+    if family.on_logits:
+        hints += ladder(family.centre, family.width, 400 + family.width)
+    else:
+        peaks.append((family.centre, family.width))
+    sizes = [abs(centre) + width for centre, width in peaks]
+    sizes += [arb(abs(end)) for piece in pieces for end in piece if math.isfinite(end)]
+    reach = 2 * max(size.mid() for size in sizes)
+    for centre, width in peaks:
+        rungs = ladder(centre, width, reach)
+        hints += [chart.to_line(x) for x in rungs if chart.lower < x < chart.upper]
+    if chart is UNIT:
+        hints += ladder(arb(0), arb(1), family.width + 16)
+    elif chart is not REAL:
+        hints.append(arb(0))
+    return log_sum(log_integral(on_line, chart.coordinate(low), chart.coordinate(high), hints) for low, high in pieces)

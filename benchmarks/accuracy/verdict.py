@@ -1,0 +1,101 @@
+"""Hold one answer of the service to the accuracy that it promises."""
+
+from dataclasses import dataclass, field
+
+from flint import arb, ctx
+
+from benchmarks.accuracy.marginal import Reference
+from benchmarks.accuracy.quadrature import TOTAL_TOLERANCE
+
+LOWEST_LOG = -1e300
+LOG_TOLERANCE = 1e-9
+FACTOR_TOLERANCE = 1e-6
+CANCELLATION_TOLERANCE = 1e-13
+REFUSAL_TOLERANCE = 1e-3
+
+
+@dataclass
+class Verdict:
+    request: dict
+    faults: list[str] = field(default_factory=list)
+    unconverged: bool = False
+    refused: bool = False
+    scaled_error: float = 0.0
+    true_over_claimed: float = 0.0
+
+
+def judge(request: dict, status: int, answer: dict, truth: dict[str, Reference]) -> Verdict:
+    verdict = Verdict(request)
+    with ctx.workprec(1200):
+        if status == 200:
+            _check_answer(verdict, answer, truth)
+        elif status == 422 and _may_refuse(list(truth.values())):
+            verdict.refused = True
+        else:
+            logs = {name: _show(each.log) for name, each in truth.items()}
+            verdict.faults.append(f"status {status}: {answer.get('errors', answer)}; true {logs}")
+    return verdict
+
+
+def _may_refuse(references: list[Reference]) -> bool:
+    logs = [each.log for each in references if each.log is not None]
+    if not logs or any(each.ill_conditioned for each in references):
+        return True
+    first = references[0].log
+    return any(log < LOWEST_LOG for log in logs) or any(
+        _cancellation(first, log) > REFUSAL_TOLERANCE * _size(log - first) for log in logs[1:] if first is not None
+    )
+
+
+def _check_answer(verdict: Verdict, answer: dict, truth: dict[str, Reference]) -> None:
+    if truth.keys() != {each["name"] for each in answer["hypotheses"]}:
+        verdict.faults.append(f"the hypotheses should be {list(truth)}")
+        return
+    for each in answer["hypotheses"]:
+        log, ill_conditioned = truth[each["name"]]
+        allowed = None if ill_conditioned or log is None else LOG_TOLERANCE * _size(log)
+        error = _check(verdict, each["name"], each, "log_marginal_likelihood", log, allowed)
+        if allowed:
+            verdict.scaled_error = max(verdict.scaled_error, error / _size(log))
+    for each in answer["comparisons"]:
+        top, bottom = truth[each["numerator"]], truth[each["denominator"]]
+        log = allowed = None
+        if top.log is not None and bottom.log is not None:
+            log = top.log - bottom.log
+            allowed = FACTOR_TOLERANCE * _size(log) + _cancellation(top.log, bottom.log)
+            if top.ill_conditioned or bottom.ill_conditioned:
+                allowed = max(allowed, REFUSAL_TOLERANCE * _size(log))
+        label = f"{each['numerator']}/{each['denominator']}"
+        _check(verdict, label, each, "log_bayes_factor", log, allowed)
+
+
+def _check(verdict: Verdict, label: str, entry: dict, name: str, true: arb | None, allowed: float | None) -> float:
+    """Record what is wrong with one log, and return its error."""
+    given, claimed = entry[name], entry["numerical_error"]
+    values = f"{label}: {name} {given!r}, true {_show(true)}"
+    if given is None or true is None:
+        if given is not true:
+            verdict.faults.append(values)
+        return 0.0
+    error = float(abs(true - given))
+    if allowed is not None and error > allowed:
+        verdict.faults.append(f"{values}; error {error:.2e} is over the allowed {allowed:.2e}")
+    # Below the reference's own tolerance, an error cannot be laid at the service's door.
+    if error > TOTAL_TOLERANCE:
+        ratio = error / claimed if claimed else float("inf")
+        verdict.true_over_claimed = max(verdict.true_over_claimed, ratio)
+        if ratio > 1:
+            verdict.faults.append(f"{values}; error {error:.2e} is over the claimed {claimed}")
+    return error
+
+
+def _size(log: arb) -> float:
+    return max(1.0, abs(float(log)))
+
+
+def _cancellation(first: arb, second: arb) -> float:
+    return CANCELLATION_TOLERANCE * max(abs(float(first)), abs(float(second)))
+
+
+def _show(log: arb | None) -> str:
+    return "null" if log is None else log.mid().str(20, radius=False)
