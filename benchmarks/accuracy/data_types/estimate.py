@@ -18,7 +18,7 @@ VALUES = (-RAW.location, RAW.location)
 
 def generate(draw: Draw) -> dict:
     se = draw.size((0.01, 100), RAW.scale)
-    value = 0 if draw.chance(0.04) else draw.sign() * se * draw.size((0.1, 6), (1e-9, 1e6))
+    value = 0 if draw.chance(0.04) else draw.sign() * se * draw.size((0.1, 6), (1e-9, 1e12))
     value = clamp(value, VALUES)
     data = {"df": draw.size((2, 200), SHAPES)} if draw.chance(0.5) else {}
     interval = _interval(draw, value, se, data.get("df")) if draw.chance(0.35) else None

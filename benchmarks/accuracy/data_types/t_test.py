@@ -54,7 +54,7 @@ def _summary(draw: Draw) -> dict:
 
 
 def _origin(draw: Draw, sd: float) -> float:
-    return draw.sign() * sd * draw.size((0.1, 20), (1e-3, 1e6))
+    return draw.sign() * sd * draw.size((0.1, 20), (1e-3, 1e12))
 
 
 def _raw_data(draw: Draw) -> dict:
