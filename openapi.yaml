@@ -727,7 +727,7 @@ components:
           type:
           - number
           - 'null'
-          exclusiveMinimum: 1.0e-150
+          exclusiveMinimum: 0
           exclusiveMaximum: 1
           description: Its median, as a probability.
           default: 0.5
@@ -779,7 +779,7 @@ components:
           type:
           - number
           - 'null'
-          exclusiveMinimum: 1.0e-150
+          exclusiveMinimum: 0
           exclusiveMaximum: 1
           description: Its median, as a probability.
           default: 0.5

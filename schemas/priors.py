@@ -63,7 +63,7 @@ class ContinuousPrior(Prior):
         for name, value in vars(self).items():
             if name in _STANDARD_RANGES:
                 yield from parameter.scale_faults(name, value, _STANDARD_RANGES[name])
-            elif name in ("lower", "upper", "mean", "location") and value is not None:
+            elif name in ("lower", "upper", "mean", "location", "center") and value is not None:
                 yield from parameter.size_faults(name, value)
         if not any(self.check_cut()) and not self._keeps_mass(parameter):
             yield Fault(
@@ -190,7 +190,7 @@ class InverseGammaPrior(ShapedPrior):
 
 
 class LogitPrior(ShapedPrior):
-    center: Numbers = wire(Number(1e-150, 1, exclusive=True), "Its median, as a probability.", 0.5)
+    center: Numbers = wire(Number(0, 1, exclusive=True), "Its median, as a probability.", 0.5)
     scale: Numbers = wire(raw_scale(), "Its scale, in log odds.")
 
     def faults_for(self, parameter: Parameter) -> Iterator[Fault]:

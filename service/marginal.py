@@ -59,14 +59,14 @@ def log_marginal(likelihood: Likelihood, prior: Distribution) -> LogValue:
 
 def log_marginal_of_part(likelihood: Likelihood, part: Part) -> LogValue:
     if isinstance(part, Atom):
-        value = np.atleast_1d(likelihood.log_likelihood(Points.at(part.value)))
+        value = likelihood.log_likelihood(Points.at(part.value))
         error = np.where(likelihood.rules_out(part.value), 0.0, rounding_error(value, likelihood.condition))
-        return LogValue(value, error)
+        return LogValue(value.reshape(-1), error.reshape(-1))
     quick = None if likelihood.seconds_for_shortcut(part) is None else likelihood.shortcut(part)
     if quick is None:
         return log_marginal_by_quadrature(likelihood, part)
-    value, error = np.atleast_1d(*quick)
-    rows = np.flatnonzero(np.isnan(value))
+    value, error = quick.value.reshape(-1), quick.error.reshape(-1)
+    (rows,) = np.isnan(value).nonzero()
     if len(rows):
         value[rows], error[rows] = log_marginal_by_quadrature(likelihood.take(rows), part.take(rows))
     return LogValue(value, error)

@@ -13,7 +13,7 @@ from service.numerics.log_value import LogValue
 
 STRENGTH_THRESHOLDS = (3.2, 10.0, 100.0)
 _LOG_THRESHOLDS = np.log(STRENGTH_THRESHOLDS)
-_LARGEST_RELATIVE_ERROR = 1e-3
+LARGEST_RELATIVE_ERROR = 1e-3
 
 TOO_ILL_CONDITIONED = (
     "Doubles cannot carry this calculation: the data or a cut lie too many widths from where a prior has its mass. "
@@ -36,16 +36,18 @@ class Verdicts(NamedTuple):
 
 
 def is_sound(logs: LogValue) -> Flags:
-    return (logs.error <= _LARGEST_RELATIVE_ERROR * np.maximum(1, abs(logs.value))) & (logs.error < np.inf)
+    return (logs.error <= LARGEST_RELATIVE_ERROR * np.maximum(1, abs(logs.value))) & (logs.error < np.inf)
 
 
 def judge(numerator: LogValue, denominator: LogValue) -> Verdicts:
     value, error = numerator.minus(denominator)
     size = abs(value)
     finite = size < np.inf
-    sound = is_sound(numerator) & is_sound(denominator) & (is_sound(LogValue(value, error)) | ~finite)
+    sound = error <= LARGEST_RELATIVE_ERROR
+    if not sound.all():
+        sound = is_sound(numerator) & is_sound(denominator) & (is_sound(LogValue(value, error)) | ~finite)
     error = np.where(finite, error, 0.0)
-    direction = (value > error) * 1 - (value < -error)
+    direction = np.where(size > error, np.sign(value), 0).astype(int)
     # A factor of exactly 10 must not fall into the band below through rounding.
     strength = _LOG_THRESHOLDS.searchsorted(size + np.minimum(error, 1e-12), side="right")
     return Verdicts(value, error, sound, direction, strength)

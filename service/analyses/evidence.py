@@ -13,7 +13,9 @@ from schemas.faults import Fault, InvalidRequestError
 from schemas.hypotheses import Hypothesis
 from service.analyses.comparison import (
     ALL_RULED_OUT,
+    LARGEST_RELATIVE_ERROR,
     TOO_ILL_CONDITIONED,
+    is_sound,
     judge,
     pairs_to_compare,
     summary_sentence,
@@ -41,11 +43,12 @@ def weigh(question: Question[Any]) -> Weighing:
     values, errors = values[:, 0], errors[:, 0]
     best = values.argmax()
     marginals = LogValue(values, errors)
-    # Probabilities rest on each hypothesis's Bayes factor against the best one.
-    sound = judge(marginals, LogValue(values[best], errors[best])).is_sound
-    sound[best] = errors[best] <= 1e-3 * max(1, abs(values[best])) and errors[best] < math.inf
-    if not sound.all():
-        raise InvalidRequestError(Fault(("hypotheses",), TOO_ILL_CONDITIONED))
+    if not errors.max() <= LARGEST_RELATIVE_ERROR / 2:
+        # Probabilities rest on each hypothesis's Bayes factor against the best one.
+        sound = judge(marginals, LogValue(values[best], errors[best])).is_sound
+        sound[best] = is_sound(marginals)[best]
+        if not sound.all():
+            raise InvalidRequestError(Fault(("hypotheses",), TOO_ILL_CONDITIONED))
     if values[best] == -math.inf:
         raise InvalidRequestError(Fault(("hypotheses",), ALL_RULED_OUT))
     weights = np.array([hypothesis.prior_weight for hypothesis in hypotheses])

@@ -67,7 +67,7 @@ class BinomialHandler(ParameterHandler[BinomialData]):
         return Binomial(floats(data.successes), floats(data.trials - data.successes))
 
     def default_prior(self, data: BinomialData, test: Test, null_value: float) -> ContinuousPrior:
-        if not 1e-150 < null_value < 1:
+        if not 0 < null_value < 1:
             refuse(
                 "prior",
                 "The default prior cannot centre on 0 or 1. Add a `prior`, such as a beta with both shapes 1.",

@@ -1,5 +1,6 @@
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -9,7 +10,7 @@ from schemas.hypotheses import Test
 from schemas.priors import CauchyPrior, ContinuousPrior
 from service.handlers.one_parameter import ParameterHandler
 from service.marginal import Likelihood
-from service.numerics.arrays import Floats, Indices, floats, take
+from service.numerics.arrays import Floats, Indices, floats, holds_everywhere, take
 from service.numerics.log_value import LogValue, rounding_error
 from service.numerics.noncentral_t import log_noncentral_t_density
 from service.numerics.points import Landmark, Points
@@ -35,7 +36,7 @@ class TStatistic(Likelihood):
             return self._log_central_constant - (self.df + 1) / 2 * np.log1p(self.t * self.t / self.df)
         return log_noncentral_t_density(self.t, self.df, delta * np.sqrt(self.effective_n))
 
-    @property
+    @cached_property
     def _log_central_constant(self) -> Floats:
         return log_gamma_half_step(self.df / 2) - 0.5 * np.log(math.pi * self.df)
 
@@ -53,7 +54,7 @@ class TStatistic(Likelihood):
 
     def seconds_for_shortcut(self, prior: Density) -> float | None:
         family = prior.family
-        if not isinstance(family, StudentT) or np.count_nonzero((family.df != 1) | (family.location != 0)):
+        if not isinstance(family, StudentT) or not holds_everywhere((family.df == 1) & (family.location == 0)):
             return None
         return 1e-6 if prior.is_whole else 2e-5 if prior.half else None
 

@@ -17,6 +17,11 @@ def floats(value: Any) -> Floats:
     return np.asarray(value, dtype=np.float64)[()]
 
 
+def holds_everywhere(condition: Flags) -> bool:
+    """`np.all`, without its cost on a scalar."""
+    return bool(condition.all() if isinstance(condition, np.ndarray) else condition)
+
+
 def take(value: Any, rows: Indices) -> Any:
     """Those rows of a column, or of all columns within. A scalar stands for every row."""
     if isinstance(value, np.ndarray):

@@ -48,8 +48,11 @@ def log_sum_exp(values: Floats, axis: int = 0) -> Floats:
 
 def stacked(terms: Sequence[LogValue]) -> LogValue:
     """The terms along a new first axis."""
-    arrays = np.broadcast_arrays(*(term.value for term in terms), *(term.error for term in terms))
-    return LogValue(np.array(arrays[: len(terms)]), np.array(arrays[len(terms) :]))
+    shape = max((np.shape(term.value) for term in terms), key=lambda shape: (len(shape), shape))
+    values, errors = np.empty((2, len(terms), *shape))
+    for index, term in enumerate(terms):
+        values[index], errors[index] = term
+    return LogValue(values, errors)
 
 
 def log_sum(terms: LogValue) -> LogValue:

@@ -17,9 +17,9 @@ import numpy as np
 from service.numerics.arrays import Floats, Indices
 from service.numerics.points import Landmark, Points
 
-_PLAIN_BREAKS = np.array([0, 2.3, 4.6, 7, 11, 18, 32, 64, 128, 700])
+_PLAIN_BREAKS = np.array([0, 1.7, 3.2, 6, 11, 18, 32, 64, 128, 700])
 # At s = 19 the distance is e^(±1.8e8), past the slowest tail that the limits allow.
-_TAIL_BREAKS = np.array([0, 2, 4, 19])
+_TAIL_BREAKS = np.array([0, 1.7, 3.4, 19])
 _TAILS = len(_TAIL_BREAKS) - 1
 _BENDS = np.repeat([-1.0, 0.0, 1.0], [_TAILS, len(_PLAIN_BREAKS) - 1, _TAILS])
 _STARTS = np.concatenate([_TAIL_BREAKS[:-1], _PLAIN_BREAKS[:-1], _TAIL_BREAKS[:-1]])
@@ -46,7 +46,7 @@ class Panels:
 
     def split(self, parts: int) -> Self:
         start, end = self.table[:, 3:4], self.table[:, 4:5]
-        edges = start + (end - start) * np.linspace(0, 1, parts + 1)
+        edges = start + (end - start) * (np.arange(parts + 1) / parts)
         edges[:, -1:] = end
         table = self.table.repeat(parts, axis=0)
         table[:, 3], table[:, 4] = edges[:, :-1].ravel(), edges[:, 1:].ravel()

@@ -97,13 +97,19 @@ def _measure(heights: Floats) -> tuple[Floats, Floats]:
     top = heights.max(axis=1)
     scaled = np.exp(heights - top[:, None])
     areas = top + np.log((scaled * _WEIGHTS).sum(axis=1))
-    # A peak may hide between two nodes. Where it is concave, the secants on either side bound it.
+    return areas, np.maximum(top, _hidden_peak(heights)) + np.log(abs(scaled @ _TO_LAST_COEFFICIENTS).sum(axis=1))
+
+
+def _hidden_peak(heights: Floats) -> Floats:
+    """How high a peak between two nodes could be. Where it is concave, the secants on either side bound it."""
     rises = heights[:, 1:] - heights[:, :-1]
     from_left = heights[:, 1:-1] + rises[:, :-1] * _GAP_RATIOS
     from_right = heights[:, 1:-1] - rises[:, 1:] / _GAP_RATIOS
     inner = np.minimum(from_left[:, :-1], from_right[:, 1:]).max(axis=1)
-    ceiling = np.maximum(np.maximum(inner, top), np.maximum(from_right[:, 0], from_left[:, -1]))
-    return areas, ceiling + np.log(abs(scaled @ _TO_LAST_COEFFICIENTS).sum(axis=1))
+    # The outer gaps have one secant each. It bounds nothing where the fall is far faster than a parabola's.
+    first = np.where(rises[:, 2] > 10 * rises[:, 1], from_right[:, 0], _FLOOR)
+    last = np.where(rises[:, -3] < 10 * rises[:, -2], from_left[:, -1], _FLOOR)
+    return np.maximum(inner, np.maximum(first, last))
 
 
 def _sum_by_row(logs: Floats, rows: Indices, count: int) -> Floats:

@@ -55,11 +55,11 @@ def log_mean_over_g(log_factor: LogFactor, dimension: int, knee: Floats) -> Floa
     result = np.empty(len(sizes))
     for size in set(sizes.tolist()):
         g, log_weights = _rule(dimension, size)
-        chosen = np.flatnonzero(sizes == size)
+        (chosen,) = (sizes == size).nonzero()
         block = _NODES_AT_ONCE // size + 1
         for start in range(0, len(chosen), block):
             rows = chosen[start : start + block]
-            terms = np.atleast_2d(log_factor(g, rows[:, None]) + log_weights)
+            terms = (log_factor(g, rows[:, None]) + log_weights).reshape(-1, size)
             top = terms.max(axis=1)
             terms -= top[:, None]
             result[rows] = top + np.log(np.exp(terms, out=terms).sum(axis=1))

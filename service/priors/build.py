@@ -1,6 +1,7 @@
 """From a prior on the wire to its distribution."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from service.priors.location_scale import Logistic, Normal, StudentT, Uniform
 from service.priors.positive import Gamma, InverseGamma
 
 
+# Keyed by identity: every step of a request, and every block of a batch, shares one build and its masses.
+@lru_cache(maxsize=256)
 def distribution_of(prior: priors.Prior | None, parameter: Parameter) -> Distribution:
     if not isinstance(prior, priors.MixturePrior):
         return Distribution((_part(prior, parameter),))
@@ -29,12 +32,14 @@ def _part(prior: priors.Prior | None, parameter: Parameter) -> Part:
         return Atom(floats(prior.value))
     assert isinstance(prior, priors.ContinuousPrior)
     least, most = max(prior.support[0], parameter.lower), min(prior.support[1], parameter.upper)
-    lower = floats(least) if prior.lower is None else np.clip(prior.lower, least, most)
-    upper = floats(most) if prior.upper is None else np.clip(prior.upper, least, most)
+    lower = floats(least) if prior.lower is None else np.minimum(np.maximum(prior.lower, least), most)
+    upper = floats(most) if prior.upper is None else np.minimum(np.maximum(prior.upper, least), most)
     if isinstance(prior, priors.UniformPrior):
         return Density(Uniform(lower, upper), ((lower, upper),))
-    intervals = ((least, lower), (upper, most)) if prior.keeps_outside else ((lower, upper),)
-    return Density(_family(prior, parameter), tuple(ends for ends in intervals if np.any(ends[0] < ends[1])))
+    if not prior.keeps_outside:
+        return Density(_family(prior, parameter), ((lower, upper),))
+    sides = ((least, lower), (upper, most))
+    return Density(_family(prior, parameter), tuple(ends for ends in sides if np.any(ends[0] < ends[1])))
 
 
 def _family(prior: priors.ContinuousPrior, parameter: Parameter) -> Family:

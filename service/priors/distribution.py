@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-import numpy as np
-
-from service.numerics.arrays import Floats, Rows, count_rows
+from service.numerics.arrays import Floats, Rows, count_rows, holds_everywhere
 from service.numerics.log_value import EPSILON, LogValue, log_sum_of
 from service.numerics.quadrature import integrate
 from service.priors.family import Family
@@ -28,16 +26,14 @@ class Density(Rows):
     intervals: tuple[tuple[Floats, Floats], ...]
 
     def spans(self, lower: Floats, upper: Floats) -> bool:
-        if len(self.intervals) > 1:
-            return False
-        same = (self.intervals[0][0] == lower) & (self.intervals[0][1] == upper)
-        return bool(same.all() if isinstance(same, np.ndarray) else same)
+        (first, last), *others = self.intervals
+        return not others and holds_everywhere((first == lower) & (last == upper))
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         return self.spans(*self.family.support)
 
-    @property
+    @cached_property
     def half(self) -> int:
         """1 or −1 where the cut keeps exactly the upper or the lower half of a symmetric family, else 0."""
         centre, (least, most) = self.family.centre_of_symmetry, self.family.support

@@ -1,0 +1,129 @@
+"""What the benchmarks share: servers on loopback, timing, and load from wrk."""
+
+import http.client
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+PEERS = Path(__file__).parent / "peers"
+BIN = Path(sys.executable).parent
+
+
+class Server(NamedTuple):
+    port: int
+    process: subprocess.Popen[bytes]
+
+    def connect(self) -> http.client.HTTPConnection:
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+
+    def worker_ids(self) -> list[int]:
+        pid = self.process.pid
+        return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+    def worker_megabytes(self, measure: str = "VmRSS") -> float:
+        """The largest worker's resident memory, or with `VmHWM` its peak."""
+        statuses = [Path(f"/proc/{pid}/status").read_text() for pid in self.worker_ids()]
+        return max(int(re.findall(rf"{measure}:\s+(\d+)", status)[0]) for status in statuses) / 1024
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def running(command: Sequence[Any], port: int, environment: Mapping[str, str] | None = None) -> Iterator[Server]:
+    """Start a server, wait until it answers, and stop it afterwards."""
+    process = subprocess.Popen(
+        [str(part) for part in command],
+        env={**os.environ, **(environment or {})},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    server = Server(port, process)
+    try:
+        for _ in range(600):
+            try:
+                connection = server.connect()
+                connection.request("GET", "/health")
+                connection.getresponse().read()
+                connection.close()
+                break
+            except OSError:
+                if process.poll() is not None:
+                    raise RuntimeError(f"{command[0]} ended with status {process.returncode}") from None
+                time.sleep(0.05)
+        yield server
+    finally:
+        process.terminate()
+        process.wait(90)
+
+
+@contextmanager
+def service(workers: int = 1, environment: Mapping[str, str] | None = None) -> Iterator[Server]:
+    port = free_port()
+    with running([BIN / "bayes-evidence", "serve", "--port", port, "--workers", workers], port, environment) as server:
+        yield server
+
+
+def post(connection: http.client.HTTPConnection, path: str, body: Any, media_type: str = "application/json") -> bytes:
+    connection.request(
+        "POST", path, body if isinstance(body, bytes) else json.dumps(body), {"Content-Type": media_type}
+    )
+    response = connection.getresponse()
+    answer = response.read()
+    if response.status != 200:
+        raise RuntimeError(f"{path} answered {response.status}: {answer[:300]!r}")
+    return answer
+
+
+def median_seconds(action: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return sorted(times)[repeats // 2]
+
+
+def run_r(script: str, *arguments: object) -> Any:
+    """Run a script from peers/, and parse the JSON on its last line."""
+    command = ["Rscript", str(PEERS / script), *map(str, arguments)]
+    return json.loads(subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()[-1])
+
+
+class Load(NamedTuple):
+    requests: int
+    failed: int
+    per_second: float
+    p99_milliseconds: float
+
+
+_WRK_SCRIPT = """
+wrk.method = "POST"
+wrk.headers["Content-Type"] = "application/json"
+wrk.body = [==[%s]==]
+function done(summary, latency)
+  local e = summary.errors
+  print(summary.requests, e.connect + e.read + e.write + e.status + e.timeout, summary.duration, latency:percentile(99))
+end
+"""
+
+
+def wrk(server: Server, path: str, body: Any, seconds: int, connections: int) -> Load:
+    with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
+        script.write(_WRK_SCRIPT % json.dumps(body))
+        script.flush()
+        command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "30s", "-s", script.name]
+        output = subprocess.run([*command, f"http://127.0.0.1:{server.port}{path}"], check=True, capture_output=True)
+    requests, failed, microseconds, p99 = map(float, output.stdout.splitlines()[-1].split())
+    return Load(int(requests), int(failed), requests / microseconds * 1e6, p99 / 1000)

@@ -1,0 +1,35 @@
+import json
+
+import pytest
+
+from benchmarks.harness import post, service
+from service.cli import main
+
+REQUEST = {"data": {"type": "t_test", "t": 2.2, "n1": 25}}
+
+
+def test_evaluate_gives_the_services_answer(ask, tmp_path, capsys):
+    (tmp_path / "request.json").write_text(json.dumps(REQUEST), encoding="utf-8-sig")
+    assert main(["evaluate", str(tmp_path / "request.json")]) == 0
+    assert json.loads(capsys.readouterr().out) == ask(REQUEST)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [('{"data": {"type": "binomial"}}', "/data/trials: "), ("{", "not JSON"), (None, "No such file")],
+)
+def test_evaluate_explains_bad_input(tmp_path, capsys, text, message):
+    if text:
+        (tmp_path / "request.json").write_text(text)
+    assert main(["evaluate", str(tmp_path / "request.json")]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_serve_answers_and_refuses_an_oversized_chunked_body(ask):
+    with service() as server:
+        connection = server.connect()
+        assert json.loads(post(connection, "/v1/evidence", REQUEST)) == ask(REQUEST)
+        chunks = iter([json.dumps(REQUEST).encode(), b" " * 2**21])
+        connection.request("POST", "/v1/evidence", chunks, {"Content-Type": "application/json"})
+        assert connection.getresponse().status == 413
+        connection.close()

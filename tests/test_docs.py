@@ -1,0 +1,56 @@
+"""The docs' examples are run.
+
+A `json` block, or the body of a `curl` command, is a request: to `/v1/evidence`, or to the analysis named after
+`json` in its fence. A `json answer` block after it is part of its answer, rounded as printed.
+"""
+
+import json
+import re
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples():
+    for page in PAGES:
+        found = []
+        for language, label, text in re.findall(r"```(\w+) ?(\w*)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
+            curl = re.search(r"curl .*?/v1/(\w+).*?'(\{.*\})'", text, re.S)
+            if label == "answer":
+                found[-1][2] = json.loads(text, parse_float=Decimal)
+            elif language == "json" and label != "log":
+                found.append([label or "evidence", json.loads(text), {}])
+            elif curl:
+                found.append([curl[1], json.loads(curl[2]), {}])
+        yield from (pytest.param(*each, id=f"{page.name} {index}") for index, each in enumerate(found))
+
+
+def assert_part_of(printed, actual):
+    if isinstance(printed, dict):
+        for key, value in printed.items():
+            assert_part_of(value, actual[key])
+    elif isinstance(printed, list):
+        assert len(printed) <= len(actual)
+        for value, found in zip(printed, actual, strict=False):
+            assert_part_of(value, found)
+    elif isinstance(printed, Decimal):
+        assert Decimal(actual).quantize(printed) == printed
+    else:
+        assert actual == printed
+
+
+@pytest.mark.parametrize(("analysis", "request_", "printed"), list(examples()))
+def test_example(client, analysis, request_, printed):
+    response = client.post(f"/v1/{analysis}", json=request_)
+    assert response.status_code == printed.get("status", 200), response.json
+    assert_part_of(printed, response.json)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
