@@ -4,16 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from schemas.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.hypotheses import Hypothesis, Pair
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.log_value import LogValue
 
 STRENGTH_THRESHOLDS = (3.2, 10.0, 100.0)
-_LOG_THRESHOLDS = np.log(STRENGTH_THRESHOLDS)
-LARGEST_RELATIVE_ERROR = 1e-3
+_LOG_THRESHOLDS = [math.log(threshold) for threshold in STRENGTH_THRESHOLDS]
+_LARGEST_RELATIVE_ERROR = 1e-3
 
 TOO_ILL_CONDITIONED = (
     "Doubles cannot carry this calculation: the data or a cut lie too many widths from where a prior has its mass. "
@@ -22,8 +20,8 @@ TOO_ILL_CONDITIONED = (
 ALL_RULED_OUT = "The data are impossible under every hypothesis. Add one that allows them."
 
 
-class Verdicts(NamedTuple):
-    """Comparisons, as arrays."""
+class Verdict(NamedTuple):
+    """A comparison, or columns of them."""
 
     log_bayes_factor: Floats
     """±inf where one hypothesis is ruled out, and NaN where both are."""
@@ -35,22 +33,19 @@ class Verdicts(NamedTuple):
     """An index into `STRENGTHS`."""
 
 
-def is_sound(logs: LogValue) -> Flags:
-    return (logs.error <= LARGEST_RELATIVE_ERROR * np.maximum(1, abs(logs.value))) & (logs.error < np.inf)
+def _is_sound(value: Floats, error: Floats) -> Flags:
+    return ((error <= _LARGEST_RELATIVE_ERROR) | (error <= _LARGEST_RELATIVE_ERROR * abs(value))) & (error < math.inf)
 
 
-def judge(numerator: LogValue, denominator: LogValue) -> Verdicts:
+def judge(numerator: LogValue, denominator: LogValue) -> Verdict:
+    """Operators alone make this fit both Python's floats, which are quickest for one request, and columns."""
     value, error = numerator.minus(denominator)
     size = abs(value)
-    finite = size < np.inf
-    sound = error <= LARGEST_RELATIVE_ERROR
-    if not sound.all():
-        sound = is_sound(numerator) & is_sound(denominator) & (is_sound(LogValue(value, error)) | ~finite)
-    error = np.where(finite, error, 0.0)
-    direction = np.where(size > error, np.sign(value), 0).astype(int)
+    both_ruled_out = value != value
+    sound = _is_sound(*numerator) & _is_sound(*denominator) & (_is_sound(value, error) | both_ruled_out)
     # A factor of exactly 10 must not fall into the band below through rounding.
-    strength = _LOG_THRESHOLDS.searchsorted(size + np.minimum(error, 1e-12), side="right")
-    return Verdicts(value, error, sound, direction, strength)
+    strength = sum((size >= threshold - 1e-12) * 1 for threshold in _LOG_THRESHOLDS)
+    return Verdict(value, error * (size < math.inf), sound, (value > error) * 1 - (value < -error) * 1, strength)
 
 
 def pairs_to_compare(hypotheses: Sequence[Hypothesis], compare: Sequence[Pair] | None) -> list[tuple[int, int]]:

@@ -6,14 +6,14 @@ from schemas.codec import MAX_BODY_BYTES, dump_json, parse_json
 from schemas.endpoints import ENDPOINTS
 from service.analyses import analyse
 from service.api.body import read_body
-from service.work import metered
+from service.api.admission import admitted
 
 routes = Blueprint("analyses", __name__)
 
 
 def answer(name: str) -> Response:
     document = parse_json(read_body(MAX_BODY_BYTES, "application/json"))
-    with metered():
+    with admitted():
         return Response(dump_json(analyse(name, document)), content_type="application/json")
 
 

@@ -14,7 +14,14 @@ Flags: TypeAlias = NDArray[np.bool_] | Any
 
 def floats(value: Any) -> Floats:
     """An array, or a NumPy scalar: unlike Python's floats, neither raises on overflow."""
-    return np.asarray(value, dtype=np.float64)[()]
+    return np.float64(value) if isinstance(value, float | int) else np.asarray(value, dtype=np.float64)
+
+
+def either(condition: Flags, if_true: Floats, if_false: Floats) -> Floats:
+    """`np.where` for values shaped like the condition, without its cost on a scalar."""
+    if isinstance(condition, np.ndarray):
+        return np.where(condition, if_true, if_false)
+    return if_true if condition else if_false
 
 
 def holds_everywhere(condition: Flags) -> bool:

@@ -26,7 +26,7 @@ def _skewed_rule() -> tuple[Floats, Floats]:
 
 
 def _hermite_rule() -> tuple[Floats, Floats]:
-    nodes, weights = np.polynomial.hermite_e.hermegauss(24)
+    nodes, weights = np.polynomial.hermite_e.hermegauss(32)
     return nodes, weights * np.exp(nodes**2 / 2)
 
 

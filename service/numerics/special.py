@@ -9,7 +9,7 @@ import math
 import numpy as np
 from scipy import special
 
-from service.numerics.arrays import Floats
+from service.numerics.arrays import Floats, either
 from service.numerics.points import Points
 
 HALF_LOG_TWO_PI = 0.5 * math.log(2 * math.pi)
@@ -20,12 +20,12 @@ def log_gamma_remainder(x: Floats) -> Floats:
     square = 1 / (x * x)
     series = (1 / 12 - (1 / 360 - (1 / 1260 - (1 / 1680 - square / 1188) * square) * square) * square) / x
     log_x = np.log(x)
-    return np.where(x < 15, special.gammaln(x) - x * (log_x - 1), HALF_LOG_TWO_PI - 0.5 * log_x + series)[()]
+    return either(x < 15, special.gammaln(x) - x * (log_x - 1), HALF_LOG_TWO_PI - 0.5 * log_x + series)
 
 
 def log_factorial_remainder(count: Floats) -> Floats:
     """log count! − count·log count + count, which is 0 at 0."""
-    return np.where(count > 0, log_gamma_remainder(count) + np.log(count), 0.0)[()]
+    return either(count > 0, log_gamma_remainder(count) + np.log(count), 0.0)
 
 
 def log_gamma_half_step(x: Floats) -> Floats:

@@ -47,7 +47,7 @@ def test_log_gamma_remainder(x):
 
 
 @pytest.mark.parametrize("df", [1, 2, 7, 39, 40, 400])
-@pytest.mark.parametrize(("t", "noncentrality"), [(-2, 5), (0, 3), (2.5, 2), (30, 40), (8, -20), (1e6, 1)])
+@pytest.mark.parametrize(("t", "noncentrality"), [(-2, 5), (0, 3), (0, 0.64), (2.5, 2), (30, 40), (8, -20), (1e6, 1)])
 def test_noncentral_t_against_the_parabolic_cylinder_form(t, df, noncentrality):
     with mpmath.workdps(60):
         nu, spread = mpmath.mpf(df), df + mpmath.mpf(t) ** 2
@@ -57,4 +57,4 @@ def test_noncentral_t_against_the_parabolic_cylinder_form(t, df, noncentrality):
         density = constant * mpmath.exp(-nu * noncentrality**2 / (2 * spread)) * integral / spread ** ((nu + 1) / 2)
         expected = float(mpmath.log(density))
     found = log_noncentral_t_density(np.float64(t), np.float64(df), np.float64(noncentrality))
-    assert found == approx(expected, rel=1e-13, abs=1e-12)
+    assert found == approx(expected, rel=1e-14, abs=1e-13)
