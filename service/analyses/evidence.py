@@ -89,29 +89,29 @@ def _weighed_hypotheses(weighing: Weighing) -> list[WeighedHypothesis]:
             prior=hypothesis.prior,
             prior_probability=before,
             posterior_probability=after,
-            marginal_likelihood=_exp(marginal.value),
-            log_marginal_likelihood=marginal.value,
-            numerical_error=marginal.error,
+            marginal_likelihood=_exp(float(value)),
+            log_marginal_likelihood=float(value),
+            numerical_error=float(error),
         )
-        for hypothesis, marginal, before, after in zip(*weighing, strict=True)
+        for hypothesis, (value, error), before, after in zip(*weighing, strict=True)
     ]
 
 
 def _comparison(weighing: Weighing, numerator: int, denominator: int) -> Comparison:
     top, bottom = weighing.hypotheses[numerator], weighing.hypotheses[denominator]
     verdict = sound_verdict(weighing.marginals[numerator], weighing.marginals[denominator])
-    log_factor, prior_odds = verdict.log_bayes_factor, top.prior_weight / bottom.prior_weight
+    log_factor, prior_odds = float(verdict.log_bayes_factor), top.prior_weight / bottom.prior_weight
     log_odds = log_factor + math.log(prior_odds)
     return Comparison(
         numerator=top.name,
         denominator=bottom.name,
         bayes_factor=_exp(log_factor),
         log_bayes_factor=log_factor,
-        numerical_error=verdict.error,
+        numerical_error=float(verdict.error),
         prior_odds=prior_odds,
         posterior_odds=_exp(log_odds),
         log_posterior_odds=log_odds,
         favors=(None, top.name, bottom.name)[verdict.direction],
         strength=None if math.isnan(log_factor) else STRENGTHS[verdict.strength],
-        summary=summary_sentence(top.name, bottom.name, log_factor, verdict.direction),
+        summary=summary_sentence(top.name, bottom.name, log_factor, int(verdict.direction)),
     )

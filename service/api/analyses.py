@@ -5,8 +5,8 @@ from flask import Blueprint, Response
 from schemas.codec import MAX_BODY_BYTES, dump_json, parse_json
 from schemas.endpoints import ENDPOINTS
 from service.analyses import analyse
-from service.api.body import read_body
 from service.api.admission import admitted
+from service.api.body import read_body
 
 routes = Blueprint("analyses", __name__)
 
