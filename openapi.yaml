@@ -13,6 +13,9 @@ paths:
     post:
       operationId: evidence
       summary: How strongly do the data favor one hypothesis over another?
+      security:
+      - {}
+      - key: []
       requestBody:
         required: true
         content:
@@ -114,6 +117,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '401':
+          description: A key is needed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: The body is too large.
           content:
@@ -132,6 +141,251 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '503':
+          description: The service is busy.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/batch:
+    post:
+      operationId: batch
+      summary: One comparison for each row of a table
+      security:
+      - {}
+      - key: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchRequest'
+            examples:
+              three_t_tests:
+                summary: Three t tests
+                value:
+                  type: t_test
+                  test:
+                    alternative: greater
+                  rows:
+                  - study: a
+                    t: 2.1
+                    n1: 20
+                  - study: b
+                    t: 0.4
+                    n1: 35
+                    n2: 35
+                  - study: c
+                    t: 3.3
+                    n1: 1
+          text/csv:
+            schema:
+              type: string
+            example: 'study,t,n1,n2
+
+              a,2.1,20,
+
+              b,0.4,35,35
+
+              '
+          text/tab-separated-values:
+            schema:
+              type: string
+            example: "study\tt\tn1\tn2\na\t2.1\t20\t\nb\t0.4\t35\t35\n"
+      responses:
+        '200':
+          description: Every row, in order, with its result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchAnswer'
+            text/csv:
+              schema:
+                type: string
+            text/tab-separated-values:
+              schema:
+                type: string
+          headers:
+            X-Failed-Rows:
+              description: The number of rows with a `problem`.
+              schema:
+                type: integer
+        '400':
+          description: The body cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: A key is needed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body has another media type.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is invalid.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The service is busy.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+      description: Send JSON rows, or a CSV or TSV file with its options in the query. A table comes back in its
+        own separator and decimal mark, unless `Accept` asks for JSON. `column.FIELD=NAME` in the query names a
+        field's column.
+      parameters:
+      - name: hypotheses
+        in: query
+        description: For a table. The rival hypotheses. Without them, `test` applies.
+        content:
+          application/json:
+            schema:
+              type: array
+              items:
+                $ref: '#/components/schemas/Hypothesis'
+              minItems: 2
+              maxItems: 64
+      - name: test
+        in: query
+        description: 'For a table. Shorthand for the usual hypotheses. Default: `{}`.'
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Test'
+      - name: compare
+        in: query
+        description: 'For a table. The comparisons to make. Default: each later hypothesis over the first.'
+        content:
+          application/json:
+            schema:
+              type: array
+              items:
+                $ref: '#/components/schemas/Pair'
+              minItems: 1
+              maxItems: 4096
+      - name: type
+        in: query
+        description: For a table. The data type of every row.
+        schema:
+          type: string
+          enum:
+          - binomial
+          - poisson
+          - t_test
+          - estimate
+      - name: decimal
+        in: query
+        description: 'For a table. The decimal mark. Default: what the numbers show.'
+        schema:
+          type: string
+          enum:
+          - point
+          - comma
+      - name: encoding
+        in: query
+        description: For a table. The encoding, if it is not UTF-8, UTF-16 or Windows-1252.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 40
+      - name: alternative
+        in: query
+        description: 'For a table. The side of the null value on which H1 lies. Default: `two-sided`.'
+        schema:
+          type: string
+          enum:
+          - two-sided
+          - greater
+          - less
+          - two.sided
+      - name: null_value
+        in: query
+        description: 'For a table. The value under H0. Default: 0, or 0.5 for `binomial`.'
+        schema:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+      - name: scale
+        in: query
+        description: 'For a table. The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or
+          a name. Default: `medium`.'
+        schema:
+          anyOf:
+          - type: number
+            minimum: 1.0e-100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - medium
+            - wide
+            - ultrawide
+      - name: prior
+        in: query
+        description: For a table. H1's prior, in place of the default one.
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Prior'
+      - name: null_interval
+        in: query
+        description: 'For a table. An interval around the null value: H0 is the prior inside it, and H1 the prior
+          beyond it.'
+        content:
+          application/json:
+            schema:
+              type: array
+              prefixItems:
+              - anyOf:
+                - type: number
+                  minimum: -1.0e+100
+                  maximum: 1.0e+100
+                - type: string
+                  enum:
+                  - -Inf
+                - type: 'null'
+              - anyOf:
+                - type: number
+                  minimum: -1.0e+100
+                  maximum: 1.0e+100
+                - type: string
+                  enum:
+                  - Inf
+                - type: 'null'
+              minItems: 2
+              maxItems: 2
+      - name: prior_odds
+        in: query
+        description: 'For a table. Odds of H1 over H0 before the data. Default: 1.'
+        schema:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
   /health:
     get:
       operationId: health
@@ -143,8 +397,119 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Health'
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Counts and times of requests
+      security:
+      - {}
+      - key: []
+      responses:
+        '200':
+          description: Prometheus's text format.
+          content:
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: A key is needed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
 components:
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: Needed only where the operator has set keys.
   schemas:
+    BatchAnswer:
+      type: object
+      description: Every row, in order, with its result.
+      properties:
+        hypotheses:
+          type: array
+          items:
+            $ref: '#/components/schemas/ResolvedHypothesis'
+          description: The hypotheses.
+        columns:
+          $ref: '#/components/schemas/ColumnUse'
+          description: Which columns were used.
+        failed:
+          type: integer
+          minimum: 0
+          maximum: 1000000000
+          description: The number of rows with a `problem`.
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/RowResult'
+          description: The rows.
+      required:
+      - hypotheses
+      - columns
+      - failed
+      - rows
+    BatchRequest:
+      type: object
+      description: Many summaries of one type, as rows.
+      properties:
+        hypotheses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Hypothesis'
+          minItems: 2
+          maxItems: 64
+          description: The rival hypotheses. Without them, `test` applies.
+        test:
+          anyOf:
+          - $ref: '#/components/schemas/Test'
+          - type: 'null'
+          description: 'Shorthand for the usual hypotheses. Default: `{}`.'
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Pair'
+          minItems: 1
+          maxItems: 4096
+          description: 'The comparisons to make. Default: each later hypothesis over the first.'
+        type:
+          type: string
+          enum:
+          - binomial
+          - poisson
+          - t_test
+          - estimate
+          description: The data type of every row.
+        columns:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type:
+            - string
+            - 'null'
+            minLength: 1
+            maxLength: 200
+          maxProperties: 64
+          description: The column that holds a field, where it has another name. Null keeps a field's own column
+            from being used.
+        rows:
+          type: array
+          items:
+            type: object
+            additionalProperties: true
+          maxItems: 1000000
+          description: The summaries. Columns that are not fields of the type pass through.
+      required:
+      - type
+      - rows
+      additionalProperties: false
     BetaPrior:
       type: object
       description: A beta distribution, stretched over the range of a bounded parameter.
@@ -271,6 +636,29 @@ components:
       - type
       - scale
       additionalProperties: false
+    ColumnUse:
+      type: object
+      description: What became of the input's columns.
+      properties:
+        used:
+          type: array
+          items:
+            type: string
+          description: The columns that were read.
+        passed_through:
+          type: array
+          items:
+            type: string
+          description: The columns that were only copied.
+        fields:
+          type: object
+          additionalProperties:
+            type: string
+          description: The column that each field was read from.
+      required:
+      - used
+      - passed_through
+      - fields
     Comparison:
       type: object
       description: The evidence for one hypothesis over another.
@@ -1002,6 +1390,79 @@ components:
       - title
       - status
       - detail
+    ResolvedHypothesis:
+      type: object
+      description: A hypothesis with every default filled in.
+      properties:
+        name:
+          type: string
+          description: Its name.
+        prior:
+          $ref: '#/components/schemas/Prior'
+          description: Its prior.
+        prior_probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: Its probability before the data.
+      required:
+      - name
+      - prior_probability
+    RowResult:
+      type: object
+      description: A row's own columns, and then these. A bad row has only a `problem`, and null in the rest.
+      properties:
+        bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: The Bayes factor. Null where it is infinite or too large.
+        log_bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: Its natural log. Null where a hypothesis is ruled out.
+        posterior_probability:
+          type:
+          - number
+          - 'null'
+          minimum: 0
+          maximum: 1
+          description: The numerator's probability after the data.
+        favors:
+          type:
+          - string
+          - 'null'
+          description: The hypothesis that predicted the row better. Null at a tie.
+        strength:
+          type:
+          - string
+          - 'null'
+          enum:
+          - bare_mention
+          - substantial
+          - strong
+          - decisive
+          - null
+          description: Kass and Raftery's label.
+        numerical_error:
+          type:
+          - number
+          - 'null'
+          description: A cautious estimate of the log's absolute error.
+        problem:
+          type:
+          - string
+          - 'null'
+          description: 'Why the row has no result: the column, and the cure.'
+      required:
+      - bayes_factor
+      - log_bayes_factor
+      - posterior_probability
+      - favors
+      - strength
+      - numerical_error
+      - problem
     SimplePrior:
       description: Any prior but a mixture.
       oneOf:

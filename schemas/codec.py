@@ -15,6 +15,10 @@ class UnreadableError(Exception):
     """The bytes are not in the format that they should be in."""
 
 
+class TooLargeError(Exception):
+    """The input is past a limit on its size."""
+
+
 def parse_json(body: bytes) -> Any:
     try:
         return orjson.loads(body.removeprefix(codecs.BOM_UTF8))

@@ -169,11 +169,14 @@ class NumberOrWord(Wire):
 
 
 class OrNull(Wire):
-    """A value of an answer that may be null."""
+    """A value for which null means something."""
 
     def __init__(self, inner: Wire) -> None:
         super().__init__()
         self.inner = inner
+
+    def read(self, value: Any) -> Any:
+        return None if value is None else self.inner.read(value)
 
     def json_schema(self, refer: Refer) -> Json:
         return or_null(self.inner.json_schema(refer))
@@ -230,6 +233,32 @@ class Many(Wire):
         sizes = {"minItems": self.least, "maxItems": self.most}
         array = {"type": "array", "items": item} | {key: size for key, size in sizes.items() if size}
         return {"anyOf": [array, item]} if self.takes_lone_value else array
+
+
+class Named(Wire):
+    """An object whose keys are the user's own."""
+
+    def __init__(self, item: Wire, most: int | None = None) -> None:
+        super().__init__()
+        self.item, self.most = item, most
+
+    def read(self, value: Any) -> Any:
+        value = {} if value == [] else value
+        if not isinstance(value, dict) or len(value) > (self.most or len(value)):
+            raise ValidationError(f"Give an object with at most {self.most} fields.")
+        items, faults = {}, []
+        for key, item in value.items():
+            try:
+                items[key] = self.item.read(item)
+            except ValidationError as error:
+                faults += [fault.under(key) for fault in faults_in(error)]
+        if faults:
+            raise ValidationError(faults)
+        return items
+
+    def json_schema(self, refer: Refer) -> Json:
+        size = {"maxProperties": self.most} if self.most else {}
+        return {"type": "object", "additionalProperties": self.item.json_schema(refer)} | size
 
 
 class Interval(Wire):

@@ -9,9 +9,10 @@ from functools import cache
 import yaml
 
 from schemas import VERSION
+from schemas.batch import TABLE_MEDIA_TYPES, TABLE_OPTIONS, TEST_OPTIONS, BatchAnswer, BatchRequest
 from schemas.codec import dump_json, parse_json
-from schemas.endpoints import ENDPOINTS, Endpoint
-from schemas.fields import Json, OrNull, Text, or_null
+from schemas.endpoints import ENDPOINTS
+from schemas.fields import Choice, Flag, Json, Number, NumberOrWord, OrNull, Text, or_null
 from schemas.problem import MEDIA_TYPE, PROBLEM_KINDS, Problem
 from schemas.record import REQUIRED, Declaration, Record, Union, declarations, wire
 
@@ -19,6 +20,7 @@ _DESCRIPTION = (
     "Send a data summary and rival hypotheses. Get marginal likelihoods, Bayes factors and posterior odds, "
     "computed without sampling. Logs are natural. In a request, `null` stands for an absent field."
 )
+_KEY_IF_SET: list[Json] = [{}, {"key": []}]
 
 
 class Health(Record):
@@ -81,7 +83,12 @@ def _named(examples: Mapping[str, Json]) -> Json:
 
 def _problems(statuses: Iterable[int], components: _Components) -> Json:
     content = {MEDIA_TYPE: {"schema": components.refer(Problem)}}
-    return {str(status): {"description": f"{PROBLEM_KINDS[status].title}.", "content": content} for status in statuses}
+    wait = {"headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}}
+    return {
+        str(status): {"description": f"{PROBLEM_KINDS[status].title}.", "content": content}
+        | (wait if status == 503 else {})
+        for status in statuses
+    }
 
 
 def _answer(kind: type[Record], components: _Components) -> Json:
@@ -91,34 +98,65 @@ def _answer(kind: type[Record], components: _Components) -> Json:
     }
 
 
-def _analysis(endpoint: Endpoint, components: _Components) -> Json:
-    body = {"schema": components.request(endpoint.request), "examples": _named(endpoint.request.examples)}
+def _operation(name: str, summary: str, request: type[Record], answer: type[Record], components: _Components) -> Json:
+    body = {"schema": components.request(request), "examples": _named(request.examples)}
     return {
-        "operationId": endpoint.name,
-        "summary": endpoint.summary,
+        "operationId": name,
+        "summary": summary,
+        "security": _KEY_IF_SET,
         "requestBody": {"required": True, "content": {"application/json": body}},
-        "responses": {"200": _answer(endpoint.answer, components)} | _problems((400, 413, 415, 422), components),
+        "responses": {"200": _answer(answer, components)} | _problems((400, 401, 413, 415, 422, 503), components),
+    }
+
+
+def _batch(components: _Components) -> Json:
+    operation = _operation("batch", "One comparison for each row of a table", BatchRequest, BatchAnswer, components)
+    operation["description"] = (
+        "Send JSON rows, or a CSV or TSV file with its options in the query. A table comes back in its own separator "
+        "and decimal mark, unless `Accept` asks for JSON. `column.FIELD=NAME` in the query names a field's column."
+    )
+    operation["parameters"] = [
+        {"name": name, "in": "query", "description": f"For a table. {description}"}
+        | (
+            {"schema": field.json_schema(components.refer)}
+            if isinstance(field, Number | NumberOrWord | Choice | Text | Flag)
+            else {"content": {"application/json": {"schema": field.json_schema(components.refer)}}}
+        )
+        for name, (field, description, _) in {**TABLE_OPTIONS, **TEST_OPTIONS}.items()
+    ]
+    table = {"schema": {"type": "string"}}
+    for media_type, separator in zip(TABLE_MEDIA_TYPES, ",\t", strict=True):
+        example = "study,t,n1,n2\na,2.1,20,\nb,0.4,35,35\n".replace(",", separator)
+        operation["requestBody"]["content"][media_type] = table | {"example": example}
+        operation["responses"]["200"]["content"][media_type] = table
+    failed = {"description": "The number of rows with a `problem`.", "schema": {"type": "integer"}}
+    operation["responses"]["200"]["headers"] = {"X-Failed-Rows": failed}
+    return operation
+
+
+def _monitoring(components: _Components) -> Json:
+    health = {"200": _answer(Health, components)}
+    text = {"description": "Prometheus's text format.", "content": {"text/plain": {"schema": {"type": "string"}}}}
+    metrics = {"security": _KEY_IF_SET, "responses": {"200": text} | _problems([401], components)}
+    return {
+        "/health": {"get": {"operationId": "health", "summary": "Is the service up?", "responses": health}},
+        "/metrics": {"get": {"operationId": "metrics", "summary": "Counts and times of requests", **metrics}},
     }
 
 
 @cache
 def openapi_json() -> bytes:
     components = _Components()
-    paths: Json = {endpoint.path: {"post": _analysis(endpoint, components)} for endpoint in ENDPOINTS.values()}
-    health = {"200": _answer(Health, components)}
-    paths["/health"] = {"get": {"operationId": "health", "summary": "Is the service up?", "responses": health}}
+    paths: Json = {each.path: {"post": _operation(*each, components)} for each in ENDPOINTS.values()}
+    paths |= {"/v1/batch": {"post": _batch(components)}} | _monitoring(components)
     license_ = {"name": "MIT", "identifier": "MIT"}
+    key = {"type": "http", "scheme": "bearer", "description": "Needed only where the operator has set keys."}
     return dump_json(
         {
             "openapi": "3.1.0",
-            "info": {
-                "title": "bayes-evidence",
-                "version": VERSION,
-                "description": _DESCRIPTION,
-                "license": license_,
-            },
+            "info": {"title": "bayes-evidence", "version": VERSION, "description": _DESCRIPTION, "license": license_},
             "paths": paths,
-            "components": {"schemas": dict(sorted(components.schemas.items()))},
+            "components": {"securitySchemes": {"key": key}, "schemas": dict(sorted(components.schemas.items()))},
         }
     )
 

@@ -17,12 +17,14 @@ class ProblemKind(NamedTuple):
 
 PROBLEM_KINDS = {
     400: ProblemKind("unreadable", "The body cannot be read"),
+    401: ProblemKind("unauthorized", "A key is needed"),
     404: ProblemKind("not-found", "There is nothing at this path"),
     405: ProblemKind("method-not-allowed", "This path does not take this method"),
     413: ProblemKind("too-large", "The body is too large"),
     415: ProblemKind("unsupported-media-type", "The body has another media type"),
     422: ProblemKind("invalid", "The request is invalid"),
     500: ProblemKind("internal", "The service failed"),
+    503: ProblemKind("busy", "The service is busy"),
 }
 
 

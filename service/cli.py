@@ -2,35 +2,100 @@
 
 import argparse
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, NoReturn
 
 from schemas import VERSION
 
 # Commands import what they need when they run: NumPy must not load before its threads are set.
 
+_ROWS_FAILED = 1
+_BAD_INPUT = 2
+_BATCH_OPTIONS = {
+    "alternative": "two-sided, greater or less",
+    "scale": "a number, or medium, wide or ultrawide",
+    "null_value": "the value under H0",
+    "null_interval": "its two ends, as in --null-interval=-0.1,0.1",
+    "prior_odds": "H1 over H0",
+    "prior": "H1's prior, as JSON",
+    "test": "the whole `test`, as JSON",
+    "hypotheses": "`hypotheses` in place of a test, as JSON",
+    "compare": "the one comparison to make, as JSON",
+    "decimal": "point or comma (default: what the numbers show)",
+    "encoding": "the file's encoding, if it is not UTF-8, UTF-16 or Windows-1252",
+}
+
+
+def _give_up(error: object) -> NoReturn:
+    print(error, file=sys.stderr)
+    raise SystemExit(_BAD_INPUT)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[BinaryIO]:
+    """Open the input, and turn whatever is wrong with it into a message."""
+    from schemas.codec import UnreadableError
+    from schemas.faults import InvalidRequestError
+
+    try:
+        if name == "-":
+            yield sys.stdin.buffer
+        else:
+            with Path(name).open("rb") as stream:
+                yield stream
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(128 + signal.SIGPIPE) from None
+    except (OSError, UnreadableError, InvalidRequestError) as error:
+        _give_up(error)
+
 
 def _serve(arguments: argparse.Namespace) -> int:
     from service.api.server import serve
+    from service.settings import SettingsError
 
-    serve(arguments.host, arguments.port, arguments.workers)
+    try:
+        serve(arguments.host, arguments.port, arguments.workers)
+    except SettingsError as error:
+        _give_up(error)
     return 0
 
 
 def _evaluate(arguments: argparse.Namespace) -> int:
-    from schemas.codec import UnreadableError, dump_json, parse_json
-    from schemas.faults import InvalidRequestError
+    from schemas.codec import dump_json, parse_json
     from service.analyses import analyse
 
-    try:
-        body = sys.stdin.buffer.read() if arguments.request == "-" else Path(arguments.request).read_bytes()
-        answer = analyse("evidence", parse_json(body))
-    except (OSError, UnreadableError, InvalidRequestError) as error:
-        print(error, file=sys.stderr)
-        return 2
-    sys.stdout.buffer.write(dump_json(answer, indent=True) + b"\n")
+    with _reading(arguments.request) as stream:
+        sys.stdout.buffer.write(dump_json(analyse("evidence", parse_json(stream.read())), indent=True) + b"\n")
     return 0
+
+
+def _batch(arguments: argparse.Namespace) -> int:
+    from schemas.batch import COLUMN_PREFIX, table_options
+    from service.batch.files import convert
+    from service.settings import usable_cores
+
+    # Ending by an exception removes the unfinished output.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    pairs = [(name, value) for name in ("type", *_BATCH_OPTIONS) if (value := getattr(arguments, name)) is not None]
+    pairs += [(COLUMN_PREFIX + field, name) for field, _, name in (each.partition("=") for each in arguments.column)]
+    with _reading(arguments.file) as stream:
+        size = None if arguments.file == "-" else Path(arguments.file).stat().st_size or None
+        target = None if arguments.output == "-" else Path(arguments.output)
+        done = convert(stream, size, target, table_options(pairs), arguments.jobs or usable_cores())
+    if done.failed:
+        print(f"{done.failed:,} of {done.rows:,} rows failed. The `problem` column says why.", file=sys.stderr)
+    return _ROWS_FAILED if done.failed else 0
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1024:
+        raise argparse.ArgumentTypeError("give a whole number from 1 to 1024")
+    return int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -39,14 +104,28 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     serve = commands.add_parser("serve", help="run the HTTP service")
-    serve.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
-    serve.add_argument("--port", type=int, default=8000, help="port to listen on (default: %(default)s)")
-    serve.add_argument("--workers", type=int, default=os.cpu_count(), help="processes (default: one for each core)")
+    serve.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
+    serve.add_argument("--port", type=int, help="the port to listen on (default: 8000)")
+    serve.add_argument("--workers", type=int, help="processes (default: one for each core)")
     serve.set_defaults(run=_serve)
 
     evaluate = commands.add_parser("evaluate", help="answer one JSON request, with no server")
     evaluate.add_argument("request", metavar="REQUEST.json", help="the request, or - for standard input")
     evaluate.set_defaults(run=_evaluate)
+
+    batch = commands.add_parser(
+        "batch",
+        help="add a Bayes factor to each row of a CSV or TSV file, with no server",
+        epilog="Exit status: 0 if every row has a result, 1 if some have a problem, 2 if the input cannot be used.",
+    )
+    batch.add_argument("file", metavar="FILE", nargs="?", default="-", help="the table (default: standard input)")
+    batch.add_argument("--type", required=True, help="the data type of every row, such as t_test")
+    batch.add_argument("-o", "--output", default="-", metavar="OUT", help="where to write (default: standard output)")
+    batch.add_argument("--column", action="append", default=[], metavar="FIELD=NAME", help="where a field is")
+    for name, meaning in _BATCH_OPTIONS.items():
+        batch.add_argument(f"--{name.replace('_', '-')}", metavar="VALUE", help=meaning)
+    batch.add_argument("--jobs", type=_count, metavar="N", help="processes (default: one for each core)")
+    batch.set_defaults(run=_batch)
     return parser
 
 
@@ -54,5 +133,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Parallel work is done by processes, which BLAS threads would only fight.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = _parser().parse_args(argv)
-    status: int = arguments.run(arguments)
+    try:
+        status: int = arguments.run(arguments)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
     return status

@@ -9,6 +9,7 @@ from service.numerics.log_value import LogValue, log_sum_of, rounding_error
 from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import Quadrature, integrate
 from service.priors.distribution import Atom, Density, Distribution, Part
+from service.work import charge
 
 _ROWS_AT_ONCE = 512
 _POINTS_IN_AN_INTEGRAL = 700
@@ -68,6 +69,7 @@ def log_marginal_of_part(likelihood: Likelihood, part: Part) -> LogValue:
     value, error = quick.value.reshape(-1), quick.error.reshape(-1)
     (rows,) = np.isnan(value).nonzero()
     if len(rows):
+        charge(len(rows) * _seconds_for_quadrature(likelihood, part), "rows", len(rows), "rows like these")
         value[rows], error[rows] = log_marginal_by_quadrature(likelihood.take(rows), part.take(rows))
     return LogValue(value, error)
 
@@ -100,10 +102,13 @@ def integrate_joint(likelihood: Likelihood, prior: Density, lower: Floats, upper
 
 def seconds_for_marginal(likelihood: Likelihood, prior: Distribution) -> float:
     """An estimate of the work for one row."""
-    point = likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT
     return sum(
-        point
+        likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT
         if isinstance(part, Atom)
-        else likelihood.seconds_for_shortcut(part) or point * _POINTS_IN_AN_INTEGRAL * len(part.intervals)
+        else likelihood.seconds_for_shortcut(part) or _seconds_for_quadrature(likelihood, part)
         for part in prior.parts
     )
+
+
+def _seconds_for_quadrature(likelihood: Likelihood, prior: Density) -> float:
+    return (likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT) * _POINTS_IN_AN_INTEGRAL * len(prior.intervals)

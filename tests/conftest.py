@@ -6,7 +6,9 @@ from service.api.app import create_app
 
 @pytest.fixture(scope="session")
 def client():
-    return create_app().test_client()
+    app = create_app()
+    app.json.sort_keys = False  # so that requests go as they are written
+    return app.test_client()
 
 
 @pytest.fixture(scope="session")

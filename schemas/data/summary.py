@@ -1,6 +1,6 @@
 """What every kind of data declares."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from schemas.faults import Fault
@@ -20,6 +20,8 @@ class Summary(Record):
     hypothesis_fields: ClassVar[tuple[str, ...]]
     """The fields of a hypothesis that apply, beside its name and weight. The first is required."""
     test_fields_beside_hypotheses: ClassVar[tuple[str, ...]] = ()
+    column_aliases: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    """Other names of columns in a batch: the field that each stands for, and the column that stops it."""
 
     def test_faults(self, test: Test) -> Iterator[Fault]:
         """What makes the shorthand unfit for this data."""

@@ -44,6 +44,7 @@ class TTestData(ParameterSummary):
 
     tag = "t_test"
     parameter = Parameter("effect size")
+    column_aliases: ClassVar = {"n": ("n1", "n2")}
     examples: ClassVar = {
         "Working memory": {"data": {"type": "t_test", "d": 0.2, "n1": 40, "n2": 40}},
         "Informed t test": {

@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 
 from schemas import VERSION
 from schemas.data.summary import ParameterSummary
-from schemas.evidence import STRENGTHS, Comparison, EvidenceAnswer, EvidenceRequest, WeighedHypothesis
+from schemas.evidence import (
+    STRENGTHS,
+    Comparison,
+    EvidenceAnswer,
+    EvidenceRequest,
+    ResolvedHypothesis,
+    WeighedHypothesis,
+)
 from schemas.faults import Fault, InvalidRequestError
 from schemas.hypotheses import Hypothesis
 from service.analyses.comparison import (
@@ -35,6 +42,14 @@ class Weighing(NamedTuple):
 def normalised(weights: Sequence[float]) -> list[float]:
     total = math.fsum(weights)
     return [weight / total for weight in weights]
+
+
+def resolved(hypotheses: Sequence[Hypothesis]) -> list[ResolvedHypothesis]:
+    probabilities = normalised([hypothesis.prior_weight for hypothesis in hypotheses])
+    return [
+        ResolvedHypothesis(name=hypothesis.name, prior=hypothesis.prior, prior_probability=probability)
+        for hypothesis, probability in zip(hypotheses, probabilities, strict=True)
+    ]
 
 
 def sound_verdict(numerator: LogValue, denominator: LogValue) -> Verdict:

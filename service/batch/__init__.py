@@ -1,0 +1,1 @@
+"""Many summaries of one type, from JSON rows or from a table."""
