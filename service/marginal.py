@@ -13,7 +13,7 @@ from service.work import charge
 
 _ROWS_AT_ONCE = 512
 _POINTS_IN_AN_INTEGRAL = 700
-_SECONDS_FOR_A_POINT = 1e-7
+_SECONDS_FOR_A_POINT = 1.3e-7
 
 
 class Likelihood(Rows, ABC):

@@ -13,7 +13,7 @@ from schemas.faults import quoted
 
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—"])
 
-_TIDY = str.maketrans(dict.fromkeys("−–", "-") | dict.fromkeys("\u00a0\u2009\u202f'’", " "))
+_TIDY = str.maketrans("−–－．０１２３４５６７８９\u00a0\u2009\u202f'’", "---.0123456789     ")
 _OTHER_MARK = {".": ",", ",": "."}
 
 

@@ -12,7 +12,7 @@ from service.handlers.one_parameter import ParameterHandler
 from service.marginal import Likelihood
 from service.numerics.arrays import Floats, Indices, floats, holds_everywhere, take
 from service.numerics.log_value import LogValue, rounding_error
-from service.numerics.noncentral_t import log_noncentral_t_density
+from service.numerics.noncentral_t import MANY_DF, log_noncentral_t_density
 from service.numerics.points import Landmark, Points
 from service.numerics.scale_mixture import RELATIVE_ERROR, log_mean_over_g
 from service.numerics.special import log_gamma_half_step
@@ -50,7 +50,7 @@ class TStatistic(Likelihood):
 
     @property
     def seconds_for_a_point(self) -> float:
-        return 3e-7
+        return 4e-7 if holds_everywhere(self.df >= MANY_DF) else 1e-6
 
     def seconds_for_shortcut(self, prior: Density) -> float | None:
         family = prior.family

@@ -14,7 +14,7 @@ from service.numerics.arrays import Floats
 from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_remainder
 
 _BLOCK = 256
-_MANY_DF = 40
+MANY_DF = 40
 
 
 def _skewed_rule() -> tuple[Floats, Floats]:
@@ -52,7 +52,7 @@ def _area_around_mode(m: Floats, curvature: Floats) -> Floats:
         (m + np.zeros_like(area)).reshape(-1, 1),
         np.reshape(curvature, (-1, 1)),
     )
-    is_normal = m[:, 0] > _MANY_DF
+    is_normal = m[:, 0] > MANY_DF
     for chosen, (nodes, weights) in ((is_normal, _HERMITE), (~is_normal, _SKEWED)):
         indices = np.flatnonzero(chosen)
         for start in range(0, len(indices), _BLOCK):
