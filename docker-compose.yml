@@ -1,11 +1,29 @@
 services:
   api:
     build: .
-    ports:
-      - "127.0.0.1:8000:8000"
+    deploy:
+      replicas: ${REPLICAS:-2}
+    environment: # each is passed on only if it is set
+      - BAYES_EVIDENCE_WORKERS
+      - BAYES_EVIDENCE_API_KEYS
+      - BAYES_EVIDENCE_CORS_ORIGINS
+      - BAYES_EVIDENCE_HEAVY_REQUESTS
+      - BAYES_EVIDENCE_UPLOAD_SECONDS
+      - BAYES_EVIDENCE_LOG_REQUESTS
     restart: unless-stopped
-    healthcheck:
-      test: ["CMD", "python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/health', timeout=4)"]
-      interval: 10s
-      timeout: 5s
-      start_period: 15s
+    stop_grace_period: 140s
+
+  nginx:
+    image: nginx:stable-alpine
+    command: ["nginx", "-g", "daemon off;"]
+    user: nginx
+    volumes:
+      - ./deploy/nginx.conf:/etc/nginx/nginx.conf:ro
+    ports:
+      - "${PUBLISH:-127.0.0.1:8000}:8080"
+    depends_on:
+      api:
+        condition: service_healthy
+    restart: unless-stopped
+    stop_signal: SIGQUIT # finishes the requests in flight
+    stop_grace_period: 140s

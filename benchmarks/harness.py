@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 PEERS = Path(__file__).parent / "peers"
 BIN = Path(sys.executable).parent
@@ -21,13 +22,20 @@ BIN = Path(sys.executable).parent
 class Server(NamedTuple):
     port: int
     process: subprocess.Popen[bytes]
+    host: str = "127.0.0.1"
 
     def connect(self) -> http.client.HTTPConnection:
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        return http.client.HTTPConnection(self.host, self.port, timeout=120)
 
     def worker_ids(self) -> list[int]:
         pid = self.process.pid
         return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+    def kill(self) -> None:
+        """End it with no warning, as a crash would."""
+        for pid in [self.process.pid, *self.worker_ids()]:
+            os.kill(pid, signal.SIGKILL)
+        self.process.wait()
 
     def worker_megabytes(self, measure: str = "VmRSS") -> float:
         """The largest worker's resident memory, or with `VmHWM` its peak."""
@@ -41,15 +49,21 @@ def free_port() -> int:
 
 
 @contextmanager
-def running(command: Sequence[Any], port: int, environment: Mapping[str, str] | None = None) -> Iterator[Server]:
+def running(
+    command: Sequence[Any],
+    port: int,
+    environment: Mapping[str, str] | None = None,
+    log: IO[bytes] | int = subprocess.DEVNULL,
+    host: str = "127.0.0.1",
+) -> Iterator[Server]:
     """Start a server, wait until it answers, and stop it afterwards."""
     process = subprocess.Popen(
         [str(part) for part in command],
         env={**os.environ, **(environment or {})},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
+        stdout=log,
+        stderr=log,
     )
-    server = Server(port, process)
+    server = Server(port, process, host)
     try:
         for _ in range(600):
             try:
@@ -65,13 +79,20 @@ def running(command: Sequence[Any], port: int, environment: Mapping[str, str] | 
         yield server
     finally:
         process.terminate()
-        process.wait(90)
+        process.wait(150)
 
 
 @contextmanager
-def service(workers: int = 1, environment: Mapping[str, str] | None = None) -> Iterator[Server]:
-    port = free_port()
-    with running([BIN / "bayes-evidence", "serve", "--port", port, "--workers", workers], port, environment) as server:
+def service(
+    workers: int = 1,
+    environment: Mapping[str, str] | None = None,
+    log: IO[bytes] | int = subprocess.DEVNULL,
+    host: str = "127.0.0.1",
+    port: int | None = None,
+) -> Iterator[Server]:
+    port = port or free_port()
+    command = [BIN / "bayes-evidence", "serve", "--host", host, "--port", port, "--workers", workers]
+    with running(command, port, environment, log, host) as server:
         yield server
 
 
@@ -124,6 +145,8 @@ def wrk(server: Server, path: str, body: Any, seconds: int, connections: int) ->
         script.write(_WRK_SCRIPT % json.dumps(body))
         script.flush()
         command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "30s", "-s", script.name]
-        output = subprocess.run([*command, f"http://127.0.0.1:{server.port}{path}"], check=True, capture_output=True)
+        output = subprocess.run(
+            [*command, f"http://{server.host}:{server.port}{path}"], check=True, capture_output=True
+        )
     requests, failed, microseconds, p99 = map(float, output.stdout.splitlines()[-1].split())
     return Load(int(requests), int(failed), requests / microseconds * 1e6, p99 / 1000)

@@ -6,15 +6,13 @@ from schemas.codec import MAX_BODY_BYTES, dump_json, parse_json
 from schemas.endpoints import ENDPOINTS
 from service.analyses import analyse
 from service.api.admission import admitted
-from service.api.body import read_body
 
 routes = Blueprint("analyses", __name__)
 
 
 def answer(name: str) -> Response:
-    document = parse_json(read_body(MAX_BODY_BYTES, "application/json"))
-    with admitted():
-        return Response(dump_json(analyse(name, document)), content_type="application/json")
+    with admitted(MAX_BODY_BYTES, "application/json") as body:
+        return Response(dump_json(analyse(name, parse_json(body))), content_type="application/json")
 
 
 for endpoint in ENDPOINTS.values():

@@ -2,13 +2,26 @@
 
 from flask import Flask
 
-from service.api import analyses, documentation
+from service.api import analyses, batch, documentation
+from service.api.access import allow_origins, require_keys
+from service.api.admission import add_lanes
+from service.api.monitoring import monitor
 from service.api.problems import answer_errors_with_problems
+from service.settings import Settings
 
 
-def create_app() -> Flask:
+def create_app(settings: Settings | None = None) -> Flask:
+    """With no settings, the app is for use in process: it ignores the environment and logs no requests."""
+    settings = settings or Settings(log_requests=False)
     app = Flask(__name__)
     answer_errors_with_problems(app)
+    add_lanes(app, settings)
     app.register_blueprint(analyses.routes)
+    app.register_blueprint(batch.routes)
     app.register_blueprint(documentation.routes)
+    if settings.api_keys:
+        require_keys(app, settings.api_keys)
+    if settings.cors_origins:
+        allow_origins(app, settings.cors_origins)
+    monitor(app, log_requests=settings.log_requests)
     return app

@@ -5,7 +5,6 @@ from flask import Blueprint, Response, request
 from schemas.batch import MAX_BATCH_BYTES, TABLE_MEDIA_TYPES, table_options
 from schemas.faults import Fault, InvalidRequestError
 from service.api.admission import admitted
-from service.api.body import read_body
 from service.batch.json_rows import Output, answer_json_rows
 from service.batch.tables import answer_table
 
@@ -16,8 +15,7 @@ _JSON = "application/json"
 
 @routes.post("/v1/batch")
 def batch() -> Response:
-    with admitted():
-        body = read_body(MAX_BATCH_BYTES, _JSON, *TABLE_MEDIA_TYPES)
+    with admitted(MAX_BATCH_BYTES, _JSON, *TABLE_MEDIA_TYPES) as body:
         media_type, output = _from_json(body) if request.mimetype == _JSON else _from_table(body)
     headers = {"X-Failed-Rows": str(output.failed), "Vary": "Accept"}
     return Response(output.chunks, headers=headers, mimetype=media_type)

@@ -1,11 +1,14 @@
 """Every error becomes a problem answer."""
 
-from flask import Flask, Response
+from functools import partial
+
+from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
-from schemas.codec import UnreadableError, dump_json
+from schemas.codec import TooLargeError, UnreadableError, dump_json
 from schemas.faults import InvalidRequestError
 from schemas.problem import MEDIA_TYPE, Problem
+from service.api.body import discard_unread_body
 
 _DETAILS = {
     404: "See /docs for the paths that exist.",
@@ -15,7 +18,9 @@ _DETAILS = {
 
 
 def _respond(problem: Problem) -> Response:
-    return Response(dump_json(problem), problem.status, content_type=MEDIA_TYPE)
+    response = Response(dump_json(problem), problem.status, content_type=MEDIA_TYPE)
+    response.call_on_close(partial(discard_unread_body, request.environ))
+    return response
 
 
 def _http_problem(error: HTTPException) -> Response:
@@ -28,4 +33,5 @@ def _http_problem(error: HTTPException) -> Response:
 def answer_errors_with_problems(app: Flask) -> None:
     app.register_error_handler(InvalidRequestError, lambda error: _respond(Problem.invalid(error.faults)))
     app.register_error_handler(UnreadableError, lambda error: _respond(Problem.of(400, str(error))))
+    app.register_error_handler(TooLargeError, lambda error: _respond(Problem.of(413, str(error))))
     app.register_error_handler(HTTPException, _http_problem)

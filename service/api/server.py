@@ -1,15 +1,37 @@
 """Running the application under gunicorn."""
 
+import logging
+import logging.config
+import os
+import shutil
+import socket
+import struct
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from http import HTTPStatus
 from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
+from gunicorn.http.errors import ParseException
+from gunicorn.workers.gthread import ThreadWorker
 
-from service.api.app import create_app
+from schemas.codec import dump_json
+from schemas.problem import MEDIA_TYPE, Problem
+from service.api.logs import LOGGING
+from service.settings import Settings
+from service.work import MAX_SECONDS
+
+# Two heavy requests share a worker's core by default, so each may take twice its estimate.
+SHUTDOWN_SECONDS = int(2 * MAX_SECONDS) + 10
+_SILENT_SECONDS = {socket.SO_RCVTIMEO: 15, socket.SO_SNDTIMEO: 60}
 
 
 class _Server(BaseApplication):  # type: ignore[misc]  # gunicorn has no type annotations
-    def __init__(self, options: dict[str, Any]) -> None:
+    def __init__(self, load: Callable[[], Flask], options: dict[str, Any]) -> None:
+        self.load = load
         self.options = options
         super().__init__()
 
@@ -17,19 +39,87 @@ class _Server(BaseApplication):  # type: ignore[misc]  # gunicorn has no type an
         for name, value in self.options.items():
             self.cfg.set(name, value)
 
-    def load(self) -> Flask:
-        return create_app()
+
+class _Logger(Logger):  # type: ignore[misc]
+    def setup(self, cfg: Any) -> None:
+        """Gunicorn's own `logconfig_dict` would also turn on its costly access log."""
+        super().setup(cfg)
+        logging.config.dictConfig(LOGGING)
+        logging.captureWarnings(True)
 
 
-def serve(host: str, port: int, workers: int) -> None:
-    _Server(
-        {
-            "bind": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
-            "workers": workers,
-            # One idle browser connection would block a `sync` worker.
-            "worker_class": "gthread",
-            "threads": 16,
-            "keepalive": 75,
-            "control_socket_disable": True,
-        }
-    ).run()
+def _hold_output(connection: socket.socket, hold: bool) -> None:
+    """While held, a part-filled packet waits for more (200 ms at most), and closing discards it."""
+    with suppress(OSError):  # already closed
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", hold, 0))
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, hold)
+
+
+class _Worker(ThreadWorker):  # type: ignore[misc]
+    """Threads, because one idle browser connection would block a `sync` worker."""
+
+    def handle_request(self, req: Any, conn: Any) -> Any:
+        """Gunicorn writes headers and body apart, and a proxy cannot retry once it has the headers.
+
+        So for a proxy, which uses a connection once, the two leave together, or not at all if this process dies.
+        """
+        if not (req.should_close() and hasattr(socket, "TCP_CORK")):
+            return super().handle_request(req, conn)
+        _hold_output(conn.sock, True)
+        try:
+            return super().handle_request(req, conn)
+        finally:
+            _hold_output(conn.sock, False)
+
+    def handle_error(self, req: Any, client: socket.socket, addr: Any, exc: BaseException) -> None:
+        """Answer what never reached Flask. Gunicorn would answer in HTML, and quote the request in its log."""
+        if isinstance(exc, ParseException):
+            self.log.warning("Malformed request: %s", type(exc).__name__)
+            problem = Problem.of(
+                400, "This is not valid HTTP, or its URL or a header is over 8 kB. Mend or shorten it."
+            )
+        else:
+            self.log.error("exception", exc_info=exc)
+            problem = Problem.of(500, "This is a fault in the service, not in the request. Please report it.")
+        body = dump_json(problem)
+        head = (
+            f"HTTP/1.1 {problem.status} {HTTPStatus(problem.status).phrase}\r\nConnection: close\r\n"
+            f"Content-Type: {MEDIA_TYPE}\r\nContent-Length: {len(body)}\r\n\r\n"
+        )
+        with suppress(OSError):
+            client.sendall(head.encode() + body)
+
+
+def _drop_silent_clients(arbiter: Any) -> None:
+    """Connections inherit these timeouts, at no cost to a request. Idle ones wait in a poller and are not affected."""
+    for listener in arbiter.LISTENERS:
+        for option, seconds in _SILENT_SECONDS.items():
+            listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", seconds, 0))
+
+
+def serve(host: str | None = None, port: int | None = None, workers: int | None = None) -> None:
+    """Serve until stopped. What is not given comes from the environment."""
+    settings = Settings.read(os.environ, host=host, port=port, workers=workers)
+    address = f"[{settings.host}]" if ":" in settings.host else settings.host
+    options = {
+        "bind": f"{address}:{settings.port}",
+        "workers": settings.workers,
+        "worker_class": _Worker,
+        "threads": 16,
+        "keepalive": 75,
+        "graceful_timeout": SHUTDOWN_SECONDS,
+        "limit_request_line": 8190,  # a table's hypotheses travel in the query
+        "logger_class": _Logger,
+        "when_ready": _drop_silent_clients,
+        "control_socket_disable": True,
+    }
+    # Workers add up their metrics through files here. prometheus-client looks for the folder as it is imported.
+    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="bayes-evidence-metrics-")
+    parent = os.getpid()
+    try:
+        from service.api.app import create_app
+
+        _Server(lambda: create_app(settings), options).run()
+    finally:
+        if os.getpid() == parent:  # workers leave through here too
+            shutil.rmtree(folder, ignore_errors=True)

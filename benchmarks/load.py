@@ -1,0 +1,108 @@
+"""The service under load, on loopback, for about two minutes. The exit status is 1 if a target is missed.
+
+Needs wrk and nginx. Run: python -m benchmarks.load [steady] [beside_a_batch] [failover] [limits]
+"""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from benchmarks.cluster import cluster
+from benchmarks.harness import Server, post, service, wrk
+from schemas.batch import MAX_BATCH_BYTES, MAX_ROWS
+from schemas.codec import MAX_BODY_BYTES
+
+PATH = "/v1/evidence"
+SMALL = {"data": {"type": "t_test", "t": 2.2, "n1": 25}}
+BATCH = "/v1/batch?type=t_test"
+
+Findings = Iterator[tuple[bool, str]]
+
+
+def steady() -> Findings:
+    with service(workers=2) as server:
+        wrk(server, PATH, SMALL, 3, 64)
+        before = server.worker_megabytes()
+        load = wrk(server, PATH, SMALL, 60, 64)
+        after = server.worker_megabytes()
+    yield not load.failed, f"64 connections for 60 s: {load.failed} of {load.requests:,} requests failed"
+    yield after < 1.05 * before, f"the largest worker went from {before:.1f} to {after:.1f} MB"
+
+
+def beside_a_batch() -> Findings:
+    """One worker, so that both kinds share it."""
+    values = np.random.default_rng(1).normal(1, 2, MAX_ROWS).round(4).tolist()
+    table = ("t,n1\n" + "".join(f"{t},{10 + at % 190}\n" for at, t in enumerate(values))).encode()
+    with service() as server, ThreadPoolExecutor(1) as pool:
+        connection, times = server.connect(), []
+        post(connection, PATH, SMALL)
+        batch = pool.submit(post, server.connect(), BATCH, table, "text/csv")
+        due = time.perf_counter()
+        while not batch.done():
+            # Timed from when it was due, so that a stall counts for every request that it holds up.
+            time.sleep(max(0, due - time.perf_counter()))
+            post(connection, PATH, SMALL)
+            times.append(1000 * (time.perf_counter() - due))
+            due += 0.025
+        batch.result()
+        connection.close()
+    median, p99 = np.percentile(times, [50, 99])
+    yield p99 < 100, f"{len(times)} small requests beside {MAX_ROWS:,} rows: median {median:.0f} ms, p99 {p99:.0f} ms"
+
+
+def failover() -> Findings:
+    with cluster() as running, ThreadPoolExecutor(1) as pool:
+        loading = pool.submit(wrk, running.nginx, PATH, SMALL, 8, 16)
+        time.sleep(3)
+        running.replicas[0].kill()
+        load = loading.result()
+    yield not load.failed, f"one of two replicas killed: {load.failed} of {load.requests:,} requests failed"
+
+
+def _refusal(server: Server, path: str, media_type: str, body: bytes, chunked: bool) -> tuple[int, float]:
+    connection = server.connect()
+    chunks = (body[at : at + 2**16] for at in range(0, len(body), 2**16))
+    start = time.perf_counter()
+    connection.request("POST", path, chunks if chunked else body, {"Content-Type": media_type})
+    status = json.load(connection.getresponse())["status"]
+    connection.close()
+    return status, time.perf_counter() - start
+
+
+def limits() -> Findings:
+    bodies = {
+        "2 MB": (PATH, "application/json", b" " * (MAX_BODY_BYTES + 1)),
+        "64 MB": (BATCH, "text/csv", b" " * (MAX_BATCH_BYTES + 1)),
+        "the rows of a table": (BATCH, "text/csv", b"t,n1\n" + b"2.2,25\n" * (MAX_ROWS + 1)),
+        "the rows of JSON": (
+            "/v1/batch",
+            "application/json",
+            b'{"type":"t_test","rows":[%s{}]}' % (b'{"t":2.2,"n1":25},' * MAX_ROWS),
+        ),
+    }
+    with cluster() as running:
+        for name, request in bodies.items():
+            servers = running.replicas[0], running.nginx
+            found = [_refusal(server, *request, chunked) for server in servers for chunked in (False, True)]
+            statuses, slowest = {status for status, _ in found}, max(seconds for _, seconds in found)
+            yield statuses == {413} and slowest < 1, f"past the limit on {name}: {statuses} in {slowest:.2f} s at most"
+
+
+def main() -> int:
+    checks = {check.__name__: check for check in (steady, beside_a_batch, failover, limits)}
+    if not set(sys.argv[1:]) <= set(checks):
+        sys.exit(__doc__)
+    missed = False
+    for name in sys.argv[1:] or checks:
+        for is_met, finding in checks[name]():
+            print("ok    " if is_met else "MISSED", finding, flush=True)
+            missed |= not is_met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
