@@ -21,7 +21,8 @@ def test_evaluate_gives_the_services_answer(ask, tmp_path, capsys):
 def test_evaluate_explains_bad_input(tmp_path, capsys, text, message):
     if text:
         (tmp_path / "request.json").write_text(text)
-    assert main(["evaluate", str(tmp_path / "request.json")]) == 2
+    with pytest.raises(SystemExit, match="2"):
+        main(["evaluate", str(tmp_path / "request.json")])
     assert message in capsys.readouterr().err
 
 
