@@ -33,6 +33,11 @@ class Contest(Record):
         """A summary of the kind that the hypotheses are about."""
         raise NotImplementedError
 
+    @property
+    def earlier(self) -> Summary | None:
+        """Data that the hypotheses learn from first."""
+        return None
+
     def check_names(self) -> Iterator[Fault]:
         seen = set()
         for index, hypothesis in enumerate(self.hypotheses or ()):

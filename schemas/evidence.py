@@ -1,12 +1,14 @@
 """The request and the answer of `/v1/evidence`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from schemas.contest import Contest
 from schemas.data import DATA
+from schemas.data.pooled import EARLIER_DATA, given_faults
 from schemas.data.summary import Summary
-from schemas.fields import Choice, Json, Many, Number, OrNull, Text
+from schemas.faults import Fault
+from schemas.fields import Choice, Json, Many, Number, OrNull, Text, Whole
 from schemas.priors import PRIORS, Prior
 from schemas.record import Nested, Record, Tagged, wire
 
@@ -21,10 +23,23 @@ class EvidenceRequest(Contest):
     }
 
     data: Summary = wire(Tagged(DATA), "What was observed.")
+    given: Summary | None = wire(
+        Tagged(EARLIER_DATA),
+        "Earlier, independent data of the same type. The hypotheses learn from them first, which gives the "
+        "replication Bayes factor; `prior_weight` is then the belief after them.",
+        None,
+    )
 
     @property
     def subject(self) -> Summary:
         return self.data
+
+    @property
+    def earlier(self) -> Summary | None:
+        return self.given
+
+    def check_given(self) -> Iterator[Fault]:
+        yield from given_faults(self.data, self.given)
 
 
 class ResolvedHypothesis(Record):
@@ -32,6 +47,8 @@ class ResolvedHypothesis(Record):
 
     name: str = wire(Text(), "Its name.")
     prior: Prior | None = wire(Tagged(PRIORS), "Its prior.", None)
+    heterogeneity: Prior | None = wire(Tagged(PRIORS), "In a meta-analysis, its prior on the heterogeneity.", None)
+    terms: Sequence[str] | None = wire(Many(Text()), "Its terms, where models are named by them.", None)
     prior_probability: float = wire(Number(0, 1), "Its probability before the data.")
 
 
@@ -67,10 +84,26 @@ class Comparison(Record):
     summary: str = wire(Text(), "The result as a sentence.")
 
 
+class TermInclusion(Record):
+    """The evidence for a term: all the models with it over all those without it."""
+
+    term: str = wire(Text(), "The term.")
+    prior_probability: float = wire(Number(0, 1), "The probability of the models with it, before the data.")
+    posterior_probability: float = wire(Number(0, 1), "Their probability after the data.")
+    bayes_factor: float = wire(OrNull(Number()), "The change in their odds. Null where it is too large or has no log.")
+    log_bayes_factor: float = wire(OrNull(Number()), "The natural log. Null where one side has no model.")
+    matched_log_bayes_factor: float | None = wire(
+        OrNull(Number()),
+        "For ANOVA: the models with the term but no interaction that contains it, over the same models without it.",
+        None,
+    )
+
+
 class EvidenceAnswer(Record):
     """Marginal likelihoods, Bayes factors and posterior odds."""
 
     data: Summary = wire(Tagged(DATA), "The data, with every default filled in.")
+    given: Summary | None = wire(Tagged(EARLIER_DATA), "The earlier data, likewise.", None)
     parameter: str | None = wire(Text(), "What the priors are about.", None)
     marginal_likelihood_kind: str = wire(
         Choice("probability", "density", "relative"),
@@ -78,4 +111,8 @@ class EvidenceAnswer(Record):
     )
     hypotheses: Sequence[WeighedHypothesis] = wire(Many(Nested(WeighedHypothesis)), "The hypotheses, in order.")
     comparisons: Sequence[Comparison] = wire(Many(Nested(Comparison)), "The comparisons, in order.")
+    inclusion: Sequence[TermInclusion] | None = wire(Many(Nested(TermInclusion)), "The evidence for each term.", None)
+    models_considered: int | None = wire(
+        Whole(2), "How many models were weighed. Past 256, `hypotheses` keeps the most probable.", None
+    )
     version: str = wire(Text(), "The version of the service.")

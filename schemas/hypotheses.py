@@ -1,9 +1,21 @@
 """Hypotheses, spelled out or as the `test` shorthand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from schemas.faults import Fault
-from schemas.fields import Choice, Interval, NumberOrWord, Numbers, label, raw_scale, raw_value
+from schemas.fields import (
+    Choice,
+    Flag,
+    Interval,
+    Many,
+    NumberOrWord,
+    Numbers,
+    Text,
+    label,
+    raw_scale,
+    raw_value,
+    standard_scale,
+)
 from schemas.priors import PRIORS, ContinuousPrior, Prior
 from schemas.record import Record, Tagged, wire
 
@@ -15,6 +27,12 @@ class Hypothesis(Record):
 
     name: str = wire(label(), "A name that no other hypothesis has.")
     prior: Prior | None = wire(Tagged(PRIORS), "What it says about the parameter.", None)
+    heterogeneity: Prior | None = wire(
+        Tagged(PRIORS), "For `meta_analysis`: a prior on how much the true effects vary. Default: a point at 0.", None
+    )
+    terms: Sequence[str] | None = wire(
+        Many(Text(1000), 0, 16), "For data whose models are named by terms: its terms, in place of a prior.", None
+    )
     prior_weight: float = wire(raw_scale(), "Belief in it before the data. Weights are normalised.", 1.0)
 
 
@@ -41,6 +59,15 @@ class Test(Record):
         None,
     )
     prior_odds: float | None = wire(raw_scale(), "Odds of H1 over H0 before the data. Default: 1.", None)
+    model_prior: str | None = wire(
+        Choice("uniform", "beta_binomial"),
+        "Gives the same prior weight to every model (`uniform`, the default), or to every number of predictors.",
+        None,
+    )
+    random_scale: float | None = wire(standard_scale(), "The prior scale of subject terms. Default: 1.", None)
+    random_slopes: bool | None = wire(
+        Flag(), "Whether subjects differ in their within effects, as in JASP. Default: true.", None
+    )
 
     @property
     def side(self) -> str:

@@ -60,7 +60,10 @@ class Record:
         return self
 
     def replace(self, **changes: Any) -> Self:
-        return self.holding({name: getattr(self, name) for name in declarations(type(self))} | changes)
+        values, fields = self.__dict__, declarations(type(self))
+        if len(values) > len(fields):  # what was derived from the old fields must not outlive them
+            values = {name: values[name] for name in fields}
+        return self.holding(values | changes)
 
     def given_fields(self, *names: str) -> list[str]:
         return [name for name in names if getattr(self, name) is not None]

@@ -6,17 +6,19 @@ from schemas.contest import Contest
 from schemas.data.summary import Summary
 from schemas.hypotheses import Test
 from service.handlers.binomial import BinomialHandler
+from service.handlers.contingency import ContingencyHandler
+from service.handlers.correlation import CorrelationHandler
 from service.handlers.estimate import EstimateHandler
 from service.handlers.handler import Handler, Question
+from service.handlers.meta_analysis import MetaAnalysisHandler
+from service.handlers.one_way_anova import OneWayAnovaHandler
 from service.handlers.poisson import PoissonHandler
+from service.handlers.pooled import PooledHandler
+from service.handlers.regression import RegressionHandler
+from service.handlers.regression_matrix import RegressionMatrixHandler
 from service.handlers.t_test import TTestHandler
+from service.handlers.two_proportions import TwoProportionsHandler
 
-_HANDLERS: dict[str | None, Handler[Any]] = {
-    "binomial": BinomialHandler(),
-    "poisson": PoissonHandler(),
-    "t_test": TTestHandler(),
-    "estimate": EstimateHandler(),
-}
 _DEFAULT_TEST = Test()
 
 
@@ -24,10 +26,25 @@ def handler_for(data: Summary) -> Handler[Any]:
     return _HANDLERS[data.tag]
 
 
+_HANDLERS: dict[str | None, Handler[Any]] = {
+    "binomial": BinomialHandler(),
+    "poisson": PoissonHandler(),
+    "t_test": TTestHandler(),
+    "estimate": EstimateHandler(),
+    "correlation": CorrelationHandler(),
+    "two_proportions": TwoProportionsHandler(),
+    "pooled": PooledHandler(handler_for),
+    "meta_analysis": MetaAnalysisHandler(),
+    "contingency": ContingencyHandler(),
+    "one_way_anova": OneWayAnovaHandler(),
+    "regression": RegressionHandler(),
+    "regression_matrix": RegressionMatrixHandler(),
+}
+
+
 def question_of(contest: Contest) -> Question[Any]:
     """The request with its shorthand expanded and its defaults filled in."""
-    data, test = contest.subject, contest.test or _DEFAULT_TEST
+    data, test, own = contest.subject, contest.test or _DEFAULT_TEST, contest.hypotheses
     handler = handler_for(data)
-    if contest.hypotheses is None:
-        return Question(data, handler.expand(data, test), test)
-    return Question(data, [handler.complete(data, hypothesis) for hypothesis in contest.hypotheses], test)
+    hypotheses = handler.expand(data, test) if own is None else [handler.complete(data, each) for each in own]
+    return Question(data, hypotheses, test, is_shorthand=own is None, given=contest.earlier)

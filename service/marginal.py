@@ -36,6 +36,11 @@ class Likelihood(Rows, ABC):
     def seconds_for_a_point(self) -> float:
         return 0.0
 
+    @property
+    def tail_powers(self) -> tuple[Floats, Floats]:
+        """Far to the left and to the right, it falls as |θ| to minus these powers."""
+        return np.inf, np.inf
+
     def rules_out(self, value: Floats) -> Flags:
         """Whether the data are impossible at this value, and not merely improbable."""
         return False

@@ -9,6 +9,7 @@ from schemas.hypotheses import Hypothesis, Test
 from schemas.parameter import Parameter
 from schemas.record import Record, declarations
 
+MAX_OBSERVATIONS = 1_000_000
 _STANDARD_SCALE = standard_scale()
 
 
@@ -48,8 +49,15 @@ class ParameterSummary(Summary):
     """Data whose hypotheses are priors on one parameter."""
 
     parameter: ClassVar[Parameter]
-    test_fields = ("alternative", "null_value", "scale", "prior", "null_interval", "prior_odds")
-    hypothesis_fields = ("prior",)
+    test_fields: ClassVar[tuple[str, ...]] = (
+        "alternative",
+        "null_value",
+        "scale",
+        "prior",
+        "null_interval",
+        "prior_odds",
+    )
+    hypothesis_fields: ClassVar[tuple[str, ...]] = ("prior",)
 
     def test_faults(self, test: Test) -> Iterator[Fault]:
         parameter = self.parameter

@@ -6,14 +6,13 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from schemas.data.arithmetic import centred, split_sum
-from schemas.data.summary import ParameterSummary
+from schemas.data.summary import MAX_OBSERVATIONS, ParameterSummary
 from schemas.faults import Fault
 from schemas.fields import Flag, Many, Number, Numbers, Whole, raw_value
 from schemas.parameter import Parameter
 from schemas.record import wire
 
 MAX_T = 1e6
-MAX_OBSERVATIONS = 1_000_000
 # A little slack, so that a standard deviation given exactly at the limit survives pooling.
 _SMALLEST_SPREAD = 1e-100 * (1 - 1e-15)
 

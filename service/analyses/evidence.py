@@ -1,93 +1,58 @@
 """Marginal likelihoods, Bayes factors and posterior odds."""
 
+import heapq
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from schemas import VERSION
+from schemas.data.linear import TermsSummary
 from schemas.data.summary import ParameterSummary
 from schemas.evidence import (
     STRENGTHS,
     Comparison,
     EvidenceAnswer,
     EvidenceRequest,
-    ResolvedHypothesis,
     WeighedHypothesis,
 )
-from schemas.faults import Fault, InvalidRequestError
-from schemas.hypotheses import Hypothesis
 from service.analyses.comparison import (
-    ALL_RULED_OUT,
-    TOO_ILL_CONDITIONED,
-    Verdict,
-    judge,
     pairs_to_compare,
     summary_sentence,
 )
+from service.analyses.inclusion import term_inclusions
+from service.analyses.weighing import Weighing, claims, sound_verdict, weigh
 from service.dispatch import handler_for, question_of
-from service.handlers.handler import Question
-from service.numerics.log_value import LogValue
-from service.work import charge
 
-
-class Weighing(NamedTuple):
-    """How the hypotheses of a single request fared, with one value for each."""
-
-    hypotheses: Sequence[Hypothesis]
-    marginals: Sequence[LogValue]
-    prior_probabilities: Sequence[float]
-    posterior_probabilities: Sequence[float]
-
-
-def normalised(weights: Sequence[float]) -> list[float]:
-    total = math.fsum(weights)
-    return [weight / total for weight in weights]
-
-
-def resolved(hypotheses: Sequence[Hypothesis]) -> list[ResolvedHypothesis]:
-    probabilities = normalised([hypothesis.prior_weight for hypothesis in hypotheses])
-    return [
-        ResolvedHypothesis(name=hypothesis.name, prior=hypothesis.prior, prior_probability=probability)
-        for hypothesis, probability in zip(hypotheses, probabilities, strict=True)
-    ]
-
-
-def sound_verdict(numerator: LogValue, denominator: LogValue) -> Verdict:
-    verdict = judge(numerator, denominator)
-    if not verdict.is_sound:
-        raise InvalidRequestError(Fault(("hypotheses",), TOO_ILL_CONDITIONED))
-    return verdict
-
-
-def weigh(question: Question[Any]) -> Weighing:
-    handler, hypotheses = handler_for(question.data), question.hypotheses
-    charge(handler.seconds_for_a_row(question), "hypotheses", len(hypotheses), "hypotheses")
-    values, errors = handler.log_marginals(question)
-    marginals = list(map(LogValue, values.ravel().tolist(), errors.ravel().tolist()))
-    # Probabilities rest on each hypothesis's Bayes factor against the best one.
-    best = max(marginals)
-    log_factors = [0.0 if each is best else sound_verdict(each, best).log_bayes_factor for each in marginals]
-    if best.value == -math.inf:
-        raise InvalidRequestError(Fault(("hypotheses",), ALL_RULED_OUT))
-    weights = [hypothesis.prior_weight for hypothesis in hypotheses]
-    log_shares = [factor + math.log(weight) for factor, weight in zip(log_factors, weights, strict=True)]
-    largest = max(log_shares)
-    posteriors = normalised([math.exp(share - largest) for share in log_shares])
-    return Weighing(hypotheses, marginals, normalised(weights), posteriors)
+_MAX_REPORTED = 256
 
 
 def evidence(request: EvidenceRequest) -> EvidenceAnswer:
     data, question = request.data, question_of(request)
-    pairs = pairs_to_compare(question.hypotheses, request.compare)
+    handler = handler_for(data)
+    named = [] if request.compare is None else pairs_to_compare(question.hypotheses, request.compare)
     weighing = weigh(question)
+    kept = _kept(weighing, named)
+    inclusions = handler.inclusions(question)
     return EvidenceAnswer(
         data=data,
+        given=request.given,
         parameter=data.parameter.name if isinstance(data, ParameterSummary) else None,
-        marginal_likelihood_kind=handler_for(data).kind(data),
-        hypotheses=_weighed_hypotheses(weighing),
-        comparisons=[_comparison(weighing, *pair) for pair in pairs],
+        marginal_likelihood_kind=handler.kind(data),
+        hypotheses=[_weighed_hypothesis(weighing, index) for index in kept],
+        comparisons=[_comparison(weighing, *pair) for pair in named or [(index, 0) for index in kept[1:]]],
+        inclusion=None if inclusions is None else term_inclusions(inclusions, weighing),
+        models_considered=len(question.hypotheses) if isinstance(data, TermsSummary) else None,
         version=VERSION,
     )
+
+
+def _kept(weighing: Weighing, pairs: Sequence[tuple[int, int]]) -> Sequence[int]:
+    """The positions of the hypotheses to report: the first, the most probable, and those compared."""
+    everyone = range(len(weighing.hypotheses))
+    if len(everyone) <= _MAX_REPORTED:
+        return everyone
+    # By their logs, since most probabilities may have underflowed.
+    likeliest = heapq.nlargest(_MAX_REPORTED - 1, everyone[1:], key=weighing.log_shares.__getitem__)
+    return sorted({0, *likeliest, *(index for pair in pairs for index in pair)})
 
 
 def _exp(log: float) -> float:
@@ -97,19 +62,16 @@ def _exp(log: float) -> float:
         return math.inf
 
 
-def _weighed_hypotheses(weighing: Weighing) -> list[WeighedHypothesis]:
-    return [
-        WeighedHypothesis(
-            name=hypothesis.name,
-            prior=hypothesis.prior,
-            prior_probability=before,
-            posterior_probability=after,
-            marginal_likelihood=_exp(float(value)),
-            log_marginal_likelihood=float(value),
-            numerical_error=float(error),
-        )
-        for hypothesis, (value, error), before, after in zip(*weighing, strict=True)
-    ]
+def _weighed_hypothesis(weighing: Weighing, index: int) -> WeighedHypothesis:
+    value, error = map(float, weighing.marginals[index])
+    return WeighedHypothesis(
+        **claims(weighing.hypotheses[index]),
+        prior_probability=weighing.prior_probabilities[index],
+        posterior_probability=weighing.posterior_probabilities[index],
+        marginal_likelihood=_exp(value),
+        log_marginal_likelihood=value,
+        numerical_error=error,
+    )
 
 
 def _comparison(weighing: Weighing, numerator: int, denominator: int) -> Comparison:

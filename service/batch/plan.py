@@ -11,8 +11,8 @@ from schemas.columns import Column, Group, check_columns
 from schemas.evidence import STRENGTHS
 from schemas.faults import quoted
 from service.analyses.comparison import ALL_RULED_OUT, TOO_ILL_CONDITIONED, pairs_to_compare
-from service.analyses.evidence import resolved
 from service.analyses.rows import compare_rows
+from service.analyses.weighing import resolved
 from service.batch.matching import match_columns
 from service.dispatch import handler_for, question_of
 from service.handlers.handler import Question

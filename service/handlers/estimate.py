@@ -38,6 +38,11 @@ class Estimate(Likelihood):
         # The log of the unit can cancel against the exponent. A t quantile is less exact at small df.
         return abs(np.log(self.se)) + (0 if self.df is None else 8 / self.df)
 
+    @property
+    def tail_powers(self) -> tuple[Floats, Floats]:
+        power = np.inf if self.df is None else self.df + 1
+        return power, power
+
     def seconds_for_shortcut(self, prior: Density) -> float | None:
         return 1e-7 if self.df is None and isinstance(prior.family, Normal) and prior.is_whole else None
 

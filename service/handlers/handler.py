@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from schemas.data.summary import Summary
 from schemas.hypotheses import SCALE_NAMES, Hypothesis, Test
-from service.numerics.arrays import Floats
+from schemas.priors import Prior
+from service.numerics.arrays import Flags, Floats
 from service.numerics.log_value import LogValue
 
 S = TypeVar("S", bound=Summary)
@@ -20,6 +21,24 @@ class Question(Generic[S]):
     data: S
     hypotheses: Sequence[Hypothesis]
     test: Test
+    is_shorthand: bool
+    given: Summary | None = None
+
+
+class Inclusion(NamedTuple):
+    """Which hypotheses have a term."""
+
+    term: str
+    has_term: Flags
+    matched: tuple[Flags, Flags] | None = None
+    """Those with the term and those without it that differ in nothing else."""
+
+
+def two_models(test: Test, null: Prior | None = None, alternative: Prior | None = None) -> list[Hypothesis]:
+    return [
+        Hypothesis(name="H0", prior=null),
+        Hypothesis(name="H1", prior=alternative, prior_weight=test.prior_odds or 1.0),
+    ]
 
 
 class Handler(ABC, Generic[S]):
@@ -47,6 +66,10 @@ class Handler(ABC, Generic[S]):
     @abstractmethod
     def seconds_for_a_row(self, question: Question[S]) -> float:
         """An estimate of the work in `log_marginals`."""
+
+    def inclusions(self, question: Question[S]) -> Sequence[Inclusion] | None:
+        """The terms whose evidence is summed over hypotheses, if there are any."""
+        return None
 
     def scale(self, test: Test) -> Floats | None:
         """The shorthand's scale as a number, or None where it has no default or no such name."""

@@ -2,17 +2,20 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from schemas.data.summary import ParameterSummary
+from schemas.data.pooled import studies_in
+from schemas.data.summary import ParameterSummary, Summary
+from schemas.faults import quoted
 from schemas.hypotheses import Hypothesis, Test
 from schemas.priors import ContinuousPrior
-from service.handlers.handler import Handler, Question
+from service.handlers.handler import Handler, Question, two_models
 from service.handlers.shorthand import null_value_of, priors_of_test
 from service.marginal import Likelihood, log_marginal, seconds_for_marginal
 from service.numerics.log_value import LogValue, stacked
 from service.priors.build import distribution_of
 from service.priors.distribution import Distribution
+from service.product import Product, log_marginal_given
 
 P = TypeVar("P", bound=ParameterSummary)
 
@@ -28,11 +31,7 @@ class ParameterHandler(Handler[P]):
     def expand(self, data: P, test: Test) -> Sequence[Hypothesis]:
         null_value = null_value_of(test, data.parameter)
         prior = test.prior or self.default_prior(data, test, null_value)
-        null, alternative = priors_of_test(test, prior, null_value, data.parameter)
-        return [
-            Hypothesis(name="H0", prior=null),
-            Hypothesis(name="H1", prior=alternative, prior_weight=test.prior_odds or 1.0),
-        ]
+        return two_models(test, *priors_of_test(test, prior, null_value, data.parameter))
 
     def complete(self, data: P, hypothesis: Hypothesis) -> Hypothesis:
         assert hypothesis.prior is not None
@@ -41,10 +40,30 @@ class ParameterHandler(Handler[P]):
     def distributions(self, question: Question[P]) -> list[Distribution]:
         return [distribution_of(hypothesis.prior, question.data.parameter) for hypothesis in question.hypotheses]
 
+    def likelihoods(self, question: Question[P]) -> Sequence[Likelihood]:
+        """The likelihood under each hypothesis, with any other parameter averaged out."""
+        return [self.likelihood(question.data)] * len(question.hypotheses)
+
+    def joint_likelihood(self, like: P, *parts: Summary) -> Likelihood:
+        """The likelihood of all the studies in `parts`, which are of the same type as `like`."""
+        each = [self.likelihood(cast(P, study)) for part in parts for study in studies_in(part)]
+        return each[0] if len(each) == 1 else Product.of(each)
+
     def log_marginals(self, question: Question[P]) -> LogValue:
-        likelihood = self.likelihood(question.data)
-        return stacked([log_marginal(likelihood, prior) for prior in self.distributions(question)])
+        data, given, priors = question.data, question.given, self.distributions(question)
+        if given is None:
+            return stacked([log_marginal(*pair) for pair in zip(self.likelihoods(question), priors, strict=True)])
+        likelihoods = (
+            self.likelihood(data),
+            self.joint_likelihood(data, given),
+            self.joint_likelihood(data, data, given),
+        )
+        named = zip(priors, question.hypotheses, strict=True)
+        return stacked([log_marginal_given(*likelihoods, prior, quoted(each.name)) for prior, each in named])
 
     def seconds_for_a_row(self, question: Question[P]) -> float:
-        likelihood = self.likelihood(question.data)
-        return sum(seconds_for_marginal(likelihood, prior) for prior in self.distributions(question))
+        data, given, priors = question.data, question.given, self.distributions(question)
+        if given is None:
+            return sum(map(seconds_for_marginal, self.likelihoods(question), priors))
+        both = self.joint_likelihood(data, data, given)
+        return 2 * sum(seconds_for_marginal(both, prior) for prior in priors)

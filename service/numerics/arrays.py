@@ -1,6 +1,7 @@
 """Array types, and objects that hold one value for each row of a batch."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -49,6 +50,27 @@ def count_rows(*values: Any) -> int:
         if inner and (count := count_rows(*inner)):
             return count
     return 0
+
+
+def flattened(value: Any, shape: tuple[int, ...]) -> Any:
+    """Arrays that broadcast to a shape, as columns with a row for each of its elements."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        return np.broadcast_to(value, shape).ravel()
+    return type(value)(*(flattened(item, shape) for item in value.values())) if isinstance(value, Rows) else value
+
+
+def shape_key(value: Any) -> object:
+    """Equal for single rows that can be stacked: they differ only in their numbers."""
+    if isinstance(value, Rows):
+        return type(value), *map(shape_key, value.values())
+    return float if isinstance(value, float | np.ndarray) else value
+
+
+def stack_rows(values: Sequence[Any]) -> Any:
+    first = values[0]
+    if isinstance(first, Rows):
+        return type(first)(*map(stack_rows, zip(*(value.values() for value in values), strict=True)))
+    return np.array(values) if isinstance(first, float | np.ndarray) else first
 
 
 class Rows:

@@ -11,6 +11,7 @@ import math
 import numpy as np
 
 from service.numerics.arrays import Floats
+from service.numerics.concave import hermite_rule
 from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_remainder
 
 _BLOCK = 256
@@ -25,12 +26,7 @@ def _skewed_rule() -> tuple[Floats, Floats]:
     return v - 2 * (stretch - math.exp(-2.6)), step * (1 + stretch)
 
 
-def _hermite_rule() -> tuple[Floats, Floats]:
-    nodes, weights = np.polynomial.hermite_e.hermegauss(32)
-    return nodes, weights * np.exp(nodes**2 / 2)
-
-
-_SKEWED, _HERMITE = _skewed_rule(), _hermite_rule()
+_SKEWED, _HERMITE = _skewed_rule(), hermite_rule(32)
 
 
 def log_noncentral_t_density(t: Floats, df: Floats, noncentrality: Floats) -> Floats:

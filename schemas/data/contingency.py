@@ -1,0 +1,43 @@
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from schemas.data.summary import Summary
+from schemas.faults import Fault
+from schemas.fields import Choice, Many, Number, Whole
+from schemas.record import wire
+
+_MAX_CELLS = 10_000
+_MAX_SUMMED_TOTAL = 10**6
+
+
+class ContingencyData(Summary):
+    """A two-way table of counts. H0 is independence, and H1 is association (Gunel and Dickey, 1974)."""
+
+    tag = "contingency"
+    test_fields = ("prior_odds",)
+    hypothesis_fields = ()
+    examples: ClassVar = {
+        "Contingency table": {"data": {"type": "contingency", "table": [[162, 196], [110, 247]], "sampling": "rows"}}
+    }
+
+    table: Sequence[Sequence[int]] = wire(
+        Many(Many(Whole(), 2, _MAX_CELLS // 2), 2, _MAX_CELLS // 2), "The counts, row by row: at most 10,000."
+    )
+    sampling: str = wire(
+        Choice("joint", "rows", "columns", "poisson", "hypergeometric"),
+        "What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, "
+        "nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`).",
+    )
+    concentration: float = wire(Number(1, 1e9), "The shape of the Dirichlet prior on each cell.", 1.0)
+
+    def check_table(self) -> Iterator[Fault]:
+        width = len(self.table[0])
+        for index, row in enumerate(self.table):
+            yield Fault(("table", index), f"Give each row as many counts as the first: {width}.", len(row) != width)
+        cells, total = sum(map(len, self.table)), sum(map(sum, self.table))
+        yield Fault(("table",), f"Give at most {_MAX_CELLS:,} cells, not {cells:,}.", cells > _MAX_CELLS)
+        yield Fault(("table",), "Every count is 0, so there are no data. Give at least one observation.", total == 0)
+        if self.sampling == "hypergeometric":
+            yield Fault(("sampling",), "`hypergeometric` is for a 2×2 table. Use `rows` or `columns`.", cells != 4)
+            detail = "With a `hypergeometric` total above 1e6, `concentration` must be 1."
+            yield Fault(("concentration",), detail, total > _MAX_SUMMED_TOTAL and self.concentration != 1)

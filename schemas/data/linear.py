@@ -1,0 +1,98 @@
+"""What the linear models share."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import ClassVar
+
+from schemas.data.summary import Summary
+from schemas.faults import Fault, Path, quoted, suggestion
+from schemas.fields import standard_scale
+from schemas.hypotheses import Hypothesis, Test
+
+NULL_MODEL = "H0"
+_SCALE = standard_scale()
+_RESERVED_FACTORS = ("n", "mean", "sd", "subject", "residual")
+
+
+class LinearSummary(Summary):
+    """Data that are compared through two fixed models, with a Cauchy prior on standardised effects."""
+
+    test_fields: ClassVar[tuple[str, ...]] = ("scale", "prior_odds")
+    hypothesis_fields: ClassVar[tuple[str, ...]] = ()
+
+    def test_faults(self, test: Test) -> Iterator[Fault]:
+        if isinstance(test.scale, float) and not _SCALE.accepts(test.scale):
+            yield Fault(("scale",), f"Effects are standardised: give {_SCALE.wanted}.")
+
+
+class TermsSummary(LinearSummary):
+    """Data whose models are sets of terms."""
+
+    hypothesis_fields = ("terms",)
+    test_fields_beside_hypotheses: ClassVar[tuple[str, ...]] = ("scale",)
+
+    @property
+    def terms(self) -> Sequence[str]:
+        """Every term, in order."""
+        raise NotImplementedError
+
+    def term_named(self, name: str) -> str | None:
+        return name if name in self.terms else None
+
+    def test_faults(self, test: Test) -> Iterator[Fault]:
+        yield from super().test_faults(test)
+        if test.prior_odds is not None and len(self.terms) > 1:
+            yield Fault(("prior_odds",), "`prior_odds` is for two models. Give `hypotheses` with `prior_weight`.")
+        if test.prior_odds is not None and test.model_prior is not None:
+            yield Fault(("prior_odds",), "`prior_odds` and `model_prior` both weigh the models. Give one of them.")
+
+    def hypothesis_faults(self, hypothesis: Hypothesis) -> Iterator[Fault]:
+        seen = set()
+        for index, name in enumerate(hypothesis.terms or ()):
+            term = self.term_named(name)
+            if term is None:
+                yield Fault(("terms", index), f"There is no term {quoted(name)}. {suggestion(name, self.terms)}")
+            elif term in seen:
+                yield Fault(("terms", index), f"{quoted(term)} is listed twice. List it once.")
+            seen.add(term)
+
+
+class FactorialSummary(TermsSummary):
+    """Data whose terms are factors and their interactions."""
+
+    @property
+    def factor_names(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    @property
+    def terms(self) -> Sequence[str]:
+        return list(self.factors_of_terms)
+
+    @property
+    def factors_of_terms(self) -> Mapping[str, tuple[int, ...]]:
+        """For each term, in order, the positions of its factors."""
+        names = self.factor_names
+        subsets = (each for size in range(1, len(names) + 1) for each in combinations(range(len(names)), size))
+        return {":".join(names[position] for position in subset): subset for subset in subsets}
+
+    def term_named(self, name: str) -> str | None:
+        """An interaction may list its factors in any order."""
+        parts = sorted(name.split(":"))
+        return next((term for term in self.terms if sorted(term.split(":")) == parts), None)
+
+    def factor_name_faults(self, paths: Sequence[Path]) -> Iterator[Fault]:
+        yield from name_faults(self.factor_names, paths)
+        for name, path in zip(self.factor_names, paths, strict=True):
+            if name in _RESERVED_FACTORS or ":" in name:
+                yield Fault(
+                    path, f"Rename {quoted(name)}: a factor has no colon, and is not {', '.join(_RESERVED_FACTORS)}."
+                )
+
+
+def name_faults(names: Sequence[str], paths: Sequence[Path]) -> Iterator[Fault]:
+    """Names that would give two models one name."""
+    for index, (name, path) in enumerate(zip(names, paths, strict=True)):
+        if name in names[:index]:
+            yield Fault(path, f"{quoted(name)} is used twice. Rename one.")
+        elif name == NULL_MODEL or "+" in name.split(" "):
+            yield Fault(path, f"Rename {quoted(name)}: it could be taken for the name of a model.")

@@ -1,0 +1,37 @@
+"""The evidence for a term, over all the models that have it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from schemas.evidence import TermInclusion
+from service.analyses.weighing import Weighing
+from service.handlers.handler import Inclusion
+from service.numerics.arrays import Flags
+from service.numerics.log_value import log_sum_exp
+
+
+def term_inclusions(inclusions: Sequence[Inclusion], weighing: Weighing) -> list[TermInclusion]:
+    before, after = np.array(weighing.prior_probabilities), np.array(weighing.posterior_probabilities)
+    log_joint = np.array(weighing.log_shares)
+
+    def log_factor(top: Flags, bottom: Flags) -> float:
+        if not top.any() or not bottom.any():
+            return np.nan
+        first, second = (log_sum_exp(log_joint[side]) - np.log(before[side].sum()) for side in (top, bottom))
+        return float(first - second)
+
+    found = []
+    for term, has_term, matched in inclusions:
+        log_bayes_factor = log_factor(has_term, ~has_term)
+        found.append(
+            TermInclusion(
+                term=term,
+                prior_probability=float(before[has_term].sum() / (before[has_term].sum() + before[~has_term].sum())),
+                posterior_probability=float(after[has_term].sum() / (after[has_term].sum() + after[~has_term].sum())),
+                bayes_factor=float(np.exp(log_bayes_factor)),
+                log_bayes_factor=log_bayes_factor,
+                matched_log_bayes_factor=None if matched is None else log_factor(*matched),
+            )
+        )
+    return found

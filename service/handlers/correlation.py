@@ -1,0 +1,75 @@
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from schemas.data.correlation import CorrelationData
+from schemas.hypotheses import Test
+from schemas.priors import BetaPrior, ContinuousPrior
+from service.handlers.one_parameter import ParameterHandler
+from service.marginal import Likelihood
+from service.numerics.arrays import Flags, Floats, floats
+from service.numerics.points import Landmark, Points
+from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_half_step
+
+# SciPy's function is unsound nearer to 1, where it is all but constant.
+_LARGEST_ARGUMENT = 1 - 2e-13
+
+
+@dataclass(frozen=True)
+class Correlation(Likelihood):
+    """Hotelling's form of the density of r. With w = (ρ − r) / (1 − ρr), it is proportional to
+
+    (1 − w²)^((n − 1) / 2) · √(1 − ρr) · (1 − r²)^(−3/2) · ₂F₁(½, ½; n − ½; (1 + ρr) / 2).
+    """
+
+    r: Floats
+    remainder: Floats
+    n: Floats
+    is_raw: bool
+
+    @property
+    def _gaps(self) -> tuple[Floats, Floats]:
+        """1 + r and 1 − r."""
+        return (1 + self.r) + self.remainder, (1 - self.r) - self.remainder
+
+    def log_likelihood(self, points: Points) -> Floats:
+        n, (below, above) = self.n, self._gaps
+        rest = (below * -points.minus(1.0) + above * points.minus(-1.0)) / 2  # 1 − ρr
+        square = (points.minus(self.r, self.remainder) / rest) ** 2
+        far = points.log_distance(-1.0, rest / above) + points.log_distance(1.0, rest / below)
+        series = special.hyp2f1(0.5, 0.5, n - 0.5, np.minimum(1 - rest / 2, _LARGEST_ARGUMENT))
+        constant = np.log(n - 2) - log_gamma_half_step(n - 1) - HALF_LOG_TWO_PI - 1.5 * np.log(below * above)
+        return constant + (n - 1) / 2 * np.where(square < 0.5, np.log1p(-square), far) + np.log(series * np.sqrt(rest))
+
+    def landmarks(self) -> list[Landmark]:
+        width = math.prod(self._gaps) / np.sqrt(self.n)
+        return [Landmark(self.r, width), Landmark(-1.0, 0.0), Landmark(1.0, 0.0)]
+
+    @property
+    def condition(self) -> Floats:
+        # From raw data, r is rounded too. The constant covers the series and its cap.
+        return 300 + (4 * np.sqrt(self.n / math.prod(self._gaps)) if self.is_raw else 0)
+
+    @property
+    def seconds_for_a_point(self) -> float:
+        return 3e-7
+
+    def rules_out(self, value: Floats) -> Flags:
+        return abs(value) == 1
+
+
+class CorrelationHandler(ParameterHandler[CorrelationData]):
+    named_scales = (1 / 3, 1 / math.sqrt(3), 1.0)
+
+    def kind(self, data: CorrelationData) -> str:
+        return "density"
+
+    def likelihood(self, data: CorrelationData) -> Correlation:
+        r, remainder, n = map(floats, data.statistic)
+        return Correlation(r, remainder, n, is_raw=data.x is not None)
+
+    def default_prior(self, data: CorrelationData, test: Test, null_value: float) -> ContinuousPrior:
+        shape = 1 / floats(self.scale(test))
+        return BetaPrior(alpha=shape, beta=shape)
