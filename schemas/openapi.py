@@ -65,7 +65,7 @@ class _Components:
         description = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(kind) or "")
         schema = {"type": "object", "description": description, "properties": properties}
         # Answers may gain fields; requests may not.
-        closed = {"additionalProperties": False} if self._in_request else {}
+        closed = {"additionalProperties": kind.is_open} if self._in_request else {}
         return schema | ({"required": required} if required else {}) | closed
 
     def _property(self, declaration: Declaration) -> Json:

@@ -42,6 +42,8 @@ class Record:
     __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
     tag: ClassVar[str | None] = None
     """The record's `type`, where it is one variant of a union."""
+    is_open: ClassVar[bool] = False
+    """Whether it also has fields whose names are the user's own."""
     examples: ClassVar[Mapping[str, Json]] = {}
     """Whole requests that show it in use, by title."""
 

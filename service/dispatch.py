@@ -5,6 +5,8 @@ from typing import Any
 from schemas.contest import Contest
 from schemas.data.summary import Summary
 from schemas.hypotheses import Test
+from service.handlers.anova import AnovaHandler
+from service.handlers.anova_table import AnovaTableHandler
 from service.handlers.binomial import BinomialHandler
 from service.handlers.contingency import ContingencyHandler
 from service.handlers.correlation import CorrelationHandler
@@ -39,6 +41,8 @@ _HANDLERS: dict[str | None, Handler[Any]] = {
     "one_way_anova": OneWayAnovaHandler(),
     "regression": RegressionHandler(),
     "regression_matrix": RegressionMatrixHandler(),
+    "anova": AnovaHandler(),
+    "anova_table": AnovaTableHandler(),
 }
 
 

@@ -1,5 +1,7 @@
 """The kinds of data, a file for each."""
 
+from schemas.data.anova import AnovaData
+from schemas.data.anova_table import AnovaTableData
 from schemas.data.contingency import ContingencyData
 from schemas.data.meta_analysis import MetaAnalysisData
 from schemas.data.one_way_anova import OneWayAnovaData
@@ -19,5 +21,7 @@ DATA = Union(
         OneWayAnovaData,
         RegressionData,
         RegressionMatrixData,
+        AnovaData,
+        AnovaTableData,
     ),
 )

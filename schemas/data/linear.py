@@ -10,6 +10,9 @@ from schemas.fields import standard_scale
 from schemas.hypotheses import Hypothesis, Test
 
 NULL_MODEL = "H0"
+MAX_F = 1e12
+MAX_CELLS = 1000
+MAX_TOTAL = 10**9
 _SCALE = standard_scale()
 _RESERVED_FACTORS = ("n", "mean", "sd", "subject", "residual")
 

@@ -1,12 +1,10 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from schemas.data.linear import LinearSummary
+from schemas.data.linear import MAX_F, LinearSummary
 from schemas.faults import Fault
 from schemas.fields import Number, Numbers, Whole
 from schemas.record import wire
-
-MAX_F = 1e12
 
 
 class OneWayAnovaData(LinearSummary):

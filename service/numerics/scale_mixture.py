@@ -7,7 +7,7 @@ Each integrand here is a positive mixture of log-gamma densities in u = log g, w
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -38,20 +38,34 @@ def _first_node(dimension: int) -> float:
     return -math.log(dimension + 12 * math.sqrt(dimension) + 56)
 
 
-@cache
+def log_g_density(u: Floats) -> Floats:
+    """The log density of u = log g."""
+    return -HALF_LOG_TWO_PI - 0.5 * (u + np.exp(-u))
+
+
+@lru_cache(maxsize=512)
 def _rule(dimension: int, size: int) -> tuple[Floats, Floats]:
     step = _step(dimension)
     u = _first_node(dimension) + step * np.arange(size)
-    log_weights = math.log(step) - HALF_LOG_TWO_PI - 0.5 * (u + np.exp(-u))
+    log_weights = math.log(step) + log_g_density(u)
     log_weights[-1] -= math.log1p(-math.exp(-step * (dimension + 1) / 2))
     return np.exp(u), log_weights
 
 
+def _sizes(dimension: int, knee: Floats) -> Indices:
+    """A row's nodes depend on that row alone, so it gets the same answer in any batch."""
+    span = np.log1p(knee) + (0.5 + 52 / (dimension + 3) - _first_node(dimension))
+    return 8 * np.ceil(span / (8 * _step(dimension))).astype(int)
+
+
+def g_rule(dimension: int, knee: float) -> tuple[Floats, Floats]:
+    """The nodes and log weights of `log_mean_over_g` for one row."""
+    return _rule(dimension, int(_sizes(dimension, knee)))
+
+
 def log_mean_over_g(log_factor: LogFactor, dimension: int, knee: Floats) -> Floats:
     """log E[factor(g)] for each row. Past `knee`, a column, the factor tends to a multiple of g^(−dimension / 2)."""
-    span = np.log1p(knee) + (0.5 + 52 / (dimension + 3) - _first_node(dimension))
-    # A row's nodes depend on that row alone, so it gets the same answer in any batch.
-    sizes = 8 * np.ceil(span / (8 * _step(dimension))).astype(int)
+    sizes = _sizes(dimension, knee)
     result = np.empty(len(sizes))
     for size in set(sizes.tolist()):
         g, log_weights = _rule(dimension, size)

@@ -1,0 +1,42 @@
+import math
+
+from schemas.data.anova_table import AnovaTableData
+from schemas.hypotheses import Test
+from service.handlers.factorial import balanced
+from service.handlers.factorial.balanced import Line, Stratum
+from service.handlers.handler import Question
+from service.handlers.linear import FactorialHandler
+from service.numerics.arrays import Indices
+from service.numerics.log_value import LogValue
+
+
+class AnovaTableHandler(FactorialHandler[AnovaTableData]):
+    def log_bayes_factors(self, data: AnovaTableData, models: Indices, scale: float, test: Test) -> LogValue:
+        sources, count = data.sources, data.observations
+        *lower, _ = data.strata
+        random = lower[:1] if test.random_slopes is False else lower
+        joined = [sources[name] for within, name in data.strata.items() if within not in random]
+        df = sum(source.df for source in joined)
+        unit = sum(source.squares for source in joined) / df
+
+        def line(name: str, stretch: float, bit: int = 0) -> Line:
+            return Line(sources[name].df, sources[name].squares / unit, stretch, bit)
+
+        terms = [
+            (data.within(factors), line(name, count / data.cells_of(factors) * scale**2, 1 << position))
+            for position, (name, factors) in enumerate(data.factors_of_terms.items())
+        ]
+        strata = [
+            Stratum(
+                line(
+                    data.strata[within], count / (data.subjects * data.cells_of(within)) * (test.random_scale or 1) ** 2
+                ),
+                [term for home, term in terms if home == within],
+            )
+            for within in random
+        ]
+        residual = Stratum(Line(df, df), [term for home, term in terms if home not in random])
+        return balanced.log_bayes_factors(residual, strata, models)
+
+    def seconds_for_a_row(self, question: Question[AnovaTableData]) -> float:
+        return 0.01 * len(question.hypotheses) * math.sqrt(len(question.data.strata))
