@@ -100,11 +100,9 @@ class _Cells:
         terms = {
             model: [at for at in range(len(self.designs)) if model >> at & 1] for model in models.tolist() if model
         }
-        least = sum(
-            unequal.least_seconds(sum(self.designs[at].shape[1] for at in each), len(each)) for each in terms.values()
-        )
+        least = sum(unequal.least_seconds([self.designs[at].shape[1] for at in each]) for each in terms.values())
         spare = _SECONDS_FOR_UNEQUAL_CELLS - least
-        if spare < 0:
+        if least > _SECONDS_FOR_UNEQUAL_CELLS / 2:
             raise InvalidRequestError(Fault(("data", "cells"), f"{_TOO_MUCH} {_CURE}"))
         charge(least, "hypotheses", len(models), "models")
         found = {0: LogValue(0.0, 0.0)}

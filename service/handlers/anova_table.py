@@ -39,4 +39,6 @@ class AnovaTableHandler(FactorialHandler[AnovaTableData]):
         return balanced.log_bayes_factors(residual, strata, models)
 
     def seconds_for_a_row(self, question: Question[AnovaTableData]) -> float:
-        return 0.01 * len(question.hypotheses) * math.sqrt(len(question.data.strata))
+        # With few subjects the variances have long tails, which take more nodes.
+        tails = 1 + 10 / question.data.sources["subject"].df
+        return 2e-3 * tails * (len(question.hypotheses) + 5) * math.sqrt(len(question.data.strata))

@@ -29,7 +29,8 @@ _REPLICATES = 16
 _STANDARD_ERRORS = 6
 _SMALLEST_ERROR = 1e-5
 _FIRST_POINTS = 16
-_MOST_POINTS = 2**15
+_MOST_POINTS = 2**18
+_DIMENSIONS = 16
 _MOST_STAND_INS = 8
 _VALUES_AT_ONCE = 2**18
 
@@ -59,37 +60,39 @@ class _Integrand:
         )
         rules = [g_rule(size, reach / scale**2) for size in fit.sizes]
         self.variances, self.log_priors = [g * scale**2 for g, _ in rules], [log_weights for _, log_weights in rules]
+        self._set_aside(int(np.argmax(fit.sizes)))
+
+    def _set_aside(self, term: int) -> None:
+        """Rotate the largest term to independent effects. It can then be eliminated once for each of its g's."""
+        fit, block = self.fit, self.blocks[term]
+        self._largest, self._others = term, np.delete(np.arange(len(fit.effects)), block)
+        self._spreads, rotation = np.linalg.eigh(fit.covariance[block, block])
+        self._links = np.vstack([fit.covariance[self._others, block], fit.effects[block]]) @ rotation
+        # With b as a border, the last row of a Cholesky factor solves for it.
+        effects = fit.effects[self._others]
+        covariance = fit.covariance[np.ix_(self._others, self._others)]
+        self._bordered = np.block([[covariance, effects[:, None]], [effects, 1e300]])
 
     def diagonal(self, points: Indices) -> Floats:
         each = np.stack([variances[points[..., term]] for term, variances in enumerate(self.variances)], axis=-1)
         return np.repeat(each, self.fit.sizes, axis=-1)
 
-    def log_prior(self, points: Indices) -> Floats:
-        return sum(log_prior[points[:, term]] for term, log_prior in enumerate(self.log_priors))
-
     def log_values(self, points: Indices) -> Floats:
         """Without the constant factors."""
-        size = len(self.fit.effects)
-        if size > 40:  # where a point is dear, it pays to look for repeats
-            distinct, positions = np.unique(points, axis=0, return_inverse=True)
-        else:
-            distinct, positions = points, slice(None)
-        blocks = np.array_split(distinct, len(distinct) * size**2 // _VALUES_AT_ONCE + 1)
-        return np.concatenate([self._log_fit(block) for block in blocks if len(block)])[positions] + self.log_prior(
-            points
-        )
-
-    def _log_fit(self, points: Indices) -> Floats:
-        fit, size = self.fit, len(self.fit.effects)
-        # With b as a border, the last row of the Cholesky factor solves for it.
-        bordered = np.empty((len(points), size + 1, size + 1))
-        bordered[:, :size, :size], bordered[:, size, size] = fit.covariance, 1e300
-        bordered[:, size, :size] = bordered[:, :size, size] = fit.effects
-        bordered.reshape(len(points), -1)[:, : -1 : size + 2] += self.diagonal(points)
-        factor = np.linalg.cholesky(bordered)
-        misfit = (factor[:, size, :size] ** 2).sum(axis=1)
-        log_root = np.log(factor.diagonal(axis1=1, axis2=2)[:, :size]).sum(axis=1)
-        return -log_root - self.half_df * np.log1p(misfit / fit.residual_squares)
+        distinct, positions = np.unique(points[:, self._largest], return_inverse=True)
+        spreads = self._spreads + self.variances[self._largest][distinct, None]
+        remainders = self._bordered - (self._links / spreads[:, None, :]) @ self._links.T
+        misfit = (self._links[-1] ** 2 / spreads).sum(axis=1)[positions]
+        log_root = 0.5 * np.log(spreads).sum(axis=1)[positions]
+        size, step = len(self._others), _VALUES_AT_ONCE // self._bordered.size + 1
+        for block in (slice(start, start + step) for start in range(0, len(points), step)):
+            bordered = remainders[positions[block]]
+            bordered.reshape(len(bordered), -1)[:, : -1 : size + 2] += self.diagonal(points[block])[:, self._others]
+            factor = np.linalg.cholesky(bordered)
+            misfit[block] += (factor[:, size, :size] ** 2).sum(axis=1)
+            log_root[block] += np.log(factor.diagonal(axis1=1, axis2=2)[:, :size]).sum(axis=1)
+        log_prior = sum(log_prior[points[:, term]] for term, log_prior in enumerate(self.log_priors))
+        return log_prior - log_root - self.half_df * np.log1p(misfit / self.fit.residual_squares)
 
 
 class _StandIn:
@@ -158,12 +161,13 @@ class _StandIn:
 
 
 @cache
-def _sobol() -> tuple[Indices, Indices]:
-    """The first Sobol points as 30-bit integers, and a fixed digital shift for each replicate."""
+def _sobol(start: int, stop: int) -> tuple[Indices, Indices]:
+    """Sobol points as 30-bit integers, and a fixed digital shift for each replicate."""
     from scipy.stats import qmc  # slow to import, and needed nowhere else
 
-    points = (qmc.Sobol(16, scramble=False, bits=30).random(_MOST_POINTS) * 2**30).astype(np.uint64)
-    return points, np.random.PCG64(2012).random_raw((_REPLICATES, 1, 16)) >> np.uint64(34)
+    points = qmc.Sobol(_DIMENSIONS, scramble=False, bits=30).random(stop)[start:] * 2**30
+    shifts = np.random.PCG64(2012).random_raw((_REPLICATES, 1, _DIMENSIONS)) >> np.uint64(34)
+    return points.astype(np.uint32), shifts.astype(np.uint32)
 
 
 def _log_mixture(stand_ins: Sequence[_StandIn], points: Indices) -> Floats:
@@ -208,34 +212,69 @@ def _stand_ins(integrand: _Integrand) -> list[_StandIn]:
     return found
 
 
-def seconds_for_a_point(effects: int) -> float:
-    return 1.5e-6 + 6e-9 * effects**2 + 8e-12 * effects**3
+class _Average:
+    """The running mean of the integrand over the mixture of stand-ins, in each replicate.
+
+    Each stand-in's own ratio to the mixture has mean 1. Regressing on those ratios weighs the stand-ins well.
+    """
+
+    def __init__(self, integrand: _Integrand) -> None:
+        self.integrand, self.stand_ins = integrand, _stand_ins(integrand)
+        size = len(self.stand_ins)
+        self.log_unit: Floats | None = None
+        self.count, self.sums, self.products = 0, np.zeros((_REPLICATES, size + 1)), np.zeros((size + 1, size + 1))
+
+    def double(self) -> None:
+        stop = max(2 * self.count, _FIRST_POINTS)
+        sobol, shifts = _sobol(self.count, stop)
+        dimensions = len(self.integrand.blocks) + 1
+        for block in np.array_split(sobol[:, :dimensions], len(sobol) // 1024 + 1):
+            uniforms = (((block ^ shifts[..., :dimensions]) + 0.5) / 2**30).reshape(-1, dimensions)
+            for stand_in in self.stand_ins:
+                self._add(stand_in.draw(uniforms))
+        self.count = stop
+
+    def _add(self, points: Indices) -> None:
+        densities = np.array([each.log_density(points) for each in self.stand_ins])
+        mixture = log_sum_exp(densities) - math.log(len(densities))
+        weights = self.integrand.log_values(points) - mixture
+        if self.log_unit is None:
+            self.log_unit = np.median(weights)
+        ratios = np.exp(np.vstack([densities - mixture, weights - self.log_unit]))
+        self.sums += ratios.reshape(len(ratios), _REPLICATES, -1).sum(axis=2).T
+        self.products += ratios @ ratios.T
+
+    def result(self) -> LogValue:
+        means = self.sums / (self.count * len(self.stand_ins))
+        slopes = np.linalg.lstsq(self.products[:-1, :-1], self.products[:-1, -1], rcond=1e-9)[0]
+        estimates = means[:, -1] - (means[:, :-1] - 1) @ slopes
+        error = _STANDARD_ERRORS * np.std(estimates, ddof=1) / abs(estimates.mean()) / math.sqrt(_REPLICATES)
+        return LogValue(self.log_unit + np.log(estimates.mean()), error + _SMALLEST_ERROR)
 
 
-def least_seconds(effects: int, terms: int) -> float:
+def _seconds_for_a_point(sizes: Sequence[int]) -> float:
+    others = sum(sizes) - max(sizes)
+    return 2e-7 * len(sizes) + 4e-9 * sum(sizes) + 1e-8 * others**2 + 1e-11 * others**3
+
+
+def least_seconds(sizes: Sequence[int]) -> float:
     """What a model costs if its first points are enough."""
-    points = min(_REPLICATES * _FIRST_POINTS, 20**terms) + 2 * terms**2 + 60
-    return 1e-3 * (1 + terms) + points * seconds_for_a_point(effects)
+    points = _REPLICATES * _FIRST_POINTS + 2 * len(sizes) ** 2
+    return 7e-4 * (1 + len(sizes)) + 1.5e-9 * sum(sizes) ** 3 + points * _seconds_for_a_point(sizes)
 
 
 def log_bayes_factor(fit: Fit, scale: float, seconds: float) -> tuple[LogValue, float]:
-    """Against the intercept alone, with the estimated time that was added to the least. It stays within `seconds`."""
-    integrand = _Integrand(fit, scale)
-    stand_ins = _stand_ins(integrand)
-    sobol, shifts = _sobol()
-    logs, done, spent = [], 0, 0.0
+    """Against the intercept alone, and the estimated time beyond the least. It gives up rather than pass `seconds`."""
+    average, spent = _Average(_Integrand(fit, scale)), 0.0
     while True:
-        count = max(2 * done, _FIRST_POINTS)
-        uniforms = (((sobol[done:count] ^ shifts) + 0.5) / 2**30).reshape(-1, 16)
-        for stand_in in stand_ins:
-            points = stand_in.draw(uniforms)
-            logs.append((integrand.log_values(points) - _log_mixture(stand_ins, points)).reshape(_REPLICATES, -1))
-        estimates = log_sum_exp(np.concatenate(logs, axis=1), axis=1) - math.log(count * len(stand_ins))
-        value = log_sum_exp(estimates) - math.log(_REPLICATES)
-        error = _STANDARD_ERRORS * np.std(np.exp(estimates - value), ddof=1) / math.sqrt(_REPLICATES) + _SMALLEST_ERROR
-        done, cost = count, count * _REPLICATES * len(stand_ins) * seconds_for_a_point(len(fit.effects))
-        if error <= TOLERANCE or count == _MOST_POINTS or spent + cost > seconds:
+        average.double()
+        value, error = average.result()
+        cost = average.count * _REPLICATES * len(average.stand_ins) * _seconds_for_a_point(fit.sizes)
+        # At best, the error falls in proportion to the points.
+        hopeless = spent + cost * max(1, error / TOLERANCE / 2 - 1) > seconds
+        if error <= TOLERANCE or average.count == _MOST_POINTS or hopeless:
             break
         spent += cost
-    value += 0.5 * fit.log_determinant + integrand.half_df * math.log1p(fit.explained_squares / fit.residual_squares)
+    half_df = (fit.observations - 1) / 2
+    value += 0.5 * fit.log_determinant + half_df * math.log1p(fit.explained_squares / fit.residual_squares)
     return LogValue(value, error + rounding_error(value)), spent
