@@ -104,6 +104,165 @@ paths:
                     se: 2.1
                   test:
                     scale: 4
+              correlation:
+                summary: Correlation
+                value:
+                  data:
+                    type: correlation
+                    r: 0.34
+                    n: 60
+              a_b_test:
+                summary: A/B test
+                value:
+                  data:
+                    type: two_proportions
+                    treatment_successes: 250
+                    treatment_trials: 10000
+                    control_successes: 200
+                    control_trials: 10000
+              pooled_studies:
+                summary: Pooled studies
+                value:
+                  data:
+                    type: pooled
+                    studies:
+                    - type: t_test
+                      t: 2.1
+                      n1: 30
+                    - type: t_test
+                      d: 0.41
+                      n1: 55
+              replication:
+                summary: Replication
+                value:
+                  data:
+                    type: t_test
+                    t: 2.4
+                    n1: 80
+                    n2: 80
+                  given:
+                    type: t_test
+                    t: 2.6
+                    n1: 20
+                    n2: 22
+              meta_analysis:
+                summary: Meta-analysis
+                value:
+                  data:
+                    type: meta_analysis
+                    measure: smd
+                    studies:
+                    - estimate: 0.42
+                      se: 0.18
+                    - estimate: 0.11
+                      se: 0.14
+                    - estimate: 0.35
+                      se: 0.21
+                    - estimate: 0.28
+                      se: 0.1
+              contingency_table:
+                summary: Contingency table
+                value:
+                  data:
+                    type: contingency
+                    table:
+                    - - 162
+                      - 196
+                    - - 110
+                      - 247
+                    sampling: rows
+              one_way_anova:
+                summary: One-way ANOVA
+                value:
+                  data:
+                    type: one_way_anova
+                    f: 4.85
+                    groups: 3
+                    n_per_group: 10
+              regression:
+                summary: Regression
+                value:
+                  data:
+                    type: regression
+                    n: 120
+                    predictors: 3
+                    r_squared: 0.14
+              all_subsets_of_predictors:
+                summary: All subsets of predictors
+                value:
+                  data:
+                    type: regression_matrix
+                    n: 80
+                    variables:
+                    - score
+                    - sleep
+                    - practice
+                    - coffee
+                    outcome: score
+                    correlations:
+                    - - 1
+                      - 0.35
+                      - 0.5
+                      - 0.05
+                    - - 0.35
+                      - 1
+                      - 0.2
+                      - -0.3
+                    - - 0.5
+                      - 0.2
+                      - 1
+                      - 0.1
+                    - - 0.05
+                      - -0.3
+                      - 0.1
+                      - 1
+              anova:
+                summary: ANOVA
+                value:
+                  data:
+                    type: anova
+                    factors:
+                    - drug
+                    - therapy
+                    cells:
+                    - drug: placebo
+                      therapy: 'no'
+                      n: 20
+                      mean: 10.1
+                      sd: 3.2
+                    - drug: placebo
+                      therapy: 'yes'
+                      n: 20
+                      mean: 11.4
+                      sd: 2.9
+                    - drug: active
+                      therapy: 'no'
+                      n: 20
+                      mean: 12.3
+                      sd: 3.1
+                    - drug: active
+                      therapy: 'yes'
+                      n: 20
+                      mean: 14.0
+                      sd: 3.3
+              repeated_measures_anova:
+                summary: Repeated-measures ANOVA
+                value:
+                  data:
+                    type: anova_table
+                    subjects: 24
+                    factors:
+                    - name: group
+                      levels: 2
+                    - name: time
+                      levels: 3
+                      within: true
+                    sums_of_squares:
+                      group: 14.2
+                      time: 21.6
+                      group:time: 3.1
+                      subject: 118.4
+                      residual: 61.9
       responses:
         '200':
           description: Marginal likelihoods, Bayes factors and posterior odds.
@@ -299,6 +458,10 @@ paths:
           - poisson
           - t_test
           - estimate
+          - correlation
+          - two_proportions
+          - one_way_anova
+          - regression
       - name: decimal
         in: query
         description: 'For a table. The decimal mark. Default: what the numbers show.'
@@ -386,6 +549,27 @@ paths:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
+      - name: model_prior
+        in: query
+        description: For a table. Gives the same prior weight to every model (`uniform`, the default), or to every
+          number of predictors.
+        schema:
+          type: string
+          enum:
+          - uniform
+          - beta_binomial
+      - name: random_scale
+        in: query
+        description: 'For a table. The prior scale of subject terms. Default: 1.'
+        schema:
+          type: number
+          minimum: 1.0e-06
+          maximum: 1000000.0
+      - name: random_slopes
+        in: query
+        description: 'For a table. Whether subjects differ in their within effects, as in JASP. Default: true.'
+        schema:
+          type: boolean
   /health:
     get:
       operationId: health
@@ -424,6 +608,77 @@ components:
       scheme: bearer
       description: Needed only where the operator has set keys.
   schemas:
+    AnovaData:
+      type: object
+      description: A between-subjects factorial design, from each cell's size, mean and standard deviation.
+      properties:
+        type:
+          type: string
+          enum:
+          - anova
+          description: Selects this variant.
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            minItems: 1
+            maxItems: 4
+          - type: string
+            minLength: 1
+            maxLength: 200
+          description: The names of the factors.
+        cells:
+          type: array
+          items:
+            $ref: '#/components/schemas/CellStatistics'
+          minItems: 2
+          maxItems: 1000
+          description: One row for each combination of levels.
+      required:
+      - type
+      - factors
+      - cells
+      additionalProperties: false
+    AnovaTableData:
+      type: object
+      description: The sums of squares of a balanced between, within or mixed design, with one value for a subject
+        in each cell.
+      properties:
+        type:
+          type: string
+          enum:
+          - anova_table
+          description: Selects this variant.
+        subjects:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The number of subjects in all.
+        factors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Factor'
+          minItems: 1
+          maxItems: 4
+          description: The factors.
+        sums_of_squares:
+          type: object
+          additionalProperties:
+            type: number
+            minimum: 0
+            maximum: 1.0e+210
+          maxProperties: 64
+          description: By term (`a`, `a:b`) and by error stratum (`subject`, and `subject:a` for each set of within
+            factors). The highest stratum may be called `residual`.
+      required:
+      - type
+      - subjects
+      - factors
+      - sums_of_squares
+      additionalProperties: false
     BatchAnswer:
       type: object
       description: Every row, in order, with its result.
@@ -485,6 +740,10 @@ components:
           - poisson
           - t_test
           - estimate
+          - correlation
+          - two_proportions
+          - one_way_anova
+          - regression
           description: The data type of every row.
         columns:
           type:
@@ -636,6 +895,31 @@ components:
       - type
       - scale
       additionalProperties: false
+    CellStatistics:
+      type: object
+      description: One cell of the design. It also has its level of each factor, under that factor's name.
+      properties:
+        n:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The number of observations. No cell may be empty.
+        mean:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: Their mean.
+        sd:
+          type:
+          - number
+          - 'null'
+          minimum: 0
+          maximum: 1.0e+100
+          description: Their standard deviation. A cell of one needs none.
+      required:
+      - n
+      - mean
+      additionalProperties: true
     ColumnUse:
       type: object
       description: What became of the input's columns.
@@ -729,6 +1013,99 @@ components:
       - favors
       - strength
       - summary
+    ContingencyData:
+      type: object
+      description: A two-way table of counts. H0 is independence, and H1 is association (Gunel and Dickey, 1974).
+      properties:
+        type:
+          type: string
+          enum:
+          - contingency
+          description: Selects this variant.
+        table:
+          type: array
+          items:
+            type: array
+            items:
+              type: integer
+              minimum: 0
+              maximum: 1000000000
+            minItems: 2
+            maxItems: 5000
+          minItems: 2
+          maxItems: 5000
+          description: 'The counts, row by row: at most 10,000.'
+        sampling:
+          type: string
+          enum:
+          - joint
+          - rows
+          - columns
+          - poisson
+          - hypergeometric
+          description: 'What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing
+            (`poisson`), or both margins of a 2×2 table (`hypergeometric`).'
+        concentration:
+          type:
+          - number
+          - 'null'
+          minimum: 1
+          maximum: 1000000000.0
+          description: The shape of the Dirichlet prior on each cell.
+          default: 1.0
+      required:
+      - type
+      - table
+      - sampling
+      additionalProperties: false
+    CorrelationData:
+      type: object
+      description: 'A Pearson correlation of bivariate normal data: `r` and `n`, or raw `x` and `y`.'
+      properties:
+        type:
+          type: string
+          enum:
+          - correlation
+          description: Selects this variant.
+        r:
+          type:
+          - number
+          - 'null'
+          exclusiveMinimum: -1
+          exclusiveMaximum: 1
+          description: The observed correlation.
+        n:
+          type:
+          - integer
+          - 'null'
+          minimum: 3
+          maximum: 1000000000
+          description: The number of pairs.
+        x:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          minItems: 3
+          maxItems: 1000000
+          description: Raw values of one variable.
+        y:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          minItems: 3
+          maxItems: 1000000
+          description: Those of the other.
+      required:
+      - type
+      additionalProperties: false
     Data:
       description: A summary of the data, tagged by its `type`.
       oneOf:
@@ -736,6 +1113,16 @@ components:
       - $ref: '#/components/schemas/PoissonData'
       - $ref: '#/components/schemas/TTestData'
       - $ref: '#/components/schemas/EstimateData'
+      - $ref: '#/components/schemas/CorrelationData'
+      - $ref: '#/components/schemas/TwoProportionsData'
+      - $ref: '#/components/schemas/PooledData'
+      - $ref: '#/components/schemas/MetaAnalysisData'
+      - $ref: '#/components/schemas/ContingencyData'
+      - $ref: '#/components/schemas/OneWayAnovaData'
+      - $ref: '#/components/schemas/RegressionData'
+      - $ref: '#/components/schemas/RegressionMatrixData'
+      - $ref: '#/components/schemas/AnovaData'
+      - $ref: '#/components/schemas/AnovaTableData'
       discriminator:
         propertyName: type
         mapping:
@@ -743,6 +1130,36 @@ components:
           poisson: '#/components/schemas/PoissonData'
           t_test: '#/components/schemas/TTestData'
           estimate: '#/components/schemas/EstimateData'
+          correlation: '#/components/schemas/CorrelationData'
+          two_proportions: '#/components/schemas/TwoProportionsData'
+          pooled: '#/components/schemas/PooledData'
+          meta_analysis: '#/components/schemas/MetaAnalysisData'
+          contingency: '#/components/schemas/ContingencyData'
+          one_way_anova: '#/components/schemas/OneWayAnovaData'
+          regression: '#/components/schemas/RegressionData'
+          regression_matrix: '#/components/schemas/RegressionMatrixData'
+          anova: '#/components/schemas/AnovaData'
+          anova_table: '#/components/schemas/AnovaTableData'
+    EarlierData:
+      description: One study, or several pooled.
+      oneOf:
+      - $ref: '#/components/schemas/BinomialData'
+      - $ref: '#/components/schemas/PoissonData'
+      - $ref: '#/components/schemas/TTestData'
+      - $ref: '#/components/schemas/EstimateData'
+      - $ref: '#/components/schemas/CorrelationData'
+      - $ref: '#/components/schemas/TwoProportionsData'
+      - $ref: '#/components/schemas/PooledData'
+      discriminator:
+        propertyName: type
+        mapping:
+          binomial: '#/components/schemas/BinomialData'
+          poisson: '#/components/schemas/PoissonData'
+          t_test: '#/components/schemas/TTestData'
+          estimate: '#/components/schemas/EstimateData'
+          correlation: '#/components/schemas/CorrelationData'
+          two_proportions: '#/components/schemas/TwoProportionsData'
+          pooled: '#/components/schemas/PooledData'
     EstimateData:
       type: object
       description: An estimate in raw units, with its standard error or as a confidence interval.
@@ -804,6 +1221,9 @@ components:
         data:
           $ref: '#/components/schemas/Data'
           description: The data, with every default filled in.
+        given:
+          $ref: '#/components/schemas/EarlierData'
+          description: The earlier data, likewise.
         parameter:
           type: string
           description: What the priors are about.
@@ -825,6 +1245,16 @@ components:
           items:
             $ref: '#/components/schemas/Comparison'
           description: The comparisons, in order.
+        inclusion:
+          type: array
+          items:
+            $ref: '#/components/schemas/TermInclusion'
+          description: The evidence for each term.
+        models_considered:
+          type: integer
+          minimum: 2
+          maximum: 1000000000
+          description: How many models were weighed. Past 256, `hypotheses` keeps the most probable.
         version:
           type: string
           description: The version of the service.
@@ -864,8 +1294,38 @@ components:
         data:
           $ref: '#/components/schemas/Data'
           description: What was observed.
+        given:
+          anyOf:
+          - $ref: '#/components/schemas/EarlierData'
+          - type: 'null'
+          description: Earlier, independent data of the same type. The hypotheses learn from them first, which gives
+            the replication Bayes factor; `prior_weight` is then the belief after them.
       required:
       - data
+      additionalProperties: false
+    Factor:
+      type: object
+      description: A factor of a balanced design.
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: Its name.
+        levels:
+          type: integer
+          minimum: 2
+          maximum: 1000
+          description: Its number of levels.
+        within:
+          type:
+          - boolean
+          - 'null'
+          description: Whether each subject is seen at every level.
+          default: false
+      required:
+      - name
+      - levels
       additionalProperties: false
     FieldProblem:
       type: object
@@ -963,6 +1423,24 @@ components:
           - $ref: '#/components/schemas/Prior'
           - type: 'null'
           description: What it says about the parameter.
+        heterogeneity:
+          anyOf:
+          - $ref: '#/components/schemas/Prior'
+          - type: 'null'
+          description: 'For `meta_analysis`: a prior on how much the true effects vary. Default: a point at 0.'
+        terms:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 1000
+            maxItems: 16
+          - type: string
+            minLength: 1
+            maxLength: 1000
+          - type: 'null'
+          description: 'For data whose models are named by terms: its terms, in place of a prior.'
         prior_weight:
           type:
           - number
@@ -1180,6 +1658,36 @@ components:
       - type
       - scale
       additionalProperties: false
+    MetaAnalysisData:
+      type: object
+      description: Estimates of effects that vary around a mean, with a standard deviation called the heterogeneity.
+      properties:
+        type:
+          type: string
+          enum:
+          - meta_analysis
+          description: Selects this variant.
+        studies:
+          type: array
+          items:
+            $ref: '#/components/schemas/StudyEstimate'
+          minItems: 1
+          maxItems: 5000
+          description: The studies.
+        measure:
+          type:
+          - string
+          - 'null'
+          enum:
+          - smd
+          - fisher_z
+          - log_odds_ratio
+          - null
+          description: What the estimates are. It sets the default priors.
+      required:
+      - type
+      - studies
+      additionalProperties: false
     MixtureComponent:
       type: object
       description: One part of a mixture.
@@ -1268,6 +1776,52 @@ components:
       - type
       - sd
       additionalProperties: false
+    OneWayAnovaData:
+      type: object
+      description: The F of a one-way ANOVA with equal groups. Give `groups` and `n_per_group`, or `df1` and `df2`.
+      properties:
+        type:
+          type: string
+          enum:
+          - one_way_anova
+          description: Selects this variant.
+        f:
+          type: number
+          minimum: 0
+          maximum: 1000000000000.0
+          description: The F statistic.
+        groups:
+          type:
+          - integer
+          - 'null'
+          minimum: 2
+          maximum: 1000000000
+          description: The number of groups.
+        n_per_group:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 1000000000
+          description: The size of each group.
+        df1:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 1000000000
+          description: The degrees of freedom between groups.
+        df2:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 1000000000
+          description: The residual degrees of freedom.
+      required:
+      - type
+      - f
+      additionalProperties: false
     Pair:
       type: object
       description: Two hypotheses to compare.
@@ -1330,6 +1884,26 @@ components:
       - type
       - events
       additionalProperties: false
+    PooledData:
+      type: object
+      description: Independent studies of one type that share one value of its parameter.
+      properties:
+        type:
+          type: string
+          enum:
+          - pooled
+          description: Selects this variant.
+        studies:
+          type: array
+          items:
+            $ref: '#/components/schemas/SingleStudy'
+          minItems: 1
+          maxItems: 1000
+          description: The studies, each with its type.
+      required:
+      - type
+      - studies
+      additionalProperties: false
     Prior:
       description: A distribution of the parameter. It is cut to its own bounds and to the parameter's range, and
         then renormalised. For a standardised parameter, locations and cuts are at most 1e6 in size, scales run
@@ -1390,6 +1964,98 @@ components:
       - title
       - status
       - detail
+    RegressionData:
+      type: object
+      description: A linear regression's R², against the intercept alone or against a model nested in it.
+      properties:
+        type:
+          type: string
+          enum:
+          - regression
+          description: Selects this variant.
+        n:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The number of observations.
+        r_squared:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: The model's R², not adjusted, and below 1.
+        predictors:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The number of predictors, without the intercept.
+        null_r_squared:
+          type:
+          - number
+          - 'null'
+          minimum: 0
+          maximum: 1
+          description: The R² of a nested model that is H0.
+        null_predictors:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: The number of predictors in the nested model.
+      required:
+      - type
+      - n
+      - r_squared
+      - predictors
+      additionalProperties: false
+    RegressionMatrixData:
+      type: object
+      description: A correlation matrix, from which every subset of up to 16 predictors is weighed.
+      properties:
+        type:
+          type: string
+          enum:
+          - regression_matrix
+          description: Selects this variant.
+        n:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The number of observations.
+        variables:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+          minItems: 2
+          maxItems: 17
+          description: The names of the matrix's rows, in order.
+        correlations:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              minimum: -1.000000000001
+              maximum: 1.000000000001
+            minItems: 2
+            maxItems: 17
+          minItems: 2
+          maxItems: 17
+          description: The whole matrix, row by row.
+        outcome:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: The variable to predict. The others are the predictors.
+      required:
+      - type
+      - n
+      - variables
+      - correlations
+      - outcome
+      additionalProperties: false
     ResolvedHypothesis:
       type: object
       description: A hypothesis with every default filled in.
@@ -1400,6 +2066,14 @@ components:
         prior:
           $ref: '#/components/schemas/Prior'
           description: Its prior.
+        heterogeneity:
+          $ref: '#/components/schemas/Prior'
+          description: In a meta-analysis, its prior on the heterogeneity.
+        terms:
+          type: array
+          items:
+            type: string
+          description: Its terms, where models are named by them.
         prior_probability:
           type: number
           minimum: 0
@@ -1491,6 +2165,24 @@ components:
           inverse_gamma: '#/components/schemas/InverseGammaPrior'
           logit_normal: '#/components/schemas/LogitNormalPrior'
           logit_logistic: '#/components/schemas/LogitLogisticPrior'
+    SingleStudy:
+      description: The summary of one study with one parameter.
+      oneOf:
+      - $ref: '#/components/schemas/BinomialData'
+      - $ref: '#/components/schemas/PoissonData'
+      - $ref: '#/components/schemas/TTestData'
+      - $ref: '#/components/schemas/EstimateData'
+      - $ref: '#/components/schemas/CorrelationData'
+      - $ref: '#/components/schemas/TwoProportionsData'
+      discriminator:
+        propertyName: type
+        mapping:
+          binomial: '#/components/schemas/BinomialData'
+          poisson: '#/components/schemas/PoissonData'
+          t_test: '#/components/schemas/TTestData'
+          estimate: '#/components/schemas/EstimateData'
+          correlation: '#/components/schemas/CorrelationData'
+          two_proportions: '#/components/schemas/TwoProportionsData'
     StudentTPrior:
       type: object
       description: A shifted and scaled Student t distribution.
@@ -1548,6 +2240,24 @@ components:
       - type
       - scale
       - df
+      additionalProperties: false
+    StudyEstimate:
+      type: object
+      description: One study of a meta-analysis.
+      properties:
+        estimate:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: Its estimate of the effect.
+        se:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: The standard error.
+      required:
+      - estimate
+      - se
       additionalProperties: false
     TTestData:
       type: object
@@ -1660,6 +2370,45 @@ components:
       required:
       - type
       additionalProperties: false
+    TermInclusion:
+      type: object
+      description: 'The evidence for a term: all the models with it over all those without it.'
+      properties:
+        term:
+          type: string
+          description: The term.
+        prior_probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: The probability of the models with it, before the data.
+        posterior_probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: Their probability after the data.
+        bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: The change in their odds. Null where it is too large or has no log.
+        log_bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: The natural log. Null where one side has no model.
+        matched_log_bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: 'For ANOVA: the models with the term but no interaction that contains it, over the same models
+            without it.'
+      required:
+      - term
+      - prior_probability
+      - posterior_probability
+      - bayes_factor
+      - log_bayes_factor
     Test:
       type: object
       description: Shorthand for the usual hypotheses, `H0` and `H1`.
@@ -1731,6 +2480,80 @@ components:
           minimum: 1.0e-100
           maximum: 1.0e+100
           description: 'Odds of H1 over H0 before the data. Default: 1.'
+        model_prior:
+          type:
+          - string
+          - 'null'
+          enum:
+          - uniform
+          - beta_binomial
+          - null
+          description: Gives the same prior weight to every model (`uniform`, the default), or to every number of
+            predictors.
+        random_scale:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-06
+          maximum: 1000000.0
+          description: 'The prior scale of subject terms. Default: 1.'
+        random_slopes:
+          type:
+          - boolean
+          - 'null'
+          description: 'Whether subjects differ in their within effects, as in JASP. Default: true.'
+      additionalProperties: false
+    TwoProportionsData:
+      type: object
+      description: An A/B test. The groups' log odds lie half the log odds ratio above and below a baseline.
+      properties:
+        type:
+          type: string
+          enum:
+          - two_proportions
+          description: Selects this variant.
+        treatment_successes:
+          type: integer
+          minimum: 0
+          maximum: 1000000000
+          description: Successes in the treatment group.
+        treatment_trials:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The size of the treatment group.
+        control_successes:
+          type: integer
+          minimum: 0
+          maximum: 1000000000
+          description: Successes in the control group.
+        control_trials:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The size of the control group.
+        baseline_mean:
+          type:
+          - number
+          - 'null'
+          minimum: -100
+          maximum: 100
+          description: The mean of the normal prior on the baseline log odds.
+          default: 0.0
+        baseline_sd:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-06
+          maximum: 1000000.0
+          description: Its standard deviation.
+          default: 1.0
+      required:
+      - type
+      - treatment_successes
+      - treatment_trials
+      - control_successes
+      - control_trials
       additionalProperties: false
     UniformPrior:
       type: object
@@ -1775,6 +2598,14 @@ components:
         prior:
           $ref: '#/components/schemas/Prior'
           description: Its prior.
+        heterogeneity:
+          $ref: '#/components/schemas/Prior'
+          description: In a meta-analysis, its prior on the heterogeneity.
+        terms:
+          type: array
+          items:
+            type: string
+          description: Its terms, where models are named by them.
         prior_probability:
           type: number
           minimum: 0

@@ -13,10 +13,13 @@ from schemas.hypotheses import Hypothesis, Test
 from service.handlers.handler import Handler, Inclusion, Question, two_models
 from service.numerics.arrays import Floats, Indices, floats
 from service.numerics.log_value import LogValue
+from service.work import charge
 
 L = TypeVar("L", bound=LinearSummary)
 T = TypeVar("T", bound=TermsSummary)
 F = TypeVar("F", bound=FactorialSummary)
+
+_SECONDS_TO_LIST_A_MODEL = 2e-6
 
 ANOVA_SCALES = (0.5, math.sqrt(2) / 2, 1.0)
 REGRESSION_SCALES = (math.sqrt(2) / 4, 0.5, math.sqrt(2) / 2)
@@ -45,6 +48,7 @@ class TermsHandler(LinearHandler[T]):
 
     def expand(self, data: T, test: Test) -> Sequence[Hypothesis]:
         count = len(data.terms)
+        charge(_SECONDS_TO_LIST_A_MODEL * (1 << count), "data", count, "terms")
         models = []
         for size in range(count + 1):
             weight = 1 / math.comb(count, size) if test.model_prior == "beta_binomial" else 1.0

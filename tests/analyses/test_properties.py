@@ -162,7 +162,8 @@ def test_an_echoed_request_gives_the_same_answer(ask, original):
     first = ask(original)
     claims = ("name", "prior", "heterogeneity", "terms")
     hypotheses = [{key: each[key] for key in claims if key in each} for each in first["hypotheses"]]
-    second = ask({"data": first["data"], "hypotheses": hypotheses})
+    own = {"hypotheses": hypotheses} if len(hypotheses[0]) > 1 else {}
+    second = ask({"data": first["data"], "given": first.get("given"), **own})
     assert second["data"] == first["data"]
     for before, after in zip(first["hypotheses"], second["hypotheses"], strict=True):
         assert (after.get("prior"), after["log_marginal_likelihood"]) == (

@@ -10,6 +10,7 @@ T_ROWS = [
     lambda rng: {"mean1": rng.normal(), "n1": int(rng.integers(1, 3)), "mean2": 0, "sd2": 1, "n2": 7},
 ]
 BINOMIAL_ROWS = [lambda rng: {"successes": int(rng.integers(7)), "trials": int(rng.integers(9))}]
+AB_FIELDS = ("treatment_successes", "treatment_trials", "control_successes", "control_trials")
 POINTS = [{"name": str(value), "prior": {"type": "point", "value": value}} for value in (0, 1)]
 SPIKE_AND_SLAB = {
     "type": "mixture",
@@ -46,6 +47,34 @@ CASES = [
             lambda rng: {"estimate": 1e100, "se": 1e-100},
         ],
         {"test": {"scale": 2}},
+    ),
+    ("correlation", [lambda rng: {"r": rng.uniform(-1.1, 1.1), "n": int(rng.integers(90))}], {}),
+    (
+        "two_proportions",
+        [lambda rng: dict(zip(AB_FIELDS, rng.integers([3, 9, 30, 90]).tolist(), strict=True))],
+        {"hypotheses": POINTS},
+    ),
+    (
+        "one_way_anova",
+        [
+            lambda rng: {"f": rng.exponential(3), "groups": int(rng.integers(200)), "n_per_group": 4},
+            lambda rng: {"f": rng.normal(3, 2), "df1": 3, "df2": 41},
+        ],
+        {"test": {"scale": "wide"}},
+    ),
+    (
+        "regression",
+        [
+            lambda rng: {"n": int(rng.integers(30)), "predictors": 4, "r_squared": rng.random()},
+            lambda rng: {
+                "n": 50,
+                "predictors": 4,
+                "r_squared": rng.random(),
+                "null_predictors": 2,
+                "null_r_squared": 0.2,
+            },
+        ],
+        {},
     ),
 ]
 
