@@ -1,20 +1,24 @@
 """A quick sample of the accuracy sweep, and checks that its references and verdicts are sound."""
 
 import json
+from itertools import product
 
 import pytest
-from flint import arb, ctx
+from flint import acb, arb, ctx
 
-from benchmarks.accuracy.data_types import REGISTRY
+from benchmarks.accuracy import extended
+from benchmarks.accuracy.data_types import REGISTRY, SIZES
 from benchmarks.accuracy.draw import Draw
 from benchmarks.accuracy.marginal import Reference
 from benchmarks.accuracy.noncentral_t import log_m_by_hermite, log_m_by_hypergeometric
+from benchmarks.accuracy.normal_convolution import convolution
 from benchmarks.accuracy.quadrature import TOTAL_TOLERANCE
 from benchmarks.accuracy.sweep import check, make_request
 from benchmarks.accuracy.verdict import judge
 
-SAMPLE_SIZE = 25
 SHAPES = (0.01, 1e9)
+
+needs_long_double = pytest.mark.skipif(not extended.AVAILABLE, reason="long double is no longer than double here")
 
 
 @pytest.fixture
@@ -32,11 +36,13 @@ def log_beta(a, b):
     return a.lgamma() + b.lgamma() - (a + b).lgamma()
 
 
-@pytest.mark.parametrize("index", range(SAMPLE_SIZE))
-@pytest.mark.parametrize("data_type", REGISTRY)
+@pytest.mark.parametrize(("data_type", "index"), [(name, i) for name in REGISTRY for i in range(SIZES[name].sample)])
 def test_service_matches_the_reference(data_type, index):
     request = make_request(data_type, seed=0, index=index)
-    assert check(request).faults == [], json.dumps(request)
+    verdict = check(request)
+    if verdict.unconverged and not extended.AVAILABLE:
+        pytest.skip("this reference needs a long double")
+    assert verdict.faults == [], json.dumps(request)
 
 
 @pytest.mark.parametrize("index", range(10))
@@ -100,3 +106,64 @@ def test_reference_follows_a_tail_past_two_peaks_that_nearly_coincide(many_bits)
     data = {"type": "estimate", "estimate": 1e-70, "se": 1}
     exact = -(4 * arb.pi()).log() / 2
     assert abs(reference(data, {"type": "normal", "sd": 1}) - exact) < TOTAL_TOLERANCE
+
+
+@needs_long_double
+@pytest.mark.parametrize(("r", "rho"), [(0.3, 0.5), (-1 + 1e-15, 1 - 1e-15), (1 - 1e-15, 1 - 1e-12)])
+def test_reference_matches_the_elementary_correlation_of_three_pairs(many_bits, r, rho):
+    x = arb(r) * rho
+    integral = (1 + x * (-x).acos() / (1 - x * x).sqrt()) / (1 - x * x)
+    exact = ((1 - arb(rho) ** 2) / (1 - arb(r) ** 2).sqrt() * integral / arb.pi()).log()
+    found = reference({"type": "correlation", "r": r, "n": 3}, {"type": "point", "value": rho})
+    assert abs(found - exact) < TOTAL_TOLERANCE
+
+
+@needs_long_double
+@pytest.mark.parametrize("sd", [1e-6, 1, 1e6])
+@pytest.mark.parametrize(("k", "n"), [(0, 1), (3, 20), (0, 10**9), (3 * 10**8, 10**9)])
+def test_two_equal_proportions_are_one_binomial(many_bits, k, n, sd):
+    counts = {"treatment_successes": k, "treatment_trials": n, "control_successes": 0, "control_trials": 1}
+    request = {
+        "data": {"type": "two_proportions", **counts, "baseline_sd": sd},
+        "hypotheses": [{"name": "H", "prior": {"type": "point", "value": 0}}],
+    }
+    found = REGISTRY["two_proportions"].reference(request)["H"]
+    joined = reference({"type": "binomial", "successes": k, "trials": n + 1}, {"type": "logit_normal", "scale": sd})
+    assert abs(found.log - joined - (arb(n + 1 - k) / (n + 1)).log()) < found.tolerance
+
+
+@needs_long_double
+@pytest.mark.parametrize("scale", [1e-30, 0.7, 1e30])
+@pytest.mark.parametrize("estimate", [0, 3, -12, 1e20])
+def test_convolution_matches_the_voigt_profile(many_bits, estimate, scale):
+    z = acb(scale, -estimate) / arb(2).sqrt()
+    exact = ((z * z).hypgeom_u(0.5, 0.5).real / arb.pi() / arb(2).sqrt()).log()
+    assert abs(convolution({"type": "cauchy", "scale": scale})(arb(estimate), arb(1)) - exact) < extended.NOISE
+
+
+@needs_long_double
+@pytest.mark.parametrize("cut", [{}, {"lower": 30}, {"lower": -2, "upper": 1e4, "outside": True}])
+@pytest.mark.parametrize(
+    "prior",
+    [{"type": "normal", "sd": 2}, {"type": "logistic", "scale": 0.1}, {"type": "student_t", "scale": 0.1, "df": 100}],
+)
+def test_convolution_matches_quadrature_in_arb(many_bits, prior, cut):
+    exact = reference({"type": "estimate", "estimate": 25, "se": 1.5}, prior | cut)
+    assert abs(convolution(prior | cut)(arb(25), arb(1.5)) - exact) < 10 * extended.NOISE
+
+
+@pytest.mark.parametrize("name", ["H0", "H1"])
+@pytest.mark.parametrize(
+    ("sampling", "fixed"),
+    [
+        ("joint", lambda w, x, y, z: True),
+        ("rows", lambda w, x, y, z: w + x == 2),
+        ("columns", lambda w, x, y, z: w + y == 2),
+        ("hypergeometric", lambda w, x, y, z: w + x == 2 and w + y == 3),
+    ],
+)
+def test_the_tables_that_a_plan_allows_have_probability_one(many_bits, sampling, fixed, name):
+    tables = [[cells[:2], cells[2:]] for cells in product(range(6), repeat=4) if sum(cells) == 5 and fixed(*cells)]
+    requests = [{"data": {"table": table, "sampling": sampling, "concentration": 2.5}} for table in tables]
+    total = sum(REGISTRY["contingency"].reference(request)[name].log.exp() for request in requests)
+    assert abs(total - 1) < TOTAL_TOLERANCE

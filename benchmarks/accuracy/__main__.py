@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from benchmarks.accuracy.data_types import REGISTRY
+from benchmarks.accuracy.data_types import REGISTRY, SIZES, entry_for
 from benchmarks.accuracy.sweep import check, make_request
 from benchmarks.accuracy.verdict import Verdict
 
@@ -19,6 +19,7 @@ COLUMNS = (
     "no reference",
     "worst scaled error",
     "worst true/claimed",
+    "slowest (s)",
 )
 
 
@@ -26,7 +27,7 @@ def main() -> int:
     options = _options()
     types = options.types
     requests = [
-        make_request(types[number % len(types)], options.seed, number // len(types)) for number in range(options.count)
+        make_request(name, options.seed, index) for name in types for index in range(options.count or SIZES[name].sweep)
     ]
     verdicts = []
     for verdict in _run(requests, options.jobs):
@@ -35,13 +36,13 @@ def main() -> int:
             print(json.dumps(verdict.request), *verdict.faults, sep="\n    ", flush=True)
     _print_row(COLUMNS)
     for name in types:
-        _print_row(_row(name, [each for each in verdicts if each.request["data"]["type"] == name]))
+        _print_row(_row(name, [each for each in verdicts if entry_for(each.request) == name]))
     return int(any(verdict.faults for verdict in verdicts))
 
 
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
-    parser.add_argument("--count", type=int, default=1000, help="requests in all (1000)")
+    parser.add_argument("--count", type=int, help="requests of each type (50 to 250, by the cost of its references)")
     parser.add_argument("--seed", type=int, default=0, help="picks the requests (0)")
     parser.add_argument("--types", default=",".join(REGISTRY), help="comma-separated (all)")
     parser.add_argument("--jobs", type=int, default=1, help="processes (1)")
@@ -49,7 +50,7 @@ def _options() -> argparse.Namespace:
     options.types = list(dict.fromkeys(options.types.split(",")))
     if not REGISTRY.keys() >= set(options.types):
         parser.error(f"--types takes any of {','.join(REGISTRY)}")
-    if min(options.count, options.jobs) < 1:
+    if options.jobs < 1 or (options.count is not None and options.count < 1):
         parser.error("--count and --jobs must be at least 1")
     return options
 
@@ -72,6 +73,7 @@ def _row(name: str, verdicts: list[Verdict]) -> tuple[object, ...]:
         sum(each.unconverged for each in verdicts),
         f"{max((each.scaled_error for each in verdicts), default=0):.1e}",
         f"{max((each.true_over_claimed for each in verdicts), default=0):.2g}",
+        f"{max((each.seconds for each in verdicts), default=0):.2f}",
     )
 
 

@@ -8,7 +8,7 @@ from flint import arb
 
 
 class Point(NamedTuple):
-    """A parameter value, with the logs that would be lost if taken from it near an end."""
+    """A parameter value, with the logs that would be lost near an end: of |x|, and of 1 - |x|."""
 
     x: arb
     log_size: arb | None = None
@@ -38,7 +38,19 @@ def _probability(u: arb) -> Point:
     return Point(log_x.exp(), log_x, log_rest, log_x + log_rest)
 
 
+def _negative_fraction(u: arb) -> Point:
+    mirrored = _probability(-u)
+    return mirrored._replace(x=-mirrored.x)
+
+
+def _correlation(u: arb) -> Point:
+    half, log_two = _probability(abs(u)), arb.const_log2()
+    return Point((u / 2).tanh(), None, half.log_complement + log_two, half.log_jacobian + log_two)
+
+
 REAL = Chart(-math.inf, math.inf, lambda x: x, Point)
 UNIT = Chart(0, 1, logit, _probability)
+NEGATIVE_UNIT = Chart(-1, 0, lambda x: -logit(-x), _negative_fraction)
+SIGNED = Chart(-1, 1, lambda x: 2 * x.atanh(), _correlation)
 POSITIVE = Chart(0, math.inf, arb.log, lambda u: Point(u.exp(), u, None, u))
 NEGATIVE = Chart(-math.inf, 0, lambda x: -(-x).log(), lambda u: Point(-(-u).exp(), -u, None, -u))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from benchmarks.accuracy.charts import REAL, UNIT, Chart
+from benchmarks.accuracy.charts import REAL, SIGNED, UNIT, Chart
 from benchmarks.accuracy.draw import Draw, clamp
 
 SHAPES = (0.01, 1e9)
@@ -33,6 +33,7 @@ class Setting(NamedTuple):
     width: float
     unit: float
     default_scales: tuple[str, ...] | None = NAMED_SCALES  # None: no default prior at all
+    largest_scale: float = math.inf  # of the default prior
 
 
 # A value of the parameter at which the prior's log density has fallen by about `depth`.
@@ -43,8 +44,8 @@ def draw_hypotheses(draw: Draw, setting: Setting) -> dict:
     """The `hypotheses` or `test` part of a request."""
     if draw.chance(0.3):
         return {"test": _test(draw, setting)}
-    priors = [_point(draw, setting) if draw.chance(0.6) else _any_prior(draw, setting)]
-    priors += [_any_prior(draw, setting) for _ in range(draw.choice((1, 1, 1, 2)))]
+    priors = [point_prior(draw, setting) if draw.chance(0.6) else any_prior(draw, setting)]
+    priors += [any_prior(draw, setting) for _ in range(draw.choice((1, 1, 1, 2)))]
     hypotheses = [{"name": f"H{index}", "prior": prior} for index, prior in enumerate(priors)]
     if draw.chance(0.2):
         hypotheses[-1]["prior_weight"] = draw.size((0.1, 10), WEIGHTS)
@@ -61,7 +62,7 @@ def _test(draw: Draw, setting: Setting) -> dict:
         families = ["normal", "cauchy", "logistic", "student_t"]
         test["prior"] = _shifted(draw, setting, draw.choice(families), null)[0]
     elif not setting.default_scales or draw.chance(0.4):
-        test["scale"] = _scale(draw, setting)
+        test["scale"] = min(_scale(draw, setting), setting.largest_scale)
     elif draw.chance(0.5):
         test["scale"] = draw.choice(setting.default_scales)
     if draw.chance(0.3):
@@ -72,26 +73,26 @@ def _test(draw: Draw, setting: Setting) -> dict:
     return test
 
 
-def _any_prior(draw: Draw, setting: Setting) -> dict:
+def any_prior(draw: Draw, setting: Setting) -> dict:
     if not draw.chance(0.12):
         return _continuous(draw, setting)
     size = 32 if draw.extreme(0.02) else draw.randint(2, 3)
     components = [
         {
             "weight": draw.size((0.1, 10), WEIGHTS),
-            "prior": (_continuous if index == 0 or draw.chance(1 / size) else _point)(draw, setting),
+            "prior": (_continuous if index == 0 or draw.chance(1 / size) else point_prior)(draw, setting),
         }
         for index in range(size)
     ]
     return {"type": "mixture", "components": components}
 
 
-def _point(draw: Draw, setting: Setting) -> dict:
+def point_prior(draw: Draw, setting: Setting) -> dict:
     chart = setting.chart
     ends = [end for end in (chart.lower, chart.upper) if math.isfinite(end)]
     if ends and draw.extreme(0.1):
         return {"type": "point", "value": draw.choice(ends)}
-    at_zero = chart is REAL and draw.chance(0.4)
+    at_zero = chart in (REAL, SIGNED) and draw.chance(0.4)
     return {"type": "point", "value": 0 if at_zero else _inner_value(draw, setting)}
 
 
@@ -108,6 +109,8 @@ def _inner_value(draw: Draw, setting: Setting) -> float:
             value = setting.peak + draw.gauss(0, 2) * draw.choice((setting.width, setting.unit / 4))
         elif chart is UNIT and draw.chance(0.5):
             value = 1 - draw.size((1e-6, 0.5), (1 - BELOW_ONE, 0.5))
+        elif chart is SIGNED and draw.chance(0.5):
+            value = draw.sign() * (1 - draw.size((1e-6, 0.5), (1 - BELOW_ONE, 0.5)))
         else:
             largest = min(setting.limits.location, chart.upper)
             value = draw.sign() * draw.size((1e-3, largest), (SMALLEST_POINT, largest))
@@ -125,6 +128,8 @@ def _continuous(draw: Draw, setting: Setting) -> dict:
     families = ["uniform", "normal", "cauchy", "logistic", "student_t", "gamma", "inverse_gamma"]
     if chart is UNIT:
         families += ["beta", "beta", "beta", "logit_normal", "logit_logistic"]
+    elif chart is SIGNED:
+        families += ["beta"] * 4
     family = draw.choice(families)
     if family == "uniform":
         return _uniform(draw, setting)
@@ -160,13 +165,13 @@ def _cut(draw: Draw, setting: Setting, locate: Locator) -> dict:
 
 
 def _uniform(draw: Draw, setting: Setting) -> dict:
-    if setting.chart is UNIT and draw.chance(0.3):
+    if setting.chart in (UNIT, SIGNED) and draw.chance(0.3):
         return {"type": "uniform"}
     while True:
         edge = _inner_value(draw, setting)
         other = edge * (1 + draw.log_uniform(1e-15, 1e-3))
         other = _allowed(other, setting) if draw.extreme(0.3) else _inner_value(draw, setting)
-        if edge != other and other <= setting.chart.upper:
+        if edge != other and setting.chart.lower <= other <= setting.chart.upper:
             return {"type": "uniform", "lower": min(edge, other), "upper": max(edge, other)}
 
 
@@ -216,15 +221,16 @@ def _offset(fall: Callable[[float], float], side: int, depth: float) -> float:
 
 def _beta(draw: Draw, setting: Setting, family: str) -> tuple[dict, Locator]:
     a, b = draw.size((0.5, 30), SHAPES), draw.size((0.5, 30), SHAPES)
+    low = setting.chart.lower
     if draw.chance(0.3):
         centre = _inner_value(draw, setting)
-        b = clamp(a * (1 - centre) / centre, SHAPES)
+        b = clamp(a * (1 - centre) / (centre - low), SHAPES)
 
     def fall(offset: float) -> float:
         return (a + b) * math.log1p(a / (a + b) * math.expm1(offset)) - a * offset
 
     prior = {"type": family, "alpha": a, "beta": b}
-    return prior, lambda side, depth: _expit(math.log(a / b) + _offset(fall, side, depth))
+    return prior, lambda side, depth: low + (1 - low) * _expit(math.log(a / b) + _offset(fall, side, depth))
 
 
 def _gamma_family(draw: Draw, setting: Setting, family: str) -> tuple[dict, Locator]:

@@ -7,11 +7,19 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from benchmarks.accuracy.charts import NEGATIVE, POSITIVE, REAL, UNIT, Chart, Point
-from benchmarks.accuracy.priors import FAMILIES, Family
+from benchmarks.accuracy.charts import NEGATIVE, NEGATIVE_UNIT, POSITIVE, REAL, SIGNED, UNIT, Chart, Point
+from benchmarks.accuracy.priors import FAMILIES, Family, stretched_beta
 from benchmarks.accuracy.quadrature import ConvergenceError, ladder, log_integral, log_sum, tight
 
 DEEPEST_CUT = -10_000
+NOISE_MARGIN = 10
+# The part of a range that is left to a prior on one side of 0.
+HALVES = {
+    (REAL, (0, math.inf)): POSITIVE,
+    (REAL, (-math.inf, 0)): NEGATIVE,
+    (SIGNED, (0, math.inf)): UNIT,
+    (SIGNED, (-math.inf, 0)): NEGATIVE_UNIT,
+}
 
 
 class Reference(NamedTuple):
@@ -19,6 +27,8 @@ class Reference(NamedTuple):
 
     log: arb | None
     ill_conditioned: bool = False
+    tolerance: float = 0.0  # the reference's own error, where that is more than TOTAL_TOLERANCE
+    promised: float = 0.0  # the error allowed to the service, where that is more than usual
 
 
 class Likelihood(NamedTuple):
@@ -27,6 +37,8 @@ class Likelihood(NamedTuple):
     centre: arb
     width: arb
     log_at_end: Callable[[float], arb | None] | None = None
+    other_peaks: tuple[tuple[arb, arb], ...] = ()  # the centre and width of each further place for a mode
+    noise: float = 0.0  # the error of `log_at`, where a part of it is not in Arb
 
 
 def one_parameter_references(
@@ -39,10 +51,10 @@ def one_parameter_references(
     if request.get("hypotheses"):
         priors = {each["name"]: each["prior"] for each in request["hypotheses"]}
     else:
-        priors = _expand({"null_value": null_value, **(request.get("test") or {})}, default_prior)
-    with ctx.workprec(_bits_for([request["data"], priors])):
+        priors = expand({"null_value": null_value, **(request.get("test") or {})}, default_prior)
+    with ctx.workprec(bits_for([request["data"], priors])):
         likelihood = likelihood_of(request["data"])
-        return {name: _marginal(likelihood, prior) for name, prior in priors.items()}
+        return {name: marginal(likelihood, prior) for name, prior in priors.items()}
 
 
 def log_mass(family: Family, chart: Chart, pieces: list[tuple[float, float]]) -> arb:
@@ -55,7 +67,7 @@ def log_mass(family: Family, chart: Chart, pieces: list[tuple[float, float]]) ->
     return _integrate(family.log_density, chart, pieces, family)
 
 
-def _expand(test: dict, default_prior: Callable[[float, float | str], dict]) -> dict[str, dict]:
+def expand(test: dict, default_prior: Callable[[float, float | str], dict]) -> dict[str, dict]:
     null, side = test["null_value"], test.get("alternative", "two-sided")
     prior = test.get("prior") or default_prior(null, test.get("scale", "medium"))
     interval = test.get("null_interval")
@@ -66,7 +78,7 @@ def _expand(test: dict, default_prior: Callable[[float, float | str], dict]) -> 
     return {"H0": h0, "H1": {**prior, **cut}}
 
 
-def _bits_for(inputs: object) -> int:
+def bits_for(inputs: object) -> int:
     """Enough bits to square the ratio of the largest input to the smallest, and have 200 left."""
 
     def exponents(value: object) -> Iterator[int]:
@@ -82,6 +94,10 @@ def _bits_for(inputs: object) -> int:
     return 224 + 2 * (max(found) - min(found))
 
 
+def marginal(likelihood: Likelihood, prior: dict) -> Reference:
+    return _marginal(likelihood, prior)._replace(tolerance=NOISE_MARGIN * likelihood.noise)
+
+
 def _marginal(likelihood: Likelihood, prior: dict) -> Reference:
     chart = likelihood.chart
     if prior["type"] == "mixture":
@@ -91,10 +107,9 @@ def _marginal(likelihood: Likelihood, prior: dict) -> Reference:
             return Reference(likelihood.log_at_end(prior["value"]))
         return Reference(tight(likelihood.log_at(chart.point(chart.coordinate(prior["value"])))))
 
-    family = FAMILIES[prior["type"]](prior)
-    if chart is REAL:
-        chart = {(0, math.inf): POSITIVE, (-math.inf, 0): NEGATIVE}.get(family.support, REAL)
-    pieces = _kept_pieces(prior, chart)
+    family = stretched_beta(prior) if chart is SIGNED and prior["type"] == "beta" else FAMILIES[prior["type"]](prior)
+    chart = HALVES.get((chart, family.support), chart)
+    pieces = kept_pieces(prior, chart)
     kept = log_mass(family, chart, pieces)
     joint = _integrate(
         lambda point: family.log_density(point) + likelihood.log_at(point),
@@ -108,7 +123,7 @@ def _marginal(likelihood: Likelihood, prior: dict) -> Reference:
 
 def _mixture(likelihood: Likelihood, components: list[dict]) -> Reference:
     weights = [arb(each.get("weight", 1)) for each in components]
-    parts = [_marginal(likelihood, each["prior"]) for each in components]
+    parts = [marginal(likelihood, each["prior"]) for each in components]
     logs = [
         (weight / sum(weights)).log() + part.log
         for weight, part in zip(weights, parts, strict=True)
@@ -117,7 +132,7 @@ def _mixture(likelihood: Likelihood, components: list[dict]) -> Reference:
     return Reference(log_sum(logs) if logs else None, any(part.ill_conditioned for part in parts))
 
 
-def _kept_pieces(prior: dict, chart: Chart) -> list[tuple[float, float]]:
+def kept_pieces(prior: dict, chart: Chart) -> list[tuple[float, float]]:
     low = -math.inf if prior.get("lower") is None else float(prior["lower"])
     high = math.inf if prior.get("upper") is None else float(prior["upper"])
     pieces = [(-math.inf, low), (high, math.inf)] if prior.get("outside") else [(low, high)]
@@ -136,7 +151,7 @@ def _integrate(
         point = chart.point(u)
         return log_density(point) + point.log_jacobian
 
-    peaks = [(likelihood.centre, likelihood.width)] if likelihood else []
+    peaks = [(likelihood.centre, likelihood.width), *likelihood.other_peaks] if likelihood else []
     hints = []
     if family.on_logits:
         hints += ladder(family.centre, family.width, 400 + family.width)
@@ -148,8 +163,9 @@ def _integrate(
     for centre, width in peaks:
         rungs = ladder(centre, width, reach)
         hints += [chart.to_line(x) for x in rungs if chart.lower < x < chart.upper]
-    if chart is UNIT:
+    if math.isfinite(chart.upper - chart.lower):
         hints += ladder(arb(0), arb(1), family.width + 16)
     elif chart is not REAL:
         hints.append(arb(0))
-    return log_sum(log_integral(on_line, chart.coordinate(low), chart.coordinate(high), hints) for low, high in pieces)
+    noise = likelihood.noise if likelihood else 0
+    return log_sum(log_integral(on_line, *map(chart.coordinate, piece), hints, noise) for piece in pieces)

@@ -106,6 +106,18 @@ def _beta(prior: dict) -> Family:
     )
 
 
+def stretched_beta(prior: dict) -> Family:
+    """The beta distribution of (x + 1) / 2."""
+    unit, log_two = _beta(prior), arb.const_log2()
+
+    def log_density(point: Point) -> arb:
+        nearer, farther = point.log_complement - log_two, abs(point.x).log1p() - log_two
+        logs = (farther, nearer) if point.x.mid() > 0 else (nearer, farther)
+        return unit.log_density(Point((point.x + 1) / 2, *logs)) - log_two
+
+    return Family(log_density, 2 * unit.centre - 1, 2 * unit.width, support=(-1, 1))
+
+
 def _gamma(prior: dict) -> Family:
     shape, rate = arb(prior["shape"]), arb(prior["rate"])
     constant = shape * rate.log() - shape.lgamma()

@@ -48,8 +48,8 @@ def ladder(centre: arb, width: arb, reach: arb) -> list[arb]:
         width *= 4
 
 
-def log_integral(f: LogFunction, lower: arb, upper: arb, hints: Iterable[arb]) -> arb:
-    """log of the integral of exp(f). The hints must be dense enough to separate the modes of f."""
+def log_integral(f: LogFunction, lower: arb, upper: arb, hints: Iterable[arb], noise: float = 0) -> arb:
+    """log of the integral of exp(f), where f is good to `noise`. The hints must separate the modes of f."""
 
     def knot(at: arb) -> Knot:
         return Knot(at.mid(), f(at.mid()).mid())
@@ -61,7 +61,7 @@ def log_integral(f: LogFunction, lower: arb, upper: arb, hints: Iterable[arb]) -
         if left.height <= middle.height >= right.height
         for found in _climb(knot, left, middle, right)
     ]
-    return tight(_sum_panels(f, knot, sorted(knots + summits, key=lambda each: each.at)))
+    return tight(_sum_panels(f, knot, sorted(knots + summits, key=lambda each: each.at), max(noise, PANEL_TOLERANCE)))
 
 
 def _span(knot: Callable[[arb], Knot], lower: arb, upper: arb, hints: list[arb]) -> list[Knot]:
@@ -107,7 +107,7 @@ def _climb(knot: Callable[[arb], Knot], left: Knot, top: Knot, right: Knot) -> l
     raise ConvergenceError("a peak is narrower than the working precision")
 
 
-def _sum_panels(f: LogFunction, knot: Callable[[arb], Knot], knots: list[Knot]) -> arb:
+def _sum_panels(f: LogFunction, knot: Callable[[arb], Knot], knots: list[Knot], tolerance: float) -> arb:
     """Take the heaviest panel first, and halve it until two rules agree."""
     queue: list[tuple[arb, int, Knot, Knot]] = []
     order = count()
@@ -134,7 +134,7 @@ def _sum_panels(f: LogFunction, knot: Callable[[arb], Knot], knots: list[Knot]) 
             gap = abs((coarse - fine).mid())
             # Both rules can miss mass that is pressed against an end.
             sees_the_ends = fine + negative_bound > -6
-            if sees_the_ends and gap < 0.1 and gap * (fine - joined).exp() < PANEL_TOLERANCE:
+            if sees_the_ends and gap < 0.1 and gap * (fine - joined).exp() < tolerance:
                 total = joined
                 continue
         middle = knot((a.at + b.at) / 2)
@@ -149,7 +149,7 @@ def _sum_panels(f: LogFunction, knot: Callable[[arb], Knot], knots: list[Knot]) 
 
 def _gauss(f: LogFunction, a: Knot, b: Knot, size: int) -> arb:
     middle, half = (a.at + b.at) / 2, (b.at - a.at) / 2
-    nodes, weights = _legendre_rule(size)
+    nodes, weights = legendre_rule(size)
     heights = [f((middle + half * node).mid()) for node in nodes]
     top = max(height.mid() for height in heights)
     terms = [height - top for height in heights]
@@ -160,7 +160,7 @@ def _gauss(f: LogFunction, a: Knot, b: Knot, size: int) -> arb:
 
 
 @cache
-def _legendre_rule(size: int) -> tuple[list[arb], list[arb]]:
+def legendre_rule(size: int) -> tuple[list[arb], list[arb]]:
     with ctx.workprec(160):
         rule = [arb.legendre_p_root(size, index, weight=True) for index in range(size)]
     return [node.mid() for node, _ in rule], [weight.mid() for _, weight in rule]

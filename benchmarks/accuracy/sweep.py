@@ -1,12 +1,14 @@
 """Make a seeded request, send it to the service in process, and judge the answer."""
 
+import time
+from dataclasses import replace
 from functools import cache
 
 from flask.testing import FlaskClient
 from flint import ctx
 
 from benchmarks.accuracy.cache import cached_reference
-from benchmarks.accuracy.data_types import REGISTRY
+from benchmarks.accuracy.data_types import REGISTRY, entry_for
 from benchmarks.accuracy.draw import Draw
 from benchmarks.accuracy.quadrature import ConvergenceError
 from benchmarks.accuracy.verdict import Verdict, judge
@@ -20,13 +22,15 @@ def make_request(data_type: str, seed: int, index: int) -> dict:
 
 
 def check(request: dict, *, use_cache: bool = False) -> Verdict:
-    reference = cached_reference if use_cache else REGISTRY[request["data"]["type"]].reference
+    reference = cached_reference if use_cache else REGISTRY[entry_for(request)].reference
     try:
         truth = reference(request)
     except ConvergenceError as cause:
         return Verdict(request, [f"no reference: {cause}"], unconverged=True)
-    response = _client().post("/v1/evidence", json=request)
-    return judge(request, response.status_code, response.get_json(), truth)
+    client, start = _client(), time.process_time()
+    response = client.post("/v1/evidence", json=request)
+    seconds = time.process_time() - start
+    return replace(judge(request, response.status_code, response.get_json(), truth), seconds=seconds)
 
 
 @cache

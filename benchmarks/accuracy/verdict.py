@@ -22,6 +22,7 @@ class Verdict:
     refused: bool = False
     scaled_error: float = 0.0
     true_over_claimed: float = 0.0
+    seconds: float = 0.0
 
 
 def judge(request: dict, status: int, answer: dict, truth: dict[str, Reference]) -> Verdict:
@@ -52,9 +53,9 @@ def _check_answer(verdict: Verdict, answer: dict, truth: dict[str, Reference]) -
         verdict.faults.append(f"the hypotheses should be {list(truth)}")
         return
     for each in answer["hypotheses"]:
-        log, ill_conditioned = truth[each["name"]]
-        allowed = None if ill_conditioned or log is None else LOG_TOLERANCE * _size(log)
-        error = _check(verdict, each["name"], each, "log_marginal_likelihood", log, allowed)
+        log, ill_conditioned, tolerance, promised = truth[each["name"]]
+        allowed = None if ill_conditioned or log is None else max(LOG_TOLERANCE * _size(log), promised)
+        error = _check(verdict, each["name"], each, "log_marginal_likelihood", log, allowed, tolerance)
         if allowed:
             verdict.scaled_error = max(verdict.scaled_error, error / _size(log))
     for each in answer["comparisons"]:
@@ -63,21 +64,24 @@ def _check_answer(verdict: Verdict, answer: dict, truth: dict[str, Reference]) -
         if top.log is not None and bottom.log is not None:
             log = top.log - bottom.log
             allowed = FACTOR_TOLERANCE * _size(log) + _cancellation(top.log, bottom.log)
+            allowed = max(allowed, top.promised + bottom.promised)
             if top.ill_conditioned or bottom.ill_conditioned:
                 allowed = max(allowed, REFUSAL_TOLERANCE * _size(log))
         label = f"{each['numerator']}/{each['denominator']}"
-        _check(verdict, label, each, "log_bayes_factor", log, allowed)
+        _check(verdict, label, each, "log_bayes_factor", log, allowed, top.tolerance + bottom.tolerance)
 
 
-def _check(verdict: Verdict, label: str, entry: dict, name: str, true: arb | None, allowed: float | None) -> float:
-    """Record what is wrong with one log, and return its error."""
+def _check(
+    verdict: Verdict, label: str, entry: dict, name: str, true: arb | None, allowed: float | None, tolerance: float
+) -> float:
+    """Record what is wrong with one log, and return the error that the reference's own cannot explain."""
     given, claimed = entry[name], entry["numerical_error"]
     values = f"{label}: {name} {given!r}, true {_show(true)}"
     if given is None or true is None:
         if given is not true:
             verdict.faults.append(values)
         return 0.0
-    error = float(abs(true - given))
+    error = max(0.0, float(abs(true - given)) - tolerance)
     if allowed is not None and error > allowed:
         verdict.faults.append(f"{values}; error {error:.2e} is over the allowed {allowed:.2e}")
     # Below the reference's own tolerance, an error cannot be laid at the service's door.

@@ -1,8 +1,19 @@
 """The data types that the sweep covers."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from benchmarks.accuracy.data_types import binomial, estimate, poisson, t_test
+from benchmarks.accuracy.data_types import (
+    binomial,
+    contingency,
+    correlation,
+    estimate,
+    given,
+    meta_analysis,
+    poisson,
+    pooled,
+    t_test,
+    two_proportions,
+)
 from benchmarks.accuracy.draw import Draw
 from benchmarks.accuracy.marginal import Reference
 
@@ -20,4 +31,36 @@ REGISTRY: dict[str, DataType] = {
     "poisson": poisson,
     "t_test": t_test,
     "estimate": estimate,
+    "correlation": correlation,
+    "two_proportions": two_proportions,
+    "pooled": pooled,
+    "given": given,
+    "meta_analysis": meta_analysis,
+    "contingency": contingency,
 }
+
+
+class Size(NamedTuple):
+    """How many requests a type gets in the sweep, and in the tests. Slow references get fewer."""
+
+    sweep: int
+    sample: int
+
+
+SIZES = dict.fromkeys(REGISTRY, Size(60, 3)) | {
+    "binomial": Size(250, 25),
+    "poisson": Size(250, 25),
+    "t_test": Size(250, 25),
+    "estimate": Size(250, 25),
+    "correlation": Size(200, 10),
+    "two_proportions": Size(50, 3),
+    "pooled": Size(60, 4),
+    "given": Size(60, 4),
+    "meta_analysis": Size(60, 2),
+    "contingency": Size(250, 20),
+}
+
+
+def entry_for(request: dict) -> str:
+    """The name in REGISTRY whose reference fits the request."""
+    return "given" if request.get("given") else request["data"]["type"]

@@ -13,6 +13,11 @@ SCALES = {"medium": 0.5, "wide": math.sqrt(2) / 2, "ultrawide": 1}
 
 
 def generate(draw: Draw) -> dict:
+    data, setting = study(draw)
+    return {"data": data, **draw_hypotheses(draw, setting)}
+
+
+def study(draw: Draw) -> tuple[dict, Setting]:
     trials = draw.count((5, 2000), least=1)
     successes = draw.randint(0, trials)
     if draw.extreme(0.4):
@@ -23,7 +28,7 @@ def generate(draw: Draw) -> dict:
     peak = (successes + 0.5) / (trials + 1)
     setting = Setting(UNIT, STANDARDISED, peak, math.sqrt(peak * (1 - peak) / trials), 0.5)
     data = {"type": "binomial", "successes": successes, "trials": trials}
-    return {"data": data, **draw_hypotheses(draw, setting)}
+    return data, setting
 
 
 def reference(request: dict) -> dict[str, Reference]:

@@ -17,6 +17,11 @@ VALUES = (-RAW.location, RAW.location)
 
 
 def generate(draw: Draw) -> dict:
+    data, setting = study(draw)
+    return {"data": data, **draw_hypotheses(draw, setting)}
+
+
+def study(draw: Draw) -> tuple[dict, Setting]:
     se = draw.size((0.01, 100), RAW.scale)
     value = 0 if draw.chance(0.04) else draw.sign() * se * draw.size((0.1, 6), (1e-9, 1e12))
     value = clamp(value, VALUES)
@@ -26,7 +31,7 @@ def generate(draw: Draw) -> dict:
         value = draw.sign() * draw.size((1, 1e9), RAW.scale)
     data |= interval or {"estimate": value, "se": se}
     setting = Setting(REAL, RAW, value, se, 4 * se, default_scales=())
-    return {"data": {"type": "estimate", **data}, **draw_hypotheses(draw, setting)}
+    return {"type": "estimate", **data}, setting
 
 
 def _interval(draw: Draw, value: float, se: float, df: float | None) -> dict | None:

@@ -11,6 +11,11 @@ from benchmarks.accuracy.marginal import Likelihood, Reference, one_parameter_re
 
 
 def generate(draw: Draw) -> dict:
+    data, setting = study(draw)
+    return {"data": data, **draw_hypotheses(draw, setting)}
+
+
+def study(draw: Draw) -> tuple[dict, Setting]:
     events = 0 if draw.chance(0.12) else draw.count((1, 500), least=1)
     data = {"type": "poisson", "events": events}
     if draw.chance(0.8):
@@ -18,7 +23,7 @@ def generate(draw: Draw) -> dict:
     exposure = data.get("exposure", 1)
     peak, width = (events + 0.5) / exposure, math.sqrt(events + 1) / exposure
     setting = Setting(POSITIVE, RAW, peak, width, peak, default_scales=None)
-    return {"data": data, **draw_hypotheses(draw, setting)}
+    return data, setting
 
 
 def reference(request: dict) -> dict[str, Reference]:

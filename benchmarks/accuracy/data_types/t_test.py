@@ -15,6 +15,11 @@ LARGEST_T = 1e6
 
 
 def generate(draw: Draw) -> dict:
+    data, setting = study(draw)
+    return {"data": data, **draw_hypotheses(draw, setting)}
+
+
+def study(draw: Draw) -> tuple[dict, Setting]:
     while True:
         data = _raw_data(draw) if draw.chance(0.2) else _summary(draw)
         t, size, df = _statistic(data)
@@ -25,7 +30,7 @@ def generate(draw: Draw) -> dict:
             break
     peak, width = map(float, _peak(t, size, df))
     setting = Setting(REAL, STANDARDISED, peak, width, 1)
-    return {"data": {"type": "t_test", **data}, **draw_hypotheses(draw, setting)}
+    return {"type": "t_test", **data}, setting
 
 
 def _summary(draw: Draw) -> dict:
