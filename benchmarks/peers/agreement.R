@@ -12,7 +12,7 @@ add <- function(name, data, bf, test = NULL, models = NULL) {
     logs = I(found$bf), errors = I(error), models = models
   )
 }
-terms_of <- function(bf) lapply(strsplit(names(bf)$numerator, " + ", fixed = TRUE), function(x) I(x[!grepl("id", x)]))
+terms_of <- function(bf) lapply(strsplit(unname(names(bf)$numerator), " + ", fixed = TRUE), function(x) I(x[!grepl("id", x)]))
 
 x <- rnorm(30, 0.5)
 y <- 0.4 * x + rnorm(30)
@@ -25,7 +25,10 @@ parts <- ttestBF(x, z, nullInterval = c(-0.1, 0.1))
 add("interval t", list(type = "t_test", x = x, y = z), parts[2] / parts[1], list(null_interval = c(-0.1, 0.1)))
 add("binomial", list(type = "binomial", successes = 21, trials = 50), proportionBF(21, 50, 0.3), list(null_value = 0.3))
 add("correlation", list(type = "correlation", x = x, y = y), correlationBF(x, y))
-add("one-sided correlation", list(type = "correlation", x = x, y = y), correlationBF(x, y, nullInterval = c(0, 1))[1], list(alternative = "greater"))
+add("one-sided r (approximate)", list(type = "correlation", x = x, y = y), correlationBF(x, y, nullInterval = c(0, 1))[1], list(alternative = "greater"))
+# correlationBF integrates Jeffreys's approximation to the likelihood. This is the same routine with the exact one.
+exact <- BayesFactor:::.bfCorNumerical(30, cor(x, y), 1 / 3, 0, 1, approx = FALSE)
+add("one-sided r (exact)", list(type = "correlation", x = x, y = y), list(bf = log(2 * exact$value), properror = 0), list(alternative = "greater"))
 studies <- data.frame(type = "t_test", t = c(2.1, 0.9, 1.7), n1 = c(30, 24, 55), n2 = c(30, 26, 50))
 add("pooled t", list(type = "pooled", studies = studies), meta.ttestBF(studies$t, studies$n1, studies$n2))
 
