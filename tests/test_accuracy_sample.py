@@ -9,6 +9,7 @@ from flint import acb, arb, ctx
 from benchmarks.accuracy import extended
 from benchmarks.accuracy.data_types import REGISTRY, SIZES
 from benchmarks.accuracy.draw import Draw
+from benchmarks.accuracy.linear_designs import Balanced, Line, Unequal, log_mean
 from benchmarks.accuracy.marginal import Reference
 from benchmarks.accuracy.noncentral_t import log_m_by_hermite, log_m_by_hypergeometric
 from benchmarks.accuracy.normal_convolution import convolution
@@ -167,3 +168,25 @@ def test_the_tables_that_a_plan_allows_have_probability_one(many_bits, sampling,
     requests = [{"data": {"table": table, "sampling": sampling, "concentration": 2.5}} for table in tables]
     total = sum(REGISTRY["contingency"].reference(request)[name].log.exp() for request in requests)
     assert abs(total - 1) < TOTAL_TOLERANCE
+
+
+@needs_long_double
+@pytest.mark.parametrize(("n", "scale"), [(2, 0.5), (30, 1e-6), (10**8, 1)])
+def test_equal_cells_give_one_value_by_matrices_and_by_sums_of_squares(n, scale):
+    with ctx.workprec(256):
+        within, squares = arb(4 * n - 4), [arb(scale) ** 2] * 2
+        cells = [((a, b), n, arb(2 * a + b)) for a, b in product(range(2), repeat=2)]
+        lines = [Line(1, arb(4 * n), {0: 2 * n}), Line(1, arb(n), {1: 2 * n}), Line(4 * n - 3, within, {})]
+        first, first_error = log_mean(Unequal(cells, within, [(0,), (1,)]), squares)
+        second, second_error = log_mean(Balanced(lines), squares)
+        assert abs(first - second) < first_error + second_error < 1e-8
+
+
+@needs_long_double
+@pytest.mark.parametrize(("idle", "allowed"), [(1, 1e-14), (2, 1e-10), (4, 1e-3)])
+def test_a_g_that_the_data_do_not_touch_integrates_to_one(idle, allowed):
+    with ctx.workprec(256):
+        design = Balanced([Line(3, arb(90), {0: 10}), Line(36, arb(36), {})])
+        exact, _ = log_mean(design, [arb(1e-8)])
+        found, error = log_mean(design, [arb(1e-8)] + [arb(1)] * idle)
+        assert abs(found - exact) < error < allowed

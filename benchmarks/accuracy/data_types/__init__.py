@@ -3,14 +3,19 @@
 from typing import NamedTuple, Protocol
 
 from benchmarks.accuracy.data_types import (
+    anova,
+    anova_table,
     binomial,
     contingency,
     correlation,
     estimate,
     given,
     meta_analysis,
+    one_way_anova,
     poisson,
     pooled,
+    regression,
+    regression_matrix,
     t_test,
     two_proportions,
 )
@@ -37,6 +42,11 @@ REGISTRY: dict[str, DataType] = {
     "given": given,
     "meta_analysis": meta_analysis,
     "contingency": contingency,
+    "one_way_anova": one_way_anova,
+    "regression": regression,
+    "regression_matrix": regression_matrix,
+    "anova": anova,
+    "anova_table": anova_table,
 }
 
 
@@ -58,6 +68,11 @@ SIZES = dict.fromkeys(REGISTRY, Size(60, 3)) | {
     "given": Size(60, 4),
     "meta_analysis": Size(60, 2),
     "contingency": Size(250, 20),
+    "one_way_anova": Size(250, 20),
+    "regression": Size(250, 20),
+    "regression_matrix": Size(250, 10),
+    "anova": Size(200, 6),
+    "anova_table": Size(80, 4),
 }
 
 
