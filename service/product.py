@@ -54,14 +54,13 @@ class Product(Likelihood):
     def _landmarks(self) -> list[Landmark]:
         marks = [factor.landmarks() for factor in self.factors]
         peaks, widths = (self._each([own[0][index] for own in marks]) for index in (0, 1))
-        sharpest = widths.argmin()
-        weights = (widths[sharpest] / widths) ** 2
-        centre = peaks[sharpest] + np.sum(weights * (peaks - peaks[sharpest])) / weights.sum()
-        found = [Landmark(centre, widths[sharpest] / np.sqrt(weights.sum()))]
-        # With light tails there is one mode. A study with heavy ones can raise a mode of its own.
+        # The studies with light tails make one mode together. Each with heavy tails can raise a mode of its own.
         is_heavy = self._each([np.maximum(*factor.tail_powers) for factor in self.factors]) < math.inf
+        found = [_consensus(peaks, widths)]
+        if is_heavy.any() and not is_heavy.all():
+            found.append(_consensus(peaks[~is_heavy], widths[~is_heavy]))
         for width, peak in sorted(zip(widths[is_heavy].tolist(), peaks[is_heavy].tolist(), strict=True)):
-            if all(abs(peak - mark.location) > width for mark in found):
+            if all(abs(peak - mark.location) + mark.width > 2 * width for mark in found):
                 found.append(Landmark(peak, width))
         return found + marks[0][1:]
 
@@ -83,6 +82,14 @@ class Product(Likelihood):
     def rules_out(self, value: Floats) -> Flags:
         at = np.asarray(value)[..., None]
         return np.any([np.any(factor.rules_out(at) | (at != at), axis=-1) for factor in self.factors], axis=0)
+
+
+def _consensus(peaks: Floats, widths: Floats) -> Landmark:
+    """The peak of a product of normal curves."""
+    sharpest = widths.argmin()
+    weights = (widths[sharpest] / widths) ** 2
+    centre = peaks[sharpest] + np.sum(weights * (peaks - peaks[sharpest])) / weights.sum()
+    return Landmark(centre, widths[sharpest] / np.sqrt(weights.sum()))
 
 
 def log_marginal_given(

@@ -9,6 +9,7 @@ from schemas.faults import Fault, InvalidRequestError
 from schemas.hypotheses import Test
 from service.handlers.factorial import balanced, unequal
 from service.handlers.factorial.balanced import Line, Stratum
+from service.handlers.factorial.integrand import Fit
 from service.handlers.handler import Question
 from service.handlers.linear import FactorialHandler
 from service.numerics.arrays import Floats, Indices
@@ -56,12 +57,7 @@ class _Cells:
             copies = np.sum(design[:, 0] ** 2).round()
             squares = self.sizes[0] * np.sum((self.means @ design) ** 2) / copies
             terms.append(Line(design.shape[1], squares, self.sizes[0] * copies * scale**2, 1 << position))
-        value, error = balanced.log_bayes_factors(Stratum(Line(self.residual_df, self.residual_df), terms), [], models)
-        return LogValue(value, error + self._rounding_of_means * (models > 0))
-
-    @property
-    def _rounding_of_means(self) -> Floats:
-        return rounding_error(0.0, 8 * np.sqrt(np.sum(self.sizes * self.means**2)))
+        return balanced.log_bayes_factors(Stratum(Line(self.residual_df, self.residual_df), terms), [], models)
 
     def one_factor(self, scale: float) -> LogValue:
         """Given g, the groups' means are independent around a flat grand mean."""
@@ -79,14 +75,14 @@ class _Cells:
 
         knee = (len(sizes) + 2 * half_df * between / self.residual_df) / (sizes.min() * scale**2)
         value = log_mean_over_g(log_factor, len(sizes) - 1, np.array([knee]))[0]
-        return LogValue(value, RELATIVE_ERROR + rounding_error(value, 8 * len(sizes)) + self._rounding_of_means)
+        return LogValue(value, RELATIVE_ERROR + rounding_error(value, 8 * len(sizes)))
 
-    def fit(self, terms: Sequence[int]) -> unequal.Fit:
+    def fit(self, terms: Sequence[int]) -> Fit:
         design, roots = np.hstack([self.designs[term] for term in terms]), np.sqrt(self.sizes)
         basis, triangle = np.linalg.qr(roots[:, None] * (design - self.sizes @ design / self.total))
         inverse, projection = np.linalg.inv(triangle), (roots * self.means) @ basis
         misfit = roots * self.means - basis @ projection
-        return unequal.Fit(
+        return Fit(
             effects=inverse @ projection,
             covariance=inverse @ inverse.T,
             log_determinant=-2 * np.log(abs(triangle.diagonal())).sum(),
@@ -102,7 +98,8 @@ class _Cells:
         }
         least = sum(unequal.least_seconds([self.designs[at].shape[1] for at in each]) for each in terms.values())
         spare = _SECONDS_FOR_UNEQUAL_CELLS - least
-        if least > _SECONDS_FOR_UNEQUAL_CELLS / 2:
+        # The first points are seldom enough, so most of the time must be left for more.
+        if least > _SECONDS_FOR_UNEQUAL_CELLS / 4:
             raise InvalidRequestError(Fault(("data", "cells"), f"{_TOO_MUCH} {_CURE}"))
         charge(least, "hypotheses", len(models), "models")
         found = {0: LogValue(0.0, 0.0)}

@@ -10,7 +10,7 @@ from service.handlers.binomial import Binomial
 from service.handlers.one_parameter import ParameterHandler
 from service.handlers.shorthand import refuse
 from service.marginal import Likelihood
-from service.numerics.arrays import Floats, Indices, Rows, flattened, floats
+from service.numerics.arrays import Flags, Floats, Indices, Rows, flattened, floats
 from service.numerics.concave import find_peak, log_integral_near_peak
 from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import integrate
@@ -60,6 +60,11 @@ class Arm(Rows):
         return self.sign * (self.rare - self.trials * chance), self.trials * chance * (1 - chance)
 
 
+def _is_skewed(treatment: Arm, control: Arm, baseline_sd: Floats) -> Flags:
+    """Few counts under a wide baseline are far from normal, and need the general integrator."""
+    return (treatment.rare + control.rare < 12) & (baseline_sd > 1.5)
+
+
 @dataclass(frozen=True)
 class Baseline(Rows):
     """The integrand over the baseline β, at given log odds ratios ψ. Its log is concave."""
@@ -101,9 +106,10 @@ class Baseline(Rows):
         result = log_integral_near_peak(lambda offset: lines.log_integrand(mode[:, None], offset), width)
 
         (rows,) = np.isnan(result).nonzero()
-        if len(rows):  # few counts under a wide baseline are far from normal
-            charge(len(rows) * _SECONDS_FOR_QUADRATURE, "data", 1, "")
+        if len(rows):
             rest = self.take(rows)
+            foreseen = np.broadcast_to(_is_skewed(rest.treatment, rest.control, rest.sd), len(rows))
+            charge(np.sum(~foreseen) * _SECONDS_FOR_QUADRATURE, "data", 1, "")
 
             def log_integrand(points: Points, which: Indices) -> Floats:
                 return rest.take(which).log_integrand(points.anchor, points.offset) + points.log_unit
@@ -148,7 +154,8 @@ class TwoProportions(Likelihood):
 
     @property
     def seconds_for_a_point(self) -> float:
-        return 5e-6
+        skewed = np.mean(_is_skewed(self.treatment, self.control, self.baseline_sd))
+        return 5e-6 + _SECONDS_FOR_QUADRATURE * float(skewed)
 
     @property
     def tail_powers(self) -> tuple[Floats, Floats]:

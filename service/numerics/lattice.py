@@ -67,8 +67,11 @@ def narrow(log_bump: LogBump, lower: Floats, upper: Floats, depth: Floats) -> tu
     return lower, upper
 
 
-def log_integral(log_bump: LogBump, lower: Floats, upper: Floats) -> Floats:
-    """log ∫ exp f over ranges at whose ends it is negligible. NaN where the rule does not settle."""
+def log_integral(log_bump: LogBump, lower: Floats, upper: Floats, cancelled: Floats) -> Floats:
+    """log ∫ exp f over ranges at whose ends it is negligible. NaN where the rule does not settle.
+
+    `cancelled` is the size of any terms that cancel within f, and so leave their rounding in it.
+    """
     result = np.full(len(lower), np.nan)
     rows: Indices = np.arange(len(lower))
     step = np.minimum(_dyadic(upper - lower, 40), _LARGEST_STEP)
@@ -76,7 +79,7 @@ def log_integral(log_bump: LogBump, lower: Floats, upper: Floats) -> Floats:
         scan = _scan(log_bump, rows, lower, upper, step, DEPTH)
         total = np.add.reduceat(scan.scaled, scan.starts)
         alternating = np.add.reduceat(scan.scaled * (1 - 2 * (scan.indices % 2)), scan.starts)
-        settled = abs(alternating) <= total * (_AGREEMENT + 64 * EPSILON * abs(scan.top))
+        settled = abs(alternating) <= total * (_AGREEMENT + 64 * EPSILON * (abs(scan.top) + cancelled[rows]))
         result[rows[settled]] = (scan.top + np.log(total * step))[settled]
         step = np.minimum(step / 2, _dyadic(scan.upper - scan.lower, 24))
         going = ~settled & (scan.upper - scan.lower < _MAX_NODES * step) & ~np.isnan(total)

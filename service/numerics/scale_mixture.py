@@ -27,9 +27,9 @@ _NODES_AT_ONCE = 2**14
 
 
 @cache
-def _step(dimension: int) -> float:
-    shape, step = (dimension + 1) / 2, 0.4
-    while special.loggamma(shape + 2j * math.pi / step).real - math.lgamma(shape) > math.log(_STEP_ERROR / 2):
+def _step(dimension: int, error: float) -> float:
+    shape, step = (dimension + 1) / 2, 0.8
+    while special.loggamma(shape + 2j * math.pi / step).real - math.lgamma(shape) > math.log(error / 2):
         step *= 0.98
     return step
 
@@ -38,37 +38,33 @@ def _first_node(dimension: int) -> float:
     return -math.log(dimension + 12 * math.sqrt(dimension) + 56)
 
 
-def log_g_density(u: Floats) -> Floats:
-    """The log density of u = log g."""
-    return -HALF_LOG_TWO_PI - 0.5 * (u + np.exp(-u))
-
-
 @lru_cache(maxsize=512)
-def _rule(dimension: int, size: int) -> tuple[Floats, Floats]:
-    step = _step(dimension)
+def _rule(dimension: int, size: int, error: float) -> tuple[Floats, Floats]:
+    step = _step(dimension, error)
     u = _first_node(dimension) + step * np.arange(size)
-    log_weights = math.log(step) + log_g_density(u)
+    log_weights = math.log(step) - HALF_LOG_TWO_PI - 0.5 * (u + np.exp(-u))
     log_weights[-1] -= math.log1p(-math.exp(-step * (dimension + 1) / 2))
     return np.exp(u), log_weights
 
 
-def _sizes(dimension: int, knee: Floats) -> Indices:
-    """A row's nodes depend on that row alone, so it gets the same answer in any batch."""
-    span = np.log1p(knee) + (0.5 + 52 / (dimension + 3) - _first_node(dimension))
-    return 8 * np.ceil(span / (8 * _step(dimension))).astype(int)
+def _size(dimension: int, knee: Floats, error: float) -> Floats:
+    return (np.log1p(knee) + (-2 * math.log(error) / (dimension + 3) - _first_node(dimension))) / _step(
+        dimension, error
+    )
 
 
-def g_rule(dimension: int, knee: float) -> tuple[Floats, Floats]:
-    """The nodes and log weights of `log_mean_over_g` for one row."""
-    return _rule(dimension, int(_sizes(dimension, knee)))
+def g_rule(dimension: int, knee: float, error: float) -> tuple[Floats, Floats]:
+    """Nodes and log weights like those of `log_mean_over_g`, for another error."""
+    return _rule(dimension, math.ceil(_size(dimension, knee, error)) + 2, error)
 
 
 def log_mean_over_g(log_factor: LogFactor, dimension: int, knee: Floats) -> Floats:
     """log E[factor(g)] for each row. Past `knee`, a column, the factor tends to a multiple of g^(−dimension / 2)."""
-    sizes = _sizes(dimension, knee)
+    # A row's nodes depend on that row alone, so it gets the same answer in any batch.
+    sizes = 8 * np.ceil(_size(dimension, knee, _STEP_ERROR) / 8 + 0.2).astype(int)
     result = np.empty(len(sizes))
     for size in set(sizes.tolist()):
-        g, log_weights = _rule(dimension, size)
+        g, log_weights = _rule(dimension, size, _STEP_ERROR)
         (chosen,) = (sizes == size).nonzero()
         block = _NODES_AT_ONCE // size + 1
         for start in range(0, len(chosen), block):

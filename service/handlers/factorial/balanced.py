@@ -3,26 +3,30 @@
 Given the residual variance σ², the lines of the table are independent, and each is a variance times a chi-square.
 A stratum with its own g has variance V = σ²·(1 + stretch·g). A term in the model adds σ²·stretch·g to its stratum's.
 So the integral nests three deep (σ², a stratum's g, a term's g), however many terms there are.
+
+With many observations the logs are huge, and a Bayes factor is a small difference between two of them. So every
+variance and every g is measured from its mode under the null model, and every log from its value there.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from service.numerics.arrays import Floats, Indices
 from service.numerics.lattice import DEPTH, log_integral, narrow
-from service.numerics.log_value import LogValue, rounding_error
-from service.numerics.scale_mixture import log_g_density, log_mean_over_g
+from service.numerics.log_value import EPSILON, LogValue, rounding_error
+from service.numerics.scale_mixture import log_mean_over_g
 
 _QUADRATURE_ERROR = 1e-10
 _VARIANCES_AT_ONCE = 512
 
 
 class Line(NamedTuple):
-    """A line of the table, in units of the residual mean square."""
+    """A line of the table. Its variance is given as z, the log of its ratio to the unit of `squares`."""
 
     df: float
     squares: float
@@ -30,26 +34,19 @@ class Line(NamedTuple):
     bit: int = 0
     """A term's bit in a model."""
 
-    @property
-    def log_reference(self) -> float:
-        """Its kernel is relative to its value at this variance, which is near the peak, so it stays small."""
-        return math.log(max(self.squares / self.df, 1))
+    def log_kernel(self, z: Floats) -> Floats:
+        return -0.5 * (self.df * z + self.squares * np.expm1(-z))
 
-    def log_kernel(self, log_variance: Floats) -> Floats:
-        fall = self.log_reference - log_variance
-        return self.df / 2 * (fall - min(self.squares / self.df, 1) * np.expm1(fall))
-
-    def log_kernel_with_g(self, log_variance: Floats, log_residual: Floats) -> Floats:
+    def log_kernel_with_g(self, z: Floats, log_residual: Floats) -> Floats:
         """The kernel averaged over the term's own g."""
-        ratio = np.exp(self.log_reference - log_variance)
-        stretch = self.stretch * np.exp(log_residual - log_variance)
-        half_df, share = self.df / 2, min(self.squares / self.df, 1)
+        precision, stretch = np.exp(-z), self.stretch * np.exp(log_residual - z)
 
         def log_factor(g: Floats, rows: Indices) -> Floats:
-            x = ratio[rows] / (1 + stretch[rows] * g)
-            return half_df * (np.log(x) - share * (x - 1))
+            x = precision[rows] / (1 + stretch[rows] * g)
+            return 0.5 * (self.df * np.log(x) - self.squares * x)
 
-        return log_mean_over_g(log_factor, int(self.df), (1 + self.df * (1 + share * ratio)) / stretch)
+        knee = (1 + self.df + self.squares * precision) / stretch
+        return self.squares / 2 + log_mean_over_g(log_factor, int(self.df), knee)
 
 
 def _margin(df: Floats) -> Floats:
@@ -63,15 +60,13 @@ def _depth(error_df: float, terms: Sequence[Line]) -> float:
     return DEPTH + slope * (14 / math.sqrt(error_df) + 2 * slope / error_df)
 
 
-def _log_terms(
-    terms: Sequence[Line], models: Indices, log_variance: Floats, log_residual: Floats, *, rough: bool
-) -> Floats:
+def _log_terms(terms: Sequence[Line], models: Indices, z: Floats, log_residual: Floats, *, rough: bool) -> Floats:
     total = np.zeros(len(models))
     for term in terms:
         present = models & term.bit > 0
-        total[~present] += term.log_kernel(log_variance[~present])
+        total[~present] += term.log_kernel(z[~present])
         if not rough and present.any():
-            total[present] += term.log_kernel_with_g(log_variance[present], log_residual[present])
+            total[present] += term.log_kernel_with_g(z[present], log_residual[present])
     return total
 
 
@@ -81,11 +76,25 @@ class Stratum:
 
     error: Line
     terms: Sequence[Line]
+    origin: float = 0.0
+    """The g at which the stratum's variance is its unit, when σ² is at its own."""
     _known: dict[tuple[bool, int, float], float] = field(default_factory=dict)
 
     @property
-    def lines(self) -> list[Line]:
-        return [self.error, *self.terms]
+    def df(self) -> float:
+        return sum(line.df for line in (self.error, *self.terms))
+
+    @property
+    def squares(self) -> float:
+        return sum(line.squares for line in (self.error, *self.terms))
+
+    def measured_from(self, residual: float, origin: float) -> Self:
+        """A stratum that is still in the first units, in those of a residual variance and a g."""
+        gain = 1 + self.error.stretch * origin
+        terms = [
+            term._replace(squares=term.squares / (residual * gain), stretch=term.stretch / gain) for term in self.terms
+        ]
+        return type(self)(self.error._replace(squares=self.error.squares / (residual * gain)), terms, origin)
 
     def log_kernel(self, models: Indices, log_residual: Floats, *, rough: bool) -> Floats:
         """Averaged over the stratum's g. Models that agree in this stratum share the work."""
@@ -96,40 +105,71 @@ class Stratum:
         new = list(dict.fromkeys(key for key in keys if key not in self._known))
         for start in range(0, len(new), _VARIANCES_AT_ONCE):
             block = new[start : start + _VARIANCES_AT_ONCE]
-            _, new_states, new_residuals = map(np.array, zip(*block, strict=True))
-            self._known.update(zip(block, self._integrate(new_states, new_residuals, rough).tolist(), strict=True))
+            _, states, v = map(np.array, zip(*block, strict=True))
+            found = log_integral(
+                partial(self._log_bump, states, v, rough), *self.live_range(states, v), self.df * abs(v)
+            )
+            self._known.update(zip(block, found.tolist(), strict=True))
         return np.array([self._known[key] for key in keys])
 
-    def _integrate(self, states: Indices, log_residual: Floats, rough: bool) -> Floats:
+    def _log_bump(self, states: Indices, log_residual: Floats, rough: bool, u: Floats, rows: Indices) -> Floats:
+        """At u = log(g / origin)."""
+        gain, v = self.error.stretch * self.origin, log_residual[rows]
+        z = v + np.where(u > -1, np.log1p(gain / (1 + gain) * np.expm1(u)), np.log((1 + gain * np.exp(u)) / (1 + gain)))
+        log_prior = -0.5 * (u + np.expm1(-u) / self.origin)
+        return log_prior + self.error.log_kernel(z) + _log_terms(self.terms, states[rows], z, v, rough=rough)
+
+    def live_range(self, states: Indices, log_residual: Floats) -> tuple[Floats, Floats]:
         error = self.error
+        variance = self.squares / error.df * (1 + error.stretch * self.origin) * np.exp(-log_residual)
+        lower = np.full(len(states), -math.log((80 + 3 * self.df) * self.origin))
+        upper = np.log1p((1 + variance) / error.stretch) + _margin(error.df + 1) - math.log(self.origin)
+        depth = np.where(states > 0, _depth(error.df, self.terms), DEPTH)
+        return narrow(partial(self._log_bump, states, log_residual, True), lower, upper, depth)
 
-        def log_bump(u: Floats, rows: Indices, *, rough: bool = rough) -> Floats:
-            log_variance = log_residual[rows] + np.log1p(error.stretch * np.exp(u))
-            terms = _log_terms(self.terms, states[rows], log_variance, log_residual[rows], rough=rough)
-            return log_g_density(u) + error.log_kernel(log_variance) + terms
 
-        df, squares = (sum(column) for column in list(zip(*self.lines, strict=True))[:2])
-        lower = np.full(len(states), -math.log(80 + 3 * df))
-        upper = np.log1p((1 + squares / error.df * np.exp(-log_residual)) / error.stretch) + _margin(error.df + 1)
-        ends = narrow(lambda u, rows: log_bump(u, rows, rough=True), lower, upper, _depth(error.df, self.terms))
-        return log_integral(log_bump, *ends)
+class _Table(NamedTuple):
+    residual: Stratum
+    strata: Sequence[Stratum]
+
+    @property
+    def df(self) -> float:
+        return sum(stratum.df for stratum in (self.residual, *self.strata))
+
+    def measured_from(self, residual: float, origins: Sequence[float]) -> "_Table":
+        strata = [stratum.measured_from(residual, origin) for stratum, origin in zip(self.strata, origins, strict=True)]
+        return _Table(self.residual.measured_from(residual, 0.0), strata)
+
+    def log_bump(self, models: Indices, rough: bool, v: Floats, rows: Indices) -> Floats:
+        """At v, the log of σ²."""
+        total = self.residual.error.log_kernel(v) + _log_terms(self.residual.terms, models[rows], v, v, rough=rough)
+        return total + sum(stratum.log_kernel(models[rows], v, rough=rough) for stratum in self.strata)
+
+    def live_range(self, models: Indices) -> tuple[Floats, Floats]:
+        everything, error = (self.residual, *self.strata), self.residual.error
+        squares = sum(each.squares * (1 + each.error.stretch * each.origin) for each in everything)
+        lower = np.full(len(models), math.log(error.squares / self.df) - math.log1p(_margin(self.df)))
+        upper = np.full(len(models), math.log(squares / error.df) + _margin(error.df))
+        depth = np.where(models > 0, _depth(error.df, [term for each in everything for term in each.terms]), DEPTH)
+        return narrow(partial(self.log_bump, models, True), lower, upper, depth)
+
+
+def _middle(ends: tuple[Floats, Floats]) -> float:
+    """The mode of a narrow bump. For a wide one, any place within it will do."""
+    return float(ends[0][0] + min(ends[1][0] - ends[0][0], 6) / 2)
 
 
 def log_bayes_factors(residual: Stratum, strata: Sequence[Stratum], models: Indices) -> LogValue:
     """For each model, against the one with no terms."""
-    everyone = np.concatenate([[0], models])
+    given, everyone = _Table(residual, strata), np.concatenate([[0], models])
+    first = given.measured_from(1.0, [1.0] * len(strata))
+    v = _middle(first.live_range(everyone[:1]))
+    origins = [math.exp(_middle(stratum.live_range(everyone[:1], np.array([v])))) for stratum in first.strata]
+    table = given.measured_from(math.exp(v), origins)
 
-    def log_bump(v: Floats, rows: Indices, *, rough: bool = False) -> Floats:
-        total = residual.error.log_kernel(v) + _log_terms(residual.terms, everyone[rows], v, v, rough=rough)
-        return total + sum(stratum.log_kernel(everyone[rows], v, rough=rough) for stratum in strata)
-
-    lines = [line for stratum in (residual, *strata) for line in stratum.lines]
-    df, squares, error = sum(line.df for line in lines), sum(line.squares for line in lines), residual.error
-    lower = np.full(len(everyone), math.log(error.squares / df) - math.log1p(_margin(df)))
-    upper = np.full(len(everyone), math.log(squares / error.df) + _margin(error.df))
-    depth = _depth(error.df, [line for line in lines if line.bit])
-    totals = log_integral(log_bump, *narrow(lambda v, rows: log_bump(v, rows, rough=True), lower, upper, depth))
-
-    errors = _QUADRATURE_ERROR + rounding_error(totals, math.sqrt(df) * (2 + max(line.log_reference for line in lines)))
+    lower, upper = table.live_range(everyone)
+    cancelled = table.df * np.minimum(abs(lower), abs(upper))
+    totals = log_integral(partial(table.log_bump, everyone, False), lower, upper, cancelled)
+    errors = _QUADRATURE_ERROR + rounding_error(totals, math.sqrt(table.df)) + 4 * EPSILON * cancelled
     is_null = models == 0
     return LogValue(np.where(is_null, 0.0, totals[1:] - totals[0]), np.where(is_null, 0.0, errors[1:] + errors[0]))
