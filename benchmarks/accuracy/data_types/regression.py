@@ -8,10 +8,12 @@ from benchmarks.accuracy.draw import Draw
 from benchmarks.accuracy.linear import BITS, REGRESSION_SQUARES, draw_f, draw_test, log_one_term, squared_scale
 from benchmarks.accuracy.marginal import Reference
 
+MOST_PREDICTORS = 100_000
+
 
 def generate(draw: Draw) -> dict:
     n = draw.count((15, 1000), least=3)
-    predictors = round(draw.size((1, 10), (1, n - 2)))
+    predictors = round(draw.size((1, 10), (1, min(n - 2, MOST_PREDICTORS))))
     data = {"type": "regression", "n": n, "predictors": predictors}
     before, fit = 0, 0.0
     if draw.chance(0.5):
