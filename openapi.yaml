@@ -1986,7 +1986,7 @@ components:
         predictors:
           type: integer
           minimum: 1
-          maximum: 1000000000
+          maximum: 100000
           description: The number of predictors, without the intercept.
         null_r_squared:
           type:
@@ -2000,7 +2000,7 @@ components:
           - integer
           - 'null'
           minimum: 0
-          maximum: 1000000000
+          maximum: 100000
           description: The number of predictors in the nested model.
       required:
       - type

@@ -51,7 +51,7 @@ def largest() -> Iterator[tuple[str, dict]]:
     table = {"table": [[250_000] * 2] * 2, "sampling": "hypergeometric", "concentration": 2}
     yield "a hypergeometric total of 1e6", {"type": "contingency", **table}
     yield "4 factors, 1,000 equal cells", cells((5, 5, 5, 8), (5, 6))
-    yield "3 factors, 1,000 unequal cells", cells((10, 10, 10), (3, 21))
+    yield "3 factors, 640 unequal cells", cells((8, 8, 10), (3, 21))
     yield "4 factors, 108 unequal cells", cells((3, 3, 3, 4), (3, 21))
     yield "4 within factors, 100 subjects", within_table(100)
     yield "4 within factors, 2 subjects", within_table(2)

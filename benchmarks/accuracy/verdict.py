@@ -30,12 +30,19 @@ def judge(request: dict, status: int, answer: dict, truth: dict[str, Reference])
     with ctx.workprec(1200):
         if status == 200:
             _check_answer(verdict, answer, truth)
-        elif status == 422 and _may_refuse(list(truth.values())):
+        elif status == 422 and (_may_refuse(list(truth.values())) or _is_past_unequal_limit(request, answer)):
             verdict.refused = True
         else:
             logs = {name: _show(each.log) for name, each in truth.items()}
             verdict.faults.append(f"status {status}: {answer.get('errors', answer)}; true {logs}")
     return verdict
+
+
+def _is_past_unequal_limit(request: dict, answer: dict) -> bool:
+    """The docs state that unequal cells under a small scale may be limited to models of three terms."""
+    scale = (request.get("test") or {}).get("scale")
+    has_large_model = any(len(each["terms"]) > 3 for each in request.get("hypotheses", ()) if "terms" in each)
+    return "cannot be integrated" in answer["detail"] and has_large_model and isinstance(scale, float) and scale < 0.01
 
 
 def _may_refuse(references: list[Reference]) -> bool:

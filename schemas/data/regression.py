@@ -6,6 +6,8 @@ from schemas.faults import Fault
 from schemas.fields import Number, Numbers, Whole
 from schemas.record import wire
 
+_MAX_PREDICTORS = 100_000
+
 
 def no_residual_df(n: Numbers, predictors: Numbers) -> Fault:
     detail = "This leaves no residual degrees of freedom: `n` must exceed the number of predictors by at least 2."
@@ -20,9 +22,11 @@ class RegressionData(LinearSummary):
 
     n: Numbers = wire(Whole(1), "The number of observations.")
     r_squared: Numbers = wire(Number(0, 1), "The model's R², not adjusted, and below 1.")
-    predictors: Numbers = wire(Whole(1), "The number of predictors, without the intercept.")
+    predictors: Numbers = wire(Whole(1, _MAX_PREDICTORS), "The number of predictors, without the intercept.")
     null_r_squared: Numbers | None = wire(Number(0, 1), "The R² of a nested model that is H0.", None)
-    null_predictors: Numbers | None = wire(Whole(), "The number of predictors in the nested model.", None)
+    null_predictors: Numbers | None = wire(
+        Whole(0, _MAX_PREDICTORS), "The number of predictors in the nested model.", None
+    )
 
     def check_fit(self) -> Iterator[Fault]:
         yield Fault(("r_squared",), "An R² of 1 leaves no residual. Give it with more digits.", self.r_squared == 1)

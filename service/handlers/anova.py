@@ -18,8 +18,8 @@ from service.numerics.scale_mixture import RELATIVE_ERROR, log_mean_over_g
 from service.work import charge
 
 _SECONDS_FOR_UNEQUAL_CELLS = 10.0
-_TOO_MUCH = "Unequal cells with this many models and effects cannot be integrated to 1e-3 in about 10 s."
-_CURE = "Name the models that you need under `hypotheses`, or use fewer levels."
+_TOO_MUCH = "Unequal cells with this many models and effects cannot be integrated to 1e-3 in about 10 s at this scale."
+_CURE = "Give fewer or smaller models under `hypotheses`, or use fewer levels or a larger scale."
 
 
 def _contrasts(levels: int) -> Floats:

@@ -97,7 +97,7 @@ class MeanEffect(Likelihood):
         if within.any():
             value, error = log_marginal(AtMeanEffect(self.studies, flat[within]), self.heterogeneity)
             # `condition` vouches for the inner integral, so one that falls far short of it must not pass.
-            failed = (error > 1e-7 * np.maximum(1, abs(value)) + self._mass_error) & (value > -np.inf)
+            failed = (error > 1e-7 * np.maximum(1, abs(value)) + self._mass_error) & (value > -1e300)
             result[within] = np.where(failed, np.nan, value)
         return result.reshape(np.shape(from_origin))
 

@@ -133,6 +133,27 @@ def test_repeated_measures_against_raw_data(ask, rng):
     assert logs(ask({"data": data}))["a"] == approx(expected, abs=1e-8)
 
 
+def test_a_large_effect_that_is_left_out_costs_no_digits(ask):
+    cells = [{"a": a, "b": b, "n": 10**8, "mean": 50 * a, "sd": 1} for a in (0, 1) for b in (0, 1)]
+    hypotheses = [{"name": "none", "terms": []}, {"name": "b", "terms": ["b"]}]
+    answer = ask({"data": {"type": "anova", "factors": ["a", "b"], "cells": cells}, "hypotheses": hypotheses})
+    assert logs(answer)["b"] == close(-9.0895581543409365)  # from the accuracy sweep's reference
+
+
+def test_confounded_factors_under_a_tiny_scale_are_summed_or_refused(ask, faults):
+    def request(names):
+        cells = [
+            dict(zip(names, key, strict=True)) | {"n": 1000 if key[0] == key[1] else 1, "mean": key[0] / 4, "sd": 1}
+            for key in product((0, 1), repeat=len(names))
+        ]
+        return {"data": {"type": "anova", "factors": list(names), "cells": cells}, "test": {"scale": 1e-6}}
+
+    # Either factor alone explains the data, and the cost of a second is a millionfold, so the two modes just add.
+    found = logs(ask(request("ab")))
+    assert np.exp(found["a + b"]) == approx(np.exp(found["a"]) + np.exp(found["b"]) - 1, rel=1e-4)
+    assert "cannot be integrated" in faults(request("abc"))["/data/cells"]
+
+
 def without(mapping, key):
     return {name: value for name, value in mapping.items() if name != key}
 

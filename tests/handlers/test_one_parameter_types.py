@@ -81,6 +81,12 @@ def test_evidence_multiplies_along_a_chain(log_marginals, studies):
     assert log_marginals({"type": "pooled", "studies": studies}, *priors) == close(np.add(first, second).tolist())
 
 
+def test_a_pooled_peak_narrower_than_the_spacing_of_doubles(log_marginals):
+    studies = [{"type": "estimate", "estimate": 0, "se": 1, "df": 10}, {"type": "estimate", "estimate": 1e20, "se": 1}]
+    expected = stats.t.logpdf(1e20, 10) + stats.norm.logpdf(1e20, scale=1e20)
+    assert log_marginals({"type": "pooled", "studies": studies}, {"type": "normal", "sd": 1e20}) == [close(expected)]
+
+
 def test_a_point_learns_nothing_even_from_overwhelming_data(log_marginals):
     data, given = {"type": "t_test", "t": 1.5, "n1": 30}, {"type": "t_test", "t": 1e6, "n1": 10**9}
     assert log_marginals(data, ZERO, given=given) == [close(stats.t.logpdf(1.5, 29))]

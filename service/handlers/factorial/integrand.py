@@ -32,7 +32,7 @@ class Integrand:
     """The integrand on the lattice. A point is a line of indices, with one for each term's g."""
 
     def __init__(self, fit: Fit, scale: float) -> None:
-        self.fit, self.half_df = fit, (fit.observations - 1) / 2
+        self.fit, self.scale, self.half_df = fit, scale, (fit.observations - 1) / 2
         self.blocks = [slice(end - size, end) for size, end in zip(fit.sizes, np.cumsum(fit.sizes), strict=True)]
         reach = (
             np.trace(fit.covariance) * len(fit.effects)

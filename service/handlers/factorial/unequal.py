@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from service.handlers.factorial.integrand import Fit, Integrand
 from service.handlers.factorial.stand_in import stand_ins_for
@@ -21,7 +22,13 @@ TOLERANCE = 5e-4
 _REPLICATES = 16
 _STANDARD_ERRORS = 6
 _SMALLEST_ERROR = 1e-5
+_UNPROBED = 4e-5
+"""For places that neither the points nor the probes reach."""
 _FEW_TERMS = 3
+_COSTLY_VARIANCE = 1e4
+"""In squared scales."""
+_CONFOUNDED = 0.05
+"""The least eigenvalue of the correlations between terms."""
 _FIRST_POINTS = 16
 _MOST_POINTS = 2**18
 _DIMENSIONS = 16
@@ -81,7 +88,8 @@ class _Average:
             _CELLS_IN_A_PLACE * np.exp(self.probe_heights - self.probe_heights.max()) * estimate / (ratios[-1] + 1e-300)
         )
         visits = masses * self.count * _REPLICATES * len(self.stand_ins)
-        return np.sum(np.nan_to_num(masses * abs(ratios[-1] - slopes @ ratios[:-1]) / estimate * np.exp(-visits / 30)))
+        errors = masses * (ratios[-1] - slopes @ ratios[:-1]) / estimate * np.exp(-visits / 30)
+        return np.linalg.norm(np.nan_to_num(errors))
 
     def result(self) -> LogValue:
         means = self.sums / (self.count * len(self.stand_ins))
@@ -89,12 +97,12 @@ class _Average:
         estimates = means[:, -1] - (means[:, :-1] - 1) @ slopes
         estimate = estimates.mean()
         error = _STANDARD_ERRORS * np.std(estimates, ddof=1) / abs(estimate) / math.sqrt(_REPLICATES)
-        return LogValue(self.log_unit + np.log(estimate), error + self._unseen(slopes, abs(estimate)))
+        return LogValue(self.log_unit + np.log(estimate), error + self._unseen(slopes, abs(estimate)) + _UNPROBED)
 
 
 def _seconds_for_a_point(sizes: Sequence[int]) -> float:
     others = sum(sizes) - max(sizes)
-    return 2e-7 * len(sizes) + 4e-9 * sum(sizes) + 1e-8 * others**2 + 1e-11 * others**3
+    return 2e-7 * len(sizes) + 4e-9 * sum(sizes) + 5e-9 * others**2 + 1e-11 * others**3
 
 
 def least_seconds(sizes: Sequence[int]) -> float:
@@ -110,7 +118,19 @@ def _by_product_rule(integrand: Integrand) -> LogValue:
     return LogValue(log_sum_exp(np.array(sums)), 0.0)
 
 
+def _may_hide_modes(integrand: Integrand) -> bool:
+    """Where terms can stand in for each other and the prior makes each costly, every choice of them is a mode of
+    its own, far from the rest. The probes cannot promise to find them all."""
+    fit = integrand.fit
+    if max(np.max(fit.effects**2), fit.covariance.diagonal().max()) < _COSTLY_VARIANCE * integrand.scale**2:
+        return False
+    whiten = block_diag(*(np.linalg.inv(np.linalg.cholesky(fit.covariance[each, each])) for each in integrand.blocks))
+    return bool(np.linalg.eigvalsh(whiten @ fit.covariance @ whiten.T)[0] < _CONFOUNDED)
+
+
 def _by_sobol_points(integrand: Integrand, seconds: float) -> tuple[LogValue, float]:
+    if _may_hide_modes(integrand):
+        return LogValue(math.nan, math.inf), 0.0
     average, spent = _Average(integrand), 0.0
     while True:
         average.double()
