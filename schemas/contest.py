@@ -39,12 +39,7 @@ class Contest(Record):
         return None
 
     def check_names(self) -> Iterator[Fault]:
-        seen = set()
-        for index, hypothesis in enumerate(self.hypotheses or ()):
-            name = getattr(hypothesis, "name", index)
-            if name in seen:
-                yield Fault(("hypotheses", index, "name"), f"{quoted(str(name))} is used twice. Rename one.")
-            seen.add(name)
+        yield from doubled_names("hypotheses", self.hypotheses or ())
 
     def check_test(self) -> Iterator[Fault]:
         if self.test is None:
@@ -66,6 +61,15 @@ class Contest(Record):
     def check_hypotheses(self) -> Iterator[Fault]:
         for index, hypothesis in enumerate(self.hypotheses or ()):
             yield from self.as_far_as_known(_claim_faults(self.subject, hypothesis, ("hypotheses", index)))
+
+
+def doubled_names(field: str, named: Sequence[Record]) -> Iterator[Fault]:
+    seen = set()
+    for index, each in enumerate(named):
+        name = getattr(each, "name", index)
+        if name in seen:
+            yield Fault((field, index, "name"), f"{quoted(str(name))} is used twice. Rename one.")
+        seen.add(name)
 
 
 def _claim_faults(subject: Summary, hypothesis: Hypothesis, path: tuple[Any, ...]) -> Iterator[Fault]:

@@ -3,8 +3,16 @@
 from typing import NamedTuple
 
 from schemas.contest import Contest
+from schemas.design import DesignAnswer, DesignRequest
 from schemas.evidence import EvidenceAnswer, EvidenceRequest
+from schemas.posterior import PosteriorAnswer, PosteriorRequest
+from schemas.predictions import PredictionsAnswer, PredictionsRequest
 from schemas.record import Record
+from schemas.robustness import RobustnessAnswer, RobustnessRequest
+from schemas.sequential import SequentialAnswer, SequentialRequest
+
+CHART_FORMATS = {"svg": "image/svg+xml", "png": "image/png", "vega-lite": "application/json"}
+"""With their media types."""
 
 
 class Endpoint(NamedTuple):
@@ -21,11 +29,11 @@ class Endpoint(NamedTuple):
 ENDPOINTS = {
     endpoint.name: endpoint
     for endpoint in (
-        Endpoint(
-            "evidence",
-            "How strongly do the data favor one hypothesis over another?",
-            EvidenceRequest,
-            EvidenceAnswer,
-        ),
+        Endpoint("evidence", "How strongly do the data favor each hypothesis?", EvidenceRequest, EvidenceAnswer),
+        Endpoint("posterior", "Which values of the parameter gained belief?", PosteriorRequest, PosteriorAnswer),
+        Endpoint("predictions", "What did each hypothesis predict?", PredictionsRequest, PredictionsAnswer),
+        Endpoint("robustness", "Does the conclusion survive another prior?", RobustnessRequest, RobustnessAnswer),
+        Endpoint("sequential", "Can we stop collecting?", SequentialRequest, SequentialAnswer),
+        Endpoint("design", "How many subjects do we need?", DesignRequest, DesignAnswer),
     )
 }

@@ -9,18 +9,17 @@ from schemas.data.pooled import EARLIER_DATA, given_faults
 from schemas.data.summary import Summary
 from schemas.faults import Fault
 from schemas.fields import Choice, Json, Many, Number, OrNull, Text, Whole
+from schemas.hypotheses import Pair
 from schemas.priors import PRIORS, Prior
 from schemas.record import Nested, Record, Tagged, wire
 
 STRENGTHS = ("bare_mention", "substantial", "strong", "decisive")
 
+EXAMPLES = {title: example for kind in DATA.variants for title, example in kind.examples.items()}
 
-class EvidenceRequest(Contest):
-    """Data, and the hypotheses to weigh against them."""
 
-    examples: ClassVar[Mapping[str, Json]] = {
-        title: example for kind in DATA.variants for title, example in kind.examples.items()
-    }
+class DataRequest(Contest):
+    """Hypotheses about data that are in."""
 
     data: Summary = wire(Tagged(DATA), "What was observed.")
     given: Summary | None = wire(
@@ -40,6 +39,12 @@ class EvidenceRequest(Contest):
 
     def check_given(self) -> Iterator[Fault]:
         yield from given_faults(self.data, self.given)
+
+
+class EvidenceRequest(DataRequest):
+    """Data, and the hypotheses to weigh against them."""
+
+    examples: ClassVar[Mapping[str, Json]] = EXAMPLES
 
 
 class ResolvedHypothesis(Record):
@@ -116,3 +121,16 @@ class EvidenceAnswer(Record):
         Whole(2), "How many models were weighed. Past 256, `hypotheses` keeps the most probable.", None
     )
     version: str = wire(Text(), "The version of the service.")
+
+
+class AnalysisAnswer(Record):
+    """What the answers of the other analyses share."""
+
+    hypotheses: Sequence[ResolvedHypothesis] = wire(Many(Nested(ResolvedHypothesis)), "The hypotheses.")
+    version: str = wire(Text(), "The version of the service.")
+
+
+class ComparingAnswer(AnalysisAnswer):
+    """An answer about one Bayes factor."""
+
+    comparison: Pair = wire(Nested(Pair), "The Bayes factor that is meant: the first comparison.")

@@ -42,10 +42,10 @@ def quoted(text: str) -> str:
     return f"'{text if len(text) <= 60 else text[:57] + '...'}'"
 
 
-def suggestion(given: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or all of them where none is near."""
+def suggestion(given: str, known: Iterable[str], *, list_all: bool = False) -> str:
+    """The nearest known name, or all of them where none is near."""
     names = list(known)
     nearest = get_close_matches(given[:60].lower(), names, n=1) or get_close_matches(given[:60], names, n=1)
-    if nearest:
-        return f"Did you mean {quoted(nearest[0])}?"
-    return f"Use one of: {', '.join(names[:40])}{', ...' if len(names) > 40 else ''}."
+    guess = [f"Did you mean {quoted(name)}?" for name in nearest]
+    listing = f"Use one of: {', '.join(names[:40])}{', ...' if len(names) > 40 else ''}."
+    return " ".join([*guess, listing] if list_all or not guess else guess)

@@ -149,7 +149,9 @@ class Choice(Wire):
         if not isinstance(value, str):
             raise ValidationError(f"Give one of: {', '.join(self.options)}.")
         if value not in self.options and value not in self.aliases:
-            raise ValidationError(f"{quoted(value)} is not known. {suggestion(value, self.options)}")
+            raise ValidationError(
+                f"{quoted(value)} is not a choice here. {suggestion(value, self.options, list_all=True)}"
+            )
         return self.aliases.get(value, value)
 
     def json_schema(self, refer: Refer) -> Json:
@@ -291,6 +293,10 @@ def standard_scale() -> Number:
 
 def shape_or_df() -> Number:
     return Number(0.01, 1e9)
+
+
+def evidence_threshold() -> Number:
+    return Number(1.001, 1e100)
 
 
 def label() -> Text:

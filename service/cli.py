@@ -67,7 +67,7 @@ def _serve(arguments: argparse.Namespace) -> int:
 
 def _evaluate(arguments: argparse.Namespace) -> int:
     from schemas.codec import dump_json, parse_json
-    from service.analyses import analyse
+    from service.analyses.run import analyse
 
     with _reading(arguments.request) as stream:
         sys.stdout.buffer.write(dump_json(analyse("evidence", parse_json(stream.read())), indent=True) + b"\n")

@@ -13,6 +13,7 @@ from service.handlers.correlation import CorrelationHandler
 from service.handlers.estimate import EstimateHandler
 from service.handlers.handler import Handler, Question
 from service.handlers.meta_analysis import MetaAnalysisHandler
+from service.handlers.one_parameter import ParameterHandler
 from service.handlers.one_way_anova import OneWayAnovaHandler
 from service.handlers.poisson import PoissonHandler
 from service.handlers.pooled import PooledHandler
@@ -28,6 +29,12 @@ def handler_for(data: Summary) -> Handler[Any]:
     return _HANDLERS[data.tag]
 
 
+def parameter_handler_for(data: Summary) -> ParameterHandler[Any]:
+    handler = handler_for(data)
+    assert isinstance(handler, ParameterHandler)
+    return handler
+
+
 _HANDLERS: dict[str | None, Handler[Any]] = {
     "binomial": BinomialHandler(),
     "poisson": PoissonHandler(),
@@ -35,7 +42,7 @@ _HANDLERS: dict[str | None, Handler[Any]] = {
     "estimate": EstimateHandler(),
     "correlation": CorrelationHandler(),
     "two_proportions": TwoProportionsHandler(),
-    "pooled": PooledHandler(handler_for),
+    "pooled": PooledHandler(parameter_handler_for),
     "meta_analysis": MetaAnalysisHandler(),
     "contingency": ContingencyHandler(),
     "one_way_anova": OneWayAnovaHandler(),

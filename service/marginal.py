@@ -115,5 +115,10 @@ def seconds_for_marginal(likelihood: Likelihood, prior: Distribution) -> float:
     )
 
 
+def seconds_for_integrals(likelihood: Likelihood, prior: Distribution) -> float:
+    """The same, where no shortcut is taken."""
+    return sum(_seconds_for_quadrature(likelihood, part) for part in prior.parts if isinstance(part, Density))
+
+
 def _seconds_for_quadrature(likelihood: Likelihood, prior: Density) -> float:
     return (likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT) * _POINTS_IN_AN_INTEGRAL * len(prior.intervals)

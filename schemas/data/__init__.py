@@ -10,18 +10,13 @@ from schemas.data.regression import RegressionData
 from schemas.data.regression_matrix import RegressionMatrixData
 from schemas.record import Union
 
+PARAMETER_DATA = Union(
+    "ParameterData", "A summary of data with one parameter.", (*SINGLE_STUDIES.variants, PooledData, MetaAnalysisData)
+)
+_LINEAR = (OneWayAnovaData, RegressionData, RegressionMatrixData, AnovaData, AnovaTableData)
+DATA_WITH_PRIORS = Union(
+    "DataWithPriors", "A summary whose hypotheses have a scale or a prior.", PARAMETER_DATA.variants + _LINEAR
+)
 DATA = Union(
-    "Data",
-    "A summary of the data, tagged by its `type`.",
-    (
-        *SINGLE_STUDIES.variants,
-        PooledData,
-        MetaAnalysisData,
-        ContingencyData,
-        OneWayAnovaData,
-        RegressionData,
-        RegressionMatrixData,
-        AnovaData,
-        AnovaTableData,
-    ),
+    "Data", "A summary of the data, tagged by its `type`.", (*PARAMETER_DATA.variants, ContingencyData, *_LINEAR)
 )

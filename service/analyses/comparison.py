@@ -12,6 +12,8 @@ from service.numerics.log_value import LogValue
 STRENGTH_THRESHOLDS = (3.2, 10.0, 100.0)
 _LOG_THRESHOLDS = [math.log(threshold) for threshold in STRENGTH_THRESHOLDS]
 _LARGEST_RELATIVE_ERROR = 1e-3
+# A factor of exactly 10 must not fall short of that threshold through rounding.
+_TIE = 1e-12
 
 TOO_ILL_CONDITIONED = (
     "Doubles cannot carry this calculation: the data or a cut lie too many widths from where a prior has its mass. "
@@ -43,15 +45,12 @@ def judge(numerator: LogValue, denominator: LogValue) -> Verdict:
     size = abs(value)
     both_ruled_out = value != value
     sound = _is_sound(*numerator) & _is_sound(*denominator) & (_is_sound(value, error) | both_ruled_out)
-    # A factor of exactly 10 must not fall into the band below through rounding.
-    strength = sum((size >= threshold - 1e-12) * 1 for threshold in _LOG_THRESHOLDS)
+    strength = sum((size >= threshold - _TIE) * 1 for threshold in _LOG_THRESHOLDS)
     return Verdict(value, error * (size < math.inf), sound, (value > error) * 1 - (value < -error) * 1, strength)
 
 
-def pairs_to_compare(hypotheses: Sequence[Hypothesis], compare: Sequence[Pair] | None) -> list[tuple[int, int]]:
+def pairs_to_compare(hypotheses: Sequence[Hypothesis], compare: Sequence[Pair]) -> list[tuple[int, int]]:
     """The positions of each numerator and denominator."""
-    if compare is None:
-        return [(index, 0) for index in range(1, len(hypotheses))]
     positions = {hypothesis.name: index for index, hypothesis in enumerate(hypotheses)}
     unknown = [
         (index, role, name)
@@ -71,6 +70,19 @@ def pairs_to_compare(hypotheses: Sequence[Hypothesis], compare: Sequence[Pair] |
             )
         )
     return [(positions[pair.numerator], positions[pair.denominator]) for pair in compare]
+
+
+def first_pair(hypotheses: Sequence[Hypothesis], compare: Sequence[Pair] | None) -> tuple[int, int]:
+    return (1, 0) if compare is None else pairs_to_compare(hypotheses, compare)[0]
+
+
+def named_pair(hypotheses: Sequence[Hypothesis], pair: tuple[int, int]) -> Pair:
+    return Pair(numerator=hypotheses[pair[0]].name, denominator=hypotheses[pair[1]].name)
+
+
+def conclusion(verdict: Verdict, threshold: float) -> Indices:
+    """1 where the Bayes factor is at least the threshold, −1 where it is at most its inverse, and else 0."""
+    return verdict.direction * (abs(verdict.log_bayes_factor) >= math.log(threshold) - _TIE)
 
 
 def factor_text(log_factor: float) -> str:

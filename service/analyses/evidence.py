@@ -19,10 +19,8 @@ from service.analyses.comparison import (
     summary_sentence,
 )
 from service.analyses.inclusion import term_inclusions
-from service.analyses.weighing import Weighing, claims, sound_verdict, weigh
+from service.analyses.weighing import MAX_REPORTED, Weighing, claims, sound_verdict, weigh
 from service.dispatch import handler_for, question_of
-
-_MAX_REPORTED = 256
 
 
 def evidence(request: EvidenceRequest) -> EvidenceAnswer:
@@ -48,10 +46,10 @@ def evidence(request: EvidenceRequest) -> EvidenceAnswer:
 def _kept(weighing: Weighing, pairs: Sequence[tuple[int, int]]) -> Sequence[int]:
     """The positions of the hypotheses to report: the first, the most probable, and those compared."""
     everyone = range(len(weighing.hypotheses))
-    if len(everyone) <= _MAX_REPORTED:
+    if len(everyone) <= MAX_REPORTED:
         return everyone
     # By their logs, since most probabilities may have underflowed.
-    likeliest = heapq.nlargest(_MAX_REPORTED - 1, everyone[1:], key=weighing.log_shares.__getitem__)
+    likeliest = heapq.nlargest(MAX_REPORTED - 1, everyone[1:], key=weighing.log_shares.__getitem__)
     return sorted({0, *likeliest, *(index for pair in pairs for index in pair)})
 
 

@@ -20,6 +20,8 @@ from service.handlers.handler import Question
 from service.numerics.log_value import LogValue
 from service.work import charge
 
+MAX_REPORTED = 256
+
 
 class Weighing(NamedTuple):
     """How the hypotheses of a single request fared, with one value for each."""
@@ -41,12 +43,11 @@ def claims(hypothesis: Hypothesis) -> dict[str, Any]:
     return {name: getattr(hypothesis, name) for name in ("name", "prior", "heterogeneity", "terms")}
 
 
-def resolved(hypotheses: Sequence[Hypothesis]) -> list[ResolvedHypothesis]:
+def resolved(hypotheses: Sequence[Hypothesis], compared: Sequence[int] = ()) -> list[ResolvedHypothesis]:
+    """For an answer. Of very many models, it keeps the first and those that are compared."""
     probabilities = normalised([hypothesis.prior_weight for hypothesis in hypotheses])
-    return [
-        ResolvedHypothesis(**claims(hypothesis), prior_probability=probability)
-        for hypothesis, probability in zip(hypotheses, probabilities, strict=True)
-    ]
+    kept = range(len(hypotheses)) if len(hypotheses) <= MAX_REPORTED else sorted({0, *compared})
+    return [ResolvedHypothesis(**claims(hypotheses[at]), prior_probability=probabilities[at]) for at in kept]
 
 
 def sound_verdict(numerator: LogValue, denominator: LogValue) -> Verdict:

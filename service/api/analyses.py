@@ -4,7 +4,7 @@ from flask import Blueprint, Response
 
 from schemas.codec import MAX_BODY_BYTES, dump_json, parse_json
 from schemas.endpoints import ENDPOINTS
-from service.analyses import analyse
+from service.analyses.run import analyse
 from service.api.admission import admitted
 
 routes = Blueprint("analyses", __name__)

@@ -10,7 +10,7 @@ from schemas.batch import BatchAnswer, BatchOptions, ColumnUse
 from schemas.columns import Column, Group, check_columns
 from schemas.evidence import STRENGTHS
 from schemas.faults import quoted
-from service.analyses.comparison import ALL_RULED_OUT, TOO_ILL_CONDITIONED, pairs_to_compare
+from service.analyses.comparison import ALL_RULED_OUT, TOO_ILL_CONDITIONED, first_pair
 from service.analyses.rows import compare_rows
 from service.analyses.weighing import resolved
 from service.batch.matching import match_columns
@@ -61,7 +61,7 @@ class Plan:
     @classmethod
     def of(cls, options: BatchOptions, names: Sequence[str]) -> Self:
         question = question_of(options)
-        pair = pairs_to_compare(question.hypotheses, options.compare)[0]
+        pair = first_pair(question.hypotheses, options.compare)
         return cls(question, pair, names, match_columns(options, names))
 
     def note(self, problems: Problems, row: int, field: str, detail: str) -> None:

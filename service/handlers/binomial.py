@@ -2,11 +2,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from schemas.data.binomial import BinomialData
 from schemas.hypotheses import Test
 from schemas.priors import ContinuousPrior, LogitLogisticPrior
+from schemas.studies import BinomialStudy
 from service.handlers.one_parameter import ParameterHandler
+from service.handlers.sampling import CountSampling, Sampling
 from service.handlers.shorthand import refuse
 from service.marginal import Likelihood
 from service.numerics.arrays import Flags, Floats, floats
@@ -57,6 +60,21 @@ class Binomial(Likelihood):
         return rounded(log_dirichlet_multinomial(columns[:2], columns[2:]), 8 + self.condition + beta.condition)
 
 
+@dataclass(frozen=True)
+class BinomialSampling(CountSampling):
+    upper: Floats
+    """The number of trials."""
+
+    def likelihood(self, outcomes: Points) -> Binomial:
+        return Binomial(outcomes.value, self.upper - outcomes.value)
+
+    def typical(self, value: Floats) -> Landmark:
+        return Landmark(self.upper * value, np.sqrt(self.upper * value * (1 - value) + 1))
+
+    def at_most(self, count: Floats, value: Floats) -> Floats:
+        return special.betaincc(count + 1, self.upper - count, np.clip(value, 0, 1))
+
+
 class BinomialHandler(ParameterHandler[BinomialData]):
     named_scales = (0.5, math.sqrt(2) / 2, 1.0)
 
@@ -65,6 +83,9 @@ class BinomialHandler(ParameterHandler[BinomialData]):
 
     def likelihood(self, data: BinomialData) -> Binomial:
         return Binomial(floats(data.successes), floats(data.trials - data.successes))
+
+    def sampling(self, study: BinomialStudy) -> Sampling:
+        return BinomialSampling(floats(study.trials))
 
     def default_prior(self, data: BinomialData, test: Test, null_value: float) -> ContinuousPrior:
         if not 0 < null_value < 1:

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from schemas.data.arithmetic import split_sum
 from schemas.data.correlation import CorrelationData
 from schemas.hypotheses import Test
 from schemas.priors import BetaPrior, ContinuousPrior
+from schemas.studies import CorrelationStudy
 from service.handlers.one_parameter import ParameterHandler
+from service.handlers.sampling import TAIL_SCORE, Sampling
 from service.marginal import Likelihood
 from service.numerics.arrays import Flags, Floats, floats
 from service.numerics.points import Landmark, Points
@@ -15,6 +18,7 @@ from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_half_step
 
 # SciPy's function is unsound nearer to 1, where it is all but constant.
 _LARGEST_ARGUMENT = 1 - 2e-13
+_SMALLEST_GAP = 1e-60
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,31 @@ class Correlation(Likelihood):
         return abs(value) == 1
 
 
+@dataclass(frozen=True)
+class CorrelationSampling(Sampling):
+    n: Floats
+    lower, upper = -1.0, 1.0
+
+    @property
+    def farthest_values(self) -> tuple[Floats, Floats]:
+        return np.nextafter(-1, 0), np.nextafter(1, 0)
+
+    def likelihood(self, outcomes: Points) -> Correlation:
+        r, remainder = split_sum(outcomes.anchor, outcomes.offset)
+        is_at_end = (abs(r) == 1) & (abs(remainder) < _SMALLEST_GAP)
+        return Correlation(r, np.where(is_at_end, -r * _SMALLEST_GAP, remainder), self.n, is_raw=False)
+
+    def typical(self, value: Floats) -> Landmark:
+        return Landmark(value, (1 - value * value) / np.sqrt(self.n))
+
+    def reach(self, value: Floats, side: int) -> Floats:
+        """Fisher's z is close to normal, with exponential tails."""
+        return np.tanh(np.arctanh(value) + side * (TAIL_SCORE / np.sqrt(self.n - 2) + 22 / (self.n - 2)))
+
+    def landmarks(self) -> list[Landmark]:
+        return [Landmark(-1.0, 0.0), Landmark(1.0, 0.0)]
+
+
 class CorrelationHandler(ParameterHandler[CorrelationData]):
     named_scales = (1 / 3, 1 / math.sqrt(3), 1.0)
 
@@ -69,6 +98,9 @@ class CorrelationHandler(ParameterHandler[CorrelationData]):
     def likelihood(self, data: CorrelationData) -> Correlation:
         r, remainder, n = map(floats, data.statistic)
         return Correlation(r, remainder, n, is_raw=data.x is not None)
+
+    def sampling(self, study: CorrelationStudy) -> Sampling:
+        return CorrelationSampling(floats(study.n))
 
     def default_prior(self, data: CorrelationData, test: Test, null_value: float) -> ContinuousPrior:
         shape = 1 / floats(self.scale(test))

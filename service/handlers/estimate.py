@@ -1,11 +1,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
+from schemas.data.arithmetic import split_sum
 from schemas.data.estimate import EstimateData
 from schemas.hypotheses import Test
 from schemas.priors import ContinuousPrior, NormalPrior
+from schemas.studies import EstimateStudy
 from service.handlers.one_parameter import ParameterHandler
+from service.handlers.sampling import TAIL_SCORE, Sampling
 from service.handlers.shorthand import refuse
 from service.marginal import Likelihood
 from service.numerics.arrays import Floats, floats
@@ -55,6 +59,23 @@ class Estimate(Likelihood):
         return rounded(value, abs(np.log(sd)))
 
 
+@dataclass(frozen=True)
+class EstimateSampling(Sampling):
+    se: Floats
+    df: Floats | None
+    lower, upper = -1e130, 1e130
+
+    def likelihood(self, outcomes: Points) -> Estimate:
+        return Estimate(*split_sum(outcomes.anchor, outcomes.offset), self.se, self.df)
+
+    def typical(self, value: Floats) -> Landmark:
+        return Estimate(value, 0.0, self.se, self.df).landmarks()[0]
+
+    def reach(self, value: Floats, side: int) -> Floats:
+        score = TAIL_SCORE if self.df is None else -special.stdtrit(self.df, special.ndtr(-TAIL_SCORE))
+        return value + side * (score * self.se + 4 * np.spacing(abs(value)))
+
+
 class EstimateHandler(ParameterHandler[EstimateData]):
     def kind(self, data: EstimateData) -> str:
         return "density"
@@ -62,6 +83,9 @@ class EstimateHandler(ParameterHandler[EstimateData]):
     def likelihood(self, data: EstimateData) -> Estimate:
         estimate, remainder, se = map(floats, data.measurement)
         return Estimate(estimate, remainder, se, None if data.df is None else floats(data.df))
+
+    def sampling(self, study: EstimateStudy) -> Sampling:
+        return EstimateSampling(floats(study.se), None if study.df is None else floats(study.df))
 
     def default_prior(self, data: EstimateData, test: Test, null_value: float) -> ContinuousPrior:
         scale = self.scale(test)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from schemas.data.pooled import studies_in
 from schemas.data.summary import ParameterSummary, Summary
@@ -10,6 +10,7 @@ from schemas.faults import quoted
 from schemas.hypotheses import Hypothesis, Test
 from schemas.priors import ContinuousPrior
 from service.handlers.handler import Handler, Question, two_models
+from service.handlers.sampling import Sampling
 from service.handlers.shorthand import null_value_of, priors_of_test
 from service.marginal import Likelihood, log_marginal, seconds_for_marginal
 from service.numerics.log_value import LogValue, stacked
@@ -27,6 +28,10 @@ class ParameterHandler(Handler[P]):
     @abstractmethod
     def default_prior(self, data: P, test: Test, null_value: float) -> ContinuousPrior:
         """H1's prior before any cut, or a refusal that says what to add."""
+
+    def sampling(self, study: Any) -> Sampling:
+        """How the outcome of a planned study is spread. Only a type that has a `Study` needs it."""
+        raise NotImplementedError
 
     def expand(self, data: P, test: Test) -> Sequence[Hypothesis]:
         null_value = null_value_of(test, data.parameter)

@@ -1,11 +1,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from schemas.data.poisson import PoissonData
 from schemas.hypotheses import Test
 from schemas.priors import ContinuousPrior
+from schemas.studies import PoissonStudy
 from service.handlers.one_parameter import ParameterHandler
+from service.handlers.sampling import CountSampling, Sampling
 from service.handlers.shorthand import refuse
 from service.marginal import Likelihood
 from service.numerics.arrays import Flags, Floats, floats
@@ -50,12 +53,30 @@ class Poisson(Likelihood):
         return rounded(value, 8 + self.condition + gamma.condition)
 
 
+@dataclass(frozen=True)
+class PoissonSampling(CountSampling):
+    exposure: Floats
+    upper = 1e15  # whole numbers are still exact
+
+    def likelihood(self, outcomes: Points) -> Poisson:
+        return Poisson(outcomes.value, self.exposure)
+
+    def typical(self, value: Floats) -> Landmark:
+        return Landmark(value * self.exposure, np.sqrt(value * self.exposure + 1))
+
+    def at_most(self, count: Floats, value: Floats) -> Floats:
+        return special.gammaincc(count + 1, np.maximum(value, 0) * self.exposure)
+
+
 class PoissonHandler(ParameterHandler[PoissonData]):
     def kind(self, data: PoissonData) -> str:
         return "probability"
 
     def likelihood(self, data: PoissonData) -> Poisson:
         return Poisson(floats(data.events), floats(data.exposure))
+
+    def sampling(self, study: PoissonStudy) -> Sampling:
+        return PoissonSampling(floats(study.exposure))
 
     def default_prior(self, data: PoissonData, test: Test, null_value: float) -> ContinuousPrior:
         refuse(

@@ -5,7 +5,6 @@ from schemas.data.pooled import PooledData
 from schemas.data.summary import Summary
 from schemas.hypotheses import Test
 from schemas.priors import ContinuousPrior
-from service.handlers.handler import Handler
 from service.handlers.one_parameter import ParameterHandler
 from service.marginal import Likelihood
 
@@ -13,13 +12,11 @@ from service.marginal import Likelihood
 class PooledHandler(ParameterHandler[PooledData]):
     """Everything is left to the handler of the studies' type."""
 
-    def __init__(self, handler_for: Callable[[Summary], Handler[Any]]) -> None:
+    def __init__(self, handler_for: Callable[[Summary], ParameterHandler[Any]]) -> None:
         self._handler_for = handler_for
 
     def _inner(self, data: PooledData) -> ParameterHandler[Any]:
-        handler = self._handler_for(data.studies[0])
-        assert isinstance(handler, ParameterHandler)
-        return handler
+        return self._handler_for(data.studies[0])
 
     def kind(self, data: PooledData) -> str:
         return self._inner(data).kind(data.studies[0])

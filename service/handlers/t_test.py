@@ -5,10 +5,12 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from schemas.data.t_test import TTestData
+from schemas.data.t_test import TTestData, t_design
 from schemas.hypotheses import Test
 from schemas.priors import CauchyPrior, ContinuousPrior
+from schemas.studies import TTestStudy
 from service.handlers.one_parameter import ParameterHandler
+from service.handlers.sampling import TAIL_SCORE, Sampling
 from service.marginal import Likelihood
 from service.numerics.arrays import Floats, Indices, floats, holds_everywhere, take
 from service.numerics.log_value import LogValue, rounding_error
@@ -81,6 +83,30 @@ class TStatistic(Likelihood):
         return LogValue(value, RELATIVE_ERROR + rounding_error(value, self.condition if side else 0.0))
 
 
+@dataclass(frozen=True)
+class TSampling(Sampling):
+    df: Floats
+    effective_n: Floats
+    lower, upper = -1e30, 1e30
+
+    @property
+    def farthest_values(self) -> tuple[Floats, Floats]:
+        return self.lower / np.sqrt(self.effective_n), self.upper / np.sqrt(self.effective_n)
+
+    def likelihood(self, outcomes: Points) -> TStatistic:
+        return TStatistic(outcomes.value, self.df, self.effective_n)
+
+    def typical(self, value: Floats) -> Landmark:
+        t = value * np.sqrt(self.effective_n)
+        return Landmark(t, np.sqrt(1 + t * t / (2 * self.df)))
+
+    def reach(self, value: Floats, side: int) -> Floats:
+        """t is a normal over the root of a chi-square: take each to its extreme."""
+        numerator, tail = value * np.sqrt(self.effective_n) + side * TAIL_SCORE, special.ndtr(-TAIL_SCORE)
+        inverse = special.gammaincinv if side * numerator > 0 else special.gammainccinv
+        return numerator / np.sqrt(2 * inverse(self.df / 2, tail) / self.df)
+
+
 class TTestHandler(ParameterHandler[TTestData]):
     named_scales = (math.sqrt(2) / 2, 1.0, math.sqrt(2))
 
@@ -89,6 +115,9 @@ class TTestHandler(ParameterHandler[TTestData]):
 
     def likelihood(self, data: TTestData) -> TStatistic:
         return TStatistic(*map(floats, data.statistic))
+
+    def sampling(self, study: TTestStudy) -> Sampling:
+        return TSampling(*map(floats, t_design(study.n1, study.n2)))
 
     def default_prior(self, data: TTestData, test: Test, null_value: float) -> ContinuousPrior:
         return CauchyPrior(location=null_value, scale=self.scale(test))

@@ -57,6 +57,18 @@ class Panels:
         """Whether the points of each panel move to the right as s grows."""
         return (self.table[:, 1] > 0) == (self.table[:, 2] >= 0)
 
+    def left_to_right(self) -> Indices:
+        """The order of one row's panels along the line."""
+        anchor, width, bend, start, _ = self.table.T
+        return np.lexsort((np.sign(width) * (1e4 * (bend + 2) + np.where(bend < 0, -start, start)), anchor))
+
+    def fractions_at(self, x: Floats) -> Floats:
+        """The inverse of `points`, for one value in each panel. A value beyond a panel counts as its end."""
+        anchor, width, bend, start, end = self.table.T
+        distance = np.maximum((x - anchor) / width, 0)
+        s = np.log1p(np.where(bend == 0, distance, np.maximum(bend * np.log(distance), 0)))
+        return np.minimum(np.maximum((s - start) / (end - start), 0), 1)
+
     def points(self, fractions: Floats) -> tuple[Points, Floats]:
         """The points at fractions of each panel, and the log of dx/dfraction in the points' own unit."""
         anchor, width, bend, start, end = self.table.T[:, :, None]

@@ -18,7 +18,7 @@ _DEGREE = 32
 # The rule is closed, so a peak at a panel's edge is seen from both sides.
 FRACTIONS = (1 - np.cos(np.pi * np.arange(_DEGREE + 1) / _DEGREE)) / 2
 TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * FRACTIONS - 1, _DEGREE)).T
-_WEIGHTS = TO_COEFFICIENTS[:, ::2] @ (1 / (1 - np.arange(0, _DEGREE + 1, 2) ** 2))
+WEIGHTS = TO_COEFFICIENTS[:, ::2] @ (1 / (1 - np.arange(0, _DEGREE + 1, 2) ** 2))
 _TO_LAST_COEFFICIENTS = np.ascontiguousarray(TO_COEFFICIENTS[:, -3:])
 _GAPS = np.diff(FRACTIONS)
 _GAP_RATIOS = _GAPS[1:] / _GAPS[:-1]
@@ -96,7 +96,7 @@ def _measure(heights: Floats) -> tuple[Floats, Floats]:
     """The log of each panel's area, and of its error."""
     top = heights.max(axis=1)
     scaled = np.exp(heights - top[:, None])
-    areas = top + np.log((scaled * _WEIGHTS).sum(axis=1))
+    areas = top + np.log((scaled * WEIGHTS).sum(axis=1))
     return areas, np.maximum(top, _hidden_peak(heights)) + np.log(abs(scaled @ _TO_LAST_COEFFICIENTS).sum(axis=1))
 
 

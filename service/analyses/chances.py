@@ -1,0 +1,144 @@
+"""The chances of each conclusion from one study: critical outcomes first, and then the mass between them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from schemas.faults import Fault, InvalidRequestError
+from service.analyses.comparison import TOO_ILL_CONDITIONED, conclusion, judge
+from service.analyses.outcomes import Outcomes
+from service.belief import Belief
+from service.handlers.sampling import CountSampling
+from service.marginal import Likelihood, log_marginal
+from service.numerics.arrays import Floats, Indices
+from service.numerics.cumulative import Cumulative
+from service.numerics.curves import explore
+from service.numerics.log_value import LogValue
+from service.numerics.points import Landmark, Points
+from service.numerics.quadrature import integrate
+from service.priors.distribution import Distribution
+
+_TAIL = 1e-9
+# Chances are wanted to 1e-6, so their integrals are told that rounding is worth about 1e-8.
+_LOOSE = 1e7
+
+
+@dataclass(frozen=True)
+class World:
+    """A truth, with what does not depend on the study's size."""
+
+    prior: Distribution
+
+    @cached_property
+    def belief(self) -> Belief:
+        return Belief.of(self.prior)
+
+    @cached_property
+    def extremes(self) -> Floats:
+        return self.belief.quantiles([_TAIL, 1 - _TAIL])
+
+
+class Prospects(NamedTuple):
+    by_conclusion: Floats
+    """Indexed by the conclusion: 0 for neither, 1 for the numerator and −1 for the denominator."""
+    tooth: float
+    """For counts, how far the chances can jump between neighbouring sizes."""
+
+
+@dataclass(frozen=True)
+class _AtMost(Likelihood):
+    sampling: CountSampling
+    count: Floats
+
+    def log_likelihood(self, points: Points) -> Floats:
+        # The floor spares the integrator tails that cannot matter.
+        return np.log(self.sampling.at_most(self.count, points.value) + 1e-13)
+
+    def landmarks(self) -> list[Landmark]:
+        return self.sampling.likelihood(Points.at(self.count)).landmarks()
+
+    @property
+    def condition(self) -> Floats:
+        return _LOOSE
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A study and the comparison that it is to decide."""
+
+    outcomes: Outcomes
+    rivals: list[Distribution]
+    threshold: float
+
+    def _judge(self, x: Floats) -> tuple[Floats, Indices]:
+        verdict = judge(*map(LogValue, *self.outcomes.log_predictions(self.rivals, Points.at(x))))
+        if np.any(np.isnan(verdict.error) | (~verdict.is_sound & (abs(verdict.log_bayes_factor) < np.inf))):
+            raise InvalidRequestError(Fault(("study",), TOO_ILL_CONDITIONED))
+        return np.where(np.isnan(verdict.log_bayes_factor), 0, verdict.log_bayes_factor), conclusion(
+            verdict, self.threshold
+        )
+
+    def prospects(self, worlds: Sequence[World]) -> list[Prospects]:
+        sampling, level = self.outcomes.sampling, math.log(self.threshold)
+        ranges = [self.outcomes.range_of(*world.extremes) for world in worlds]
+        lower, upper = np.min(ranges), np.max(ranges)
+        is_count = isinstance(sampling, CountSampling)
+        grid = self.outcomes.grid(self.rivals, *((np.floor(lower), np.ceil(upper)) if is_count else (lower, upper)), 5)
+        if is_count:
+            grid = np.round(grid)
+        elif sampling.landmarks():  # the density is not defined at a singular end
+            grid = np.clip(grid, np.nextafter(sampling.lower, 0), np.nextafter(sampling.upper, 0))
+        curve = explore(lambda x: self._judge(x)[0], grid, [-level, level], resolution=0.5 if is_count else 0.0)
+        roots = np.array([crossing.x for crossing in curve.crossings])
+        if isinstance(sampling, CountSampling):
+            # Each outcome beside a root stands alone, so that a tie with the threshold is judged exactly.
+            last = grid.max()
+            cuts = np.unique(np.clip(np.floor(roots)[:, None] + np.arange(-2, 2), grid.min(), last))
+            cuts = np.unique([grid.min(), *cuts, last])
+            conclusions = self._judge(cuts)[1]
+            alone = np.diff(cuts, prepend=-1) == 1
+            masses = [self._masses_of_counts(sampling, world, cuts[:-1]) for world in worlds]
+            return [Prospects(_totals(mass, conclusions), float(mass[alone].sum())) for mass in masses]
+        steps = [1 if crossing.rises else -1 for crossing in curve.crossings]
+        conclusions = np.cumsum([int(curve.y[0] > -level) + int(curve.y[0] > level) - 1, *steps])
+        masses = [self._masses(world, roots, *ends) for world, ends in zip(worlds, ranges, strict=True)]
+        return [Prospects(_totals(mass, conclusions), 0.0) for mass in masses]
+
+    def _masses_of_counts(self, sampling: CountSampling, world: World, cuts: Floats) -> Floats:
+        below: Floats = np.exp(log_marginal(_AtMost(sampling, cuts), world.prior).value) if len(cuts) else cuts
+        return np.diff([0, *below, 1])
+
+    def _masses(self, world: World, cuts: Floats, lower: Floats, upper: Floats) -> Floats:
+        if not len(cuts):
+            return np.ones(1)
+
+        def log_density(points: Points, _: Indices) -> Floats:
+            flat = Points(
+                *(part.ravel() for part in np.broadcast_arrays(points.anchor, points.offset, points.log_offset))
+            )
+            value = self.outcomes.log_predictions([world.prior], flat).value.reshape(points.offset.shape)
+            return value + points.log_unit
+
+        found = integrate(log_density, self.outcomes.landmarks([world.prior]), lower, upper, 1, _LOOSE)
+        total = math.exp(found.total.value[0])
+        inside = total * Cumulative(found)(cuts) if total > _TAIL else np.zeros(len(cuts))
+        return np.diff([0, *(inside + (1 - total) * self._share_below(world, 1 - total)), 1])
+
+    def _share_below(self, world: World, missing: float) -> float:
+        """A very heavy tail has mass beyond the outcomes that can be worked out. It goes by the truth's own tails."""
+        if abs(missing) < 1e-7:
+            return 0.5
+        left, right = self.outcomes.sampling.farthest_values
+        below, above = world.belief.cdf(np.array([left, right])) * [1, -1] + [0, 1]
+        if not 0 < missing < 10 * (below + above):
+            raise InvalidRequestError(Fault(("study",), TOO_ILL_CONDITIONED))
+        return float(below / (below + above))
+
+
+def _totals(masses: Floats, conclusions: Indices) -> Floats:
+    totals = np.maximum(np.bincount(conclusions % 3, masses, 3), 0)
+    return totals / totals.sum()

@@ -1,0 +1,79 @@
+"""What a planned study can be expected to show, and how large it must be."""
+
+from collections.abc import Callable, Mapping
+
+from schemas import VERSION
+from schemas.codec import dump_json
+from schemas.design import Chances, Design, DesignAnswer, DesignRequest, Target
+from schemas.faults import Fault, InvalidRequestError, quoted, suggestion
+from schemas.hypotheses import Pair
+from schemas.studies import Study
+from service.analyses.chances import Trial, World
+from service.analyses.comparison import first_pair, named_pair
+from service.analyses.outcomes import Outcomes
+from service.analyses.sample_size import OutOfReachError, Search
+from service.analyses.weighing import resolved
+from service.dispatch import parameter_handler_for, question_of
+from service.handlers.sampling import CountSampling
+from service.priors.build import distribution_of
+
+
+def design(request: DesignRequest) -> DesignAnswer:
+    question, parameter = question_of(request), request.subject.parameter
+    handler, pair = parameter_handler_for(question.data), first_pair(question.hypotheses, request.compare)
+    rivals, comparison = (
+        [handler.distributions(question)[index] for index in pair],
+        named_pair(question.hypotheses, pair),
+    )
+    if request.truths is None:
+        worlds = {comparison.denominator: World(rivals[1]), comparison.numerator: World(rivals[0])}
+    else:
+        worlds = {
+            each.name: World(distribution_of(each.prior.completed_for(parameter), parameter)) for each in request.truths
+        }
+
+    def trial(study: Study) -> Trial:
+        return Trial(Outcomes(handler.sampling(study)), rivals, request.threshold)
+
+    study = request.study
+    if request.target is not None:
+        study = _smallest_study(study, request.target, trial, worlds, comparison)
+    outcomes = []
+    for name, prospects in zip(worlds, trial(study).prospects(list(worlds.values())), strict=True):
+        neither, numerator, denominator = prospects.by_conclusion.tolist()
+        outcomes.append(Chances(truth=name, for_numerator=numerator, inconclusive=neither, for_denominator=denominator))
+    return DesignAnswer(
+        hypotheses=resolved(question.hypotheses),
+        comparison=comparison,
+        design=Design(study=study, threshold=request.threshold, outcomes=outcomes),
+        version=VERSION,
+    )
+
+
+def _smallest_study(
+    study: Study, target: Target, trial: Callable[[Study], Trial], worlds: Mapping[str, World], comparison: Pair
+) -> Study:
+    conclusions = {comparison.numerator: 1, comparison.denominator: -1}
+    choices = (("truth", target.truth, list(worlds)), ("favors", target.favors, list(conclusions)))
+    faults = [
+        Fault(("target", field), f"{quoted(name)} is not a choice here. {suggestion(name, known)}")
+        for field, name, known in choices
+        if name not in known
+    ]
+    if faults:
+        raise InvalidRequestError(*faults)
+
+    def evaluate(size: int) -> tuple[float, float]:
+        (prospects,) = trial(study.resized(size)).prospects([worlds[target.truth]])
+        return float(prospects.by_conclusion[conclusions[target.favors]]), prospects.tooth
+
+    search = Search(evaluate, *study.sizes, target.probability)
+    is_count = isinstance(trial(study).outcomes.sampling, CountSampling)
+    try:
+        return study.resized(search.smallest_of_a_run() if is_count else search.smallest())
+    except OutOfReachError as best:
+        detail = (
+            f"No study within the limits reaches this. The best that was tried has a chance of {best.chance:.4g}: "
+            f"{dump_json(study.resized(best.size)).decode()}. Lower `probability` or `threshold`."
+        )
+        raise InvalidRequestError(Fault(("target", "probability"), detail)) from None

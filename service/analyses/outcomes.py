@@ -1,0 +1,60 @@
+"""The outcomes of a study: which can occur, and how probable a prior makes them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from service.handlers.sampling import Sampling
+from service.marginal import log_marginal, seconds_for_marginal
+from service.numerics.arrays import Floats
+from service.numerics.log_value import LogValue, stacked
+from service.numerics.panels import lay_panels
+from service.numerics.points import Landmark, Points
+from service.priors.distribution import Atom, Distribution
+from service.work import charge
+
+_SECONDS_FOR_A_CALL = 2e-4
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    sampling: Sampling
+
+    def log_predictions(self, priors: list[Distribution], outcomes: Points, field: str = "study") -> LogValue:
+        """A line for each prior."""
+        likelihood, count = self.sampling.likelihood(outcomes), len(outcomes.anchor)
+        seconds = sum(_SECONDS_FOR_A_CALL + count * seconds_for_marginal(likelihood, prior) for prior in priors)
+        charge(seconds, field, count if field == "outcomes" else 1, "outcomes")
+        return stacked([log_marginal(likelihood, prior) for prior in priors])
+
+    def range_of(self, least: Floats, most: Floats) -> tuple[Floats, Floats]:
+        """The outcomes that values from `least` to `most` can lead to."""
+        sampling = self.sampling
+        ends = [sampling.reach(np.clip(value, -1e130, 1e130), side) for value, side in ((least, -1), (most, 1))]
+        lower, upper = np.clip(ends, sampling.lower, sampling.upper)
+        return lower, upper
+
+    def landmarks(self, priors: Iterable[Distribution]) -> list[Landmark]:
+        """Where the predictions change: the images of the priors' peaks and cuts."""
+        typical = self.sampling.typical
+        found: dict[float, float] = {}
+        for part in (part for prior in priors for part in prior.parts):
+            if isinstance(part, Atom):
+                marks = [typical(part.value)]
+            else:
+                least, most = part.intervals[0][0], part.intervals[-1][1]
+                marks = [typical(end) for interval in part.intervals for end in interval if np.isfinite(end)]
+                for location, width in part.family.landmarks():
+                    low, centre, high = (typical(np.clip(location + step * width, least, most)) for step in (-1, 0, 1))
+                    marks.append(Landmark(centre.location, np.hypot(centre.width, (high.location - low.location) / 2)))
+            for location, width in marks:
+                found[float(location)] = min(found.get(float(location), np.inf), float(width))
+        return [*map(Landmark, found, found.values()), *self.sampling.landmarks()]
+
+    def grid(self, priors: Iterable[Distribution], lower: Floats, upper: Floats, per_panel: int) -> Floats:
+        """Outcomes that are dense near the landmarks, and thin out geometrically."""
+        panels = lay_panels(self.landmarks(priors), lower, upper, 1)
+        inner = panels.points(np.arange(per_panel + 1) / per_panel)[0].value.ravel()
+        grid = np.unique([lower, *np.clip(inner, lower, upper), upper])
+        return grid[np.diff(grid, prepend=-np.inf) > 1e-14 * abs(grid)]

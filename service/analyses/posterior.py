@@ -1,0 +1,188 @@
+"""What each hypothesis says about the parameter after the data."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from schemas import VERSION
+from schemas.posterior import (
+    EvidenceRatio,
+    PointMass,
+    Posterior,
+    PosteriorAnswer,
+    PosteriorCurve,
+    PosteriorRequest,
+    PosteriorSummary,
+)
+from service.analyses.weighing import resolved, weigh
+from service.belief import Belief, Piece
+from service.dispatch import parameter_handler_for, question_of
+from service.marginal import Likelihood, seconds_for_integrals
+from service.numerics.arrays import Floats
+from service.numerics.curves import explore
+from service.numerics.points import Points
+from service.priors.distribution import Atom
+from service.work import charge
+
+_INTEGRALS_FOR_A_PIECE = 4
+_SECONDS_TO_SEARCH_A_PIECE = 8e-3
+_NOTHING = np.empty(0)
+_UNDEFINED: dict[str, Any] = {"mean": math.nan, "sd": math.nan, "median": math.nan, "interval": (math.nan, math.nan)}
+
+
+@dataclass(frozen=True)
+class _Update:
+    """One hypothesis before and after the data."""
+
+    before: Belief
+    after: Belief
+    likelihood: Likelihood
+    log_marginal: float
+
+    def log_ratio(self, x: Floats) -> Floats:
+        return self.likelihood.log_likelihood(Points.at(x)) - self.log_marginal if len(x) else _NOTHING
+
+
+def posterior(request: PosteriorRequest) -> PosteriorAnswer:
+    data, given, question = request.data, request.given, question_of(request)
+    handler = parameter_handler_for(data)
+    priors, likelihoods = handler.distributions(question), handler.likelihoods(question)
+    earlier = None if given is None else handler.joint_likelihood(data, given)
+    joints = likelihoods if given is None else [handler.joint_likelihood(data, data, given)] * len(priors)
+    seconds = sum(
+        _INTEGRALS_FOR_A_PIECE * seconds_for_integrals(joint, prior)
+        + (request.points + len(request.at)) * joint.seconds_for_a_point * 2
+        + _SECONDS_TO_SEARCH_A_PIECE * sum(not isinstance(part, Atom) for part in prior.parts)
+        for joint, prior in zip(joints, priors, strict=True)
+    )
+    charge(seconds, "hypotheses", len(priors), "hypotheses")
+    weighing = weigh(question)
+
+    posteriors, averaged = [], []
+    for index, (hypothesis, prior) in enumerate(zip(question.hypotheses, priors, strict=True)):
+        log_marginal = float(weighing.marginals[index].value)
+        update = _Update(Belief.of(prior, earlier), Belief.of(prior, joints[index]), likelihoods[index], log_marginal)
+        posteriors.append(_posterior(update, request, hypothesis.name, weighing.posterior_probabilities[index]))
+        if log_marginal > -math.inf:
+            averaged += [(part, weight + weighing.log_shares[index]) for part, weight in update.after.weighted()]
+    return PosteriorAnswer(
+        hypotheses=resolved(question.hypotheses),
+        parameter=data.parameter.name,
+        level=request.level,
+        posteriors=posteriors,
+        averaged=PosteriorSummary(**_summaries(Belief.normalised(averaged), request.level)),
+        version=VERSION,
+    )
+
+
+def _summaries(belief: Belief, level: float) -> dict[str, Any]:
+    lower, median, upper = belief.quantiles([(1 - level) / 2, 0.5, (1 + level) / 2]).tolist()
+    mean, sd = belief.mean_and_sd()
+    return {"mean": mean, "sd": sd, "median": median, "interval": (lower, upper)}
+
+
+def _posterior(update: _Update, request: PosteriorRequest, name: str, probability: float) -> Posterior:
+    is_possible = update.log_marginal > -math.inf
+    at = np.array(request.at) if is_possible else _NOTHING
+    ratios = update.log_ratio(at)
+    return Posterior(
+        name=name,
+        probability=probability,
+        **(_summaries(update.after, request.level) if is_possible else _UNDEFINED),
+        support_intervals=_support_intervals(update) if is_possible else [],
+        at=[
+            EvidenceRatio(value=value, evidence_ratio=ratio, log_evidence_ratio=log_ratio)
+            for value, ratio, log_ratio in zip(at.tolist(), np.exp(ratios).tolist(), ratios.tolist(), strict=True)
+        ],
+        curve=_curve(update, _grid(update.after, request.points)),
+        point_masses=_point_masses(update) if is_possible else [],
+    )
+
+
+def _point_masses(update: _Update) -> list[PointMass]:
+    masses: dict[float, Floats] = {}
+    weights = np.exp([update.before.log_weights, update.after.log_weights]).T
+    for part, both in zip(update.after.components, weights, strict=True):
+        if isinstance(part, Atom):
+            masses[float(part.value)] = np.minimum(masses.get(float(part.value), 0) + both, 1)
+    return [
+        PointMass(value=value, prior_probability=float(before), posterior_probability=float(after))
+        for value, (before, after) in sorted(masses.items())
+    ]
+
+
+def _support_intervals(update: _Update) -> list[list[float]]:
+    found = []
+    for part, _ in update.after.weighted():
+        if isinstance(part, Atom):
+            # A lone point has a ratio of exactly 1, but for rounding.
+            if update.log_ratio(np.array([part.value]))[0] > 1e-12 * max(1, abs(update.log_marginal)):
+                found.append([float(part.value)] * 2)
+            continue
+        curve = explore(update.log_ratio, part.nodes, [0.0])
+        ends = [float(part.lower)] * bool(curve.y[0] > 0) + [crossing.x for crossing in curve.crossings]
+        ends += [float(part.upper)] * (len(ends) % 2)
+        found += [ends[start : start + 2] for start in range(0, len(ends), 2)]
+    merged: list[list[float]] = []
+    for lower, upper in sorted(found):
+        if merged and lower <= merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], upper)
+        else:
+            merged.append([lower, upper])
+    return merged
+
+
+def _grid(belief: Belief, count: int) -> Floats:
+    """Values around the posterior's mass: half of them evenly spaced, and half by its quantiles."""
+    weighted = [(part, weight) for part, weight in belief.weighted() if isinstance(part, Piece)]
+    if not weighted:
+        return _NOTHING
+    pieces, continuous = [piece for piece, _ in weighted], Belief.normalised(weighted)
+    first, low, high, last = np.clip(continuous.quantiles([1e-4, 0.05, 0.95, 1 - 1e-4]), -1e300, 1e300)
+    span = high - low
+    lower = max(max(first, low - 6 * span) - span / 4, min(piece.lower for piece in pieces))
+    upper = min(min(last, high + 6 * span) + span / 4, max(piece.upper for piece in pieces))
+    knots = np.concatenate([np.linspace(lower, upper, 400), *(piece.nodes for piece in pieces[:4])])
+    knots = np.unique(np.clip(knots, lower, upper))
+    progress = np.maximum.accumulate(continuous.cdf(knots)) + (knots - lower) / max(upper - lower, 1e-300)
+    x = np.interp(np.linspace(progress[0], progress[-1], count), progress, knots)
+    # A cut within the range is drawn as the step that it is.
+    for end, outwards in {
+        (float(end), side) for piece in pieces for end, side in ((piece.lower, -1), (piece.upper, 1))
+    }:
+        after = int(x.searchsorted(end))
+        if 1 < after < count - 1:
+            x[after - 1 : after + 1] = sorted([end, np.nextafter(end, outwards * np.inf)])
+    # A density may be infinite at an end of its range.
+    singular = [mark.location for piece in pieces for mark in piece.density.family.landmarks() if not mark.width]
+    for at, inner in ((0, 1), (-1, -2)):
+        if x[at] in singular:
+            x[at] += (x[inner] - x[at]) / 1000
+    return np.sort(x)
+
+
+def _log_density(belief: Belief, x: Floats) -> Floats:
+    points, terms = Points.at(x), [np.full(len(x), -np.inf)]
+    known: dict[int, Floats] = {}
+    for part, log_weight in belief.weighted():
+        if isinstance(part, Piece) and len(x):
+            if id(part.likelihood) not in known:
+                known[id(part.likelihood)] = part.likelihood.log_likelihood(points)
+            joint = known[id(part.likelihood)] + part.density.family.log_density(points)
+            inside = (x >= part.lower) & (x <= part.upper)
+            terms.append(np.where(inside, (joint - part.quadrature.total.value[0]) + log_weight, -np.inf))
+    return np.logaddexp.reduce(terms)
+
+
+def _curve(update: _Update, x: Sequence[float] | Floats) -> PosteriorCurve:
+    log_ratio = update.log_ratio(x)
+    return PosteriorCurve(
+        x=x,
+        prior=np.exp(_log_density(update.before, x)),
+        posterior=np.exp(_log_density(update.after, x)),
+        evidence_ratio=np.exp(log_ratio),
+        log_evidence_ratio=log_ratio,
+    )

@@ -1,0 +1,84 @@
+"""What each hypothesis predicts, and the evidence that each outcome would give."""
+
+import numpy as np
+
+from schemas import VERSION
+from schemas.faults import Fault, InvalidRequestError
+from schemas.predictions import (
+    MAX_OUTCOMES,
+    ObservedOutcome,
+    Prediction,
+    Predictions,
+    PredictionsAnswer,
+    PredictionsRequest,
+)
+from service.analyses.comparison import TOO_ILL_CONDITIONED, first_pair, judge, named_pair
+from service.analyses.outcomes import Outcomes
+from service.analyses.weighing import resolved
+from service.belief import Belief
+from service.dispatch import parameter_handler_for, question_of
+from service.handlers.sampling import CountSampling
+from service.numerics.arrays import Floats
+from service.numerics.log_value import LogValue
+from service.numerics.points import Points
+from service.priors.distribution import Distribution
+from service.work import charge
+
+_PRIOR_TAIL = 1e-4
+_MOST_GRID_POINTS = 1000
+_SECONDS_FOR_QUANTILES = 4e-3
+
+
+def predictions(request: PredictionsRequest) -> PredictionsAnswer:
+    question, unit = question_of(request), request.unit
+    handler, pair = parameter_handler_for(question.data), first_pair(question.hypotheses, request.compare)
+    priors, outcomes = handler.distributions(question), Outcomes(handler.sampling(request.study))
+    is_count = isinstance(outcomes.sampling, CountSampling)
+    shown = (
+        _default_outcomes(request, outcomes, priors) / unit if request.outcomes is None else np.array(request.outcomes)
+    )
+    count = len(shown)
+    every = shown if request.observed is None else np.append(shown, request.observed)
+    values, errors = outcomes.log_predictions(priors, Points.at(every * unit), "outcomes")
+    verdict = judge(*(LogValue(values[index], errors[index]) for index in pair))
+    if not verdict.is_sound.all():
+        raise InvalidRequestError(Fault(("outcomes",), f"{TOO_ILL_CONDITIONED} Or give nearer `outcomes`."))
+    heights, factors = np.exp(values) * unit, verdict.log_bayes_factor
+    observed = None
+    if request.observed is not None:
+        observed = ObservedOutcome(outcome=request.observed, values=heights[:, -1], log_bayes_factor=float(factors[-1]))
+    return PredictionsAnswer(
+        hypotheses=resolved(question.hypotheses),
+        comparison=named_pair(question.hypotheses, pair),
+        predictions=Predictions(
+            statistic=request.statistic or request.study.statistic,
+            kind="probability" if is_count else "density",
+            outcomes=shown.astype(int) if is_count else shown,
+            hypotheses=[
+                Prediction(name=hypothesis.name, values=line[:count])
+                for hypothesis, line in zip(question.hypotheses, heights, strict=True)
+            ],
+            log_bayes_factors=factors[:count],
+            observed=observed,
+        ),
+        version=VERSION,
+    )
+
+
+def _default_outcomes(request: PredictionsRequest, outcomes: Outcomes, priors: list[Distribution]) -> Floats:
+    allowed, is_count = request.study.outcome_range, isinstance(outcomes.sampling, CountSampling)
+    if is_count and allowed.most < MAX_OUTCOMES:
+        return np.arange(allowed.most + 1.0)
+    charge(_SECONDS_FOR_QUANTILES * sum(len(prior.parts) for prior in priors), "hypotheses", len(priors), "hypotheses")
+    tail = 1e-9 if is_count else _PRIOR_TAIL
+    ends = np.array([Belief.of(prior).quantiles([tail, 1 - tail]) for prior in priors])
+    seen = [] if request.observed is None else [request.observed * request.unit]
+    edge = 1e-12 if allowed.exclusive else 0
+    reached = np.clip(outcomes.range_of(ends.min(), ends.max()), allowed.least + edge, allowed.most - edge)
+    lower, upper = min([reached[0], *seen]), max([reached[1], *seen])
+    if is_count and upper < MAX_OUTCOMES - 1:
+        return np.arange(np.ceil(upper) + 1)
+    grid = outcomes.grid(priors, lower, upper, 32)
+    if len(grid) > _MOST_GRID_POINTS:
+        grid = outcomes.grid(priors, lower, upper, max(32 * _MOST_GRID_POINTS // len(grid), 4))
+    return np.unique(np.round([*grid, *seen]) if is_count else [*grid, *seen])

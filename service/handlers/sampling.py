@@ -1,0 +1,52 @@
+"""What predictions and designs ask of a study: how its outcome is spread."""
+
+import math
+from abc import ABC, abstractmethod
+
+from service.marginal import Likelihood
+from service.numerics.arrays import Floats
+from service.numerics.points import Landmark, Points
+
+TAIL_SCORE = 6.2
+"""A normal score with a tail of 3e-10."""
+
+
+class Sampling(ABC):
+    lower: Floats = -math.inf
+    upper: Floats = math.inf
+    """The outcomes that the likelihood can be worked out for."""
+
+    @property
+    def farthest_values(self) -> tuple[Floats, Floats]:
+        """The values of the parameter beyond which the outcome is too extreme for that."""
+        return self.lower, self.upper
+
+    @abstractmethod
+    def likelihood(self, outcomes: Points) -> Likelihood:
+        """With a row for each outcome."""
+
+    @abstractmethod
+    def typical(self, value: Floats) -> Landmark:
+        """The outcome that a value of the parameter leads to, and how much it varies."""
+
+    @abstractmethod
+    def reach(self, value: Floats, side: int) -> Floats:
+        """The outcome that a value exceeds (side 1) or falls short of (−1) with a chance below about 1e-9."""
+
+    def landmarks(self) -> list[Landmark]:
+        """Any singular ends of the outcome's range."""
+        return []
+
+
+class CountSampling(Sampling):
+    """The outcome is a whole number. The likelihood is smooth between them too."""
+
+    lower = 0.0
+
+    @abstractmethod
+    def at_most(self, count: Floats, value: Floats) -> Floats:
+        """The chance of no more than this count."""
+
+    def reach(self, value: Floats, side: int) -> Floats:
+        mean, sd = self.typical(value)
+        return mean + side * (TAIL_SCORE * sd + 12)

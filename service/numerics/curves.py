@@ -1,0 +1,105 @@
+"""Where a smooth function crosses some levels, and where it is largest, in few calls on many points."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from service.numerics.arrays import Floats
+
+_HUGE = 1e100
+_MAX_ROUNDS = 70
+_MAX_TURNS = 16
+_FLAT = 1e-7
+"""A difference in the function that no longer matters."""
+
+
+class Crossing(NamedTuple):
+    x: float
+    level: int
+    rises: bool
+
+
+class Curve(NamedTuple):
+    x: Floats
+    y: Floats
+    crossings: list[Crossing]
+    """In order. Between two of them, the function stays on one side of every level."""
+
+
+def explore(
+    function: Callable[[Floats], Floats],
+    grid: Floats,
+    levels: Sequence[float],
+    *,
+    with_maximum: bool = False,
+    resolution: float = 0.0,
+) -> Curve:
+    """Refine a grid that shows every turn of the function. Points nearer than `resolution` need not be told apart."""
+    start = np.unique(grid)
+    if len(start) > 1:
+        # A turn just inside an end would look like the end itself.
+        start = np.unique([*start, *(start[[0, -1]] + 1e-3 * (start[[1, -2]] - start[[0, -1]]))])
+        start = start[np.diff(start, prepend=-np.inf) > 1e-14 * abs(start)]
+    x, y, cuts = start, function(start), np.array(levels)[:, None]
+    for _ in range(_MAX_ROUNDS):
+        bounded = np.clip(y, -_HUGE, _HUGE)
+        wanted = _points_near_turns(x, bounded, cuts, with_maximum, resolution)
+        above, crossings = bounded > cuts, []
+        for level, index in np.argwhere(above[:, 1:] != above[:, :-1]).tolist():
+            left, right = x[index : index + 2].tolist()
+            root, doubt = _interpolate_root(x, bounded - levels[level], index)
+            crossings.append(Crossing(root, level, bool(above[level, index + 1])))
+            cell = max(int(start.searchsorted(right)), 1)
+            slope = abs(bounded[index + 1] - bounded[index]) / (right - left)
+            if right - left > resolution and doubt > min(1e-7 * (start[cell] - start[cell - 1]), _FLAT / slope):
+                wanted += [max(root - doubt, left), root, min(root + doubt, right), (left + right) / 2]
+        new = np.setdiff1d(wanted, x) if wanted else ()
+        if not len(new):
+            break
+        order = np.argsort(np.concatenate([x, new]))
+        x, y = np.concatenate([x, new])[order], np.concatenate([y, function(new)])[order]
+    return Curve(x, y, sorted(crossings, key=lambda each: (each.x, each.level if each.rises else -each.level)))
+
+
+def _interpolate_root(x: Floats, y: Floats, index: int) -> tuple[float, float]:
+    """A root after `x[index]` by inverse interpolation, and how far the last point that was used moved it."""
+    left, right = x[index : index + 2].tolist()
+    near = [index, index + 1, *(other for other in (index - 1, index + 2) if 0 <= other < len(x))]
+    estimates, heights = (x[near] - left).tolist(), y[near].tolist()
+    steps = []
+    for order in range(1, len(near)):  # Neville's scheme
+        for at in range(len(near) - order):
+            rise = heights[at + order] - heights[at]
+            estimates[at] = (heights[at + order] * estimates[at] - heights[at] * estimates[at + 1]) / (rise or math.nan)
+        steps.append(left + estimates[0])
+    if len(steps) > 1 and left <= steps[-1] <= right and max(map(abs, heights)) < _HUGE / 2:
+        return steps[-1], abs(steps[-1] - steps[-2]) + abs(steps[-1] - steps[0]) * 1e-4
+    return steps[0], (right - left) / 4
+
+
+def _points_near_turns(x: Floats, y: Floats, levels: Floats, with_maximum: bool, resolution: float) -> list[float]:
+    """Points that close in on each turn that could reach a level, or be the maximum."""
+    rises, gaps = np.diff(y), np.diff(x)
+    (turns,) = (rises[:-1] * rises[1:] <= 0).nonzero()
+    if not len(turns):
+        return []
+    slopes = rises / gaps
+    before, after, heights = slopes[turns], slopes[turns + 1], y[turns + 1]
+    # Where a turn is concave or convex, the secant on one side bounds it on the other.
+    reach = np.maximum(abs(before) * gaps[turns + 1], abs(after) * gaps[turns])
+    beyond = (levels - heights) * np.sign(before - after)
+    matters = ((beyond >= 0) & (beyond < reach)).any(axis=0)
+    if with_maximum:
+        matters |= (before > after) & (heights + reach >= y.max())
+    matters &= (reach > _FLAT) & (gaps[turns] + gaps[turns + 1] > resolution + 1e-13 * abs(x[turns + 1]))
+    points = []
+    for turn in turns[matters][np.argsort(-reach[matters])][:_MAX_TURNS].tolist():
+        left, middle, right = x[turn : turn + 3]
+        curvature = 2 * (slopes[turn + 1] - slopes[turn]) / (right - left)
+        vertex = (left + middle) / 2 - slopes[turn] / curvature
+        step = min(math.sqrt(_FLAT / abs(curvature)), (right - left) / 8)
+        candidates = (vertex - step, vertex, vertex + step, (left + middle) / 2, (middle + right) / 2)
+        points += [float(each) for each in candidates if left < each < right and abs(each - middle) > step / 1000]
+    return points
