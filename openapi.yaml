@@ -12,7 +12,7 @@ paths:
   /v1/evidence:
     post:
       operationId: evidence
-      summary: How strongly do the data favor one hypothesis over another?
+      summary: How strongly do the data favor each hypothesis?
       security:
       - {}
       - key: []
@@ -269,7 +269,11 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/EvidenceAnswer'
+                anyOf:
+                - $ref: '#/components/schemas/EvidenceAnswer'
+                - $ref: '#/components/schemas/VegaLiteChart'
+            image/svg+xml: {}
+            image/png: {}
         '400':
           description: The body cannot be read.
           content:
@@ -311,6 +315,518 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+      parameters:
+      - name: format
+        in: query
+        description: Asks for the answer's chart in place of JSON.
+        schema:
+          type: string
+          enum:
+          - json
+          - svg
+          - png
+          - vega-lite
+  /v1/posterior:
+    post:
+      operationId: posterior
+      summary: Which values of the parameter gained belief?
+      security:
+      - {}
+      - key: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PosteriorRequest'
+            examples:
+              toast:
+                summary: Toast
+                value:
+                  data:
+                    type: binomial
+                    successes: 30
+                    trials: 50
+                  hypotheses:
+                  - name: fair
+                    prior:
+                      type: point
+                      value: 0.5
+                  - name: murphy
+                    prior:
+                      type: beta
+                      alpha: 4
+                      beta: 4
+                      lower: 0.5
+                  at:
+                  - 0.5
+              working_memory:
+                summary: Working memory
+                value:
+                  data:
+                    type: t_test
+                    d: 0.2
+                    n1: 40
+                    n2: 40
+      responses:
+        '200':
+          description: The posterior under each hypothesis, and averaged over them.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/PosteriorAnswer'
+                - $ref: '#/components/schemas/VegaLiteChart'
+            image/svg+xml: {}
+            image/png: {}
+        '400':
+          description: The body cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: A key is needed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body has another media type.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is invalid.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The service is busy.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+      parameters:
+      - name: format
+        in: query
+        description: Asks for the answer's chart in place of JSON.
+        schema:
+          type: string
+          enum:
+          - json
+          - svg
+          - png
+          - vega-lite
+  /v1/predictions:
+    post:
+      operationId: predictions
+      summary: What did each hypothesis predict?
+      security:
+      - {}
+      - key: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PredictionsRequest'
+            examples:
+              smoking_poll:
+                summary: Smoking poll
+                value:
+                  study:
+                    type: binomial
+                    trials: 100
+                  hypotheses:
+                  - name: Paul
+                    prior:
+                      type: beta
+                      alpha: 210
+                      beta: 90
+                  - name: Carole
+                    prior:
+                      type: beta
+                      alpha: 180
+                      beta: 120
+                  observed: 62
+              working_memory:
+                summary: Working memory
+                value:
+                  study:
+                    type: t_test
+                    n1: 40
+                    n2: 40
+                  statistic: d
+                  observed: 0.2
+      responses:
+        '200':
+          description: The predictions of each hypothesis.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/PredictionsAnswer'
+                - $ref: '#/components/schemas/VegaLiteChart'
+            image/svg+xml: {}
+            image/png: {}
+        '400':
+          description: The body cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: A key is needed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body has another media type.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is invalid.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The service is busy.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+      parameters:
+      - name: format
+        in: query
+        description: Asks for the answer's chart in place of JSON.
+        schema:
+          type: string
+          enum:
+          - json
+          - svg
+          - png
+          - vega-lite
+  /v1/robustness:
+    post:
+      operationId: robustness
+      summary: Does the conclusion survive another prior?
+      security:
+      - {}
+      - key: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RobustnessRequest'
+            examples:
+              working_memory:
+                summary: Working memory
+                value:
+                  data:
+                    type: t_test
+                    d: 0.2
+                    n1: 40
+                    n2: 40
+                  vary:
+                    from: 0.05
+                    to: 2
+                    points: 40
+              regression:
+                summary: Regression
+                value:
+                  data:
+                    type: regression
+                    n: 120
+                    predictors: 3
+                    r_squared: 0.14
+      responses:
+        '200':
+          description: Whether the conclusion survives other priors.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/RobustnessAnswer'
+                - $ref: '#/components/schemas/VegaLiteChart'
+            image/svg+xml: {}
+            image/png: {}
+        '400':
+          description: The body cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: A key is needed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body has another media type.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is invalid.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The service is busy.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+      parameters:
+      - name: format
+        in: query
+        description: Asks for the answer's chart in place of JSON.
+        schema:
+          type: string
+          enum:
+          - json
+          - svg
+          - png
+          - vega-lite
+  /v1/sequential:
+    post:
+      operationId: sequential
+      summary: Can we stop collecting?
+      security:
+      - {}
+      - key: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SequentialRequest'
+            examples:
+              four_looks_at_a_t_test:
+                summary: Four looks at a t test
+                value:
+                  looks:
+                  - type: t_test
+                    t: 1.1
+                    n1: 10
+                  - type: t_test
+                    t: 2.2
+                    n1: 20
+                  - type: t_test
+                    t: 3.4
+                    n1: 30
+                  - type: t_test
+                    t: 2.9
+                    n1: 40
+      responses:
+        '200':
+          description: How the evidence grew.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/SequentialAnswer'
+                - $ref: '#/components/schemas/VegaLiteChart'
+            image/svg+xml: {}
+            image/png: {}
+        '400':
+          description: The body cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: A key is needed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body has another media type.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is invalid.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The service is busy.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+      parameters:
+      - name: format
+        in: query
+        description: Asks for the answer's chart in place of JSON.
+        schema:
+          type: string
+          enum:
+          - json
+          - svg
+          - png
+          - vega-lite
+  /v1/design:
+    post:
+      operationId: design
+      summary: How many subjects do we need?
+      security:
+      - {}
+      - key: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DesignRequest'
+            examples:
+              chances_of_a_planned_study:
+                summary: Chances of a planned study
+                value:
+                  study:
+                    type: t_test
+                    n1: 100
+                    n2: 100
+                  threshold: 6
+              sample_size:
+                summary: Sample size
+                value:
+                  study:
+                    type: t_test
+                    n1: 20
+                    n2: 20
+                  threshold: 6
+                  truths:
+                  - name: expected
+                    prior:
+                      type: point
+                      value: 0.5
+                  target:
+                    truth: expected
+                    favors: H1
+                    probability: 0.95
+      responses:
+        '200':
+          description: What a planned study can be expected to show.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/DesignAnswer'
+                - $ref: '#/components/schemas/VegaLiteChart'
+            image/svg+xml: {}
+            image/png: {}
+        '400':
+          description: The body cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: A key is needed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: The body has another media type.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is invalid.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The service is busy.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+      parameters:
+      - name: format
+        in: query
+        description: Asks for the answer's chart in place of JSON.
+        schema:
+          type: string
+          enum:
+          - json
+          - svg
+          - png
+          - vega-lite
   /v1/batch:
     post:
       operationId: batch
@@ -843,6 +1359,24 @@ components:
       - successes
       - trials
       additionalProperties: false
+    BinomialStudy:
+      type: object
+      description: Successes will be counted in a fixed number of trials.
+      properties:
+        type:
+          type: string
+          enum:
+          - binomial
+          description: Selects this variant.
+        trials:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The number of trials.
+      required:
+      - type
+      - trials
+      additionalProperties: false
     CauchyPrior:
       type: object
       description: 'A Cauchy distribution: half its mass lies within one scale of its centre.'
@@ -920,6 +1454,33 @@ components:
       - n
       - mean
       additionalProperties: true
+    Chances:
+      type: object
+      description: How the study may turn out under one truth.
+      properties:
+        truth:
+          type: string
+          description: The truth.
+        for_numerator:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: The chance of a Bayes factor of at least the threshold.
+        inconclusive:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: The chance of one in between.
+        for_denominator:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: The chance of one of at most 1 / threshold.
+      required:
+      - truth
+      - for_numerator
+      - inconclusive
+      - for_denominator
     ColumnUse:
       type: object
       description: What became of the input's columns.
@@ -1106,6 +1667,54 @@ components:
       required:
       - type
       additionalProperties: false
+    CorrelationStudy:
+      type: object
+      description: A Pearson correlation.
+      properties:
+        type:
+          type: string
+          enum:
+          - correlation
+          description: Selects this variant.
+        n:
+          type: integer
+          minimum: 3
+          maximum: 1000000000
+          description: The number of pairs.
+      required:
+      - type
+      - n
+      additionalProperties: false
+    Crossing:
+      type: object
+      description: The first look at which the evidence was compelling.
+      properties:
+        look:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The look, counted from 1.
+        favors:
+          type: string
+          description: The hypothesis that it favored.
+      required:
+      - look
+      - favors
+    CurvePoint:
+      type: object
+      description: One value, and its evidence.
+      properties:
+        value:
+          type: number
+          description: The value.
+        log_bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: Its log Bayes factor. Null where a hypothesis is ruled out.
+      required:
+      - value
+      - log_bayes_factor
     Data:
       description: A summary of the data, tagged by its `type`.
       oneOf:
@@ -1140,6 +1749,135 @@ components:
           regression_matrix: '#/components/schemas/RegressionMatrixData'
           anova: '#/components/schemas/AnovaData'
           anova_table: '#/components/schemas/AnovaTableData'
+    DataWithPriors:
+      description: A summary whose hypotheses have a scale or a prior.
+      oneOf:
+      - $ref: '#/components/schemas/BinomialData'
+      - $ref: '#/components/schemas/PoissonData'
+      - $ref: '#/components/schemas/TTestData'
+      - $ref: '#/components/schemas/EstimateData'
+      - $ref: '#/components/schemas/CorrelationData'
+      - $ref: '#/components/schemas/TwoProportionsData'
+      - $ref: '#/components/schemas/PooledData'
+      - $ref: '#/components/schemas/MetaAnalysisData'
+      - $ref: '#/components/schemas/OneWayAnovaData'
+      - $ref: '#/components/schemas/RegressionData'
+      - $ref: '#/components/schemas/RegressionMatrixData'
+      - $ref: '#/components/schemas/AnovaData'
+      - $ref: '#/components/schemas/AnovaTableData'
+      discriminator:
+        propertyName: type
+        mapping:
+          binomial: '#/components/schemas/BinomialData'
+          poisson: '#/components/schemas/PoissonData'
+          t_test: '#/components/schemas/TTestData'
+          estimate: '#/components/schemas/EstimateData'
+          correlation: '#/components/schemas/CorrelationData'
+          two_proportions: '#/components/schemas/TwoProportionsData'
+          pooled: '#/components/schemas/PooledData'
+          meta_analysis: '#/components/schemas/MetaAnalysisData'
+          one_way_anova: '#/components/schemas/OneWayAnovaData'
+          regression: '#/components/schemas/RegressionData'
+          regression_matrix: '#/components/schemas/RegressionMatrixData'
+          anova: '#/components/schemas/AnovaData'
+          anova_table: '#/components/schemas/AnovaTableData'
+    Design:
+      type: object
+      description: The chances of compelling, inconclusive and misleading evidence.
+      properties:
+        study:
+          $ref: '#/components/schemas/Study'
+          description: The study that was sent or, with a target, the smallest that reaches it.
+        threshold:
+          type: number
+          description: The Bayes factor that counts as compelling.
+        outcomes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Chances'
+          description: For each truth.
+      required:
+      - study
+      - threshold
+      - outcomes
+    DesignAnswer:
+      type: object
+      description: What a planned study can be expected to show.
+      properties:
+        hypotheses:
+          type: array
+          items:
+            $ref: '#/components/schemas/ResolvedHypothesis'
+          description: The hypotheses.
+        version:
+          type: string
+          description: The version of the service.
+        comparison:
+          $ref: '#/components/schemas/Pair'
+          description: 'The Bayes factor that is meant: the first comparison.'
+        design:
+          $ref: '#/components/schemas/Design'
+          description: The design.
+      required:
+      - hypotheses
+      - version
+      - comparison
+      - design
+    DesignRequest:
+      type: object
+      description: A planned study, and the truths under which to judge it.
+      properties:
+        hypotheses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Hypothesis'
+          minItems: 2
+          maxItems: 64
+          description: The rival hypotheses. Without them, `test` applies.
+        test:
+          anyOf:
+          - $ref: '#/components/schemas/Test'
+          - type: 'null'
+          description: 'Shorthand for the usual hypotheses. Default: `{}`.'
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Pair'
+          minItems: 1
+          maxItems: 4096
+          description: 'The comparisons to make. Default: each later hypothesis over the first.'
+        study:
+          $ref: '#/components/schemas/Study'
+          description: The study.
+        threshold:
+          type:
+          - number
+          - 'null'
+          minimum: 1.001
+          maximum: 1.0e+100
+          description: The Bayes factor, either way, that counts as compelling.
+          default: 10.0
+        truths:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Truth'
+          minItems: 1
+          maxItems: 64
+          description: 'Default: the denominator, and then the numerator.'
+        target:
+          anyOf:
+          - $ref: '#/components/schemas/Target'
+          - type: 'null'
+          description: Asks for the smallest study that reaches it.
+      required:
+      - study
+      additionalProperties: false
     EarlierData:
       description: One study, or several pooled.
       oneOf:
@@ -1214,6 +1952,31 @@ components:
       required:
       - type
       additionalProperties: false
+    EstimateStudy:
+      type: object
+      description: An estimate with a known standard error.
+      properties:
+        type:
+          type: string
+          enum:
+          - estimate
+          description: Selects this variant.
+        se:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: The standard error.
+        df:
+          type:
+          - number
+          - 'null'
+          minimum: 0.01
+          maximum: 1000000000.0
+          description: Its degrees of freedom. Without them the estimate is normal.
+      required:
+      - type
+      - se
+      additionalProperties: false
     EvidenceAnswer:
       type: object
       description: Marginal likelihoods, Bayes factors and posterior odds.
@@ -1264,6 +2027,27 @@ components:
       - hypotheses
       - comparisons
       - version
+    EvidenceRatio:
+      type: object
+      description: How much better one value predicted the data than the hypothesis did as a whole.
+      properties:
+        value:
+          type: number
+          description: The value of the parameter.
+        evidence_ratio:
+          type:
+          - number
+          - 'null'
+          description: p(data | value) / p(data | hypothesis). Null where too large.
+        log_evidence_ratio:
+          type:
+          - number
+          - 'null'
+          description: Its natural log. Null where the value is ruled out.
+      required:
+      - value
+      - evidence_ratio
+      - log_evidence_ratio
     EvidenceRequest:
       type: object
       description: Data, and the hypotheses to weigh against them.
@@ -1776,6 +2560,29 @@ components:
       - type
       - sd
       additionalProperties: false
+    ObservedOutcome:
+      type: object
+      description: The predictions for the outcome that was seen.
+      properties:
+        outcome:
+          type: number
+          description: The outcome.
+        values:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: Its probability or density under each hypothesis.
+        log_bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: The log Bayes factor that it gives.
+      required:
+      - outcome
+      - values
+      - log_bayes_factor
     OneWayAnovaData:
       type: object
       description: The F of a one-way ANOVA with equal groups. Give `groups` and `n_per_group`, or `df1` and `df2`.
@@ -1840,6 +2647,49 @@ components:
       - numerator
       - denominator
       additionalProperties: false
+    ParameterData:
+      description: A summary of data with one parameter.
+      oneOf:
+      - $ref: '#/components/schemas/BinomialData'
+      - $ref: '#/components/schemas/PoissonData'
+      - $ref: '#/components/schemas/TTestData'
+      - $ref: '#/components/schemas/EstimateData'
+      - $ref: '#/components/schemas/CorrelationData'
+      - $ref: '#/components/schemas/TwoProportionsData'
+      - $ref: '#/components/schemas/PooledData'
+      - $ref: '#/components/schemas/MetaAnalysisData'
+      discriminator:
+        propertyName: type
+        mapping:
+          binomial: '#/components/schemas/BinomialData'
+          poisson: '#/components/schemas/PoissonData'
+          t_test: '#/components/schemas/TTestData'
+          estimate: '#/components/schemas/EstimateData'
+          correlation: '#/components/schemas/CorrelationData'
+          two_proportions: '#/components/schemas/TwoProportionsData'
+          pooled: '#/components/schemas/PooledData'
+          meta_analysis: '#/components/schemas/MetaAnalysisData'
+    PointMass:
+      type: object
+      description: A value that has a probability of its own within a hypothesis.
+      properties:
+        value:
+          type: number
+          description: The value.
+        prior_probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: Its probability before the data, and after any `given`.
+        posterior_probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: Its probability after the data.
+      required:
+      - value
+      - prior_probability
+      - posterior_probability
     PointPrior:
       type: object
       description: The parameter has exactly this value.
@@ -1884,6 +2734,26 @@ components:
       - type
       - events
       additionalProperties: false
+    PoissonStudy:
+      type: object
+      description: Events will be counted over a fixed exposure.
+      properties:
+        type:
+          type: string
+          enum:
+          - poisson
+          description: Selects this variant.
+        exposure:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: The exposure.
+          default: 1.0
+      required:
+      - type
+      additionalProperties: false
     PooledData:
       type: object
       description: Independent studies of one type that share one value of its parameter.
@@ -1903,6 +2773,400 @@ components:
       required:
       - type
       - studies
+      additionalProperties: false
+    Posterior:
+      type: object
+      description: What one hypothesis says after the data. If they rule it out, its summaries are null and its
+        lists empty.
+      properties:
+        mean:
+          type:
+          - number
+          - 'null'
+          description: The mean. Null where the tails are too heavy for one.
+        sd:
+          type:
+          - number
+          - 'null'
+          description: The standard deviation. Null where the tails are too heavy for one.
+        median:
+          type:
+          - number
+          - 'null'
+          description: The median.
+        interval:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          minItems: 2
+          maxItems: 2
+          description: The credible interval, with equal tails.
+        name:
+          type: string
+          description: The hypothesis.
+        probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: Its posterior probability, which is its weight in `averaged`.
+        support_intervals:
+          type: array
+          items:
+            type: array
+            items:
+              type:
+              - number
+              - 'null'
+            minItems: 2
+            maxItems: 2
+          description: 'The values within the hypothesis that gained belief: their evidence ratio exceeds 1. Null
+            is an open end.'
+        at:
+          type: array
+          items:
+            $ref: '#/components/schemas/EvidenceRatio'
+          description: The evidence ratio at the values asked for.
+        curve:
+          $ref: '#/components/schemas/PosteriorCurve'
+          description: The densities.
+        point_masses:
+          type: array
+          items:
+            $ref: '#/components/schemas/PointMass'
+          description: The point masses.
+      required:
+      - mean
+      - sd
+      - median
+      - interval
+      - name
+      - probability
+      - support_intervals
+      - at
+      - curve
+      - point_masses
+    PosteriorAnswer:
+      type: object
+      description: The posterior under each hypothesis, and averaged over them.
+      properties:
+        hypotheses:
+          type: array
+          items:
+            $ref: '#/components/schemas/ResolvedHypothesis'
+          description: The hypotheses.
+        version:
+          type: string
+          description: The version of the service.
+        parameter:
+          type: string
+          description: What the priors are about.
+        level:
+          type: number
+          description: The probability within each credible interval.
+        posteriors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Posterior'
+          description: One for each hypothesis.
+        averaged:
+          $ref: '#/components/schemas/PosteriorSummary'
+          description: Over all hypotheses, by their probabilities.
+      required:
+      - hypotheses
+      - version
+      - parameter
+      - level
+      - posteriors
+      - averaged
+    PosteriorCurve:
+      type: object
+      description: The continuous part of a hypothesis, on a grid that is densest where the posterior is. Empty
+        for points.
+      properties:
+        x:
+          type: array
+          items:
+            type: number
+          description: Values of the parameter, in order.
+        prior:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: The density before the data, and after any `given`.
+        posterior:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: The density after the data.
+        evidence_ratio:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: The evidence ratio. Null where it is too large.
+        log_evidence_ratio:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: Its natural log.
+      required:
+      - x
+      - prior
+      - posterior
+      - evidence_ratio
+      - log_evidence_ratio
+    PosteriorRequest:
+      type: object
+      description: Data with one parameter, and the hypotheses that are to learn from them.
+      properties:
+        hypotheses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Hypothesis'
+          minItems: 2
+          maxItems: 64
+          description: The rival hypotheses. Without them, `test` applies.
+        test:
+          anyOf:
+          - $ref: '#/components/schemas/Test'
+          - type: 'null'
+          description: 'Shorthand for the usual hypotheses. Default: `{}`.'
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Pair'
+          minItems: 1
+          maxItems: 4096
+          description: 'The comparisons to make. Default: each later hypothesis over the first.'
+        data:
+          $ref: '#/components/schemas/ParameterData'
+          description: What was observed.
+        given:
+          anyOf:
+          - $ref: '#/components/schemas/EarlierData'
+          - type: 'null'
+          description: Earlier, independent data of the same type. The hypotheses learn from them first, which gives
+            the replication Bayes factor; `prior_weight` is then the belief after them.
+        level:
+          type:
+          - number
+          - 'null'
+          minimum: 0.01
+          maximum: 0.999999
+          description: The probability within each credible interval.
+          default: 0.95
+        at:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            maxItems: 1000
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: Values at which to give the evidence ratio.
+          default: []
+        points:
+          type:
+          - integer
+          - 'null'
+          minimum: 2
+          maximum: 2001
+          description: The number of points in each curve.
+          default: 201
+      required:
+      - data
+      additionalProperties: false
+    PosteriorSummary:
+      type: object
+      description: Where the parameter probably lies.
+      properties:
+        mean:
+          type:
+          - number
+          - 'null'
+          description: The mean. Null where the tails are too heavy for one.
+        sd:
+          type:
+          - number
+          - 'null'
+          description: The standard deviation. Null where the tails are too heavy for one.
+        median:
+          type:
+          - number
+          - 'null'
+          description: The median.
+        interval:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          minItems: 2
+          maxItems: 2
+          description: The credible interval, with equal tails.
+      required:
+      - mean
+      - sd
+      - median
+      - interval
+    Prediction:
+      type: object
+      description: What one hypothesis predicts.
+      properties:
+        name:
+          type: string
+          description: The hypothesis.
+        values:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: The probability or the density of each outcome.
+      required:
+      - name
+      - values
+    Predictions:
+      type: object
+      description: What each hypothesis predicts, and the evidence that each outcome would give.
+      properties:
+        statistic:
+          type: string
+          description: What the outcomes are.
+        kind:
+          type: string
+          enum:
+          - probability
+          - density
+          description: What the predictions are.
+        outcomes:
+          type: array
+          items:
+            type: number
+          description: The outcomes.
+        hypotheses:
+          type: array
+          items:
+            $ref: '#/components/schemas/Prediction'
+          description: The predictions.
+        log_bayes_factors:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: For each outcome. Null where it would rule out either hypothesis.
+        observed:
+          $ref: '#/components/schemas/ObservedOutcome'
+          description: The outcome that was seen.
+      required:
+      - statistic
+      - kind
+      - outcomes
+      - hypotheses
+      - log_bayes_factors
+    PredictionsAnswer:
+      type: object
+      description: The predictions of each hypothesis.
+      properties:
+        hypotheses:
+          type: array
+          items:
+            $ref: '#/components/schemas/ResolvedHypothesis'
+          description: The hypotheses.
+        version:
+          type: string
+          description: The version of the service.
+        comparison:
+          $ref: '#/components/schemas/Pair'
+          description: 'The Bayes factor that is meant: the first comparison.'
+        predictions:
+          $ref: '#/components/schemas/Predictions'
+          description: The predictions.
+      required:
+      - hypotheses
+      - version
+      - comparison
+      - predictions
+    PredictionsRequest:
+      type: object
+      description: A study, and the hypotheses that predict its outcome.
+      properties:
+        hypotheses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Hypothesis'
+          minItems: 2
+          maxItems: 64
+          description: The rival hypotheses. Without them, `test` applies.
+        test:
+          anyOf:
+          - $ref: '#/components/schemas/Test'
+          - type: 'null'
+          description: 'Shorthand for the usual hypotheses. Default: `{}`.'
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Pair'
+          minItems: 1
+          maxItems: 4096
+          description: 'The comparisons to make. Default: each later hypothesis over the first.'
+        study:
+          $ref: '#/components/schemas/Study'
+          description: The study.
+        outcomes:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            minItems: 1
+            maxItems: 10001
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: 'The outcomes to predict. Default: all, or a grid that covers them.'
+        observed:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The outcome that was seen, to be marked.
+        statistic:
+          type:
+          - string
+          - 'null'
+          enum:
+          - t
+          - d
+          - null
+          description: 'For a t test, what the outcomes are. Default: `t`.'
+      required:
+      - study
       additionalProperties: false
     Prior:
       description: A distribution of the parameter. It is cut to its own bounds and to the parameter's range, and
@@ -1964,6 +3228,34 @@ components:
       - title
       - status
       - detail
+    Region:
+      type: object
+      description: A range of values with one conclusion.
+      properties:
+        from:
+          type: number
+          description: Where it begins.
+        to:
+          type: number
+          description: Where it ends.
+        favors:
+          type:
+          - string
+          - 'null'
+          description: The hypothesis that is favored. Null at a tie.
+        strength:
+          type: string
+          enum:
+          - bare_mention
+          - substantial
+          - strong
+          - decisive
+          description: Kass and Raftery's label.
+      required:
+      - from
+      - to
+      - favors
+      - strength
     RegressionData:
       type: object
       description: A linear regression's R², against the intercept alone or against a model nested in it.
@@ -2082,6 +3374,113 @@ components:
       required:
       - name
       - prior_probability
+    Robustness:
+      type: object
+      description: The evidence as a function of a number in a prior.
+      properties:
+        hypothesis:
+          type: string
+          description: Whose prior varies.
+        field:
+          type: string
+          description: The field that varies.
+        values:
+          type: array
+          items:
+            type: number
+          description: Its values.
+        log_bayes_factors:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: For each value.
+        chosen:
+          $ref: '#/components/schemas/CurvePoint'
+          description: At the value that the request itself has, if any.
+        maximum:
+          $ref: '#/components/schemas/CurvePoint'
+          description: The largest Bayes factor over the whole continuous range.
+        regions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Region'
+          description: The range, divided wherever the conclusion changes.
+      required:
+      - hypothesis
+      - field
+      - values
+      - log_bayes_factors
+      - maximum
+      - regions
+    RobustnessAnswer:
+      type: object
+      description: Whether the conclusion survives other priors.
+      properties:
+        hypotheses:
+          type: array
+          items:
+            $ref: '#/components/schemas/ResolvedHypothesis'
+          description: The hypotheses.
+        version:
+          type: string
+          description: The version of the service.
+        comparison:
+          $ref: '#/components/schemas/Pair'
+          description: 'The Bayes factor that is meant: the first comparison.'
+        robustness:
+          $ref: '#/components/schemas/Robustness'
+          description: The curve.
+      required:
+      - hypotheses
+      - version
+      - comparison
+      - robustness
+    RobustnessRequest:
+      type: object
+      description: Data and hypotheses, and a number in a prior to vary.
+      properties:
+        hypotheses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Hypothesis'
+          minItems: 2
+          maxItems: 64
+          description: The rival hypotheses. Without them, `test` applies.
+        test:
+          anyOf:
+          - $ref: '#/components/schemas/Test'
+          - type: 'null'
+          description: 'Shorthand for the usual hypotheses. Default: `{}`.'
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Pair'
+          minItems: 1
+          maxItems: 4096
+          description: 'The comparisons to make. Default: each later hypothesis over the first.'
+        data:
+          $ref: '#/components/schemas/DataWithPriors'
+          description: What was observed.
+        given:
+          anyOf:
+          - $ref: '#/components/schemas/EarlierData'
+          - type: 'null'
+          description: Earlier, independent data of the same type. The hypotheses learn from them first, which gives
+            the replication Bayes factor; `prior_weight` is then the belief after them.
+        vary:
+          anyOf:
+          - $ref: '#/components/schemas/Vary'
+          - type: 'null'
+          description: 'What to vary. Default: H1''s scale, from a twentieth of it to three times it.'
+      required:
+      - data
+      additionalProperties: false
     RowResult:
       type: object
       description: A row's own columns, and then these. A bad row has only a `problem`, and null in the rest.
@@ -2137,6 +3536,105 @@ components:
       - strength
       - numerical_error
       - problem
+    Sequential:
+      type: object
+      description: The path of the evidence.
+      properties:
+        threshold:
+          type: number
+          description: The Bayes factor, either way, at which to stop.
+        log_bayes_factors:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: At each look. Null where a hypothesis is ruled out.
+        posterior_probabilities:
+          type: array
+          items:
+            type: number
+            minimum: 0
+            maximum: 1
+          description: The numerator's, at each look.
+        first_crossing:
+          anyOf:
+          - $ref: '#/components/schemas/Crossing'
+          - type: 'null'
+          description: Null where no look reached the threshold.
+      required:
+      - threshold
+      - log_bayes_factors
+      - posterior_probabilities
+      - first_crossing
+    SequentialAnswer:
+      type: object
+      description: How the evidence grew.
+      properties:
+        hypotheses:
+          type: array
+          items:
+            $ref: '#/components/schemas/ResolvedHypothesis'
+          description: The hypotheses.
+        version:
+          type: string
+          description: The version of the service.
+        comparison:
+          $ref: '#/components/schemas/Pair'
+          description: 'The Bayes factor that is meant: the first comparison.'
+        sequential:
+          $ref: '#/components/schemas/Sequential'
+          description: The path.
+      required:
+      - hypotheses
+      - version
+      - comparison
+      - sequential
+    SequentialRequest:
+      type: object
+      description: The data as they stood at each look, and the hypotheses to follow.
+      properties:
+        hypotheses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Hypothesis'
+          minItems: 2
+          maxItems: 64
+          description: The rival hypotheses. Without them, `test` applies.
+        test:
+          anyOf:
+          - $ref: '#/components/schemas/Test'
+          - type: 'null'
+          description: 'Shorthand for the usual hypotheses. Default: `{}`.'
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Pair'
+          minItems: 1
+          maxItems: 4096
+          description: 'The comparisons to make. Default: each later hypothesis over the first.'
+        looks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Data'
+          minItems: 1
+          maxItems: 10000
+          description: Summaries of one type, each of all the data so far.
+        threshold:
+          type:
+          - number
+          - 'null'
+          minimum: 1.001
+          maximum: 1.0e+100
+          description: The Bayes factor, either way, at which to stop.
+          default: 10.0
+      required:
+      - looks
+      additionalProperties: false
     SimplePrior:
       description: Any prior but a mixture.
       oneOf:
@@ -2241,6 +3739,22 @@ components:
       - scale
       - df
       additionalProperties: false
+    Study:
+      description: A summary without its outcome.
+      oneOf:
+      - $ref: '#/components/schemas/BinomialStudy'
+      - $ref: '#/components/schemas/PoissonStudy'
+      - $ref: '#/components/schemas/TTestStudy'
+      - $ref: '#/components/schemas/EstimateStudy'
+      - $ref: '#/components/schemas/CorrelationStudy'
+      discriminator:
+        propertyName: type
+        mapping:
+          binomial: '#/components/schemas/BinomialStudy'
+          poisson: '#/components/schemas/PoissonStudy'
+          t_test: '#/components/schemas/TTestStudy'
+          estimate: '#/components/schemas/EstimateStudy'
+          correlation: '#/components/schemas/CorrelationStudy'
     StudyEstimate:
       type: object
       description: One study of a meta-analysis.
@@ -2369,6 +3883,55 @@ components:
           description: 'Whether `x` and `y` are pairs. Default: false.'
       required:
       - type
+      additionalProperties: false
+    TTestStudy:
+      type: object
+      description: A t test with one group or two.
+      properties:
+        type:
+          type: string
+          enum:
+          - t_test
+          description: Selects this variant.
+        n1:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: The size of the first group, or the number of pairs.
+        n2:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 1000000000
+          description: The size of the second group, if there is one.
+      required:
+      - type
+      - n1
+      additionalProperties: false
+    Target:
+      type: object
+      description: The chance of compelling evidence that the study must have.
+      properties:
+        truth:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: The name of the truth under which it must.
+        favors:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: The hypothesis that the evidence must favor.
+        probability:
+          type: number
+          minimum: 0.001
+          maximum: 0.9999
+          description: The chance.
+      required:
+      - truth
+      - favors
+      - probability
       additionalProperties: false
     TermInclusion:
       type: object
@@ -2503,6 +4066,22 @@ components:
           - 'null'
           description: 'Whether subjects differ in their within effects, as in JASP. Default: true.'
       additionalProperties: false
+    Truth:
+      type: object
+      description: A way that the world may be.
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: A name that no other truth has.
+        prior:
+          $ref: '#/components/schemas/Prior'
+          description: The distribution that the parameter is drawn from.
+      required:
+      - name
+      - prior
+      additionalProperties: false
     TwoProportionsData:
       type: object
       description: An A/B test. The groups' log odds lie half the log odds ratio above and below a baseline.
@@ -2588,6 +4167,70 @@ components:
       required:
       - type
       additionalProperties: false
+    Vary:
+      type: object
+      description: The number to vary, and its values.
+      properties:
+        hypothesis:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 200
+          description: 'Whose prior varies. Default: `H1`, or else the numerator.'
+        field:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 200
+          description: A numeric field of the prior, such as `df`, `components/1/weight` or `heterogeneity/scale`.
+          default: scale
+        values:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            minItems: 1
+            maxItems: 10000
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: The values to try.
+        from:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The first of evenly spaced values.
+        to:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The last of them.
+        points:
+          type:
+          - integer
+          - 'null'
+          minimum: 2
+          maximum: 10000
+          description: 'How many there are. Default: 100.'
+      additionalProperties: false
+    VegaLiteChart:
+      type: object
+      description: With `format=vega-lite`, a chart with its data inside.
+      properties:
+        $schema:
+          type: string
+          description: The version of Vega-Lite.
+      required:
+      - $schema
     WeighedHypothesis:
       type: object
       description: A hypothesis, and how well it predicted the data.

@@ -5,14 +5,21 @@ from typing import NamedTuple
 from schemas.contest import Contest
 from schemas.design import DesignAnswer, DesignRequest
 from schemas.evidence import EvidenceAnswer, EvidenceRequest
+from schemas.fields import Choice
 from schemas.posterior import PosteriorAnswer, PosteriorRequest
 from schemas.predictions import PredictionsAnswer, PredictionsRequest
-from schemas.record import Record
+from schemas.record import Record, wire
 from schemas.robustness import RobustnessAnswer, RobustnessRequest
 from schemas.sequential import SequentialAnswer, SequentialRequest
 
 CHART_FORMATS = {"svg": "image/svg+xml", "png": "image/png", "vega-lite": "application/json"}
 """With their media types."""
+
+
+class AnalysisQuery(Record):
+    """The query of an analysis."""
+
+    format: str = wire(Choice("json", *CHART_FORMATS), "Asks for the answer's chart in place of JSON.", "json")
 
 
 class Endpoint(NamedTuple):

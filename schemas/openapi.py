@@ -11,7 +11,7 @@ import yaml
 from schemas import VERSION
 from schemas.batch import TABLE_MEDIA_TYPES, TABLE_OPTIONS, TEST_OPTIONS, BatchAnswer, BatchRequest
 from schemas.codec import dump_json, parse_json
-from schemas.endpoints import ENDPOINTS
+from schemas.endpoints import CHART_FORMATS, ENDPOINTS, AnalysisQuery, Endpoint
 from schemas.fields import Choice, Flag, Json, Number, NumberOrWord, OrNull, Text, or_null
 from schemas.problem import MEDIA_TYPE, PROBLEM_KINDS, Problem
 from schemas.record import REQUIRED, Declaration, Record, Union, declarations, wire
@@ -28,6 +28,12 @@ class Health(Record):
 
     status: str = wire(Text(), "Always `ok`.")
     version: str = wire(Text(), "The version of the service.")
+
+
+class VegaLiteChart(Record):
+    """With `format=vega-lite`, a chart with its data inside."""
+
+    schema: str = wire(Text(), "The version of Vega-Lite.", key="$schema")
 
 
 class _Components:
@@ -109,21 +115,36 @@ def _operation(name: str, summary: str, request: type[Record], answer: type[Reco
     }
 
 
+def _in_query(declared: Mapping[str, Declaration], components: _Components, note: str = "") -> list[Json]:
+    return [
+        {"name": name, "in": "query", "description": note + description}
+        | (
+            {"schema": field.json_schema(components.refer)}
+            if isinstance(field, Number | NumberOrWord | Choice | Text | Flag)
+            else {"content": {"application/json": {"schema": field.json_schema(components.refer)}}}
+        )
+        for name, (field, description, _) in declared.items()
+    ]
+
+
+def _analysis(endpoint: Endpoint, components: _Components) -> Json:
+    operation = _operation(*endpoint, components)
+    operation["parameters"] = _in_query(declarations(AnalysisQuery), components)
+    content = operation["responses"]["200"]["content"]
+    content["application/json"]["schema"] = {
+        "anyOf": [components.refer(endpoint.answer), components.refer(VegaLiteChart)]
+    }
+    content |= {media_type: {} for media_type in CHART_FORMATS.values() if media_type not in content}
+    return operation
+
+
 def _batch(components: _Components) -> Json:
     operation = _operation("batch", "One comparison for each row of a table", BatchRequest, BatchAnswer, components)
     operation["description"] = (
         "Send JSON rows, or a CSV or TSV file with its options in the query. A table comes back in its own separator "
         "and decimal mark, unless `Accept` asks for JSON. `column.FIELD=NAME` in the query names a field's column."
     )
-    operation["parameters"] = [
-        {"name": name, "in": "query", "description": f"For a table. {description}"}
-        | (
-            {"schema": field.json_schema(components.refer)}
-            if isinstance(field, Number | NumberOrWord | Choice | Text | Flag)
-            else {"content": {"application/json": {"schema": field.json_schema(components.refer)}}}
-        )
-        for name, (field, description, _) in {**TABLE_OPTIONS, **TEST_OPTIONS}.items()
-    ]
+    operation["parameters"] = _in_query({**TABLE_OPTIONS, **TEST_OPTIONS}, components, "For a table. ")
     table = {"schema": {"type": "string"}}
     for media_type, separator in zip(TABLE_MEDIA_TYPES, ",\t", strict=True):
         example = "study,t,n1,n2\na,2.1,20,\nb,0.4,35,35\n".replace(",", separator)
@@ -147,7 +168,7 @@ def _monitoring(components: _Components) -> Json:
 @cache
 def openapi_json() -> bytes:
     components = _Components()
-    paths: Json = {each.path: {"post": _operation(*each, components)} for each in ENDPOINTS.values()}
+    paths: Json = {each.path: {"post": _analysis(each, components)} for each in ENDPOINTS.values()}
     paths |= {"/v1/batch": {"post": _batch(components)}} | _monitoring(components)
     license_ = {"name": "MIT", "identifier": "MIT"}
     key = {"type": "http", "scheme": "bearer", "description": "Needed only where the operator has set keys."}

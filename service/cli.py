@@ -15,6 +15,7 @@ from schemas import VERSION
 
 _ROWS_FAILED = 1
 _BAD_INPUT = 2
+_CHART_FORMATS = {".svg": "svg", ".png": "png", ".json": "vega-lite"}
 _BATCH_OPTIONS = {
     "alternative": "two-sided, greater or less",
     "scale": "a number, or medium, wide or ultrawide",
@@ -68,9 +69,18 @@ def _serve(arguments: argparse.Namespace) -> int:
 def _evaluate(arguments: argparse.Namespace) -> int:
     from schemas.codec import dump_json, parse_json
     from service.analyses.run import analyse
+    from service.batch.files import whole_or_nothing
+    from service.charts.draw import draw
 
+    chart: Path | None = arguments.chart
+    if chart and chart.suffix.lower() not in _CHART_FORMATS:
+        _give_up(f"--chart: give a file that ends in {', '.join(_CHART_FORMATS)}.")
     with _reading(arguments.request) as stream:
-        sys.stdout.buffer.write(dump_json(analyse("evidence", parse_json(stream.read())), indent=True) + b"\n")
+        answer = analyse(arguments.analysis, parse_json(stream.read()))
+        if chart:
+            with whole_or_nothing(chart) as sink:
+                sink.write(draw(arguments.analysis, answer, _CHART_FORMATS[chart.suffix.lower()]))
+        sys.stdout.buffer.write(dump_json(answer, indent=True) + b"\n")
     return 0
 
 
@@ -111,6 +121,11 @@ def _parser() -> argparse.ArgumentParser:
 
     evaluate = commands.add_parser("evaluate", help="answer one JSON request, with no server")
     evaluate.add_argument("request", metavar="REQUEST.json", help="the request, or - for standard input")
+    analyses = ("evidence", "posterior", "predictions", "robustness", "sequential", "design")
+    evaluate.add_argument("--analysis", choices=analyses, default="evidence", help="default: %(default)s")
+    evaluate.add_argument(
+        "--chart", type=Path, metavar="FILE", help="also write the chart: .svg, .png or .json (Vega-Lite)"
+    )
     evaluate.set_defaults(run=_evaluate)
 
     batch = commands.add_parser(

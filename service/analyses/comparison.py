@@ -97,6 +97,13 @@ def factor_text(log_factor: float) -> str:
     return f"{10 ** (digits - exponent):.1f}e{exponent}"
 
 
+def ratio_text(log_factor: float) -> str:
+    """Any factor, with one below 1 as its inverse: 1/6.40."""
+    if not math.isfinite(log_factor):
+        return "∞" if log_factor > 0 else "0"
+    return f"{'1/' if log_factor < 0 else ''}{factor_text(abs(log_factor))}"
+
+
 def summary_sentence(numerator: str, denominator: str, log_bayes_factor: float, direction: int) -> str:
     if math.isnan(log_bayes_factor):
         return f"The data rule out both {numerator} and {denominator}."

@@ -136,7 +136,7 @@ def _support_intervals(update: _Update) -> list[list[float]]:
 
 
 def _grid(belief: Belief, count: int) -> Floats:
-    """Values around the posterior's mass: half of them evenly spaced, and half by its quantiles."""
+    """Values around the posterior's mass: spaced partly evenly, partly by its quantiles, and partly as its nodes are."""
     weighted = [(part, weight) for part, weight in belief.weighted() if isinstance(part, Piece)]
     if not weighted:
         return _NOTHING
@@ -145,9 +145,11 @@ def _grid(belief: Belief, count: int) -> Floats:
     span = high - low
     lower = max(max(first, low - 6 * span) - span / 4, min(piece.lower for piece in pieces))
     upper = min(min(last, high + 6 * span) + span / 4, max(piece.upper for piece in pieces))
-    knots = np.concatenate([np.linspace(lower, upper, 400), *(piece.nodes for piece in pieces[:4])])
-    knots = np.unique(np.clip(knots, lower, upper))
-    progress = np.maximum.accumulate(continuous.cdf(knots)) + (knots - lower) / max(upper - lower, 1e-300)
+    nodes = np.unique(np.clip(np.concatenate([[lower, upper], *(piece.nodes for piece in pieces[:4])]), lower, upper))
+    knots = np.union1d(nodes, np.linspace(lower, upper, 400))
+    # Nodes thin out geometrically, so their ranks bridge the gap between a narrow peak and a wide range.
+    progress = np.maximum.accumulate(continuous.cdf(knots)) + np.interp(knots, nodes, np.linspace(0, 1, len(nodes)))
+    progress += (knots - lower) / max(upper - lower, 1e-300)
     x = np.interp(np.linspace(progress[0], progress[-1], count), progress, knots)
     # A cut within the range is drawn as the step that it is.
     for end, outwards in {

@@ -13,4 +13,4 @@ class OneWayAnovaHandler(LinearHandler[OneWayAnovaData]):
         df1, df2 = map(floats, question.data.degrees_of_freedom)
         group_size = (df1 + df2 + 1) / (df1 + 1)
         fit = EffectsFit(df1, df1 + df2, question.data.f * df1 / df2, group_size * squared(self.scale(question.test)))
-        return against_null(fit.log_bayes_factor())
+        return against_null(question.hypotheses, fit.log_bayes_factor())

@@ -21,8 +21,8 @@ class RegressionHandler(LinearHandler[RegressionData]):
             ).log_bayes_factor()
 
         if data.null_r_squared is None or data.null_predictors is None:
-            return against_null(log_factor(data.predictors, data.r_squared, nested=False))
+            return against_null(question.hypotheses, log_factor(data.predictors, data.r_squared, nested=False))
         gain = rounded((n - 1) / 2 * np.log1p((data.r_squared - data.null_r_squared) / (1 - data.r_squared)))
         null = log_factor(np.maximum(data.null_predictors, 1), data.null_r_squared, nested=True)
         null = LogValue(np.where(data.null_predictors > 0, null.value, 0.0), null.error)
-        return against_null(log_factor(data.predictors, data.r_squared, nested=True).minus(null).plus(gain))
+        return against_null(question.hypotheses, log_factor(data.predictors, data.r_squared, nested=True).minus(null).plus(gain))

@@ -56,6 +56,11 @@ def explore(
             if right - left > resolution and doubt > min(1e-7 * (start[cell] - start[cell - 1]), _FLAT / slope):
                 wanted += [max(root - doubt, left), root, min(root + doubt, right), (left + right) / 2]
         new = np.setdiff1d(wanted, x) if wanted else ()
+        if not len(new) and with_maximum:
+            # The top is flat, so its place is known less well than its height. One last point settles it.
+            with_maximum, top = False, int(bounded.argmax())
+            vertex = _parabola(x, bounded, top - 1)[0] if 0 < top < len(x) - 1 else math.nan
+            new = np.setdiff1d([vertex], x) if math.isfinite(vertex) else ()
         if not len(new):
             break
         order = np.argsort(np.concatenate([x, new]))
@@ -79,6 +84,14 @@ def _interpolate_root(x: Floats, y: Floats, index: int) -> tuple[float, float]:
     return steps[0], (right - left) / 4
 
 
+def _parabola(x: Floats, y: Floats, first: int) -> tuple[Floats, Floats]:
+    """The vertex and the curvature of the parabola through three points."""
+    left, middle, right = x[first : first + 3]
+    before, after = np.diff(y[first : first + 3]) / [middle - left, right - middle]
+    curvature = 2 * (after - before) / (right - left)
+    return (left + middle) / 2 - before / curvature, curvature
+
+
 def _points_near_turns(x: Floats, y: Floats, levels: Floats, with_maximum: bool, resolution: float) -> list[float]:
     """Points that close in on each turn that could reach a level, or be the maximum."""
     rises, gaps = np.diff(y), np.diff(x)
@@ -97,8 +110,7 @@ def _points_near_turns(x: Floats, y: Floats, levels: Floats, with_maximum: bool,
     points = []
     for turn in turns[matters][np.argsort(-reach[matters])][:_MAX_TURNS].tolist():
         left, middle, right = x[turn : turn + 3]
-        curvature = 2 * (slopes[turn + 1] - slopes[turn]) / (right - left)
-        vertex = (left + middle) / 2 - slopes[turn] / curvature
+        vertex, curvature = _parabola(x, y, turn)
         step = min(math.sqrt(_FLAT / abs(curvature)), (right - left) / 8)
         candidates = (vertex - step, vertex, vertex + step, (left + middle) / 2, (middle + right) / 2)
         points += [float(each) for each in candidates if left < each < right and abs(each - middle) > step / 1000]

@@ -1,0 +1,43 @@
+"""From an answer to the bytes of its chart."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from schemas.codec import dump_json
+from schemas.fields import Json
+from schemas.record import Record
+from service.charts.bars import design_chart, evidence_chart
+from service.charts.paths import robustness_chart, sequential_chart
+from service.charts.posterior import posterior_chart
+from service.charts.predictions import predictions_chart
+from service.work import charge
+
+_CHARTS: dict[str, Callable[[Any], Json]] = {
+    "evidence": evidence_chart,
+    "posterior": posterior_chart,
+    "predictions": predictions_chart,
+    "robustness": robustness_chart,
+    "sequential": sequential_chart,
+    "design": design_chart,
+}
+_SECONDS_TO_RENDER = 0.25
+_PNG_PIXELS_PER_INCH = 216
+_renderer = threading.Lock()
+
+
+def draw(analysis: str, answer: Record, chart_format: str) -> bytes:
+    with np.errstate(all="ignore"):
+        spec = dump_json(_CHARTS[analysis](answer))
+    if chart_format == "vega-lite":
+        return spec
+    charge(_SECONDS_TO_RENDER, "format", 1, "charts")
+    # It is large, and must not start before a fork.
+    import vl_convert
+
+    with _renderer:
+        if chart_format == "svg":
+            return vl_convert.vegalite_to_svg(spec.decode(), allowed_base_urls=[]).encode()
+        return vl_convert.vegalite_to_png(spec.decode(), ppi=_PNG_PIXELS_PER_INCH, allowed_base_urls=[])

@@ -1,0 +1,107 @@
+"""Robustness and sequential looks: each of their points is a single request."""
+
+import math
+from itertools import pairwise
+
+import pytest
+from pytest import approx
+
+from schemas.evidence import EXAMPLES
+
+T = {"type": "t_test", "t": 2.8, "n1": 40, "n2": 40}
+
+
+def log_factor(answer):
+    return answer["comparisons"][0]["log_bayes_factor"]
+
+
+@pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
+def test_the_last_look_equals_the_evidence(ask, example):
+    request = {key: value for key, value in example.items() if key not in ("data", "given")}
+    path = ask(request | {"looks": [example["data"]] * 2}, "sequential")["sequential"]
+    single = ask(request | {"data": example["data"]})
+    assert path["log_bayes_factors"][-1] == approx(log_factor(single), abs=1e-12)
+    assert path["posterior_probabilities"][-1] == approx(single["hypotheses"][1]["posterior_probability"], rel=1e-10)
+
+
+def test_the_first_crossing_in_either_direction(ask):
+    hypotheses = [
+        {"name": name, "prior": {"type": "point", "value": value}} for name, value in (("a", 0.25), ("b", 0.5))
+    ]
+
+    def crossing(counts, threshold):
+        looks = [{"type": "binomial", "successes": k, "trials": n} for k, n in counts]
+        return ask({"looks": looks, "hypotheses": hypotheses, "threshold": threshold}, "sequential")["sequential"][
+            "first_crossing"
+        ]
+
+    assert crossing([(1, 1), (3, 3), (3, 30)], 8) == {"look": 2, "favors": "b"}
+    assert crossing([(1, 1), (3, 3), (3, 30)], 9) == {"look": 3, "favors": "a"}
+    assert crossing([(1, 1)], 9) is None
+
+
+def test_looks_may_mix_forms_and_a_bad_one_is_named(ask, faults):
+    looks = [{"type": "t_test", "x": [1, 2, 4]}, T, {"type": "t_test", "d": 0.3, "n1": 99}]
+    found = ask({"looks": looks}, "sequential")["sequential"]["log_bayes_factors"]
+    assert found == [log_factor(ask({"data": look})) for look in looks]
+    assert "whole" in faults({"looks": [T, T | {"n1": 4.5}]}, "sequential")["/looks/1/n1"]
+    assert "first look's type" in faults({"looks": [T, EXAMPLES["Toast"]["data"]]}, "sequential")["/looks/1"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Working memory", "Correlation", "A/B test", "Replication", "Regression", "ANOVA", "Meta-analysis"]
+)
+def test_a_point_of_the_curve_equals_the_evidence_at_that_scale(ask, title):
+    example = EXAMPLES[title]
+    found = ask(example | {"vary": {"values": [0.9, 0.3]}}, "robustness")["robustness"]
+    singles = [log_factor(ask(example | {"test": {"scale": scale}})) for scale in (0.9, 0.3)]
+    assert found["log_bayes_factors"] == approx(singles, abs=1e-9)
+    assert found["chosen"]["log_bayes_factor"] == approx(log_factor(ask(example)), abs=1e-9)
+
+
+def spike_and_slab(weight=1, **slab):
+    slab = {"type": "student_t", "location": 0.3, "scale": 0.4, "df": 3, "lower": -1} | slab
+    parts = [{"weight": weight, "prior": {"type": "point", "value": 0}}, {"weight": 1, "prior": slab}]
+    return {"data": T, "test": {"prior": {"type": "mixture", "components": parts}}}
+
+
+@pytest.mark.parametrize("field", ["location", "scale", "df", "lower", "upper", "weight"])
+def test_any_numeric_field_can_vary(ask, field):
+    path = "components/0/weight" if field == "weight" else f"components.1.{field}"
+    found = ask(spike_and_slab() | {"vary": {"field": path, "values": [0.2, 2]}}, "robustness")["robustness"]
+    assert found["log_bayes_factors"] == approx([log_factor(ask(spike_and_slab(**{field: each}))) for each in (0.2, 2)])
+
+
+def test_the_maximum_and_the_regions_are_for_the_continuous_range(ask):
+    request = {"data": {"type": "estimate", "estimate": 3.5, "se": 1}, "test": {"scale": 1}}
+    found = ask(request | {"vary": {"values": [1e-3, 1e5]}}, "robustness")["robustness"]
+
+    def exact(sd):
+        return 3.5**2 / 2 * sd**2 / (1 + sd**2) - math.log1p(sd**2) / 2
+
+    best = math.sqrt(3.5**2 - 1)
+    assert found["maximum"] == {"value": approx(best, rel=1e-6), "log_bayes_factor": approx(exact(best), abs=1e-10)}
+    regions = found["regions"]
+    assert [(each["favors"], each["strength"][:4]) for each in regions] == [
+        *(("H1", strength) for strength in ("bare", "subs", "stro", "subs", "bare")),
+        *(("H0", strength) for strength in ("bare", "subs", "stro", "deci")),
+    ]
+    assert all(first["to"] == second["from"] for first, second in pairwise(regions))
+    edges = [math.exp(exact(each["to"])) for each in regions[:-1]]
+    assert edges == approx([3.2, 10, 10, 3.2, 1, 1 / 3.2, 0.1, 0.01], rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("request_", "pointer", "words"),
+    [
+        ({"data": T, "vary": {"field": "scal"}}, "/vary/field", "'scale'"),
+        ({"data": T, "vary": {"from": 0, "to": 1}}, "/vary/from", "At 0"),
+        ({"data": T, "vary": {"values": [1, 1e7]}}, "/vary/values/1", "1e6"),
+        ({"data": T, "vary": {"field": "location"}}, "/vary", "`from` and `to`"),
+        ({"data": T, "vary": {"hypothesis": "H2"}}, "/vary/hypothesis", "'H1' and 'H0'"),
+        (EXAMPLES["Toast"], "/vary/field", "alpha, beta"),
+        (EXAMPLES["Contingency table"], "/data/type", "regression"),
+    ],
+)
+def test_bad_requests(faults, request_, pointer, words):
+    assert words in faults(request_, "robustness")[pointer]
