@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve test lint openapi
+.PHONY: serve test lint openapi charts
 
 serve: .venv/has-service
 	$(BIN)/bayes-evidence serve $(ARGS)
@@ -18,6 +18,9 @@ lint: .venv/has-tools
 
 openapi: .venv/has-service
 	$(BIN)/python -m schemas.openapi > openapi.yaml
+
+charts: .venv/has-service
+	$(BIN)/python docs/draw_charts.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -17,6 +17,8 @@ from service.numerics.quadrature import FRACTIONS, WEIGHTS, integrate
 from service.priors.distribution import Atom, Density, Distribution
 
 _SECTIONS = np.arange(1, 128)
+# The estimate is cautious, and noise of this size averages out to well below 1e-6 of a width.
+_LARGEST_ERROR = 1e-4
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,12 @@ class Belief:
     def weighted(self) -> list[tuple[Component, float]]:
         """The components that are possible, with their log weights."""
         return [each for each in zip(self.components, self.log_weights.tolist(), strict=True) if each[1] > -math.inf]
+
+    @property
+    def is_resolved(self) -> bool:
+        """A marginal likelihood can afford an error that grows with its log. The shape of a density cannot."""
+        pieces = (part for part, log_weight in self.weighted() if isinstance(part, Piece) and log_weight > -30)
+        return all(piece.quadrature.total.error[0] < _LARGEST_ERROR for piece in pieces)
 
     def cdf(self, x: Floats) -> Floats:
         return sum(

@@ -74,7 +74,7 @@ def log_marginal_of_part(likelihood: Likelihood, part: Part) -> LogValue:
     value, error = quick.value.reshape(-1), quick.error.reshape(-1)
     (rows,) = np.isnan(value).nonzero()
     if len(rows):
-        charge(len(rows) * _seconds_for_quadrature(likelihood, part), "rows", len(rows), "rows like these")
+        charge(len(rows) * _seconds_for_quadrature(likelihood, part))
         value[rows], error[rows] = log_marginal_by_quadrature(likelihood.take(rows), part.take(rows))
     return LogValue(value, error)
 
@@ -95,8 +95,14 @@ def _log_joint_mass(likelihood: Likelihood, prior: Density) -> LogValue:
 def integrate_joint(likelihood: Likelihood, prior: Density, lower: Floats, upper: Floats) -> Quadrature:
     """The likelihood times the prior's uncut density, over an interval."""
     family, count = prior.family, count_rows(likelihood, prior)
+    foreseen = _POINTS_IN_AN_INTEGRAL * max(count, 1)
 
     def log_joint(points: Points, rows: Indices) -> Floats:
+        nonlocal foreseen
+        foreseen -= points.offset.size
+        if foreseen < 0:  # a hard integral pays for what no estimate could know
+            charge(-foreseen * (likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT))
+            foreseen = 0
         if not count:
             return likelihood.log_likelihood(points) + family.log_density(points)
         return likelihood.take(rows).log_likelihood(points) + family.take(rows).log_density(points)

@@ -28,19 +28,22 @@ def metered(on_charge: Callable[[float], None] | None = None) -> Iterator[None]:
         _meter.reset(token)
 
 
-def charge(seconds: float, field: str, items: int, noun: str) -> None:
-    """Announce work that grows with the number of `items` in a field of the request.
+def charge(seconds: float, field: str | None = None, items: int = 1, noun: str = "") -> None:
+    """Announce work, which may grow with the number of `items` in a field of the request.
 
     Estimates come from the request alone, never from a clock, so a request is always taken or always refused.
     """
     meter = _meter.get()
     if meter is None:
         return
-    if meter.seconds + seconds > MAX_SECONDS:
+    total = meter.seconds + seconds
+    if total > MAX_SECONDS:
         fitting = int(items * (MAX_SECONDS - meter.seconds) / seconds)
-        cure = f"Send at most {fitting:,} {noun} at a time." if fitting > 1 else "Use less data or simpler priors."
-        detail = f"This would take about {meter.seconds + seconds:,.0f} s, and the limit is {MAX_SECONDS:.0f} s. {cure}"
-        raise InvalidRequestError(Fault((field,), detail))
-    meter.seconds += seconds
+        cure = f"Send at most {fitting:,} {noun} at a time." if fitting > 1 else "Use less data, or simpler priors."
+        length = f"about {total:,.0f} s, and the limit is" if total > 1.1 * MAX_SECONDS else "more than the limit of"
+        raise InvalidRequestError(
+            Fault((field,) if field else (), f"This would take {length} {MAX_SECONDS:.0f} s. {cure}")
+        )
+    meter.seconds = total
     if meter.on_charge:
-        meter.on_charge(meter.seconds)
+        meter.on_charge(total)

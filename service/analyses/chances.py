@@ -12,7 +12,7 @@ from schemas.faults import Fault, InvalidRequestError
 from service.analyses.comparison import TOO_ILL_CONDITIONED, conclusion, judge
 from service.analyses.outcomes import Outcomes
 from service.belief import Belief
-from service.handlers.sampling import CountSampling
+from service.handlers.sampling import LARGEST_COUNT, CountSampling
 from service.marginal import Likelihood, log_marginal
 from service.numerics.arrays import Floats, Indices
 from service.numerics.cumulative import Cumulative
@@ -25,6 +25,9 @@ from service.priors.distribution import Distribution
 _TAIL = 1e-9
 # Chances are wanted to 1e-6, so their integrals are told that rounding is worth about 1e-8.
 _LOOSE = 1e7
+_BEYOND_DOUBLES = (
+    "The outcomes are too large for doubles to tell them apart. Check the units, or measure from the null value."
+)
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,8 @@ class Trial:
             grid = np.clip(grid, np.nextafter(sampling.lower, 0), np.nextafter(sampling.upper, 0))
         curve = explore(lambda x: self._judge(x)[0], grid, [-level, level], resolution=0.5 if is_count else 0.0)
         roots = np.array([crossing.x for crossing in curve.crossings])
+        if not self._can_carry(roots, upper):
+            raise InvalidRequestError(Fault(("study",), _BEYOND_DOUBLES))
         if isinstance(sampling, CountSampling):
             # Each outcome beside a root stands alone, so that a tie with the threshold is judged exactly.
             last = grid.max()
@@ -107,6 +112,15 @@ class Trial:
         conclusions = np.cumsum([int(curve.y[0] > -level) + int(curve.y[0] > level) - 1, *steps])
         masses = [self._masses(world, roots, *ends) for world, ends in zip(worlds, ranges, strict=True)]
         return [Prospects(_totals(mass, conclusions), 0.0) for mass in masses]
+
+    def _can_carry(self, roots: Floats, upper: Floats) -> bool:
+        """Whether doubles are fine enough for the critical outcomes, and none can lie past the largest count."""
+        sampling = self.outcomes.sampling
+        locations, widths = np.array(self.outcomes.landmarks(self.rivals)).T
+        if isinstance(sampling, CountSampling):
+            return bool(upper < LARGEST_COUNT or np.max(locations + widths) < LARGEST_COUNT / 1000)
+        details = (abs(roots[:, None] - locations) + np.where(widths > 0, widths, np.inf)).min(axis=1)
+        return bool(np.all(np.spacing(abs(roots)) < 1e-7 * details))
 
     def _masses_of_counts(self, sampling: CountSampling, world: World, cuts: Floats) -> Floats:
         below: Floats = np.exp(log_marginal(_AtMost(sampling, cuts), world.prior).value) if len(cuts) else cuts

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from schemas import VERSION
+from schemas.faults import Fault, InvalidRequestError, quoted
 from schemas.posterior import (
     EvidenceRatio,
     PointMass,
@@ -17,6 +18,7 @@ from schemas.posterior import (
     PosteriorRequest,
     PosteriorSummary,
 )
+from service.analyses.comparison import TOO_ILL_CONDITIONED
 from service.analyses.weighing import resolved, weigh
 from service.belief import Belief, Piece
 from service.dispatch import parameter_handler_for, question_of
@@ -65,6 +67,8 @@ def posterior(request: PosteriorRequest) -> PosteriorAnswer:
     for index, (hypothesis, prior) in enumerate(zip(question.hypotheses, priors, strict=True)):
         log_marginal = float(weighing.marginals[index].value)
         update = _Update(Belief.of(prior, earlier), Belief.of(prior, joints[index]), likelihoods[index], log_marginal)
+        if not update.after.is_resolved:
+            raise InvalidRequestError(Fault(("hypotheses",), f"For {quoted(hypothesis.name)}: {TOO_ILL_CONDITIONED}"))
         posteriors.append(_posterior(update, request, hypothesis.name, weighing.posterior_probabilities[index]))
         if log_marginal > -math.inf:
             averaged += [(part, weight + weighing.log_shares[index]) for part, weight in update.after.weighted()]

@@ -33,7 +33,7 @@ def draw(analysis: str, answer: Record, chart_format: str) -> bytes:
         spec = dump_json(_CHARTS[analysis](answer))
     if chart_format == "vega-lite":
         return spec
-    charge(_SECONDS_TO_RENDER, "format", 1, "charts")
+    charge(_SECONDS_TO_RENDER)
     # It is large, and must not start before a fork.
     import vl_convert
 

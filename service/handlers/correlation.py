@@ -18,7 +18,25 @@ from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_half_step
 
 # SciPy's function is unsound nearer to 1, where it is all but constant.
 _LARGEST_ARGUMENT = 1 - 2e-13
+_FEW_PAIRS = 8
 _SMALLEST_GAP = 1e-60
+
+
+def _series(n: Floats, rest: Floats) -> Floats:
+    """₂F₁(½, ½; n − ½; 1 − rest / 2). Near 1 at small n, SciPy takes 30 µs a value, and a recurrence in n takes over."""
+    is_slow = (n <= _FEW_PAIRS) & (rest < 0.4)
+    series = special.hyp2f1(0.5, 0.5, n - 0.5, np.where(is_slow, 0, np.minimum(1 - rest / 2, _LARGEST_ARGUMENT)))
+    if not is_slow.any():
+        return series
+    # These are Fisher's integrals ∫ (cosh w − ρr)^(−k) dw, times rest^(k − ½).
+    before = (math.pi - 2 * np.arcsin(np.sqrt(rest / 2))) / np.sqrt(2 - rest)
+    now = (np.sqrt(rest) + (1 - rest) * before) / (2 - rest)
+    for k in range(2, _FEW_PAIRS):
+        series = np.where(
+            is_slow & (n == k + 1), now * math.gamma(k + 0.5) / math.gamma(k) / math.sqrt(math.pi / 2), series
+        )
+        before, now = now, ((2 * k - 1) * (1 - rest) * now + (k - 1) * rest * before) / (k * (2 - rest))
+    return series
 
 
 @dataclass(frozen=True)
@@ -43,7 +61,7 @@ class Correlation(Likelihood):
         rest = (below * -points.minus(1.0) + above * points.minus(-1.0)) / 2  # 1 − ρr
         square = (points.minus(self.r, self.remainder) / rest) ** 2
         far = points.log_distance(-1.0, rest / above) + points.log_distance(1.0, rest / below)
-        series = special.hyp2f1(0.5, 0.5, n - 0.5, np.minimum(1 - rest / 2, _LARGEST_ARGUMENT))
+        series = _series(n, rest)
         constant = np.log(n - 2) - log_gamma_half_step(n - 1) - HALF_LOG_TWO_PI - 1.5 * np.log(below * above)
         return constant + (n - 1) / 2 * np.where(square < 0.5, np.log1p(-square), far) + np.log(series * np.sqrt(rest))
 

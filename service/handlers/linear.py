@@ -48,7 +48,7 @@ class TermsHandler(LinearHandler[T]):
 
     def expand(self, data: T, test: Test) -> Sequence[Hypothesis]:
         count = len(data.terms)
-        charge(_SECONDS_TO_LIST_A_MODEL * (1 << count), "data", count, "terms")
+        charge(_SECONDS_TO_LIST_A_MODEL * (1 << count))
         models = []
         for size in range(count + 1):
             weight = 1 / math.comb(count, size) if test.model_prior == "beta_binomial" else 1.0

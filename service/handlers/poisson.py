@@ -8,7 +8,7 @@ from schemas.hypotheses import Test
 from schemas.priors import ContinuousPrior
 from schemas.studies import PoissonStudy
 from service.handlers.one_parameter import ParameterHandler
-from service.handlers.sampling import CountSampling, Sampling
+from service.handlers.sampling import LARGEST_COUNT, CountSampling, Sampling
 from service.handlers.shorthand import refuse
 from service.marginal import Likelihood
 from service.numerics.arrays import Flags, Floats, floats
@@ -56,7 +56,7 @@ class Poisson(Likelihood):
 @dataclass(frozen=True)
 class PoissonSampling(CountSampling):
     exposure: Floats
-    upper = 1e15  # whole numbers are still exact
+    upper = LARGEST_COUNT
 
     def likelihood(self, outcomes: Points) -> Poisson:
         return Poisson(outcomes.value, self.exposure)

@@ -25,4 +25,6 @@ class RegressionHandler(LinearHandler[RegressionData]):
         gain = rounded((n - 1) / 2 * np.log1p((data.r_squared - data.null_r_squared) / (1 - data.r_squared)))
         null = log_factor(np.maximum(data.null_predictors, 1), data.null_r_squared, nested=True)
         null = LogValue(np.where(data.null_predictors > 0, null.value, 0.0), null.error)
-        return against_null(question.hypotheses, log_factor(data.predictors, data.r_squared, nested=True).minus(null).plus(gain))
+        return against_null(
+            question.hypotheses, log_factor(data.predictors, data.r_squared, nested=True).minus(null).plus(gain)
+        )

@@ -9,6 +9,8 @@ from service.numerics.points import Landmark, Points
 
 TAIL_SCORE = 6.2
 """A normal score with a tail of 3e-10."""
+LARGEST_COUNT = 1e15
+"""Whole numbers are still exact here."""
 
 
 class Sampling(ABC):

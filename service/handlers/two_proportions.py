@@ -109,7 +109,7 @@ class Baseline(Rows):
         if len(rows):
             rest = self.take(rows)
             foreseen = np.broadcast_to(_is_skewed(rest.treatment, rest.control, rest.sd), len(rows))
-            charge(np.sum(~foreseen) * _SECONDS_FOR_QUADRATURE, "data", 1, "")
+            charge(np.sum(~foreseen) * _SECONDS_FOR_QUADRATURE)
 
             def log_integrand(points: Points, which: Indices) -> Floats:
                 return rest.take(which).log_integrand(points.anchor, points.offset) + points.log_unit

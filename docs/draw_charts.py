@@ -1,0 +1,18 @@
+"""Redraws the guide's charts. Each is drawn from the last request before it. Run: make charts"""
+
+import json
+import re
+from pathlib import Path
+
+from service.analyses.run import analyse
+from service.charts.draw import draw
+
+DOCS = Path(__file__).parent
+REQUEST_OR_CHART = re.compile(r"```json(?! answer) ?(\w*)\n(.*?)```|!\[[^]]*\]\((charts/[\w-]+\.svg)\)", re.S)
+
+if __name__ == "__main__":
+    for label, text, path in REQUEST_OR_CHART.findall((DOCS / "guide.md").read_text(encoding="utf-8")):
+        if text:
+            analysis, request = label or "evidence", json.loads(text)
+        else:
+            (DOCS / path).write_bytes(draw(analysis, analyse(analysis, request), "svg"))
