@@ -42,7 +42,7 @@ def _is_past_unequal_limit(request: dict, answer: dict) -> bool:
     """The docs state that unequal cells under a small scale may be limited to models of three terms."""
     scale = (request.get("test") or {}).get("scale")
     has_large_model = any(len(each["terms"]) > 3 for each in request.get("hypotheses", ()) if "terms" in each)
-    return "cannot be integrated" in answer["detail"] and has_large_model and isinstance(scale, float) and scale < 0.01
+    return has_large_model and isinstance(scale, float) and scale < 0.01 and "cannot be integrated" in answer["detail"]
 
 
 def _may_refuse(references: list[Reference]) -> bool:

@@ -140,7 +140,7 @@ def _support_intervals(update: _Update) -> list[list[float]]:
 
 
 def _grid(belief: Belief, count: int) -> Floats:
-    """Values around the posterior's mass: spaced partly evenly, partly by its quantiles, and partly as its nodes are."""
+    """Values around the posterior's mass, spaced in three parts: evenly, by its quantiles, and by its nodes."""
     weighted = [(part, weight) for part, weight in belief.weighted() if isinstance(part, Piece)]
     if not weighted:
         return _NOTHING

@@ -13,7 +13,9 @@ routes = Blueprint("analyses", __name__)
 
 
 def answer(name: str) -> Response:
-    chart_format = load(AnalysisQuery, request.args.to_dict()).format if request.query_string else "json"
+    chart_format = "json"
+    if request.query_string:
+        chart_format = load(AnalysisQuery, {"format": request.args.get("format")}).format
     with admitted(MAX_BODY_BYTES, "application/json") as body:
         result = analyse(name, parse_json(body))
         if chart_format == "json":

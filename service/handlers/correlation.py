@@ -23,7 +23,7 @@ _SMALLEST_GAP = 1e-60
 
 
 def _series(n: Floats, rest: Floats) -> Floats:
-    """₂F₁(½, ½; n − ½; 1 − rest / 2). Near 1 at small n, SciPy takes 30 µs a value, and a recurrence in n takes over."""
+    """₂F₁(½, ½; n − ½; 1 − rest / 2). Near 1 at small n, where SciPy takes 30 µs a value, it is a recurrence."""
     is_slow = (n <= _FEW_PAIRS) & (rest < 0.4)
     series = special.hyp2f1(0.5, 0.5, n - 0.5, np.where(is_slow, 0, np.minimum(1 - rest / 2, _LARGEST_ARGUMENT)))
     if not is_slow.any():
