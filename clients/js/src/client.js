@@ -1,0 +1,216 @@
+/** @import * as Schema from "#schema" */
+import { toJson } from "./json.js";
+import { JSON_TYPE, readJson, send } from "./transport.js";
+
+/**
+ * @typedef {object} ClientOptions
+ * @property {string} [key] The bearer key, where the service asks for one.
+ * @property {number} [retries] How many times a busy service is asked again. Default: 3.
+ * @property {number} [maxWaitSeconds] The longest `Retry-After` to wait for. Default: 30.
+ */
+
+/**
+ * @typedef {{ signal?: AbortSignal }} CallOptions
+ * @typedef {Omit<Schema.BatchAnswer, "rows"> & { rows: (Schema.RowResult & Record<string, unknown>)[] }} BatchResult
+ * @typedef {NonNullable<Schema.operations["batch"]["parameters"]["query"]>} TableQuery
+ * @typedef {Omit<Schema.BatchRequest, "rows"> & Pick<TableQuery, "decimal" | "encoding">} TableOptions
+ * @typedef {Exclude<keyof Schema.operations, "batch" | "health" | "metrics">} Analysis
+ * @typedef {{ svg: string, png: Blob, "vega-lite": Schema.VegaLiteChart & Record<string, unknown> }} Charts
+ */
+
+const CSV_TYPE = "text/csv";
+const CHART_TYPES = { svg: "image/svg+xml", png: "image/png", "vega-lite": JSON_TYPE };
+
+export class Client {
+  #base;
+  #authorization;
+  #patience;
+
+  /**
+   * @param {string | URL} url The service's address, with any path prefix. In a page, a path such as `/bayes` will do.
+   * @param {ClientOptions} [options]
+   */
+  constructor(url, { key, retries = 3, maxWaitSeconds = 30 } = {}) {
+    if (key && !/^[!-~]+$/.test(key)) throw new TypeError("key: Give only ASCII, with no space or line break.");
+    if (!Number.isInteger(retries) || retries < 0) throw new RangeError("retries: Give a whole number, 0 or more.");
+    if (!(maxWaitSeconds >= 0 && maxWaitSeconds <= 86400)) throw new RangeError("maxWaitSeconds: Give 0 to 86400.");
+    this.#base = baseUrl(String(url));
+    this.#authorization = key ? { Authorization: `Bearer ${key}` } : undefined;
+    this.#patience = { retries, maxWaitSeconds };
+  }
+
+  /**
+   * How strongly do the data favor each hypothesis?
+   * @param {Schema.EvidenceRequest} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<Schema.EvidenceAnswer>}
+   */
+  async evidence(request, options) {
+    return readJson(await this.#post("v1/evidence", request, options));
+  }
+
+  /**
+   * Which values of the parameter gained belief?
+   * @param {Schema.PosteriorRequest} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<Schema.PosteriorAnswer>}
+   */
+  async posterior(request, options) {
+    return readJson(await this.#post("v1/posterior", request, options));
+  }
+
+  /**
+   * What did each hypothesis predict?
+   * @param {Schema.PredictionsRequest} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<Schema.PredictionsAnswer>}
+   */
+  async predictions(request, options) {
+    return readJson(await this.#post("v1/predictions", request, options));
+  }
+
+  /**
+   * How does the Bayes factor change with the prior?
+   * @param {Schema.RobustnessRequest} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<Schema.RobustnessAnswer>}
+   */
+  async robustness(request, options) {
+    return readJson(await this.#post("v1/robustness", request, options));
+  }
+
+  /**
+   * How did the evidence grow from look to look?
+   * @param {Schema.SequentialRequest} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<Schema.SequentialAnswer>}
+   */
+  async sequential(request, options) {
+    return readJson(await this.#post("v1/sequential", request, options));
+  }
+
+  /**
+   * How likely is a study to give compelling evidence?
+   * @param {Schema.DesignRequest} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<Schema.DesignAnswer>}
+   */
+  async design(request, options) {
+    return readJson(await this.#post("v1/design", request, options));
+  }
+
+  /**
+   * The chart of an analysis: SVG as text, PNG as a Blob, or Vega-Lite as an object.
+   * @template {Analysis} Name
+   * @template {keyof Charts} Format
+   * @param {Name} analysis
+   * @param {Schema.operations[Name]["requestBody"]["content"]["application/json"]} request
+   * @param {Format} format
+   * @param {CallOptions} [options]
+   * @returns {Promise<Charts[Format]>}
+   */
+  async chart(analysis, request, format, options) {
+    if (!Object.hasOwn(CHART_TYPES, format)) throw new TypeError("format: Give 'svg', 'png' or 'vega-lite'.");
+    const path = `v1/${encodeURIComponent(analysis)}?format=${format}`;
+    const answer = await this.#post(path, request, options, CHART_TYPES[format]);
+    if (format === "vega-lite") return readJson(answer);
+    return /** @type {Charts[Format]} */ (format === "svg" ? await answer.body.text() : answer.body);
+  }
+
+  /**
+   * One comparison for each row. A row that the service refuses has a `problem`, and spoils no other.
+   * @param {Schema.BatchRequest} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<BatchResult>}
+   */
+  async batch(request, options) {
+    return readJson(await this.#post("v1/batch", request, options));
+  }
+
+  /**
+   * As `batch`, for the rows of a CSV or TSV table.
+   * @param {string | Blob} table Its text, or a File or Blob, whose bytes go as they are.
+   * @param {TableOptions} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<BatchResult>}
+   */
+  async batchFromCsv(table, request, options) {
+    return readJson(await this.#postTable(table, request, options, JSON_TYPE));
+  }
+
+  /**
+   * The table with its result columns added, ready to save, and the number of rows that have a `problem`.
+   * @param {string | Blob} table Its text, or a File or Blob, whose bytes go as they are.
+   * @param {TableOptions} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<{ csv: Blob, failed: number }>}
+   */
+  async batchCsv(table, request, options) {
+    const { response, body } = await this.#postTable(table, request, options, CSV_TYPE);
+    return { csv: body, failed: Number(response.headers.get("X-Failed-Rows") ?? NaN) };
+  }
+
+  /**
+   * Is the service up?
+   * @param {CallOptions} [options]
+   * @returns {Promise<Schema.Health>}
+   */
+  async health(options) {
+    return readJson(await this.#send("health", { headers: { Accept: JSON_TYPE } }, options));
+  }
+
+  /**
+   * @param {string} path
+   * @param {object} request
+   * @param {CallOptions | undefined} options
+   */
+  #post(path, request, options, accept = JSON_TYPE) {
+    const headers = { "Content-Type": JSON_TYPE, Accept: accept };
+    return this.#send(path, { method: "POST", headers, body: toJson(request) }, options);
+  }
+
+  /**
+   * @param {string | Blob} table
+   * @param {TableOptions} request
+   * @param {CallOptions | undefined} options
+   * @param {string} accept
+   */
+  #postTable(table, request, options, accept) {
+    // A File's own type is of no use: Windows calls a CSV file an Excel one. The service finds the separator.
+    const headers = { "Content-Type": CSV_TYPE, Accept: accept };
+    return this.#send(`v1/batch?${tableQuery(request)}`, { method: "POST", headers, body: table }, options);
+  }
+
+  /**
+   * @param {string} path
+   * @param {RequestInit & { headers: { Accept: string } }} init
+   * @param {CallOptions | undefined} options
+   */
+  #send(path, init, options) {
+    const headers = { ...init.headers, ...this.#authorization };
+    return send(new URL(path, this.#base), { ...init, headers, signal: options?.signal }, this.#patience);
+  }
+}
+
+/** @param {string} address */
+function baseUrl(address) {
+  const page = address.startsWith("/") ? globalThis.location?.href : undefined;
+  const url = URL.canParse(address, page) ? new URL(address, page) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
+    throw new TypeError("url: Give an address such as http://127.0.0.1:8000, with no login or query.");
+  }
+  if (!url.pathname.endsWith("/")) url.pathname += "/";
+  return url;
+}
+
+/** @param {TableOptions} request */
+function tableQuery({ columns, ...rest }) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(rest)) {
+    if (value != null) query.set(name, typeof value === "string" ? value : toJson(value, [name]));
+  }
+  for (const [field, column] of Object.entries(columns ?? {})) {
+    if (column !== undefined) query.set(`column.${field}`, column ?? "");
+  }
+  return query;
+}

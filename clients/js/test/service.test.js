@@ -1,0 +1,107 @@
+// Against real servers, which tests/clients/test_js.py starts.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Client, ProblemError } from "bayes-evidence";
+
+const { SERVICE_URL = "", KEYED_URL = "", SERVICE_KEY } = process.env;
+const client = new Client(SERVICE_URL);
+
+// Under a uniform prior each count of n trials has probability 1 / (n + 1), so 3 of 3 give (1/4) / (1/8) = 2.
+const data = /** @type {const} */ ({ type: "binomial", successes: 3, trials: 3 });
+const study = /** @type {const} */ ({ type: "binomial", trials: 3 });
+const flat = /** @type {const} */ ({ prior: { type: "uniform" } });
+
+/** @type {(actual: number | null, expected: number) => void} */
+const close = (actual, expected) => assert.ok(Math.abs((actual ?? NaN) - expected) < 1e-9, `${actual} ≠ ${expected}`);
+
+test("evidence", async () => {
+  close((await client.evidence({ data, test: flat })).comparisons[0].bayes_factor, 2);
+});
+
+test("posterior", async () => {
+  close((await client.posterior({ data, test: flat })).posteriors[1].mean, 4 / 5);
+});
+
+test("predictions", async () => {
+  close((await client.predictions({ study, test: flat })).predictions.hypotheses[0].values[1], 3 / 8);
+});
+
+test("robustness", async () => {
+  const { robustness } = await client.robustness({
+    data,
+    test: { prior: { type: "beta", alpha: 1, beta: 1 } },
+    vary: { field: "alpha", values: [1, 3] },
+  });
+  close(robustness.log_bayes_factors[1], Math.log((8 * 3) / (3 + 3)));
+});
+
+test("sequential", async () => {
+  const { sequential } = await client.sequential({ looks: [data, { ...data, successes: 7, trials: 7 }], test: flat });
+  close(sequential.log_bayes_factors[1], Math.log(2 ** 7 / 8));
+});
+
+test("design", async () => {
+  close((await client.design({ study, test: flat, threshold: 1.8 })).design.outcomes[0].for_numerator, 2 / 8);
+});
+
+test("charts", async () => {
+  assert.match(await client.chart("posterior", { data }, "svg"), /<svg/);
+  assert.equal(await (await client.chart("evidence", { data }, "png")).slice(1, 4).text(), "PNG");
+  assert.match((await client.chart("predictions", { study }, "vega-lite")).$schema, /vega-lite/);
+});
+
+test("JSON rows", async () => {
+  const rows = [3, 4].map((successes) => ({ id: `s${successes}`, successes, trials: 3 }));
+  const answer = await client.batch({ type: "binomial", test: flat, rows });
+  close(answer.rows[0].bayes_factor, 2);
+  assert.deepEqual([answer.failed, answer.rows[1].id], [1, "s4"]);
+});
+
+test("a table's options reach the service", async () => {
+  const table = "a&b=c\tsuccesses\ttrials\n3\t0\t3\n";
+  const { rows } = await client.batchFromCsv(table, {
+    type: "binomial",
+    test: { prior: { type: "uniform", lower: 0.5, upper: Infinity } },
+    columns: { successes: "a&b=c" },
+  });
+  close(rows[0].bayes_factor, (8 * 2 * (1 - 0.5 ** 4)) / 4);
+  const passed = await client.batchFromCsv("t,d,n\n2,9,20\n", { type: "t_test", columns: { d: null } });
+  assert.deepEqual([passed.failed, passed.columns.passed_through], [0, ["d"]]);
+});
+
+test("a file from Excel comes back as Excel reads it", async () => {
+  const bytes = Buffer.from("name;successes;trials\nZoë;3;3\nbad;4;3\n", "latin1");
+  const file = new File([bytes], "coins.csv", { type: "application/vnd.ms-excel" });
+  const { csv, failed } = await client.batchCsv(file, { type: "binomial", test: flat });
+  assert.equal(failed, 1);
+  assert.match(Buffer.from(await csv.arrayBuffer()).toString(), /^\ufeffname;.*\sZoë;3;3;/s);
+});
+
+test("an infinite bound is an open one", async () => {
+  /** @type {(lower: number | null, upper: number | null) => Promise<unknown>} */
+  const weigh = async (lower, upper) => {
+    const data = /** @type {const} */ ({ type: "t_test", t: 2, n1: 20 });
+    return [
+      await client.evidence({ data, test: { null_interval: [lower, 0.1] } }),
+      await client.evidence({ data, test: { null_interval: [-0.1, upper] } }),
+      await client.evidence({ data, test: { prior: { type: "normal", sd: 1, lower, upper } } }),
+    ];
+  };
+  assert.deepEqual(await weigh(-Infinity, Infinity), await weigh(null, null));
+});
+
+test("a refusal carries its problem and pointers", async () => {
+  const error = await client.evidence({ data: { ...data, successes: 1.5 } }).catch((error) => error);
+  assert.ok(error instanceof ProblemError);
+  assert.deepEqual([error.status, error.problem.type], [422, "urn:bayes-evidence:problem:invalid"]);
+  assert.equal(error.errors[0].pointer, "/data/successes");
+  assert.match(error.message, /\/data\/successes: Give a whole number/);
+  assert.ok(error.requestId);
+});
+
+test("keys", async () => {
+  assert.equal((await new Client(KEYED_URL).health()).status, "ok");
+  await assert.rejects(new Client(KEYED_URL).evidence({ data }), { name: "ProblemError", status: 401 });
+  const answer = await new Client(KEYED_URL, { key: SERVICE_KEY }).evidence({ data, test: flat });
+  close(answer.comparisons[0].bayes_factor, 2);
+});

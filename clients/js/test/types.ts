@@ -1,0 +1,48 @@
+// Compiled, never run. Each @ts-expect-error fails the check if its line compiles.
+import { BayesEvidenceError, Client, ProblemError, type Data, type Prior, type Problem } from "bayes-evidence";
+
+const client = new Client("http://127.0.0.1:8000");
+const data = { type: "t_test", t: 2, n1: 20 } satisfies Data;
+
+const answer = await client.evidence({ data, test: { null_interval: [-Infinity, 0.1] } });
+if (answer.data.type === "binomial") answer.data.successes satisfies number;
+// @ts-expect-error Only some data have successes.
+answer.data.successes;
+// @ts-expect-error A Bayes factor may be null.
+answer.comparisons[0].bayes_factor satisfies number;
+
+export function spread(prior: Prior): number {
+  if (prior.type === "normal") return prior.sd;
+  // @ts-expect-error A Cauchy prior has no sd.
+  return prior.type === "cauchy" ? prior.sd : 0;
+}
+
+// @ts-expect-error There is no such type.
+client.evidence({ data: { type: "ttest", t: 2, n1: 20 } });
+// @ts-expect-error The trials are missing.
+client.evidence({ data: { type: "binomial", successes: 3 } });
+// @ts-expect-error The field belongs to another type.
+client.evidence({ data: { type: "binomial", successes: 3, trials: 9, n1: 9 } });
+// @ts-expect-error Text is not a number.
+client.evidence({ data: { type: "t_test", t: "2", n1: 20 } });
+// @ts-expect-error A regression has no one parameter.
+client.posterior({ data: { type: "regression", n: 50, r_squared: 0.1, predictors: 2 } });
+// @ts-expect-error A design takes a study.
+client.chart("design", { data }, "svg");
+// @ts-expect-error There is no such format.
+client.chart("evidence", { data }, "pdf");
+// @ts-expect-error A table needs its type.
+client.batchCsv("t,n", {});
+
+(await client.chart("posterior", { data }, "svg")) satisfies string;
+(await client.chart("posterior", { data }, "png")) satisfies Blob;
+// @ts-expect-error A PNG is not text.
+(await client.chart("posterior", { data }, "png")) satisfies string;
+(await client.batch({ type: "t_test", rows: [] })).rows[0].study satisfies unknown;
+
+export function explain(error: BayesEvidenceError): string[] {
+  if (error instanceof ProblemError) error.problem satisfies Problem;
+  // @ts-expect-error Not every error has a problem.
+  error.problem;
+  return error.errors.map((fault) => fault.pointer);
+}

@@ -1,0 +1,122 @@
+export class Client {
+    /**
+     * @param {string | URL} url The service's address, with any path prefix. In a page, a path such as `/bayes` will do.
+     * @param {ClientOptions} [options]
+     */
+    constructor(url: string | URL, { key, retries, maxWaitSeconds }?: ClientOptions);
+    /**
+     * How strongly do the data favor each hypothesis?
+     * @param {Schema.EvidenceRequest} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<Schema.EvidenceAnswer>}
+     */
+    evidence(request: Schema.EvidenceRequest, options?: CallOptions): Promise<Schema.EvidenceAnswer>;
+    /**
+     * Which values of the parameter gained belief?
+     * @param {Schema.PosteriorRequest} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<Schema.PosteriorAnswer>}
+     */
+    posterior(request: Schema.PosteriorRequest, options?: CallOptions): Promise<Schema.PosteriorAnswer>;
+    /**
+     * What did each hypothesis predict?
+     * @param {Schema.PredictionsRequest} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<Schema.PredictionsAnswer>}
+     */
+    predictions(request: Schema.PredictionsRequest, options?: CallOptions): Promise<Schema.PredictionsAnswer>;
+    /**
+     * How does the Bayes factor change with the prior?
+     * @param {Schema.RobustnessRequest} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<Schema.RobustnessAnswer>}
+     */
+    robustness(request: Schema.RobustnessRequest, options?: CallOptions): Promise<Schema.RobustnessAnswer>;
+    /**
+     * How did the evidence grow from look to look?
+     * @param {Schema.SequentialRequest} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<Schema.SequentialAnswer>}
+     */
+    sequential(request: Schema.SequentialRequest, options?: CallOptions): Promise<Schema.SequentialAnswer>;
+    /**
+     * How likely is a study to give compelling evidence?
+     * @param {Schema.DesignRequest} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<Schema.DesignAnswer>}
+     */
+    design(request: Schema.DesignRequest, options?: CallOptions): Promise<Schema.DesignAnswer>;
+    /**
+     * The chart of an analysis: SVG as text, PNG as a Blob, or Vega-Lite as an object.
+     * @template {Analysis} Name
+     * @template {keyof Charts} Format
+     * @param {Name} analysis
+     * @param {Schema.operations[Name]["requestBody"]["content"]["application/json"]} request
+     * @param {Format} format
+     * @param {CallOptions} [options]
+     * @returns {Promise<Charts[Format]>}
+     */
+    chart<Name extends Analysis, Format extends keyof Charts>(analysis: Name, request: Schema.operations[Name]["requestBody"]["content"]["application/json"], format: Format, options?: CallOptions): Promise<Charts[Format]>;
+    /**
+     * One comparison for each row. A row that the service refuses has a `problem`, and spoils no other.
+     * @param {Schema.BatchRequest} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<BatchResult>}
+     */
+    batch(request: Schema.BatchRequest, options?: CallOptions): Promise<BatchResult>;
+    /**
+     * As `batch`, for the rows of a CSV or TSV table.
+     * @param {string | Blob} table Its text, or a File or Blob, whose bytes go as they are.
+     * @param {TableOptions} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<BatchResult>}
+     */
+    batchFromCsv(table: string | Blob, request: TableOptions, options?: CallOptions): Promise<BatchResult>;
+    /**
+     * The table with its result columns added, ready to save, and the number of rows that have a `problem`.
+     * @param {string | Blob} table Its text, or a File or Blob, whose bytes go as they are.
+     * @param {TableOptions} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<{ csv: Blob, failed: number }>}
+     */
+    batchCsv(table: string | Blob, request: TableOptions, options?: CallOptions): Promise<{
+        csv: Blob;
+        failed: number;
+    }>;
+    /**
+     * Is the service up?
+     * @param {CallOptions} [options]
+     * @returns {Promise<Schema.Health>}
+     */
+    health(options?: CallOptions): Promise<Schema.Health>;
+    #private;
+}
+export type ClientOptions = {
+    /**
+     * The bearer key, where the service asks for one.
+     */
+    key?: string | undefined;
+    /**
+     * How many times a busy service is asked again. Default: 3.
+     */
+    retries?: number | undefined;
+    /**
+     * The longest `Retry-After` to wait for. Default: 30.
+     */
+    maxWaitSeconds?: number | undefined;
+};
+export type CallOptions = {
+    signal?: AbortSignal;
+};
+export type BatchResult = Omit<Schema.BatchAnswer, "rows"> & {
+    rows: (Schema.RowResult & Record<string, unknown>)[];
+};
+export type TableQuery = NonNullable<Schema.operations["batch"]["parameters"]["query"]>;
+export type TableOptions = Omit<Schema.BatchRequest, "rows"> & Pick<TableQuery, "decimal" | "encoding">;
+export type Analysis = Exclude<keyof Schema.operations, "batch" | "health" | "metrics">;
+export type Charts = {
+    svg: string;
+    png: Blob;
+    "vega-lite": Schema.VegaLiteChart & Record<string, unknown>;
+};
+import type * as Schema from "#schema";
