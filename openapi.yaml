@@ -326,6 +326,13 @@ paths:
           - svg
           - png
           - vega-lite
+      - name: width
+        in: query
+        description: The width of the chart's panels, in pixels.
+        schema:
+          type: integer
+          minimum: 160
+          maximum: 1200
   /v1/posterior:
     post:
       operationId: posterior
@@ -431,6 +438,13 @@ paths:
           - svg
           - png
           - vega-lite
+      - name: width
+        in: query
+        description: The width of the chart's panels, in pixels.
+        schema:
+          type: integer
+          minimum: 160
+          maximum: 1200
   /v1/predictions:
     post:
       operationId: predictions
@@ -535,6 +549,13 @@ paths:
           - svg
           - png
           - vega-lite
+      - name: width
+        in: query
+        description: The width of the chart's panels, in pixels.
+        schema:
+          type: integer
+          minimum: 160
+          maximum: 1200
   /v1/robustness:
     post:
       operationId: robustness
@@ -632,6 +653,13 @@ paths:
           - svg
           - png
           - vega-lite
+      - name: width
+        in: query
+        description: The width of the chart's panels, in pixels.
+        schema:
+          type: integer
+          minimum: 160
+          maximum: 1200
   /v1/sequential:
     post:
       operationId: sequential
@@ -725,6 +753,13 @@ paths:
           - svg
           - png
           - vega-lite
+      - name: width
+        in: query
+        description: The width of the chart's panels, in pixels.
+        schema:
+          type: integer
+          minimum: 160
+          maximum: 1200
   /v1/design:
     post:
       operationId: design
@@ -827,6 +862,13 @@ paths:
           - svg
           - png
           - vega-lite
+      - name: width
+        in: query
+        description: The width of the chart's panels, in pixels.
+        schema:
+          type: integer
+          minimum: 160
+          maximum: 1200
   /v1/batch:
     post:
       operationId: batch
@@ -1153,6 +1195,13 @@ components:
           minItems: 2
           maxItems: 1000
           description: One row for each combination of levels.
+      x-test-fields:
+      - scale
+      - prior_odds
+      x-hypothesis-fields:
+      - terms
+      x-test-fields-beside-hypotheses:
+      - scale
       required:
       - type
       - factors
@@ -1189,6 +1238,17 @@ components:
           maxProperties: 64
           description: By term (`a`, `a:b`) and by error stratum (`subject`, and `subject:a` for each set of within
             factors). The highest stratum may be called `residual`.
+      x-test-fields:
+      - scale
+      - prior_odds
+      - random_scale
+      - random_slopes
+      x-hypothesis-fields:
+      - terms
+      x-test-fields-beside-hypotheses:
+      - scale
+      - random_scale
+      - random_slopes
       required:
       - type
       - subjects
@@ -1354,6 +1414,16 @@ components:
           minimum: 1
           maximum: 1000000000
           description: The number of trials.
+      x-test-fields:
+      - alternative
+      - null_value
+      - scale
+      - prior
+      - null_interval
+      - prior_odds
+      x-hypothesis-fields:
+      - prior
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       - successes
@@ -1373,6 +1443,7 @@ components:
           minimum: 1
           maximum: 1000000000
           description: The number of trials.
+      x-outcome: successes
       required:
       - type
       - trials
@@ -1614,6 +1685,10 @@ components:
           maximum: 1000000000.0
           description: The shape of the Dirichlet prior on each cell.
           default: 1.0
+      x-test-fields:
+      - prior_odds
+      x-hypothesis-fields: []
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       - table
@@ -1664,6 +1739,16 @@ components:
           minItems: 3
           maxItems: 1000000
           description: Those of the other.
+      x-test-fields:
+      - alternative
+      - null_value
+      - scale
+      - prior
+      - null_interval
+      - prior_odds
+      x-hypothesis-fields:
+      - prior
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       additionalProperties: false
@@ -1681,6 +1766,7 @@ components:
           minimum: 3
           maximum: 1000000000
           description: The number of pairs.
+      x-outcome: r
       required:
       - type
       - n
@@ -1949,6 +2035,16 @@ components:
           minimum: 0.01
           maximum: 0.999999999
           description: 'The interval''s level. Default: 0.95.'
+      x-test-fields:
+      - alternative
+      - null_value
+      - scale
+      - prior
+      - null_interval
+      - prior_odds
+      x-hypothesis-fields:
+      - prior
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       additionalProperties: false
@@ -1973,6 +2069,7 @@ components:
           minimum: 0.01
           maximum: 1000000000.0
           description: Its degrees of freedom. Without them the estimate is normal.
+      x-outcome: estimate
       required:
       - type
       - se
@@ -1987,6 +2084,9 @@ components:
         given:
           $ref: '#/components/schemas/EarlierData'
           description: The earlier data, likewise.
+        test:
+          $ref: '#/components/schemas/Test'
+          description: For linear models, the scales and options in force.
         parameter:
           type: string
           description: What the priors are about.
@@ -2468,6 +2568,17 @@ components:
           - log_odds_ratio
           - null
           description: What the estimates are. It sets the default priors.
+      x-test-fields:
+      - alternative
+      - null_value
+      - scale
+      - prior
+      - null_interval
+      - prior_odds
+      x-hypothesis-fields:
+      - prior
+      - heterogeneity
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       - studies
@@ -2625,6 +2736,11 @@ components:
           minimum: 1
           maximum: 1000000000
           description: The residual degrees of freedom.
+      x-test-fields:
+      - scale
+      - prior_odds
+      x-hypothesis-fields: []
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       - f
@@ -2730,6 +2846,16 @@ components:
           maximum: 1.0e+100
           description: The exposure. The rate is in events for each unit of it.
           default: 1.0
+      x-test-fields:
+      - alternative
+      - null_value
+      - scale
+      - prior
+      - null_interval
+      - prior_odds
+      x-hypothesis-fields:
+      - prior
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       - events
@@ -2751,6 +2877,7 @@ components:
           maximum: 1.0e+100
           description: The exposure.
           default: 1.0
+      x-outcome: events
       required:
       - type
       additionalProperties: false
@@ -2770,14 +2897,23 @@ components:
           minItems: 1
           maxItems: 1000
           description: The studies, each with its type.
+      x-test-fields:
+      - alternative
+      - null_value
+      - scale
+      - prior
+      - null_interval
+      - prior_odds
+      x-hypothesis-fields:
+      - prior
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       - studies
       additionalProperties: false
     Posterior:
       type: object
-      description: What one hypothesis says after the data. If they rule it out, its summaries are null and its
-        lists empty.
+      description: What one hypothesis says after the data. If they rule it out, its summaries are null.
       properties:
         mean:
           type:
@@ -2831,6 +2967,9 @@ components:
         curve:
           $ref: '#/components/schemas/PosteriorCurve'
           description: The densities.
+        prior_curve:
+          $ref: '#/components/schemas/PriorCurve'
+          description: The prior, over its own range.
         point_masses:
           type: array
           items:
@@ -2846,6 +2985,7 @@ components:
       - support_intervals
       - at
       - curve
+      - prior_curve
       - point_masses
     PosteriorAnswer:
       type: object
@@ -3200,6 +3340,26 @@ components:
           logit_normal: '#/components/schemas/LogitNormalPrior'
           logit_logistic: '#/components/schemas/LogitLogisticPrior'
           mixture: '#/components/schemas/MixturePrior'
+    PriorCurve:
+      type: object
+      description: The continuous part of a hypothesis before the data, on a grid that covers the bulk of it. Empty
+        for points.
+      properties:
+        x:
+          type: array
+          items:
+            type: number
+          description: Values of the parameter, in order.
+        density:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          description: The density, after any `given`.
+      required:
+      - x
+      - density
     Problem:
       type: object
       description: Why a request was not answered.
@@ -3294,6 +3454,11 @@ components:
           minimum: 0
           maximum: 100000
           description: The number of predictors in the nested model.
+      x-test-fields:
+      - scale
+      - prior_odds
+      x-hypothesis-fields: []
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       - n
@@ -3341,6 +3506,14 @@ components:
           minLength: 1
           maxLength: 200
           description: The variable to predict. The others are the predictors.
+      x-test-fields:
+      - scale
+      - prior_odds
+      - model_prior
+      x-hypothesis-fields:
+      - terms
+      x-test-fields-beside-hypotheses:
+      - scale
       required:
       - type
       - n
@@ -3881,6 +4054,16 @@ components:
           - boolean
           - 'null'
           description: 'Whether `x` and `y` are pairs. Default: false.'
+      x-test-fields:
+      - alternative
+      - null_value
+      - scale
+      - prior
+      - null_interval
+      - prior_odds
+      x-hypothesis-fields:
+      - prior
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       additionalProperties: false
@@ -3905,6 +4088,7 @@ components:
           minimum: 1
           maximum: 1000000000
           description: The size of the second group, if there is one.
+      x-outcome: t
       required:
       - type
       - n1
@@ -4127,6 +4311,16 @@ components:
           maximum: 1000000.0
           description: Its standard deviation.
           default: 1.0
+      x-test-fields:
+      - alternative
+      - null_value
+      - scale
+      - prior
+      - null_interval
+      - prior_odds
+      x-hypothesis-fields:
+      - prior
+      x-test-fields-beside-hypotheses: []
       required:
       - type
       - treatment_successes

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from schemas.contest import Contest
 from schemas.design import DesignAnswer, DesignRequest
 from schemas.evidence import EvidenceAnswer, EvidenceRequest
-from schemas.fields import Choice
+from schemas.fields import Choice, Whole
 from schemas.posterior import PosteriorAnswer, PosteriorRequest
 from schemas.predictions import PredictionsAnswer, PredictionsRequest
 from schemas.record import Record, wire
@@ -14,12 +14,14 @@ from schemas.sequential import SequentialAnswer, SequentialRequest
 
 CHART_FORMATS = {"svg": "image/svg+xml", "png": "image/png", "vega-lite": "application/json"}
 """With their media types."""
+CHART_WIDTH = 480
 
 
 class AnalysisQuery(Record):
     """The query of an analysis."""
 
     format: str = wire(Choice("json", *CHART_FORMATS), "Asks for the answer's chart in place of JSON.", "json")
+    width: int = wire(Whole(160, 1200), "The width of the chart's panels, in pixels.", CHART_WIDTH)
 
 
 class Endpoint(NamedTuple):

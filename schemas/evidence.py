@@ -9,7 +9,7 @@ from schemas.data.pooled import EARLIER_DATA, given_faults
 from schemas.data.summary import Summary
 from schemas.faults import Fault
 from schemas.fields import Choice, Json, Many, Number, OrNull, Text, Whole
-from schemas.hypotheses import Pair
+from schemas.hypotheses import Pair, Test
 from schemas.priors import PRIORS, Prior
 from schemas.record import Nested, Record, Tagged, wire
 
@@ -109,6 +109,7 @@ class EvidenceAnswer(Record):
 
     data: Summary = wire(Tagged(DATA), "The data, with every default filled in.")
     given: Summary | None = wire(Tagged(EARLIER_DATA), "The earlier data, likewise.", None)
+    test: Test | None = wire(Nested(Test), "For linear models, the scales and options in force.", None)
     parameter: str | None = wire(Text(), "What the priors are about.", None)
     marginal_likelihood_kind: str = wire(
         Choice("probability", "density", "relative"),

@@ -1,6 +1,7 @@
 """Marshmallow fields for plain values and lists. Each one also writes its own JSON Schema."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -16,6 +17,8 @@ Refer: TypeAlias = Callable[[Any], Json]
 
 Numbers: TypeAlias = NDArray[np.float64] | Any
 """One number in a single request, and a column of them in a batch."""
+
+_NUMERAL = re.compile(r"-?\d{1,30}(\.\d{1,30})?([eE][+-]?\d{1,2})?")
 
 
 def faults_in(error: ValidationError) -> list[Fault]:
@@ -70,7 +73,9 @@ class Number(Wire):
 
     def read(self, value: Any) -> Any:
         if type(value) not in (int, float):
-            hint = ", without quotes" if isinstance(value, str) else ""
+            hint = ""
+            if isinstance(value, str):
+                hint = ", without quotes" if _NUMERAL.fullmatch(value) else f", not {quoted(value)}"
             raise ValidationError(f"Give {self.wanted}{hint}.")
         if not self.accepts(value):
             raise ValidationError(f"Give {self.wanted}, not {value!r}.")
@@ -164,7 +169,9 @@ class NumberOrWord(Wire):
         self.number, self.word = number, word
 
     def read(self, value: Any) -> Any:
-        return (self.word if isinstance(value, str) else self.number).read(value)
+        if isinstance(value, str) and not _NUMERAL.fullmatch(value):
+            return self.word.read(value)
+        return self.number.read(value)
 
     def json_schema(self, refer: Refer) -> Json:
         return {"anyOf": [self.number.json_schema(refer), self.word.json_schema(refer)]}

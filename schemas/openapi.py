@@ -69,7 +69,7 @@ class _Components:
         properties = (tag if kind.tag else {}) | {key: self._property(each) for key, each in declared.items()}
         required = [key for key in properties if key not in declared or declared[key].default is REQUIRED]
         description = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(kind) or "")
-        schema = {"type": "object", "description": description, "properties": properties}
+        schema = {"type": "object", "description": description, "properties": properties, **kind.spec_extensions()}
         # Answers may gain fields; requests may not.
         closed = {"additionalProperties": kind.is_open} if self._in_request else {}
         return schema | ({"required": required} if required else {}) | closed

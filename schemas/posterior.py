@@ -53,6 +53,13 @@ class PosteriorCurve(Record):
     log_evidence_ratio: Numbers = wire(Many(OrNull(Number())), "Its natural log.")
 
 
+class PriorCurve(Record):
+    """The continuous part of a hypothesis before the data, on a grid that covers the bulk of it. Empty for points."""
+
+    x: Numbers = wire(Many(Number()), "Values of the parameter, in order.")
+    density: Numbers = wire(Many(OrNull(Number())), "The density, after any `given`.")
+
+
 class PointMass(Record):
     """A value that has a probability of its own within a hypothesis."""
 
@@ -62,7 +69,7 @@ class PointMass(Record):
 
 
 class Posterior(PosteriorSummary):
-    """What one hypothesis says after the data. If they rule it out, its summaries are null and its lists empty."""
+    """What one hypothesis says after the data. If they rule it out, its summaries are null."""
 
     name: str = wire(Text(), "The hypothesis.")
     probability: float = wire(Number(0, 1), "Its posterior probability, which is its weight in `averaged`.")
@@ -72,6 +79,7 @@ class Posterior(PosteriorSummary):
     )
     at: Sequence[EvidenceRatio] = wire(Many(Nested(EvidenceRatio)), "The evidence ratio at the values asked for.")
     curve: PosteriorCurve = wire(Nested(PosteriorCurve), "The densities.")
+    prior_curve: PriorCurve = wire(Nested(PriorCurve), "The prior, over its own range.")
     point_masses: Sequence[PointMass] = wire(Many(Nested(PointMass)), "The point masses.")
 
 

@@ -57,6 +57,11 @@ class Record:
         record.__dict__.update(values)
         return record
 
+    @classmethod
+    def spec_extensions(cls) -> Json:
+        """What a form needs to know of it, beyond its fields."""
+        return {}
+
     def completed(self) -> Self:
         """The record with those defaults filled in that depend on its other fields."""
         return self

@@ -12,7 +12,7 @@ from schemas.data.poisson import PoissonData
 from schemas.data.summary import ParameterSummary
 from schemas.data.t_test import TTestData, too_few_observations
 from schemas.faults import Fault
-from schemas.fields import Number, Whole, raw_scale, shape_or_df
+from schemas.fields import Json, Number, Whole, raw_scale, shape_or_df
 from schemas.record import Record, Tagged, Union, declarations, wire
 
 _MOST = 10**9
@@ -24,6 +24,10 @@ class Study(Record):
     kind: ClassVar[type[ParameterSummary]]
     statistic: ClassVar[str]
     """The field of `kind` that is the outcome."""
+
+    @classmethod
+    def spec_extensions(cls) -> Json:
+        return {"x-outcome": cls.statistic}
 
     @property
     def outcome_range(self) -> Number:

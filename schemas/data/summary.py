@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from schemas.faults import Fault
-from schemas.fields import standard_scale
+from schemas.fields import Json, standard_scale
 from schemas.hypotheses import Hypothesis, Test
 from schemas.parameter import Parameter
 from schemas.record import Record, declarations
@@ -23,6 +23,14 @@ class Summary(Record):
     test_fields_beside_hypotheses: ClassVar[tuple[str, ...]] = ()
     column_aliases: ClassVar[Mapping[str, tuple[str, str]]] = {}
     """Other names of columns in a batch: the field that each stands for, and the column that stops it."""
+
+    @classmethod
+    def spec_extensions(cls) -> Json:
+        return {
+            "x-test-fields": cls.test_fields,
+            "x-hypothesis-fields": cls.hypothesis_fields,
+            "x-test-fields-beside-hypotheses": cls.test_fields_beside_hypotheses,
+        }
 
     def test_faults(self, test: Test) -> Iterator[Fault]:
         """What makes the shorthand unfit for this data."""

@@ -33,6 +33,7 @@ def evidence(request: EvidenceRequest) -> EvidenceAnswer:
     return EvidenceAnswer(
         data=data,
         given=request.given,
+        test=handler.settings(question.test),
         parameter=data.parameter.name if isinstance(data, ParameterSummary) else None,
         marginal_likelihood_kind=handler.kind(data),
         hypotheses=[_weighed_hypothesis(weighing, index) for index in kept],

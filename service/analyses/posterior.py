@@ -17,6 +17,7 @@ from schemas.posterior import (
     PosteriorCurve,
     PosteriorRequest,
     PosteriorSummary,
+    PriorCurve,
 )
 from service.analyses.comparison import TOO_ILL_CONDITIONED
 from service.analyses.weighing import resolved, weigh
@@ -30,7 +31,7 @@ from service.priors.distribution import Atom
 from service.work import charge
 
 _INTEGRALS_FOR_A_PIECE = 4
-_SECONDS_TO_SEARCH_A_PIECE = 8e-3
+_SECONDS_TO_SEARCH_A_PIECE = 1e-2
 _NOTHING = np.empty(0)
 _UNDEFINED: dict[str, Any] = {"mean": math.nan, "sd": math.nan, "median": math.nan, "interval": (math.nan, math.nan)}
 
@@ -91,7 +92,7 @@ def _summaries(belief: Belief, level: float) -> dict[str, Any]:
 def _posterior(update: _Update, request: PosteriorRequest, name: str, probability: float) -> Posterior:
     is_possible = update.log_marginal > -math.inf
     at = np.array(request.at) if is_possible else _NOTHING
-    ratios = update.log_ratio(at)
+    ratios, bulk = update.log_ratio(at), _grid(update.before, request.points, tail=0.25, reach=2)
     return Posterior(
         name=name,
         probability=probability,
@@ -102,13 +103,14 @@ def _posterior(update: _Update, request: PosteriorRequest, name: str, probabilit
             for value, ratio, log_ratio in zip(at.tolist(), np.exp(ratios).tolist(), ratios.tolist(), strict=True)
         ],
         curve=_curve(update, _grid(update.after, request.points)),
-        point_masses=_point_masses(update) if is_possible else [],
+        prior_curve=PriorCurve(x=bulk, density=np.exp(_log_density(update.before, bulk))),
+        point_masses=_point_masses(update),
     )
 
 
 def _point_masses(update: _Update) -> list[PointMass]:
     masses: dict[float, Floats] = {}
-    weights = np.exp([update.before.log_weights, update.after.log_weights]).T
+    weights = np.nan_to_num(np.exp([update.before.log_weights, update.after.log_weights])).T
     for part, both in zip(update.after.components, weights, strict=True):
         if isinstance(part, Atom):
             masses[float(part.value)] = np.minimum(masses.get(float(part.value), 0) + both, 1)
@@ -139,17 +141,21 @@ def _support_intervals(update: _Update) -> list[list[float]]:
     return merged
 
 
-def _grid(belief: Belief, count: int) -> Floats:
-    """Values around the posterior's mass, spaced in three parts: evenly, by its quantiles, and by its nodes."""
+def _grid(belief: Belief, count: int, tail: float = 0.05, reach: float = 6) -> Floats:
+    """Values around a belief's mass, spaced in three parts: evenly, by its quantiles, and by its nodes.
+
+    Heavy tails are followed for `reach` times the range between the `tail` quantiles.
+    """
     weighted = [(part, weight) for part, weight in belief.weighted() if isinstance(part, Piece)]
     if not weighted:
         return _NOTHING
     pieces, continuous = [piece for piece, _ in weighted], Belief.normalised(weighted)
-    first, low, high, last = np.clip(continuous.quantiles([1e-4, 0.05, 0.95, 1 - 1e-4]), -1e300, 1e300)
+    first, low, high, last = np.clip(continuous.quantiles([1e-4, tail, 1 - tail, 1 - 1e-4]), -1e300, 1e300)
     span = high - low
-    lower = max(max(first, low - 6 * span) - span / 4, min(piece.lower for piece in pieces))
-    upper = min(min(last, high + 6 * span) + span / 4, max(piece.upper for piece in pieces))
-    nodes = np.unique(np.clip(np.concatenate([[lower, upper], *(piece.nodes for piece in pieces[:4])]), lower, upper))
+    lower = max(max(first, low - reach * span) - span / 4, min(piece.lower for piece in pieces))
+    upper = min(min(last, high + reach * span) + span / 4, max(piece.upper for piece in pieces))
+    nodes, margin = np.concatenate([piece.nodes for piece in pieces[:4]]), (upper - lower) / 1e4
+    nodes = np.unique([lower, upper, *nodes[(nodes > lower + margin) & (nodes < upper - margin)]])
     knots = np.union1d(nodes, np.linspace(lower, upper, 400))
     # Nodes thin out geometrically, so their ranks bridge the gap between a narrow peak and a wide range.
     progress = np.maximum.accumulate(continuous.cdf(knots)) + np.interp(knots, nodes, np.linspace(0, 1, len(nodes)))

@@ -11,16 +11,22 @@ from service.charts.draw import draw
 
 routes = Blueprint("analyses", __name__)
 
+_PLAIN = AnalysisQuery()
+
+
+def _query() -> AnalysisQuery:
+    """Other parameters are the client's own, such as cache breakers."""
+    width = request.args.get("width", type=int) or request.args.get("width")
+    return load(AnalysisQuery, {"format": request.args.get("format"), "width": width})
+
 
 def answer(name: str) -> Response:
-    chart_format = "json"
-    if request.query_string:
-        chart_format = load(AnalysisQuery, {"format": request.args.get("format")}).format
+    query = _query() if request.query_string else _PLAIN
     with admitted(MAX_BODY_BYTES, "application/json") as body:
         result = analyse(name, parse_json(body))
-        if chart_format == "json":
+        if query.format == "json":
             return Response(dump_json(result), content_type="application/json")
-        return Response(draw(name, result, chart_format), content_type=CHART_FORMATS[chart_format])
+        return Response(draw(name, result, query.format, query.width), content_type=CHART_FORMATS[query.format])
 
 
 for endpoint in ENDPOINTS.values():

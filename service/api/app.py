@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from service.api import analyses, batch, documentation
+from service.api import analyses, batch, dashboard, documentation
 from service.api.access import allow_origins, require_keys
 from service.api.admission import add_lanes
 from service.api.monitoring import monitor
@@ -18,6 +18,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     add_lanes(app, settings)
     app.register_blueprint(analyses.routes)
     app.register_blueprint(batch.routes)
+    app.register_blueprint(dashboard.routes)
     app.register_blueprint(documentation.routes)
     if settings.api_keys:
         require_keys(app, settings.api_keys)

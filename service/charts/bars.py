@@ -5,7 +5,7 @@ import heapq
 from schemas.design import DesignAnswer
 from schemas.evidence import EvidenceAnswer
 from schemas.fields import Json, short
-from service.charts.parts import COLOURS, GREY, INK, brief, by_name, chart, number, printable
+from service.charts.parts import COLOURS, GREY, INK, Chart, brief, by_name, number, printable
 
 _MOST_BARS = 12
 
@@ -24,7 +24,7 @@ def _probability(value: float) -> str:
     return "< 0.001" if 0 < value < 0.0005 else "> 0.999" if 0.9995 < value < 1 else f"{value:.3f}"
 
 
-def evidence_chart(answer: EvidenceAnswer) -> Json:
+def evidence_chart(answer: EvidenceAnswer) -> Chart:
     everyone = answer.hypotheses
     likeliest = heapq.nlargest(_MOST_BARS, range(len(everyone)), key=lambda at: everyone[at].posterior_probability)
     shown = [everyone[at] for at in (sorted(likeliest) if len(everyone) <= _MOST_BARS else likeliest)]
@@ -54,12 +54,12 @@ def evidence_chart(answer: EvidenceAnswer) -> Json:
     }
     count = answer.models_considered or len(everyone)
     if len(answer.comparisons) == 1:
-        return chart(answer.comparisons[0].summary, [panel])
+        return Chart(answer.comparisons[0].summary, [panel])
     subtitle = f"The {len(shown)} most probable of {count:,}" if count > len(shown) else None
-    return chart("Belief in each hypothesis, before and after the data", [panel], subtitle)
+    return Chart("Belief in each hypothesis, before and after the data", [panel], subtitle)
 
 
-def design_chart(answer: DesignAnswer) -> Json:
+def design_chart(answer: DesignAnswer) -> Chart:
     design, pair = answer.design, answer.comparison
     kinds = [f"favors {brief(pair.denominator)} ", "inconclusive", f"favors {brief(pair.numerator)}"]
     shown, values = design.outcomes[:_MOST_BARS], []
@@ -88,4 +88,4 @@ def design_chart(answer: DesignAnswer) -> Json:
         if name != "type"
     )
     subtitle = f"Compelling evidence is a Bayes factor of {short(design.threshold)} or more, either way."
-    return chart(f"What a study with {sizes} may show", [panel], subtitle)
+    return Chart(f"What a study with {sizes} may show", [panel], subtitle)

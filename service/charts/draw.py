@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from schemas.codec import dump_json
-from schemas.fields import Json
+from schemas.endpoints import CHART_WIDTH
 from schemas.record import Record
 from service.charts.bars import design_chart, evidence_chart
+from service.charts.parts import Chart, laid_out
 from service.charts.paths import robustness_chart, sequential_chart
 from service.charts.posterior import posterior_chart
 from service.charts.predictions import predictions_chart
 from service.work import charge
 
-_CHARTS: dict[str, Callable[[Any], Json]] = {
+_CHARTS: dict[str, Callable[[Any], Chart]] = {
     "evidence": evidence_chart,
     "posterior": posterior_chart,
     "predictions": predictions_chart,
@@ -28,9 +29,9 @@ _PNG_PIXELS_PER_INCH = 216
 _renderer = threading.Lock()
 
 
-def draw(analysis: str, answer: Record, chart_format: str) -> bytes:
+def draw(analysis: str, answer: Record, chart_format: str, width: int = CHART_WIDTH) -> bytes:
     with np.errstate(all="ignore"):
-        spec = dump_json(_CHARTS[analysis](answer))
+        spec = dump_json(laid_out(_CHARTS[analysis](answer), width))
     if chart_format == "vega-lite":
         return spec
     charge(_SECONDS_TO_RENDER)

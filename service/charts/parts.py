@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from schemas.hypotheses import Pair
 from service.analyses.comparison import STRENGTH_THRESHOLDS
 from service.numerics.arrays import Floats
 
-WIDTH = 480
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 INK, GREY = "#222222", "#8A8A8A"
@@ -34,10 +33,11 @@ _FACTOR_LABEL = (
 _CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "view": {"stroke": None},
-    "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "grid": False, "titleLimit": WIDTH},
-    "legend": {"orient": "top", "labelFontSize": 11, "title": None, "labelLimit": 200, "columns": 4},
-    "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555555", "offset": 10, "limit": WIDTH + 80},
+    "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "grid": False},
+    "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555555", "offset": 10},
 }
+_LEGEND = {"orient": "top", "labelFontSize": 11, "title": None, "labelLimit": 200}
+_CAPTION = {"fontSize": 12, "fontWeight": "normal", "frame": "group"}
 
 
 def printable(text: str) -> str:
@@ -50,18 +50,33 @@ def brief(name: str, longest: int = 28) -> str:
     return printable(name if len(name) <= longest else name[: longest - 1] + "…")
 
 
-def chart(title: str, panels: Sequence[Json], subtitle: str | None = None) -> Json:
-    heading = {"text": textwrap.wrap(printable(title), 78)}
+class Chart(NamedTuple):
+    title: str
+    panels: Sequence[Json]
+    subtitle: str | None = None
+
+
+def laid_out(chart: Chart, width: int) -> Json:
+    """The Vega-Lite spec, with its titles wrapped to its panels' width."""
+
+    def lines(text: str, pixels_for_a_letter: float) -> list[str]:
+        return textwrap.wrap(printable(text), int((width + 60) / pixels_for_a_letter))
+
+    def sized(panel: Json) -> Json:
+        caption = {"title": {"text": lines(panel["title"], 5.8), **_CAPTION}} if "title" in panel else {}
+        return panel | {"width": width} | caption
+
+    subtitle = {"subtitle": lines(chart.subtitle, 5.8)} if chart.subtitle else {}
     return {
         "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
-        "title": heading | ({"subtitle": textwrap.wrap(printable(subtitle), 95)} if subtitle else {}),
-        "description": printable(title),
-        "vconcat": [{"width": WIDTH} | panel for panel in panels],
+        "title": {"text": lines(chart.title, 7), **subtitle},
+        "description": printable(chart.title),
+        "vconcat": [sized(panel) for panel in chart.panels],
         "resolve": {"scale": {"color": "independent", "strokeDash": "independent"}},
         "spacing": 14,
         "padding": 10,
         "background": "white",
-        "config": _CONFIG,
+        "config": _CONFIG | {"legend": {**_LEGEND, "columns": width // 110}},
     }
 
 

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from schemas.fields import Json, short
+from schemas.fields import short
 from schemas.robustness import RobustnessAnswer
 from schemas.sequential import SequentialAnswer
 from service.analyses.comparison import ratio_text
-from service.charts.parts import INK, axis_of, brief, chart, dot, factor_panel, table
+from service.charts.parts import INK, Chart, axis_of, brief, dot, factor_panel, table
 
 
-def robustness_chart(answer: RobustnessAnswer) -> Json:
+def robustness_chart(answer: RobustnessAnswer) -> Chart:
     found = answer.robustness
     # The maximum may lie between the values, and then the line should pass through it.
     values = np.append(found.values, found.maximum.value)
@@ -28,10 +28,10 @@ def robustness_chart(answer: RobustnessAnswer) -> Json:
     for name, point in list(marks.items())[1:]:
         dot(panel, point.value, point.log_bayes_factor, name.lower())
     notes = [f"{name}: {ratio_text(each.log_bayes_factor)} at {each.value:.3g}." for name, each in marks.items()]
-    return chart("How the evidence depends on the prior", [panel], " ".join(notes))
+    return Chart("How the evidence depends on the prior", [panel], " ".join(notes))
 
 
-def sequential_chart(answer: SequentialAnswer) -> Json:
+def sequential_chart(answer: SequentialAnswer) -> Chart:
     path = answer.sequential
     factors, crossing = path.log_bayes_factors, path.first_crossing
     margin = max(0.02 * len(factors), 0.25)
@@ -42,7 +42,7 @@ def sequential_chart(answer: SequentialAnswer) -> Json:
     panel["layer"].insert(-1, {"data": table(y=[-level, level]), "mark": rule, "encoding": {"y": y}})
     threshold = f"the threshold of {short(path.threshold)} (dashed)"
     if crossing is None:
-        return chart("The evidence at each look", [panel], f"No look reached {threshold}.")
+        return Chart("The evidence at each look", [panel], f"No look reached {threshold}.")
     dot(panel, crossing.look, float(factors[crossing.look - 1]), f"look {crossing.look:,}")
     subtitle = f"Look {crossing.look:,} first reached {threshold}, for {brief(crossing.favors)}."
-    return chart("The evidence at each look", [panel], subtitle)
+    return Chart("The evidence at each look", [panel], subtitle)

@@ -10,14 +10,13 @@ from service.charts.parts import (
     COLOURS,
     GREY,
     INK,
+    Chart,
     axis_of,
     brief,
     by_name,
-    chart,
     height_axis,
     log_axis,
     marker,
-    printable,
     table,
 )
 
@@ -73,7 +72,7 @@ def _density_panel(answer: PosteriorAnswer, found: Posterior, x: Json) -> Json:
         layers += marker(x, value, text, line)
     median, start, stop = (_rounded(value, upper - lower) for value in (found.median, lower, upper))
     title = f"{brief(found.name)}: median {median}, {short(100 * answer.level)}% interval (shaded) {start} to {stop}"
-    return {"title": {"text": printable(title), "fontSize": 12, "fontWeight": "normal"}, "height": 170, "layer": layers}
+    return {"title": title, "height": 170, "layer": layers}
 
 
 def _ratio_panel(found: Posterior, x: Json) -> Json:
@@ -86,11 +85,7 @@ def _ratio_panel(found: Posterior, x: Json) -> Json:
     shade = {"type": "rect", "color": COLOURS[2], "opacity": 0.14}
     line = table(x=found.curve.x, y=np.clip(digits, 3 * lower, 2 * upper))
     return {
-        "title": {
-            "text": "Values whose ratio exceeds 1 (shaded) gained belief",
-            "fontSize": 11,
-            "fontWeight": "normal",
-        },
+        "title": "Values whose ratio exceeds 1 (shaded) gained belief",
         "height": 110,
         "layer": [
             {"data": {"values": gains}, "mark": shade, "encoding": {"x": x, "x2": {"field": "x2"}}},
@@ -129,7 +124,7 @@ def _points_panel(answer: PosteriorAnswer) -> Json:
     return {"height": 200, "layer": layers}
 
 
-def posterior_chart(answer: PosteriorAnswer) -> Json:
+def posterior_chart(answer: PosteriorAnswer) -> Chart:
     continuous = [each for each in answer.posteriors if len(each.curve.x)]
     likeliest = sorted(continuous, key=lambda each: -each.probability)[:_MOST_PANELS]
     panels = []
@@ -141,6 +136,6 @@ def posterior_chart(answer: PosteriorAnswer) -> Json:
         if len(continuous) > len(likeliest)
         else None
     )
-    return chart(
+    return Chart(
         f"Belief about the {answer.parameter}, before and after the data", panels or [_points_panel(answer)], subtitle
     )

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from schemas.fields import Json, short
+from schemas.fields import short
 from schemas.predictions import Predictions, PredictionsAnswer
 from service.analyses.comparison import ratio_text
 from service.charts.parts import (
     COLOURS,
+    Chart,
     axis_of,
     by_name,
-    chart,
     dot,
     factor_panel,
     height_axis,
@@ -46,7 +46,7 @@ def _range_to_show(found: Predictions, outcomes: Floats, lines: list[Floats]) ->
     return float(min([lower, *ends])), float(max([upper, *ends]))
 
 
-def predictions_chart(answer: PredictionsAnswer) -> Json:
+def predictions_chart(answer: PredictionsAnswer) -> Chart:
     found, pair, observed = answer.predictions, answer.comparison, answer.predictions.observed
     outcomes, order = np.unique(np.asarray(found.outcomes, dtype=float), return_index=True)
     # The two that are compared take the colours of their bands.
@@ -90,4 +90,4 @@ def predictions_chart(answer: PredictionsAnswer) -> Json:
     if len(found.hypotheses) > len(shown):
         subtitle = f"{len(shown)} of {len(found.hypotheses)} hypotheses"
     title = "What each hypothesis predicts, and the evidence that each outcome gives"
-    return chart(title, [{"height": 190, "layer": layers}, factors], subtitle)
+    return Chart(title, [{"height": 190, "layer": layers}, factors], subtitle)

@@ -5,16 +5,21 @@ from schemas.hypotheses import Test
 from service.handlers.factorial import balanced
 from service.handlers.factorial.balanced import Line, Stratum
 from service.handlers.handler import Question
-from service.handlers.linear import FactorialHandler
+from service.handlers.linear import FactorialHandler, squared
 from service.numerics.arrays import Indices
 from service.numerics.log_value import LogValue
 
 
 class AnovaTableHandler(FactorialHandler[AnovaTableData]):
+    def settings(self, test: Test) -> Test:
+        slopes = test.random_slopes is not False
+        return super().settings(test).replace(random_scale=test.random_scale or 1.0, random_slopes=slopes)
+
     def log_bayes_factors(self, data: AnovaTableData, models: Indices, scale: float, test: Test) -> LogValue:
         sources, count = data.sources, data.observations
+        test = self.settings(test)
         *lower, _ = data.strata
-        random = lower[:1] if test.random_slopes is False else lower
+        random = lower if test.random_slopes else lower[:1]
         joined = [sources[name] for within, name in data.strata.items() if within not in random]
         df = sum(source.df for source in joined)
         unit = sum(source.squares for source in joined) / df
@@ -29,7 +34,8 @@ class AnovaTableHandler(FactorialHandler[AnovaTableData]):
         strata = [
             Stratum(
                 line(
-                    data.strata[within], count / (data.subjects * data.cells_of(within)) * (test.random_scale or 1) ** 2
+                    data.strata[within],
+                    count / (data.subjects * data.cells_of(within)) * float(squared(test.random_scale)),
                 ),
                 [term for home, term in terms if home == within],
             )

@@ -67,6 +67,10 @@ class Handler(ABC, Generic[S]):
     def seconds_for_a_row(self, question: Question[S]) -> float:
         """An estimate of the work in `log_marginals`."""
 
+    def settings(self, test: Test) -> Test | None:
+        """What in `test` shapes the priors and shows in no hypothesis, with its defaults filled in."""
+        return None
+
     def inclusions(self, question: Question[S]) -> Sequence[Inclusion] | None:
         """The terms whose evidence is summed over hypotheses, if there are any."""
         return None

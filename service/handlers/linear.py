@@ -32,6 +32,9 @@ class LinearHandler(Handler[L]):
     def expand(self, data: L, test: Test) -> Sequence[Hypothesis]:
         return two_models(test)
 
+    def settings(self, test: Test) -> Test:
+        return Test(scale=self.scale(test), model_prior=test.model_prior)
+
     def seconds_for_a_row(self, question: Question[L]) -> float:
         return 1e-5 * len(question.hypotheses)
 

@@ -1,0 +1,85 @@
+// The tabs, and the options and output of the one that is open.
+
+import { ask, drawChart } from "./api.js";
+import { batchOptions, batchView } from "./batch.js";
+import { button, byId, el, fill, save } from "./dom.js";
+import { fields, Place } from "./form.js";
+import { questionOf, requestOf, typesFor } from "./spec.js";
+import { appliesTo, requestFor, SHARED_FIELDS, state, TABS } from "./state.js";
+import { VIEWS } from "./views.js";
+import { spaced } from "./words.js";
+
+const TITLES = { batch: "CSV file" };
+const PINNED = ["level", "observed", "threshold", "looks", "truths", "target", "vary"];
+const ROOM_FOR_LABELS = 150;
+
+export function drawTabs(changed) {
+  const open = (tab) => {
+    state.tab = tab;
+    changed(true);
+    byId(`tab ${tab}`).focus();
+  };
+  const onkeydown = (event) => {
+    const at = TABS.indexOf(state.tab);
+    const next = { ArrowRight: at + 1, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
+    if (next === undefined) return;
+    event.preventDefault();
+    open(TABS.at(next % TABS.length));
+  };
+  const tabs = TABS.map((tab) => {
+    const isOpen = tab === state.tab;
+    const attributes = { role: "tab", id: `tab ${tab}`, "aria-selected": String(isOpen), "aria-controls": "panel", tabindex: isOpen ? 0 : -1, onkeydown };
+    return button(TITLES[tab] ?? tab[0].toUpperCase() + tab.slice(1), () => open(tab), attributes);
+  });
+  fill(byId("tabs"), tabs);
+  byId("panel").setAttribute("aria-label", TITLES[state.tab] ?? state.tab);
+  byId("question").textContent = questionOf(state.tab);
+}
+
+/** `latest` gives the last answer, whose names make a first target. */
+export function drawOptions(changed, latest) {
+  const { tab, options, request } = state;
+  if (tab === "evidence" || !appliesTo(tab)) return fill(byId("options"));
+  if (tab === "batch") return fill(byId("options"), batchOptions(changed));
+  const schema = requestOf(tab);
+  const only = Object.keys(schema.properties).filter((key) => !SHARED_FIELDS.includes(key));
+  const numerator = () => latest()?.comparisons[0].numerator;
+  const each = {
+    study: { keepsType: true },
+    looks: { legend: "earlier looks", noun: "an earlier look", first: () => request.data, required: false },
+    target: { first: () => ({ truth: options.design.truths?.at(-1).name ?? numerator(), favors: numerator(), probability: 0.8 }) },
+    vary: { noun: "my own range", first: () => ({ hypothesis: numerator(), field: "scale", from: 0.05, to: 2 }) },
+  };
+  const root = Object.assign(new Place(options, tab, "", changed), { pointer: "" });
+  return fill(byId("options"), fields(root, schema, { only, pinned: PINNED, each }));
+}
+
+function figure(tab, request, picture) {
+  const src = URL.createObjectURL(picture);
+  const image = el("img", { src, alt: `A chart of the ${tab} above`, onload: () => URL.revokeObjectURL(src) });
+  const download = (format) => button(`Save as ${format.toUpperCase()}`, async () => save(await drawChart(tab, request, format), `${tab}.${format}`), { class: "quiet" });
+  return el("figure", {}, image, el("figcaption", {}, download("svg"), download("png")));
+}
+
+/** `known` holds answers that have been asked for already, by analysis. */
+export async function drawOutput(known, signal) {
+  const [{ tab }, output] = [state, byId("output")];
+  const show = (...nodes) => {
+    signal.throwIfAborted();
+    fill(output, nodes).classList.remove("stale");
+  };
+  if (!appliesTo(tab)) return show(el("p", {}, `This takes only these kinds of data: ${typesFor(tab).map(spaced).join(", ")}.`));
+  if (tab === "batch") return show(await batchView(signal));
+  const request = requestFor(tab);
+  const text = VIEWS[tab](known[tab] ?? (await ask(tab, request, signal)), request);
+  // The numbers come first. The old chart holds the new one's place, so that the page does not jump.
+  const old = output.dataset.tab === tab && output.querySelector("figure");
+  if (old) old.classList.add("stale");
+  show(text, old);
+  output.dataset.tab = tab;
+  const width = Math.round(Math.min(Math.max(output.clientWidth - ROOM_FOR_LABELS, 200), 560));
+  const picture = await drawChart(tab, request, "svg", width, signal);
+  signal.throwIfAborted();
+  if (old) old.remove();
+  output.append(figure(tab, request, picture));
+}

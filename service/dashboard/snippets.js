@@ -1,0 +1,83 @@
+// A request as code that runs as it stands, and a result as a paragraph.
+
+import { factor, fieldsInWords, priorInWords, rounded, spaced } from "./words.js";
+
+const JSON_STYLE = { object: ["{", "}"], list: ["[", "]"], pair: ": ", true: "true", false: "false" };
+const PYTHON_STYLE = { ...JSON_STYLE, true: "True", false: "False" };
+const R_STYLE = { object: ["list(", ")"], list: ["list(", ")"], pair: " = ", true: "TRUE", false: "FALSE", bare: /^[a-z][a-z_0-9]*$/ };
+const R_RESERVED = /^(if|else|repeat|while|function|for|next|break|in)$/;
+
+function literal(value, style, indent = "") {
+  if (typeof value === "boolean") return style[value];
+  if (value === null) return style === JSON_STYLE ? "null" : style === R_STYLE ? "NULL" : "None";
+  if (typeof value !== "object") return JSON.stringify(value);
+  const isList = Array.isArray(value);
+  const name = (key) => (style.bare?.test(key) && !R_RESERVED.test(key) ? key : JSON.stringify(key));
+  const parts = Object.entries(value).map(([key, item]) => (isList ? "" : name(key) + style.pair) + literal(item, style, `${indent}  `));
+  const [open, close] = isList ? style.list : style.object;
+  const line = open + parts.join(", ") + close;
+  const isFlat = isList && value.every((item) => typeof item !== "object");
+  return line.length < 78 - indent.length || (isFlat && line.length < 2000) ? line : `${open}\n${indent}  ${parts.join(`,\n${indent}  `)}\n${indent}${close}`;
+}
+
+const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** Each takes the address, the request, the answer's field to print, and whether a key is needed. */
+export const SNIPPETS = {
+  curl: (url, request, _, key) => `curl -sS ${shellWord(url)} -H 'Content-Type: application/json' \\
+${key ? '  -H "Authorization: Bearer $BAYESEVIDENCE_KEY" \\\n' : ""}  -d ${shellWord(literal(request, JSON_STYLE))}`,
+
+  R: (url, request, field, key) => `library(httr2)
+
+body <- ${literal(request, R_STYLE)}
+answer <- request(${JSON.stringify(url)}) |>
+${key ? '  req_auth_bearer_token(Sys.getenv("BAYESEVIDENCE_KEY")) |>\n' : ""}  req_body_json(body, digits = I(17)) |>
+  req_error(body = function(response) resp_body_json(response)$detail) |>
+  req_perform() |>
+  resp_body_json()
+str(answer$${field}, digits.d = 10)`,
+
+  JavaScript: (url, request, field, key) => `const response = await fetch(${JSON.stringify(url)}, {
+  method: "POST",
+  headers: { "Content-Type": "application/json"${key ? ", Authorization: `Bearer ${process.env.BAYESEVIDENCE_KEY}`" : ""} },
+  body: JSON.stringify(${literal(request, JSON_STYLE, "  ")}),
+});
+const answer = await response.json();
+if (!response.ok) throw new Error(answer.detail);
+console.log(answer.${field});`,
+
+  Python: (url, request, field, key) => `import json
+${key ? "import os\n" : ""}from urllib.request import Request, urlopen
+
+body = ${literal(request, PYTHON_STYLE)}
+headers = {"Content-Type": "application/json"${key ? ', "Authorization": "Bearer " + os.environ["BAYESEVIDENCE_KEY"]' : ""}}
+with urlopen(Request(${JSON.stringify(url)}, json.dumps(body).encode(), headers)) as response:
+    print(json.load(response)["${field}"])`,
+};
+
+function priorsSentence({ hypotheses, parameter, test, data }, names) {
+  if (parameter) {
+    const each = hypotheses.filter(({ name }) => names.includes(name)).map(({ name, prior, heterogeneity }) => {
+      const spread = heterogeneity ? `, and the heterogeneity is ${priorInWords(heterogeneity)}` : "";
+      return `Under ${name}, the ${parameter} is ${priorInWords(prior)}${spread}.`;
+    });
+    return each.join(" ");
+  }
+  if (!test) return `H0 is independence and H1 is association, with Gunel and Dickey's (1974) Dirichlet priors of concentration ${data.concentration}.`;
+  return `Effects have the Cauchy priors of Rouder et al. (2012), with ${fieldsInWords({ ...test, scale: rounded(test.scale, 6) })}. H0 has none of the effects that are tested.`;
+}
+
+export function paragraph(answer, comparison) {
+  const { numerator, denominator, summary, strength, bayes_factor: value, log_bayes_factor: log } = comparison;
+  const data = (each) => `${spaced(each.type)} data (${fieldsInWords(each)})`;
+  const earlier = answer.given ? `, after updating both on earlier ${data(answer.given)}` : "";
+  const label = strength === "bare_mention" ? "not worth more than a bare mention" : strength;
+  return [
+    `We compared ${numerator} with ${denominator} on ${data(answer.data)}${earlier}.`,
+    priorsSentence(answer, [numerator, denominator]),
+    strength && `The Bayes factor for ${numerator} over ${denominator} is ${factor(value, log)}.`,
+    summary,
+    strength && `On Kass and Raftery's (1995) scale, this evidence is ${label}.`,
+    `It was computed with bayes-evidence ${answer.version}.`,
+  ].filter(Boolean).join(" ");
+}

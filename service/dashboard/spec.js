@@ -1,0 +1,37 @@
+// What the OpenAPI document says. The page knows no data type or prior of its own.
+
+const spec = await (await fetch("openapi.json")).json();
+
+export const named = (name) => spec.components.schemas[name];
+
+/** A schema with its reference followed, and without the null that stands for "absent". */
+export function resolve(schema) {
+  const { $ref, anyOf, ...own } = schema;
+  if ($ref) return { ...named($ref.split("/").pop()), ...own };
+  if (anyOf) {
+    const [first, ...others] = anyOf.filter((each) => each.type !== "null");
+    return { ...resolve(first), words: others.flatMap((each) => each.enum ?? []), ...own };
+  }
+  return Array.isArray(own.type) ? { ...own, type: own.type[0], enum: own.enum?.filter((each) => each !== null) } : own;
+}
+
+export const variantsOf = (union) => Object.keys(union.discriminator.mapping);
+export const variant = (union, type) => (variantsOf(union).includes(type) ? resolve({ $ref: union.discriminator.mapping[type] }) : null);
+
+const bodyOf = (analysis) => spec.paths[`/v1/${analysis}`].post.requestBody.content["application/json"];
+export const requestOf = (analysis) => resolve(bodyOf(analysis).schema);
+export const questionOf = (analysis) => spec.paths[`/v1/${analysis}`].post.summary;
+
+export const examples = new Map(Object.values(bodyOf("evidence").examples).map(({ summary, value }) => [summary, value]));
+
+/** An example of a data type, the plainest first. */
+export function exampleOf(type) {
+  const all = [...examples.values()].filter((example) => example.data.type === type && !example.given);
+  return structuredClone(all.find((example) => !example.hypotheses) ?? all[0] ?? { data: { type } });
+}
+
+/** The data types that an analysis takes. */
+export function typesFor(analysis) {
+  const { data, study, looks, type } = requestOf(analysis).properties;
+  return type ? type.enum : variantsOf(resolve(data ?? study ?? looks.items));
+}

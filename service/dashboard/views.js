@@ -1,0 +1,88 @@
+// Each analysis's answer as text and tables.
+
+import { el, table } from "./dom.js";
+import { claimInWords, factor, fieldsInWords, rounded, roundedBeside, spaced } from "./words.js";
+
+const MOST_ROWS = 16;
+const note = (text) => el("p", { class: "hint" }, text);
+const fromLog = (log) => (log == null ? "–" : factor(null, log));
+const percent = (chance) => `${rounded(100 * chance < 0.001 ? 0 : 100 * chance)}%`;
+
+function evidence({ hypotheses, comparisons, inclusion, models_considered: count = hypotheses.length }) {
+  const isLong = hypotheses.length > MOST_ROWS;
+  const shown = isLong ? hypotheses.toSorted((a, b) => b.posterior_probability - a.posterior_probability).slice(0, MOST_ROWS) : hypotheses;
+  const says = shown.some((each) => claimInWords(each) && claimInWords(each) !== each.name && each.name !== "H0");
+  const pairs = comparisons.length > MOST_ROWS ? comparisons.filter((each) => shown.some(({ name }) => name === each.numerator)) : comparisons;
+  return [
+    table(
+      ["Hypothesis", ...(says ? ["It says"] : []), "Probability before", "Probability after", "Marginal likelihood"],
+      shown.map((each) => [
+        each.name,
+        ...(says ? [claimInWords(each)] : []),
+        rounded(each.prior_probability),
+        rounded(each.posterior_probability),
+        factor(each.marginal_likelihood, each.log_marginal_likelihood),
+      ]),
+    ),
+    isLong && note(`The ${MOST_ROWS} most probable of ${count.toLocaleString("en-US")}.`),
+    table(
+      ["Comparison", "Bayes factor", "Favors", "Strength"],
+      pairs.map((each) => [
+        `${each.numerator} over ${each.denominator}`,
+        each.strength ? factor(each.bayes_factor, each.log_bayes_factor) : "–",
+        each.favors ?? "neither",
+        spaced(each.strength ?? "–"),
+      ]),
+      { id: "comparisons" },
+    ),
+    inclusion &&
+      table(
+        ["Term", "Probability before", "Probability after", "Inclusion Bayes factor"],
+        inclusion.map((each) => [each.term, rounded(each.prior_probability), rounded(each.posterior_probability), fromLog(each.log_bayes_factor)]),
+      ),
+  ];
+}
+
+function posterior({ posteriors, averaged, level }) {
+  const row = (name, { mean, sd, median, interval: [lower, upper], support_intervals: gains = [] }) => {
+    const show = (value, open = "–") => (value == null ? open : roundedBeside(value, upper - lower));
+    const gained = gains.map(([a, b]) => (a === b && a != null ? show(a) : `${show(a, "−∞")} to ${show(b, "∞")}`)).join("; ");
+    return [name, show(mean), rounded(sd), show(median), `${show(lower)} to ${show(upper)}`, gained || "–"];
+  };
+  const asked = posteriors.flatMap(({ name, at }) => at.map((each) => [name, rounded(each.value, 6), factor(each.evidence_ratio, each.log_evidence_ratio)]));
+  return [
+    table(["Hypothesis", "Mean", "SD", "Median", `${percent(level)} interval`, "Gained belief"], [...posteriors.map((each) => row(each.name, each)), row("All, averaged", averaged)]),
+    asked.length > 0 && table(["Hypothesis", "Value", "Evidence ratio"], asked),
+  ];
+}
+
+function predictions({ predictions: { observed, hypotheses, kind, statistic } }) {
+  return observed && table(["Hypothesis", `The ${kind} it gave to ${statistic} = ${observed.outcome}`], hypotheses.map(({ name }, at) => [name, rounded(observed.values[at])]));
+}
+
+function robustness({ robustness: { regions, field } }) {
+  return table([`Range of ${field}`, "Favors", "Strength"], regions.map((each) => [`${rounded(each.from)} to ${rounded(each.to)}`, each.favors ?? "neither", spaced(each.strength)]));
+}
+
+function sequential({ sequential: { log_bayes_factors: logs } }) {
+  return logs.length === 1 && note("Your data are the last look. Add the earlier looks to see the path that led to them.");
+}
+
+function design({ design: { study, outcomes }, comparison }, request) {
+  return [
+    request.target && el("p", {}, el("strong", {}, `The smallest study that reaches the target has ${fieldsInWords(study)}.`)),
+    table(
+      ["If the truth is", `Favors ${comparison.denominator}`, "Inconclusive", `Favors ${comparison.numerator}`],
+      outcomes.map((each) => [each.truth, percent(each.for_denominator), percent(each.inconclusive), percent(each.for_numerator)]),
+    ),
+  ];
+}
+
+export const VIEWS = { evidence, posterior, predictions, robustness, sequential, design };
+
+/** The comparison to lead with: the first, unless many models were compared with the null by default. */
+export function leadingComparison({ comparisons, hypotheses, inclusion }, request) {
+  if (request.compare || !inclusion) return comparisons[0];
+  const best = hypotheses.slice(1).reduce((a, b) => (b.posterior_probability > a.posterior_probability ? b : a));
+  return comparisons.find((each) => each.numerator === best.name);
+}
