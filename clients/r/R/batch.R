@@ -1,0 +1,64 @@
+ROWS_IN_A_REQUEST <- 20000
+
+evidence_batch <- function(data, type = unique(as.character(data[["type"]])), ..., columns = NULL,
+                           service = evidence_service()) {
+  if (!is.data.frame(data)) refuse("data", "Give a data frame, with one summary in each row.")
+  if (!is_string(type)) refuse("type", 'Give the one data type of all the rows, as in `evidence_batch(df, "t_test")`.')
+  arguments <- sort_arguments(...)
+  do.call(refuse_extras, arguments$data)
+  request <- c(list(type = type), question_of(arguments))
+  if (length(columns)) {
+    if (!is_named(columns)) refuse("columns", 'Name each column by its field, as in `c(t = "t_value")`.')
+    request$columns <- lapply(columns, function(name) if (is.null(name) || anyNA(name)) JSON_NULL else name)
+  }
+  results <- batch_results(data, request, service)
+  for (name in names(results)) data[[name]] <- results[[name]]
+  failed <- which(!is.na(results$problem))
+  if (length(failed)) {
+    warning(warningCondition(class = "bayesevidence_failed_rows", sprintf(
+      "No result for %d of %d rows; see `problem`. Row %d: %s",
+      length(failed), nrow(data), failed[[1]], results$problem[[failed[[1]]]]
+    )))
+  }
+  data
+}
+
+batch_results <- function(data, request, service) {
+  # The service says which columns it reads from their names alone, so the others never leave R.
+  names <- setdiff(names(data), c("", NA))
+  if (!length(names)) refuse("data", "The data frame has no named columns. Add one for each field.")
+  header <- list2DF(stats::setNames(rep(list(NA), length(names)), names))
+  plan <- ask(service, "batch", c(request, list(rows = header)))
+  used <- unlist(plan$columns$used)
+  if (is.null(used)) refuse("columns", "No column is a field of `", request$type, "`. ", plan$rows[[1]]$problem)
+  fields <- list2DF(sapply(used, field_column, data = data, simplify = FALSE))
+
+  blocks <- split(seq_len(nrow(data)), (seq_len(nrow(data)) - 1) %/% ROWS_IN_A_REQUEST)
+  numerator <- request$compare[[1]]$numerator %||% plan$hypotheses[[2]]$name
+  results <- lapply(unname(blocks), function(rows) {
+    rows_frame(ask(service, "batch", c(request, list(rows = fields[rows, , drop = FALSE])))$rows, numerator)
+  })
+  do.call(rbind, c(list(rows_frame(list(), numerator)), results))
+}
+
+field_column <- function(name, data) {
+  if (sum(names(data) %in% name) > 1) refuse(name, "Two columns have this name. Rename one.")
+  column <- data[[name]]
+  if (NCOL(column) != 1 || !(is.numeric(column) || all(is.na(column)))) {
+    refuse(name, "This column is a ", class(column)[[1]], ". Convert it to numbers, or set it aside with `columns`.")
+  }
+  # JSON has no Inf. The largest double is past every limit, so its row gets a `problem` that states the range.
+  pmax(pmin(as.double(column), .Machine$double.xmax), -.Machine$double.xmax)
+}
+
+rows_frame <- function(rows, numerator) {
+  frame <- cbind(
+    frame_of(rows, numeric = c("bayes_factor", "log_bayes_factor", "posterior_probability")),
+    frame_of(rows, c("favors", "strength"), "numerical_error"),
+    frame_of(rows, "problem")
+  )
+  good <- is.na(frame$problem)
+  frame$log_bayes_factor[good] <- log_or_limit(frame$log_bayes_factor[good], frame$favors[good], numerator)
+  frame$bayes_factor <- ratio_or_limit(frame$bayes_factor, frame$log_bayes_factor)
+  frame
+}

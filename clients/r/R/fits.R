@@ -1,0 +1,118 @@
+as_summary.lm <- function(object, ...) {
+  check_plain_fit(object, "object")
+  terms <- terms_of(stats::terms(object))
+  predictors <- object$model[variables_in(stats::terms(object))]
+  if (!length(terms)) refuse("object", "The model has no predictors. Add some, or use t.test() to test a mean.")
+  is_factor <- vapply(predictors, is_categorical, NA)
+  if (all(is_factor)) {
+    refuse_extras(...)
+    return(cells_summary(object, factors_of(predictors), terms))
+  }
+  if (inherits(object, "aov")) refuse_covariate(names(predictors)[!is_factor][[1]])
+  if (any(is_factor)) {
+    refuse(
+      "object", "`", names(predictors)[is_factor][[1]], "` is a factor among numeric predictors, and the two take ",
+      "different priors. Fit factors alone, or code it as numeric columns to give it the regression prior."
+    )
+  }
+  regression_summary(object, ...)
+}
+
+is_categorical <- function(column) is.factor(column) || is.character(column) || is.logical(column)
+
+# Integer codes, so that no level's label can be mistaken for another's when levels are joined.
+factors_of <- function(columns) lapply(columns, function(column) as.integer(factor(column, exclude = NULL)))
+
+refuse_covariate <- function(name) {
+  refuse(
+    "object", "`", name, "` is numeric, and the ANOVA models take no covariates. If it names groups or subjects, ",
+    "make it a factor() and fit again. For a regression, use lm()."
+  )
+}
+
+variable_names <- function(terms) vapply(as.list(attr(terms, "variables"))[-1], deparse1, "")
+
+# Each term, as the names of its variables. These are the names in a model frame, which has no backticks.
+terms_of <- function(terms) {
+  lapply(seq_along(labels(terms)), function(term) variable_names(terms)[attr(terms, "factors")[, term] > 0])
+}
+
+variables_in <- function(terms) intersect(variable_names(terms), unlist(terms_of(terms)))
+
+check_formula <- function(terms, call, field) {
+  if (!attr(terms, "intercept")) refuse(field, "Every model here has an intercept. Fit again without `- 1` or `+ 0`.")
+  if (!is.null(attr(terms, "offset")) || !is.null(call$offset)) {
+    refuse(field, "The models take no offset. Subtract it from the response, and fit again.")
+  }
+}
+
+check_response <- function(response, field) {
+  if (!(is.numeric(response) || is.logical(response)) || NCOL(response) != 1) {
+    refuse(field, "The response must be one numeric variable. Fit each response on its own.")
+  }
+}
+
+check_plain_fit <- function(fit, field) {
+  if (inherits(fit, "mlm")) refuse(field, "The fit has several responses. Fit each response on its own.")
+  if (!class(fit)[[1]] %in% c("lm", "aov")) {
+    refuse(
+      field, "A '", class(fit)[[1]], "' is not a least-squares fit with normal errors. Give an lm() or aov(), or test ",
+      'one coefficient with `evidence("estimate", estimate = , se = , scale = )`.'
+    )
+  }
+  check_formula(stats::terms(fit), fit$call, field)
+  if (any(fit$weights != 1)) refuse(field, "The models weigh all rows equally. Fit again without `weights`.")
+  if (is.null(fit$model)) refuse(field, "The fit has not kept its data. Fit again without `model = FALSE`.")
+  check_response(fit$model[[1]], field)
+  aliased <- names(fit$coefficients)[is.na(fit$coefficients)]
+  if (length(aliased)) {
+    refuse(
+      field, "The coefficient `", aliased[[1]], "` is aliased: a predictor repeats others, or a cell is empty. ",
+      "Drop that predictor or level, and fit again."
+    )
+  }
+}
+
+regression_summary <- function(fit, ..., null_model = NULL, subsets = FALSE) {
+  refuse_extras(...)
+  if (subsets) {
+    if (!is.null(null_model)) refuse("null_model", "Give `null_model` or `subsets = TRUE`, but not both.")
+    return(subsets_summary(fit))
+  }
+  if (!is.null(null_model)) check_nested(null_model, fit)
+  has_null <- !is.null(null_model) && null_model$rank > 1
+  new_summary(
+    "regression",
+    n = nrow(fit$model), predictors = fit$rank - 1, r_squared = r_squared(fit),
+    null_predictors = if (has_null) null_model$rank - 1, null_r_squared = if (has_null) r_squared(null_model)
+  )
+}
+
+r_squared <- function(fit) {
+  explained <- sum((fit$fitted.values - mean(fit$fitted.values))^2)
+  explained / (explained + sum(fit$residuals^2))
+}
+
+check_nested <- function(null_model, fit) {
+  check_plain_fit(null_model, "null_model")
+  if (!identical(as.double(null_model$model[[1]]), as.double(fit$model[[1]]))) {
+    refuse("null_model", "The two fits differ in their response or their rows. Drop rows with an NA first, then fit both.")
+  }
+  standardised <- function(model) scale(stats::model.matrix(model)[, -1, drop = FALSE])
+  if (null_model$rank >= fit$rank || any(abs(qr.resid(qr(standardised(fit)), standardised(null_model))) > 1e-7)) {
+    refuse("null_model", "This is not nested in the fit. Give a model with only some of its predictors.")
+  }
+}
+
+subsets_summary <- function(fit) {
+  terms <- terms_of(stats::terms(fit))
+  if (any(lengths(terms) > 1) || length(terms) != fit$rank - 1) {
+    refuse("subsets", "Each term must be one variable, with no interaction or poly(). Compare fits with `null_model`.")
+  }
+  variables <- c(names(fit$model)[[1]], unlist(terms))
+  new_summary(
+    "regression_matrix",
+    n = nrow(fit$model), variables = variables, outcome = variables[[1]],
+    correlations = stats::cor(vapply(fit$model[variables], as.double, numeric(nrow(fit$model))))
+  )
+}

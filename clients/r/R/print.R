@@ -1,0 +1,105 @@
+say <- function(...) cat(strwrap(paste0(...)), sep = "\n")
+
+# Each number is rounded on its own, so that one tiny probability does not turn its whole column into exponents.
+show_frame <- function(frame, digits, most = 10) {
+  shown <- utils::head(frame, most)
+  shown[] <- lapply(shown, function(column) if (is.numeric(column)) vapply(column, format, "", digits = digits) else column)
+  cat("\n")
+  print(shown, row.names = FALSE, right = FALSE)
+  if (nrow(frame) > most) say("... and ", nrow(frame) - most, " more")
+}
+
+over <- function(x) paste(x$comparison[["numerator"]], "over", x$comparison[["denominator"]])
+
+print.bayesevidence_evidence <- function(x, digits = 3, ...) {
+  comparisons <- x$comparisons
+  hypotheses <- x$hypotheses
+  if (nrow(comparisons) > 3) {
+    comparisons <- comparisons[order(-comparisons$log_bayes_factor), ]
+    hypotheses <- hypotheses[order(-hypotheses$posterior_probability), ]
+  }
+  for (sentence in utils::head(comparisons$summary, 3)) say(sentence)
+  if (nrow(comparisons) > 3) say("... and ", nrow(comparisons) - 3, " more in `$comparisons`")
+  table <- hypotheses[intersect(names(hypotheses), c("name", "prior", "heterogeneity"))]
+  table[c("P(H)", "P(H | data)")] <- hypotheses[c("prior_probability", "posterior_probability")]
+  show_frame(table, digits)
+  if (NROW(x$inclusion) > 1) {
+    show_frame(data.frame(term = x$inclusion$term, inclusion_bayes_factor = x$inclusion$bayes_factor), digits, 16)
+  }
+  invisible(x)
+}
+
+print.bayesevidence_posterior <- function(x, digits = 3, ...) {
+  say("The ", x$parameter, " after the data, with ", 100 * x$level, "% intervals:")
+  show_frame(rbind(x$posteriors, data.frame(name = "(averaged)", probability = 1, x$averaged)), digits, Inf)
+  if (nrow(x$at)) show_frame(x$at, digits)
+  invisible(x)
+}
+
+# The default grid runs far into heavy tails, where there is nothing to see.
+likely_outcomes <- function(predictions) {
+  predictions$outcome[predictions$value >= stats::ave(predictions$value, predictions$name, FUN = max) / 20]
+}
+
+print.bayesevidence_predictions <- function(x, digits = 3, ...) {
+  say("The ", x$kind, " of ", x$statistic, " under each hypothesis, and the Bayes factor of ", over(x), ":")
+  long <- x$observed %||% x$predictions
+  values <- split(long$value, factor(long$name, unique(long$name)))
+  first <- long[long$name == long$name[[1]], ]
+  table <- list2DF(c(stats::setNames(first["outcome"], x$statistic), values, first["bayes_factor"]))
+  shown <- seq_len(nrow(table))
+  if (nrow(table) > 21) {
+    likely <- which(first$outcome %in% likely_outcomes(long))
+    shown <- likely[unique(round(seq(1, length(likely), length.out = 11)))]
+  }
+  show_frame(table[shown, ], digits, Inf)
+  if (length(shown) < nrow(table)) say("These are ", length(shown), " of the ", nrow(table), " in `$predictions`.")
+  invisible(x)
+}
+
+print.bayesevidence_robustness <- function(x, digits = 3, ...) {
+  at <- function(point) paste(format(point$bayes_factor, digits = digits), "at", format(point$value, digits = digits))
+  say(
+    "As `", x$field, "` varies, the Bayes factor of ", over(x), " peaks at ", at(x$maximum), ".",
+    if (!is.null(x$chosen)) paste0(" Yours is ", at(x$chosen), ".")
+  )
+  show_frame(x$regions, digits)
+  invisible(x)
+}
+
+print.bayesevidence_sequential <- function(x, digits = 3, ...) {
+  crossing <- x$first_crossing
+  if (is.null(crossing)) {
+    say("No look reaches a Bayes factor of ", x$threshold, " either way.")
+  } else {
+    say("Look ", crossing$look, " is the first to reach a Bayes factor of ", x$threshold, ", for ", crossing$favors, ".")
+  }
+  show_frame(x$looks, digits, 20)
+  invisible(x)
+}
+
+print.bayesevidence_design <- function(x, digits = 3, ...) {
+  size <- x$study[names(x$study) != "type"]
+  say(
+    "With ", paste(names(size), "=", vapply(size, format, ""), collapse = " and "),
+    ", the chances of a Bayes factor of ", x$threshold, " or more:"
+  )
+  show_frame(stats::setNames(x$outcomes, c("truth", verdict_labels(x))), digits, Inf)
+  invisible(x)
+}
+
+verdict_labels <- function(x) {
+  c(paste("for", x$comparison[["numerator"]]), "inconclusive", paste("for", x$comparison[["denominator"]]))
+}
+
+main_table <- function(name) {
+  force(name)
+  function(x, row.names = NULL, optional = FALSE, ...) as.data.frame(x[[name]], row.names = row.names)
+}
+
+as.data.frame.bayesevidence_evidence <- main_table("comparisons")
+as.data.frame.bayesevidence_posterior <- main_table("posteriors")
+as.data.frame.bayesevidence_predictions <- main_table("predictions")
+as.data.frame.bayesevidence_robustness <- main_table("curve")
+as.data.frame.bayesevidence_sequential <- main_table("looks")
+as.data.frame.bayesevidence_design <- main_table("outcomes")

@@ -1,0 +1,90 @@
+TEST_FIELDS <- c(
+  "null_value", "alternative", "scale", "prior", "null_interval", "prior_odds",
+  "model_prior", "random_scale", "random_slopes"
+)
+# These describe the default pair of hypotheses, so hypotheses of the user's own replace them.
+PAIR_FIELDS <- c("null_value", "alternative")
+MAX_HYPOTHESES <- 64
+
+# Sorts the `...` of a call into what is asked (`test`, `hypotheses`, `compare`) and what describes the `data`.
+sort_arguments <- function(...) {
+  arguments <- compact(list(...))
+  if (length(arguments) && !is_named(arguments)) refuse("...", "Name every argument after the first, as in `n1 = 20`.")
+  is_test <- names(arguments) %in% TEST_FIELDS
+  test <- c(arguments[["test"]], arguments[is_test])
+  twice <- c(names(arguments)[duplicated(names(arguments))], names(test)[duplicated(names(test))])
+  if (length(twice)) refuse(twice[[1]], "This is given twice. Give it once.")
+  list(
+    test = test,
+    hypotheses = named_priors(arguments[["hypotheses"]], "hypotheses"),
+    compare = pairs_of(arguments[["compare"]]),
+    data = arguments[!is_test & !names(arguments) %in% c("test", "hypotheses", "compare")]
+  )
+}
+
+is_named <- function(values) !is.null(names(values)) && all(nzchar(names(values)))
+
+named_priors <- function(entries, field) {
+  if (is.null(entries)) {
+    return(NULL)
+  }
+  is_wire_form <- function(entry) is.list(entry) && !is.null(entry[["name"]])
+  if (is.null(names(entries)) && all(vapply(entries, is_wire_form, NA))) {
+    return(entries)
+  }
+  if (!identical(class(entries), "list") || !is_named(entries)) {
+    refuse(field, "Give a named list, as in `list(null = prior_point(0), effect = prior_normal(0.3, 0.1))`.")
+  }
+  unname(Map(function(name, entry) {
+    if (is.character(entry)) entry <- hypothesis(terms = entry)
+    if (!is.list(entry)) refuse(paste0(field, "$", name), "Give a prior, such as `prior_point(0)`, or a `hypothesis()`.")
+    c(list(name = name), if (is.null(entry[["type"]])) entry else hypothesis(entry))
+  }, names(entries), entries))
+}
+
+pairs_of <- function(compare) {
+  if (is.null(compare)) {
+    return(NULL)
+  }
+  if (!is.list(compare) || "numerator" %in% names(compare)) compare <- list(compare)
+  lapply(unname(compare), function(pair) {
+    if (length(pair) != 2) refuse("compare", 'Give a pair of names, as in `c("H1", "H0")`, or a list of pairs.')
+    if (!any(names(pair) %in% c("numerator", "denominator"))) names(pair) <- c("numerator", "denominator")
+    as.list(pair)
+  })
+}
+
+# What is asked: the user's arguments, and then what the converted tests or fits imply.
+question_of <- function(arguments, summaries = list()) {
+  test <- arguments$test
+  hypotheses <- arguments$hypotheses
+  implied <- implied_by(summaries)
+  settled <- c(names(test), if (!is.null(hypotheses)) c(PAIR_FIELDS, "models"))
+  for (field in setdiff(names(implied), settled)) {
+    values <- unique(implied[names(implied) == field])
+    argument <- if (field == "models") "hypotheses" else field
+    if (length(values) > 1) refuse(argument, "The tests or fits differ in this. Pass the one that you mean.")
+    if (field != "models") {
+      test[[field]] <- values[[1]]
+    } else if (length(values[[1]]) > MAX_HYPOTHESES) {
+      refuse(argument, "The formula holds over ", MAX_HYPOTHESES, " models. Name those you need, or fit every interaction.")
+    } else {
+      hypotheses <- named_priors(values[[1]], argument)
+    }
+  }
+  compact(list(test = if (length(test)) as.list(test), hypotheses = hypotheses, compare = arguments$compare))
+}
+
+implied_by <- function(summaries) do.call(c, lapply(unname(summaries), attr, "implied"))
+
+summary_from <- function(object, fields) do.call(as_summary, c(list(object), fields), quote = TRUE)
+
+# The request for one summary, which goes under `key`.
+request_for <- function(key, object, arguments, given = NULL) {
+  summary <- summary_from(object, arguments$data)
+  c(
+    stats::setNames(list(summary), key),
+    if (!is.null(given)) list(given = as_summary(given)),
+    question_of(arguments, list(summary))
+  )
+}

@@ -1,0 +1,130 @@
+as_summary <- function(object, ...) UseMethod("as_summary")
+
+# `implied` is what a test or fit says of the question: fields of `test`, and the `models` of a formula.
+# The dot in `.type` keeps R from taking a field `t` for it.
+new_summary <- function(.type, ..., implied = NULL) {
+  structure(compact(list(type = .type, ...)), implied = compact(implied))
+}
+
+as_summary.default <- function(object, ...) {
+  refuse(
+    "object", "There is no summary for the class '", class(object)[[1]], "'. Give a table, a t.test(), cor.test() or ",
+    'binom.test(), an lm() or aov(), or a type and its fields, as in `evidence("t_test", t = 2.8, n1 = 40)`.'
+  )
+}
+
+as_summary.character <- function(object, ...) as_summary.list(list(type = object), ...)
+
+as_summary.list <- function(object, ...) {
+  summary <- c(object, list(...))
+  if (!is_string(summary[["type"]]) || !is_named(summary) || anyDuplicated(names(summary))) {
+    refuse("object", 'Give one `type`, and name each field once, as in `list(type = "t_test", t = 2.8, n1 = 40)`.')
+  }
+  for (field in intersect(names(summary), c("x", "y", "variables", "factors"))) {
+    # scale() and as.matrix() make a one-column matrix of what is meant as a vector.
+    summary[[field]] <- as_array(drop(summary[[field]]))
+  }
+  if (!is.null(summary[["sums_of_squares"]])) summary$sums_of_squares <- as.list(summary$sums_of_squares)
+  implied <- attr(object, "implied")
+  if (summary$type == "pooled" && !is.null(summary[["studies"]])) {
+    summary$studies <- summaries_of(summary$studies, "studies")
+    implied <- implied_by(summary$studies)
+  }
+  structure(summary, implied = implied)
+}
+
+# Several summaries: a list of anything that `as_summary()` takes, or a data frame with one in each row.
+summaries_of <- function(items, field, shared = list()) {
+  if (is.data.frame(items)) {
+    items <- lapply(items, function(column) if (is.factor(column)) as.character(column) else column)
+    items <- .mapply(function(...) Filter(Negate(anyNA), list(...)), items, NULL)
+  }
+  if (!identical(class(items), "list")) refuse(field, "Give a list of summaries, or a data frame with one in each row.")
+  lapply(unname(items), summary_from, shared)
+}
+
+as_summary.table <- function(object, ..., sampling = NULL, concentration = NULL) {
+  refuse_extras(...)
+  if (length(dim(object)) != 2) {
+    refuse(
+      "object", "Give a table with two dimensions, not ", length(dim(object)), ". Use margin.table() to sum over ",
+      "others, or binom.test() for two counts."
+    )
+  }
+  labels <- dimnames(object)
+  if (anyNA(unlist(labels))) refuse("object", "The table counts NA as a category. Drop `useNA`, or name that level.")
+  if (has_margin(object) || has_margin(t(object))) refuse("object", "The table holds its own totals. Give it without them.")
+  if (is.null(sampling)) {
+    refuse(
+      "sampling", 'Say what the design fixed, since it changes the answer: "joint" (the total), "rows", "columns", ',
+      '"hypergeometric" (both margins) or "poisson" (nothing).'
+    )
+  }
+  new_summary("contingency", table = matrix(object, nrow(object)), sampling = sampling, concentration = concentration)
+}
+
+has_margin <- function(counts) {
+  last <- nrow(counts)
+  isTRUE(tolower(rownames(counts)[last]) %in% c("sum", "total")) && isTRUE(all(2 * counts[last, ] == colSums(counts)))
+}
+
+as_summary.matrix <- function(object, ...) as_summary.table(object, ...)
+
+as_summary.htest <- function(object, ...) {
+  method <- trimws(object$method)
+  if (method == "Two Sample t-test") {
+    return(two_sample_summary(object, ...))
+  }
+  # The t of a t.test() is already measured from its `mu`, so the null effect size is 0 whatever `mu` was.
+  summary <- switch(method,
+    "One Sample t-test" = ,
+    "Paired t-test" = new_summary(
+      "t_test",
+      t = object$statistic[[1]], n1 = object$parameter[[1]] + 1, implied = side_of(object)
+    ),
+    "Pearson's product-moment correlation" = new_summary(
+      "correlation",
+      r = object$estimate[[1]], n = object$parameter[[1]] + 2, implied = side_of(object)
+    ),
+    "Exact binomial test" = new_summary(
+      "binomial",
+      successes = object$statistic[[1]], trials = object$parameter[[1]],
+      implied = c(side_of(object), null_value = object$null.value[[1]])
+    ),
+    refuse("object", "No model here matches the test \"", method, "\". ", cure_for_test(method))
+  )
+  refuse_extras(...)
+  summary
+}
+
+side_of <- function(test) list(alternative = chartr(".", "-", test$alternative))
+
+two_sample_summary <- function(test, ..., n1 = NULL, n2 = NULL) {
+  refuse_extras(...)
+  total <- test$parameter[[1]] + 2
+  if (is.null(n1) && is.null(n2)) {
+    refuse("n1", "A t.test() keeps only the total of its groups, ", total, ". Pass their sizes as `n1` and `n2`.")
+  }
+  if (!is.numeric(c(n1, n2))) refuse("n1", "Give `n1` and `n2` as numbers.")
+  n1 <- n1 %||% (total - n2)
+  n2 <- n2 %||% (total - n1)
+  if (!isTRUE(n1 + n2 == total)) {
+    refuse("n1", "The test used ", total, " values, so `n1` and `n2` must add up to that. Count none that are NA.")
+  }
+  new_summary("t_test", t = test$statistic[[1]], n1 = n1[[1]], n2 = n2[[1]], implied = side_of(test))
+}
+
+cure_for_test <- function(method) {
+  if (method == "Welch Two Sample t-test") {
+    paste(
+      "The t test model has one variance for both groups: use `t.test(var.equal = TRUE)`. For unequal variances,",
+      'give the difference as `evidence("estimate", estimate = , se = , df = , scale = )`.'
+    )
+  } else if (grepl("Spearman|Kendall", method)) {
+    'The correlation model is for Pearson\'s r: use `cor.test(method = "pearson")`.'
+  } else if (grepl("Chi-squared|Fisher's Exact", method)) {
+    "Give the table of counts itself, with its `sampling`."
+  } else {
+    "Give a t.test(), cor.test() or binom.test(), or a type and its fields."
+  }
+}

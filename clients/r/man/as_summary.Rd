@@ -1,0 +1,33 @@
+\name{as_summary}
+\alias{as_summary}
+\title{Summarise a table, test or fit}
+\description{
+Works out the summary that \code{\link{evidence}} sends, with no request. What the service's models do not cover is an
+error of class \code{bayesevidence_refused}, which gives the cure. Add a method to teach every analysis a new class.
+}
+\usage{as_summary(object, ...)}
+\arguments{
+\item{object}{See below.}
+\item{...}{The named arguments listed for its class.}
+}
+\details{
+\describe{
+\item{A type's name, or a list with a \code{type}}{Takes that type's fields, which the service lists at \code{/docs}.}
+\item{A two-way \code{table} or matrix of counts}{Needs \code{sampling}: \code{"joint"}, \code{"rows"},
+  \code{"columns"}, \code{"hypergeometric"} or \code{"poisson"}. Takes \code{concentration}.}
+\item{\code{t.test}}{One-sample, paired, or with \code{var.equal = TRUE}, which needs \code{n1} or \code{n2}. The effect
+  size is measured from its \code{mu}.}
+\item{\code{cor.test}, \code{binom.test}}{Pearson's correlation only. The binomial's \code{p} is the null value.}
+\item{\code{lm} with numeric predictors}{Against the intercept, or against the nested fit \code{null_model}. With
+  \code{subsets = TRUE}, every subset of the predictors.}
+\item{\code{aov} or \code{lm} with factors}{Every model within the formula. Cells may differ in size.}
+\item{\code{aov} with \code{Error(id / (a * b))} or \code{Error(id)}}{The same, for a balanced design with one value for
+  a subject in each cell. \code{Error(id)} leaves out the random slopes.}
+}
+A test's \code{alternative} carries over, unless you pass \code{alternative} or \code{hypotheses}.
+}
+\value{A list: the \code{data} of a request.}
+\examples{
+str(as_summary(cor.test(mtcars$mpg, mtcars$wt)))
+as_summary(aov(breaks ~ wool * tension, warpbreaks))$cells
+}

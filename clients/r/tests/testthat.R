@@ -1,0 +1,4 @@
+library(testthat)
+library(bayesevidence)
+
+test_check("bayesevidence")
