@@ -2,13 +2,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve test lint openapi charts
+.PHONY: serve test test-clients lint openapi charts
 
 serve: .venv/has-service
 	$(BIN)/bayes-evidence serve $(ARGS)
 
 test: .venv/has-tools
 	$(BIN)/pytest $(ARGS)
+
+# Also needs R with httr2 and testthat, Node 20 and Chromium.
+test-clients: .venv/has-browser
+	$(BIN)/pytest tests/clients $(ARGS)
 
 lint: .venv/has-tools
 	$(BIN)/ruff check .
@@ -31,4 +35,8 @@ $(BIN)/pip:
 
 .venv/has-tools: .venv/has-service
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+.venv/has-browser: .venv/has-tools
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[browser]'
 	touch $@

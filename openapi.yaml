@@ -3709,6 +3709,7 @@ components:
       - strength
       - numerical_error
       - problem
+      additionalProperties: true
     Sequential:
       type: object
       description: The path of the evidence.
@@ -4053,7 +4054,7 @@ components:
           type:
           - boolean
           - 'null'
-          description: 'Whether `x` and `y` are pairs. Default: false.'
+          description: 'Whether the data are pairs, as `x` and `y` or by their differences. Default: false.'
       x-test-fields:
       - alternative
       - null_value

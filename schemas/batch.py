@@ -146,6 +146,8 @@ class ColumnUse(Record):
 class RowResult(Record):
     """A row's own columns, and then these. A bad row has only a `problem`, and null in the rest."""
 
+    is_open = True
+
     bayes_factor: float = wire(OrNull(Number()), "The Bayes factor. Null where it is infinite or too large.")
     log_bayes_factor: float = wire(OrNull(Number()), "Its natural log. Null where a hypothesis is ruled out.")
     posterior_probability: float = wire(OrNull(Number(0, 1)), "The numerator's probability after the data.")

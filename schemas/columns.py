@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schemas.data.summary import Summary
-from schemas.fields import Number
+from schemas.fields import Flag, Number
 from schemas.record import REQUIRED, declarations
 
 Column = NDArray[np.float64]
@@ -31,6 +31,11 @@ def plain_fields(kind: type[Summary]) -> dict[str, Number]:
     return {name: each.field for name, each in declarations(kind).items() if isinstance(each.field, Number)}
 
 
+def flag_fields(kind: type[Summary]) -> list[str]:
+    """A row that sets one must not be read as if it did not. Its column is 1 where it is set."""
+    return [name for name, each in declarations(kind).items() if isinstance(each.field, Flag)]
+
+
 def is_plain(kind: type[Summary]) -> bool:
     """Whether plain numbers are enough to make a summary of this kind."""
     plain = plain_fields(kind)
@@ -47,8 +52,7 @@ def check_columns(
     patterns = np.zeros(len(usable), dtype=np.intp)
     for bit, (name, column) in enumerate(columns.items()):
         present = ~np.isnan(column)
-        wrong = present & np.logical_not(fields[name].accepts(column))
-        if wrong.any():
+        if name in fields and (wrong := present & np.logical_not(fields[name].accepts(column))).any():
             faults.append(RowFault(np.flatnonzero(wrong), name, f"Give {fields[name].wanted}."))
             valid &= ~wrong
         patterns |= present << bit
@@ -63,7 +67,9 @@ def check_columns(
             faults.append(RowFault(rows[at_fault], field, detail))
             sound &= ~at_fault
         if sound.any():
-            groups.append(Group(rows[sound], _summary(kind, {name: column[sound] for name, column in given.items()})))
+            groups.append(
+                Group(rows[sound], _summary(kind, {name: column[sound] for name, column in given.items()}).completed())
+            )
     return groups, faults
 
 
@@ -73,7 +79,7 @@ def form_faults(kind: type[Summary], names: list[str]) -> list[str]:
 
 
 def _summary(kind: type[Summary], given: Mapping[str, Column]) -> Summary:
-    return kind.holding({name: given.get(name, each.default) for name, each in declarations(kind).items()}).completed()
+    return kind.holding({name: given.get(name, each.default) for name, each in declarations(kind).items()})
 
 
 def _faults(kind: type[Summary], given: Mapping[str, Column]) -> Iterator[tuple[str, str, NDArray[np.bool_] | bool]]:

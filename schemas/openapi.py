@@ -71,7 +71,7 @@ class _Components:
         description = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(kind) or "")
         schema = {"type": "object", "description": description, "properties": properties, **kind.spec_extensions()}
         # Answers may gain fields; requests may not.
-        closed = {"additionalProperties": kind.is_open} if self._in_request else {}
+        closed = {"additionalProperties": kind.is_open} if self._in_request or kind.is_open else {}
         return schema | ({"required": required} if required else {}) | closed
 
     def _property(self, declaration: Declaration) -> Json:

@@ -64,6 +64,10 @@ class PoissonStudy(Study):
     tag, kind, statistic = "poisson", PoissonData, "events"
     exposure: float = wire(raw_scale(), "The exposure.", 1.0)
 
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return 1, 10**14
+
     def resized(self, size: int) -> Self:
         """In whole units, unless those are far too coarse or too fine for this exposure."""
         power = 0 if 1 <= self.exposure < 1e8 else math.floor(math.log10(self.exposure)) - 2
@@ -106,10 +110,10 @@ class EstimateStudy(Study):
 
     @property
     def sizes(self) -> tuple[int, int]:
-        return 10**8, 10**17
+        return 10**8, 10**24
 
     def resized(self, size: int) -> Self:
-        """From 10,000 times this standard error down to a 100,000th of it, in steps too small to matter."""
+        """From 10,000 times this standard error down to 1e-12 of it, in steps too small to matter."""
         return self.replace(se=min(max(self.se * 1e12 / size, 1e-100), 1e100))
 
 

@@ -66,13 +66,15 @@ class TTestData(ParameterSummary):
     mu: Numbers | None = wire(raw_value(), "Subtracted from the mean or the difference. Default: 0.", None)
     x: Sequence[float] | None = wire(Many(raw_value(), 1, MAX_OBSERVATIONS), "Raw observations.", None)
     y: Sequence[float] | None = wire(Many(raw_value(), 1, MAX_OBSERVATIONS), "Those of the second group.", None)
-    paired: bool | None = wire(Flag(), "Whether `x` and `y` are pairs. Default: false.", None)
+    paired: bool | None = wire(
+        Flag(), "Whether the data are pairs, as `x` and `y` or by their differences. Default: false.", None
+    )
 
     def completed(self) -> Self:
         if self.x is None and self.mean1 is None:
             return self
         return self.replace(
-            mu=0.0 if self.mu is None else self.mu, paired=None if self.x is None else bool(self.paired)
+            mu=0.0 if self.mu is None else self.mu, paired=self.paired if self.x is None else bool(self.paired)
         )
 
     def check_statistic(self) -> Iterator[Fault]:
@@ -98,18 +100,20 @@ class TTestData(ParameterSummary):
         yield Fault((field,), "This makes |t| larger than 1e6, the limit. Check the units.", too_large)
 
     def _form_faults(self) -> list[Fault]:
+        if self.x is None and self.paired is not None and self.paired is not False and self.n2 is not None:
+            return [Fault(("n2",), "A paired test has one group, of differences. Give the pairs as `n1`, and no `n2`.")]
         if self.t is not None:
-            return self.form_faults("A t statistic", ["t", "n1"], ["n2"])
+            return self.form_faults("A t statistic", ["t", "n1"], ["n2", "paired"])
         if self.d is not None:
-            return self.form_faults("An effect size", ["d", "n1"], ["n2"])
+            return self.form_faults("An effect size", ["d", "n1"], ["n2", "paired"])
         if self.x is not None:
             if self.paired and (self.y is None or len(self.y) != len(self.x)):
                 return [Fault(("y",), "Paired data need as many values in `y` as in `x`.")]
             return self.form_faults("Raw data", ["x"], ["y", "paired", "mu"])
         if self.given_fields("mean2", "sd2") or (self.mean1 is not None and self.n2 is not None):
-            return self.form_faults("A pair of means", ["mean1", "n1", "mean2", "n2"], ["sd1", "sd2", "mu"])
+            return self.form_faults("A pair of means", ["mean1", "n1", "mean2", "n2"], ["sd1", "sd2", "mu", "paired"])
         if self.given_fields("mean1", "sd1"):
-            return self.form_faults("A mean", ["mean1", "sd1", "n1"], ["mu"])
+            return self.form_faults("A mean", ["mean1", "sd1", "n1"], ["mu", "paired"])
         return [Fault(("t",), "Give `t`; or `d`; or `mean1` and `sd1`; each with `n1`. Or give raw data as `x`.")]
 
     @property

@@ -20,11 +20,12 @@ from service.numerics.curves import explore
 from service.numerics.log_value import LogValue
 from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import integrate
-from service.priors.distribution import Distribution
+from service.priors.distribution import Atom, Distribution
 
 _TAIL = 1e-9
 # Chances are wanted to 1e-6, so their integrals are told that rounding is worth about 1e-8.
 _LOOSE = 1e7
+_NO_SPREAD = "A point at an end of the range predicts an outcome that no summary can have. Move it inside."
 _BEYOND_DOUBLES = (
     "The outcomes are too large for doubles to tell them apart. Check the units, or measure from the null value."
 )
@@ -87,6 +88,9 @@ class Trial:
 
     def prospects(self, worlds: Sequence[World]) -> list[Prospects]:
         sampling, level = self.outcomes.sampling, math.log(self.threshold)
+        parts = (part for prior in (*self.rivals, *(world.prior for world in worlds)) for part in prior.parts)
+        if any(isinstance(part, Atom) and not sampling.typical(part.value).width for part in parts):
+            raise InvalidRequestError(Fault(("study",), _NO_SPREAD))
         ranges = [self.outcomes.range_of(*world.extremes) for world in worlds]
         lower, upper = np.min(ranges), np.max(ranges)
         is_count = isinstance(sampling, CountSampling)
@@ -102,12 +106,13 @@ class Trial:
         if isinstance(sampling, CountSampling):
             # Each outcome beside a root stands alone, so that a tie with the threshold is judged exactly.
             last = grid.max()
-            cuts = np.unique(np.clip(np.floor(roots)[:, None] + np.arange(-2, 2), grid.min(), last))
+            cuts = np.unique(np.clip(np.floor(roots)[:, None] + np.arange(-2, 3), grid.min(), last))
             cuts = np.unique([grid.min(), *cuts, last])
             conclusions = self._judge(cuts)[1]
-            alone = np.diff(cuts, prepend=-1) == 1
+            (edges,) = np.diff(conclusions).nonzero()
             masses = [self._masses_of_counts(sampling, world, cuts[:-1]) for world in worlds]
-            return [Prospects(_totals(mass, conclusions), float(mass[alone].sum())) for mass in masses]
+            teeth = [float(np.maximum(mass[edges], mass[edges + 1]).sum()) for mass in masses]
+            return [Prospects(_totals(mass, conclusions), tooth) for mass, tooth in zip(masses, teeth, strict=True)]
         steps = [1 if crossing.rises else -1 for crossing in curve.crossings]
         conclusions = np.cumsum([int(curve.y[0] > -level) + int(curve.y[0] > level) - 1, *steps])
         masses = [self._masses(world, roots, *ends) for world, ends in zip(worlds, ranges, strict=True)]

@@ -11,7 +11,7 @@ from schemas.studies import Study
 from service.analyses.chances import Trial, World
 from service.analyses.comparison import first_pair, named_pair
 from service.analyses.outcomes import Outcomes
-from service.analyses.sample_size import OutOfReachError, Search
+from service.analyses.sample_size import OutOfReachError, Search, TooManyTeethError, smallest_of_a_run
 from service.analyses.weighing import resolved
 from service.dispatch import parameter_handler_for, question_of
 from service.handlers.sampling import CountSampling
@@ -67,13 +67,20 @@ def _smallest_study(
         (prospects,) = trial(study.resized(size)).prospects([worlds[target.truth]])
         return float(prospects.by_conclusion[conclusions[target.favors]]), prospects.tooth
 
-    search = Search(evaluate, *study.sizes, target.probability)
-    is_count = isinstance(trial(study).outcomes.sampling, CountSampling)
     try:
-        return study.resized(search.smallest_of_a_run() if is_count else search.smallest())
-    except OutOfReachError as best:
+        if isinstance(trial(study).outcomes.sampling, CountSampling):
+            return study.resized(smallest_of_a_run(evaluate, *study.sizes, target.probability))
+        return study.resized(Search(lambda size: evaluate(size)[0], *study.sizes, target.probability).smallest())
+    except TooManyTeethError as near:
         detail = (
-            f"No study within the limits reaches this. The best that was tried has a chance of {best.chance:.4g}: "
-            f"{dump_json(study.resized(best.size)).decode()}. Lower `probability` or `threshold`."
+            f"This needs a study of about {dump_json(study.resized(near.size)).decode()}. At that size the chance "
+            "saws up and down too often to find the very smallest. Send that study without a `target`, or ask for less."
+        )
+        raise InvalidRequestError(Fault(("target", "probability"), detail)) from None
+    except OutOfReachError as best:
+        largest, best_study = (dump_json(study.resized(size)).decode() for size in (study.sizes[1], best.size))
+        detail = (
+            f"No study up to {largest} reaches this. The best chance was {best.chance:.4g}, for {best_study}. "
+            "Lower `probability` or `threshold`."
         )
         raise InvalidRequestError(Fault(("target", "probability"), detail)) from None

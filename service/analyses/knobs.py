@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,19 +14,25 @@ from schemas.fields import Number, faults_in
 from schemas.hypotheses import Hypothesis, Test
 from schemas.priors import NormalPrior
 from schemas.record import Nested, Record, declarations
-from service.dispatch import handler_for
+from service.dispatch import handler_for, parameter_handler_for
 from service.handlers.handler import Question
 from service.numerics.arrays import Floats
 
 _SCALE = declarations(Test)["scale"].field
+_CUTS = ("lower", "upper")
+_LOCATIONS = ("value", "mean", "location", "center", *_CUTS)
 
 
 @dataclass(frozen=True)
 class Knob(ABC):
     question: Question[Any]
     """It has just the two hypotheses that are compared."""
-    index: int
-    """The one that varies."""
+    indices: tuple[int, ...]
+    """Those that vary: the one that was named, and then any that shares its prior."""
+
+    @property
+    def hypothesis(self) -> Hypothesis:
+        return self.question.hypotheses[self.indices[0]]
 
     @property
     @abstractmethod
@@ -43,8 +49,16 @@ class Knob(ABC):
     @abstractmethod
     def faults_at(self, value: float) -> list[Fault]: ...
 
-    def _with(self, hypothesis: Hypothesis) -> Question[Any]:
-        hypotheses = [hypothesis if at == self.index else each for at, each in enumerate(self.question.hypotheses)]
+    def peaks(self) -> list[float]:
+        """Values near which the evidence may change far faster than elsewhere."""
+        return []
+
+    def alone(self) -> "Knob | None":
+        """Where the knob is in one part of a mixture, the same knob with that part as the whole prior."""
+        return None
+
+    def _with(self, change: Callable[[Hypothesis], Hypothesis]) -> Question[Any]:
+        hypotheses = [change(each) if at in self.indices else each for at, each in enumerate(self.question.hypotheses)]
         return replace(self.question, hypotheses=hypotheses)
 
 
@@ -61,7 +75,7 @@ class _ModelScale(Knob):
         return replace(self.question, test=self.question.test.replace(scale=values))
 
     def faults_at(self, value: float) -> list[Fault]:
-        return _range_faults(_SCALE, value) or list(self.question.data.test_faults(Test(scale=value)))
+        return list(self.question.data.test_faults(Test(scale=value))) or _range_faults(_SCALE, value)
 
 
 @dataclass(frozen=True)
@@ -69,23 +83,20 @@ class _DefaultScale(_ModelScale):
     """The shorthand's scale, where the prior has no such field but is derived from it."""
 
     def turned_to(self, values: Floats) -> Question[Any]:
-        data, name = self.question.data, self.question.hypotheses[self.index].name
-        expanded = handler_for(data).expand(data, self.question.test.replace(scale=values))
-        return self._with(next(each for each in expanded if each.name == name))
+        data = self.question.data
+        expanded = {
+            each.name: each for each in handler_for(data).expand(data, self.question.test.replace(scale=values))
+        }
+        return self._with(lambda each: expanded[each.name])
 
 
 @dataclass(frozen=True)
 class _PriorField(Knob):
     path: Path
 
-    def _owner(self, hypothesis: Any) -> Any:
-        for key in self.path[:-1]:
-            hypothesis = hypothesis[key] if isinstance(key, int) else getattr(hypothesis, key)
-        return hypothesis
-
     @property
     def value(self) -> float | None:
-        value = getattr(self._owner(self.question.hypotheses[self.index]), str(self.path[-1]))
+        value = _found(self.hypothesis, self.path)
         return None if value is None else float(value)
 
     @property
@@ -93,13 +104,31 @@ class _PriorField(Knob):
         return self.path[0] == "prior" and self.path[-1] != "weight"
 
     def turned_to(self, values: Floats) -> Question[Any]:
-        return self._with(_replaced(self.question.hypotheses[self.index], self.path, values))
+        return self._with(lambda each: _replaced(each, self.path, values))
 
     def faults_at(self, value: float) -> list[Fault]:
-        hypothesis = self.turned_to(value).hypotheses[self.index]
-        owner = self._owner(hypothesis)
-        faults = _range_faults(declarations(type(owner))[str(self.path[-1])].field, value)
-        return faults or list(owner.faults()) or list(self.question.data.hypothesis_faults(hypothesis))
+        hypothesis = _replaced(self.hypothesis, self.path, value)
+        owner = _found(hypothesis, self.path[:-1])
+        faults = list(owner.faults()) or list(self.question.data.hypothesis_faults(hypothesis))
+        return faults or _range_faults(declarations(type(owner))[str(self.path[-1])].field, value)
+
+    def peaks(self) -> list[float]:
+        if self.path[0] != "prior" or self.path[-1] not in _LOCATIONS:
+            return []
+        likelihood = parameter_handler_for(self.question.data).likelihoods(self.question)[self.indices[0]]
+        return [float(mark.location) for mark in likelihood.landmarks() if mark.width]
+
+    def alone(self) -> "Knob | None":
+        if self.path[1] != "components" or self.path[3] != "prior":
+            return None
+        question = self._with(lambda each: _replaced(each, self.path[:1], _found(each, self.path[:4])))
+        return _PriorField(question, self.indices, (self.path[0], *self.path[4:]))
+
+
+def _found(node: Any, path: Path) -> Any:
+    for key in path:
+        node = node[key] if isinstance(key, int) else getattr(node, key)
+    return node
 
 
 def _range_faults(field: Any, value: float) -> list[Fault]:
@@ -135,19 +164,23 @@ def _plain(path: Path) -> str:
     return "/".join(str(key) for key in path if key != "prior")
 
 
-def find_knob(question: Question[Any], index: int, field: str) -> Knob:
+def find_knob(question: Question[Any], index: int, field: str, *, is_named: bool) -> Knob:
     hypothesis = question.hypotheses[index]
+    # Around a null interval, H0 and H1 are two parts of one prior, which move together unless one is singled out.
+    is_shared = question.is_shorthand and question.test.null_interval is not None and not is_named
+    indices = (index, 1 - index) if is_shared and field.isidentifier() and field not in _CUTS else (index,)
     if not isinstance(question.data, ParameterSummary):
         if field != "scale":
             raise InvalidRequestError(Fault(("vary", "field"), "For this data only `scale` can vary."))
-        return _ModelScale(question, index)
+        return _ModelScale(question, indices)
     paths = {_plain(path): path for path in _numeric_fields(hypothesis, ()) if len(path) > 1}
     wanted = _plain(tuple(re.split(r"[./]", field.strip("/"))))
     if wanted == "scale" and isinstance(hypothesis.prior, NormalPrior):
         wanted = "sd"
     if wanted in paths:
-        return _PriorField(question, index, paths[wanted])
+        return _PriorField(question, indices, paths[wanted])
     if wanted == "scale" and "lower" in paths and question.is_shorthand and question.test.prior is None:
-        return _DefaultScale(question, index)
-    detail = f"The prior of {quoted(hypothesis.name)} has no {quoted(field)} to vary. {suggestion(wanted, paths)}"
+        return _DefaultScale(question, indices)
+    cure = suggestion(wanted, paths, list_all=True)
+    detail = f"The prior of {quoted(hypothesis.name)} has no {quoted(field)} to vary. {cure}"
     raise InvalidRequestError(Fault(("vary", "field"), detail))

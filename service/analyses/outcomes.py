@@ -14,7 +14,7 @@ from service.numerics.points import Landmark, Points
 from service.priors.distribution import Atom, Distribution
 from service.work import charge
 
-_SECONDS_FOR_A_CALL = 2e-4
+_SECONDS_FOR_A_PART = 6e-4
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Outcomes:
     def log_predictions(self, priors: list[Distribution], outcomes: Points, field: str = "study") -> LogValue:
         """A line for each prior."""
         likelihood, count = self.sampling.likelihood(outcomes), len(outcomes.anchor)
-        seconds = sum(_SECONDS_FOR_A_CALL + count * seconds_for_marginal(likelihood, prior) for prior in priors)
+        seconds = sum(
+            _SECONDS_FOR_A_PART * len(prior.parts) + count * seconds_for_marginal(likelihood, prior) for prior in priors
+        )
         charge(seconds, field, count if field == "outcomes" else 1, "outcomes")
         return stacked([log_marginal(likelihood, prior) for prior in priors])
 

@@ -24,6 +24,7 @@ from service.work import charge
 _LEVELS = sorted([0.0, *(sign * math.log(threshold) for threshold in STRENGTH_THRESHOLDS for sign in (-1, 1))])
 _DEFAULT_POINTS = 100
 _LEAST_POINTS = 25
+_MOST_PEAKS = 40
 _POSITIVE_FIELDS = ("scale", "sd", "rate", "shape", "df", "alpha", "beta", "weight")
 
 
@@ -36,12 +37,11 @@ def robustness(request: RobustnessRequest) -> RobustnessAnswer:
     if name not in names:
         detail = f"Only {' and '.join(map(quoted, names))} are compared. Vary one of them, or change `compare`."
         raise InvalidRequestError(Fault(("vary", "hypothesis"), detail))
-    knob = find_knob(
-        replace(question, hypotheses=[question.hypotheses[at] for at in pair]), names.index(name), vary.field
-    )
+    compared = replace(question, hypotheses=[question.hypotheses[at] for at in pair])
+    knob = find_knob(compared, names.index(name), vary.field, is_named=vary.hypothesis is not None)
     values, own = _values(vary, knob), [] if knob.value is None else [knob.value]
     factors = _Factors(knob)
-    grid = _with_enough_points(values)
+    grid = _with_peaks(_with_enough_points(values), knob)
     factors(np.concatenate([grid, own]))
     curve = explore(factors, grid, _LEVELS, with_maximum=True)
     best = int(curve.y.argmax())
@@ -125,6 +125,19 @@ def _with_enough_points(values: Floats) -> Floats:
         for left, right in zip(places[:-1][np.diff(places) > step], places[1:][np.diff(places) > step], strict=True)
     ]
     return np.concatenate([values, *(map(np.exp, extra) if on_log_scale else extra)])
+
+
+def _with_peaks(grid: Floats, knob: Knob) -> Floats:
+    """A narrow peak leaves no trace on a grid where a mixture's other parts, or heavy tails, put a floor under it."""
+    peaks, lower, upper = knob.peaks(), grid.min(), grid.max()
+    if part := knob.alone():
+        # In the denominator, the part's peak is the factor's trough.
+        factors, sign = _Factors(part), 1 - 2 * part.indices[0]
+        curve = explore(lambda x: sign * factors(x), _with_peaks(grid, part), [], with_maximum=True)
+        peaks = [curve.x[curve.y.argmax()], *peaks]
+    steps = (upper - lower) * 0.25 ** np.arange(2, 18)
+    ladders = np.add.outer(peaks[:_MOST_PEAKS], [0, *steps, *-steps]).ravel()
+    return np.concatenate([grid, ladders[(ladders > lower) & (ladders < upper)]])
 
 
 def _regions(curve: Curve, comparison: Pair) -> list[Region]:

@@ -10,6 +10,7 @@ RUN = 10
 """For counts, so many sizes after the answer must reach the target too."""
 
 _GROWTH = 2
+_MOST_SIZES_TO_SCAN = 12_000
 
 
 class OutOfReachError(Exception):
@@ -17,13 +18,14 @@ class OutOfReachError(Exception):
         self.size, self.chance = size, chance
 
 
-class Search:
-    def __init__(self, evaluate: Callable[[int], tuple[float, float]], least: int, most: int, target: float) -> None:
-        """`evaluate` gives a size's chance, and how far that can jump from one size to the next."""
-        self._evaluate, self._least, self._most, self._target = cache(evaluate), least, most, target
+class TooManyTeethError(Exception):
+    def __init__(self, size: int) -> None:
+        self.size = size
 
-    def _chance(self, size: int) -> float:
-        return self._evaluate(size)[0]
+
+class Search:
+    def __init__(self, chance: Callable[[int], float], least: int, most: int, target: float) -> None:
+        self._chance, self._least, self._most, self._target = cache(chance), least, most, target
 
     def _reaches(self, size: int) -> bool:
         return self._chance(size) >= self._target - 1e-12
@@ -72,20 +74,35 @@ class Search:
             )
         return None
 
-    def smallest_of_a_run(self) -> int:
-        """Chances for counts rise in a saw-tooth, so no size can be skipped until the teeth cannot reach the target."""
-        start, step = self.smallest(), RUN
-        while start > self._least and sum(self._evaluate(start)) >= self._target:
-            start, step = max(start - step, self._least), 2 * step
+
+def smallest_of_a_run(evaluate: Callable[[int], tuple[float, float]], least: int, most: int, target: float) -> int:
+    """For counts. `evaluate` gives a size's chance, and the height of the saw-tooth there.
+
+    Sizes can be skipped only where even the tip of a tooth falls short. Elsewhere each possible run is tried.
+    """
+    evaluate = cache(evaluate)
+
+    def chance(size: int) -> float:
+        return evaluate(size)[0]
+
+    def tip(size: int) -> float:
+        return min(chance(size) + 1.5 * evaluate(size)[1], 1.0)
+
+    start = least
+    while start + RUN <= most:
+        try:
+            start = Search(tip, start, most, target).smallest()
+        except OutOfReachError as best:
+            raise OutOfReachError(best.size, chance(best.size)) from None
+        if (
+            start > _MOST_SIZES_TO_SCAN
+            and (end := Search(chance, start, most, target).smallest()) > start + _MOST_SIZES_TO_SCAN
+        ):
+            raise TooManyTeethError(end)
         misses = 0
-        while start + RUN <= self._most:
-            failed = next((size for size in range(start + RUN, start - 1, -1) if not self._reaches(size)), None)
+        while misses <= RUN and start + RUN <= most:
+            failed = next((size for size in range(start + RUN, start - 1, -1) if chance(size) < target - 1e-12), None)
             if failed is None:
                 return start
-            start = failed + 1
-            # Where even a whole tooth is not enough, the chance has fallen away again: look for where it returns.
-            misses = misses + 1 if sum(self._evaluate(failed)) < self._target else 0
-            if misses > RUN:
-                self._least = start
-                return self.smallest_of_a_run()
-        raise OutOfReachError(self._most, self._chance(self._most))
+            start, misses = failed + 1, misses + 1 if tip(failed) < target else 0
+    raise OutOfReachError(most, chance(most))

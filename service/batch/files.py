@@ -1,5 +1,6 @@
 """A table of any size, streamed from file to file on every core."""
 
+import errno
 import io
 import os
 import secrets
@@ -53,6 +54,8 @@ def whole_or_nothing(path: Path | None) -> Iterator[BinaryIO]:
             yield stream
         return
     path = path.resolve()
+    if not path.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as stream:

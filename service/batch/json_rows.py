@@ -61,7 +61,8 @@ def _block(plan: Plan, rows: Sequence[Any]) -> Block:
         field: _numbers([row.get(plan.names[position]) for row in objects], plan, field, problems)
         for field, position in plan.positions.items()
     }
-    return Block(len(rows), columns, problems)
+    flags = plan.flags(lambda position: (row.get(plan.names[position]) for row in objects))
+    return Block(len(rows), columns | flags, problems)
 
 
 def _numbers(cells: list[Any], plan: Plan, field: str, problems: Problems) -> Column:

@@ -1,24 +1,25 @@
 """What is done to every block of rows: check by column, and compute."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from schemas.batch import BatchAnswer, BatchOptions, ColumnUse
-from schemas.columns import Column, Group, check_columns
+from schemas.columns import Column, Group, check_columns, flag_fields
 from schemas.evidence import STRENGTHS
 from schemas.faults import quoted
 from service.analyses.comparison import ALL_RULED_OUT, TOO_ILL_CONDITIONED, first_pair
 from service.analyses.rows import compare_rows
 from service.analyses.weighing import resolved
-from service.batch.matching import match_columns
+from service.batch.matching import match_columns, plain_name
 from service.dispatch import handler_for, question_of
 from service.handlers.handler import Question
 from service.numerics.arrays import Floats, Indices
 from service.work import charge
 
+_YES = frozenset(["true", "t", "yes", "y", "1", "1.0"])
 _SECONDS_FOR_A_CELL = 5e-7
 
 Problems: TypeAlias = dict[int, str]
@@ -63,6 +64,17 @@ class Plan:
         question = question_of(options)
         pair = first_pair(question.hypotheses, options.compare)
         return cls(question, pair, names, match_columns(options, names))
+
+    def flags(self, cells_at: Callable[[int], Iterable[Any]]) -> dict[str, Column]:
+        """The columns that are named like a switch of the data type. They also pass through."""
+        keys = [plain_name(name) for name in self.names]
+        return {
+            field: np.array(
+                [1.0 if str(cell).strip().casefold() in _YES else np.nan for cell in cells_at(keys.index(field))]
+            )
+            for field in flag_fields(type(self.question.data))
+            if field in keys
+        }
 
     def note(self, problems: Problems, row: int, field: str, detail: str) -> None:
         message = self._message(field, detail)

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, BinaryIO, NamedTuple
 
@@ -36,22 +36,35 @@ def _csv_reader(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-@contextmanager
-def _naming_the_line(first_line: int) -> Iterator[None]:
-    try:
-        yield
-    except csv.Error as error:
-        raise UnreadableError(
-            f"The row at or after line {first_line} cannot be read: {error}. Put a cell that has quotes in it "
-            "within quotes, and double those inside."
-        ) from None
+def _rows(reader: Any, lines: Sequence[str], first_line: int) -> Iterator[list[str]]:
+    """All that a strict reader gives. `lines` are those that it has read."""
+    done = 0
+    while True:
+        try:
+            for row in reader:
+                done = reader.line_num
+                yield row
+            return
+        except csv.Error as error:
+            # Text after a closing quote, as in `"x" y`, is harmless as long as the row ends with its line.
+            loose: list[list[str]] = []
+            if reader.line_num == done + 1:
+                with suppress(csv.Error):
+                    loose = list(csv.reader([lines[done], "end"], reader.dialect, strict=False))
+            if len(loose) != 2:
+                raise UnreadableError(
+                    f"The row at line {first_line + done} cannot be read: {error}. Put a cell that has quotes in it "
+                    "within quotes, and double those inside."
+                ) from None
+            done += 1
+            yield loose[0]
 
 
 def rows_of(piece: Piece, separator: str) -> list[list[str]]:
     """The rows that are not empty."""
-    with _naming_the_line(piece.first_line):
-        rows = _csv_reader(io.StringIO(piece.text, newline=""), separator)
-        return [row for row in rows if row and (row[0].strip() or "".join(row).strip())]
+    lines = io.StringIO(piece.text, newline="").readlines()
+    rows = _rows(_csv_reader(lines, separator), lines, piece.first_line)
+    return [row for row in rows if row and (row[0].strip() or "".join(row).strip())]
 
 
 class Table:
@@ -103,16 +116,12 @@ class Table:
                 lines.append(line)
                 yield line
 
-        wanted, rows, done = len(lines), 0, 0
+        wanted, rows = len(lines), 0
         reader = _csv_reader(chain(lines[:], more()), self.separator)
-        try:
-            for row in reader:
-                rows += bool(row)
-                if (done := reader.line_num) >= wanted:
-                    break
-        except csv.Error:
-            with _naming_the_line(self._line + done + 1):
-                raise
+        for row in _rows(reader, lines, self._line + 1):
+            rows += bool(row)
+            if reader.line_num >= wanted:
+                break
         return rows
 
 

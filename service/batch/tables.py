@@ -47,7 +47,7 @@ class TableJob:
             columns[field][list(ragged)] = math.nan
             for row in wrong.keys() - ragged.keys():
                 self.plan.note(problems, row, field, wrong[row])
-        return cells, Block(len(rows), columns, problems)
+        return cells, Block(len(rows), columns | self.plan.flags(cells.__getitem__), problems)
 
     def _square(self, rows: list[list[str]], width: int) -> Problems:
         """Give ragged rows the header's width, losing no text. Their columns may be shifted, so none is read."""

@@ -112,6 +112,13 @@ def axis_of(title: str, lower: float, upper: float, *, whole: bool = False, log:
     return number("x", printable(title), scale=scale, axis=axis | ({"tickMinStep": 1} if whole else {}))
 
 
+def tallest(x: Floats, heights: Floats) -> float:
+    """The height to make room for. A density that is infinite at an end would flatten all the rest."""
+    heights = np.nan_to_num(heights, posinf=0)
+    inner = abs(x - (x[0] + x[-1]) / 2) <= 0.485 * (x[-1] - x[0])
+    return float(min(heights.max(), 1.5 * heights[:, inner].max(initial=0) or np.inf)) or 1.0
+
+
 def height_axis(title: str, top: float) -> Json:
     style = "~r" if 1e-4 < top < 1e5 else ".2~e"
     return number("y", title, scale={"domain": [0, top * 1.06], "nice": False}, axis={"format": style, "tickCount": 5})

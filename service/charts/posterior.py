@@ -18,6 +18,7 @@ from service.charts.parts import (
     log_axis,
     marker,
     table,
+    tallest,
 )
 
 _MOST_PANELS = 3
@@ -35,8 +36,7 @@ def _density_panel(answer: PosteriorAnswer, found: Posterior, x: Json) -> Json:
     curve, (lower, upper) = found.curve, found.interval
     heights = np.array([curve.prior, curve.posterior])
     # A density that is infinite at an end would flatten all the rest.
-    finite = np.nan_to_num(heights, posinf=0)
-    y = height_axis("Density", float(max(min(finite.max(), 3 * np.quantile(finite[1], 0.85)), 1e-300)) * 1.1)
+    y = height_axis("Density", 1.1 * tallest(curve.x, heights))
     inside = np.array([lower, *curve.x[(curve.x > lower) & (curve.x < upper)], upper])
     inside = inside[(inside >= curve.x[0]) & (inside <= curve.x[-1])]
     shade = {"type": "area", "color": COLOURS[0], "opacity": 0.15, "clip": True}

@@ -18,6 +18,7 @@ from service.charts.parts import (
     marker,
     printable,
     table,
+    tallest,
     thinned,
 )
 from service.numerics.arrays import Floats
@@ -64,7 +65,8 @@ def predictions_chart(answer: PredictionsAnswer) -> Chart:
         xs, ys = thinned(outcomes[within], heights[within])
         values += table(x=xs, y=ys, name=printable(each.name))["values"]
     visible = np.array([line[within] for line in lines])
-    y = height_axis(found.kind.capitalize(), float(visible[np.isfinite(visible)].max(initial=1e-300)) * 1.08)
+    top = float(visible.max()) if is_count else tallest(outcomes[within], visible)
+    y = height_axis(found.kind.capitalize(), 1.08 * top or 1)
     has_dots = (is_count and last - first <= _MOST_DOTS) or len(outcomes) <= 25
     line = {
         "type": "line",

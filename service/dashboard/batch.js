@@ -69,7 +69,7 @@ export async function batchView(signal) {
   // Rows with a problem are worth seeing even if they come later.
   const shown = [...rows.slice(0, PREVIEW_ROWS), ...rows.slice(PREVIEW_ROWS).filter((row) => row.at(-1)).slice(0, 5)];
   const own = header.length - 7;
-  const kept = [...header.keys()].filter((at) => !["log_bayes_factor", "numerical_error"].includes(header[at]));
+  const kept = [...header.keys()].filter((at) => !["log_bayes_factor", "numerical_error", !failed && "problem"].includes(header[at]));
   const short = (text, at) => (at >= own && at < own + 3 && text ? rounded(Number(text.replace(",", "."))) : text);
   const name = file.name.replace(/(\.\w+)?$/, (ending) => `-evidence${ending || ".csv"}`);
   return [
@@ -79,7 +79,7 @@ export async function batchView(signal) {
       button(`Download ${name}`, () => save(blob, name), { class: "primary", id: "download" }),
       el("span", { class: failed ? "error" : "hint" }, failed ? `${failed} ${failed === 1 ? "row has" : "rows have"} a problem; see the last column.` : "Every row has a result."),
     ),
-    table(kept.map((at) => header[at]), shown.map((row) => kept.map((at) => short(row[at], at))), { class: "preview" }),
+    table(kept.map((at) => header[at]), shown.map((row) => kept.map((at) => short(row[at], at))), { class: failed ? "preview failed" : "preview" }),
     rows.length > shown.length && el("p", { class: "hint" }, "This is a preview. The download has every row, at full precision."),
   ];
 }

@@ -54,7 +54,7 @@ export function drawHypotheses(changed, latest) {
     delete request.compare;
     place("hypotheses").set(own ? spelledOut(latest(), claims) : undefined, true);
   };
-  const modes = [["Usual test", false], ["My own", true]].map(([text, own]) => button(text, useOwn(own), { "aria-pressed": String(own === isOwn), id: `mode ${own}` }));
+  const modes = [["Usual test", false], ["My own", true]].map(([text, own]) => button(text, useOwn(own), { "aria-pressed": String(own === isOwn), id: `mode-${own}` }));
   const each = { [claims[0]]: { required: true } };
   fill(
     byId("hypotheses"),

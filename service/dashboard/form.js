@@ -48,8 +48,8 @@ function typed(place, schema, { show = String, parse, rows, size, placeholder, r
   if (redraws) control.addEventListener("change", () => setTimeout(() => place.changed(true)));
   const field = labelled(place, schema, control, size);
   if (schema.words?.length > 1) {
-    control.setAttribute("list", `${place.pointer} words`);
-    field.append(el("datalist", { id: `${place.pointer} words` }, schema.words.map((value) => el("option", { value }))));
+    control.setAttribute("list", `${place.pointer}-words`);
+    field.append(el("datalist", { id: `${place.pointer}-words` }, schema.words.map((value) => el("option", { value }))));
   }
   return field;
 }
@@ -81,13 +81,13 @@ function list(place, schema, options) {
     const remove = () => {
       const rest = items.toSpliced(index, 1);
       place.set(rest.length || options.required ? rest : undefined, true);
-      document.getElementById(`${place.pointer} add`)?.focus();
+      document.getElementById(`${place.pointer}-add`)?.focus();
     };
     const own = place.within(index);
     const canRemove = !options.required || items.length > (schema.minItems ?? 0);
     const label = `${spaced(place.key)} ${index + 1}`;
     const remover = canRemove && button("Remove", remove, { class: "quiet", "aria-label": `Remove ${label}` });
-    return el("div", { class: "item", role: "group", "aria-label": label, "data-pointer": own.pointer }, fields(own, itemSchema, options), remover);
+    return el("div", { class: "item", role: "group", "aria-label": label, "data-pointer": own.pointer }, fields(own, options.keepsType ? variant(itemSchema, own.value.type) : itemSchema, options), remover);
   });
   const add = () => {
     const item = structuredClone(items.at(-1) ?? options.first?.() ?? starter(itemSchema));
@@ -103,7 +103,7 @@ function list(place, schema, options) {
     el("legend", { hidden: options.bare || !rows.length }, options.legend ?? spaced(place.key)),
     rows,
     hidden > 0 && el("p", { class: "hint" }, `And ${hidden} more, which are sent as they are.`),
-    items.length < (schema.maxItems ?? Infinity) && button(`Add ${options.noun ?? singular(place.key)}`, add, { class: "quiet", id: `${place.pointer} add` }),
+    items.length < (schema.maxItems ?? Infinity) && button(`Add ${options.noun ?? singular(place.key)}`, add, { class: "quiet", id: `${place.pointer}-add` }),
   );
 }
 
@@ -116,7 +116,7 @@ function nested(place, schema, options) {
     { class: options.keepsType ? "double" : "wide", "data-pointer": place.pointer, title: plain(schema.description) },
     isPresent && !schema.discriminator && el("legend", {}, spaced(place.key)),
     isPresent && fields(place, options.keepsType ? variant(schema, place.value.type) : schema, {}),
-    canToggle && button(`${isPresent ? "Remove" : "Add"} ${options.noun ?? spaced(place.key)}`, toggle, { class: "quiet", id: `${place.pointer} toggle` }),
+    canToggle && button(`${isPresent ? "Remove" : "Add"} ${options.noun ?? spaced(place.key)}`, toggle, { class: "quiet", id: `${place.pointer}-toggle` }),
   );
 }
 
@@ -177,6 +177,7 @@ export function fields(place, schema, options = {}) {
     const isSet = value[key] != null && value[key] !== property.default;
     (required || isSet || options.pinned?.includes(key) ? shown : folded).push(node);
   }
+  if (folded.length === 1) shown.push(folded.pop());
   const remember = ({ target }) => openFolds[target.open ? "add" : "delete"](place.pointer);
   const preview = folded.map((node) => spaced(node.dataset.pointer.split("/").pop()));
   const summary = el("summary", {}, `More: ${preview.slice(0, 4).join(", ")}${preview.length > 4 ? ", …" : ""}`);
@@ -198,7 +199,7 @@ export function showFaults(sections, faults) {
     const control = place.querySelector(":scope > :is(input, select, textarea)");
     const steps = pointer.slice(place.dataset.pointer.length).split("/").slice(1);
     const where = control && steps.length ? `At ${steps.map((step) => (/^\d+$/.test(step) ? Number(step) + 1 : step)).join(", ")}: ` : "";
-    const note = el("p", { class: "error", id: `${pointer} fault ${index}` }, where + plain(detail));
+    const note = el("p", { class: "error", id: `${pointer}-fault-${index}`.replaceAll(" ", "_") }, where + plain(detail));
     place.append(note);
     control?.setAttribute("aria-invalid", "true");
     control?.setAttribute("aria-describedby", note.id);

@@ -5,7 +5,7 @@ import { chooseFile } from "./batch.js";
 import { byId, el, fill, keepingFocus } from "./dom.js";
 import { drawData, drawExamples, drawHypotheses } from "./editor.js";
 import { showFaults } from "./form.js";
-import { drawOptions, drawOutput, drawTabs } from "./panel.js";
+import { drawOptions, drawOutput, drawTabs, suggestRange } from "./panel.js";
 import { drawShare } from "./share.js";
 import { drawPriors } from "./sketch.js";
 import { appliesTo, readAddress, requestFor, state, writeAddress } from "./state.js";
@@ -60,6 +60,9 @@ async function weigh(signal) {
   showFaults([byId("editor")], []);
   const comparison = leadingComparison(answer, request);
   const { numerator, denominator, bayes_factor: value, log_bayes_factor: log, strength } = comparison;
+  Object.assign(state, { pair: { numerator, denominator }, isPairFirst: comparison === answer.comparisons[0] });
+  if (suggestRange(answer)) drawOptions(changed, latest);
+  writeAddress();
   const detail = strength ? `Bayes factor for ${numerator} over ${denominator}: ${factor(value, log)}. Strength: ${spaced(strength)}.` : "";
   announce(comparison.summary, detail, false);
   drawShare(answer, comparison);

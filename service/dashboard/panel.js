@@ -17,7 +17,7 @@ export function drawTabs(changed) {
   const open = (tab) => {
     state.tab = tab;
     changed(true);
-    byId(`tab ${tab}`).focus();
+    byId(`tab-${tab}`).focus();
   };
   const onkeydown = (event) => {
     const at = TABS.indexOf(state.tab);
@@ -28,7 +28,7 @@ export function drawTabs(changed) {
   };
   const tabs = TABS.map((tab) => {
     const isOpen = tab === state.tab;
-    const attributes = { role: "tab", id: `tab ${tab}`, "aria-selected": String(isOpen), "aria-controls": "panel", tabindex: isOpen ? 0 : -1, onkeydown };
+    const attributes = { role: "tab", id: `tab-${tab}`, "aria-selected": String(isOpen), "aria-controls": "panel", tabindex: isOpen ? 0 : -1, onkeydown };
     return button(TITLES[tab] ?? tab[0].toUpperCase() + tab.slice(1), () => open(tab), attributes);
   });
   fill(byId("tabs"), tabs);
@@ -36,19 +36,39 @@ export function drawTabs(changed) {
   byId("question").textContent = questionOf(state.tab);
 }
 
-/** `latest` gives the last answer, whose names make a first target. */
+/** A range around the first number that shapes the numerator's prior. */
+function firstRange(answer) {
+  const prior = answer?.hypotheses.find(({ name }) => name === state.pair.numerator)?.prior ?? answer?.test ?? {};
+  const numbers = Object.keys(prior).filter((key) => typeof prior[key] === "number");
+  const field = ["scale", "sd"].find((key) => key in prior) ?? numbers.find((key) => !["lower", "upper"].includes(key)) ?? numbers[0];
+  const value = prior[field] || 1;
+  const [from, to] = [value / 2, value * 1.5].map((end) => Number(end.toPrecision(2))).toSorted((a, b) => a - b);
+  return { field, from, to };
+}
+
+/** A prior of the user's own may have no scale for the service to vary by default. Says whether a range was added. */
+export function suggestRange(answer) {
+  const { tab, request, options } = state;
+  if (tab !== "robustness" || options.robustness.vary || !(request.hypotheses || request.test?.prior)) return false;
+  const range = firstRange(answer);
+  if (["scale", "sd", undefined].includes(range.field)) return false;
+  options.robustness.vary = range;
+  return true;
+}
+
+/** `latest` gives the last answer, from which a first range is taken. */
 export function drawOptions(changed, latest) {
   const { tab, options, request } = state;
   if (tab === "evidence" || !appliesTo(tab)) return fill(byId("options"));
   if (tab === "batch") return fill(byId("options"), batchOptions(changed));
   const schema = requestOf(tab);
   const only = Object.keys(schema.properties).filter((key) => !SHARED_FIELDS.includes(key));
-  const numerator = () => latest()?.comparisons[0].numerator;
+  const numerator = () => state.pair?.numerator;
   const each = {
     study: { keepsType: true },
-    looks: { legend: "earlier looks", noun: "an earlier look", first: () => request.data, required: false },
+    looks: { keepsType: true, legend: "earlier looks", noun: "an earlier look", first: () => request.data, required: false },
     target: { first: () => ({ truth: options.design.truths?.at(-1).name ?? numerator(), favors: numerator(), probability: 0.8 }) },
-    vary: { noun: "my own range", first: () => ({ hypothesis: numerator(), field: "scale", from: 0.05, to: 2 }) },
+    vary: { noun: "my own range", first: () => firstRange(latest()) },
   };
   const root = Object.assign(new Place(options, tab, "", changed), { pointer: "" });
   return fill(byId("options"), fields(root, schema, { only, pinned: PINNED, each }));
@@ -75,7 +95,7 @@ export async function drawOutput(known, signal) {
   // The numbers come first. The old chart holds the new one's place, so that the page does not jump.
   const old = output.dataset.tab === tab && output.querySelector("figure");
   if (old) old.classList.add("stale");
-  show(text, old);
+  show(text, state.request.given && !request.given && el("p", { class: "hint" }, "This analysis leaves out the earlier data."), old);
   output.dataset.tab = tab;
   const width = Math.round(Math.min(Math.max(output.clientWidth - ROOM_FOR_LABELS, 200), 560));
   const picture = await drawChart(tab, request, "svg", width, signal);

@@ -28,7 +28,7 @@ export function drawShare(answer, comparison) {
     const done = await navigator.clipboard?.writeText(text.textContent).then(() => true, () => false);
     target.textContent = done ? "Copied" : "Selected: now copy it";
   };
-  const forms = [PROSE, "Link", ...Object.keys(SNIPPETS)].map((name) => button(name, choose(name), { "aria-pressed": String(name === form), id: `share ${name}` }));
+  const forms = [PROSE, "Link", ...Object.keys(SNIPPETS)].map((name) => button(name, choose(name), { "aria-pressed": String(name === form), id: `share-${name}` }));
   const copier = button("Copy", copy, { class: "primary", id: "copy", "aria-live": "polite" });
   keepingFocus(() => fill(byId("share"), el("h2", {}, "Take it with you"), el("div", { class: "buttons" }, forms), text, el("div", { class: "buttons" }, copier)));
 }

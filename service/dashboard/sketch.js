@@ -8,8 +8,8 @@ const [WIDTH, HEIGHT, MARGIN] = [340, 46, 4];
 function sketch({ name, prior_curve: curve, point_masses: points }, lower, upper) {
   const across = (x) => (MARGIN + ((x - lower) / (upper - lower)) * (WIDTH - 2 * MARGIN)).toFixed(1);
   // A density that is infinite at an end would flatten all the rest.
-  const sorted = curve.density.filter(Boolean).toSorted((a, b) => a - b);
-  const top = Math.min(sorted.at(-1), 3 * sorted[Math.floor(0.85 * sorted.length)]);
+  const isInner = (_, at) => Math.abs(curve.x[at] - (curve.x[0] + curve.x.at(-1)) / 2) <= 0.485 * (curve.x.at(-1) - curve.x[0]);
+  const top = Math.min(Math.max(...curve.density), 1.5 * Math.max(0, ...curve.density.filter(isInner)) || Infinity) || 1;
   const outline = curve.x.map((x, at) => `L${across(x)},${(HEIGHT - Math.min((curve.density[at] ?? top) / top, 1) * (HEIGHT - 4)).toFixed(1)}`);
   const ticks = [[lower, "start"], [(lower + upper) / 2, "middle"], [upper, "end"]];
   return el(

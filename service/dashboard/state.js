@@ -5,8 +5,8 @@ import { examples, named, requestOf, resolve, typesFor, variant } from "./spec.j
 export const TABS = ["evidence", "posterior", "predictions", "robustness", "sequential", "design", "batch"];
 export const SHARED_FIELDS = ["data", "given", "hypotheses", "test", "compare"];
 
-/** `request` is for /v1/evidence, and `options` has what each other analysis adds to it. */
-export const state = { request: {}, tab: "evidence", options: {} };
+/** `request` is for /v1/evidence, `options` has what each other analysis adds, and `pair` is the comparison that leads. */
+export const state = { request: {}, tab: "evidence", options: {}, pair: undefined, isPairFirst: true };
 
 export const dataSchema = () => variant(named("Data"), state.request.data.type);
 export const appliesTo = (tab) => typesFor(tab).includes(state.request.data.type);
@@ -34,6 +34,7 @@ export function requestFor(tab) {
   const { data, given, test, ...rest } = state.request;
   const takes = requestOf(tab).properties;
   const whole = { data, given, ...rest, test: test && Object.keys(test).length ? test : undefined, ...state.options[tab] };
+  if (!["evidence", "posterior"].includes(tab) && !state.isPairFirst) whole.compare = [state.pair];
   if (tab === "sequential") whole.looks = [...(whole.looks ?? []), data];
   return JSON.parse(JSON.stringify(Object.fromEntries(Object.entries(whole).filter(([key]) => key in takes))));
 }

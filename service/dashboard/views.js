@@ -11,14 +11,13 @@ const percent = (chance) => `${rounded(100 * chance < 0.001 ? 0 : 100 * chance)}
 function evidence({ hypotheses, comparisons, inclusion, models_considered: count = hypotheses.length }) {
   const isLong = hypotheses.length > MOST_ROWS;
   const shown = isLong ? hypotheses.toSorted((a, b) => b.posterior_probability - a.posterior_probability).slice(0, MOST_ROWS) : hypotheses;
-  const says = shown.some((each) => claimInWords(each) && claimInWords(each) !== each.name && each.name !== "H0");
+  const claim = (each) => (each.terms?.length === 0 || claimInWords(each) === each.name ? "" : claimInWords(each));
   const pairs = comparisons.length > MOST_ROWS ? comparisons.filter((each) => shown.some(({ name }) => name === each.numerator)) : comparisons;
   return [
     table(
-      ["Hypothesis", ...(says ? ["It says"] : []), "Probability before", "Probability after", "Marginal likelihood"],
+      ["Hypothesis", "Probability before", "Probability after", "Marginal likelihood"],
       shown.map((each) => [
-        each.name,
-        ...(says ? [claimInWords(each)] : []),
+        [each.name, note(claim(each))],
         rounded(each.prior_probability),
         rounded(each.posterior_probability),
         factor(each.marginal_likelihood, each.log_marginal_likelihood),

@@ -49,7 +49,7 @@ export function fieldsInWords({ type, ...fields }) {
     .map(([name, value]) => {
       if (typeof value !== "object") return `${spaced(name)} = ${value}`;
       const count = Object.keys(value).length;
-      if (name === "table") return `${count} × ${value[0].length} table`;
+      if (Array.isArray(value[0])) return `${count} × ${value[0].length} ${name}`;
       return typeof Object.values(value)[0] === "number" && Array.isArray(value) ? `${count} values of ${name}` : `${count} ${spaced(name)}`;
     })
     .join(", ");

@@ -10,11 +10,12 @@ import math
 
 import numpy as np
 
-from service.numerics.arrays import Floats
+from service.numerics.arrays import Floats, holds_everywhere
 from service.numerics.concave import hermite_rule
 from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_remainder
 
 _BLOCK = 256
+_LARGE_T = 1e7
 MANY_DF = 40
 
 
@@ -36,7 +37,10 @@ def log_noncentral_t_density(t: Floats, df: Floats, noncentrality: Floats) -> Fl
     root = abs(product) + np.sqrt(product * product + 4 * m * spread)
     mode = np.where(product > 0, root / (2 * spread), 2 * m / root)
     log_mode, excess = np.log(mode), mode - 1
-    at_mode = log_mode + df * ((log_mode - excess) - 0.5 * excess * excess) - 0.5 * (t * mode - noncentrality) ** 2
+    miss = t * mode - noncentrality
+    if not holds_everywhere(abs(t) < _LARGE_T):  # the difference cancels, but at the mode it equals this
+        miss = np.where(abs(t) < _LARGE_T, miss, (m / mode - df * mode) / t)
+    at_mode = log_mode + df * ((log_mode - excess) - 0.5 * excess * excess) - 0.5 * miss**2
     constant = math.log(2) - log_gamma_remainder(df / 2) - HALF_LOG_TWO_PI
     return constant + at_mode + np.log(_area_around_mode(m, spread * mode * mode))
 

@@ -72,6 +72,35 @@ def test_any_numeric_field_can_vary(ask, field):
     assert found["log_bayes_factors"] == approx([log_factor(ask(spike_and_slab(**{field: each}))) for each in (0.2, 2)])
 
 
+def test_both_sides_of_a_null_interval_move_unless_one_is_named(ask):
+    request = {"data": T, "test": {"null_interval": [-0.1, 0.1]}}
+    both, one = (ask(request | {"vary": {"values": 0.1} | named}, "robustness") for named in ({}, {"hypothesis": "H1"}))
+    narrow = ask({"data": T, "test": request["test"] | {"scale": 0.1}})
+    marginals = [answer["hypotheses"][at]["log_marginal_likelihood"] for answer, at in ((narrow, 1), (ask(request), 0))]
+    assert both["robustness"]["log_bayes_factors"] == approx([log_factor(narrow)])
+    assert one["robustness"]["log_bayes_factors"] == approx([marginals[0] - marginals[1]])
+
+
+@pytest.mark.parametrize(
+    ("part", "field"),
+    [({"type": "point", "value": 0}, "value"), ({"type": "gamma", "shape": 1e9, "rate": 1e9}, "rate")],
+)
+def test_a_narrow_peak_on_a_mixtures_floor_is_found(ask, part, field):
+    wide = {"type": "normal", "sd": 10}
+    mixture = {"type": "mixture", "components": [{"weight": 1, "prior": wide}, {"weight": 1, "prior": part}]}
+    vary = {"field": f"components/1/{field}"} | (
+        {"from": -10, "to": 10} if field == "value" else {"from": 1e8, "to": 7e9}
+    )
+    hypotheses = [{"name": "a", "prior": wide}, {"name": "b", "prior": mixture}]
+    found = ask(
+        {"data": {"type": "estimate", "estimate": 3, "se": 0.01}, "hypotheses": hypotheses, "vary": vary}, "robustness"
+    )
+    assert found["robustness"]["maximum"]["log_bayes_factor"] == approx(
+        math.log((1 + 1000 * math.exp(0.045)) / 2), abs=1e-4
+    )
+    assert [each["favors"] for each in found["robustness"]["regions"]].count("b") == 7
+
+
 def test_the_maximum_and_the_regions_are_for_the_continuous_range(ask):
     request = {"data": {"type": "estimate", "estimate": 3.5, "se": 1}, "test": {"scale": 1}}
     found = ask(request | {"vary": {"values": [1e-3, 1e5]}}, "robustness")["robustness"]

@@ -103,6 +103,34 @@ def test_the_size_for_counts_starts_a_run(ask, truth, probability):
     assert ask(COIN | expecting(truth, probability=probability), "design")["design"]["study"]["trials"] == expected
 
 
+def test_a_run_on_one_tooth_is_not_stepped_over(ask):
+    hypotheses = [
+        {"name": name, "prior": {"type": "beta", "alpha": 20, "beta": b}} for name, b in (("a", 0.5), ("b", 3))
+    ]
+
+    def chance(trials):
+        first, second = (stats.betabinom.pmf(np.arange(trials + 1), trials, 20, b) for b in (0.5, 3))
+        return second[first >= 10.1 * second].sum()
+
+    expected = next(start for start in range(1, 99) if min(map(chance, range(start, start + 11))) >= 0.0295)
+    target = {"truth": "b", "favors": "a", "probability": 0.0295}
+    request = {"study": COIN["study"], "hypotheses": hypotheses, "threshold": 10.1, "target": target}
+    assert ask(request, "design")["design"]["study"]["trials"] == expected
+
+
+def test_a_truth_with_very_heavy_tails(ask):
+    heavy = {"type": "inverse_gamma", "shape": 0.5, "scale": 1}
+    found = ask({"study": {"type": "t_test", "n1": 5}, "truths": [{"name": "it", "prior": heavy}]}, "design")
+    null = ask({"study": {"type": "t_test", "n1": 5}} | expecting(0), "design")["design"]["outcomes"][0]
+    critical, effects = stats.t.isf(null["for_numerator"] / 2, 4), stats.invgamma(0.5)
+
+    effect, spread = np.linspace(1e-3, 25, 2501)[:, None], np.linspace(0, 5, 501)
+    within = stats.norm.cdf(critical * spread - effect * 5**0.5) - stats.norm.cdf(-critical * spread - effect * 5**0.5)
+    given_effect = integrate.simpson(within * stats.chi.pdf(spread, 4, scale=0.5), x=spread)
+    expected = integrate.simpson(given_effect * effects.pdf(effect[:, 0]), x=effect[:, 0])
+    assert found["design"]["outcomes"][0]["inconclusive"] == approx(expected, abs=1e-6)
+
+
 def test_an_estimate_in_closed_form(ask):
     def chance(se):
         total = se**2 + 4
@@ -150,6 +178,7 @@ T_STUDY = {"study": {"type": "t_test", "n1": 9}}
     [
         ("design", T_STUDY | expecting(0, probability=0.5), "/target/probability", "No study"),
         ("design", T_STUDY | expecting(1, probability=0.5, favors="H2"), "/target/favors", "H1, H0"),
+        ("design", {"study": {"type": "correlation", "n": 9}} | expecting(-1), "/study", "Move it inside"),
         ("design", COIN | expecting(2), "/truths/0/prior/value", "from 0 to 1"),
         ("design", {"study": {"type": "anova"}}, "/study/type", "binomial, poisson, t_test, estimate, correlation"),
         ("predictions", COIN | {"outcomes": [3, 8]}, "/outcomes/1", "from 0 to 7"),

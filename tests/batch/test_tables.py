@@ -85,6 +85,7 @@ def test_the_answer_keeps_the_separator_and_the_decimal_mark(send):
         ("t,n1\n2.1*,30\n", "not a number"),
         ("t,n1\n1e999,30\n", "from -1e6 to 1e6"),
         ("t,n1\nNA,NA\n", "Give `t`"),
+        ("t,n1,n2,Paired\n2.1,20,20,TRUE\n", "one group"),
     ],
 )
 def test_an_unclear_row_is_named_and_not_read(rows, table, words):
@@ -138,6 +139,11 @@ def test_text_stays_text_and_negative_numbers_stay_numbers(send):
     assert header[0] == "'=h"
     assert [row[0] for row in found] == [*(f"'{note}" for note in notes[:6]), *notes[6:]]
     assert {(row[1], row[header.index("favors")]) for row in found} == {("-9", "'=b")}
+
+
+def test_text_after_a_closing_quote_spoils_nothing(rows):
+    found = rows('note,t,n1,paired\n"x" y,2,9,yes\n"a,b",2,9,no\n')
+    assert [(row["note"], row["problem"]) for row in found] == [("x y", None), ("a,b", None)]
 
 
 def test_unnamed_and_repeated_columns_all_reach_json(rows):

@@ -1142,6 +1142,8 @@ export interface components {
             numerical_error: number | null;
             /** @description Why the row has no result: the column, and the cure. */
             problem: string | null;
+        } & {
+            [key: string]: unknown;
         };
         /** @description The path of the evidence. */
         Sequential: {
@@ -1253,7 +1255,7 @@ export interface components {
             x?: number[] | number | null;
             /** @description Those of the second group. */
             y?: number[] | number | null;
-            /** @description Whether `x` and `y` are pairs. Default: false. */
+            /** @description Whether the data are pairs, as `x` and `y` or by their differences. Default: false. */
             paired?: boolean | null;
         };
         /** @description A t test with one group or two. */
