@@ -7,9 +7,8 @@ from typing import Any, ClassVar
 from marshmallow import ValidationError
 
 from schemas.codec import UnreadableError, parse_json
-from schemas.columns import is_plain, plain_fields
+from schemas.columns import PLAIN_KINDS, plain_fields
 from schemas.contest import Contest
-from schemas.data import DATA
 from schemas.data.summary import Summary
 from schemas.evidence import STRENGTHS, ResolvedHypothesis
 from schemas.faults import Fault, InvalidRequestError, quoted, suggestion
@@ -23,13 +22,11 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 64_000_000
 TABLE_MEDIA_TYPES = ("text/csv", "text/tab-separated-values")
 
-_KINDS = {str(kind.tag): kind for kind in DATA.variants if issubclass(kind, Summary) and is_plain(kind)}
-
 
 class BatchOptions(Contest):
     """How to read and weigh the rows of a batch."""
 
-    type: str = wire(Choice(*_KINDS), "The data type of every row.")
+    type: str = wire(Choice(*PLAIN_KINDS), "The data type of every row.")
     columns: Mapping[str, str | None] | None = wire(
         Named(OrNull(label()), most=64),
         "The column that holds a field, where it has another name. Null keeps a field's own column from being used.",
@@ -38,10 +35,10 @@ class BatchOptions(Contest):
 
     @property
     def subject(self) -> Summary:
-        return _KINDS[self.type].holding({})
+        return PLAIN_KINDS[self.type].holding({})
 
     def check_columns(self) -> Iterator[Fault]:
-        fields = plain_fields(_KINDS[self.type])
+        fields = plain_fields(PLAIN_KINDS[self.type])
         for name in self.columns or ():
             if name not in fields:
                 yield Fault(("columns", name), f"`{self.type}` has no field {quoted(name)}. {suggestion(name, fields)}")

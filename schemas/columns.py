@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from schemas.data import DATA
 from schemas.data.summary import Summary
 from schemas.fields import Flag, Number
 from schemas.record import REQUIRED, declarations
@@ -36,10 +37,13 @@ def flag_fields(kind: type[Summary]) -> list[str]:
     return [name for name, each in declarations(kind).items() if isinstance(each.field, Flag)]
 
 
-def is_plain(kind: type[Summary]) -> bool:
+def _is_plain(kind: type[Summary]) -> bool:
     """Whether plain numbers are enough to make a summary of this kind."""
     plain = plain_fields(kind)
     return all(name in plain for name, each in declarations(kind).items() if each.default is REQUIRED)
+
+
+PLAIN_KINDS = {str(kind.tag): kind for kind in DATA.variants if issubclass(kind, Summary) and _is_plain(kind)}
 
 
 def check_columns(

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from schemas.columns import Group, check_columns, is_plain, plain_fields
+from schemas.columns import PLAIN_KINDS, Group, check_columns, plain_fields
 from schemas.contest import Contest
 from schemas.data import DATA
 from schemas.data.pooled import studies_in
@@ -14,8 +14,6 @@ from schemas.evidence import ComparingAnswer
 from schemas.faults import MAX_FAULTS, Fault
 from schemas.fields import Many, Number, Numbers, OrNull, Text, Whole, evidence_threshold
 from schemas.record import Nested, Record, Tagged, wire
-
-_PLAIN_KINDS = {kind.tag: kind for kind in DATA.variants if issubclass(kind, Summary) and is_plain(kind)}
 
 
 class Looks(NamedTuple):
@@ -36,11 +34,11 @@ class _Looks(Many):
 
 def _by_column(looks: list[Any]) -> list[Group] | None:
     tag = looks[0].get("type") if isinstance(looks[0], dict) else None
-    if not isinstance(tag, str) or tag not in _PLAIN_KINDS:
+    if not isinstance(tag, str) or tag not in PLAIN_KINDS:
         return None
     if not all(type(look) is dict and look.get("type") == tag for look in looks):
         return None
-    kind, names = _PLAIN_KINDS[tag], set().union(*looks) - {"type"}
+    kind, names = PLAIN_KINDS[tag], set().union(*looks) - {"type"}
     if not names <= plain_fields(kind).keys():
         return None
     cells = {name: [look.get(name) for look in looks] for name in sorted(names)}

@@ -36,16 +36,14 @@ class Product(Likelihood):
         return np.concatenate([np.broadcast_to(value, count_rows(factor)) for value, factor in pairs])
 
     def log_likelihood(self, points: Points) -> Floats:
-        parts = np.broadcast_arrays(points.anchor, points.offset, points.log_offset)
-        anchor, offset, log_offset = (part.reshape(-1, 1) for part in parts)
-        total = np.zeros(len(anchor))
+        flat = points.flat()
+        total = np.zeros(len(flat.anchor))
         for factor in self.factors:
             size = _VALUES_AT_ONCE // count_rows(factor) + 1
             for block in (slice(start, start + size) for start in range(0, len(total), size)):
-                total[block] += factor.log_likelihood(Points(anchor[block], offset[block], log_offset[block])).sum(
-                    axis=1
-                )
-        return total.reshape(parts[0].shape)
+                lines = Points(flat.anchor[block, None], flat.offset[block, None], flat.log_offset[block, None])
+                total[block] += factor.log_likelihood(lines).sum(axis=1)
+        return total.reshape(np.shape(points.value))
 
     def landmarks(self) -> list[Landmark]:
         return list(self._landmarks)

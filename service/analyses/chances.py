@@ -49,8 +49,10 @@ class World:
 class Prospects(NamedTuple):
     by_conclusion: Floats
     """Indexed by the conclusion: 0 for neither, 1 for the numerator and −1 for the denominator."""
-    tooth: float
+    tooth: float = 0.0
     """For counts, how far the chances can jump between neighbouring sizes."""
+    critical: tuple[float, ...] = ()
+    """For counts, those after which the conclusion changes."""
 
 
 @dataclass(frozen=True)
@@ -111,12 +113,15 @@ class Trial:
             conclusions = self._judge(cuts)[1]
             (edges,) = np.diff(conclusions).nonzero()
             masses = [self._masses_of_counts(sampling, world, cuts[:-1]) for world in worlds]
-            teeth = [float(np.maximum(mass[edges], mass[edges + 1]).sum()) for mass in masses]
-            return [Prospects(_totals(mass, conclusions), tooth) for mass, tooth in zip(masses, teeth, strict=True)]
+            critical = tuple(cuts[edges].tolist())
+            return [
+                Prospects(_totals(mass, conclusions), float(np.maximum(mass[edges], mass[edges + 1]).sum()), critical)
+                for mass in masses
+            ]
         steps = [1 if crossing.rises else -1 for crossing in curve.crossings]
         conclusions = np.cumsum([int(curve.y[0] > -level) + int(curve.y[0] > level) - 1, *steps])
         masses = [self._masses(world, roots, *ends) for world, ends in zip(worlds, ranges, strict=True)]
-        return [Prospects(_totals(mass, conclusions), 0.0) for mass in masses]
+        return [Prospects(_totals(mass, conclusions)) for mass in masses]
 
     def _can_carry(self, roots: Floats, upper: Floats) -> bool:
         """Whether doubles are fine enough for the critical outcomes, and none can lie past the largest count."""
@@ -136,10 +141,7 @@ class Trial:
             return np.ones(1)
 
         def log_density(points: Points, _: Indices) -> Floats:
-            flat = Points(
-                *(part.ravel() for part in np.broadcast_arrays(points.anchor, points.offset, points.log_offset))
-            )
-            value = self.outcomes.log_predictions([world.prior], flat).value.reshape(points.offset.shape)
+            value = self.outcomes.log_predictions([world.prior], points.flat()).value.reshape(points.offset.shape)
             return value + points.log_unit
 
         found = integrate(log_density, self.outcomes.landmarks([world.prior]), lower, upper, 1, _LOOSE)

@@ -17,7 +17,7 @@ _TIE = 1e-12
 
 TOO_ILL_CONDITIONED = (
     "Doubles cannot carry this calculation: the data or a cut lie too many widths from where a prior has its mass. "
-    "Check the units, or widen the prior."
+    "Check the units and the priors."
 )
 ALL_RULED_OUT = "The data are impossible under every hypothesis. Add one that allows them."
 

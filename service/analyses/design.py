@@ -11,7 +11,7 @@ from schemas.studies import Study
 from service.analyses.chances import Trial, World
 from service.analyses.comparison import first_pair, named_pair
 from service.analyses.outcomes import Outcomes
-from service.analyses.sample_size import OutOfReachError, Search, TooManyTeethError, smallest_of_a_run
+from service.analyses.sample_size import OutOfReachError, Search, TooManyTeethError, Tooth, smallest_of_a_run
 from service.analyses.weighing import resolved
 from service.dispatch import parameter_handler_for, question_of
 from service.handlers.sampling import CountSampling
@@ -63,14 +63,14 @@ def _smallest_study(
     if faults:
         raise InvalidRequestError(*faults)
 
-    def evaluate(size: int) -> tuple[float, float]:
+    def evaluate(size: int) -> Tooth:
         (prospects,) = trial(study.resized(size)).prospects([worlds[target.truth]])
-        return float(prospects.by_conclusion[conclusions[target.favors]]), prospects.tooth
+        return Tooth(float(prospects.by_conclusion[conclusions[target.favors]]), prospects.tooth, prospects.critical)
 
     try:
         if isinstance(trial(study).outcomes.sampling, CountSampling):
             return study.resized(smallest_of_a_run(evaluate, *study.sizes, target.probability))
-        return study.resized(Search(lambda size: evaluate(size)[0], *study.sizes, target.probability).smallest())
+        return study.resized(Search(lambda size: evaluate(size).chance, *study.sizes, target.probability).smallest())
     except TooManyTeethError as near:
         detail = (
             f"This needs a study of about {dump_json(study.resized(near.size)).decode()}. At that size the chance "

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 from scipy import special
 
@@ -11,6 +12,7 @@ RUN = 10
 
 _GROWTH = 2
 _MOST_SIZES_TO_SCAN = 12_000
+_MOST_TEETH_TO_SCAN = 100
 
 
 class OutOfReachError(Exception):
@@ -75,18 +77,34 @@ class Search:
         return None
 
 
-def smallest_of_a_run(evaluate: Callable[[int], tuple[float, float]], least: int, most: int, target: float) -> int:
-    """For counts. `evaluate` gives a size's chance, and the height of the saw-tooth there.
+class Tooth(NamedTuple):
+    """One size of a study with counts."""
 
-    Sizes can be skipped only where even the tip of a tooth falls short. Elsewhere each possible run is tried.
-    """
-    evaluate = cache(evaluate)
+    chance: float
+    height: float
+    """How far the chance can jump between neighbouring sizes."""
+    critical: tuple[float, ...]
+    """The critical counts. While they stay the same, the chance is smooth."""
+
+
+def smallest_of_a_run(evaluate: Callable[[int], Tooth], least: int, most: int, target: float) -> int:
+    """Sizes are skipped only where even a tooth's tip falls short, or along one tooth. Elsewhere each run is tried."""
+    tooth = cache(evaluate)
 
     def chance(size: int) -> float:
-        return evaluate(size)[0]
+        return tooth(size).chance
 
     def tip(size: int) -> float:
-        return min(chance(size) + 1.5 * evaluate(size)[1], 1.0)
+        return min(chance(size) + 1.5 * tooth(size).height, 1.0)
+
+    def falls_short(size: int) -> bool:
+        return chance(size) < target - 1e-12
+
+    def past_failure(failed: int) -> int:
+        """Rare events make teeth far longer than a run."""
+        return _first_without(
+            lambda size: falls_short(size) and tooth(size).critical == tooth(failed).critical, failed, most
+        )
 
     start = least
     while start + RUN <= most:
@@ -94,15 +112,29 @@ def smallest_of_a_run(evaluate: Callable[[int], tuple[float, float]], least: int
             start = Search(tip, start, most, target).smallest()
         except OutOfReachError as best:
             raise OutOfReachError(best.size, chance(best.size)) from None
-        if (
-            start > _MOST_SIZES_TO_SCAN
-            and (end := Search(chance, start, most, target).smallest()) > start + _MOST_SIZES_TO_SCAN
-        ):
-            raise TooManyTeethError(end)
+        if start > _MOST_SIZES_TO_SCAN:
+            end = Search(chance, start, most, target).smallest()
+            teeth = abs(sum(tooth(end).critical) - sum(tooth(start).critical))
+            if end - start > _MOST_SIZES_TO_SCAN and teeth > _MOST_TEETH_TO_SCAN:
+                raise TooManyTeethError(end)
         misses = 0
         while misses <= RUN and start + RUN <= most:
-            failed = next((size for size in range(start + RUN, start - 1, -1) if chance(size) < target - 1e-12), None)
+            failed = next(filter(falls_short, range(start + RUN, start - 1, -1)), None)
             if failed is None:
                 return start
-            start, misses = failed + 1, misses + 1 if tip(failed) < target else 0
+            start, misses = past_failure(failed), misses + 1 if tip(failed) < target else 0
     raise OutOfReachError(most, chance(most))
+
+
+def _first_without(holds: Callable[[int], bool], size: int, most: int) -> int:
+    """The end of the stretch after `size` in which something holds. If that is short, just the next size."""
+    step = RUN + 1
+    if size + step > most or not holds(size + step):
+        return size + 1
+    while size + step <= most and holds(size + step):
+        size, step = size + step, 2 * step
+    beyond = min(size + step, most + 1)
+    while beyond - size > 1:
+        middle = (size + beyond) // 2
+        size, beyond = (middle, beyond) if holds(middle) else (size, middle)
+    return beyond

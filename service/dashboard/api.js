@@ -15,11 +15,19 @@ export const storeKey = (key) => sessionStorage.setItem(KEY_ITEM, key);
 export const addressOf = (path) => new URL(path, document.baseURI).href;
 
 export async function post(path, body, signal, mediaType = "application/json") {
-  const headers = { "Content-Type": mediaType, ...(storedKey() && { Authorization: `Bearer ${encodeURI(storedKey())}` }) };
+  const headers = {
+    "Content-Type": mediaType,
+    ...(storedKey() && { Authorization: `Bearer ${encodeURI(storedKey())}` }),
+  };
   for (let tries = 1; ; tries++) {
     let response;
     try {
-      response = await fetch(path, { method: "POST", headers, signal, body: body instanceof Blob ? body : JSON.stringify(body) });
+      response = await fetch(path, {
+        method: "POST",
+        headers,
+        signal,
+        body: body instanceof Blob ? body : JSON.stringify(body),
+      });
     } catch {
       signal?.throwIfAborted();
       throw new Problem({ detail: "The service cannot be reached. Check that it is running, and try again." });

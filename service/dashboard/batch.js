@@ -22,9 +22,17 @@ export function batchOptions(changed) {
     chooseFile(target.files[0] ?? file);
     changed(false);
   };
-  const numeric = Object.entries(dataSchema().properties).filter(([, each]) => ["number", "integer"].includes(resolve(each).type));
-  const properties = Object.fromEntries(numeric.map(([name]) => [name, { type: "string", description: `The column that holds ${name}.` }]));
-  const decimal = { type: "string", enum: ["point", "comma"], description: "The decimal mark, where the numbers do not show it." };
+  const numeric = Object.entries(dataSchema().properties).filter(([, each]) =>
+    ["number", "integer"].includes(resolve(each).type),
+  );
+  const properties = Object.fromEntries(
+    numeric.map(([name]) => [name, { type: "string", description: `The column that holds ${name}.` }]),
+  );
+  const decimal = {
+    type: "string",
+    enum: ["point", "comma"],
+    description: "The decimal mark, where the numbers do not show it.",
+  };
   return [
     el(
       "label",
@@ -59,7 +67,8 @@ export async function batchView(signal) {
   if (!file) return [];
   const { test, hypotheses, compare, columns = {} } = requestFor("batch");
   const query = new URLSearchParams({ type: state.request.data.type });
-  for (const [name, value] of Object.entries({ test, hypotheses, compare: compare?.slice(0, 1) })) if (value) query.set(name, JSON.stringify(value));
+  for (const [name, value] of Object.entries({ test, hypotheses, compare: compare?.slice(0, 1) }))
+    if (value) query.set(name, JSON.stringify(value));
   for (const [name, column] of Object.entries(columns)) query.set(`column.${name}`, column);
   if (state.options.batch.decimal) query.set("decimal", state.options.batch.decimal);
 
@@ -67,9 +76,17 @@ export async function batchView(signal) {
   const [blob, failed] = [await response.blob(), Number(response.headers.get("X-Failed-Rows"))];
   const [header, ...rows] = firstRows(await blob.slice(0, PREVIEW_BYTES).text(), blob.size <= PREVIEW_BYTES);
   // Rows with a problem are worth seeing even if they come later.
-  const shown = [...rows.slice(0, PREVIEW_ROWS), ...rows.slice(PREVIEW_ROWS).filter((row) => row.at(-1)).slice(0, 5)];
+  const shown = [
+    ...rows.slice(0, PREVIEW_ROWS),
+    ...rows
+      .slice(PREVIEW_ROWS)
+      .filter((row) => row.at(-1))
+      .slice(0, 5),
+  ];
   const own = header.length - 7;
-  const kept = [...header.keys()].filter((at) => !["log_bayes_factor", "numerical_error", !failed && "problem"].includes(header[at]));
+  const kept = [...header.keys()].filter(
+    (at) => !["log_bayes_factor", "numerical_error", !failed && "problem"].includes(header[at]),
+  );
   const short = (text, at) => (at >= own && at < own + 3 && text ? rounded(Number(text.replace(",", "."))) : text);
   const name = file.name.replace(/(\.\w+)?$/, (ending) => `-evidence${ending || ".csv"}`);
   return [
@@ -77,9 +94,20 @@ export async function batchView(signal) {
       "div",
       { class: "buttons" },
       button(`Download ${name}`, () => save(blob, name), { class: "primary", id: "download" }),
-      el("span", { class: failed ? "error" : "hint" }, failed ? `${failed} ${failed === 1 ? "row has" : "rows have"} a problem; see the last column.` : "Every row has a result."),
+      el(
+        "span",
+        { class: failed ? "error" : "hint" },
+        failed
+          ? `${failed} ${failed === 1 ? "row has" : "rows have"} a problem; see the last column.`
+          : "Every row has a result.",
+      ),
     ),
-    table(kept.map((at) => header[at]), shown.map((row) => kept.map((at) => short(row[at], at))), { class: failed ? "preview failed" : "preview" }),
-    rows.length > shown.length && el("p", { class: "hint" }, "This is a preview. The download has every row, at full precision."),
+    table(
+      kept.map((at) => header[at]),
+      shown.map((row) => kept.map((at) => short(row[at], at))),
+      { class: failed ? "preview failed" : "preview" },
+    ),
+    rows.length > shown.length &&
+      el("p", { class: "hint" }, "This is a preview. The download has every row, at full precision."),
   ];
 }

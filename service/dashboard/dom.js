@@ -3,7 +3,9 @@
 const SVG_TAGS = new Set(["svg", "path", "line", "text"]);
 
 export function el(tag, attributes = {}, ...children) {
-  const node = SVG_TAGS.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const node = SVG_TAGS.has(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
@@ -18,7 +20,8 @@ export function fill(node, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
-export const button = (text, onclick, attributes = {}) => el("button", { type: "button", onclick, ...attributes }, text);
+export const button = (text, onclick, attributes = {}) =>
+  el("button", { type: "button", onclick, ...attributes }, text);
 
 /** Redraw part of the page, and leave the keyboard where it was. */
 export function keepingFocus(redraw) {
@@ -28,8 +31,26 @@ export function keepingFocus(redraw) {
 }
 
 export function table(headings, rows, attributes = {}) {
-  const head = el("thead", {}, el("tr", {}, headings.map((heading) => el("th", { scope: "col" }, heading))));
-  const body = el("tbody", {}, rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell)))));
+  const head = el(
+    "thead",
+    {},
+    el(
+      "tr",
+      {},
+      headings.map((heading) => el("th", { scope: "col" }, heading)),
+    ),
+  );
+  const body = el(
+    "tbody",
+    {},
+    rows.map((row) =>
+      el(
+        "tr",
+        {},
+        row.map((cell) => el("td", {}, cell)),
+      ),
+    ),
+  );
   return el("div", { class: "scroll", tabindex: 0 }, el("table", attributes, head, body));
 }
 

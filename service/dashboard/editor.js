@@ -32,8 +32,16 @@ export function drawData(changed) {
   fill(
     byId("data"),
     el("h2", {}, "Data"),
-    el("div", { "data-pointer": "/data" }, fields(new Place(request, "data", "", edited), named("Data"), { onType, described: true })),
-    takesGiven && field(new Place(request, "given", "", changed), EVIDENCE.given, { noun: "earlier data", first: () => structuredClone(request.data) }),
+    el(
+      "div",
+      { "data-pointer": "/data" },
+      fields(new Place(request, "data", "", edited), named("Data"), { onType, described: true }),
+    ),
+    takesGiven &&
+      field(new Place(request, "given", "", changed), EVIDENCE.given, {
+        noun: "earlier data",
+        first: () => structuredClone(request.data),
+      }),
   );
 }
 
@@ -54,16 +62,36 @@ export function drawHypotheses(changed, latest) {
     delete request.compare;
     place("hypotheses").set(own ? spelledOut(latest(), claims) : undefined, true);
   };
-  const modes = [["Usual test", false], ["My own", true]].map(([text, own]) => button(text, useOwn(own), { "aria-pressed": String(own === isOwn), id: `mode-${own}` }));
+  const modes = [
+    ["Usual test", false],
+    ["My own", true],
+  ].map(([text, own]) => button(text, useOwn(own), { "aria-pressed": String(own === isOwn), id: `mode-${own}` }));
   const each = { [claims[0]]: { required: true } };
   fill(
     byId("hypotheses"),
     el("h2", {}, "Hypotheses"),
     claims.length > 0 && el("div", { class: "buttons" }, modes),
-    isOwn && field(place("hypotheses"), EVIDENCE.hypotheses, { required: true, bare: true, only: ["name", "prior_weight", ...claims], pinned: ["prior_weight"], each }),
-    testFields.length > 0 && el("div", { "data-pointer": "/test" }, fields(place("test"), named("Test"), { only: testFields, pinned: testFields.slice(0, 3) })),
+    isOwn &&
+      field(place("hypotheses"), EVIDENCE.hypotheses, {
+        required: true,
+        bare: true,
+        only: ["name", "prior_weight", ...claims],
+        pinned: ["prior_weight"],
+        each,
+      }),
+    testFields.length > 0 &&
+      el(
+        "div",
+        { "data-pointer": "/test" },
+        fields(place("test"), named("Test"), { only: testFields, pinned: testFields.slice(0, 3) }),
+      ),
     el("div", { id: "sketches" }),
-    (isOwn || request.compare) && field(place("compare"), EVIDENCE.compare, { legend: "comparisons", noun: "comparison", first: () => firstPair(request.hypotheses) }),
+    (isOwn || request.compare) &&
+      field(place("compare"), EVIDENCE.compare, {
+        legend: "comparisons",
+        noun: "comparison",
+        first: () => firstPair(request.hypotheses),
+      }),
   );
 }
 

@@ -28,7 +28,11 @@ export class Place {
 }
 
 const isNumeric = (schema) => schema.type === "number" || schema.type === "integer";
-const singular = (name) => spaced(name).replace(/ies$/, "y").replace(/eses$/, "esis").replace(/([^i])s$/, "$1");
+const singular = (name) =>
+  spaced(name)
+    .replace(/ies$/, "y")
+    .replace(/eses$/, "esis")
+    .replace(/([^i])s$/, "$1");
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
 function labelled(place, schema, control, size = "") {
@@ -49,15 +53,30 @@ function typed(place, schema, { show = String, parse, rows, size, placeholder, r
   const field = labelled(place, schema, control, size);
   if (schema.words?.length > 1) {
     control.setAttribute("list", `${place.pointer}-words`);
-    field.append(el("datalist", { id: `${place.pointer}-words` }, schema.words.map((value) => el("option", { value }))));
+    field.append(
+      el(
+        "datalist",
+        { id: `${place.pointer}-words` },
+        schema.words.map((value) => el("option", { value })),
+      ),
+    );
   }
   return field;
 }
 
-function chosen(place, schema, options, { blank, size, choose = (value) => place.set(value), current = place.value } = {}) {
+function chosen(
+  place,
+  schema,
+  options,
+  { blank, size, choose = (value) => place.set(value), current = place.value } = {},
+) {
   const all = blank ? [undefined, ...options] : options;
-  const text = (option) => (option === undefined ? blank : ({ true: "yes", false: "no" })[option] ?? spaced(option));
-  const select = el("select", { onchange: () => choose(all[select.selectedIndex]) }, all.map((option) => el("option", { value: option ?? "" }, text(option))));
+  const text = (option) => (option === undefined ? blank : ({ true: "yes", false: "no" }[option] ?? spaced(option)));
+  const select = el(
+    "select",
+    { onchange: () => choose(all[select.selectedIndex]) },
+    all.map((option) => el("option", { value: option ?? "" }, text(option))),
+  );
   select.selectedIndex = all.indexOf(current ?? undefined);
   return labelled(place, schema, select, size);
 }
@@ -69,9 +88,15 @@ function starter(schema, type = schema.discriminator && variantsOf(schema)[0]) {
     const example = own["x-test-fields"] && [...examples.values()].some(({ data }) => data.type === type);
     return example ? exampleOf(type).data : { ...starter(own), type };
   }
-  if (schema.type === "array") return Array.from({ length: Math.max(schema.minItems ?? 1, 1) }, () => starter(resolve(schema.items)));
-  if (schema.properties) return Object.fromEntries((schema.required ?? []).map((key) => [key, starter(resolve(schema.properties[key]))]));
-  return isNumeric(schema) ? (schema.minimum < 0 ? 0 : Math.min(Math.max(1, schema.minimum), schema.maximum > 1 ? Infinity : 0.8)) : undefined;
+  if (schema.type === "array")
+    return Array.from({ length: Math.max(schema.minItems ?? 1, 1) }, () => starter(resolve(schema.items)));
+  if (schema.properties)
+    return Object.fromEntries((schema.required ?? []).map((key) => [key, starter(resolve(schema.properties[key]))]));
+  return isNumeric(schema)
+    ? schema.minimum < 0
+      ? 0
+      : Math.min(Math.max(1, schema.minimum), schema.maximum > 1 ? Infinity : 0.8)
+    : undefined;
 }
 
 function list(place, schema, options) {
@@ -87,11 +112,20 @@ function list(place, schema, options) {
     const canRemove = !options.required || items.length > (schema.minItems ?? 0);
     const label = `${spaced(place.key)} ${index + 1}`;
     const remover = canRemove && button("Remove", remove, { class: "quiet", "aria-label": `Remove ${label}` });
-    return el("div", { class: "item", role: "group", "aria-label": label, "data-pointer": own.pointer }, fields(own, options.keepsType ? variant(itemSchema, own.value.type) : itemSchema, options), remover);
+    return el(
+      "div",
+      { class: "item", role: "group", "aria-label": label, "data-pointer": own.pointer },
+      fields(own, options.keepsType ? variant(itemSchema, own.value.type) : itemSchema, options),
+      remover,
+    );
   });
   const add = () => {
     const item = structuredClone(items.at(-1) ?? options.first?.() ?? starter(itemSchema));
-    for (let number = items.length; itemSchema.properties?.name && (!item.name || items.some(({ name }) => name === item.name)); number++) {
+    for (
+      let number = items.length;
+      itemSchema.properties?.name && (!item.name || items.some(({ name }) => name === item.name));
+      number++
+    ) {
       item.name = place.key === "hypotheses" ? `H${number}` : `${singular(place.key)} ${number + 1}`;
     }
     place.set([...items, item], true);
@@ -103,7 +137,8 @@ function list(place, schema, options) {
     el("legend", { hidden: options.bare || !rows.length }, options.legend ?? spaced(place.key)),
     rows,
     hidden > 0 && el("p", { class: "hint" }, `And ${hidden} more, which are sent as they are.`),
-    items.length < (schema.maxItems ?? Infinity) && button(`Add ${options.noun ?? singular(place.key)}`, add, { class: "quiet", id: `${place.pointer}-add` }),
+    items.length < (schema.maxItems ?? Infinity) &&
+      button(`Add ${options.noun ?? singular(place.key)}`, add, { class: "quiet", id: `${place.pointer}-add` }),
   );
 }
 
@@ -116,7 +151,11 @@ function nested(place, schema, options) {
     { class: options.keepsType ? "double" : "wide", "data-pointer": place.pointer, title: plain(schema.description) },
     isPresent && !schema.discriminator && el("legend", {}, spaced(place.key)),
     isPresent && fields(place, options.keepsType ? variant(schema, place.value.type) : schema, {}),
-    canToggle && button(`${isPresent ? "Remove" : "Add"} ${options.noun ?? spaced(place.key)}`, toggle, { class: "quiet", id: `${place.pointer}-toggle` }),
+    canToggle &&
+      button(`${isPresent ? "Remove" : "Add"} ${options.noun ?? spaced(place.key)}`, toggle, {
+        class: "quiet",
+        id: `${place.pointer}-toggle`,
+      }),
   );
 }
 
@@ -124,24 +163,58 @@ export function field(place, rawSchema, options = {}) {
   const schema = resolve(rawSchema);
   const item = schema.items && resolve(schema.items);
   const placeholder = String(schema.default ?? "") || schema.description?.match(/Default: `?([\w.-]+?)`?\.$/)?.[1];
-  const spaces = (values) => [values].flat().map((value) => value ?? "Inf").join("  ");
+  const spaces = (values) =>
+    [values]
+      .flat()
+      .map((value) => value ?? "Inf")
+      .join("  ");
   if (schema.discriminator || schema.properties) return nested(place, schema, options);
-  if (schema.type === "boolean") return chosen(place, schema, [true, false], { blank: `(${({ true: "yes", false: "no" })[placeholder] ?? "default"})` });
+  if (schema.type === "boolean")
+    return chosen(place, schema, [true, false], {
+      blank: `(${{ true: "yes", false: "no" }[placeholder] ?? "default"})`,
+    });
   if (schema.enum) {
     const distinct = schema.enum.filter((word, at) => !schema.enum.slice(0, at).includes(word.replace(".", "-")));
     return chosen(place, schema, distinct, { blank: !options.required && `(${placeholder ?? "default"})` });
   }
   if (isNumeric(schema)) return typed(place, schema, { parse: parseNumber, placeholder });
   if (schema.type === "string") return typed(place, schema, { parse: (text) => text || undefined, placeholder });
-  if (schema.prefixItems) return typed(place, schema, { show: ([a, b]) => spaces([a ?? "-Inf", b]), parse: parseNumbers, placeholder: "-0.1  0.1" });
+  if (schema.prefixItems)
+    return typed(place, schema, {
+      show: ([a, b]) => spaces([a ?? "-Inf", b]),
+      parse: parseNumbers,
+      placeholder: "-0.1  0.1",
+    });
   if (!item) {
-    const show = (pairs) => Object.entries(pairs).map((pair) => pair.join(" = ")).join("\n");
+    const show = (pairs) =>
+      Object.entries(pairs)
+        .map((pair) => pair.join(" = "))
+        .join("\n");
     return typed(place, schema, { show, parse: parsePairs, rows: 6, size: "wide", placeholder: "name = number" });
   }
-  if (isNumeric(item)) return typed(place, schema, { show: spaces, parse: parseNumbers, rows: 1, size: "wide", placeholder: "numbers, with spaces between" });
-  if (item.type === "array") return typed(place, schema, { show: (rows) => rows.map(spaces).join("\n"), parse: parseMatrix, rows: 4, size: "wide" });
+  if (isNumeric(item))
+    return typed(place, schema, {
+      show: spaces,
+      parse: parseNumbers,
+      rows: 1,
+      size: "wide",
+      placeholder: "numbers, with spaces between",
+    });
+  if (item.type === "array")
+    return typed(place, schema, {
+      show: (rows) => rows.map(spaces).join("\n"),
+      parse: parseMatrix,
+      rows: 4,
+      size: "wide",
+    });
   if (item.type === "string") {
-    return typed(place, schema, { show: (names) => [names].flat().join(", "), parse: parseNames, size: "wide", redraws: true, placeholder: "names, with commas between" });
+    return typed(place, schema, {
+      show: (names) => [names].flat().join(", "),
+      parse: parseNames,
+      size: "wide",
+      redraws: true,
+      placeholder: "names, with commas between",
+    });
   }
   return list(place, schema, options);
 }
@@ -156,21 +229,30 @@ export function fields(place, schema, options = {}) {
   if (schema.discriminator) {
     const union = schema;
     const choose = options.onType ?? ((type) => place.set(starter(union, type), true));
-    const picker = chosen(place.within("type"), union, variantsOf(union), { choose, size: place.key === "prior" ? "" : "wide" });
+    const picker = chosen(place.within("type"), union, variantsOf(union), {
+      choose,
+      size: place.key === "prior" ? "" : "wide",
+    });
     if (typeof place.key === "string" && place.key !== "data") picker.firstChild.textContent = spaced(place.key);
     schema = variant(union, value.type) ?? { properties: {} };
     shown.push(picker, options.described && el("p", { class: "hint wide" }, plain(schema.description)));
   }
   // An open object, such as a cell, has a field for each name that its parent lists.
   if (schema.additionalProperties === true && options.names) {
-    for (const key of Object.keys(value)) if (!Object.hasOwn(schema.properties, key) && !options.names.includes(key)) delete value[key];
+    for (const key of Object.keys(value))
+      if (!Object.hasOwn(schema.properties, key) && !options.names.includes(key)) delete value[key];
     shown.push(options.names.map((name) => field(place.within(name), { type: "string" })));
   }
-  const names = Object.values(value).find((each) => Array.isArray(each) && each.every((name) => typeof name === "string"));
+  const names = Object.values(value).find(
+    (each) => Array.isArray(each) && each.every((name) => typeof name === "string"),
+  );
   const folded = [];
   // Cuts and switches qualify the other fields, so they come after them.
-  const qualifies = (key) => Number(resolve(schema.properties[key]).words?.length === 1 || resolve(schema.properties[key]).type === "boolean");
-  for (const key of (options.only ?? Object.keys(schema.properties)).filter((key) => key !== "type").toSorted((a, b) => qualifies(a) - qualifies(b))) {
+  const qualifies = (key) =>
+    Number(resolve(schema.properties[key]).words?.length === 1 || resolve(schema.properties[key]).type === "boolean");
+  for (const key of (options.only ?? Object.keys(schema.properties))
+    .filter((key) => key !== "type")
+    .toSorted((a, b) => qualifies(a) - qualifies(b))) {
     const property = schema.properties[key];
     const required = options.each?.[key]?.required ?? schema.required?.includes(key);
     const node = field(place.within(key), property, { required, names, ...options.each?.[key] });
@@ -181,7 +263,14 @@ export function fields(place, schema, options = {}) {
   const remember = ({ target }) => openFolds[target.open ? "add" : "delete"](place.pointer);
   const preview = folded.map((node) => spaced(node.dataset.pointer.split("/").pop()));
   const summary = el("summary", {}, `More: ${preview.slice(0, 4).join(", ")}${preview.length > 4 ? ", …" : ""}`);
-  const fold = folded.length > 0 && el("details", { open: openFolds.has(place.pointer), ontoggle: remember }, summary, el("div", { class: "fields" }, folded));
+  const fold =
+    folded.length > 0 &&
+    el(
+      "details",
+      { open: openFolds.has(place.pointer), ontoggle: remember },
+      summary,
+      el("div", { class: "fields" }, folded),
+    );
   return el("div", { class: "fields" }, shown, fold);
 }
 
@@ -198,8 +287,15 @@ export function showFaults(sections, faults) {
     if (!place) return true;
     const control = place.querySelector(":scope > :is(input, select, textarea)");
     const steps = pointer.slice(place.dataset.pointer.length).split("/").slice(1);
-    const where = control && steps.length ? `At ${steps.map((step) => (/^\d+$/.test(step) ? Number(step) + 1 : step)).join(", ")}: ` : "";
-    const note = el("p", { class: "error", id: `${pointer}-fault-${index}`.replaceAll(" ", "_") }, where + plain(detail));
+    const where =
+      control && steps.length
+        ? `At ${steps.map((step) => (/^\d+$/.test(step) ? Number(step) + 1 : step)).join(", ")}: `
+        : "";
+    const note = el(
+      "p",
+      { class: "error", id: `${pointer}-fault-${index}`.replaceAll(" ", "_") },
+      where + plain(detail),
+    );
     place.append(note);
     control?.setAttribute("aria-invalid", "true");
     control?.setAttribute("aria-describedby", note.id);

@@ -52,7 +52,9 @@ async function weigh(signal) {
     if (problem.status === 401) return askForKey();
     const homeless = showFaults([byId("editor")], problem.errors);
     const count = problem.errors.length - homeless.length;
-    const summary = count ? `Mend the marked ${count === 1 ? "field" : "fields"} to see the result.` : "There is no result.";
+    const summary = count
+      ? `Mend the marked ${count === 1 ? "field" : "fields"} to see the result.`
+      : "There is no result.";
     announce(summary, problem.errors.length ? inWords(homeless) : problem.message, true);
     for (const section of RESULTS) fill(section);
     return;
@@ -63,7 +65,9 @@ async function weigh(signal) {
   Object.assign(state, { pair: { numerator, denominator }, isPairFirst: comparison === answer.comparisons[0] });
   if (suggestRange(answer)) drawOptions(changed, latest);
   writeAddress();
-  const detail = strength ? `Bayes factor for ${numerator} over ${denominator}: ${factor(value, log)}. Strength: ${spaced(strength)}.` : "";
+  const detail = strength
+    ? `Bayes factor for ${numerator} over ${denominator}: ${factor(value, log)}. Strength: ${spaced(strength)}.`
+    : "";
   announce(comparison.summary, detail, false);
   drawShare(answer, comparison);
   byId("share").classList.remove("stale");

@@ -28,7 +28,14 @@ export function drawTabs(changed) {
   };
   const tabs = TABS.map((tab) => {
     const isOpen = tab === state.tab;
-    const attributes = { role: "tab", id: `tab-${tab}`, "aria-selected": String(isOpen), "aria-controls": "panel", tabindex: isOpen ? 0 : -1, onkeydown };
+    const attributes = {
+      role: "tab",
+      id: `tab-${tab}`,
+      "aria-selected": String(isOpen),
+      "aria-controls": "panel",
+      tabindex: isOpen ? 0 : -1,
+      onkeydown,
+    };
     return button(TITLES[tab] ?? tab[0].toUpperCase() + tab.slice(1), () => open(tab), attributes);
   });
   fill(byId("tabs"), tabs);
@@ -40,7 +47,10 @@ export function drawTabs(changed) {
 function firstRange(answer) {
   const prior = answer?.hypotheses.find(({ name }) => name === state.pair.numerator)?.prior ?? answer?.test ?? {};
   const numbers = Object.keys(prior).filter((key) => typeof prior[key] === "number");
-  const field = ["scale", "sd"].find((key) => key in prior) ?? numbers.find((key) => !["lower", "upper"].includes(key)) ?? numbers[0];
+  const field =
+    ["scale", "sd"].find((key) => key in prior) ??
+    numbers.find((key) => !["lower", "upper"].includes(key)) ??
+    numbers[0];
   const value = prior[field] || 1;
   const [from, to] = [value / 2, value * 1.5].map((end) => Number(end.toPrecision(2))).toSorted((a, b) => a - b);
   return { field, from, to };
@@ -66,8 +76,20 @@ export function drawOptions(changed, latest) {
   const numerator = () => state.pair?.numerator;
   const each = {
     study: { keepsType: true },
-    looks: { keepsType: true, legend: "earlier looks", noun: "an earlier look", first: () => request.data, required: false },
-    target: { first: () => ({ truth: options.design.truths?.at(-1).name ?? numerator(), favors: numerator(), probability: 0.8 }) },
+    looks: {
+      keepsType: true,
+      legend: "earlier looks",
+      noun: "an earlier look",
+      first: () => request.data,
+      required: false,
+    },
+    target: {
+      first: () => ({
+        truth: options.design.truths?.at(-1).name ?? numerator(),
+        favors: numerator(),
+        probability: 0.8,
+      }),
+    },
     vary: { noun: "my own range", first: () => firstRange(latest()) },
   };
   const root = Object.assign(new Place(options, tab, "", changed), { pointer: "" });
@@ -77,7 +99,12 @@ export function drawOptions(changed, latest) {
 function figure(tab, request, picture) {
   const src = URL.createObjectURL(picture);
   const image = el("img", { src, alt: `A chart of the ${tab} above`, onload: () => URL.revokeObjectURL(src) });
-  const download = (format) => button(`Save as ${format.toUpperCase()}`, async () => save(await drawChart(tab, request, format), `${tab}.${format}`), { class: "quiet" });
+  const download = (format) =>
+    button(
+      `Save as ${format.toUpperCase()}`,
+      async () => save(await drawChart(tab, request, format), `${tab}.${format}`),
+      { class: "quiet" },
+    );
   return el("figure", {}, image, el("figcaption", {}, download("svg"), download("png")));
 }
 
@@ -88,14 +115,19 @@ export async function drawOutput(known, signal) {
     signal.throwIfAborted();
     fill(output, nodes).classList.remove("stale");
   };
-  if (!appliesTo(tab)) return show(el("p", {}, `This takes only these kinds of data: ${typesFor(tab).map(spaced).join(", ")}.`));
+  if (!appliesTo(tab))
+    return show(el("p", {}, `This takes only these kinds of data: ${typesFor(tab).map(spaced).join(", ")}.`));
   if (tab === "batch") return show(await batchView(signal));
   const request = requestFor(tab);
   const text = VIEWS[tab](known[tab] ?? (await ask(tab, request, signal)), request);
   // The numbers come first. The old chart holds the new one's place, so that the page does not jump.
   const old = output.dataset.tab === tab && output.querySelector("figure");
   if (old) old.classList.add("stale");
-  show(text, state.request.given && !request.given && el("p", { class: "hint" }, "This analysis leaves out the earlier data."), old);
+  show(
+    text,
+    state.request.given && !request.given && el("p", { class: "hint" }, "This analysis leaves out the earlier data."),
+    old,
+  );
   output.dataset.tab = tab;
   const width = Math.round(Math.min(Math.max(output.clientWidth - ROOM_FOR_LABELS, 200), 560));
   const picture = await drawChart(tab, request, "svg", width, signal);

@@ -14,14 +14,21 @@ export function parseNumber(typed) {
 export function parseNumbers(typed) {
   const text = typed.trim().replace(/^\[|\]$/g, "");
   if (!text) return undefined;
-  return text.split(/[\s;]/.test(text) ? /,?[\s;]+/ : ",").filter(Boolean).map(parseNumber);
+  return text
+    .split(/[\s;]/.test(text) ? /,?[\s;]+/ : ",")
+    .filter(Boolean)
+    .map(parseNumber);
 }
 
 const linesOf = (typed) => typed.split("\n").filter((line) => line.trim());
 
 export const parseMatrix = (typed) => (typed.trim() ? linesOf(typed).map(parseNumbers) : undefined);
 
-export const parseNames = (typed) => typed.split(",").map((name) => name.trim()).filter(Boolean);
+export const parseNames = (typed) =>
+  typed
+    .split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
 
 /** Lines such as `a:b = 3.1`. A name that comes twice gets both values, so that it is refused. */
 export function parsePairs(typed) {

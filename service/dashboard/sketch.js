@@ -8,17 +8,36 @@ const [WIDTH, HEIGHT, MARGIN] = [340, 46, 4];
 function sketch({ name, prior_curve: curve, point_masses: points }, lower, upper) {
   const across = (x) => (MARGIN + ((x - lower) / (upper - lower)) * (WIDTH - 2 * MARGIN)).toFixed(1);
   // A density that is infinite at an end would flatten all the rest.
-  const isInner = (_, at) => Math.abs(curve.x[at] - (curve.x[0] + curve.x.at(-1)) / 2) <= 0.485 * (curve.x.at(-1) - curve.x[0]);
-  const top = Math.min(Math.max(...curve.density), 1.5 * Math.max(0, ...curve.density.filter(isInner)) || Infinity) || 1;
-  const outline = curve.x.map((x, at) => `L${across(x)},${(HEIGHT - Math.min((curve.density[at] ?? top) / top, 1) * (HEIGHT - 4)).toFixed(1)}`);
-  const ticks = [[lower, "start"], [(lower + upper) / 2, "middle"], [upper, "end"]];
+  const isInner = (_, at) =>
+    Math.abs(curve.x[at] - (curve.x[0] + curve.x.at(-1)) / 2) <= 0.485 * (curve.x.at(-1) - curve.x[0]);
+  const top =
+    Math.min(Math.max(...curve.density), 1.5 * Math.max(0, ...curve.density.filter(isInner)) || Infinity) || 1;
+  const outline = curve.x.map(
+    (x, at) => `L${across(x)},${(HEIGHT - Math.min((curve.density[at] ?? top) / top, 1) * (HEIGHT - 4)).toFixed(1)}`,
+  );
+  const ticks = [
+    [lower, "start"],
+    [(lower + upper) / 2, "middle"],
+    [upper, "end"],
+  ];
   return el(
     "svg",
     { class: "sketch", viewBox: `0 0 ${WIDTH} ${HEIGHT + 15}`, role: "img", "aria-label": `The prior of ${name}` },
-    outline.length > 0 && el("path", { class: "density", d: `M${across(curve.x[0])},${HEIGHT}${outline.join("")}V${HEIGHT}` }),
+    outline.length > 0 &&
+      el("path", { class: "density", d: `M${across(curve.x[0])},${HEIGHT}${outline.join("")}V${HEIGHT}` }),
     el("line", { class: "base", x1: MARGIN, x2: WIDTH - MARGIN, y1: HEIGHT, y2: HEIGHT }),
-    points.map(({ value, prior_probability: mass }) => el("line", { class: "spike", x1: across(value), x2: across(value), y1: HEIGHT, y2: HEIGHT - mass * (HEIGHT - 4) })),
-    ticks.map(([x, anchor]) => el("text", { x: across(x), y: HEIGHT + 13, "text-anchor": anchor }, roundedBeside(x, upper - lower))),
+    points.map(({ value, prior_probability: mass }) =>
+      el("line", {
+        class: "spike",
+        x1: across(value),
+        x2: across(value),
+        y1: HEIGHT,
+        y2: HEIGHT - mass * (HEIGHT - 4),
+      }),
+    ),
+    ticks.map(([x, anchor]) =>
+      el("text", { x: across(x), y: HEIGHT + 13, "text-anchor": anchor }, roundedBeside(x, upper - lower)),
+    ),
   );
 }
 
@@ -34,10 +53,15 @@ function axis(values) {
 export function drawPriors(posteriors) {
   for (const old of document.querySelectorAll(".sketch")) old.remove();
   fill(byId("sketches"));
-  const [lower, upper] = axis(posteriors.flatMap((each) => [...each.prior_curve.x, ...each.point_masses.map(({ value }) => value)]));
+  const [lower, upper] = axis(
+    posteriors.flatMap((each) => [...each.prior_curve.x, ...each.point_masses.map(({ value }) => value)]),
+  );
   posteriors.forEach((each, index) => {
     const card = document.querySelector(`.item[data-pointer="/hypotheses/${index}"] > .fields`);
     if (card) card.after(sketch(each, lower, upper));
-    else byId("sketches").append(el("div", {}, el("p", { class: "hint" }, `${each.name}'s prior`), sketch(each, lower, upper)));
+    else
+      byId("sketches").append(
+        el("div", {}, el("p", { class: "hint" }, `${each.name}'s prior`), sketch(each, lower, upper)),
+      );
   });
 }

@@ -4,7 +4,14 @@ import { factor, fieldsInWords, priorInWords, rounded, spaced } from "./words.js
 
 const JSON_STYLE = { object: ["{", "}"], list: ["[", "]"], pair: ": ", true: "true", false: "false" };
 const PYTHON_STYLE = { ...JSON_STYLE, true: "True", false: "False" };
-const R_STYLE = { object: ["list(", ")"], list: ["list(", ")"], pair: " = ", true: "TRUE", false: "FALSE", bare: /^[a-z][a-z_0-9]*$/ };
+const R_STYLE = {
+  object: ["list(", ")"],
+  list: ["list(", ")"],
+  pair: " = ",
+  true: "TRUE",
+  false: "FALSE",
+  bare: /^[a-z][a-z_0-9]*$/,
+};
 const R_RESERVED = /^(if|else|repeat|while|function|for|next|break|in)$/;
 
 function literal(value, style, indent = "") {
@@ -13,11 +20,15 @@ function literal(value, style, indent = "") {
   if (typeof value !== "object") return JSON.stringify(value);
   const isList = Array.isArray(value);
   const name = (key) => (style.bare?.test(key) && !R_RESERVED.test(key) ? key : JSON.stringify(key));
-  const parts = Object.entries(value).map(([key, item]) => (isList ? "" : name(key) + style.pair) + literal(item, style, `${indent}  `));
+  const parts = Object.entries(value).map(
+    ([key, item]) => (isList ? "" : name(key) + style.pair) + literal(item, style, `${indent}  `),
+  );
   const [open, close] = isList ? style.list : style.object;
   const line = open + parts.join(", ") + close;
   const isFlat = isList && value.every((item) => typeof item !== "object");
-  return line.length < 78 - indent.length || (isFlat && line.length < 2000) ? line : `${open}\n${indent}  ${parts.join(`,\n${indent}  `)}\n${indent}${close}`;
+  return line.length < 78 - indent.length || (isFlat && line.length < 2000)
+    ? line
+    : `${open}\n${indent}  ${parts.join(`,\n${indent}  `)}\n${indent}${close}`;
 }
 
 const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
@@ -57,13 +68,16 @@ with urlopen(Request(${JSON.stringify(url)}, json.dumps(body).encode(), headers)
 
 function priorsSentence({ hypotheses, parameter, test, data }, names) {
   if (parameter) {
-    const each = hypotheses.filter(({ name }) => names.includes(name)).map(({ name, prior, heterogeneity }) => {
-      const spread = heterogeneity ? `, and the heterogeneity is ${priorInWords(heterogeneity)}` : "";
-      return `Under ${name}, the ${parameter} is ${priorInWords(prior)}${spread}.`;
-    });
+    const each = hypotheses
+      .filter(({ name }) => names.includes(name))
+      .map(({ name, prior, heterogeneity }) => {
+        const spread = heterogeneity ? `, and the heterogeneity is ${priorInWords(heterogeneity)}` : "";
+        return `Under ${name}, the ${parameter} is ${priorInWords(prior)}${spread}.`;
+      });
     return each.join(" ");
   }
-  if (!test) return `H0 is independence and H1 is association, with Gunel and Dickey's (1974) Dirichlet priors of concentration ${data.concentration}.`;
+  if (!test)
+    return `H0 is independence and H1 is association, with Gunel and Dickey's (1974) Dirichlet priors of concentration ${data.concentration}.`;
   return `Effects have the Cauchy priors of Rouder et al. (2012), with ${fieldsInWords({ ...test, scale: rounded(test.scale, 6) })}. H0 has none of the effects that are tested.`;
 }
 
@@ -79,5 +93,7 @@ export function paragraph(answer, comparison) {
     summary,
     strength && `On Kass and Raftery's (1995) scale, this evidence is ${label}.`,
     `It was computed with bayes-evidence ${answer.version}.`,
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

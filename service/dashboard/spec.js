@@ -16,13 +16,16 @@ export function resolve(schema) {
 }
 
 export const variantsOf = (union) => Object.keys(union.discriminator.mapping);
-export const variant = (union, type) => (variantsOf(union).includes(type) ? resolve({ $ref: union.discriminator.mapping[type] }) : null);
+export const variant = (union, type) =>
+  variantsOf(union).includes(type) ? resolve({ $ref: union.discriminator.mapping[type] }) : null;
 
 const bodyOf = (analysis) => spec.paths[`/v1/${analysis}`].post.requestBody.content["application/json"];
 export const requestOf = (analysis) => resolve(bodyOf(analysis).schema);
 export const questionOf = (analysis) => spec.paths[`/v1/${analysis}`].post.summary;
 
-export const examples = new Map(Object.values(bodyOf("evidence").examples).map(({ summary, value }) => [summary, value]));
+export const examples = new Map(
+  Object.values(bodyOf("evidence").examples).map(({ summary, value }) => [summary, value]),
+);
 
 /** An example of a data type, the plainest first. */
 export function exampleOf(type) {

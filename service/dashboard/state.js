@@ -12,7 +12,11 @@ export const dataSchema = () => variant(named("Data"), state.request.data.type);
 export const appliesTo = (tab) => typesFor(tab).includes(state.request.data.type);
 
 export function startFrom(request, tab = state.tab, options = {}) {
-  Object.assign(state, { request: structuredClone(request), tab, options: Object.fromEntries(TABS.map((name) => [name, {}])) });
+  Object.assign(state, {
+    request: structuredClone(request),
+    tab,
+    options: Object.fromEntries(TABS.map((name) => [name, {}])),
+  });
   followData();
   for (const name of TABS) Object.assign(state.options[name], options[name]);
 }
@@ -22,18 +26,32 @@ export function followData() {
   const { data } = state.request;
   const schema = variant(resolve(requestOf("design").properties.study), data.type);
   if (!schema) return;
-  const study = Object.fromEntries(Object.keys(schema.properties).filter((key) => data[key] != null).map((key) => [key, data[key]]));
+  const study = Object.fromEntries(
+    Object.keys(schema.properties)
+      .filter((key) => data[key] != null)
+      .map((key) => [key, data[key]]),
+  );
   const choices = resolve(requestOf("predictions").properties.statistic).enum;
   const statistic = [schema["x-outcome"], ...choices].find((key) => typeof data[key] === "number");
   const isOwn = statistic === schema["x-outcome"];
-  Object.assign(state.options.predictions, { study, observed: data[statistic], statistic: isOwn ? undefined : statistic });
+  Object.assign(state.options.predictions, {
+    study,
+    observed: data[statistic],
+    statistic: isOwn ? undefined : statistic,
+  });
   state.options.design.study = { ...study };
 }
 
 export function requestFor(tab) {
   const { data, given, test, ...rest } = state.request;
   const takes = requestOf(tab).properties;
-  const whole = { data, given, ...rest, test: test && Object.keys(test).length ? test : undefined, ...state.options[tab] };
+  const whole = {
+    data,
+    given,
+    ...rest,
+    test: test && Object.keys(test).length ? test : undefined,
+    ...state.options[tab],
+  };
   if (!["evidence", "posterior"].includes(tab) && !state.isPairFirst) whole.compare = [state.pair];
   if (tab === "sequential") whole.looks = [...(whole.looks ?? []), data];
   return JSON.parse(JSON.stringify(Object.fromEntries(Object.entries(whole).filter(([key]) => key in takes))));

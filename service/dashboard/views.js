@@ -10,9 +10,14 @@ const percent = (chance) => `${rounded(100 * chance < 0.001 ? 0 : 100 * chance)}
 
 function evidence({ hypotheses, comparisons, inclusion, models_considered: count = hypotheses.length }) {
   const isLong = hypotheses.length > MOST_ROWS;
-  const shown = isLong ? hypotheses.toSorted((a, b) => b.posterior_probability - a.posterior_probability).slice(0, MOST_ROWS) : hypotheses;
+  const shown = isLong
+    ? hypotheses.toSorted((a, b) => b.posterior_probability - a.posterior_probability).slice(0, MOST_ROWS)
+    : hypotheses;
   const claim = (each) => (each.terms?.length === 0 || claimInWords(each) === each.name ? "" : claimInWords(each));
-  const pairs = comparisons.length > MOST_ROWS ? comparisons.filter((each) => shown.some(({ name }) => name === each.numerator)) : comparisons;
+  const pairs =
+    comparisons.length > MOST_ROWS
+      ? comparisons.filter((each) => shown.some(({ name }) => name === each.numerator))
+      : comparisons;
   return [
     table(
       ["Hypothesis", "Probability before", "Probability after", "Marginal likelihood"],
@@ -37,7 +42,12 @@ function evidence({ hypotheses, comparisons, inclusion, models_considered: count
     inclusion &&
       table(
         ["Term", "Probability before", "Probability after", "Inclusion Bayes factor"],
-        inclusion.map((each) => [each.term, rounded(each.prior_probability), rounded(each.posterior_probability), fromLog(each.log_bayes_factor)]),
+        inclusion.map((each) => [
+          each.term,
+          rounded(each.prior_probability),
+          rounded(each.posterior_probability),
+          fromLog(each.log_bayes_factor),
+        ]),
       ),
   ];
 }
@@ -45,34 +55,62 @@ function evidence({ hypotheses, comparisons, inclusion, models_considered: count
 function posterior({ posteriors, averaged, level }) {
   const row = (name, { mean, sd, median, interval: [lower, upper], support_intervals: gains = [] }) => {
     const show = (value, open = "–") => (value == null ? open : roundedBeside(value, upper - lower));
-    const gained = gains.map(([a, b]) => (a === b && a != null ? show(a) : `${show(a, "−∞")} to ${show(b, "∞")}`)).join("; ");
+    const gained = gains
+      .map(([a, b]) => (a === b && a != null ? show(a) : `${show(a, "−∞")} to ${show(b, "∞")}`))
+      .join("; ");
     return [name, show(mean), rounded(sd), show(median), `${show(lower)} to ${show(upper)}`, gained || "–"];
   };
-  const asked = posteriors.flatMap(({ name, at }) => at.map((each) => [name, rounded(each.value, 6), factor(each.evidence_ratio, each.log_evidence_ratio)]));
+  const asked = posteriors.flatMap(({ name, at }) =>
+    at.map((each) => [name, rounded(each.value, 6), factor(each.evidence_ratio, each.log_evidence_ratio)]),
+  );
   return [
-    table(["Hypothesis", "Mean", "SD", "Median", `${percent(level)} interval`, "Gained belief"], [...posteriors.map((each) => row(each.name, each)), row("All, averaged", averaged)]),
+    table(
+      ["Hypothesis", "Mean", "SD", "Median", `${percent(level)} interval`, "Gained belief"],
+      [...posteriors.map((each) => row(each.name, each)), row("All, averaged", averaged)],
+    ),
     asked.length > 0 && table(["Hypothesis", "Value", "Evidence ratio"], asked),
   ];
 }
 
 function predictions({ predictions: { observed, hypotheses, kind, statistic } }) {
-  return observed && table(["Hypothesis", `The ${kind} it gave to ${statistic} = ${observed.outcome}`], hypotheses.map(({ name }, at) => [name, rounded(observed.values[at])]));
+  return (
+    observed &&
+    table(
+      ["Hypothesis", `The ${kind} it gave to ${statistic} = ${observed.outcome}`],
+      hypotheses.map(({ name }, at) => [name, rounded(observed.values[at])]),
+    )
+  );
 }
 
 function robustness({ robustness: { regions, field } }) {
-  return table([`Range of ${field}`, "Favors", "Strength"], regions.map((each) => [`${rounded(each.from)} to ${rounded(each.to)}`, each.favors ?? "neither", spaced(each.strength)]));
+  return table(
+    [`Range of ${field}`, "Favors", "Strength"],
+    regions.map((each) => [
+      `${rounded(each.from)} to ${rounded(each.to)}`,
+      each.favors ?? "neither",
+      spaced(each.strength),
+    ]),
+  );
 }
 
 function sequential({ sequential: { log_bayes_factors: logs } }) {
-  return logs.length === 1 && note("Your data are the last look. Add the earlier looks to see the path that led to them.");
+  return (
+    logs.length === 1 && note("Your data are the last look. Add the earlier looks to see the path that led to them.")
+  );
 }
 
 function design({ design: { study, outcomes }, comparison }, request) {
   return [
-    request.target && el("p", {}, el("strong", {}, `The smallest study that reaches the target has ${fieldsInWords(study)}.`)),
+    request.target &&
+      el("p", {}, el("strong", {}, `The smallest study that reaches the target has ${fieldsInWords(study)}.`)),
     table(
       ["If the truth is", `Favors ${comparison.denominator}`, "Inconclusive", `Favors ${comparison.numerator}`],
-      outcomes.map((each) => [each.truth, percent(each.for_denominator), percent(each.inconclusive), percent(each.for_numerator)]),
+      outcomes.map((each) => [
+        each.truth,
+        percent(each.for_denominator),
+        percent(each.inconclusive),
+        percent(each.for_numerator),
+      ]),
     ),
   ];
 }

@@ -38,6 +38,10 @@ class Points:
     def value(self) -> Floats:
         return self.anchor + self.offset
 
+    def flat(self) -> "Points":
+        """The same points, in one column."""
+        return Points(*(part.ravel() for part in np.broadcast_arrays(self.anchor, self.offset, self.log_offset)))
+
     def minus(self, origin: Floats, remainder: Floats = 0.0) -> Floats:
         """The signed distance from `origin + remainder`."""
         return ((self.anchor - origin) - remainder) + self.offset

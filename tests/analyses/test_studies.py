@@ -118,6 +118,17 @@ def test_a_run_on_one_tooth_is_not_stepped_over(ask):
     assert ask(request, "design")["design"]["study"]["trials"] == expected
 
 
+@pytest.mark.parametrize("rate", [1e-4, 1e-9])
+def test_the_exposure_for_rare_events(ask, rate):
+    hypotheses = [{"name": str(times), "prior": {"type": "point", "value": times * rate}} for times in (1, 2)]
+    request = {"study": {"type": "poisson"}, "hypotheses": hypotheses}
+    found = ask(request | {"target": {"truth": "2", "favors": "2", "probability": 0.7}}, "design")["design"]["study"]
+    # k events are compelling while the expected count under the lower rate is at most k·log 2 − log 10.
+    needed = ((k, stats.gamma.ppf(0.7, k) / 2) for k in range(1, 99))
+    expected = next(count for k, count in needed if count <= k * math.log(2) - math.log(10))
+    assert found["exposure"] == approx(math.ceil(expected / rate), rel=1e-8)
+
+
 def test_a_truth_with_very_heavy_tails(ask):
     heavy = {"type": "inverse_gamma", "shape": 0.5, "scale": 1}
     found = ask({"study": {"type": "t_test", "n1": 5}, "truths": [{"name": "it", "prior": heavy}]}, "design")
