@@ -16,7 +16,7 @@ from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import FRACTIONS, WEIGHTS, integrate
 from service.priors.distribution import Atom, Density, Distribution
 
-_SECTIONS = np.arange(1, 128)
+_SECTIONS = 32
 # The estimate is cautious, and noise of this size averages out to well below 1e-6 of a width.
 _LARGEST_ERROR = 1e-4
 
@@ -140,8 +140,8 @@ class Belief:
         below, at = (np.full(len(wanted), _rank(np.float64(end))) for end in (np.min(ends), np.max(ends)))
         below, lines = below - 1, np.arange(len(wanted))
         while (at > below + 1).any():
-            step = np.maximum(at // 128 - below // 128, 1)
-            trials = np.minimum(below[:, None] + step[:, None] * _SECTIONS, at[:, None])
+            step = np.maximum(at // _SECTIONS - below // _SECTIONS, 1)
+            trials = np.minimum(below[:, None] + step[:, None] * np.arange(1, _SECTIONS), at[:, None])
             short = (self.cdf(_double(trials).ravel()).reshape(trials.shape) < wanted) & (trials < at[:, None])
             bracket = np.column_stack([below, trials, at])
             first = np.column_stack([short, np.zeros(len(short), dtype=bool)]).argmin(axis=1)

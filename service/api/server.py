@@ -3,6 +3,7 @@
 import logging
 import logging.config
 import os
+import select
 import shutil
 import socket
 import struct
@@ -26,6 +27,7 @@ from service.work import MAX_SECONDS
 
 # Two heavy requests share a worker's core by default, so each may take twice its estimate.
 SHUTDOWN_SECONDS = int(2 * MAX_SECONDS) + 10
+_LINGER_MILLISECONDS = 2
 _SILENT_SECONDS = {socket.SO_RCVTIMEO: 15, socket.SO_SNDTIMEO: 60}
 
 
@@ -55,8 +57,24 @@ def _hold_output(connection: socket.socket, hold: bool) -> None:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, hold)
 
 
+def _sends_again(connection: socket.socket) -> bool:
+    poller = select.poll()
+    poller.register(connection, select.POLLIN)
+    return bool(poller.poll(_LINGER_MILLISECONDS))
+
+
 class _Worker(ThreadWorker):  # type: ignore[misc]
     """Threads, because one idle browser connection would block a `sync` worker."""
+
+    def handle(self, conn: Any) -> Any:
+        """Stay with a client that sends again at once, while threads are plentiful.
+
+        Handing it back to the poller and on to another thread costs a fifth of a small request.
+        """
+        outcome = super().handle(conn)
+        while outcome is True and self.alive and 2 * self.nr_conns <= self.cfg.threads and _sends_again(conn.sock):
+            outcome = super().handle(conn)
+        return outcome
 
     def handle_request(self, req: Any, conn: Any) -> Any:
         """Gunicorn writes headers and body apart, and a proxy cannot retry once it has the headers.
