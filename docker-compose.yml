@@ -21,6 +21,10 @@ services:
       - ./deploy/nginx.conf:/etc/nginx/nginx.conf:ro
     ports:
       - "${PUBLISH:-127.0.0.1:8000}:8080"
+    healthcheck: # of the whole path; each replica has its own, from the Dockerfile
+      test: ["CMD", "wget", "-q", "-O", "/dev/null", "http://127.0.0.1:8080/health"]
+      interval: 10s
+      timeout: 5s
     depends_on:
       api:
         condition: service_healthy

@@ -19,6 +19,8 @@ INK, GREY = "#222222", "#8A8A8A"
 MOST_LINE_POINTS = 1500
 
 _FACTOR_HEIGHT = 220
+# A label is drawn twice, first with a white edge, so that a line beneath it does not cross it out.
+_HALO: tuple[Json, Json] = ({"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}, {})
 _BAND_NAMES = ("bare mention", "substantial", "strong", "decisive")
 _BAND_SHADES = (0.0, 0.07, 0.14, 0.22)
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
@@ -121,7 +123,8 @@ def tallest(x: Floats, heights: Floats) -> float:
 
 def height_axis(title: str, top: float) -> Json:
     style = "~r" if 1e-4 < top < 1e5 else ".2~e"
-    return number("y", title, scale={"domain": [0, top * 1.06], "nice": False}, axis={"format": style, "tickCount": 5})
+    scale = {"domain": [0, top * 1.06], "nice": False}
+    return number("y", title, scale=scale, axis={"format": style, "tickCount": 5}, stack=None)
 
 
 def by_name(names: Iterable[str], colours: Sequence[str] = COLOURS) -> Json:
@@ -227,6 +230,6 @@ def dot(panel: Json, at: float, log_factor: float, text: str) -> None:
         "opacity": 1,
     }
     panel["layer"] += [
-        {"data": data, "mark": label, "encoding": encoding | {"text": {"field": "text"}}},
+        *({"data": data, "mark": label | halo, "encoding": encoding | {"text": {"field": "text"}}} for halo in _HALO),
         {"data": data, "mark": point, "encoding": encoding},
     ]

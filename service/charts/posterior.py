@@ -36,7 +36,8 @@ def _density_panel(answer: PosteriorAnswer, found: Posterior, x: Json) -> Json:
     curve, (lower, upper) = found.curve, found.interval
     heights = np.array([curve.prior, curve.posterior])
     # A density that is infinite at an end would flatten all the rest.
-    y = height_axis("Density", 1.1 * tallest(curve.x, heights))
+    top = 1.1 * tallest(curve.x, heights)
+    y, heights = height_axis("Density", top), np.minimum(heights, 2 * top)
     inside = np.array([lower, *curve.x[(curve.x > lower) & (curve.x < upper)], upper])
     inside = inside[(inside >= curve.x[0]) & (inside <= curve.x[-1])]
     shade = {"type": "area", "color": COLOURS[0], "opacity": 0.15, "clip": True}
@@ -48,7 +49,7 @@ def _density_panel(answer: PosteriorAnswer, found: Posterior, x: Json) -> Json:
     dashes = {"field": "name", "type": "nominal", "scale": {"domain": list(_STAGES), "range": [[5, 4], [1, 0]]}}
     layers = [
         {
-            "data": table(x=inside, y=np.interp(inside, curve.x, curve.posterior)),
+            "data": table(x=inside, y=np.interp(inside, curve.x, heights[1])),
             "mark": shade,
             "encoding": {"x": x, "y": y},
         },

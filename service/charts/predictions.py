@@ -60,13 +60,13 @@ def predictions_chart(answer: PredictionsAnswer) -> Chart:
     margin = 0.5 * is_count
     x = axis_of(f"Outcome: {found.statistic}", lower - margin, upper + margin, whole=is_count)
 
-    values = []
-    for each, heights in zip(shown, lines, strict=True):
-        xs, ys = thinned(outcomes[within], heights[within])
-        values += table(x=xs, y=ys, name=printable(each.name))["values"]
     visible = np.array([line[within] for line in lines])
     top = float(visible.max()) if is_count else tallest(outcomes[within], visible)
     y = height_axis(found.kind.capitalize(), 1.08 * top or 1)
+    values = []
+    for each, heights in zip(shown, lines, strict=True):
+        xs, ys = thinned(outcomes[within], np.minimum(heights[within], 2 * top))
+        values += table(x=xs, y=ys, name=printable(each.name))["values"]
     has_dots = (is_count and last - first <= _MOST_DOTS) or len(outcomes) <= 25
     line = {
         "type": "line",
