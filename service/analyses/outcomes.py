@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from schemas.faults import Fault, InvalidRequestError
 from service.handlers.sampling import Sampling
 from service.marginal import log_marginal, seconds_for_marginal
 from service.numerics.arrays import Floats
@@ -15,6 +16,8 @@ from service.priors.distribution import Atom, Distribution
 from service.work import charge
 
 _SECONDS_FOR_A_PART = 6e-4
+# Laying panels takes memory for every pair of them.
+_MOST_LANDMARKS = 2000
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,9 @@ class Outcomes:
                     marks.append(Landmark(centre.location, np.hypot(centre.width, (high.location - low.location) / 2)))
             for location, width in marks:
                 found[float(location)] = min(found.get(float(location), np.inf), float(width))
+        if len(found) > _MOST_LANDMARKS:
+            detail = f"The priors have more than {_MOST_LANDMARKS:,} peaks and cuts in all. Use fewer or simpler ones."
+            raise InvalidRequestError(Fault(("hypotheses",), detail))
         return [*map(Landmark, found, found.values()), *self.sampling.landmarks()]
 
     def grid(self, priors: Iterable[Distribution], lower: Floats, upper: Floats, per_panel: int) -> Floats:
