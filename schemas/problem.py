@@ -8,6 +8,7 @@ from schemas.fields import Many, Text, Whole
 from schemas.record import Nested, Record, wire
 
 MEDIA_TYPE = "application/problem+json"
+INTERNAL_FAULT = "This is a fault in the service, not in the request. Please report it."
 
 
 class ProblemKind(NamedTuple):

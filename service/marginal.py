@@ -101,7 +101,7 @@ def integrate_joint(likelihood: Likelihood, prior: Density, lower: Floats, upper
         nonlocal foreseen
         foreseen -= points.offset.size
         if foreseen < 0:  # a hard integral pays for what no estimate could know
-            charge(-foreseen * (likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT))
+            charge(-foreseen * _seconds_for_a_point(likelihood))
             foreseen = 0
         if not count:
             return likelihood.log_likelihood(points) + family.log_density(points)
@@ -114,7 +114,7 @@ def integrate_joint(likelihood: Likelihood, prior: Density, lower: Floats, upper
 def seconds_for_marginal(likelihood: Likelihood, prior: Distribution) -> float:
     """An estimate of the work for one row."""
     return sum(
-        likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT
+        _seconds_for_a_point(likelihood)
         if isinstance(part, Atom)
         else likelihood.seconds_for_shortcut(part) or _seconds_for_quadrature(likelihood, part)
         for part in prior.parts
@@ -126,5 +126,9 @@ def seconds_for_integrals(likelihood: Likelihood, prior: Distribution) -> float:
     return sum(_seconds_for_quadrature(likelihood, part) for part in prior.parts if isinstance(part, Density))
 
 
+def _seconds_for_a_point(likelihood: Likelihood) -> float:
+    return likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT
+
+
 def _seconds_for_quadrature(likelihood: Likelihood, prior: Density) -> float:
-    return (likelihood.seconds_for_a_point + _SECONDS_FOR_A_POINT) * _POINTS_IN_AN_INTEGRAL * len(prior.intervals)
+    return _seconds_for_a_point(likelihood) * _POINTS_IN_AN_INTEGRAL * len(prior.intervals)

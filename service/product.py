@@ -79,7 +79,8 @@ class Product(Likelihood):
 
     def rules_out(self, value: Floats) -> Flags:
         at = np.asarray(value)[..., None]
-        return np.any([np.any(factor.rules_out(at) | (at != at), axis=-1) for factor in self.factors], axis=0)
+        by_study = (np.broadcast_to(each.rules_out(at), (*np.shape(value), count_rows(each))) for each in self.factors)
+        return np.any([flags.any(axis=-1) for flags in by_study], axis=0)
 
 
 def _consensus(peaks: Floats, widths: Floats) -> Landmark:

@@ -16,13 +16,14 @@ from service.handlers.sampling import LARGEST_COUNT, CountSampling
 from service.marginal import Likelihood, log_marginal
 from service.numerics.arrays import Floats, Indices
 from service.numerics.cumulative import Cumulative
-from service.numerics.curves import explore
+from service.numerics.curves import Curve, explore
 from service.numerics.log_value import LogValue
 from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import integrate
 from service.priors.distribution import Atom, Distribution
 
 _TAIL = 1e-9
+_POINTS_IN_A_PANEL = 5
 # Chances are wanted to 1e-6, so their integrals are told that rounding is worth about 1e-8.
 _LOOSE = 1e7
 _NO_SPREAD = "A point at an end of the range predicts an outcome that no summary can have. Move it inside."
@@ -84,57 +85,63 @@ class Trial:
         verdict = judge(*map(LogValue, *self.outcomes.log_predictions(self.rivals, Points.at(x))))
         if np.any(np.isnan(verdict.error) | (~verdict.is_sound & (abs(verdict.log_bayes_factor) < np.inf))):
             raise InvalidRequestError(Fault(("study",), TOO_ILL_CONDITIONED))
-        return np.where(np.isnan(verdict.log_bayes_factor), 0, verdict.log_bayes_factor), conclusion(
-            verdict, self.threshold
-        )
+        log_factors = verdict.log_bayes_factor
+        return np.where(np.isnan(log_factors), 0, log_factors), conclusion(verdict, self.threshold)
+
+    @property
+    def _levels(self) -> list[float]:
+        return [-math.log(self.threshold), math.log(self.threshold)]
+
+    def _curve(self, grid: Floats, resolution: float = 0.0) -> tuple[Curve, Floats]:
+        """The log Bayes factor over the outcomes, and the outcomes at which it crosses a threshold."""
+        curve = explore(lambda x: self._judge(x)[0], grid, self._levels, resolution=resolution)
+        return curve, np.array([crossing.x for crossing in curve.crossings])
 
     def prospects(self, worlds: Sequence[World]) -> list[Prospects]:
-        sampling, level = self.outcomes.sampling, math.log(self.threshold)
+        sampling = self.outcomes.sampling
         parts = (part for prior in (*self.rivals, *(world.prior for world in worlds)) for part in prior.parts)
         if any(isinstance(part, Atom) and not sampling.typical(part.value).width for part in parts):
             raise InvalidRequestError(Fault(("study",), _NO_SPREAD))
         ranges = [self.outcomes.range_of(*world.extremes) for world in worlds]
-        lower, upper = np.min(ranges), np.max(ranges)
-        is_count = isinstance(sampling, CountSampling)
-        grid = self.outcomes.grid(self.rivals, *((np.floor(lower), np.ceil(upper)) if is_count else (lower, upper)), 5)
-        if is_count:
-            grid = np.round(grid)
-        elif sampling.landmarks():  # the density is not defined at a singular end
-            grid = np.clip(grid, np.nextafter(sampling.lower, 0), np.nextafter(sampling.upper, 0))
-        curve = explore(lambda x: self._judge(x)[0], grid, [-level, level], resolution=0.5 if is_count else 0.0)
-        roots = np.array([crossing.x for crossing in curve.crossings])
-        if not self._can_carry(roots, upper):
-            raise InvalidRequestError(Fault(("study",), _BEYOND_DOUBLES))
         if isinstance(sampling, CountSampling):
-            # Each outcome beside a root stands alone, so that a tie with the threshold is judged exactly.
-            last = grid.max()
-            cuts = np.unique(np.clip(np.floor(roots)[:, None] + np.arange(-2, 3), grid.min(), last))
-            cuts = np.unique([grid.min(), *cuts, last])
-            conclusions = self._judge(cuts)[1]
-            (edges,) = np.diff(conclusions).nonzero()
-            masses = [self._masses_of_counts(sampling, world, cuts[:-1]) for world in worlds]
-            critical = tuple(cuts[edges].tolist())
-            return [
-                Prospects(_totals(mass, conclusions), float(np.maximum(mass[edges], mass[edges + 1]).sum()), critical)
-                for mass in masses
-            ]
-        steps = [1 if crossing.rises else -1 for crossing in curve.crossings]
-        conclusions = np.cumsum([int(curve.y[0] > -level) + int(curve.y[0] > level) - 1, *steps])
+            return self._of_counts(sampling, worlds, np.min(ranges), np.max(ranges))
+        return self._of_continuous(worlds, ranges)
+
+    def _of_counts(
+        self, sampling: CountSampling, worlds: Sequence[World], lower: Floats, upper: Floats
+    ) -> list[Prospects]:
+        grid = np.round(self.outcomes.grid(self.rivals, np.floor(lower), np.ceil(upper), _POINTS_IN_A_PANEL))
+        _, roots = self._curve(grid, resolution=0.5)
+        # No critical count may lie past the largest one.
+        locations, widths = np.array(self.outcomes.landmarks(self.rivals)).T
+        if not (upper < LARGEST_COUNT or np.max(locations + widths) < LARGEST_COUNT / 1000):
+            raise InvalidRequestError(Fault(("study",), _BEYOND_DOUBLES))
+        # Each outcome beside a root stands alone, so that a tie with the threshold is judged exactly.
+        first, last = grid.min(), grid.max()
+        cuts = np.unique([first, *np.clip(np.floor(roots)[:, None] + np.arange(-2, 3), first, last).ravel(), last])
+        conclusions = self._judge(cuts)[1]
+        (edges,) = np.diff(conclusions).nonzero()
+        masses = [_masses_of_counts(sampling, world, cuts[:-1]) for world in worlds]
+        critical = tuple(cuts[edges].tolist())
+        return [
+            Prospects(_totals(mass, conclusions), float(np.maximum(mass[edges], mass[edges + 1]).sum()), critical)
+            for mass in masses
+        ]
+
+    def _of_continuous(self, worlds: Sequence[World], ranges: Sequence[tuple[Floats, Floats]]) -> list[Prospects]:
+        sampling = self.outcomes.sampling
+        grid = self.outcomes.grid(self.rivals, np.min(ranges), np.max(ranges), _POINTS_IN_A_PANEL)
+        if sampling.landmarks():  # the density is not defined at a singular end
+            grid = np.clip(grid, np.nextafter(sampling.lower, 0), np.nextafter(sampling.upper, 0))
+        curve, roots = self._curve(grid)
+        # Doubles must be far finer than the detail around each critical outcome.
+        locations, widths = np.array(self.outcomes.landmarks(self.rivals)).T
+        details = (abs(roots[:, None] - locations) + np.where(widths > 0, widths, np.inf)).min(axis=1)
+        if not np.all(np.spacing(abs(roots)) < 1e-7 * details):
+            raise InvalidRequestError(Fault(("study",), _BEYOND_DOUBLES))
+        conclusions = curve.bands(self._levels) - 1
         masses = [self._masses(world, roots, *ends) for world, ends in zip(worlds, ranges, strict=True)]
         return [Prospects(_totals(mass, conclusions)) for mass in masses]
-
-    def _can_carry(self, roots: Floats, upper: Floats) -> bool:
-        """Whether doubles are fine enough for the critical outcomes, and none can lie past the largest count."""
-        sampling = self.outcomes.sampling
-        locations, widths = np.array(self.outcomes.landmarks(self.rivals)).T
-        if isinstance(sampling, CountSampling):
-            return bool(upper < LARGEST_COUNT or np.max(locations + widths) < LARGEST_COUNT / 1000)
-        details = (abs(roots[:, None] - locations) + np.where(widths > 0, widths, np.inf)).min(axis=1)
-        return bool(np.all(np.spacing(abs(roots)) < 1e-7 * details))
-
-    def _masses_of_counts(self, sampling: CountSampling, world: World, cuts: Floats) -> Floats:
-        below: Floats = np.exp(log_marginal(_AtMost(sampling, cuts), world.prior).value) if len(cuts) else cuts
-        return np.diff([0, *below, 1])
 
     def _masses(self, world: World, cuts: Floats, lower: Floats, upper: Floats) -> Floats:
         if not len(cuts):
@@ -158,6 +165,11 @@ class Trial:
         if not 0 < missing < 10 * (below + above):
             raise InvalidRequestError(Fault(("study",), TOO_ILL_CONDITIONED))
         return float(below / (below + above))
+
+
+def _masses_of_counts(sampling: CountSampling, world: World, cuts: Floats) -> Floats:
+    below: Floats = np.exp(log_marginal(_AtMost(sampling, cuts), world.prior).value) if len(cuts) else cuts
+    return np.diff([0, *below, 1])
 
 
 def _totals(masses: Floats, conclusions: Indices) -> Floats:

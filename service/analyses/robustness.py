@@ -142,8 +142,7 @@ def _with_peaks(grid: Floats, knob: Knob) -> Floats:
 
 def _regions(curve: Curve, comparison: Pair) -> list[Region]:
     middle = len(_LEVELS) // 2
-    band = int(np.sum(curve.y[0] > np.array(_LEVELS)))
-    bands = np.cumsum([band, *(1 if crossing.rises else -1 for crossing in curve.crossings)]).tolist()
+    bands = curve.bands(_LEVELS).tolist()
     edges = [float(curve.x[0]), *(crossing.x for crossing in curve.crossings), float(curve.x[-1])]
     regions = []
     for (start, stop), band in zip(pairwise(edges), bands, strict=True):

@@ -7,13 +7,13 @@ from werkzeug.exceptions import HTTPException
 
 from schemas.codec import TooLargeError, UnreadableError, dump_json
 from schemas.faults import InvalidRequestError
-from schemas.problem import MEDIA_TYPE, Problem
+from schemas.problem import INTERNAL_FAULT, MEDIA_TYPE, Problem
 from service.api.body import discard_unread_body
 
 _DETAILS = {
     404: "See /docs for the paths that exist.",
     405: "The `Allow` header lists the methods that it takes.",
-    500: "This is a fault in the service, not in the request. Please report it.",
+    500: INTERNAL_FAULT,
 }
 
 

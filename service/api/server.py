@@ -20,7 +20,7 @@ from gunicorn.http.errors import ParseException
 from gunicorn.workers.gthread import ThreadWorker
 
 from schemas.codec import dump_json
-from schemas.problem import MEDIA_TYPE, Problem
+from schemas.problem import INTERNAL_FAULT, MEDIA_TYPE, Problem
 from service.api.logs import LOGGING
 from service.settings import Settings
 from service.work import MAX_SECONDS
@@ -98,7 +98,7 @@ class _Worker(ThreadWorker):  # type: ignore[misc]
             )
         else:
             self.log.error("exception", exc_info=exc)
-            problem = Problem.of(500, "This is a fault in the service, not in the request. Please report it.")
+            problem = Problem.of(500, INTERNAL_FAULT)
         body = dump_json(problem)
         head = (
             f"HTTP/1.1 {problem.status} {HTTPStatus(problem.status).phrase}\r\nConnection: close\r\n"

@@ -132,11 +132,16 @@ def by_name(names: Iterable[str], colours: Sequence[str] = COLOURS) -> Json:
     return {"field": "name", "type": "nominal", "scale": {"domain": domain, "range": list(colours[: len(domain)])}}
 
 
-def marker(x: Json, at: float, text: str, line: int = 0) -> list[Json]:
-    """A labelled vertical rule, whose label turns away from the nearer edge."""
+def _beside(x: Json, at: float, gap: int) -> Json:
+    """Turns a label away from the nearer edge."""
     lower, upper = x["scale"]["domain"]
     middle = math.sqrt(lower * upper) if x["scale"].get("type") == "log" else (lower + upper) / 2
-    side = {"align": "right", "dx": -5} if at > middle else {"align": "left", "dx": 5}
+    return {"align": "right", "dx": -gap} if at > middle else {"align": "left", "dx": gap}
+
+
+def marker(x: Json, at: float, text: str, line: int = 0) -> list[Json]:
+    """A labelled vertical rule."""
+    side = _beside(x, at, 5)
     data = table(x=at, text=printable(text))
     label = {"type": "text", "baseline": "top", "y": 2 + 13 * line, "fontSize": 11, "color": INK} | side
     return [
@@ -213,10 +218,9 @@ def dot(panel: Json, at: float, log_factor: float, text: str) -> None:
     x, y = (panel["layer"][-1]["encoding"][channel] for channel in "xy")
     if math.isnan(log_factor):
         return
-    (left, right), (lower, upper) = x["scale"]["domain"], y["scale"]["domain"]
+    lower, upper = y["scale"]["domain"]
     height = min(max(log_factor / math.log(10), lower), upper)
-    middle = math.sqrt(left * right) if x["scale"].get("type") == "log" else (left + right) / 2
-    side = {"align": "right", "dx": -7} if at > middle else {"align": "left", "dx": 7}
+    side = _beside(x, at, 7)
     above = height < upper - 0.07 * (upper - lower)
     data, encoding = table(x=at, y=height, text=printable(text)), {"x": x, "y": y}
     label = {"type": "text", "fontSize": 11, "color": INK, "dy": -9 if above else 11} | side

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from service.numerics.arrays import Floats
+from service.numerics.arrays import Floats, Indices
 
 _HUGE = 1e100
 _MAX_ROUNDS = 70
@@ -26,6 +26,11 @@ class Curve(NamedTuple):
     y: Floats
     crossings: list[Crossing]
     """In order. Between two of them, the function stays on one side of every level."""
+
+    def bands(self, levels: Sequence[float]) -> Indices:
+        """How many of the levels it is above: before the first crossing, and after each."""
+        first = sum(self.y[0] > level for level in levels)
+        return np.cumsum([first, *(1 if crossing.rises else -1 for crossing in self.crossings)])
 
 
 def explore(

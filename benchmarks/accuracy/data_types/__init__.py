@@ -5,19 +5,13 @@ from typing import NamedTuple, Protocol
 from benchmarks.accuracy.data_types import (
     anova,
     anova_table,
-    binomial,
     contingency,
-    correlation,
-    estimate,
     given,
     meta_analysis,
     one_way_anova,
-    poisson,
     pooled,
     regression,
     regression_matrix,
-    t_test,
-    two_proportions,
 )
 from benchmarks.accuracy.draw import Draw
 from benchmarks.accuracy.marginal import Reference
@@ -32,12 +26,7 @@ class DataType(Protocol):
 
 
 REGISTRY: dict[str, DataType] = {
-    "binomial": binomial,
-    "poisson": poisson,
-    "t_test": t_test,
-    "estimate": estimate,
-    "correlation": correlation,
-    "two_proportions": two_proportions,
+    **pooled.STUDY_TYPES,
     "pooled": pooled,
     "given": given,
     "meta_analysis": meta_analysis,
