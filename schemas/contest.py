@@ -1,10 +1,11 @@
 """What all requests share: the hypotheses that compete."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from schemas.data.summary import Summary
-from schemas.faults import Fault, quoted
+from schemas.faults import Fault, quoted, suggestion
 from schemas.fields import Many
 from schemas.hypotheses import Hypothesis, Pair, Test
 from schemas.record import Nested, Record, declarations, wire
@@ -41,6 +42,11 @@ class Contest(Record):
     def check_names(self) -> Iterator[Fault]:
         yield from doubled_names("hypotheses", self.hypotheses or ())
 
+    def check_compare(self) -> Iterator[Fault]:
+        # The shorthand's names are known only once it is expanded.
+        if self.compare is not None and self.hypotheses is not None:
+            yield from unknown_names(self.compare, dict.fromkeys(each.name for each in self.hypotheses))
+
     def check_test(self) -> Iterator[Fault]:
         if self.test is None:
             return
@@ -70,6 +76,17 @@ def doubled_names(field: str, named: Sequence[Record]) -> Iterator[Fault]:
         if name in seen:
             yield Fault((field, index, "name"), f"{quoted(str(name))} is used twice. Rename one.")
         seen.add(name)
+
+
+def unknown_names(compare: Sequence[Pair], names: Collection[str]) -> Iterator[Fault]:
+    unknown = (
+        (("compare", index, role), name)
+        for index, pair in enumerate(compare)
+        for role, name in (("numerator", pair.numerator), ("denominator", pair.denominator))
+        if name not in names
+    )
+    for path, name in islice(unknown, 20):  # a suggestion is slow to find
+        yield Fault(path, f"No hypothesis is named {quoted(name)}. {suggestion(name, islice(names, 256))}")
 
 
 def _claim_faults(subject: Summary, hypothesis: Hypothesis, path: tuple[Any, ...]) -> Iterator[Fault]:

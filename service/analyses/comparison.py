@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from schemas.faults import Fault, InvalidRequestError, quoted, suggestion
+from schemas.contest import unknown_names
+from schemas.faults import InvalidRequestError
 from schemas.hypotheses import Hypothesis, Pair
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.log_value import LogValue
@@ -52,23 +53,8 @@ def judge(numerator: LogValue, denominator: LogValue) -> Verdict:
 def pairs_to_compare(hypotheses: Sequence[Hypothesis], compare: Sequence[Pair]) -> list[tuple[int, int]]:
     """The positions of each numerator and denominator."""
     positions = {hypothesis.name: index for index, hypothesis in enumerate(hypotheses)}
-    unknown = [
-        (index, role, name)
-        for index, pair in enumerate(compare)
-        for role, name in (("numerator", pair.numerator), ("denominator", pair.denominator))
-        if name not in positions
-    ]
-    if unknown:
-        names = list(positions)[:256]
-        raise InvalidRequestError(
-            *(
-                Fault(
-                    ("compare", index, role),
-                    f"No hypothesis is named {quoted(name)}. {suggestion(name, names)}",
-                )
-                for index, role, name in unknown[:20]
-            )
-        )
+    if faults := list(unknown_names(compare, positions)):
+        raise InvalidRequestError(*faults)
     return [(positions[pair.numerator], positions[pair.denominator]) for pair in compare]
 
 
