@@ -100,7 +100,11 @@ def table_options(pairs: Iterable[tuple[str, str]]) -> TableOptions:
         if key.startswith(COLUMN_PREFIX):
             target, name, value = columns, key.removeprefix(COLUMN_PREFIX), text or None
         elif key in TEST_OPTIONS or key in TABLE_OPTIONS:
-            target, name, value = test if key in TEST_OPTIONS else document, key, _value(key, text)
+            try:
+                target, name, value = test if key in TEST_OPTIONS else document, key, _value(key, text)
+            except UnreadableError as error:
+                faults.append(Fault((key,), str(error)))
+                continue
         else:
             known = [*TABLE_OPTIONS, *TEST_OPTIONS, f"{COLUMN_PREFIX}FIELD"]
             faults.append(Fault((key,), f"There is no option {quoted(key)}. {suggestion(key, known)}"))
@@ -124,8 +128,11 @@ def _value(key: str, text: str) -> Any:
         return text
     if key == "null_interval":
         return [_value("", end.strip(' "')) for end in text.strip("[]").split(",")]
-    with suppress(UnreadableError):
+    try:
         return parse_json(text.encode(errors="replace"))
+    except UnreadableError:
+        if text.lstrip().startswith(("{", "[")):
+            raise
     with suppress(ValueError):
         if text.lstrip("+-")[:1] in tuple(".0123456789") and "_" not in text:  # such as .5, which is not JSON
             return float(text)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from schemas.batch import MAX_ROWS, RESULT_COLUMNS, BatchRequest
-from schemas.codec import TooLargeError, dump_json, parse_json
+from schemas.codec import TooLargeError, check_keys, dump_json, parse_without_checking_keys
 from schemas.columns import Column
 from schemas.faults import Fault, InvalidRequestError
 from schemas.fields import Json
@@ -33,12 +33,13 @@ def answer_json_rows(body: bytes) -> Output:
     # Parsed, a body of tiny objects would take twenty times its size.
     if body.count(b"{") + body.count(b"[") > _MAX_CONTAINERS:
         raise TooLargeError(TOO_MANY_ROWS)
-    request = load(BatchRequest, parse_json(body))
+    request = load(BatchRequest, parse_without_checking_keys(body))
     rows = request.rows
     if len(rows) > MAX_ROWS:
         raise TooLargeError(TOO_MANY_ROWS)
     plan = Plan.of(request, list(dict.fromkeys(chain.from_iterable(row for row in rows if type(row) is dict))))
     plan.charge(_block(plan, rows[:: len(rows) // _BLOCK_ROWS + 1]), len(rows))
+    check_keys(body)  # after the limits, whose refusals must be quick
     outputs = []
     rows.reverse()
     while rows:  # each block's input is freed as its output is made

@@ -67,7 +67,10 @@ def test_every_fault_is_listed_at_once(faults):
         {"name": "a", "prior": {"type": "normal", "sd": -1}},
         {"name": "c", "prior": {"type": "logit_normal", "scale": 1e9}},
     ]
-    assert faults({"data": COIN | {"trials": 2.5, "extra": 1}, "hypotheses": hypotheses}).keys() == {
+    compare = [{"numerator": "c", "denominator": "b"}]
+    request = {"data": COIN | {"trials": 2.5, "extra": 1}, "hypotheses": hypotheses, "compare": compare}
+    assert faults(request).keys() == {
+        "/compare/0/denominator",
         "/data/trials",
         "/data/extra",
         "/hypotheses/0/prior/value",
@@ -109,6 +112,27 @@ def test_r_and_javascript_habits(ask, habit):
 def test_bodies(client, body, media_type, status):
     response = client.post("/v1/evidence", data=body, content_type=media_type)
     assert response.status_code == response.json.get("status", 200) == status
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "key"),
+    [
+        ("evidence", '{"data": {"type": "t_test", "t": 2, "n1": 20, "n1": 25}}', "n1"),
+        ("posterior", '{"data": {"type": "t_test", "t": 2, "n1": 20, "n\\u0031": 25}}', "n1"),
+        ("evidence", '{"test": {"scale": 1}, "data": {"type": "t_test", "t": 2, "n1": 20}, "test": {}}', "test"),
+        ("batch", '{"type": "t_test", "rows": [{"t": 2, "n1": 20}, {"t": 2, "n1": 20, "n1": 25}]}', "n1"),
+    ],
+)
+def test_a_repeated_key_is_named(client, path, body, key):
+    response = client.post(f"/v1/{path}", data=body, content_type="application/json")
+    assert response.status_code == 400
+    assert f"'{key}' is repeated" in response.json["detail"]
+
+
+@pytest.mark.parametrize("depth", range(900, 1100, 20))
+def test_nesting_near_the_limits_of_the_parsers_is_refused(client, depth):
+    response = client.post("/v1/evidence", data="[" * depth + "]" * depth, content_type="application/json")
+    assert response.status_code in (400, 422)
 
 
 def test_an_oversized_chunked_body_is_refused_and_not_cut(client):

@@ -128,6 +128,16 @@ def test_an_unusable_table(send, table, query, status, words):
     assert (response.status_code, words in response.json["detail"]) == (status, True), response.json
 
 
+@pytest.mark.parametrize(
+    ("prior", "words"),
+    [('{"type":"normal","sd":1,"sd":2}', "'sd' is repeated"), ("{type:normal}", "double quotes")],
+)
+def test_an_option_with_unreadable_json_is_named(send, prior, words):
+    (fault,) = send(CLEAN, f"prior={prior}").json["errors"]
+    assert fault["pointer"] == "/prior"
+    assert words in fault["detail"]
+
+
 def test_text_stays_text_and_negative_numbers_stay_numbers(send):
     notes = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", " \t=1", '=a,"b"\nc', "-5", "-1.5e-3", "a-b", "-"]
     table = io.StringIO()
