@@ -1,6 +1,5 @@
 """Gunel and Dickey's models. Under independence, a table is its margins times a hypergeometric draw."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ from schemas.data.contingency import ContingencyData
 from schemas.hypotheses import Hypothesis, Test
 from service.handlers.handler import Handler, Question, two_models
 from service.numerics.arrays import Floats
-from service.numerics.log_value import LogValue, log_sum_exp, rounded
+from service.numerics.log_value import EPSILON, LogValue, log_sum, rounded, stacked
 from service.numerics.special import (
     deviance_from,
     log_dirichlet_multinomial,
@@ -36,25 +35,32 @@ def _log_free_margin(table: Floats, concentration: float) -> Floats:
     return _log_counts(table.sum(axis=0), len(table) * (concentration - 1) + 1)
 
 
-def _log_weighted_table(table: Floats, concentration: float) -> Floats:
+def _log_weights_away(rising: Floats, falling: Floats, concentration: float) -> LogValue:
+    """Each table's weight over the observed one's, as counts move from one diagonal to the other.
+
+    The ratios of neighbours are summed, since the weights themselves are huge logs that nearly cancel.
+    """
+    moved = np.arange(falling.min())
+    gains = np.log1p((concentration - 1) / (rising[:, None] + moved + 1)).sum(axis=0)
+    losses = np.log1p((concentration - 1) / (falling[:, None] - moved)).sum(axis=0)
+    logs = np.cumsum(gains - losses)
+    return LogValue(logs, EPSILON * np.cumsum(4 * (gains + losses) + abs(logs)))
+
+
+def _log_weighted_table(table: Floats, concentration: float) -> LogValue:
     """Among the 2×2 tables with these margins, each weighted by ∏ Γ(y + a) / y!."""
-    (a, b), (c, d) = table
+    main, other = table.diagonal(), table[::-1].diagonal()
     if concentration == 1:
-        return -math.log1p(min(a, d) + min(b, c))
-    shifts = np.arange(-min(a, d), min(b, c) + 1)
-    # These differ from the weights by a factor that the margins fix, and they keep their digits.
-    cells = (a + shifts, b - shifts, c - shifts, d + shifts)
-    weights = np.sum([log_gamma_poisson(cell, table.mean(), concentration, concentration) for cell in cells], axis=0)
-    return -log_sum_exp(weights - weights[int(min(a, d))])
+        return rounded(-np.log1p(main.min() + other.min()))
+    sides = _log_weights_away(main, other, concentration), _log_weights_away(other, main, concentration)
+    total = log_sum(LogValue(*np.hstack([np.zeros((2, 1)), *sides])))
+    return rounded(-total.value).plus(LogValue(np.float64(0), total.error))
 
 
 def _log_marginals(table: Floats, sampling: str, concentration: float) -> Floats:
     if sampling == "columns":
         return _log_marginals(table.T, "rows", concentration)
-    independent = _log_given_margins(table)
-    if sampling == "hypergeometric":
-        return np.array([independent, _log_weighted_table(table, concentration)])
-    independent += _log_free_margin(table, concentration)
+    independent = _log_given_margins(table) + _log_free_margin(table, concentration)
     if sampling == "rows":
         return np.array([independent, _log_counts(table.T, concentration)])
     both = np.array([independent + _log_free_margin(table.T, concentration), _log_counts(table.ravel(), concentration)])
@@ -75,8 +81,11 @@ class ContingencyHandler(Handler[ContingencyData]):
     def log_marginals(self, question: Question[ContingencyData]) -> LogValue:
         data = question.data
         table = np.array(data.table, dtype=np.float64)
-        values = _log_marginals(table, data.sampling, np.float64(data.concentration))
-        return rounded(values[:, None], 16 * table.size + np.sqrt(table.sum()))
+        condition = 16 * table.size + np.sqrt(table.sum())
+        if data.sampling == "hypergeometric":
+            independent = rounded(_log_given_margins(table)[None], condition)
+            return stacked([independent, _log_weighted_table(table, data.concentration)])
+        return rounded(_log_marginals(table, data.sampling, np.float64(data.concentration))[:, None], condition)
 
     def seconds_for_a_row(self, question: Question[ContingencyData]) -> float:
         data = question.data

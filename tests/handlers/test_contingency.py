@@ -1,5 +1,6 @@
 from itertools import product
 
+import mpmath
 import numpy as np
 import pytest
 from pytest import approx
@@ -24,6 +25,24 @@ def marginals(ask, table, sampling, concentration):
 def test_the_tables_that_a_plan_allows_sum_to_one(ask, sampling, concentration):
     total = sum(marginals(ask, table, sampling, concentration) for table in filter(FIXED[sampling], TABLES))
     assert total == approx(1, abs=1e-12)
+
+
+@pytest.mark.parametrize("concentration", [1 + 1e-9, 7.3, 640053.17, 1e9])
+@pytest.mark.parametrize(
+    "table", [[[1, 4], [8, 1215]], [[0, 1], [1, 999_998]], [[3, 990_000], [70, 2]], [[900, 20], [5, 700]]]
+)
+def test_a_lopsided_table_with_fixed_margins_keeps_its_digits(ask, table, concentration):
+    (a, b), (c, d) = table
+    with mpmath.workdps(50):
+        shape = mpmath.mpf(concentration)
+        weights = {
+            move: mpmath.fprod(mpmath.rf(shape, y) / mpmath.fac(y) for y in (a + move, b - move, c - move, d + move))
+            for move in range(-min(a, d), min(b, c) + 1)
+        }
+        expected = float(mpmath.log(weights[0] / mpmath.fsum(weights.values())))
+    data = {"type": "contingency", "table": table, "sampling": "hypergeometric", "concentration": concentration}
+    found = ask({"data": data})["hypotheses"][1]
+    assert abs(found["log_marginal_likelihood"] - expected) <= found["numerical_error"] < 1e-12 * max(1, -expected)
 
 
 def test_poisson_sampling_adds_a_negative_binomial_total(ask):
