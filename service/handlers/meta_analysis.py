@@ -17,8 +17,7 @@ from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import PriorCandidate, distribution_of, varied_prior_faults
 from service.handlers.random_effects import MeanEffect, Studies, of_heterogeneity
 from service.inference.likelihood import Likelihood
-from service.inference.marginal import log_marginal
-from service.inference.posterior import PosteriorDistribution
+from service.inference.posterior import PosteriorDistribution, weighted_components
 from service.inference.tabulated import Tabulated
 from service.numerics.arrays import Floats
 
@@ -84,11 +83,8 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         prior, effect = distribution_of(hypothesis.heterogeneity, HETEROGENEITY), hypothesis.distribution
         weighted = []
         for part, log_weight in zip(effect.parts, effect.log_weights, strict=True):
-            likelihood = of_heterogeneity(self._studies, part)
-            log_mass = log_weight + log_marginal(likelihood, prior).value[0]
-            weighted += [
-                (each, log_mass + share) for each, share in PosteriorDistribution.of(prior, likelihood).weighted()
-            ]
+            components = weighted_components(prior, of_heterogeneity(self._studies, part))
+            weighted += [(each, float(log_weight) + log_mass) for each, log_mass in components]
         return PosteriorDistribution.normalised(weighted)
 
     @property

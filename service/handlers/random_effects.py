@@ -10,16 +10,18 @@ from schemas.data.arithmetic import split_sum
 from service.handlers.estimate import Estimate
 from service.inference.likelihood import Likelihood
 from service.inference.marginal import log_marginal, log_marginal_of_part
-from service.numerics.arrays import Floats, count_rows, distinct_lines, flattened
+from service.numerics.arrays import Floats, Indices, count_rows, distinct_lines, flattened
 from service.numerics.budget import spend
-from service.numerics.log_value import EPSILON, LogValue
+from service.numerics.log_value import EPSILON, LogValue, log_sum_of
 from service.numerics.points import Landmark, Points
+from service.numerics.quadrature import integrate_together
 from service.numerics.special import HALF_LOG_TWO_PI
 from service.priors.distribution import Atom, Density, Distribution, Part
 
 _VALUES_AT_ONCE = 2**17
-_FEW_PRIORS = 8
-"""With more cut priors than this, one table of the likelihood is quicker than a rule for each."""
+_MEANS_AT_ONCE = 256
+_WITHIN_REACH = 1e11
+"""In the studies' spreads. Further means each need τ's of their own."""
 # Squares stay finite below this, and no prior within the limits leaves the likelihood any mass above it.
 _LARGEST = 1e140
 
@@ -98,7 +100,28 @@ class AtMeanEffect(_OfHeterogeneity):
     def log_likelihood(self, points: Points) -> Floats:
         tau = points.value
         height, centre, precision = self.studies.curves(tau)
-        return np.where(tau > _LARGEST, -np.inf, height - 0.5 * precision * (self.from_origin - centre) ** 2)
+        return np.where(tau > _LARGEST, -np.inf, height) - 0.5 * precision * (self.from_origin - centre) ** 2
+
+    def closed_form(self, prior: Density) -> LogValue | None:
+        """Means within reach of the studies share one rule, so its τ's are worked out once for them all."""
+        if not np.ndim(self.from_origin) or count_rows(prior):
+            return None
+        family, marks = prior.family, super().landmarks()
+        condition = self.condition + family.condition
+
+        def together(rows: Indices) -> LogValue:
+            def log_joint(points: Points) -> Floats:
+                return self.take(rows[:, None, None]).log_likelihood(points) + family.log_density(points)
+
+            everywhere = marks + family.landmarks()
+            return log_sum_of([integrate_together(log_joint, everywhere, *ends, condition) for ends in prior.intervals])
+
+        found = np.full((2, len(self.from_origin)), np.nan)
+        (near,) = (abs(self.from_origin) < _WITHIN_REACH * sum(marks[1])).nonzero()
+        for start in range(0, len(near), _MEANS_AT_ONCE):
+            rows = near[start : start + _MEANS_AT_ONCE]
+            found[:, rows] = together(rows)
+        return LogValue(*found).minus(prior.log_mass)
 
 
 @dataclass(frozen=True)
@@ -112,12 +135,9 @@ class OverMeanEffect(_OfHeterogeneity):
         shape = np.shape(tau) if np.ndim(tau) else (max(count_rows(self.prior), 1),)
         height, centre, precision = (np.broadcast_to(each, shape).ravel() for each in studies.curves(tau))
         estimates = Estimate(*split_sum(studies.origin, centre), precision**-0.5)
-        value, error = log_marginal_of_part(
-            estimates, flattened(self.prior, shape) if count_rows(self.prior) else self.prior
-        )
-        value = _if_accurate(value, error, np.max(self.prior.log_mass.error)) + (
-            height + HALF_LOG_TWO_PI - 0.5 * np.log(precision)
-        )
+        prior = flattened(self.prior, shape) if count_rows(self.prior) else self.prior
+        value, error = log_marginal_of_part(estimates, prior)
+        value = _if_accurate(value, error, prior.log_mass.error) + (height + HALF_LOG_TWO_PI - 0.5 * np.log(precision))
         return np.where(tau > _LARGEST, -np.inf, value.reshape(shape))
 
     @property
@@ -160,12 +180,32 @@ class MeanEffect(Likelihood):
         return result.reshape(np.shape(from_origin))
 
     def landmarks(self) -> list[Landmark]:
+        return list(self._landmarks)
+
+    @cached_property
+    def _landmarks(self) -> list[Landmark]:
         studies = self.studies
         _, centres, precisions = studies.curves(np.array([0.0, studies.spread]))
         return [
             Landmark(studies.origin + centre, precision**-0.5)
             for centre, precision in zip(centres, precisions, strict=True)
         ]
+
+    def bulk(self, fall: float, moment: int) -> tuple[Floats, Floats]:
+        """At every τ the peak is a mean of the estimates, so beyond them all the likelihood falls."""
+        studies, (centre, width) = self.studies, self.landmarks()[1]
+        power = min(self.tail_powers[0], studies.count + 1) - moment
+        as_t = width * np.sqrt(studies.count * np.expm1(2 * fall / max(power, 1)))
+        # It falls at least as fast as it does at the largest τ that the prior allows.
+        largest = max(
+            part.value if isinstance(part, Atom) else min(part.family.reach(fall)[1], part.intervals[-1][1])
+            for part in self.heterogeneity.parts
+        )
+        reach = min(as_t, np.sqrt(2 * fall * (1 + moment / 4) / studies.curves(np.array([largest]))[2, 0]))
+        if reach > _WITHIN_REACH * width:
+            return -np.inf, np.inf
+        least, most = studies.origin + np.array([studies.deviations.min(), studies.deviations.max()])
+        return min(centre - reach, least), max(centre + reach, most)
 
     @property
     def has_one_peak(self) -> bool:
@@ -177,8 +217,8 @@ class MeanEffect(Likelihood):
 
     def closed_form(self, prior: Density) -> LogValue | None:
         """The two integrals change places: at each τ, the studies are one normal estimate of μ."""
-        if self._densities and not prior.is_whole and count_rows(prior) > _FEW_PRIORS:
-            return None  # each would need a rule at every τ, and they can all share one table of this likelihood
+        if self._densities and Estimate(*np.array([0.0, 0.0, 1.0])).closed_form(prior) is None:
+            return None  # it would need a rule at every τ, which costs more than a table of this likelihood
         return log_marginal(OverMeanEffect(self.studies, prior), self.heterogeneity)
 
     @property

@@ -139,10 +139,6 @@ class Ranks(Likelihood):
         return True
 
     @property
-    def is_tabulated(self) -> bool:
-        return True
-
-    @property
     def condition(self) -> Floats:
         """Such that `rounding_error` comes to the table's error, at logs of this size."""
         return _ERROR / (4 * EPSILON * (1 + math.sqrt(-2 * self.ranking.log_null_chance + 1)))

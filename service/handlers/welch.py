@@ -7,6 +7,7 @@ of δ is an average of noncentral t densities over ρ, which is measured by u: i
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -16,6 +17,7 @@ from service.handlers.log_odds import reach_of
 from service.handlers.t_statistic import TStatistic
 from service.inference.likelihood import Likelihood
 from service.inference.marginal import log_marginal_of_part
+from service.inference.tabulated import Tabulated
 from service.numerics.arrays import Floats, Indices, count_rows, flattened, floats, take
 from service.numerics.budget import CALL, spend
 from service.numerics.gauss import GaussRule
@@ -140,6 +142,10 @@ class Welch(Likelihood):
     @property
     def is_costly(self) -> bool:
         return True
+
+    @cached_property
+    def tabulated(self) -> Likelihood:
+        return Tabulated([self])
 
     @property
     def _rounding_condition(self) -> Floats:

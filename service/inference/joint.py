@@ -10,6 +10,7 @@ import numpy as np
 
 from service.inference.likelihood import Likelihood
 from service.inference.marginal import log_marginal_of_part
+from service.inference.tabulated import Tabulated
 from service.numerics.arrays import Flags, Floats, Indices, count_rows, shape_key, stack_rows
 from service.numerics.budget import spend
 from service.numerics.log_value import LogValue, log_sum_of
@@ -62,9 +63,10 @@ class JointLikelihood(Likelihood):
     def is_costly(self) -> bool:
         return any(factor.is_costly for factor in self.factors)
 
-    @property
-    def is_tabulated(self) -> bool:
-        return self.factors[0].is_tabulated
+    @cached_property
+    def tabulated(self) -> Likelihood:
+        """One table serves all studies. Those that stand alone have their own."""
+        return Tabulated([self]) if self.is_costly and any(map(count_rows, self.factors)) else self
 
     def log_ceiling(self) -> Floats:
         return self._each([factor.log_ceiling() for factor in self.factors]).sum()
@@ -131,9 +133,9 @@ class WithEarlier(Likelihood):
     def is_costly(self) -> bool:
         return self.data.is_costly or self.earlier.is_costly
 
-    @property
-    def is_tabulated(self) -> bool:
-        return self.data.is_tabulated
+    @cached_property
+    def tabulated(self) -> Likelihood:
+        return WithEarlier(self.data.tabulated, self.earlier.tabulated)
 
     def log_ceiling(self) -> Floats:
         return self.data.log_ceiling() + self.earlier.log_ceiling()

@@ -37,8 +37,13 @@ class Likelihood(Rows, ABC):
         return False
 
     @property
-    def is_tabulated(self) -> bool:
-        return False
+    def tabulated(self) -> "Likelihood":
+        """For one data set, the same function in a form that is cheap to ask for many values."""
+        return self
+
+    def bulk(self, fall: float, moment: int) -> tuple[Floats, Floats]:
+        """Where its log has probably fallen this far, even times the distance to a power. Beyond, it only falls."""
+        return -np.inf, np.inf
 
     def log_ceiling(self) -> Floats:
         """A bound on its log."""
@@ -89,6 +94,10 @@ class Relative(Likelihood):
     @property
     def is_costly(self) -> bool:
         return self.inner.is_costly
+
+    @property
+    def tabulated(self) -> Likelihood:
+        return Relative(self.inner.tabulated, self.log_at_zero)
 
     @property
     def condition(self) -> Floats:

@@ -8,18 +8,21 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from service.inference.bulk import integrate_bulk
 from service.inference.likelihood import Likelihood
 from service.inference.marginal import integrate_trimmed, log_marginal_of_part
 from service.numerics.arrays import Floats, Indices
 from service.numerics.cumulative import Cumulative
 from service.numerics.log_value import log_sum_exp
 from service.numerics.points import Landmark, Points
-from service.numerics.quadrature import FRACTIONS, WEIGHTS, integrate
+from service.numerics.quadrature import FRACTIONS, WEIGHTS, refine
 from service.priors.distribution import Atom, Density, Distribution
 
 _SECTIONS = np.arange(1, 16) / 16
 _AROUND = np.outer([-1, 1], 16.0 ** -np.arange(1, 9)).ravel()
 """A search tries even sections of its bracket, and points that close in on a straight line's guess."""
+_CLOSE = 1e-11
+"""A search stops when its bracket holds this share of the smaller tail."""
 # The estimate is cautious, and noise of this size averages out to well below 1e-6 of a width.
 _LARGEST_ERROR = 1e-4
 
@@ -38,7 +41,11 @@ class Piece:
 
     def __init__(self, likelihood: Likelihood, density: Density, lower: Floats, upper: Floats) -> None:
         self.likelihood, self.density, self.lower, self.upper = likelihood, density, lower, upper
-        self._range, self.quadrature = integrate_trimmed(likelihood, density, lower, upper)
+        bulk = integrate_bulk(likelihood, Density(density.family, ((lower, upper),)), moment=2)
+        if bulk and not np.isnan(bulk[0].value[0]):
+            (self.quadrature,) = bulk[1]
+        else:
+            _, self.quadrature = integrate_trimmed(likelihood, density, lower, upper)
         self.log_mass = float(self.quadrature.total.value[0] - density.log_mass.value)
 
     @cached_property
@@ -48,7 +55,7 @@ class Piece:
     @cached_property
     def nodes(self) -> Floats:
         values = self.quadrature.panels.points(FRACTIONS[::4])[0].value
-        return np.clip(values[np.isfinite(values)], self.lower, self.upper)
+        return np.unique(np.clip(values[np.isfinite(values)], self.lower, self.upper))
 
     @cached_property
     def highest_moment(self) -> int:
@@ -64,29 +71,37 @@ class Piece:
         The integrand is weighted by the distance to the highest power, so that far mass is resolved too.
         """
         power, likelihood, family = self.highest_moment, self.likelihood, self.density.family
-        nodes = np.sort(self.nodes)
-        centre = float(nodes[min(self.cdf(nodes).searchsorted(0.5), len(nodes) - 1)])
+        centre = float(self.nodes[min(self.cdf(self.nodes).searchsorted(0.5), len(self.nodes) - 1)])
         if not power:
             return centre, math.nan, math.nan
 
         def log_weighted(points: Points, _: Indices) -> Floats:
             return likelihood.log_likelihood(points) + family.log_density(points) + power * points.log_distance(centre)
 
-        marks = likelihood.landmarks() + family.landmarks()
-        detail = min(abs(centre - location) + width for location, width in marks if width or location != centre)
-        condition = likelihood.condition + family.condition
-        found = integrate(log_weighted, [*marks, Landmark(centre, detail)], *self._range, 1, condition)
+        _, panels, heights = self.quadrature
+        heights = heights + power * panels.points(FRACTIONS)[0].log_distance(centre)
+        found = refine(log_weighted, panels, heights, 1, likelihood.condition + family.condition)
         points, log_total = found.panels.points(FRACTIONS)[0], self.quadrature.total.value[0]
         distance = points.minus(centre)
         log_terms = found.log_heights - log_total - (power - 1) * np.where(distance, points.log_distance(centre), 0)
         shift = np.exp(log_terms) * np.sign(distance)
-        if power == 1:  # the sign at the centre itself is that of the panel
-            shift = np.exp(log_terms) * np.sign(distance[:, len(FRACTIONS) // 2, None] + distance)
         offset, root = float((shift * WEIGHTS).sum()), float(np.exp((found.total.value[0] - log_total) / 2))
         return centre, offset, root * math.sqrt(max(1 - (offset / root) ** 2, 0)) if power == 2 and root else math.nan
 
 
 Component: TypeAlias = Atom | Piece
+
+
+def weighted_components(prior: Distribution, likelihood: Likelihood) -> list[tuple[Component, float]]:
+    """Each with the log of its joint probability with the data."""
+    weighted: list[tuple[Component, float]] = []
+    for part, log_weight in zip(prior.parts, prior.log_weights, strict=True):
+        if isinstance(part, Atom):
+            weighted.append((part, log_weight + log_marginal_of_part(likelihood, part).value[0]))
+        else:
+            pieces = [Piece(likelihood, part, *interval) for interval in part.intervals]
+            weighted += [(piece, float(log_weight) + piece.log_mass) for piece in pieces]
+    return weighted
 
 
 @dataclass(frozen=True)
@@ -98,15 +113,7 @@ class PosteriorDistribution:
     @classmethod
     def of(cls, prior: Distribution, likelihood: Likelihood | None = None) -> Self:
         """The prior times a likelihood, renormalised."""
-        likelihood = likelihood or NoData()
-        weighted: list[tuple[Component, float]] = []
-        for part, log_weight in zip(prior.parts, prior.log_weights, strict=True):
-            if isinstance(part, Atom):
-                weighted.append((part, log_weight + log_marginal_of_part(likelihood, part).value[0]))
-            else:
-                pieces = [Piece(likelihood, part, *interval) for interval in part.intervals]
-                weighted += [(piece, float(log_weight) + piece.log_mass) for piece in pieces]
-        return cls.normalised(weighted)
+        return cls.normalised(weighted_components(prior, likelihood or NoData()))
 
     @classmethod
     def normalised(cls, weighted: Iterable[tuple[Component, float]]) -> Self:
@@ -137,7 +144,9 @@ class PosteriorDistribution:
         The search runs over the doubles in their order as integers, so it lands on point masses.
         """
         known = [
-            [part.value] if isinstance(part, Atom) else np.append(part.nodes, [part.lower, part.upper])
+            [np.nextafter(part.value, -np.inf), part.value]
+            if isinstance(part, Atom)
+            else np.append(part.nodes, [part.lower, part.upper])
             for part, _ in self.weighted()
         ]
         wanted, start = np.array(probabilities)[:, None] - 1e-13, np.unique(np.concatenate(known))
@@ -148,7 +157,7 @@ class PosteriorDistribution:
             reaches = (shares >= wanted) | (ranks == ranks[:, -1:])
             pair = np.maximum(reaches.argmax(axis=1), 1)[:, None] + [-1, 0]
             (below, at), (low, high) = ranks[lines, pair].T[:, :, None], shares[lines, pair].T[:, :, None]
-            if np.all((at <= below + 1) | (high - low < within)):
+            if np.all((at <= below + 1) | (high - low < np.maximum(within, _CLOSE * np.minimum(wanted, 1 - wanted)))):
                 return _double(at[:, 0])
             guess = np.nan_to_num(np.clip((wanted - low) / (high - low), 0, 1))
             fractions = np.sort(np.column_stack([0 * guess + _SECTIONS, np.clip(guess + _AROUND, 0, 1)]))

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.polynomial import chebyshev
 
+from service.inference.bulk import integrate_bulk
 from service.inference.likelihood import Likelihood
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.budget import spend
@@ -108,6 +109,9 @@ class Tabulated(Likelihood):
     def is_costly(self) -> bool:
         return self.source[0].is_costly
 
+    def bulk(self, fall: float, moment: int) -> tuple[Floats, Floats]:
+        return self.source[0].bulk(fall, moment)
+
     @property
     def condition(self) -> Floats:
         return self.source[0].condition + self.tolerance / (2 * EPSILON)
@@ -120,4 +124,7 @@ class Tabulated(Likelihood):
         return self.source[0].rules_out(value)
 
     def closed_form(self, prior: Density) -> LogValue | None:
-        return self.source[0].closed_form(prior)
+        if found := self.source[0].closed_form(prior):
+            return found
+        bulk = integrate_bulk(self, prior)
+        return bulk and bulk[0].minus(prior.log_mass)

@@ -7,7 +7,6 @@ from service.numerics.arrays import Floats
 from service.numerics.quadrature import FRACTIONS, TO_COEFFICIENTS, Quadrature
 
 _TO_ANTIDERIVATIVE = chebyshev.chebint(TO_COEFFICIENTS, lbnd=-1, scl=0.5, axis=1)
-_ORDERS = np.arange(_TO_ANTIDERIVATIVE.shape[1])
 
 
 class Cumulative:
@@ -25,7 +24,10 @@ class Cumulative:
 
     def __call__(self, x: Floats) -> Floats:
         panel = np.maximum(self._starts.searchsorted(x, side="right") - 1, 0)
-        angles = np.arccos(2 * self._panels.select(panel).fractions_at(x) - 1)
-        along = (self._coefficients[panel] * np.cos(angles[:, None] * _ORDERS)).sum(axis=1)
+        cosines = 2 * self._panels.select(panel).fractions_at(x) - 1
+        # Chebyshev's polynomials are the real parts of these powers, which cost far less than as many cosines.
+        turns = cosines + 1j * np.sqrt((1 - cosines) * (1 + cosines))
+        powers = np.vander(turns, self._coefficients.shape[1], increasing=True)
+        along = np.einsum("ij,ij->i", self._coefficients[panel], powers.real)
         share = self._before[panel] + np.where(self._rises[panel], along, self._masses[panel] - along)
         return np.where(x < self._starts[0], 0.0, np.minimum(np.maximum(share, 0), 1))

@@ -8,7 +8,7 @@ from numpy.polynomial import chebyshev
 
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
-from service.numerics.log_value import LogValue, rounding_error
+from service.numerics.log_value import LogValue, log_sum_exp, rounding_error
 from service.numerics.panels import Panels, lay_panels
 from service.numerics.points import Landmark, Points
 
@@ -22,12 +22,15 @@ TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * FRACTIONS - 1, _DEGREE)
 WEIGHTS = TO_COEFFICIENTS[:, ::2] @ (1 / (1 - np.arange(0, _DEGREE + 1, 2) ** 2))
 _TO_LAST_COEFFICIENTS = np.ascontiguousarray(TO_COEFFICIENTS[:, -3:])
 _GAPS = np.diff(FRACTIONS)
-_GAP_RATIOS = _GAPS[1:] / _GAPS[:-1]
+_GAP_RATIOS = (_GAPS[1:] / _GAPS[:-1])[:, None]
 
 _TOLERANCE = 2e-11
 _ROUNDING_OF_THE_MAPS = 1e-12
 _MAX_ROUNDS = 60
 _MAX_PANELS = 4000
+_MAX_SHARED_PANELS = 96
+_LARGEST_SHARED_LOG = 1e9
+"""Past this, rounding could pass for a resolved peak."""
 _PANELS_AT_ONCE = 1024
 _COST_OF_A_NODE = 12
 _FLOOR = -1e305
@@ -54,7 +57,12 @@ def integrate(
     panels = lay_panels(landmarks, lower, upper, count)
     if not len(panels):
         return Quadrature(LogValue(np.full(count, -np.inf), np.zeros(count)), panels, np.empty((0, _DEGREE + 1)))
-    heights = _evaluate(log_integrand, panels)
+    return refine(log_integrand, panels, _evaluate(log_integrand, panels), count, condition)
+
+
+def refine(log_integrand: LogIntegrand, panels: Panels, heights: Floats, count: int, condition: Floats) -> Quadrature:
+    """The same, from panels whose log heights are known."""
+    heights = np.maximum(heights, _FLOOR)
     areas, errors = _measure(heights)
     for remaining in range(_MAX_ROUNDS, -1, -1):
         rows = panels.rows
@@ -80,6 +88,34 @@ def integrate(
     return Quadrature(LogValue(np.where(lost, -np.inf, total), np.where(sizes > 0, error, 0)), panels, heights)
 
 
+def integrate_together(
+    log_integrands: Callable[[Points], Floats],
+    landmarks: Sequence[Landmark],
+    lower: Floats,
+    upper: Floats,
+    condition: Floats,
+) -> LogValue:
+    """Integrands that are much alike, along a first axis, on the same panels. NaN for those that need too many."""
+    finer = panels = lay_panels(landmarks, lower, upper, 1)
+    known: list[Floats] = []
+    while True:
+        points, log_stretch = finer.points(FRACTIONS)
+        heights = np.maximum(log_integrands(points) + log_stretch, _FLOOR)
+        spend(2 * CALL + _COST_OF_A_NODE / 4 * heights.size)
+        areas, errors = measures = np.concatenate([*known, _measure(heights)], axis=2)
+        total = log_sum_exp(areas, axis=1)
+        rounding = rounding_error(total, condition)
+        is_rough = errors > (total + _log_allowance(rounding / 4))[:, None]
+        rough = is_rough.any(axis=0)
+        if not rough.any() or len(panels) + 3 * rough.sum() > _MAX_SHARED_PANELS:
+            break
+        finer, known = panels.select(rough).split(4), [measures[:, :, ~rough]]
+        panels = panels.select(~rough).joined(finer)
+    truncation = np.logaddexp(0, log_sum_exp(errors, axis=1) - total)
+    is_sound = ~is_rough.any(axis=1) & (abs(total) < _LARGEST_SHARED_LOG)
+    return LogValue(np.where(is_sound, total, np.nan), truncation + rounding + _ROUNDING_OF_THE_MAPS)
+
+
 def _log_allowance(rounding: Floats) -> Floats:
     """log(e^allowed − 1): the largest log share of the total that one panel's error may have."""
     allowed = _TOLERANCE + rounding
@@ -98,21 +134,25 @@ def _evaluate(log_integrand: LogIntegrand, panels: Panels) -> Floats:
 
 def _measure(heights: Floats) -> tuple[Floats, Floats]:
     """The log of each panel's area, and of its error."""
-    top = heights.max(axis=1)
-    scaled = np.exp(heights - top[:, None])
-    areas = top + np.log((scaled * WEIGHTS).sum(axis=1))
-    return areas, np.maximum(top, _hidden_peak(heights)) + np.log(abs(scaled @ _TO_LAST_COEFFICIENTS).sum(axis=1))
+    # With the nodes first, each step below runs over long lines.
+    logs = np.ascontiguousarray(heights.reshape(-1, _DEGREE + 1).T)
+    top = logs.max(axis=0)
+    # Exponentials that underflow are slow.
+    scaled = np.exp(np.maximum(heights - top.reshape(*heights.shape[:-1], 1), -700)).reshape(-1, _DEGREE + 1)
+    areas = top + np.log(np.einsum("ij,j->i", scaled, WEIGHTS))
+    errors = np.maximum(top, _hidden_peak(logs)) + np.log(abs(scaled @ _TO_LAST_COEFFICIENTS).sum(axis=1))
+    return areas.reshape(heights.shape[:-1]), errors.reshape(heights.shape[:-1])
 
 
-def _hidden_peak(heights: Floats) -> Floats:
+def _hidden_peak(logs: Floats) -> Floats:
     """How high a peak between two nodes could be. Where it is concave, the secants on either side bound it."""
-    rises = heights[:, 1:] - heights[:, :-1]
-    from_left = heights[:, 1:-1] + rises[:, :-1] * _GAP_RATIOS
-    from_right = heights[:, 1:-1] - rises[:, 1:] / _GAP_RATIOS
-    inner = np.minimum(from_left[:, :-1], from_right[:, 1:]).max(axis=1)
+    rises = logs[1:] - logs[:-1]
+    from_left = logs[1:-1] + rises[:-1] * _GAP_RATIOS
+    from_right = logs[1:-1] - rises[1:] / _GAP_RATIOS
+    inner = np.minimum(from_left[:-1], from_right[1:]).max(axis=0)
     # The outer gaps have one secant each. It bounds nothing where the fall is far faster than a parabola's.
-    first = np.where(rises[:, 2] > 10 * rises[:, 1], from_right[:, 0], _FLOOR)
-    last = np.where(rises[:, -3] < 10 * rises[:, -2], from_left[:, -1], _FLOOR)
+    first = np.where(rises[2] > 10 * rises[1], from_right[0], _FLOOR)
+    last = np.where(rises[-3] < 10 * rises[-2], from_left[-1], _FLOOR)
     return np.maximum(inner, np.maximum(first, last))
 
 

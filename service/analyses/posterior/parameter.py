@@ -24,7 +24,6 @@ from service.dispatch import Problem
 from service.handlers.one_parameter import ParameterModel
 from service.inference.likelihood import Likelihood
 from service.inference.posterior import Piece, PosteriorDistribution
-from service.inference.tabulated import Tabulated
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 from service.numerics.curves import explore
@@ -57,21 +56,14 @@ def describe(problem: Problem[ParameterModel[Any]], request: PosteriorRequest) -
 
 def describe_weighed(problem: Problem[Any], request: PosteriorRequest, weighing: Weighing) -> PosteriorAnswer:
     model, hypotheses = problem.model, problem.hypotheses
-
-    tables: dict[int, Likelihood] = {}
-
-    def tabulated(likelihood: Likelihood) -> Likelihood:
-        is_wanted = likelihood.is_costly and not likelihood.is_tabulated
-        return tables.setdefault(id(likelihood), Tabulated([likelihood])) if is_wanted else likelihood
-
     spend(3 * CALL * len(hypotheses))
     posteriors, averaged = [], []
     for index, hypothesis in enumerate(hypotheses):
-        prior, joint = hypothesis.distribution, tabulated(model.joint_under(hypothesis))
+        prior, joint = hypothesis.distribution, model.joint_under(hypothesis).tabulated
         log_marginal = weighing.marginals.value.item(index)
         before, after = PosteriorDistribution.of(prior, model.earlier), PosteriorDistribution.of(prior, joint)
         require_resolved(after, hypothesis.name)
-        update = _Update(before, after, tabulated(model.likelihood_under(hypothesis)), log_marginal)
+        update = _Update(before, after, model.likelihood_under(hypothesis).tabulated, log_marginal)
         posteriors.append(_posterior(update, request, hypothesis.name, weighing.probabilities.item(index)))
         if log_marginal > -math.inf:
             averaged += [(part, weight + weighing.log_shares.item(index)) for part, weight in after.weighted()]
