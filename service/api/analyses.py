@@ -27,7 +27,7 @@ routes = Blueprint("analyses", __name__)
 _PLAIN = AnalysisQuery()
 _MEDIA_TYPES = {"json": "application/json", "report": f"{REPORT_MEDIA_TYPE}; charset=utf-8", **CHART_FORMATS}
 _SELDOM_SHORT = ("design", "robustness")
-"""These weigh data many times over, so a try on the request's thread would mostly be wasted."""
+"""These weigh data many times over, so a try in the worker itself would mostly be wasted."""
 _OF_OBSERVATIONS = b'"linear_model"'
 _ONLY_TABLES_ARE_LARGE = (
     f"The body may have {MAX_BODY_BYTES // 2**20} MB at most, unless it holds the table of a `linear_model`. "

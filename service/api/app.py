@@ -4,7 +4,6 @@ from flask import Flask
 
 from service.api import analyses, batch, documentation, pages, previews
 from service.api.access import allow_origins, require_keys
-from service.api.body import limit_uploads
 from service.api.monitoring import monitor
 from service.api.problems import answer_errors_with_problems
 from service.api.settings import Settings
@@ -14,12 +13,11 @@ from service.api.work import add_work
 def create_app(settings: Settings | None = None, *, has_children: bool = False) -> Flask:
     """With no settings, the app is for use in process: it ignores the environment and logs no requests.
 
-    Without children, all work is done on the caller's thread, where it is counted but cannot be killed.
+    Children are for an app on the event loop. Without them, work is counted but cannot be killed.
     """
     settings = settings or Settings(log_requests=False)
     app = Flask(__name__)
     answer_errors_with_problems(app)
-    limit_uploads(app, settings.upload_seconds)
     add_work(app, settings, has_children=has_children)
     app.register_blueprint(analyses.routes)
     app.register_blueprint(batch.routes)

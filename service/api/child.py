@@ -21,7 +21,6 @@ from werkzeug.exceptions import HTTPException
 
 from schemas.wire.codec import TooLargeError, UnreadableError
 from schemas.wire.faults import InvalidRequestError
-from service.api.cores import allow_every_core
 from service.api.logs import LOGGING, ChildError, stack_of
 from service.dispatch import load_every_model
 from service.numerics.budget import OverBudgetError, limited_to
@@ -48,7 +47,6 @@ class Child:
                 pass_fds=[theirs.fileno()],
                 process_group=0,  # a terminal's signals are for the server, which decides when work ends
             )
-        allow_every_core(self.process.pid)
         self._is_ready = False
         self._answers = select.poll()
         self._answers.register(self._socket, select.POLLIN)

@@ -14,6 +14,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from prometheus_client.exposition import choose_encoder
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from service.api.exchange import exchange_of
 from service.api.logs import REQUEST_ID, log_request
 
 _METHODS = frozenset({"GET", "HEAD", "POST", "OPTIONS"})
@@ -50,21 +51,14 @@ def monitor(app: Flask, *, log_requests: bool) -> None:
     ids = random.Random()
 
     def monitored(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        start = time.perf_counter()
+        exchange = exchange_of(environ)
+        start = exchange.start if exchange else time.perf_counter()
         offered = environ.get("HTTP_X_REQUEST_ID")
         request_id = offered if offered and _is_request_id(offered) else ids.randbytes(16).hex()
         environ[REQUEST_ID] = request_id
-        status = 500
 
         def respond(line: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
-            nonlocal status
-            status = int(line[:3])
-            return start_response(line, [*headers, ("X-Request-ID", request_id)], *rest)
-
-        try:
-            return answer(environ, respond)
-        finally:
-            seconds = time.perf_counter() - start
+            seconds, status = time.perf_counter() - start, int(line[:3])
             path, method = environ.get("PATH_INFO"), environ["REQUEST_METHOD"]
             route = path if path in routes else "other"
             method = method if method in _METHODS else "other"
@@ -74,5 +68,8 @@ def monitor(app: Flask, *, log_requests: bool) -> None:
             if log_requests:
                 fields = {"request_id": request_id, "method": method, "route": route, "status": status}
                 log_request(fields | {"seconds": round(seconds, 6)})
+            return start_response(line, [*headers, ("X-Request-ID", request_id)], *rest)
+
+        return answer(environ, respond)
 
     app.wsgi_app = monitored  # type: ignore[method-assign]  # Flask's documented way to add middleware

@@ -3,10 +3,12 @@
 There is one child more than the long requests that may run, so that brief work never waits for long work to end.
 """
 
+import asyncio
 import logging
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from typing import Any, TypeVar, cast
 
@@ -25,6 +27,8 @@ _IDLE_SECONDS = 2
 _IDLE_BYTES = 210 * 2**20
 """The last idle child is kept, unless it holds more memory than this."""
 _RETRY_SECONDS = 2
+_THREADS = 512
+"""Each waits for a child, or for a place. It is started only when it is needed."""
 
 
 class OutOfTimeError(Exception):
@@ -46,7 +50,12 @@ class Pool:
         self._lock = threading.Lock()
         self._idle: list[tuple[Child, float]] = []  # each with the time since when, the latest last
         self._working = 0
+        self._threads = ThreadPoolExecutor(_THREADS)
         threading.Thread(target=self._tend, daemon=True).start()
+
+    def start(self, *work: Any) -> asyncio.Future[Any]:
+        """`run`, for the event loop."""
+        return asyncio.get_running_loop().run_in_executor(self._threads, self.run, *work)
 
     def run(
         self, evaluations: float, function: Callable[..., T], arguments: tuple[Any, ...], has_left: Callable[[], bool]

@@ -1,14 +1,11 @@
 """Every error becomes a problem answer."""
 
-from functools import partial
-
-from flask import Flask, Response, request
+from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
 from schemas.wire.codec import TooLargeError, UnreadableError, dump_json
 from schemas.wire.faults import InvalidRequestError
 from schemas.wire.problem import INTERNAL_FAULT, MEDIA_TYPE, Problem
-from service.api.body import discard_unread_body
 
 _DETAILS = {
     404: "See /docs for the paths that exist.",
@@ -18,9 +15,7 @@ _DETAILS = {
 
 
 def _respond(problem: Problem) -> Response:
-    response = Response(dump_json(problem), problem.status, content_type=MEDIA_TYPE)
-    response.call_on_close(partial(discard_unread_body, request.environ))
-    return response
+    return Response(dump_json(problem), problem.status, content_type=MEDIA_TYPE)
 
 
 def _http_problem(error: HTTPException) -> Response:

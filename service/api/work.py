@@ -1,15 +1,13 @@
-"""Where a request's work is done: on its own thread while it is short, and otherwise in a child process."""
+"""Where a request's work is done: in the worker itself while it is short, and otherwise in a child process."""
 
-import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from flask import Flask, current_app, request
 
 from schemas.wire.faults import Fault, InvalidRequestError
-from service.api.connection import has_left
+from service.api.exchange import EXCHANGE, Exchange
 from service.api.pool import OutOfTimeError, Pool
 from service.api.settings import Settings
 from service.numerics.budget import Items, OverBudgetError, limited_to
@@ -19,15 +17,11 @@ T = TypeVar("T")
 SMALL_BYTES = 2**14
 """Reading and checking a body are not counted, so a larger one is a job for a child."""
 _SHORT_EVALUATIONS = 2e6
-"""Work that needs more leaves the request's thread, and starts again in a child."""
+"""Work that needs more would hold up other requests, and starts again in a child."""
 _EVALUATIONS_A_SECOND = 1e10 / 60
 """Empirical: a little under what one core does, so that the count usually refuses before the clock has to."""
 _ROOM_TO_SPARE = 0.9
 """The size that fits comes from a sample, and a shorter request is sampled elsewhere."""
-
-# NumPy drops the interpreter lock at almost every call, and threads that trade it spend more time trading than
-# computing. So short work takes turns.
-_turn = threading.Lock()
 
 
 class _Means(NamedTuple):
@@ -51,10 +45,11 @@ def run(function: Callable[..., T], *arguments: Any, is_large: bool) -> T:
         if pool is None:
             with limited_to(evaluations):
                 return function(*arguments)
-        if not is_large:
-            with suppress(OverBudgetError), _turn, limited_to(_SHORT_EVALUATIONS):
+        exchange: Exchange = request.environ[EXCHANGE]
+        if not (is_large or exchange.has_begun("work")):
+            with suppress(OverBudgetError), limited_to(_SHORT_EVALUATIONS):
                 return function(*arguments)
-        result: T = pool.run(evaluations, function, arguments, partial(has_left, request.environ))
+        result: T = exchange.outcome_of("work", lambda: pool.start(evaluations, function, arguments, exchange.watch()))
     except OverBudgetError as error:
         raise InvalidRequestError(_too_much(seconds, error.fitting)) from None
     except OutOfTimeError:

@@ -13,22 +13,21 @@ import pytest
 from benchmarks.harness import free_port, running
 from service.cli import main
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and TCP_CORK")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and TCP_USER_TIMEOUT")
 
 SERVER = """
 import os, sys, time
 from flask import Flask
-from gunicorn import util
 from service.api import server, work
 
 def with_more_routes(app, *arguments, start=Flask.__init__):
     start(app, *arguments)
     app.add_url_rule("/sleep", "sleep", lambda: work.run(time.sleep, 600, is_large=True))
+    app.add_url_rule("/long", "long", lambda: bytes(2**26))
     app.add_url_rule("/die", "die", lambda: (part or os._exit(1) for part in (b"half", None)))
 
 Flask.__init__ = with_more_routes
-server._HEADER_SECONDS = 1
-util.close_graceful.__defaults__ = (600, 65536)
+server._IDLE_SECONDS, server._UNREAD_SECONDS = int(sys.argv[2]), 1
 server.serve(port=int(sys.argv[1]), workers=1)
 """
 
@@ -41,7 +40,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(folder):
     port, environment = free_port(), {"TMPDIR": str(folder), "BAYES_EVIDENCE_UPLOAD_SECONDS": "1"}
-    with running([sys.executable, "-c", SERVER, port], port, environment) as server:
+    with running([sys.executable, "-c", SERVER, port, 1], port, environment) as server:
         yield server
 
 
@@ -76,7 +75,6 @@ def has_ended(pid):
 
 
 def test_a_client_that_does_not_close_holds_nobody_up(server):
-    """This server would wait ten minutes for it, so that the test needs no clock."""
     with ExitStack() as stack:
         for _ in range(3):
             assert stack.enter_context(get(server, "/health")).makefile("rb").read().startswith(b"HTTP/1.1 200")
@@ -98,6 +96,31 @@ def test_a_trickle_meets_a_deadline(server, start):
         assert eventually(is_over)
 
 
+def test_a_client_that_closes_its_sending_side_gets_a_quick_answer(server):
+    with get(server, "/health") as connection:
+        connection.shutdown(socket.SHUT_WR)
+        assert connection.recv(12) == b"HTTP/1.1 200"
+
+
+def test_an_answer_that_is_not_read_is_dropped(server):
+    def is_open():
+        ports = f":{server.port:04X} 0100007F:{connection.getsockname()[1]:04X}"
+        return ports in Path("/proc/net/tcp").read_text()
+
+    with get(server, "/long") as connection:
+        assert is_open()
+        assert eventually(lambda: not is_open())
+
+
+def test_an_idle_connection_does_not_delay_stopping():
+    port = free_port()
+    with running([sys.executable, "-c", SERVER, port, 600], port) as server, closing(server.connect()) as connection:
+        connection.request("GET", "/health")
+        connection.getresponse().read()
+        server.process.terminate()
+        assert server.process.wait(15) == 0
+
+
 def test_work_ends_when_its_client_leaves(server):
     (child,) = eventually(server.child_ids)
     get(server, "/sleep").close()
@@ -109,8 +132,8 @@ def test_a_dying_worker_sends_no_half_answer_leaves_no_child_and_is_replaced_wit
     with closing(get(server, "/sleep")):
         for each in folder.iterdir():
             shutil.rmtree(each)
-        with get(server, "/die") as connection, pytest.raises(ConnectionResetError):
-            connection.recv(1)
+        with get(server, "/die") as connection:
+            assert not connection.recv(1)
         assert eventually(lambda: has_ended(child))
     assert is_healthy(server)
     assert worker not in server.worker_ids()

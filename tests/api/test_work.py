@@ -1,5 +1,6 @@
 """Work in real child processes: what comes back, and what stops it."""
 
+import asyncio
 import json
 import logging
 import os
@@ -8,11 +9,14 @@ import time
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from threading import Event
 
+import httpx
 import pytest
 from werkzeug.exceptions import BadRequest, InternalServerError, ServiceUnavailable
 
-from service.api import body, pool
+from service.api import exchange, pool
 from service.api.app import create_app
+from service.api.asgi import OnLoop
+from service.api.body import read_body
 from service.api.logs import ChildError, JsonFormatter
 from service.api.pool import OutOfTimeError
 from service.api.settings import Settings
@@ -24,7 +28,14 @@ T = {"type": "t_test", "t": 2.2, "n1": 25}
 
 @pytest.fixture(scope="module")
 def app():
-    return create_app(Settings(heavy_requests=1, log_requests=False), has_children=True)
+    app = create_app(Settings(heavy_requests=1, log_requests=False), has_children=True)
+
+    @app.post("/eval")
+    def evaluate():
+        source, is_large = json.loads(read_body(1000, "application/json"))
+        return [run(eval, source, {}, is_large=is_large)]
+
+    return app
 
 
 @pytest.fixture
@@ -35,13 +46,18 @@ def in_child(app):
     return in_child
 
 
+def post(app, path, content):
+    async def on_loop():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(OnLoop(app, 60)), base_url="http://a:1") as client:
+            return await client.post(path, content=content, headers={"Content-Type": "application/json"})
+
+    return asyncio.run(on_loop())
+
+
 def test_work_moves_to_a_child_when_it_is_large_or_outgrows_its_count(app):
     def place(evaluations, is_large):
-        with app.test_request_context():
-            source = (
-                f"__import__('{spend.__module__}', fromlist=['_']).spend({evaluations}) or __import__('os').getpid()"
-            )
-            return run(eval, source, {}, is_large=is_large)
+        source = f"__import__('{spend.__module__}', fromlist=['_']).spend({evaluations}) or __import__('os').getpid()"
+        return post(app, "/eval", json.dumps([source, is_large])).json()[0]
 
     assert place(1e5, False) == os.getpid()
     assert os.getpid() not in (place(1e5, True), place(1e7, False))
@@ -57,11 +73,14 @@ def test_work_moves_to_a_child_when_it_is_large_or_outgrows_its_count(app):
         ("/v1/batch", {"type": "t_test", "rows": [{}] * 1_000_001}, 413),
     ],
 )
-def test_a_child_answers_as_the_thread_does(app, client, path, document, status):
-    ours, theirs = (
-        each.post(path, data=json.dumps(document), mimetype="application/json") for each in (client, app.test_client())
+def test_a_child_answers_as_the_worker_does(app, client, path, document, status):
+    ours = client.post(path, data=json.dumps(document), mimetype="application/json")
+    theirs = post(app, path, json.dumps(document))
+    assert (theirs.status_code, theirs.headers["Content-Type"], theirs.content) == (
+        status,
+        ours.content_type,
+        ours.data,
     )
-    assert (theirs.status_code, theirs.content_type, theirs.data) == (status, ours.content_type, ours.data)
 
 
 def test_a_fault_in_a_child_is_logged_with_its_place_but_not_its_text(in_child):
@@ -109,9 +128,9 @@ def test_long_work_leaves_a_child_for_brief_work(in_child, monkeypatch):
             leave.set()
 
 
-def test_large_bodies_share_a_limit_and_give_their_part_back(client, monkeypatch):
-    monkeypatch.setattr(body, "_HELD_BYTES", 2**20)
+def test_large_bodies_share_a_limit_and_give_their_part_back(app, monkeypatch):
+    monkeypatch.setattr(exchange, "_HELD_BYTES", 2**20)
     sizes = [2**21, 2**20, 2**20]
     bodies = [json.dumps({"data": T}).ljust(size) for size in sizes]
-    statuses = [client.post("/v1/evidence", data=each, mimetype="application/json").status_code for each in bodies]
+    statuses = [post(app, "/v1/evidence", each).status_code for each in bodies]
     assert statuses == [503, 200, 200]
