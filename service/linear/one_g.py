@@ -90,7 +90,7 @@ def log_one_way(sizes: Floats, means: Floats, residual: float, scale: float) -> 
     total, between = sizes.sum(), np.sum(sizes * means**2)
 
     def log_factor(g: Floats, _: Indices) -> Floats:
-        gain = sizes * (g[:, None] * scale**2)
+        gain = sizes * (g * scale**2)
         weights = sizes / (1 + gain)
         precision = weights.sum(axis=1)
         centre = weights @ means / precision
@@ -100,7 +100,9 @@ def log_one_way(sizes: Floats, means: Floats, residual: float, scale: float) -> 
 
     def in_blocks(g: Floats, rows: Indices) -> Floats:
         spend(len(g) * len(sizes))
-        return np.concatenate([log_factor(some, rows) for some in np.array_split(g, len(g) * len(sizes) // 2**18 + 1)])
+        return np.concatenate([log_factor(some, rows) for some in np.array_split(g, len(g) * len(sizes) // 2**18 + 1)])[
+            :, None
+        ]
 
     knee = (len(sizes) + (total - 1) * between / residual) / (sizes.min() * scale**2)
     value = log_mean_over_g(in_blocks, len(sizes) - 1, np.array([knee]))[0]

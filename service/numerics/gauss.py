@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import legendre
 
-from service.numerics.arrays import Flags, Floats
+from service.numerics.arrays import Flags, Floats, sum_lines
 
 # The rule is exact to twice the degree that its nodes can show, so its error is far below the last coefficients.
 _LARGEST_LAST_COEFFICIENT = 4e-8
@@ -21,18 +21,21 @@ RELATIVE_ERROR = 4e-11
 
 
 @cache
-def _rule(size: int) -> tuple[Floats, Floats]:
-    """The nodes, and a line of weights for the integral and for each of the last orthonormal coefficients."""
+def _rule(size: int) -> tuple[Floats, Floats, Floats]:
+    """The nodes, their weights, and a line of weights for each of the last orthonormal coefficients."""
     nodes = legendre.leggauss(size)[0]
     # NumPy's weights lose digits near the ends of a large rule. A sum of squares does not.
     weights = 1 / (legendre.legvander(nodes, size - 1) ** 2 @ (np.arange(size) + 0.5))
     orders = np.arange(size - _LAST_COEFFICIENTS, size)
     last = legendre.legvander(nodes, size - 1)[:, orders] * np.sqrt(2 * orders + 1)
-    return nodes, np.ascontiguousarray(np.vstack([weights, weights * last.T]))
+    return nodes, weights, weights * last.T
 
 
 class GaussRule(NamedTuple):
-    """For columns of integrals. Arrays of nodes have a line for each."""
+    """For columns of integrals. Arrays of nodes have a line for each.
+
+    They are in Fortran order, in which NumPy's inner loops run along the many integrals and not the few nodes.
+    """
 
     size: int
     centre: Floats
@@ -48,7 +51,7 @@ class GaussRule(NamedTuple):
 
     def offsets(self) -> tuple[Floats, Floats]:
         """From the centre, and their stretch up to each line's own factor."""
-        u = self.half[:, None] * _rule(self.size)[0]
+        u = (_rule(self.size)[0][:, None] * self.half).T
         u += self.middle[:, None]
         offsets = np.sinh(u)
         offsets *= self.width[:, None]
@@ -60,10 +63,11 @@ class GaussRule(NamedTuple):
         log_heights -= top[:, None]
         heights = np.exp(log_heights, out=log_heights)
         heights *= stretch
+        _, weights, to_last = _rule(self.size)
         # Unlike a matrix product, this gives a line the same bits in any batch.
-        sums = np.einsum("ij,kj->ki", heights, _rule(self.size)[1])
-        is_resolved = abs(sums[1:]).max(axis=0) < _LARGEST_LAST_COEFFICIENT * sums[0]
-        return top + np.log(sums[0] * self.half * self.width), is_resolved
+        total = sum_lines(np.multiply(heights.T, weights[:, None], order="C"))
+        is_resolved = abs(to_last @ heights.T).max(axis=0) < _LARGEST_LAST_COEFFICIENT * total
+        return top + np.log(total * self.half * self.width), is_resolved
 
     def resolves(self, place: Floats, size: Floats) -> Flags:
         """Whether the nodes near a place are close enough for a feature of this size, however little mass it has."""

@@ -44,20 +44,20 @@ def log_noncentral_t_density(t: Floats, df: Floats, noncentrality: Floats) -> Fl
         miss = np.where(abs(t) < _LARGE_T, miss, (m / mode - df * mode) / t)
     at_mode = log_mode + df * ((log_mode - excess) - 0.5 * excess * excess) - 0.5 * miss**2
     constant = math.log(2) - log_gamma_remainder(df / 2) - HALF_LOG_TWO_PI
-    return constant + at_mode + np.log(_area_around_mode(m, spread * mode * mode))
+    return constant + at_mode + _log_area_around_mode(m, spread * mode * mode)
 
 
-def _area_around_mode(m: Floats, curvature: Floats) -> Floats:
+def _log_area_around_mode(m: Floats, curvature: Floats) -> Floats:
     """In the peak's widths, it is a smooth function of 1 / m and m / (m + A), which a polynomial holds to 1e-13."""
     total = m + curvature
     has_few = m < _FEWEST_FOR_SURFACE
     if holds_everywhere(has_few):
-        return _by_rule(m + 0 * total, curvature) / np.sqrt(total)
+        return _by_rule(m + 0 * total, curvature) - 0.5 * np.log(total)
     area = _AREA(_FEWEST_FOR_SURFACE / np.maximum(m, _FEWEST_FOR_SURFACE), m / total)
     if not holds_everywhere(~has_few):
         few = np.broadcast_to(has_few, area.shape)
         area[few] = _by_rule(np.broadcast_to(m, area.shape)[few], curvature[few])
-    return area / np.sqrt(total)
+    return area - 0.5 * np.log(total)
 
 
 def _by_rule(m: Floats, curvature: Floats) -> Floats:
@@ -73,9 +73,9 @@ def _by_rule(m: Floats, curvature: Floats) -> Floats:
         growth *= curvature[block] / 2
         u -= growth
         flat[block] = np.einsum("ij,j->i", np.exp(u, out=u), _WEIGHTS)
-    return area
+    return np.log(area)
 
 
 _AREA = Surface(
-    lambda few, share: _by_rule(_FEWEST_FOR_SURFACE / few, _FEWEST_FOR_SURFACE / few * (1 / share - 1)), (10, 25)
+    lambda few, share: _by_rule(_FEWEST_FOR_SURFACE / few, _FEWEST_FOR_SURFACE / few * (1 / share - 1)), (10, 24)
 )

@@ -2,7 +2,9 @@
 
 Each integrand here is a positive mixture of log-gamma densities in u = log g, whose shape is
 (dimension + 1) / 2. So the trapezoid rule's relative error has a bound that holds for every input,
-2·|Γ(shape + 2πi / step)| / Γ(shape), and the step is chosen from it. The right tail is a geometric series.
+2·|Γ(shape + 2πi / step)| / Γ(shape), and the step is chosen from it.
+
+The right tail is a geometric series times a smooth function of 1 / g, so a short Gauss rule stands in for its nodes.
 """
 
 import math
@@ -13,18 +15,20 @@ from typing import TypeAlias
 import numpy as np
 from scipy import special
 
-from service.numerics.arrays import Floats, Indices
+from service.numerics.arrays import Floats, Indices, sum_lines
 from service.numerics.budget import CALL, spend
 from service.numerics.special import HALF_LOG_TWO_PI
 
 LogFactor: TypeAlias = Callable[[Floats, Indices], Floats]
-"""The log of what is averaged, at a line of g's, given the rows as a column."""
+"""The log of what is averaged, at a column of g's, given the rows as a line."""
 
 RELATIVE_ERROR = 2e-11
 """Covers the step, and both ends."""
 
 _STEP_ERROR = 2e-12
 _NODES_AT_ONCE = 2**14
+# The tail begins at twice the knee. There each node of a Gauss rule gains a factor (5 + √24)², or about 100.
+_TAIL_START, _TAIL_NODES = 2, 7
 
 
 @cache
@@ -39,38 +43,52 @@ def _first_node(dimension: int) -> float:
     return -math.log(dimension + 12 * math.sqrt(dimension) + 56)
 
 
-@lru_cache(maxsize=512)
-def _rule(dimension: int, rank: int, size: int, error: float) -> tuple[Floats, Floats]:
+def _log_weights(u: Floats, step: float) -> Floats:
+    return math.log(step) - HALF_LOG_TWO_PI - 0.5 * (u + np.exp(-u))
+
+
+def g_rule(dimension: int, rank: int, knee: float, error: float) -> tuple[Floats, Floats]:
+    """Evenly spaced nodes and their log weights, for any error, and a factor that ends as g^(−rank / 2)."""
     step = _step(dimension, error)
-    u = _first_node(dimension) + step * np.arange(size)
-    log_weights = math.log(step) - HALF_LOG_TWO_PI - 0.5 * (u + np.exp(-u))
+    last = math.log1p(knee) - 2 * math.log(error) / (rank + 3)
+    u = _first_node(dimension) + step * np.arange(math.ceil((last - _first_node(dimension)) / step) + 2)
+    log_weights = _log_weights(u, step)
     log_weights[-1] -= math.log1p(-math.exp(-step * (rank + 1) / 2))
     return np.exp(u), log_weights
 
 
-def _size(dimension: int, rank: int, knee: Floats, error: float) -> Floats:
-    return (np.log1p(knee) + (-2 * math.log(error) / (rank + 3) - _first_node(dimension))) / _step(dimension, error)
+@cache
+def _tail(dimension: int) -> tuple[Floats, Floats]:
+    """The Gauss rule for masses x^shape at x = 1, e^−step, e^−2·step, …: its nodes in u, and their gain in weight."""
+    shape, step = (dimension + 1) / 2, _step(dimension, _STEP_ERROR)
+    x = np.exp(-step * np.arange(math.ceil(80 / (shape * step))))
+    polynomials = np.linalg.qr(np.vander(x - 1, _TAIL_NODES, increasing=True) * x[:, None] ** (shape / 2))[0]
+    nodes, vectors = np.linalg.eigh(polynomials.T @ (x[:, None] * polynomials))
+    return -np.log(nodes), np.log(vectors[0] ** 2 * (x**shape).sum()) - shape * np.log(nodes)
 
 
-def g_rule(dimension: int, rank: int, knee: float, error: float) -> tuple[Floats, Floats]:
-    """Nodes and log weights as in `log_mean_over_g`, for any error, and a factor that ends as g^(−rank / 2)."""
-    return _rule(dimension, rank, math.ceil(_size(dimension, rank, knee, error)) + 2, error)
+@lru_cache(maxsize=512)
+def _rule(dimension: int, steps: int) -> tuple[Floats, Floats]:
+    step, (tail, log_gains) = _step(dimension, _STEP_ERROR), _tail(dimension)
+    u = _first_node(dimension) + np.append(step * np.arange(steps), step * steps + tail)
+    return np.exp(u), _log_weights(u, step) + np.append(np.zeros(steps), log_gains)
 
 
 def log_mean_over_g(log_factor: LogFactor, dimension: int, knee: Floats) -> Floats:
-    """log E[factor(g)] for each row. Past `knee`, a column, the factor tends to a multiple of g^(−dimension / 2)."""
+    """log E[factor(g)] for each row. Past its `knee`, the factor is g^(−dimension / 2) times a series in 1 / g."""
     # A row's nodes depend on that row alone, so it gets the same answer in any batch.
-    sizes = 8 * np.ceil(_size(dimension, dimension, knee, _STEP_ERROR) / 8 + 0.2).astype(int)
-    result = np.empty(len(sizes))
-    spend(CALL / 4 + sizes.sum())
-    for size in set(sizes.tolist()):
-        g, log_weights = _rule(dimension, dimension, size, _STEP_ERROR)
-        (chosen,) = (sizes == size).nonzero()
-        block = _NODES_AT_ONCE // size + 1
+    reach = np.log1p(knee) + (math.log(_TAIL_START) - _first_node(dimension))
+    fours = np.ceil(reach / (4 * _step(dimension, _STEP_ERROR))).astype(int)
+    result = np.empty(len(fours))
+    for steps in set(fours.tolist()):
+        g, log_weights = _rule(dimension, 4 * steps)
+        (chosen,) = (fours == steps).nonzero()
+        spend(CALL / 4 + len(g) * len(chosen))
+        block = _NODES_AT_ONCE // len(g) + 1
         for start in range(0, len(chosen), block):
             rows = chosen[start : start + block]
-            terms = (log_factor(g, rows[:, None]) + log_weights).reshape(-1, size)
-            top = terms.max(axis=1)
-            terms -= top[:, None]
-            result[rows] = top + np.log(np.exp(terms, out=terms).sum(axis=1))
+            terms = log_factor(g[:, None], rows) + log_weights[:, None]
+            top = terms.max(axis=0)
+            terms -= top
+            result[rows] = top + np.log(sum_lines(np.exp(terms, out=terms)))
     return result

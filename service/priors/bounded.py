@@ -1,7 +1,7 @@
 """Families on a bounded range."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -15,7 +15,7 @@ from service.numerics.special import (
     log_logistic_density,
     log_normal_density,
 )
-from service.priors.family import Family
+from service.priors.family import LARGEST_SHAPE_FOR_MASS, Family
 from service.priors.location_scale import Logistic, Normal, Symmetric
 
 # At an end itself, a density is its limit.
@@ -50,6 +50,13 @@ class Beta(Family):
     @property
     def support(self) -> tuple[Floats, Floats]:
         return self.lower, self.upper
+
+    def mass_below(self, x: Floats) -> Floats:
+        alpha, beta, lower, upper = self.values()
+        # From the nearer end, whose distance has all its digits.
+        below, above = (x - lower) / (upper - lower), (upper - x) / (upper - lower)
+        mass = np.where(below < above, special.betainc(alpha, beta, below), 1 - special.betainc(beta, alpha, above))
+        return np.where(np.maximum(alpha, beta) <= LARGEST_SHAPE_FOR_MASS, mass, np.nan)
 
     def reach(self, depth: float) -> tuple[Floats, Floats]:
         alpha, beta, lower, upper = self.values()
@@ -144,6 +151,14 @@ class Logit(Family):
     @property
     def in_log_odds(self) -> Symmetric:
         return (Normal if self.is_normal else Logistic)(special.logit(self.center), self.scale)
+
+    def mass_below(self, x: Floats) -> Floats:
+        # The difference of the log odds, without rounding each by itself.
+        distance = x - self.center
+        ratio = np.where(distance > 0, distance / self.center / (1 - x), -distance / x / (1 - self.center))
+        odds = self.in_log_odds
+        gap = np.where(ratio < 1e300, np.copysign(np.log1p(ratio), distance), special.logit(x) - odds.location)
+        return replace(odds, location=0.0).mass_below(gap)
 
     def reach(self, depth: float) -> tuple[Floats, Floats]:
         least, most = special.expit(self.in_log_odds.reach(depth + 1))

@@ -8,6 +8,9 @@ import numpy as np
 from service.numerics.arrays import Floats, Rows
 from service.numerics.points import Landmark, Points
 
+LARGEST_SHAPE_FOR_MASS = 300
+"""Past it, the rounding of x alone can move a beta's or a gamma's distribution function by 1e-14."""
+
 
 class Family(Rows, ABC):
     """A proper density, before any cut."""

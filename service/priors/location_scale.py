@@ -66,6 +66,9 @@ class Logistic(Symmetric):
         # Its poles lie π scales off the axis, so it is smoother than a Cauchy of the same scale.
         return [Landmark(self.location, 2 * self.scale)]
 
+    def mass_below(self, x: Floats) -> Floats:
+        return special.expit((x - self.location) / self.scale)
+
     def reach(self, depth: float) -> tuple[Floats, Floats]:
         return _around(self.location, depth * self.scale)
 

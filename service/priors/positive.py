@@ -7,11 +7,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from service.numerics.arrays import Floats
 from service.numerics.points import Landmark, Points
 from service.numerics.special import deviance, log_gamma_remainder
-from service.priors.family import Family
+from service.priors.family import LARGEST_SHAPE_FOR_MASS, Family
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ class Gamma(OneSided):
     def log_density(self, points: Points) -> Floats:
         centre = self.centre
         return self._log_density(points, points.minus(centre) / centre, points.log_distance(0.0, abs(centre)))
+
+    def mass_below(self, x: Floats) -> Floats:
+        mass = (special.gammaincc if self.negative else special.gammainc)(self.shape, self.rate * abs(x))
+        # A tiny shape has much of its mass where the product underflows.
+        return np.where((self.shape >= 0.1) & (self.shape <= LARGEST_SHAPE_FOR_MASS), mass, np.nan)
 
     def reach(self, depth: float) -> tuple[Floats, Floats]:
         near, far = (self.centre * ratio for ratio in self._ratios_within(depth))

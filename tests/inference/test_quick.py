@@ -156,3 +156,23 @@ def test_a_narrow_prior_on_a_log_odds_ratio_agrees_with_the_integrator(rng):
     likelihood, prior = TwoProportions(*arms, 0.0, 1.0), Density(Normal(0.0, spread(rng, 0.005, 0.3)), ((-INF, INF),))
     fast, slow = log_marginal_of_part(likelihood, prior), log_marginal_by_quadrature(likelihood, prior, is_quick=False)
     assert fast.value == pytest.approx(slow.value, abs=2e-10, rel=0)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng: (Beta(spread(rng, 0.01, 300), spread(rng, 0.01, 300), -1.0, 1.0), -1, 1),
+        lambda rng: (Gamma(spread(rng, 0.1, 300), spread(rng, 0.1, 30), False), 0, 30),
+        lambda rng: (Gamma(spread(rng, 0.1, 300), spread(rng, 0.1, 30), True), -30, 0),
+        lambda rng: (Logistic(signed(rng, 0.01, 3), spread(rng, 0.01, 10)), -4, 4),
+        lambda rng: (Logit(rng.random(ROWS), spread(rng, 1e-3, 100), False), 0, 1),
+        lambda rng: (Logit(spread(rng, 1e-9, 1), spread(rng, 1e-3, 100), True), 0, 1),
+    ],
+)
+def test_distribution_functions_agree_with_integrated_densities(draw):
+    rng = np.random.default_rng(7)
+    family, least, most = draw(rng)
+    lower, upper = np.sort(least + (most - least) * rng.beta(0.3, 0.3, (2, ROWS)), axis=0)
+    lower[:50], upper[50:100] = family.support
+    integrated = Density(family, ((lower, upper),))._integrated_mass()
+    assert family.mass_below(upper) - family.mass_below(lower) == pytest.approx(np.exp(integrated.value), abs=1e-11)
