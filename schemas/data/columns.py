@@ -12,7 +12,7 @@ from schemas.data.summary import Summary
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Choice, Echoed, Flag, Number, Text, Wire, faults_in
 from schemas.wire.loading import missing_field
-from schemas.wire.record import REQUIRED, declarations
+from schemas.wire.record import REQUIRED, by_class, declarations
 
 Column: TypeAlias = NDArray[np.float64]
 """A numeric field's value in each row, and NaN where it is missing."""
@@ -39,8 +39,14 @@ class Group(NamedTuple):
     summary: Summary
 
 
-def plain_fields(kind: type[Summary]) -> dict[str, Wire]:
+def plain_fields(kind: type[Summary]) -> Mapping[str, Wire]:
     """The fields that fit in a cell."""
+    found: Mapping[str, Wire] = _plain_fields(kind)
+    return found
+
+
+@by_class
+def _plain_fields(kind: type[Summary]) -> Mapping[str, Wire]:
     fields = {name: each.field for name, each in declarations(kind).items()}
     return {
         name: field

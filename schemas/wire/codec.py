@@ -40,7 +40,7 @@ def parse_without_checking_keys(body: bytes) -> Any:
 def check_keys(body: bytes) -> None:
     """Refuse a repeated key. orjson keeps the last, so `n1` mistyped for `n2` would make a one-sample test."""
     try:
-        json.loads(body, object_pairs_hook=_check_object)
+        _KEY_CHECKER.decode(body.removeprefix(codecs.BOM_UTF8).decode())
     except RecursionError:
         raise UnreadableError("This JSON is nested too deeply. Send it with fewer levels.") from None
 
@@ -49,6 +49,9 @@ def _check_object(pairs: list[tuple[str, Any]]) -> None:
     if len(dict(pairs)) < len(pairs):
         ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
         raise UnreadableError(f"The key {quoted(key)} is repeated in one object. Give it once, or mend its name.")
+
+
+_KEY_CHECKER = json.JSONDecoder(object_pairs_hook=_check_object)
 
 
 def _plain(value: Any) -> Any:

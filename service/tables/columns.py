@@ -38,7 +38,7 @@ Added: TypeAlias = Floats | Levels | Phrases
 
 def frame_of(columns: Sequence[pl.Series]) -> pl.DataFrame:
     """Columns go by position, since their own names may be empty or repeated."""
-    return pl.DataFrame({str(position): column for position, column in enumerate(columns)})
+    return pl.DataFrame([column.alias(str(position)) for position, column in enumerate(columns)])
 
 
 def mixed(numbers: pl.Series, texts: pl.Series) -> pl.Series:

@@ -8,7 +8,7 @@ _IGNORED = re.compile(r"[\s_\u200b\ufeff]+")
 
 def plain_name(name: str) -> str:
     """A name without its case, spaces and underscores."""
-    return _IGNORED.sub("", name).casefold()
+    return (name if name.isalnum() else _IGNORED.sub("", name)).casefold()
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -131,8 +131,8 @@ class Block:
         return 0 < len(filled) <= 2 * sum(map(is_number, filled))
 
     def texts_in(self, row: int) -> list[str]:
-        texts = (as_text(each[row : row + 1]).item() for each in self.cells if each.dtype in (pl.String, MIXED))
-        return list(filter(None, texts))
+        columns = (each.struct.field("text") if each.dtype == MIXED else each for each in self.cells)
+        return [each[row] or "" for each in columns if each.dtype == pl.String]
 
     def refuse_problems(self) -> None:
         """For a caller that needs every row."""

@@ -62,28 +62,40 @@ class _Delimited:
 
     def write(self, block: Block) -> None:
         mark = block.notation.mark
-        if not self._has_header:
-            names = pl.Series(block.names, dtype=pl.String)
-            self._put((names if _begin_safely(block.names) else _harmless(names)).to_frame().transpose(), mark)
-            self._has_header = True
+        if self._format is self._source.format:
+            separator = self._source.separator
+        else:
+            separator = "\t" if self._format is Format.TSV else ";" if mark == "," else ","
         columns = [
             column
             if column.dtype.is_numeric() or _begin_safely(block.beginnings.get(position))
             else _harmless(as_text(column, mark))
             for position, column in enumerate(block.cells.get_columns())
         ]
-        self._put(frame_of(columns), mark)
-
-    def _put(self, frame: pl.DataFrame, mark: str) -> None:
-        if self._format is self._source.format:
-            separator = self._source.separator
-        else:
-            separator = "\t" if self._format is Format.TSV else ";" if mark == "," else ","
         utf8 = io.BytesIO()
+        if not self._has_header:
+            utf8.write(_header(block.names, separator).encode())
+            self._has_header = True
         # Where spaces separate, an empty cell would vanish unless it were in quotes.
         empty = '""' if separator == " " else ""
-        frame.write_csv(utf8, include_header=False, separator=separator, decimal_comma=mark == ",", null_value=empty)
+        frame_of(columns).write_csv(
+            utf8, include_header=False, separator=separator, decimal_comma=mark == ",", null_value=empty
+        )
         self._sink.write(self._encoder.encode(utf8.getvalue()))
+
+
+def _header(names: Sequence[str], separator: str) -> str:
+    """Polars would refuse a name that is repeated."""
+    safe = names if _begin_safely(names) else _harmless(pl.Series(names, dtype=pl.String))
+    special = {separator, '"', "\r", "\n"}
+    cells = (name if name and special.isdisjoint(name) else '"' + name.replace('"', '""') + '"' for name in safe)
+    return separator.join(cells) + "\n"
+
+
+def _begin_alike(text: pl.Series) -> bool:
+    """Whether the first and the last cell in order show that all begin with 0 to 9, or all with A to z."""
+    first, last = str(text.min() or ""), str(text.max() or "")
+    return "0" <= first <= last < ":" or "A" <= first <= last < "{"
 
 
 def _are_numbers(text: pl.Series) -> bool:
@@ -100,7 +112,9 @@ def _begin_safely(texts: Sequence[str] | None) -> bool:
 
 def _harmless(text: pl.Series) -> pl.Series:
     """With a `'` before whatever a spreadsheet would run. Signed numbers stay as they are."""
-    if text.null_count() == len(text) or _are_numbers(text) or not (suspects := text.str.contains(_FORMULA)).any():
+    if text.null_count() == len(text) or _begin_alike(text) or _are_numbers(text):
+        return text
+    if not (suspects := text.str.contains(_FORMULA)).any():
         return text
     if text.filter(suspects).str.contains(_SIGNED_NUMBER).all():
         return text
