@@ -56,7 +56,9 @@ class Beta(Family):
         # From the nearer end, whose distance has all its digits.
         below, above = (x - lower) / (upper - lower), (upper - x) / (upper - lower)
         mass = np.where(below < above, special.betainc(alpha, beta, below), 1 - special.betainc(beta, alpha, above))
-        return np.where(np.maximum(alpha, beta) <= LARGEST_SHAPE_FOR_MASS, mass, np.nan)
+        gap = np.minimum(below, above)
+        is_sound = (gap == 0) | (gap > 1e-300)  # SciPy's function is off by 2e-8 at 5e-324
+        return np.where(is_sound & (np.maximum(alpha, beta) <= LARGEST_SHAPE_FOR_MASS), mass, np.nan)
 
     def reach(self, depth: float) -> tuple[Floats, Floats]:
         alpha, beta, lower, upper = self.values()
