@@ -139,7 +139,7 @@ def _request(arguments: argparse.Namespace, stream: IO[bytes]) -> Any:
 def _evaluate(arguments: argparse.Namespace) -> int:
     from schemas.wire.codec import dump_json
     from service.analyses.batch.target import whole_or_nothing
-    from service.analyses.run import analyse
+    from service.analyses.run import answer_to, request_for
 
     chart: Path | None = arguments.chart
     if chart and chart.suffix.lower() not in _CHART_FORMATS:
@@ -147,15 +147,15 @@ def _evaluate(arguments: argparse.Namespace) -> int:
     with _reading(arguments.request) as stream:
         if chart and _is_input(chart, stream):
             _give_up("--chart: this file is the request, which would be lost. Give the chart another name.")
-        request, wants_json = _request(arguments, stream), arguments.format == "json"
-        answer = analyse(arguments.analysis, request) if chart or wants_json else None
-        if wants_json:
+        request = request_for(arguments.analysis, _request(arguments, stream))
+        answer = answer_to(arguments.analysis, request)
+        if arguments.format == "json":
             text = dump_json(answer, indent=True) + b"\n"
         else:
             from service.analyses.report import report_on
 
-            text = report_on(arguments.analysis, request).encode()
-        if chart and answer:
+            text = report_on(arguments.analysis, request, answer).encode()
+        if chart:
             from service.reporting.charts.draw import draw
 
             picture = draw(answer, _CHART_FORMATS[chart.suffix.lower()])

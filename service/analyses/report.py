@@ -5,23 +5,19 @@ from typing import Any
 
 from schemas.analyses.arms import ArmsAnswer
 from schemas.analyses.effects import EffectsAnswer
-from schemas.analyses.endpoints import ENDPOINTS
 from schemas.analyses.evidence import EvidenceRequest
 from schemas.analyses.posterior import PosteriorRequest
+from schemas.analyses.request import Request
 from schemas.analyses.studies import StudyRequest
 from schemas.data.summary import ParameterSummary
 from schemas.hypotheses import ArmsTest, FactorialTest
 from schemas.priors import PointPrior
 from schemas.wire.faults import InvalidRequestError
-from schemas.wire.loading import load
 from service.analyses.run import answer_to
 from service.reporting.report import effects_report, report
 
 
-def report_on(name: str, document: Any) -> str:
-    """Validate parsed JSON and write up its answer, or raise `InvalidRequestError`."""
-    request = load(ENDPOINTS[name].request, document)
-    answer = answer_to(name, request)
+def report_on(name: str, request: Request, answer: Any) -> str:
     if isinstance(request, StudyRequest):
         return report(request, answer)
     if isinstance(answer, EffectsAnswer):

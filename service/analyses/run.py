@@ -21,8 +21,12 @@ def analysis_named(name: str) -> Callable[[Any], Record]:
 
 def analyse(name: str, document: Any) -> Record:
     """Validate parsed JSON and answer it, or raise `InvalidRequestError`."""
-    answer: Record = answer_to(name, load(ENDPOINTS[name].request, document))
+    answer: Record = answer_to(name, request_for(name, document))
     return answer
+
+
+def request_for(name: str, document: Any) -> Request:
+    return load(ENDPOINTS[name].request, document)
 
 
 def answer_to(name: str, request: Request) -> Any:

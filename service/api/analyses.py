@@ -16,7 +16,7 @@ from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from schemas.wire.loading import load
 from schemas.wire.record import declarations
 from service.analyses.report import report_on
-from service.analyses.run import analyse
+from service.analyses.run import answer_to, request_for
 from service.analyses.study import study
 from service.api.body import Packing, read_body
 from service.api.work import SMALL_BYTES, run
@@ -86,9 +86,10 @@ def answer_file(
 
 
 def _answer(name: str, document: Any, answer_format: str, width: int) -> bytes:
+    asked = request_for(name, document)
+    result = answer_to(name, asked)
     if answer_format == "report":
-        return report_on(name, document).encode()
-    result = analyse(name, document)
+        return report_on(name, asked, result).encode()
     return dump_json(result) if answer_format == "json" else draw(result, answer_format, width)
 
 
