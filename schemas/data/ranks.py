@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from schemas.data.group_codes import code_faults
 from schemas.data.moments import complete_cases
 from schemas.data.summary import ParameterSummary, Reading
 from schemas.parameter import Parameter
@@ -18,7 +19,6 @@ from schemas.wire.record import needs, wire
 MAX_RANKED = 10_000
 MAX_COUNTED = 100_000
 _MOST_CATEGORIES = 101
-_MOST_RATINGS = 7
 _DIGITS = 12
 _LATENT_EFFECT = Parameter("latent effect size")
 _ONLY_RAW = "The statistic alone does not give the likelihood. Send the raw values, or the counts of each rating."
@@ -61,21 +61,8 @@ def _value_faults(data: "MannWhitneyData") -> list[Fault]:
             f"A rank test takes {MAX_RANKED:,} values at most. For ratings, give `counts`.",
             sum(sizes) > MAX_RANKED,
         ),
-        *_code_faults(data.x or (), data.y or ()),
+        *code_faults(data.x or (), data.y or ()),
     ]
-
-
-def _code_faults(x: Sequence[float | None], y: Sequence[float | None]) -> Iterator[Fault]:
-    """Two columns of a long table are the outcome and the groups' codes, and not the two groups."""
-    if len(x) != len(y):
-        return
-    for name, codes, outcome in (("y", y, x), ("x", x, y)):
-        if set(codes) - {None} in ({0, 1}, {1, 2}) and len(set(outcome) - {None}) > _MOST_RATINGS:
-            detail = (
-                "These could be the codes of the groups, or one group's values. If codes, split the other list by "
-                "them into `x` and `y`. If values, add a null to this list, so that the two differ in length."
-            )
-            yield Fault((name,), detail)
 
 
 def _count_faults(data: "MannWhitneyData") -> list[Fault]:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from scipy import special
 
+from schemas.data.group_codes import code_faults
 from schemas.data.moments import Moments, complete_cases
 from schemas.data.summary import MAX_OBSERVATIONS, ParameterSummary, Reading
 from schemas.data.t_design import NO_SECOND_SIZE, Sizes, StatedSizes, design_choice
@@ -103,6 +104,8 @@ def _raw_data_faults(data: "TTestData") -> list[Fault]:
         return [Fault(("y",), detail)]
     if design == ("one_sample" if data.y is not None else "two_groups"):
         return [Fault(("y",), "One sample has only `x`, and two groups have `x` and `y`. Check `design`.")]
+    if design != "paired" and (codes := list(code_faults(data.x or (), data.y or ()))):
+        return codes
     x, y = data.samples
     empty = [Fault((name,), "No value is left without the nulls.") for name, each in (("x", x), ("y", y)) if each == []]
     return empty or [Sizes(len(x), None if y is None or design == "paired" else len(y)).too_few("x")]

@@ -63,8 +63,9 @@ def test_what_could_mean_something_else_is_refused(faults, request_, pointer, wo
     assert word in faults(request_)[pointer]
 
 
-def test_codes_of_groups_are_not_taken_for_a_group(ask, faults):
+@pytest.mark.parametrize("kind", ["mann_whitney", "t_test"])
+def test_codes_of_groups_are_not_taken_for_a_group(ask, faults, kind):
     outcome, codes = [21.0, 22.8, 18.7, 18.1, 14.3, 24.4, 19.2, 17.8], [1, 1, 0, 0, 0, 1, 0, 0]
-    assert "codes" in faults({"data": {"type": "mann_whitney", "x": outcome, "y": codes}})["/data/y"]
-    assert "codes" in faults({"data": {"type": "mann_whitney", "x": codes, "y": outcome}})["/data/x"]
-    assert "8 and 8" in ask({"data": {"type": "mann_whitney", "x": outcome, "y": [*codes, None]}})["read_as"]
+    assert "codes" in faults({"data": {"type": kind, "x": outcome, "y": codes}})["/data/y"]
+    assert "codes" in faults({"data": {"type": kind, "x": codes, "y": outcome}})["/data/x"]
+    assert "8 and 8" in ask({"data": {"type": kind, "x": outcome, "y": [*codes, None]}})["read_as"]
