@@ -66,10 +66,11 @@ class Binomial(Likelihood):
             # The centre is rounded on its way to log odds.
             shift = rounding_error(found.value, (1 + abs(odds.location)) * (1 / odds.scale + arm.variance**-0.5))
             return found.plus(LogValue(0.0, shift)).minus(prior.log_mass)
-        if not (isinstance(family, Beta) and prior.is_whole):
+        if not isinstance(family, Beta):
             return None
         columns = np.array(np.broadcast_arrays(self.successes, self.failures, family.alpha, family.beta))
-        return rounded(log_dirichlet_multinomial(columns[:2], columns[2:]), 8 + self.condition + family.condition)
+        whole = rounded(log_dirichlet_multinomial(columns[:2], columns[2:]), 8 + self.condition + family.condition)
+        return prior.under_cut(whole, Beta(family.alpha + self.successes, family.beta + self.failures, 0.0, 1.0))
 
 
 @dataclass(frozen=True)

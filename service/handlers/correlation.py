@@ -13,7 +13,7 @@ from schemas.priors import BetaPrior, ContinuousPrior
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.sampling import TAIL_SCORE, Paths, Sampling
 from service.inference.likelihood import Likelihood
-from service.numerics.arrays import Flags, Floats, Indices, count_rows, either, floats, take
+from service.numerics.arrays import Flags, Floats, Indices, count_rows, either, floats, holds_everywhere, take
 from service.numerics.log_value import LogValue, rounding_error
 from service.numerics.paths import Noise, running_sums
 from service.numerics.points import Landmark, Points
@@ -26,13 +26,31 @@ from service.priors.distribution import Density
 _LARGEST_ARGUMENT = 1 - 2e-13
 _FEW_PAIRS = 8
 """Up to this n, the hypergeometric function near 1 comes from a recurrence."""
+_MANY_PAIRS, _TERMS = 30, 18
+"""From this n, so many terms of that function leave less than 4e-15."""
 _MOST_CANCELLED = 2e-3
 _SMALLEST_GAP = 1e-60
 """An outcome of ±1 is moved this far inside, where its density is defined."""
 
 
 def _series(n: Floats, rest: Floats) -> Floats:
-    """₂F₁(½, ½; n − ½; 1 − rest / 2). Near 1 at small n, where SciPy takes 30 µs a value, it is a recurrence."""
+    """₂F₁(½, ½; n − ½; 1 − rest / 2). Its first terms are a polynomial, which is several times as fast as SciPy."""
+    k = np.arange(_TERMS).reshape(-1, *[1] * np.ndim(n))
+    *lower, highest = np.multiply.accumulate((k + 0.5) ** 2 / ((k + 1) * (n - 0.5 + k)))
+    x = 1 - rest / 2
+    series = highest * x
+    for coefficient in reversed(lower):
+        series += coefficient
+        series *= x
+    series = np.asarray(series + 1)
+    if not holds_everywhere(n >= _MANY_PAIRS):
+        n, rest, is_few = np.broadcast_arrays(n, rest, n < _MANY_PAIRS)
+        series[is_few] = _series_of_few(n[is_few], rest[is_few])
+    return series
+
+
+def _series_of_few(n: Floats, rest: Floats) -> Floats:
+    """Near 1 at the smallest n, where SciPy takes 30 µs a value, it is a recurrence."""
     is_slow = (n <= _FEW_PAIRS) & (rest < 0.4)
     series = special.hyp2f1(0.5, 0.5, n - 0.5, np.where(is_slow, 0, np.minimum(1 - rest / 2, _LARGEST_ARGUMENT)))
     if not is_slow.any():

@@ -46,10 +46,11 @@ class Poisson(Likelihood):
     def closed_form(self, prior: Density) -> LogValue | None:
         """The negative binomial distribution."""
         gamma = prior.family
-        if not (isinstance(gamma, Gamma) and prior.is_whole):
+        if not isinstance(gamma, Gamma):
             return None
         value = log_gamma_poisson(self.events, self.exposure, gamma.shape, gamma.rate)
-        return rounded(value, 8 + self.condition + gamma.condition)
+        posterior = Gamma(gamma.shape + self.events, gamma.rate + self.exposure, negative=False)
+        return prior.under_cut(rounded(value, 8 + self.condition + gamma.condition), posterior)
 
 
 @dataclass(frozen=True)

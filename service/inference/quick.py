@@ -35,7 +35,7 @@ class _Attempt(NamedTuple):
 
 # Empirical: the first settles most rows with 10 or more observations, and the last is for counts of 0 or 1.
 # tests/inference/test_quick.py holds that.
-_ATTEMPTS = (_Attempt(56, 9.5, 42.0), _Attempt(160, 45.0, 200.0), _Attempt(320, 200.0, 100.0))
+_ATTEMPTS = (_Attempt(60, 11.5, 42.0), _Attempt(160, 45.0, 200.0), _Attempt(320, 200.0, 100.0))
 
 
 def log_joint_mass(likelihood: Likelihood, family: Family, lower: Floats, upper: Floats) -> LogValue:

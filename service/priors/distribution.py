@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from service.numerics.arrays import Floats, Indices, Rows, count_rows, holds_everywhere
+from service.numerics.arrays import Floats, Indices, Rows, count_rows, either, holds_everywhere
 from service.numerics.log_value import EPSILON, LogValue, log_sum_of
 from service.numerics.points import Points
 from service.numerics.quadrature import integrate
@@ -48,22 +48,32 @@ class Density(Rows):
 
     @cached_property
     def log_mass(self) -> LogValue:
-        """What the cut keeps. A little of it is integrated, since a difference of distribution functions cancels."""
+        """What the cut keeps."""
         if self.is_whole:
             return LogValue(0.0, 0.0)
         if self.half:
             return LogValue(-math.log(2), EPSILON)
-        mass = sum(self.family.mass_below(upper) - self.family.mass_below(lower) for lower, upper in self.intervals)
-        value, error = np.log(mass), _ERROR_OF_A_DISTRIBUTION_FUNCTION / mass
-        is_ample, count = mass > _AMPLE_MASS, count_rows(self)
-        if holds_everywhere(is_ample):
+        value, error = self._ample_mass()
+        is_known, count = value == value, count_rows(self)
+        if holds_everywhere(is_known):
             return LogValue(value, error)
         if not count:
             value, error = self._integrated_mass()
             return LogValue(value[0], error[0])
-        value, error, rows = value + np.zeros(count), error + np.zeros(count), ~is_ample | np.zeros(count, dtype=bool)
+        value, error, rows = value + np.zeros(count), error + np.zeros(count), ~is_known | np.zeros(count, dtype=bool)
         value[rows], error[rows] = self.take(rows)._integrated_mass()
         return LogValue(value, error)
+
+    def under_cut(self, whole: LogValue, posterior: Family) -> LogValue:
+        """A conjugate prior's marginal likelihood, from that without its cut. NaN where the cut keeps little."""
+        if self.is_whole:
+            return whole
+        return whole.plus(Density(posterior, self.intervals)._ample_mass()).minus(self.log_mass)
+
+    def _ample_mass(self) -> LogValue:
+        """NaN where it is small, since a difference of distribution functions cancels."""
+        mass = sum(self.family.mass_below(upper) - self.family.mass_below(lower) for lower, upper in self.intervals)
+        return LogValue(either(mass > _AMPLE_MASS, np.log(mass), np.nan), _ERROR_OF_A_DISTRIBUTION_FUNCTION / mass)
 
     def _integrated_mass(self) -> LogValue:
         family, count = self.family, max(count_rows(self), 1)

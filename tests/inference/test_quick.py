@@ -10,6 +10,7 @@ from service.handlers.binomial import Binomial
 from service.handlers.correlation import Correlation
 from service.handlers.estimate import Estimate
 from service.handlers.log_odds import Arm
+from service.handlers.poisson import Poisson
 from service.handlers.t_statistic import TStatistic
 from service.handlers.two_proportions import TwoProportions
 from service.inference import quick
@@ -57,6 +58,16 @@ def binomials(rng):
     return Binomial(successes, trials - successes)
 
 
+def poissons(rng):
+    return Poisson(np.floor(spread(rng, 0.3, 1e3)), spread(rng, 0.1, 100))
+
+
+def on_rates(rng):
+    family, cut = Gamma(10 ** rng.uniform(-1, 2), 10 ** rng.uniform(-1, 1), negative=False), rng.uniform(0.5, 5)
+    for intervals in (((0.0, cut),), ((cut, INF),), ((0.0, cut), (2 * cut, INF))):
+        yield Density(family, intervals)
+
+
 def ab_tests(rng):
     first, second = (Arm.of(*(column[:30] for column in counts(rng))) for _ in range(2))
     return TwoProportions(first, second, rng.normal(0, 3, 30), spread(rng, 0.3, 10)[:30])
@@ -96,6 +107,7 @@ def on_correlations(rng):
         (heavy_estimates, on_the_line),
         (ab_tests, on_the_line),
         (binomials, on_probabilities),
+        (poissons, on_rates),
         (correlations, on_correlations),
     ],
 )
