@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from schemas.data import DATA
-from schemas.data.columns import PLAIN_KINDS, Group, check_columns, plain_fields
+from schemas.data.columns import PLAIN_KINDS, Coded, Column, Group, check_columns, plain_fields
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault
-from schemas.wire.fields import Many, Number, Numbers
+from schemas.wire.fields import Choice, Many, Number, Numbers
 from schemas.wire.loading import Tagged
 from schemas.wire.record import declarations
 
@@ -123,11 +123,21 @@ def _by_column(looks: list[Any]) -> list[Group] | None:
     if not all(type(look) is dict and look.get("type") == tag for look in looks):
         return None
     kind, names = PLAIN_KINDS[tag], set().union(*looks) - {"type"}
-    if not names <= {name for name, field in plain_fields(kind).items() if isinstance(field, Number)}:
+    fields = plain_fields(kind)
+    words = {
+        name: word
+        for name, word in looks[0].items()
+        if isinstance(field := fields.get(name), Choice)
+        and word in field.options
+        and all(look.get(name) == word for look in looks)
+    }
+    names -= words.keys()
+    if not all(isinstance(fields.get(name), Number) for name in names):
         return None
     cells = {name: [look.get(name) for look in looks] for name in sorted(names)}
     if any(not set(map(type, column)) <= {int, float, type(None)} for column in cells.values()):
         return None
-    columns = {name: np.array(column, dtype=np.float64) for name, column in cells.items()}
+    columns: dict[str, Column | Coded] = {name: np.array(column, dtype=np.float64) for name, column in cells.items()}
+    columns |= {name: Coded(np.zeros(len(looks), dtype=np.intp), [word]) for name, word in words.items()}
     groups, faults = check_columns(kind, columns, np.ones(len(looks), dtype=bool))
     return None if faults else groups

@@ -1,22 +1,29 @@
 """Two binomial counts as a function of the difference of their rates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from service.inference.fitted import Fit
 from service.inference.likelihood import Likelihood
-from service.numerics.arrays import Flags, Floats, Indices, Rows
+from service.inference.marginal import log_marginal_by_quadrature
+from service.inference.tabulated import Tabulated
+from service.numerics.arrays import Flags, Floats, Indices, Rows, count_rows
 from service.numerics.budget import CALL, spend
 from service.numerics.concave import find_peak
 from service.numerics.gauss import GaussRule
+from service.numerics.log_value import LogValue
 from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import integrate
 from service.numerics.special import deviance, log_factorial_remainder
+from service.numerics.trapezoid import even_nodes, log_trapezoid
+from service.priors.distribution import Density
 
 _DEPTH = 32.0
 """The inner integrand is followed until its log has fallen by this much."""
-_NODES = 56
-"""Of the Gauss rule. A row that it does not resolve goes to the integrator."""
+_EVEN_NODES, _GAUSS_NODES = 36, 56
+"""A row that neither rule resolves goes to the integrator."""
 _ROWS_AT_ONCE = 1024
 
 
@@ -28,8 +35,13 @@ class _Product(Rows):
     slopes: tuple[Floats, ...]
 
     def log_at(self, offset: Floats) -> Floats:
-        pairs = zip(self.counts, self.slopes, strict=True)
-        return sum(count * np.log1p(np.maximum(slope * offset, -1 + 2e-16)) for count, slope in pairs)
+        total = np.zeros_like(offset)
+        for count, slope in zip(self.counts, self.slopes, strict=True):
+            term = slope * offset
+            np.log1p(np.maximum(term, -1 + 2e-16, out=term), out=term)
+            term *= count
+            total += term
+        return total
 
     def log_area(self, lower: Floats, upper: Floats, width: Floats, condition: Floats) -> Floats:
         def end(limit: Floats) -> Floats:
@@ -37,12 +49,20 @@ class _Product(Rows):
             probe = np.clip(limit, -8.5 * width, 8.5 * width)
             return np.clip(probe * np.maximum(_DEPTH / np.maximum(-self.log_at(probe), 1e-9), 1), lower, upper)
 
-        spend(CALL + 4 * _NODES * len(width))
-        rule = GaussRule.over(end(lower), end(upper), 0 * width, 4 * width, _NODES)
-        offsets, stretch = rule.offsets()
-        area, is_resolved = rule.log_integral(self.take(np.arange(len(width))[:, None]).log_at(offsets), stretch)
-        if not is_resolved.all():
-            (hard,) = (~is_resolved).nonzero()
+        first, last, area = end(lower), end(upper), np.full(len(width), np.nan)
+        # Where the rates keep well clear of 0 and 1, the integrand is a whole bump.
+        if len(rows := ((first > lower / 1.5) & (last < upper / 1.5)).nonzero()[0]):
+            spend(CALL + 3 * _EVEN_NODES * len(rows))
+            offsets, step = even_nodes(first[rows], last[rows], _EVEN_NODES)
+            found, is_resolved = log_trapezoid(self.take(rows[:, None]).log_at(offsets), step)
+            area[rows] = np.where(is_resolved, found, np.nan)
+        if len(rows := np.isnan(area).nonzero()[0]):
+            spend(CALL + 4 * _GAUSS_NODES * len(rows))
+            rule = GaussRule.over(first[rows], last[rows], np.zeros(len(rows)), 4 * width[rows], _GAUSS_NODES)
+            offsets, stretch = rule.offsets()
+            found, is_resolved = rule.log_integral(self.take(rows[:, None]).log_at(offsets), stretch)
+            area[rows] = np.where(is_resolved, found, np.nan)
+        if len(hard := np.isnan(area).nonzero()[0]):
 
             def log_integrand(points: Points, rows: Indices) -> Floats:
                 return self.take(hard[rows]).log_at(points.value) + points.log_unit
@@ -81,6 +101,22 @@ class RiskDifference(Likelihood):
     @property
     def has_one_peak(self) -> bool:
         return False
+
+    @cached_property
+    def _fit(self) -> Fit:
+        """It may have a peak on either side of its corner, but only one on each."""
+        return Fit(self, (-1.0, 0.0, 1.0))
+
+    def closed_form(self, prior: Density) -> LogValue:
+        value, error = self._fit.log_marginal(prior)
+        (rows,) = np.isnan(value).nonzero()
+        if len(rows) and count_rows(prior) and not count_rows(self):  # many priors share one table
+            value[rows], error[rows] = log_marginal_by_quadrature(self.tabulated, prior.take(rows))
+        return LogValue(value, error)
+
+    @cached_property
+    def tabulated(self) -> Likelihood:
+        return Tabulated([self], reach=1.0, corners=(0.0,))
 
     def log_ceiling(self) -> Floats:
         return 0.0

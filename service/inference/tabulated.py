@@ -31,9 +31,9 @@ _WIDEST_TO_HALVE = 8.0
 
 
 class _Panels:
-    def __init__(self, axis: Landmark, reach: float) -> None:
-        first, last = np.arcsinh((np.array([-reach, reach]) - axis.location) / axis.width)
-        inner = np.concatenate([-_HALF_EDGES[::-1], _HALF_EDGES])
+    def __init__(self, axis: Landmark, reach: float, corners: tuple[float, ...]) -> None:
+        first, last, *bends = np.arcsinh((np.array([-reach, reach, *corners]) - axis.location) / axis.width)
+        inner = np.unique([*-_HALF_EDGES, *_HALF_EDGES, *bends])
         self.edges = np.array([first, *inner[(inner > first) & (inner < last)], last])
         self.coefficients = np.full((len(self.edges) + 1, _SIZE), np.nan)
         """Line i is for the panel that ends at edge i. It stays NaN where there is no polynomial."""
@@ -49,6 +49,8 @@ class Tabulated(Likelihood):
     """Widens the panels, for a log that is nearly a parabola."""
     reach: float = _FARTHEST
     """No panel goes further from 0."""
+    corners: tuple[float, ...] = ()
+    """Panels meet at these."""
 
     @cached_property
     def _axis(self) -> Landmark:
@@ -57,7 +59,7 @@ class Tabulated(Likelihood):
 
     @cached_property
     def _panels(self) -> _Panels:
-        return _Panels(self._axis, self.reach)
+        return _Panels(self._axis, self.reach, self.corners)
 
     @cached_property
     def _landmarks(self) -> list[Landmark]:

@@ -146,3 +146,24 @@ def test_the_maximum_and_the_regions_are_for_the_continuous_range(ask):
 )
 def test_bad_requests(faults, request_, pointer, words):
     assert words in faults(request_, "robustness")[pointer]
+
+
+def test_looks_that_share_a_word_are_weighed_as_each_is_alone(ask, faults):
+    counts = {"type": "two_proportions", "measure": "risk_difference"}
+    looks = [
+        counts
+        | {
+            "treatment_successes": 9 * k,
+            "treatment_trials": 30 * k,
+            "control_successes": 5 * k,
+            "control_trials": 30 * k,
+        }
+        for k in (1, 4, 20)
+    ]
+    test = {"scale": 0.1}
+    alone = [log_factor(ask({"data": look, "test": test})) for look in looks]
+    assert ask({"looks": looks, "test": test}, "sequential")["sequential"]["log_bayes_factors"] == approx(
+        alone, abs=1e-9
+    )
+    misspelt = [look | {"measure": "Risk Difference"} for look in looks]
+    assert "not a choice" in faults({"looks": misspelt, "test": test}, "sequential")["/looks/0/measure"]

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from service.handlers.random_effects import AtMeanEffect, MeanEffect, OverMeanEffect, Studies
+from service.handlers.risk_difference import RiskDifference
+from service.handlers.welch import Welch
 from service.inference.marginal import log_marginal_by_quadrature, log_marginal_of_part
 from service.inference.posterior import PosteriorDistribution
 from service.inference.tabulated import Tabulated
+from service.numerics.points import Points
 from service.priors.distribution import Density, Distribution
 from service.priors.location_scale import Normal, StudentT, Uniform
 from service.priors.positive import Gamma, InverseGamma
@@ -73,3 +76,64 @@ def test_many_cuts_that_keep_little_of_their_priors(rng):
     together = by_integrator(OverMeanEffect(studies, prior), HETEROGENEITIES[0])
     alone = [by_integrator(OverMeanEffect(studies, prior.take(at)), HETEROGENEITIES[0]).value[0] for at in range(3)]
     assert together.value == pytest.approx(alone, abs=1e-10)
+
+
+def risk_differences(rng, size):
+    trials = np.ceil(spread(rng, 1, 1e6, size) * spread(rng, 0.3, 3, (2, size))).astype(int)
+    rates = np.minimum(spread(rng, 1e-3, 1, size) * spread(rng, 0.8, 1.25, (2, size)), 1)
+    (treated, controls), (first, second) = trials, rng.binomial(trials, rates) * 1.0
+    return RiskDifference(first, treated - first, second, controls - second)
+
+
+def welch_tests(rng, size):
+    fewer = np.ceil(spread(rng, 2, 1e4, size))
+    more = np.ceil(fewer * spread(rng, 1, 5, size))
+    return Welch(fewer, more, rng.normal(0, 2, size), rng.normal(0, 1, size) * spread(rng, 1, 10, size))
+
+
+def priors_within(end, unit):
+    cauchy = StudentT(0.0, unit, np.float64(1))
+    yield Density(cauchy, ((0.0, end),))
+    yield Density(cauchy, ((-end, -unit / 3), (unit / 3, end)))
+    yield Density(Normal(unit, unit / 10), ((-end, end),))
+
+
+@pytest.mark.parametrize(("draw", "end", "unit"), [(risk_differences, 1.0, 0.05), (welch_tests, INF, 0.35)])
+def test_a_fit_agrees_with_the_integrator_and_is_the_same_in_any_batch(rng, draw, end, unit):
+    likelihood = draw(rng, 6)
+    for prior in priors_within(end, unit):
+        found = log_marginal_of_part(likelihood, prior)
+        assert_agree(found, by_integrator(likelihood, prior))
+        for rows in (np.array([3]), np.arange(2, 6)):
+            assert np.array_equal(log_marginal_of_part(likelihood.take(rows), prior).value, found.value[rows])
+
+
+@pytest.mark.parametrize(
+    ("likelihood", "end"),
+    [(RiskDifference(*np.array([44.0, 156, 30, 170])), 1.0), (Welch(*np.array([30, 40, 1, 2.5])), INF)],
+)
+def test_one_fit_serves_many_priors(likelihood, end):
+    prior = Density(Normal(np.linspace(-0.9, 0.9, 7), 0.01), ((-end, end),))
+    assert not np.isnan(likelihood._fit.log_marginal(prior).value[3])
+    assert_agree(log_marginal_of_part(likelihood, prior), by_integrator(likelihood, prior))
+
+
+def test_welchs_trapezoid_rule_agrees_with_the_integrator(rng):
+    likelihood = welch_tests(rng, 200)
+    peak, width = likelihood.landmarks()[0]
+    delta = peak + width * rng.uniform(-12, 12, 200)
+    assert likelihood.log_likelihood(Points.at(delta)) == pytest.approx(likelihood._by_integrator(delta), abs=4e-11)
+
+
+def test_the_likelihoods_that_are_fitted_have_one_peak(rng):
+    def deepest_dip(likelihood, values):
+        logs = likelihood.take((slice(None), None)).log_likelihood(Points.at(values))
+        from_left, from_right = (np.maximum.accumulate(logs[:, ::way], axis=1)[:, ::way] for way in (1, -1))
+        return (np.minimum(from_left, from_right) - logs).max()
+
+    counts = RiskDifference(*np.floor(spread(rng, 0.3, 300, (4, 200))))
+    assert deepest_dip(counts, np.linspace(0, 0.999, 50)[None] ** 2) < 1e-9
+    groups = welch_tests(rng, 100)
+    peak, width = (each[:, None] for each in groups.landmarks()[0])
+    values = np.hstack([peak * np.linspace(0, 2, 20), peak + width * np.linspace(-12, 12, 20)])
+    assert deepest_dip(groups, np.sort(values)) < 1e-9
