@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import ClassVar, NamedTuple
 
-from schemas.data.linear import MAX_CELLS, MAX_F, MAX_TOTAL, FactorialSummary
+from schemas.data.linear import MAX_CELLS, MAX_F, MAX_TOTAL, FactorialSummary, term_key
 from schemas.data.summary import Reading
 from schemas.hypotheses import RepeatedMeasuresTest
 from schemas.wire.faults import Fault, quoted, suggestion
@@ -89,9 +89,9 @@ class AnovaTableData(FactorialSummary):
     @cached_property
     def _lines(self) -> Mapping[str, str | None]:
         """The line of the table that each given name stands for."""
-        known = {tuple(sorted(name.split(":"))): name for name in (*self.terms, *self.strata.values())}
+        known = {term_key(name): name for name in (*self.terms, *self.strata.values())}
         known["residual",] = self.strata[self._all_within]
-        return {key: known.get(tuple(sorted(key.split(":")))) for key in self.sums_of_squares}
+        return {key: known.get(term_key(key)) for key in self.sums_of_squares}
 
     @cached_property
     def sources(self) -> Mapping[str, Source]:

@@ -1,6 +1,6 @@
 """What the linear models share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import ClassVar
 
@@ -14,6 +14,11 @@ ODDS_NEED_TWO_MODELS = "`prior_odds` is for two models. Give `hypotheses` with `
 MAX_CELLS = 1000
 MAX_TOTAL = 10**9
 _RESERVED_FACTORS = ("n", "mean", "sd", "subject", "residual")
+
+
+def term_key(term: str | Iterable[str]) -> tuple[str, ...]:
+    """Of a term's name, or of its variables. An interaction may list them in any order."""
+    return tuple(sorted(term.split(":") if isinstance(term, str) else term))
 
 
 class LinearSummary(Summary):
@@ -74,9 +79,7 @@ class FactorialSummary(TermsSummary):
         return {":".join(names[position] for position in subset): subset for subset in subsets}
 
     def term_named(self, name: str) -> str | None:
-        """An interaction may list its factors in any order."""
-        parts = sorted(name.split(":"))
-        return next((term for term in self.terms if sorted(term.split(":")) == parts), None)
+        return next((term for term in self.terms if term_key(term) == term_key(name)), None)
 
     def factor_name_faults(self, paths: Sequence[Path]) -> Iterator[Fault]:
         yield from name_faults(self.factor_names, paths)

@@ -6,7 +6,7 @@ from service.handlers.linear import FactorialModel
 from service.linear import balanced
 from service.linear.balanced import Line, Stratum
 from service.linear.frame import Term
-from service.numerics.arrays import Indices
+from service.numerics.arrays import Floats, Indices, floats
 from service.numerics.log_value import LogValue
 
 
@@ -25,7 +25,8 @@ class AnovaTableModel(FactorialModel):
     @property
     def settings(self) -> RepeatedMeasuresTest:
         test = self.test
-        filled = {"random_scale": test.random_scale or 1.0, "random_slopes": test.random_slopes is not False}
+        random_scale = 1.0 if test.random_scale is None else test.random_scale
+        filled = {"random_scale": random_scale, "random_slopes": test.random_slopes is not False}
         return test.replace(**vars(super().settings) | filled)
 
     @property
@@ -39,13 +40,13 @@ class AnovaTableModel(FactorialModel):
         return [Term(tuple(self.data.strata[within].split(":")[1:]), ("subject",)) for within in self._random_strata]
 
     def log_bayes_factors(self, models: Indices) -> LogValue:
-        data, test, scale = self.data, self.settings, float(self.scale)
+        data, test, scale = self.data, self.settings, self.scale
         sources, count, random = data.sources, data.observations, self._random_strata
         joined = [sources[name] for within, name in data.strata.items() if within not in random]
         df = sum(source.df for source in joined)
         unit = sum(source.squares for source in joined) / df
 
-        def line(name: str, stretch: float, bit: int = 0) -> Line:
+        def line(name: str, stretch: Floats, bit: int = 0) -> Line:
             return Line(sources[name].df, sources[name].squares / unit, stretch, bit)
 
         terms = [
@@ -56,7 +57,7 @@ class AnovaTableModel(FactorialModel):
             Stratum(
                 line(
                     data.strata[within],
-                    count / (data.subjects * data.cells_of(within)) * (test.random_scale or 1.0) ** 2,
+                    count / (data.subjects * data.cells_of(within)) * floats(test.random_scale) ** 2,
                 ),
                 [term for home, term in terms if home == within],
             )

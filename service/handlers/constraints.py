@@ -10,6 +10,7 @@ from typing import NoReturn, TypeAlias
 import numpy as np
 
 from schemas.constraints import MAX_ORDERED, Constraint, as_steps
+from schemas.data.linear import term_key
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
 from service.linear.equations import Equations
 from service.linear.frame import Factor, Frame, Term
@@ -28,10 +29,12 @@ def _refuse(path: Path, detail: str) -> NoReturn:
 
 
 def find_term(name: str, terms: Sequence[Term]) -> Term | None:
-    """An interaction may list its variables in any order, and each as the formula writes it."""
+    """Each variable may be named as the formula writes it."""
     written = name.split(":")
     bare = [part.strip().removeprefix("factor(").removesuffix(")").strip("`") for part in written]
-    return next((term for parts in (written, bare) for term in terms if sorted(term.variables) == sorted(parts)), None)
+    return next(
+        (term for parts in (written, bare) for term in terms if term_key(term.variables) == term_key(parts)), None
+    )
 
 
 def position_of(level: str, levels: Sequence[str], path: Path) -> int:

@@ -97,7 +97,7 @@ class TermsModel(LinearModel[TermsCandidate]):
     selects_terms = True
 
     def log_bayes_factors(self, models: Indices) -> LogValue:
-        """For each model, against the one with no terms."""
+        """Against the model with no terms: a line for each model, and a column for each value of a scale."""
         raise NotImplementedError
 
     @property
@@ -132,7 +132,7 @@ class TermsModel(LinearModel[TermsCandidate]):
         return np.array([sum(map(bits.__getitem__, each.terms)) for each in hypotheses])
 
     def log_marginals(self, hypotheses: Sequence[TermsCandidate]) -> LogValue:
-        return LogValue(*floats(self.log_bayes_factors(self.models(hypotheses)))[:, :, None])
+        return self.log_bayes_factors(self.models(hypotheses))
 
     def log_marginals_at(self, hypotheses: Sequence[TermsCandidate], field: str, values: Floats) -> LogValue:
         """Interpolated in the log of the scale, which takes fewer integrals and smooths those that are sampled.
@@ -142,23 +142,27 @@ class TermsModel(LinearModel[TermsCandidate]):
         own = float(getattr(self.settings, field))
         known = self._knots.setdefault((field, *(each.name for each in hypotheses)), {})
 
-        def at(value: float) -> LogValue:
-            if value not in known:
-                known[value] = self.log_marginals_at_one(hypotheses, field, value)
-            return known[value]
+        def at(wanted: Floats) -> LogValue:
+            if new := sorted(set(wanted.tolist()) - known.keys()):
+                found = self.log_marginals_at_each(hypotheses, field, np.array(new))
+                columns = np.broadcast_to(found, (2, len(hypotheses), len(new))).transpose(2, 0, 1)
+                known.update(zip(new, columns, strict=True))
+            return LogValue(*np.stack([known[value] for value in wanted.tolist()], axis=2))
 
-        step, count, tolerance = _EXACT_KNOTS if np.max(at(own).error) < _EXACT_KNOTS.tolerance else _ROUGH_KNOTS
-        found, missed = on_knots(lambda knot: at(own * math.exp(step * knot)), np.log(values / own) / step, count)
+        is_exact = at(np.array([own])).error.max() < _EXACT_KNOTS.tolerance
+        step, count, tolerance = _EXACT_KNOTS if is_exact else _ROUGH_KNOTS
+        found, missed = on_knots(lambda knots: at(own * np.exp(step * knots)), np.log(values / own) / step, count)
         value, error = found.value, found.error + missed
-        for column in np.flatnonzero(~np.all(missed <= tolerance * np.maximum(1, abs(value)), axis=0)).tolist():
-            value[:, [column]], error[:, [column]] = at(float(values[column]))
+        if (are_missed := ~np.all(missed <= tolerance * np.maximum(1, abs(value)), axis=0)).any():
+            value[:, are_missed], error[:, are_missed] = at(values[are_missed])
         return LogValue(value, error)
 
-    def log_marginals_at_one(self, hypotheses: Sequence[TermsCandidate], field: str, value: float) -> LogValue:
-        return super().log_marginals_at(hypotheses, field, floats(value))
+    def log_marginals_at_each(self, hypotheses: Sequence[TermsCandidate], field: str, values: Floats) -> LogValue:
+        """With no interpolation, at rising values."""
+        return super().log_marginals_at(hypotheses, field, values)
 
     @cached_property
-    def _knots(self) -> dict[tuple[str, ...], dict[float, LogValue]]:
+    def _knots(self) -> dict[tuple[str, ...], dict[float, Floats]]:
         return {}
 
     def inclusions(self, hypotheses: Sequence[TermsCandidate], *, are_usual: bool) -> Sequence[Inclusion]:

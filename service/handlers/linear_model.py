@@ -121,12 +121,12 @@ class ManyOutcomesModel(FormulaModel):
         return LogValue(value, error)
 
     def _shared(self, design: Design, hypotheses: Sequence[TermsCandidate]) -> LogValue:
-        _, fixed, random, outcomes, _ = self.observed
+        _, _, random, outcomes, _ = self.observed
         found: dict[tuple[str, ...], LogValue] = {}
         # The whole model goes first: an outcome that it cannot serve is left to the others, which is quicker.
         rows, shape = np.arange(outcomes.shape[1]), (2, outcomes.shape[1])
         for names in dict.fromkeys([tuple(self.terms), (), *(each.terms for each in hypotheses)]):
-            terms = [*(term for term in fixed if term.name in names or term in self.kept), *random]
+            terms = [*self.fixed_terms(names), *random]
             found[names] = LogValue(*np.full(shape, np.nan if terms else 0.0))
             if terms and len(rows):
                 some = many.log_bayes_factors(Equations(design, terms), outcomes[:, rows], self.scales)

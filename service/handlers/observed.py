@@ -1,7 +1,7 @@
 """Linear models of observations or of their cells, whose effects can be constrained and estimated."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -92,9 +92,12 @@ class ObservedModel(FactorialModel):
             raise InvalidRequestError(Fault(path, f"There is no fixed term {quoted(name)}. {cure}"))
         return term
 
-    def bits(self, names: Sequence[str]) -> int:
-        """The model with these terms, and those that are kept."""
-        return sum(1 << bit for bit, term in enumerate(self.observed.fixed) if term.name in names or term in self.kept)
+    def fixed_terms(self, names: Collection[str]) -> list[Term]:
+        """Those with these names, and those that are kept."""
+        return [term for term in self.observed.fixed if term.name in names or term in self.kept]
+
+    def bits(self, names: Collection[str]) -> int:
+        return sum(1 << self.observed.fixed.index(term) for term in self.fixed_terms(names))
 
     @contextmanager
     def refusing(self) -> Iterator[None]:
@@ -125,7 +128,7 @@ class ObservedModel(FactorialModel):
             "levels, with strong terms that nearly stand in for each other, and with a nearly exact fit. "
             f"{fewer_terms}, or use fewer levels."
         )
-        if scales != self.scales_of(self.test.blank()):
+        if not all(np.all(own == usual) for own, usual in zip(scales, self.scales_of(self.test.blank()), strict=True)):
             detail += " A prior scale nearer its default may also help."
         return InvalidRequestError(Fault(self.design_path, detail))
 
@@ -167,15 +170,14 @@ class ObservedModel(FactorialModel):
     def candidates(self, hypotheses: Sequence[ConstrainedHypothesis]) -> Sequence[TermsCandidate]:
         found = []
         for index, each in enumerate(hypotheses):
-            own = {self.term_named(name, ("hypotheses", index, "terms", at)) for at, name in enumerate(each.terms)}
+            own = {self.term_named(name, ("hypotheses", index, "terms", at)).name for at, name in enumerate(each.terms)}
             try:
-                terms = [term for term in self.observed.fixed if term in own or term in self.kept]
-                constraints = Constraints.of(each.constraints or (), self.observed.frame, terms)
+                constraints = Constraints.of(each.constraints or (), self.observed.frame, self.fixed_terms(own))
             except InvalidRequestError as error:
                 raise InvalidRequestError(
                     *(fault.under("hypotheses", index, "constraints") for fault in error.faults)
                 ) from None
-            names = tuple(term.name for term in self.tested if term in own)
+            names = tuple(term.name for term in self.tested if term.name in own)
             found.append(ConstrainedCandidate(each.name, each.prior_weight, names, each.constraints, constraints))
         return found
 
@@ -192,22 +194,23 @@ class ObservedModel(FactorialModel):
 
     def _log_marginals(self, hypotheses: Sequence[TermsCandidate], scales: Scales) -> LogValue:
         """Against H0."""
-        value, error = np.empty((2, len(hypotheses), 1))
+        value, error = np.empty((2, len(hypotheses), scales.size))
         is_plain = np.array([_constraints(each) == Constraints() for each in hypotheses])
         with self.refusing():
             self.require_residual()
             if is_plain.any():
                 models = np.array([self.bits(each.terms) for each in hypotheses])[is_plain]
                 found = self.unmerged.log_bayes_factors(models, self.bits(()), scales, self.tolerance)
-                value[is_plain, 0], error[is_plain, 0] = found
+                value[is_plain], error[is_plain] = found
             if not is_plain.all():
                 null = self._mergings(self.test.pairs)[0] if self.test.pairs else TermsCandidate(NULL_MODEL, 1.0, ())
                 base = self._log_factor(null, scales)
                 others = (hypotheses[at] for at in np.flatnonzero(~is_plain).tolist())
                 each = [
-                    LogValue(0.0, 0.0) if one == null else self._log_factor(one, scales).minus(base) for one in others
+                    LogValue(*np.zeros((2, 1))) if one == null else self._log_factor(one, scales).minus(base)
+                    for one in others
                 ]
-                value[~is_plain, 0], error[~is_plain, 0] = stacked(each)
+                value[~is_plain], error[~is_plain] = stacked(each)
         if not np.all(error <= self.allowed_error + 1e-13 * abs(value)):
             raise self.refuse_as_unresolved(scales, "Drop a term, or give `hypotheses` with fewer terms or constraints")
         return LogValue(value, error)
@@ -224,9 +227,9 @@ class ObservedModel(FactorialModel):
         region, log_prior = constraints.region(models.fit(model).equations)
         return models.log_bayes_factor(model, scales, self.tolerance, region).minus(log_prior)
 
-    def log_marginals_at_one(self, hypotheses: Sequence[TermsCandidate], field: str, value: float) -> LogValue:
+    def log_marginals_at_each(self, hypotheses: Sequence[TermsCandidate], field: str, values: Floats) -> LogValue:
         own, kind = self.scales, ("scale", "covariate_scale", "random_scale").index(field)
-        return self._log_marginals(hypotheses, Scales._make((*own[:kind], value, *own[kind + 1 :])))
+        return self._log_marginals(hypotheses, Scales._make((*own[:kind], values, *own[kind + 1 :])))
 
 
 def _constraints(hypothesis: TermsCandidate) -> Constraints:

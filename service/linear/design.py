@@ -7,7 +7,7 @@ contrasts. So the rows are visited once, and the work after that does not depend
 import math
 from collections.abc import Sequence
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,6 +20,8 @@ MOST_CELLS = 2000
 _ONE: Floats = np.ones((1, 1))
 _MOST_ENTRIES = 25_000_000
 _MOST_COLUMNS_TO_RANK = 60
+_MOST_DENSE_ENTRIES = 2**15
+"""A smaller matrix is kept dense, since every call on a sparse one costs more than all of its zeros."""
 
 
 class TooLargeError(Exception):
@@ -46,6 +48,14 @@ def contrasts(levels: int) -> Floats:
     return ((level < order) - order * (level == order)) / np.sqrt(order * (order + 1))
 
 
+def _kronecker(left: Floats, right: Floats) -> Floats:
+    return (left[:, None, :, None] * right[:, None]).reshape(len(left) * len(right), left.shape[1] * right.shape[1])
+
+
+def dense(matrix: Any) -> Floats:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
 class Design:
     """Column 0 is the intercept. A term with a factor of one level, as merging leaves, has no columns."""
 
@@ -67,11 +77,10 @@ class Design:
                 width += found[0].raw.size
         entries, positions = np.hstack(values), np.hstack(places)
         spend(5 * CALL + entries.size * (10 + entries.shape[1]))
-        starts = np.arange(frame.rows + 1) * entries.shape[1]
-        self.matrix = sparse.csr_array((entries.ravel(), positions.ravel(), starts), (frame.rows, width))
-        weighted = (entries * self.counts[:, None]).ravel()
-        self.weighted_transpose = sparse.csr_array((weighted, positions.ravel(), starts), (frame.rows, width)).T
-        self.products = (self.weighted_transpose @ self.matrix).tocsr()
+        self.matrix = _laid_out(entries, positions, width)
+        self.weighted_transpose = _laid_out(entries * self.counts[:, None], positions, width).T
+        products = self.weighted_transpose @ self.matrix
+        self.products = dense(products) if width**2 <= _MOST_DENSE_ENTRIES else sparse.csr_array(products)
 
     def shape(self, term: Term) -> list[int]:
         """The number of levels of each of its factors."""
@@ -91,7 +100,7 @@ class Design:
                 cells = cells * len(factors[name].levels) + factors[name].codes
             else:
                 values = values * self._standardised[name]
-        basis: Floats = reduce(np.kron, map(contrasts, self.shape(term)), _ONE)
+        basis: Floats = reduce(_kronecker, map(contrasts, self.shape(term)), _ONE)
         has_covariate, width = any(name not in factors for name in term.variables), basis.shape[1]
         if not width:
             return None
@@ -104,7 +113,7 @@ class Design:
         return Columns(raw, None, has_covariate), raw[levels], values[:, None] * basis[cells]
 
     def centred_products(self, raw: Indices) -> Floats:
-        some = self.products[np.append(0, raw)][:, np.append(0, raw)].toarray()
+        some = dense(self.products[np.append(0, raw)][:, np.append(0, raw)])
         return some[1:, 1:] - np.outer(some[0, 1:], some[0, 1:] / self.observations)
 
     @cached_property
@@ -121,6 +130,16 @@ class Design:
                 values = np.linalg.eigvalsh(products if basis is None else basis.T @ products @ basis)
                 found[term] = int(np.sum(values > 1e-12 * self.observations))
         return found
+
+
+def _laid_out(entries: Floats, positions: Indices, width: int) -> Any:
+    """The matrix with each row's entries in these columns."""
+    rows, count = entries.shape
+    if rows * width > _MOST_DENSE_ENTRIES:
+        return sparse.csr_array((entries.ravel(), positions.ravel(), np.arange(rows + 1) * count), (rows, width))
+    matrix = np.zeros((rows, width))
+    matrix[np.arange(rows)[:, None], positions] = entries
+    return matrix
 
 
 def standardised(values: Floats, counts: Floats) -> tuple[Floats, Floats]:

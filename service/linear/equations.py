@@ -1,7 +1,8 @@
 """One model's normal equations, P = X′X + G⁻¹, at many values of its prior variances G.
 
 The largest group's columns are eliminated level by level, so the work grows in proportion to its levels. Without a
-larger group, the largest term of factors is rotated until it can be treated alike. The rest are the border.
+larger group, the largest term of factors is rotated until it can be treated alike. The rest are the border:
+random terms and then fixed ones, so that points which differ only in the fixed terms' variances share most of the work.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import block_diag
 
-from service.linear.design import MOST_CELLS, Design, TooLargeError
+from service.linear.design import MOST_CELLS, Design, TooLargeError, dense
 from service.linear.frame import Term
 from service.numerics.arrays import Floats, Indices, distinct_lines
 from service.numerics.budget import CALL, spend
@@ -19,6 +20,9 @@ JITTER = 2.0**-46
 """The share by which the diagonal is raised. Columns may be dependent, and a huge g would leave no pivot."""
 
 _VALUES_AT_ONCE = 2**18
+_FEW_COLUMNS = 16
+"""So few are factored sooner than the points that could share the work are found."""
+_MOST_SWEPT = 2**21
 _MOST_LINKS = 20_000_000
 _COLLINEAR = 1e-10
 """Columns are collinear where their correlation matrix has an eigenvalue below this."""
@@ -30,9 +34,18 @@ class CollinearError(Exception):
 
 
 class Scales(NamedTuple):
-    fixed: float
-    covariate: float = 1.0
-    random: float = 1.0
+    """One of them may be a rising column of values, as for a curve. Results have a column for each."""
+
+    fixed: Floats
+    covariate: Floats = 1.0
+    random: Floats = 1.0
+
+    @property
+    def size(self) -> int:
+        return max(map(np.size, self))
+
+    def take(self, some: Indices) -> "Scales":
+        return Scales._make(each[some] if np.size(each) > 1 else each for each in self)
 
 
 class Component(NamedTuple):
@@ -60,6 +73,8 @@ class Equations:
         self.sizes = [each.size for each in self.components]
         self.eliminated = inner = self._eliminate()
         outer = [at for at in range(len(self.components)) if at not in inner]
+        outer.sort(key=lambda at: self.components[at].basis is not None)
+        self._random_border = sum(self.sizes[at] for at in outer if self.components[at].basis is None)
         self._border_owners = np.repeat(np.array(outer, dtype=np.intp), [self.sizes[at] for at in outer])
         self._maps += [(self.components[at].raw.ravel(), self.components[at].basis) for at in outer]
         self._maps.append((np.zeros(1, dtype=np.intp), None))
@@ -67,7 +82,7 @@ class Equations:
         if self.border > MOST_CELLS or design.products.shape[0] * self.border > _MOST_LINKS:
             raise TooLargeError
         spend(5 * CALL + design.products.shape[0] * self.border * (2 + self.border / 100))
-        lines = [_through(basis, design.products[raw].toarray()) for raw, basis in self._maps[1:]]
+        lines = [_through(basis, dense(design.products[raw])) for raw, basis in self._maps[1:]]
         products = self.from_raw(np.vstack(lines).T)
         self._links, self._corner = self._split(products)
 
@@ -114,7 +129,7 @@ class Equations:
             self._maps = [(raw.ravel(), None)]
         else:
             spend(first.size**3 / 20)
-            values, rotation = np.linalg.eigh(first.basis.T @ products[first.raw][:, first.raw].toarray() @ first.basis)
+            values, rotation = np.linalg.eigh(first.basis.T @ dense(products[first.raw][:, first.raw]) @ first.basis)
             self._owners, blocks = np.array(inner), np.maximum(values, JITTER * values[-1])[:, None, None]
             self._maps = [(first.raw, first.basis @ rotation)]
         distinct, self._pattern = distinct_lines(blocks.reshape(len(blocks), -1))
@@ -153,7 +168,11 @@ class Equations:
     def dense(self) -> Floats:
         """X′X."""
         links = self._links.reshape(-1, self.border)
-        return np.block([[block_diag(*self._blocks[self._pattern]), links], [links.T, self._corner]])
+        whole = _bordered(np.zeros((len(links), len(links))), links)
+        whole[len(links) :, len(links) :] = self._corner
+        places = np.arange(len(links)).reshape(self.levels, self.width)
+        whole[places[:, :, None], places[:, None]] = self._blocks[self._pattern]
+        return whole
 
     def cost_of_a_point(self, columns: int = 1) -> float:
         """Without the elimination, which points may share."""
@@ -194,14 +213,12 @@ class Equations:
         border, count = self.border, columns.shape[1]
         inner, outer = self._split(columns)
         links, size = np.concatenate([self._links, inner], axis=2), border + count
-        # The last rows of the Cholesky factor of P, bordered by R, are L⁻¹R. The huge diagonal only keeps it positive.
-        whole = np.block([[self._corner, outer], [outer.T, np.zeros((count, count))]])
-        whole[np.diag_indices(size)] += np.append(jitter * self._corner.diagonal(), np.zeros(count))
+        whole = _bordered(self._corner + np.diag(jitter * self._corner.diagonal()), outer)
         distinct, positions = distinct_lines(variances[:, self._owners])
-        spend(CALL + len(distinct) * self.cost_of_eliminating(count) + len(variances) * self.cost_of_a_point(count))
+        spend(CALL + len(distinct) * self.cost_of_eliminating(count))
         shifts = None if shift is None else self._split(shift[:, None])
         log_roots, grams = np.empty(len(variances)), np.empty((len(variances), count, count))
-        step, lines = _VALUES_AT_ONCE // max(links.size, size**2) + 1, _VALUES_AT_ONCE // size**2 + 1
+        step = _VALUES_AT_ONCE // max(links.size, size**2) + 1
         for start in range(0, len(distinct), step):
             some = distinct[start : start + step]
             inverse, logs = self._inverse_roots(some, jitter)
@@ -209,21 +226,100 @@ class Equations:
             if shifts is not None:
                 solved[..., border] -= np.einsum("lnij,lnj->lni", inverse, shifts[0][:, None, :, 0] / some)
             solved = solved.transpose(1, 0, 2, 3).reshape(len(some), -1, size)
-            taken = solved.transpose(0, 2, 1) @ solved
-            (points,) = ((positions >= start) & (positions < start + step)).nonzero()
-            for at in (points[first : first + lines] for first in range(0, len(points), lines)):
-                own, precisions = positions[at] - start, 1 / variances[at][:, self._border_owners]
-                matrices = whole - taken[own]
-                diagonals = matrices.reshape(len(at), -1)[:, :: size + 1]
-                diagonals[:, : border - 1] += precisions
-                diagonals[:, border:] = 1e300
-                if shifts is not None:
-                    matrices[:, border, : border - 1] -= precisions * shifts[1][:-1, 0]
-                factors = np.linalg.cholesky(matrices)
-                last = factors[:, border:, :border]
-                grams[at] = taken[own, border:, border:] + np.einsum("nij,nkj->nik", last, last, optimize=count > 8)
-                log_roots[at] = logs[own] + np.log(factors.diagonal(axis1=1, axis2=2)[:, :border]).sum(axis=1)
+            (at,) = ((positions >= start) & (positions < start + step)).nonzero()
+            own, rests = positions[at] - start, whole - solved.transpose(0, 2, 1) @ solved
+            log_roots[at], grams[at] = self._reduce_border(variances[at], rests, own, shifts and shifts[1][:, 0])
+            log_roots[at] += logs[own]
         return log_roots + 0.5 * (np.log(variances) @ self.sizes - np.log(self.design.observations)), grams
+
+    def _reduce_border(
+        self, variances: Floats, matrices: Floats, own: Indices, shift: Floats | None
+    ) -> tuple[Floats, Floats]:
+        """Each line of variances has its own one of the matrices that the elimination left."""
+        precisions, logs, done = np.zeros((len(own), self.border)), np.zeros(len(own)), 0
+        precisions[:, :-1] = 1 / variances[:, self._border_owners]
+        pulls = None if shift is None else precisions * shift
+        if self._random_border > max(self.border / 2, _FEW_COLUMNS):
+            done, axes = self._random_border, np.unique(self._border_owners[: self._random_border])
+            distinct, positions = distinct_lines(np.column_stack([own, variances[:, axes]]))
+            one = np.empty(len(distinct), dtype=np.intp)
+            one[positions] = np.arange(len(own))
+            some = None if pulls is None else pulls[one, :done]
+            logs, matrices = _partial_out(matrices, own[one], precisions[one, :done], some, self.border)
+            logs, own = logs[positions], positions
+        some = None if pulls is None else pulls[:, done:]
+        more, rests = _partial_out(matrices, own, precisions[:, done:], some, self.border - done)
+        return logs + more, -rests
+
+    def _largest_first(self) -> list[int]:
+        return sorted(range(len(self.sizes)), key=lambda axis: -self.sizes[axis])
+
+    def cost_of_a_sweep(self, shape: Sequence[int]) -> float:
+        """Infinite where it would hold too much at once."""
+        left, points, cost = sum(self.sizes), 1, 0.0
+        for axis in self._largest_first():
+            points *= shape[axis]
+            if points * left**2 > _MOST_SWEPT:
+                return np.inf
+            cost += self.sizes[axis] * (CALL / 10 + points * (2 + left**2 / 3))
+            left -= self.sizes[axis]
+        return cost
+
+    def sweep(self, variances: Sequence[Floats], column: Floats) -> tuple[Floats, Floats]:
+        """As `reduce` for one column, at every combination of each component's variances.
+
+        Gauss's elimination, one component after another, so that only the last is repeated at every point.
+        """
+        spend(CALL + self.cost_of_a_sweep([len(each) for each in variances]))
+        axes, products = self._largest_first(), self.dense()
+        order = np.concatenate([[-2], np.argsort(np.argsort(axes)[self.owners], kind="stable"), [-1]])
+        rest = _bordered(products + np.diag(JITTER * products.diagonal()), column[:, None])[order][:, order]
+        # The intercept goes first, with no prior. Each new axis goes before the others, which keeps the loops long.
+        logs = np.log(rest[0, 0] / self.design.observations)
+        rest = rest[1:, 1:] - np.outer(rest[1:, 0], rest[1:, 0] / rest[0, 0])
+        for axis in axes:
+            own = variances[axis][:, None]
+            rest, logs = rest.reshape(*rest.shape[:2], 1, -1), logs.ravel() + self.sizes[axis] * np.log(own)
+            for _ in range(self.sizes[axis]):
+                pivot, below = rest[0, 0] + 1 / own, rest[1:, 0]
+                rest = rest[1:, 1:] - below[:, None] * (below / pivot)
+                logs += np.log(pivot)
+        shape, back = [len(variances[axis]) for axis in axes[::-1]], np.argsort(axes[::-1])
+        return (logs / 2).reshape(shape).transpose(back), -rest.reshape(shape).transpose(back)
+
+
+def _bordered(matrix: Floats, columns: Floats) -> Floats:
+    """With the columns beside it and below it, and zeros in the corner."""
+    size = len(matrix)
+    whole = np.zeros((size + columns.shape[1],) * 2)
+    whole[:size, :size], whole[:size, size:], whole[size:, :size] = matrix, columns, columns.T
+    return whole
+
+
+def _partial_out(
+    matrices: Floats, own: Indices, precisions: Floats, pulls: Floats | None, pulled: int
+) -> tuple[Floats, Floats]:
+    """Add each line of precisions to the first columns of its own matrix, and take its pulls from the row `pulled`.
+
+    Returns the log of those columns' |L|, and their Schur complement. Only lower triangles count.
+    """
+    size, count = matrices.shape[1], precisions.shape[1]
+    spend(len(own) * (60 + size**2 / 2 + size**3 / 800))
+    logs, rests = np.empty(len(own)), matrices[own, count:, count:]
+    step = _VALUES_AT_ONCE // size**2 + 1
+    for at in (slice(start, start + step) for start in range(0, len(own), step)):
+        some = matrices[own[at]]
+        diagonals = some.reshape(len(some), -1)[:, :: size + 1]
+        diagonals[:, :count] += precisions[at]
+        # The last rows of the Cholesky factor are L⁻¹ times the other columns. This only keeps the rest positive.
+        diagonals[:, count:] = 1e300
+        if pulls is not None:
+            some[:, pulled, :count] -= pulls[at]
+        factors = np.linalg.cholesky(some)
+        last = factors[:, count:, :count]
+        rests[at] -= np.einsum("nij,nkj->nik", last, last, optimize=size - count > 8)
+        logs[at] = np.log(factors.diagonal(axis1=1, axis2=2)[:, :count]).sum(axis=1)
+    return logs, rests
 
 
 def _through(basis: Floats | None, values: Floats) -> Floats:

@@ -3,6 +3,8 @@
 |I + G·X′X|^(−½) · Q^(−(N − 1) / 2),  where Q = 1 − y′X(X′X + G⁻¹)⁻¹X′y / y′y  for centred X and y.
 """
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +50,8 @@ class Conditional(NamedTuple):
     """log |I + G·X′X|^½."""
     residual: Floats
     """Q."""
+    leading: Floats
+    """The sum from which Q is a difference."""
     means: Floats
     """Of some linear functions of the coefficients."""
     shapes: Floats
@@ -75,20 +79,21 @@ class Fit:
         self.least_residual = self._best.total
         if self.least_residual < _NO_RESIDUAL:
             raise ExactFitError
+        self._is_well_explained = self.least_residual <= 1 / _WELL_EXPLAINED
         self._squares = np.bincount(equations.owners, self._best.shift[:-1] ** 2)
         self.signal = self._squares * self.df / self.least_residual
         """Each component's squared estimates, in residual variances."""
 
     def _origin(self, shift: Floats) -> _Origin:
         equations, design = self.equations, self.equations.design
-        spend(CALL / 2 + design.matrix.nnz)
+        spend(CALL / 2 + design.matrix.size)
         residuals = self._outcome.values - design.matrix @ equations.to_raw(shift)
         total = float(design.counts @ residuals**2 + self._outcome.within)
         return _Origin(shift, total, equations.from_raw(design.weighted_transpose @ residuals))
 
     def _are_shifted(self, variances: Floats) -> Flags:
         """The components that are measured from their estimates. One that its prior holds at 0 is nearer to that."""
-        return (variances * self.df > _HELD_AT_ZERO) & (self.least_residual <= 1 / _WELL_EXPLAINED)
+        return (variances * self.df > _HELD_AT_ZERO) & self._is_well_explained
 
     def _origin_for(self, are_shifted: Flags) -> _Origin:
         if not are_shifted.any():
@@ -114,19 +119,26 @@ class Fit:
         leading = total + 1 / variances @ (self._squares * are_shifted)
         residual = np.clip(leading - grams[:, 0, 0], self.least_residual / 2, 1.0)
         means = grams[:, 0, 1:] + shift @ columns[:, 1:]
-        return Conditional(log_root, residual, means, grams[:, 1:, 1:] * (residual / self.df)[:, None, None])
+        return Conditional(log_root, residual, leading, means, grams[:, 1:, 1:] * (residual / self.df)[:, None, None])
 
     def log_factor(self, found: Conditional) -> Floats:
         return -found.log_root - self.df / 2 * np.log(found.residual)
 
-    def rounding_error(self, variances: Floats) -> float:
-        """Near these variances. The jitter is far above the rounding of X′X, so what it changes bounds both."""
-        usual, raised = (self.at(variances[None], jitter=jitter) for jitter in (JITTER, 3 * JITTER))
+    def cost_of_a_sweep(self, shape: Sequence[int]) -> float:
+        """A sweep measures the fit from zero, which would lose the digits of a small residual."""
+        return math.inf if self._is_well_explained else self.equations.cost_of_a_sweep(shape)
+
+    def swept_log_factors(self, variances: Sequence[Floats]) -> Floats:
+        """At every combination of each component's variances."""
+        log_roots, explained = self.equations.sweep(variances, self._zero.right)
+        return -log_roots - self.df / 2 * np.log(self._zero.total - explained)
+
+    def rounding_error(self, variances: Floats) -> Floats:
+        """Near each line of variances. The jitter is far above the rounding of X′X, so what it changes bounds both."""
+        usual, raised = (self.at(variances, jitter=jitter) for jitter in (JITTER, 3 * JITTER))
         moved = abs(usual.log_root - raised.log_root) + self.df / 2 * abs(np.log(usual.residual / raised.residual))
-        are_shifted = self._are_shifted(variances)
-        leading = self._origin_for(are_shifted).total + self._squares * are_shifted @ (1 / variances)
-        cancelled = self.df * leading / usual.residual + sum(self.equations.sizes) * 40
-        whitened = self.equations.condition * (len(variances) - self.df * np.log(usual.residual))
+        cancelled = self.df * usual.leading / usual.residual + sum(self.equations.sizes) * 40
+        whitened = self.equations.condition * (variances.shape[1] - self.df * np.log(usual.residual))
         # Each value is rounded at the scale of the whole outcome, which matters where the residual is small.
         rounded = self.df / np.sqrt(usual.residual)
-        return float((4 * moved + 4 * EPSILON * (cancelled + whitened + rounded))[0])
+        return 4 * moved + 4 * EPSILON * (cancelled + whitened + rounded)

@@ -58,7 +58,9 @@ def _sum_over(lattice: Lattice, equations: Equations, products: Floats, right: F
         roots = np.linalg.cholesky(matrices)
         log_roots = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
         logs = (
-            lattice.log_prior(points) - log_roots - (np.log(variances) @ equations.sizes - math.log(observations)) / 2
+            lattice.log_prior(points)[0]
+            - log_roots
+            - (np.log(variances) @ equations.sizes - math.log(observations)) / 2
         )
         inverses, width = np.linalg.inv(roots).reshape(-1, size), _VALUES_AT_ONCE // (len(points) * size) + 1
         for some in (slice(start, start + width) for start in range(0, count, width)):

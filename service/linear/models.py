@@ -13,7 +13,7 @@ from service.linear.frame import Frame, Term
 from service.linear.one_g import log_one_way
 from service.linear.orders import Region
 from service.linear.strata import Strata
-from service.numerics.arrays import Floats, Indices
+from service.numerics.arrays import Floats, Indices, floats
 from service.numerics.budget import Items, first_of
 from service.numerics.log_value import EPSILON, LogValue, stacked
 
@@ -21,7 +21,7 @@ _MOST_SUBSETS = 16
 _MODELS_IN_A_SAMPLE = 10
 _EXACT = 1e-9
 """The relative error up to which the formula for all subsets is accepted."""
-_ZERO = LogValue(0.0, 0.0)
+_ZERO = LogValue(np.zeros(1), np.zeros(1))
 
 
 class Models:
@@ -34,7 +34,7 @@ class Models:
         self.random = [term for term in random if term in self.design.columns]
         self.outcome = Outcome.of(self.design, outcome, within)
         self._fits: dict[int, Fit] = {}
-        self._averages: dict[tuple[int, float, tuple[float, ...]], LogValue] = {}
+        self._averages: dict[tuple[object, ...], LogValue] = {}
 
     def terms(self, model: int) -> list[Term]:
         fixed = [term for bit, term in enumerate(self.fixed) if model >> bit & 1 and term in self.design.columns]
@@ -49,31 +49,32 @@ class Models:
         return self._fits[model]
 
     def log_bayes_factor(self, model: int, scales: Scales, tolerance: float, region: Region | None = None) -> LogValue:
-        """Against the intercept alone."""
+        """Against the intercept alone: at each scale, or just once if none of its terms has the one that varies."""
         terms = self.terms(model)
         if not terms:
             return _ZERO
         (raw, _, has_covariate), only = self.design.columns[terms[0]], terms[0]
-        if region:
-            return average.log_bayes_factor(self.fit(model), scales, tolerance, region)
-        if len(terms) > 1 or has_covariate or len(only.variables) != (not only.group):
-            # While one scale is varied, a model with no such term stays as it was.
+        if region or len(terms) > 1 or has_covariate or len(only.variables) != (not only.group):
             fit = self.fit(model)
-            key = model, tolerance, tuple(scales[each.kind] for each in fit.equations.components)
-            if key not in self._averages:
+            kinds = {each.kind for each in fit.equations.components}
+            scales = Scales._make(scale if kind in kinds else 1.0 for kind, scale in enumerate(scales))
+            if region:
+                return average.log_bayes_factor(fit, scales, tolerance, region)
+            if (key := (model, tolerance, *(floats(each).tobytes() for each in scales))) not in self._averages:
                 self._averages[key] = average.log_bayes_factor(fit, scales, tolerance)
             return self._averages[key]
         design, (values, within, _), indicators = self.design, self.outcome, self.design.matrix[:, raw.ravel()]
         sizes = design.counts @ indicators
         means = (design.counts * values) @ indicators / sizes
         misfit = design.counts @ (values - indicators @ means) ** 2
-        value, error = log_one_way(sizes, means, within + misfit, scales.random if only.group else scales.fixed)
+        scale = np.atleast_1d(scales.random if only.group else scales.fixed)
+        value, error = log_one_way(sizes, means, within + misfit, scale)
         # Each value is rounded at the scale of the whole outcome, which matters where the residual is small.
         rounding = 4 * EPSILON * design.observations * (misfit**0.5 / (within + misfit) + (sizes @ means**2) ** 0.5)
         return LogValue(value, error + rounding)
 
     def log_bayes_factors(self, models: Indices, base: int, scales: Scales, tolerance: float) -> LogValue:
-        """Against the model `base`."""
+        """Against the model `base`: a line for each model, and a column for each scale."""
         every, positions = np.unique(np.append(models, base), return_inverse=True)
         found = self._together(every, scales)
         if found is None:
@@ -85,11 +86,11 @@ class Models:
                 with first_of(Items("hypotheses", len(every), "models"), len(sample) * (some is sample and step > 1)):
                     for model in (model for model in some if model not in each):
                         each[model] = self.log_bayes_factor(model, scales, tolerance)
-                        if not each[model].error < np.inf:
-                            return LogValue(*np.full((2, len(models)), np.nan))
+                        if not each[model].error.max() < np.inf:
+                            return LogValue(*np.full((2, len(models), scales.size), np.nan))
             found = stacked([each[model] for model in every.tolist()])
         value, error = (np.asarray(part)[positions] for part in found)
-        return LogValue(value[:-1] - value[-1], np.where(models == base, 0.0, error[:-1] + error[-1]))
+        return LogValue(value[:-1] - value[-1], np.where(models[:, None] == base, 0.0, error[:-1] + error[-1]))
 
     @cached_property
     def _strata(self) -> Strata | None:

@@ -1,6 +1,7 @@
 """A block of effects with one g, against the intercept alone: regression and one-way ANOVA."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -67,30 +68,27 @@ class EffectsFit(Likelihood):
 
     def closed_form(self, prior: Density) -> LogValue:
         count = max(count_rows(self), 1)
-        effects = np.broadcast_to(self.effects, count)
-        knee = np.broadcast_to((1 + self.effects + self.total_df * self.odds) / self.stretch, count)
+        knee = np.full(count, (1 + self.effects + self.total_df * self.odds) / self.stretch)
         value = np.full(count, np.nan)
-        for dimension in np.unique(effects[effects <= _MOST_EFFECTS_FOR_TRAPEZOID]).tolist():
-            (rows,) = (effects == dimension).nonzero()
-            value[rows] = self.take(rows)._log_mean(int(dimension), knee[rows])
+        for dimension in set(np.ravel(self.effects).tolist()):
+            if dimension <= _MOST_EFFECTS_FOR_TRAPEZOID:
+                (rows,) = np.full(count, self.effects == dimension).nonzero()
+                value[rows] = log_mean_over_g(partial(self._log_factor_of, rows), int(dimension), knee[rows])
         return LogValue(value, RELATIVE_ERROR + rounding_error(value, self.condition))
 
-    def _log_mean(self, dimension: int, knee: Floats) -> Floats:
-        def log_factor(g: Floats, rows: Indices) -> Floats:
-            return self.take(rows)._log_factor(g)
-
-        return log_mean_over_g(log_factor, dimension, knee)
+    def _log_factor_of(self, rows: Indices, g: Floats, some: Indices) -> Floats:
+        return self.take(rows[some])._log_factor(g)
 
     def log_bayes_factor(self) -> LogValue:
         return log_marginal_of_part(self, G_PRIOR)
 
 
-def log_one_way(sizes: Floats, means: Floats, residual: float, scale: float) -> LogValue:
-    """Groups of any sizes, with centred means. Given g, those are independent around a flat grand mean."""
+def log_one_way(sizes: Floats, means: Floats, residual: float, scales: Floats) -> LogValue:
+    """At each scale. Groups may have any sizes. Given g, their centred means are independent around a flat mean."""
     total, between = sizes.sum(), np.sum(sizes * means**2)
 
-    def log_factor(g: Floats, _: Indices) -> Floats:
-        gain = sizes * (g * scale**2)
+    def log_factor(variances: Floats) -> Floats:
+        gain = sizes * variances[:, None]
         weights = sizes / (1 + gain)
         precision = weights.sum(axis=1)
         centre = weights @ means / precision
@@ -99,11 +97,12 @@ def log_one_way(sizes: Floats, means: Floats, residual: float, scale: float) -> 
         return (total - 1) / 2 * fit - 0.5 * (np.log1p(gain).sum(axis=1) + np.log(precision / total))
 
     def in_blocks(g: Floats, rows: Indices) -> Floats:
-        spend(len(g) * len(sizes))
-        return np.concatenate([log_factor(some, rows) for some in np.array_split(g, len(g) * len(sizes) // 2**18 + 1)])[
-            :, None
-        ]
+        variances = (g * scales[rows] ** 2).ravel()
+        spend(len(variances) * len(sizes))
+        step = 2**18 // len(sizes) + 1
+        logs = [log_factor(variances[start : start + step]) for start in range(0, len(variances), step)]
+        return np.concatenate(logs).reshape(len(g), -1)
 
-    knee = (len(sizes) + (total - 1) * between / residual) / (sizes.min() * scale**2)
-    value = log_mean_over_g(in_blocks, len(sizes) - 1, np.array([knee]))[0]
+    knee = (len(sizes) + (total - 1) * between / residual) / (sizes.min() * scales**2)
+    value = log_mean_over_g(in_blocks, len(sizes) - 1, knee)
     return LogValue(value, RELATIVE_ERROR + rounding_error(value, 8 * len(sizes)))

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from service.linear.integrand import Integrand
+from service.linear.integrand import Integrand, weighted_sums
 from service.numerics.arrays import Floats, Indices, distinct_lines
-from service.numerics.lattice import DEPTH, narrow
+from service.numerics.lattice import narrow
 from service.numerics.log_value import log_sum_exp
 from service.numerics.special import log_gamma_remainder
 
@@ -51,11 +51,11 @@ class Proposal:
     def _tabulate(self) -> None:
         width = self.half_df**-0.5
         most = math.log1p(sum(misfit[0] for misfit in self.misfits) / self.rest)
-        ends = np.array([-math.log1p(9 * width + 30 * width**2)]), np.array([most + 9 * width + 30 * width**2])
+        lower, upper = -math.log1p(9 * width + 30 * width**2), most + 9 * width + 30 * width**2
         step = min(0.7 * width, 0.3)
-        if ends[1][0] - ends[0][0] > 64 * step:
-            ends = narrow(lambda v, _: self._log_margin(v), *ends, DEPTH)
-        v = np.arange(ends[0][0], ends[1][0] + step, step)
+        if upper - lower > 64 * step:
+            lower, upper = narrow(self._log_margin, lower, upper)
+        v = np.arange(lower, upper + step, step)
         tables = list(self._log_tables(v))
         totals = [log_sum_exp(table, axis=1) for table in tables]
         log_margin = sum(totals) - self.half_df * (v + np.expm1(-v))
@@ -69,6 +69,10 @@ class Proposal:
             sum(each[points[:, term]] for term, each in enumerate(lists)) for lists in (self.log_shapes, self.misfits)
         )
         return shape - self.half_df * np.log1p(misfit / self.rest) - self.log_total
+
+    def means_of(self, weights: Sequence[Floats]) -> Floats:
+        """Of products of weights, which have a line for each product along each axis."""
+        return math.prod(own @ each.T for own, each in zip(weights, self.conditionals, strict=True)) @ self.margin
 
     def quantiles(self, probability: float) -> Indices:
         return np.array(
@@ -97,6 +101,9 @@ class TabulatedProposal:
     def log_density(self, points: Indices) -> Floats:
         return self.logs[tuple(points.T)]
 
+    def means_of(self, weights: Sequence[Floats]) -> Floats:
+        return weighted_sums(np.exp(self.logs), weights)
+
     def draw(self, uniforms: Floats) -> Indices:
         return np.column_stack(np.unravel_index(np.searchsorted(self._cumulative, uniforms[:, 0]), self.logs.shape))
 
@@ -104,15 +111,13 @@ class TabulatedProposal:
 class Proposals(NamedTuple):
     each: Sequence[Proposal | TabulatedProposal]
     probes: Indices
-    heights: Floats
-    """The integrand's log at the probes."""
 
 
-def tabulated_proposals(integrand: Integrand) -> Proposals:
+def tabulated_proposals(integrand: Integrand, scale: int) -> Proposals:
     """For a region, whose chance at each point is known only roughly."""
-    points, logs = integrand.everywhere()
-    table, top = logs.reshape(integrand.lattice.shape), [logs.argmax()]
-    return Proposals([TabulatedProposal(power * table) for power in (1, _TEMPERING)], points[top], logs[top])
+    table = integrand.everywhere(scale)
+    top = np.column_stack(np.unravel_index([table.argmax()], table.shape))
+    return Proposals([TabulatedProposal(power * table) for power in (1, _TEMPERING)], top)
 
 
 def _log_mixture(proposals: Sequence[Proposal], points: Indices) -> Floats:
@@ -128,20 +133,22 @@ def _probes(centre: Indices, places: Sequence[Indices]) -> Indices:
     return distinct_lines(np.array([centre, *places, *probes]))[0]
 
 
-def _rival_modes(integrand: Integrand, centre: Indices, absent: Indices, wide: Indices) -> Iterator[Indices]:
+def _rival_modes(
+    integrand: Integrand, scale: int, centre: Indices, absent: Indices, wide: Indices
+) -> Iterator[Indices]:
     """A term far larger than its prior expects may take its effect or leave it to others, which then settle anew."""
     lattice = integrand.lattice
     for axis in np.flatnonzero(lattice.variances_at(wide) > _FAR_APART * lattice.variances_at(absent)).tolist():
         place = centre.copy()
         place[axis] = held = wide[axis] if 2 * centre[axis] < absent[axis] + wide[axis] else absent[axis]
         for _ in range(2):
-            place = Proposal(integrand.slices(place), place, integrand.half_df).quantiles(0.5)
+            place = Proposal(integrand.slices(place, scale), place, integrand.half_df).quantiles(0.5)
             yield place.copy()
             place[axis] = held
             yield place.copy()
 
 
-def proposals_for(integrand: Integrand) -> Proposals:
+def proposals_for(integrand: Integrand, scale: int) -> Proposals:
     """One around the mode, and more wherever the probes find mass that those miss."""
     fit, lattice = integrand.fit, integrand.lattice
     wide = np.array(
@@ -150,22 +157,23 @@ def proposals_for(integrand: Integrand) -> Proposals:
             for variances, signal, size in zip(lattice.variances, fit.signal, fit.equations.sizes, strict=True)
         ]
     )
-    absent = np.array([log_prior.argmax() for log_prior in lattice.log_priors])
-    following = np.maximum(wide, absent)
+    absent = np.array([log_prior.argmax() for log_prior in lattice.log_priors_at(scale)])
+    following = np.maximum(wide, absent) if integrand.centre is None else integrand.centre
     for _ in range(_CENTRING_ROUNDS):
-        centre, slices = following, integrand.slices(following)
+        centre, slices = following, integrand.slices(following, scale)
         found = [Proposal(slices, centre, integrand.half_df)]
         following = found[0].quantiles(0.5)
         if np.all(abs(following - centre) <= 1):
             break
+    integrand.centre = centre
     if fit.equations.has_random_terms or integrand.region:
         # Here the terms are far from nested, and slices alone can have lighter tails than the integrand.
         found.append(Proposal(slices, centre, integrand.half_df, _TEMPERING))
     wide = np.maximum(wide, centre)
     probes = _probes(centre, [absent, wide, found[0].quantiles(0.995)])
     if fit.equations.has_random_terms or integrand.region:
-        probes = np.vstack([probes, *_rival_modes(integrand, centre, absent, wide)])
-    heights, drawn = integrand.log_values(probes), found[0].log_density(probes)
+        probes = np.vstack([probes, *_rival_modes(integrand, scale, centre, absent, wide)])
+    heights, drawn = integrand.log_values(probes)[scale], found[0].log_density(probes)
     matters = np.maximum(heights - heights.max(), drawn - drawn.max()) > -16
     probes, heights = probes[matters], heights[matters]
     while len(found) < _MOST_PROPOSALS:
@@ -176,5 +184,5 @@ def proposals_for(integrand: Integrand) -> Proposals:
         if not missed.any():
             break
         place = probes[np.where(missed, heights, -np.inf).argmax()]
-        found.append(Proposal(integrand.slices(place), place, integrand.half_df))
-    return Proposals(found, probes, heights)
+        found.append(Proposal(integrand.slices(place, scale), place, integrand.half_df))
+    return Proposals(found, probes)

@@ -12,7 +12,7 @@ import numpy as np
 
 from service.linear import balanced
 from service.linear.balanced import Line, Stratum
-from service.linear.design import Design
+from service.linear.design import Design, dense
 from service.linear.equations import Scales
 from service.linear.fit import Outcome
 from service.linear.frame import Term
@@ -43,15 +43,15 @@ class Strata:
         return found if found._is_balanced() else None
 
     def _products(self, first: Term, second: Term) -> Any:
-        """Sparse between two random terms."""
+        """May be sparse between two random terms."""
         (rows, left, _), (columns, right, _) = self.design.columns[first], self.design.columns[second]
-        spend(2 * CALL)
+        spend(CALL)
         products = self.design.products[rows.ravel()][:, columns.ravel()]
         products = products if right is None else products @ right
         return products if left is None else left.T @ products
 
     def _is_balanced(self) -> bool:
-        design, sums = self.design, self.design.products[[0]].toarray()[0]
+        design, sums = self.design, dense(self.design.products[[0]])[0]
         for term in (*self.fixed, *self.random):
             (raw, basis, _), products = design.columns[term], self._products(term, term)
             diagonal = products.diagonal()
@@ -114,4 +114,4 @@ class Strata:
         rounding = (
             8 * EPSILON * sum(min(line.squares / unit, 4 * line.df + 40) ** 0.5 for line in lines.values()) / unit**0.5
         )
-        return LogValue(value, error + rounding * (models > 0))
+        return LogValue(value, error + rounding * (models[:, None] > 0))

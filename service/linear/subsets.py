@@ -32,14 +32,18 @@ def _fits_of_all_subsets(matrix: Floats, rounding: float) -> tuple[Floats, Float
 def log_bayes_factors(
     correlations: Floats, n: Floats, scale: Floats, models: Indices, rounding: float = 0.0
 ) -> LogValue:
-    """A model has bit i where it has predictor i. `rounding` bounds the error of each correlation."""
+    """A model has bit i where it has predictor i. `rounding` bounds the error of each correlation.
+
+    The result has a line for each model, and a column for each scale.
+    """
     fitted = models > 0
     explained, slack = (column[models[fitted]] for column in _fits_of_all_subsets(correlations, rounding))
-    value, error = np.zeros((2, len(models)))
+    count = np.size(scale)
+    value, error = np.zeros((2, len(models), count))
     if fitted.any():
-        fit = EffectsFit(
-            floats(np.bitwise_count(models[fitted])), n - 1, floats(explained / (1 - explained)), n * scale**2
-        )
-        value[fitted], error[fitted] = fit.log_bayes_factor()
-        error[fitted] += floats(n / 2 * slack / (1 - explained))
+        effects, odds = floats(np.bitwise_count(models[fitted])), floats(explained / (1 - explained))
+        stretch = np.tile(n * scale**2, len(odds))
+        found = EffectsFit(effects.repeat(count), n - 1, odds.repeat(count), stretch).log_bayes_factor()
+        value[fitted], error[fitted] = (each.reshape(-1, count) for each in found)
+        error[fitted] += floats(n / 2 * slack / (1 - explained))[:, None]
     return LogValue(value, error)

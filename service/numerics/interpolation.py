@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from service.numerics.arrays import Floats
+from service.numerics.arrays import Floats, Indices
 from service.numerics.log_value import LogValue
 
 _SAFETY = 2
 """The error is put at this many times the polynomial's last term."""
 
 
-def on_knots(at_knot: Callable[[int], LogValue], places: Floats, count: int) -> tuple[LogValue, Floats]:
+def on_knots(at_knots: Callable[[Indices], LogValue], places: Floats, count: int) -> tuple[LogValue, Floats]:
     """The polynomial through an even `count` of nearest knots. Each knot gives a column, and so does each place.
 
     The error is what the knots bring. Beside it is the polynomial's own, from the size of its last term.
@@ -20,7 +20,7 @@ def on_knots(at_knot: Callable[[int], LogValue], places: Floats, count: int) -> 
     order, below = np.arange(count), np.floor(places).astype(int)
     offsets, is_own = order + 1 - count // 2, np.eye(count, dtype=bool)
     knots, positions = np.unique(np.add.outer(below, offsets).ravel(), return_inverse=True)
-    known = np.concatenate([at_knot(knot) for knot in knots.tolist()], axis=2)
+    known = np.array(at_knots(knots))
     values, errors = known[:, :, positions.reshape(len(places), count)]
     distances = np.subtract.outer(places - below, offsets)
     weights = np.where(is_own, 1, distances[:, None] / (np.subtract.outer(order, order) + is_own)).prod(axis=2)

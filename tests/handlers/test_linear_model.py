@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from scipy import linalg, special, stats
 
-from service.linear import average, models
+from service.linear import integrand, models
 
 
 def request(formula, table, **more):
@@ -138,7 +138,8 @@ def test_sampling_agrees_with_the_exact_routes(ask, rng, monkeypatch, formula):
     body = request(formula, study(rng, dropped=0))
     exact = ask(body)
     monkeypatch.setattr(models.Models, "_together", lambda *_: None)
-    monkeypatch.setattr(average, "_cost_of_the_lattice", lambda _: np.inf)
+    for cost in ("cost_of_a_sweep", "cost_of_every_point"):
+        monkeypatch.setattr(integrand.Integrand, cost, lambda _: np.inf)
     sampled = ask(body)
     assert errors(exact)[-1] < errors(sampled)[-1] < 5e-3
     assert agree(exact, sampled)

@@ -85,8 +85,7 @@ def _fields(numbers: Floats) -> dict[str, Any]:
 def _terms(model: ObservedModel, names: Sequence[str] | None) -> Sequence[Term]:
     if names is None:
         return model.observed.fixed
-    own = {model.term_named(name, ("terms", at)) for at, name in enumerate(names)}
-    return [term for term in model.observed.fixed if term in own or term in model.kept]
+    return model.fixed_terms({model.term_named(name, ("terms", at)).name for at, name in enumerate(names)})
 
 
 def _cells(term: Term, frame: Frame) -> Sequence[str | None]:
