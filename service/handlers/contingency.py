@@ -13,30 +13,17 @@ from service.handlers.model import FixedCandidate, Model, Sensitivity, Variation
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import EPSILON, LogValue, log_sum, rounded, stacked
-from service.numerics.special import (
-    deviance_from,
-    log_dirichlet_multinomial,
-    log_factorial_remainder,
-    log_gamma_poisson,
-)
+from service.numerics.special import deviance_from, log_factorial_remainder, log_gamma_poisson
+
+_VALUES_AT_ONCE = 2**16
 
 
 def _log_given_margins(table: Floats) -> Floats:
     rows, columns, total = table.sum(axis=1), table.sum(axis=0), table.sum()
-    margins = log_factorial_remainder(np.concatenate([rows, columns])).sum() - log_factorial_remainder(total)
-    return margins - np.sum(log_factorial_remainder(table) + deviance_from(table, np.outer(rows, columns) / total))
-
-
-def _log_counts(counts: Floats, shape: float) -> Floats:
-    """The log probability of each column of counts, summed. One that is all zeros is certain."""
-    counts = counts.reshape(len(counts), -1)
-    counts = counts[:, counts.any(axis=0)]
-    return log_dirichlet_multinomial(counts, np.full_like(counts, shape)).sum()
-
-
-def _log_free_margin(table: Floats, concentration: float) -> Floats:
-    """The log probability of the column totals under independence."""
-    return _log_counts(table.sum(axis=0), len(table) * (concentration - 1) + 1)
+    remainders = log_factorial_remainder(np.concatenate([rows, columns, table.ravel(), [total]]))
+    margins = len(rows) + len(columns)
+    deviances = deviance_from(table, rows[:, None] * columns / total)
+    return remainders[:margins].sum() - remainders[margins:].sum() - deviances.sum()
 
 
 def _log_weights_away(rising: Floats, falling: Floats, concentration: float) -> LogValue:
@@ -62,18 +49,36 @@ def _log_weighted_table(table: Floats, concentration: float) -> LogValue:
     return rounded(-total.value).plus(LogValue(np.float64(0), total.error))
 
 
-def _log_marginals(table: Floats, sampling: str, concentration: float) -> Floats:
+def _log_marginals(table: Floats, sampling: str, concentrations: Floats) -> Floats:
+    """Under independence and under association, with a column for each concentration."""
     if sampling == "columns":
-        return _log_marginals(table.T, "rows", concentration)
-    independent = _log_given_margins(table) + _log_free_margin(table, concentration)
-    if sampling == "rows":
-        return np.array([independent, _log_counts(table.T, concentration)])
-    both = np.array([independent + _log_free_margin(table.T, concentration), _log_counts(table.ravel(), concentration)])
-    if sampling == "joint":
+        return _log_marginals(table.T, "rows", concentrations)
+    cells = _negative_binomials(table if sampling == "rows" else table.reshape(1, -1), concentrations)
+    free_margins = [
+        _negative_binomials(table.sum(axis=axis)[None], table.shape[axis] * (concentrations - 1) + 1)
+        for axis in ((0,) if sampling == "rows" else (0, 1))
+    ]
+    *arguments, powers = np.concatenate([cells, *free_margins], axis=1)
+    logs, split = powers * log_gamma_poisson(*arguments), cells.shape[1]
+    both = np.array([logs[split:].sum(axis=0) + _log_given_margins(table), logs[:split].sum(axis=0)])
+    if sampling != "poisson":
         return both
-    total, shape = table.sum(), table.size * concentration
+    total, shape = table.sum(), table.size * concentrations
     shapes = np.array([shape - (table.shape[0] - 1) * (table.shape[1] - 1), shape])
     return both + log_gamma_poisson(total, 1.0, shapes, shape / total)
+
+
+def _negative_binomials(counts: Floats, shapes: Floats) -> Floats:
+    """Each line of counts is Dirichlet-multinomial, which is the same as negative binomial counts given their total.
+
+    Returns the arguments of `log_gamma_poisson` and a power, by count and by shape, so that one call serves a table.
+    """
+    terms = np.empty((5, len(counts), counts.shape[1] + 1, len(shapes)))
+    count, exposure, shape, rate, power = terms
+    exposure[:], rate[:] = counts.sum(axis=1)[:, None, None], counts.shape[1] * shapes
+    count[:, :-1], shape[:, :-1], power[:, :-1] = counts[..., None], shapes, 1
+    count[:, -1], shape[:, -1], power[:, -1] = exposure[:, -1], rate[:, -1], -1
+    return terms.reshape(5, -1, len(shapes))
 
 
 class ContingencyModel(Model[FixedCandidate]):
@@ -87,16 +92,18 @@ class ContingencyModel(Model[FixedCandidate]):
         return self._log_marginals_at(hypotheses, np.array([self.data.concentration]))
 
     def _log_marginals_at(self, hypotheses: Sequence[FixedCandidate], concentrations: Floats) -> LogValue:
-        both = np.stack([self._log_both(concentration) for concentration in concentrations], axis=2)
-        return LogValue(*both[:, [int(not each.is_null) for each in hypotheses]])
-
-    def _log_both(self, concentration: float) -> LogValue:
-        table = np.array(self.data.table, dtype=np.float64)
-        spend(CALL + 50 * table.size)
+        table, sampling = np.array(self.data.table, dtype=np.float64), self.data.sampling
+        spend(CALL + 50 * table.size * len(concentrations))
         condition = 16 * table.size + np.sqrt(table.sum())
-        if self.data.sampling == "hypergeometric":
-            return stacked([rounded(_log_given_margins(table), condition), _log_weighted_table(table, concentration)])
-        return rounded(_log_marginals(table, self.data.sampling, concentration), condition)
+        if sampling == "hypergeometric":
+            weighted = stacked([_log_weighted_table(table, each) for each in concentrations])
+            value, error = stacked([rounded(_log_given_margins(table), condition), weighted])
+        else:
+            step = _VALUES_AT_ONCE // table.size + 1
+            blocks = (concentrations[start : start + step] for start in range(0, len(concentrations), step))
+            value, error = rounded(np.hstack([_log_marginals(table, sampling, some) for some in blocks]), condition)
+        lines = [int(not each.is_null) for each in hypotheses]
+        return LogValue(value[lines], error[lines])
 
     def sensitivity(self, hypotheses: Sequence[FixedCandidate], variation: Variation) -> Sensitivity:
         """Both models have it in their priors."""

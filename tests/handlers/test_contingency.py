@@ -69,3 +69,11 @@ def test_poisson_sampling_adds_a_negative_binomial_total(ask):
 def test_impossible_tables(faults, change, pointer, words):
     data = {"type": "contingency", "table": [[1, 2], [3, 4]], "sampling": "rows"}
     assert words in faults({"data": data | change})[pointer]
+
+
+@pytest.mark.parametrize("sampling", ["joint", "rows", "columns", "poisson", "hypergeometric"])
+def test_a_curve_over_the_concentration_equals_single_requests(ask, sampling):
+    table, values = np.array([[14, 0], [5, 21]]), [1, 1.5, 40]
+    data = {"type": "contingency", "table": table.tolist(), "sampling": sampling}
+    curve = ask({"data": data, "vary": {"values": values}}, "robustness")["robustness"]["log_bayes_factors"]
+    assert curve == approx([np.diff(np.log(marginals(ask, table, sampling, each)))[0] for each in values], abs=1e-12)
