@@ -14,14 +14,18 @@ from schemas.analyses.predictions import (
     PredictionsRequest,
 )
 from schemas.wire.faults import Fault, InvalidRequestError
+from service.analyses.between_counts import between_counts
 from service.analyses.outcomes import Outcomes
 from service.analyses.weighing import Weighing, resolved
 from service.dispatch import Problem, resolve
 from service.handlers.one_parameter import ParameterModel
+from service.handlers.sampling import Sampling
+from service.inference.marginal import log_marginal_of_part
 from service.inference.posterior import PosteriorDistribution
 from service.numerics.arrays import Floats
+from service.numerics.log_value import LogValue, log_sum_of, stacked
 from service.numerics.points import Points
-from service.priors.distribution import Distribution
+from service.priors.distribution import Atom, Distribution, Part
 from service.reporting.sentences import TOO_ILL_CONDITIONED, predictions_sentence
 
 _PRIOR_TAIL = 1e-4
@@ -42,7 +46,11 @@ def predictions(request: PredictionsRequest) -> PredictionsAnswer:
     )
     count = len(shown)
     every = shown if request.observed is None else np.append(shown, request.observed)
-    values, _ = marginals = outcomes.log_predictions(priors, Points.at(every * unit))
+    values, _ = marginals = (
+        _of_counts(outcomes.sampling, priors, every)
+        if is_count
+        else outcomes.log_predictions(priors, Points.at(every * unit))
+    )
     verdict, _ = Weighing(problem, marginals).row_verdicts(comparison)
     if not verdict.is_sound.all():
         raise InvalidRequestError(Fault(("outcomes",), f"{TOO_ILL_CONDITIONED} Or give nearer `outcomes`."))
@@ -68,6 +76,24 @@ def predictions(request: PredictionsRequest) -> PredictionsAnswer:
         predictions=found,
         version=VERSION,
     )
+
+
+def _of_counts(sampling: Sampling, priors: list[Distribution], counts: Floats) -> LogValue:
+    """A line for each prior. A mixture's parts are taken one by one, since its log bends where they trade places."""
+    likelihood = sampling.likelihood(Points.at(counts))
+
+    def of_part(part: Part) -> LogValue:
+        if isinstance(part, Atom):
+            return log_marginal_of_part(likelihood, part)
+        return between_counts(
+            lambda some: log_marginal_of_part(sampling.likelihood(Points.at(some)), part), counts, sampling.upper
+        )
+
+    def of_prior(prior: Distribution) -> LogValue:
+        weighted = zip(prior.parts, prior.log_weights, strict=True)
+        return log_sum_of([of_part(part).plus(LogValue(log_weight, 0.0)) for part, log_weight in weighted])
+
+    return stacked([of_prior(prior) for prior in priors])
 
 
 def _default_outcomes(request: PredictionsRequest, outcomes: Outcomes, priors: list[Distribution]) -> Floats:

@@ -11,7 +11,7 @@ from schemas.priors import ContinuousPrior, LogitLogisticPrior
 from service.handlers.log_odds import Arm
 from service.handlers.model import refuse
 from service.handlers.one_parameter import ParameterModel
-from service.handlers.sampling import CountSampling, Paths, Sampling
+from service.handlers.sampling import OneCountSampling, Paths, Sampling
 from service.inference import quick
 from service.inference.likelihood import Likelihood
 from service.numerics.arrays import Flags, Floats, floats
@@ -74,7 +74,7 @@ class Binomial(Likelihood):
 
 
 @dataclass(frozen=True)
-class BinomialSampling(CountSampling):
+class BinomialSampling(OneCountSampling):
     upper: Floats
     """The number of trials."""
 
@@ -89,6 +89,25 @@ class BinomialSampling(CountSampling):
         return np.where(
             count < self.upper, 1 - special.betainc(count + 1, self.upper - count, np.clip(value, 0, 1)), 1.0
         )
+
+    @property
+    def size(self) -> Floats:
+        return self.upper
+
+    def stabilised(self, value: Floats) -> Floats:
+        return 2 * np.arcsin(np.sqrt(np.clip(value, 0, 1)))
+
+    def log_ways(self, count: Floats) -> Floats:
+        return -special.betaln(count + 1, self.upper - count + 1) - np.log1p(self.upper)
+
+    def statistics(self, count: Floats) -> Floats:
+        return np.column_stack([count, self.upper - count])
+
+    def log_terms(self, values: Points) -> Floats:
+        return np.array([values.log_distance(0.0), values.log_distance(1.0)])
+
+    def overlap(self, first: Floats, second: Floats) -> Floats:
+        return np.cos((self.stabilised(first) - self.stabilised(second)) / 2) ** self.upper
 
     def paths(self, noise: Noise) -> Paths:
         added = np.diff(self.upper, prepend=0)

@@ -177,6 +177,10 @@ class CorrelationSampling(Sampling):
     def landmarks(self) -> list[Landmark]:
         return [Landmark(-1.0, 0.0), Landmark(1.0, 0.0)]
 
+    def overlap(self, first: Floats, second: Floats) -> Floats:
+        """That of the raw data, with variances in proportion to 1 / √(1 − ρ²)."""
+        return np.cosh((np.arctanh(first) - np.arctanh(second)) / 2) ** (1 - self.n)
+
     def paths(self, noise: Noise) -> Paths:
         """y is ρ·x plus an error. The sums of squares of x and the error gain Wishart steps, by Bartlett's method."""
         added = np.diff(self.n, prepend=1)

@@ -83,6 +83,10 @@ class EstimateSampling(Sampling):
     def typical(self, value: Floats) -> Landmark:
         return Estimate(value, 0.0, self.se, self.df).landmarks()[0]
 
+    def overlap(self, first: Floats, second: Floats) -> Floats:
+        """A t is a mixture of normals with a mean precision of 1, and overlaps no less."""
+        return np.exp(-(((first - second) / self.se) ** 2) / 8)
+
     def reach(self, value: Floats, side: int) -> Floats:
         score = TAIL_SCORE if self.df is None else -special.stdtrit(self.df, special.ndtr(-TAIL_SCORE))
         return value + side * (score * self.se + 4 * np.spacing(abs(value)))

@@ -9,7 +9,7 @@ from schemas.hypotheses import ParameterTest
 from schemas.priors import ContinuousPrior
 from service.handlers.model import refuse
 from service.handlers.one_parameter import ParameterModel
-from service.handlers.sampling import LARGEST_COUNT, CountSampling, Paths, Sampling
+from service.handlers.sampling import LARGEST_COUNT, OneCountSampling, Paths, Sampling
 from service.inference.likelihood import Likelihood
 from service.numerics.arrays import Flags, Floats, floats
 from service.numerics.log_value import LogValue, rounded
@@ -54,7 +54,7 @@ class Poisson(Likelihood):
 
 
 @dataclass(frozen=True)
-class PoissonSampling(CountSampling):
+class PoissonSampling(OneCountSampling):
     exposure: Floats
     upper = LARGEST_COUNT
 
@@ -66,6 +66,25 @@ class PoissonSampling(CountSampling):
 
     def at_most(self, count: Floats, value: Floats) -> Floats:
         return special.gammaincc(count + 1, np.maximum(value, 0) * self.exposure)
+
+    @property
+    def size(self) -> Floats:
+        return self.exposure
+
+    def stabilised(self, value: Floats) -> Floats:
+        return 2 * np.sqrt(np.maximum(value, 0))
+
+    def log_ways(self, count: Floats) -> Floats:
+        return count * np.log(self.exposure) - special.gammaln(count + 1)
+
+    def statistics(self, count: Floats) -> Floats:
+        return np.column_stack([count, self.exposure + 0 * count])
+
+    def log_terms(self, values: Points) -> Floats:
+        return np.array([values.log_distance(0.0), -values.value])
+
+    def overlap(self, first: Floats, second: Floats) -> Floats:
+        return np.exp(-self.exposure * (self.stabilised(first) - self.stabilised(second)) ** 2 / 8)
 
     def paths(self, noise: Noise) -> Paths:
         added = np.diff(self.exposure, prepend=0)

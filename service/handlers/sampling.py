@@ -49,6 +49,10 @@ class Sampling(Rows, ABC):
     def reach(self, value: Floats, side: int) -> Floats:
         """The outcome that a value exceeds (side 1) or falls short of (−1) with a chance below about 1e-9."""
 
+    def overlap(self, first: Floats, second: Floats) -> Floats:
+        """At most the Bhattacharyya coefficient, ∫ √(p·q), of the outcomes under two values. It falls as they part."""
+        return 0 * first
+
     def paths(self, noise: Noise) -> Paths:
         """The rows are the looks of one study. Only a study that has `size_fields` needs it."""
         raise NotImplementedError
@@ -75,3 +79,27 @@ class CountSampling(Sampling):
     def values_near(self, count: Floats) -> list[Landmark]:
         """The values of the parameter that make this count likely."""
         return self.likelihood(Points.at(count)).landmarks()
+
+
+class OneCountSampling(CountSampling):
+    """A count of its own. Its log probability is `log_ways` plus the product of `statistics` and `log_terms`."""
+
+    @property
+    @abstractmethod
+    def size(self) -> Floats:
+        """The one field: the count is about this times the parameter."""
+
+    @abstractmethod
+    def stabilised(self, value: Floats) -> Floats:
+        """The parameter on a scale where its standard error is 1 / √size."""
+
+    @abstractmethod
+    def log_ways(self, count: Floats) -> Floats: ...
+
+    @abstractmethod
+    def statistics(self, count: Floats) -> Floats:
+        """A line for each count."""
+
+    @abstractmethod
+    def log_terms(self, values: Points) -> Floats:
+        """A column for each value."""

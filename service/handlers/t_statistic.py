@@ -97,6 +97,10 @@ class TSampling(Sampling):
         inverse = special.gammaincinv if side * numerator > 0 else special.gammainccinv
         return numerator / np.sqrt(2 * inverse(self.df / 2, tail) / self.df)
 
+    def overlap(self, first: Floats, second: Floats) -> Floats:
+        """That of the raw data."""
+        return np.exp(-self.effective_n * (first - second) ** 2 / 8)
+
     def paths(self, noise: Noise) -> Paths:
         """The mean's error is a Brownian motion in the effective size.
 

@@ -13,6 +13,7 @@ from schemas.analyses.studies import Study
 from schemas.hypotheses import Pair
 from schemas.wire.codec import dump_json
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
+from service.analyses.design.count_sums import CountSums
 from service.analyses.design.counts import PowerBySize, count_powers
 from service.analyses.design.looks import stopping_chances
 from service.analyses.design.power import Trial, TrueDistribution
@@ -23,12 +24,14 @@ from service.analyses.design.sample_size import (
     smallest_of_a_run,
     start_of_a_run,
 )
+from service.analyses.design.too_small import largest_too_small
 from service.analyses.design.two_counts import two_count_powers
 from service.analyses.outcomes import Outcomes
 from service.analyses.weighing import resolved
 from service.dispatch import Problem, Side, resolve
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import distribution_of
+from service.handlers.sampling import OneCountSampling
 from service.numerics.arrays import Floats
 from service.priors.distribution import Distribution
 from service.reporting.sentences import design_sentence
@@ -43,28 +46,33 @@ def design(request: DesignRequest) -> DesignAnswer:
         return Distribution.mixture([each.distribution for each in members], [each.weight for each in members])
 
     rivals = [prior_of(side) for side in problem.first_comparison]
+    rival_truths = {-1: TrueDistribution(rivals[1]), 1: TrueDistribution(rivals[0])}
     if request.truths is None:
-        truths = {
-            comparison.denominator: TrueDistribution(rivals[1]),
-            comparison.numerator: TrueDistribution(rivals[0]),
-        }
+        truths = {comparison.denominator: rival_truths[-1], comparison.numerator: rival_truths[1]}
     else:
         truths = {
             each.name: TrueDistribution(distribution_of(each.prior.completed_for(parameter), parameter))
             for each in request.truths
         }
 
-    def trial(study: Study) -> Trial:
-        return Trial(Outcomes(model.sampling(study)), rivals, request.threshold)
-
     study = request.study
+    shortcut = CountSums(rivals, request.threshold) if isinstance(model.sampling(study), OneCountSampling) else None
+
+    def trial(study: Study) -> Trial:
+        return Trial(Outcomes(model.sampling(study)), rivals, request.threshold, shortcut)
+
+    known: dict[str, Floats] = {}
     if request.target is not None:
-        study = _smallest_study(study, request.target, trial, truths, comparison)
+        study, known[request.target.truth] = _smallest_study(
+            study, request.target, trial, truths, rival_truths, comparison
+        )
     looks = request.looks or ()
     if len(looks) > 1:
         stops = stopping_chances([trial(study.at_look(look)) for look in looks], list(truths.values()))
     else:
-        stops = np.array(_chances(trial(study), list(truths.values())))[:, None]
+        if others := [name for name in truths if name not in known]:
+            known.update(zip(others, _chances(trial(study), [truths[name] for name in others]), strict=True))
+        stops = np.array([known[name] for name in truths])[:, None]
     outcomes = [_outcome(name, by_look, looks) for name, by_look in zip(truths, stops, strict=True)]
     found = Design(study=study, threshold=request.threshold, outcomes=outcomes)
     is_smallest = not model.sampling(study).has_control_count  # with two counts, smaller sizes are only probed
@@ -102,8 +110,10 @@ def _smallest_study(
     target: Target,
     trial: Callable[[Study], Trial],
     truths: Mapping[str, TrueDistribution],
+    rivals: Mapping[int, TrueDistribution],
     comparison: Pair,
-) -> Study:
+) -> tuple[Study, Floats]:
+    """And its chances under the target's truth. `rivals` are by the conclusion that favours each."""
     conclusions = {comparison.numerator: 1, comparison.denominator: -1}
     choices = (("truth", target.truth, list(truths)), ("favors", target.favors, list(conclusions)))
     faults = [
@@ -119,19 +129,34 @@ def _smallest_study(
     def resized(size: int) -> Trial:
         return trial(study.resized(size))
 
-    def chance(size: int, *, is_rough: bool) -> float:
-        return float(replace(resized(size), is_rough=is_rough).chances([truth])[0][conclusion])
+    @cache
+    def chances(size: int) -> Floats:
+        return resized(size).chances([truth])[0]
 
-    sampling = trial(study).outcomes.sampling
+    def rough(size: int) -> float:
+        return float(replace(resized(size), is_rough=True).chances([truth])[0][conclusion])
+
+    planned, (least, most), wanted = trial(study), study.sizes, target.probability
+    sampling = planned.outcomes.sampling
     try:
         if sampling.has_control_count:
             of_two = cache(lambda size: two_count_powers(resized(size), [truth])[0])
-            return study.resized(start_of_a_run(of_two, conclusion, *study.sizes, target.probability))
+            size = start_of_a_run(of_two, conclusion, least, most, wanted)
+            return study.resized(size), of_two(size).by_conclusion
+        least = largest_too_small(
+            lambda size: resized(size).outcomes.sampling,
+            study.sizes,
+            truth,
+            rivals[-conclusion],
+            planned.threshold,
+            wanted,
+        )
         if sampling.is_count:
-            power = PowerBySize(resized, truth, study.sizes[1])
-            return study.resized(smallest_of_a_run(power, conclusion, *study.sizes, target.probability))
-        exact, rough = partial(chance, is_rough=False), partial(chance, is_rough=True)
-        return study.resized(Search(exact, *study.sizes, target.probability, rough).smallest())
+            power = PowerBySize(resized, truth, most)
+            size = smallest_of_a_run(power, conclusion, least, most, wanted)
+            return study.resized(size), power(size).by_conclusion
+        size = Search(lambda size: float(chances(size)[conclusion]), least, most, wanted, rough).smallest()
+        return study.resized(size), chances(size)
     except TooManySizesError as near:
         detail = (
             f"This needs a study of about {dump_json(study.resized(near.size)).decode()}. At that size the chance "

@@ -18,8 +18,8 @@ from service.priors.distribution import Distribution
 
 _BESIDE = np.arange(-2, 4)
 """The whole counts that are judged around a critical one, from its floor."""
-_STRETCH = 48
-"""So many sizes are worked out together."""
+_STRETCH, _LONGEST_STRETCH = 48, 384
+"""So many sizes are worked out together: at first, and in a long search among large sizes."""
 _FLOOR = 1e-7
 """Added to a chance and taken off again, so that the integrator need not resolve tails that do not matter."""
 
@@ -111,7 +111,7 @@ class PowerBySize:
         self._trial, self._truths, self._most = trial, [truth], most
         self._critical: dict[int, Critical] = {}
         self._powers: dict[int, CountPower] = {}
-        self._prepared = 0
+        self._prepared, self._stretch = 0, _STRETCH
 
     def _critical_at(self, size: int) -> Critical:
         if size not in self._critical:
@@ -128,7 +128,8 @@ class PowerBySize:
         if stop <= self._prepared:
             return
         first = max(start, self._prepared)
-        last = self._prepared = min(max(stop, first + _STRETCH), self._most)
+        last = self._prepared = min(max(stop, first + self._stretch), self._most)
+        self._stretch = min(2 * self._stretch, _LONGEST_STRETCH, max(first // 16, _STRETCH))
         low, high = self._critical_at(first), self._critical_at(last)
         if not np.array_equal(low.conclusions, high.conclusions):
             return

@@ -1,7 +1,7 @@
 """The chances of each conclusion from one study: critical outcomes first, and then the mass between them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from schemas.wire.faults import Fault, InvalidRequestError
 from service.analyses.outcomes import Outcomes
-from service.handlers.sampling import LARGEST_COUNT
+from service.handlers.sampling import LARGEST_COUNT, Sampling
 from service.inference.posterior import PosteriorDistribution
 from service.inference.verdict import Verdict, judge
 from service.numerics.arrays import Flags, Floats, Indices, stack_rows
@@ -67,6 +67,8 @@ class Trial:
     outcomes: Outcomes
     rivals: list[Distribution]
     threshold: float
+    shortcut: Callable[[Sampling, Floats], Floats] | None = None
+    """To log Bayes factors that are only sure to be on the right side of the thresholds, or else NaN."""
     is_rough: bool = False
     """Critical outcomes are then only interpolated, which moves a chance by far less than half a normal score."""
 
@@ -77,6 +79,15 @@ class Trial:
         return verdict, np.isnan(verdict.error) | (~verdict.is_sound & (abs(verdict.log_bayes_factor) < np.inf))
 
     def judge(self, x: Floats) -> tuple[Floats, Indices]:
+        """The log Bayes factors of these outcomes, and their conclusions."""
+        sampling = self.outcomes.sampling
+        if self.shortcut:
+            logs = self.shortcut(sampling, x)
+            conclusions = (logs > math.log(self.threshold)) * 1 - (logs < -math.log(self.threshold))
+            if len(rows := np.isnan(logs).nonzero()[0]):
+                in_full = Trial(Outcomes(sampling.take(rows)), self.rivals, self.threshold)
+                logs[rows], conclusions[rows] = in_full.judge(x[rows])
+            return logs, conclusions
         verdict, lost = self._verdict(x)
         if lost.any():
             raise InvalidRequestError(Fault(("study",), TOO_ILL_CONDITIONED))

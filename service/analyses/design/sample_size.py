@@ -69,7 +69,7 @@ class Search:
     def _narrow(self, within: int) -> tuple[int, int]:
         below, at = self._bracket()
         slow_steps = 0
-        while at - below > max(within, at // 10**8):
+        while at - below > (within := max(within, below // 10**8)):
             span = at - below
             size = (below + at) // 2 if slow_steps > 2 else self._interpolate(below, at)
             size = min(max(size, below + within), at - within) if span > 2 * within else min(size, below + within)
@@ -92,8 +92,9 @@ class Search:
         """A size that falls short, or is too small to exist, and a larger one that reaches the target."""
         sizes = [self._least]
         while not self._reaches(self._screened(sizes[-1])):
-            if len(sizes) > 2 and (peak := self._peak(*sizes[-3:])) is not None:
-                return sizes[-3], peak
+            last = [self._least, *sizes][-3:]
+            if len(sizes) > 1 and (peak := self._peak(*last)) is not None:
+                return last[0], peak
             if sizes[-1] == self._most:
                 best = max(sizes, key=self._chance)
                 raise OutOfReachError(best, self._evaluate(best))
@@ -149,7 +150,7 @@ def smallest_of_a_run(power: PowerBySize, conclusion: int, least: int, most: int
                 raise TooManySizesError(end)
         misses = 0
         while misses <= RUN and start + RUN <= most:
-            power.prepare(start, start + RUN)
+            power.prepare(start, min(start + 2 * RUN + 1, most))
             failed = next(filter(falls_short, range(start + RUN, start - 1, -1)), None)
             if failed is None:
                 return start
