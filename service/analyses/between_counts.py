@@ -18,7 +18,7 @@ _LEBESGUE = 3.3
 """The most by which the polynomial can magnify errors in its values."""
 
 
-def between_counts(work_out: Callable[[Floats], LogValue], counts: Floats, most: float) -> LogValue:
+def between_counts(work_out: Callable[[Floats], LogValue], counts: Floats, most: Floats) -> LogValue:
     """By a Chebyshev polynomial on each stretch, which is halved until its last coefficients are negligible."""
     distinct, positions = np.unique(counts, return_inverse=True)
     values, errors = np.empty((2, len(distinct)))

@@ -49,9 +49,9 @@ class Sampling(Rows, ABC):
     def reach(self, value: Floats, side: int) -> Floats:
         """The outcome that a value exceeds (side 1) or falls short of (−1) with a chance below about 1e-9."""
 
+    @abstractmethod
     def overlap(self, first: Floats, second: Floats) -> Floats:
         """At most the Bhattacharyya coefficient, ∫ √(p·q), of the outcomes under two values. It falls as they part."""
-        return 0 * first
 
     def paths(self, noise: Noise) -> Paths:
         """The rows are the looks of one study. Only a study that has `size_fields` needs it."""

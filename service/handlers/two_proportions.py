@@ -153,6 +153,10 @@ class TwoProportionsSampling(CountSampling):
     def at_most(self, count: Floats, value: Floats) -> Floats:
         return self.treatment.at_most(count, self.treatment_rate(value))
 
+    def overlap(self, first: Floats, second: Floats) -> Floats:
+        """As if the control's rate were known."""
+        return self.treatment.overlap(self.treatment_rate(first), self.treatment_rate(second))
+
     def paths(self, noise: Noise) -> Paths:
         """The treatment's. The other stream is the control's."""
         successes, first = self.treatment.paths(noise), self.take(np.array([0]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from service.analyses.design.count_sums import CountSums
 from service.analyses.design.counts import PowerBySize, count_powers
 from service.analyses.design.looks import stopping_chances
+from service.analyses.design.nodes import PriorPanels
 from service.analyses.design.power import Trial, TrueDistribution
 from service.analyses.design.sample_size import (
     OutOfReachError,
@@ -55,11 +56,11 @@ def design(request: DesignRequest) -> DesignAnswer:
             for each in request.truths
         }
 
-    study = request.study
-    shortcut = CountSums(rivals, request.threshold) if isinstance(model.sampling(study), OneCountSampling) else None
+    study, panels = request.study, [PriorPanels(each) for each in rivals]
+    shortcut = CountSums(panels, request.threshold) if isinstance(model.sampling(study), OneCountSampling) else None
 
     def trial(study: Study) -> Trial:
-        return Trial(Outcomes(model.sampling(study)), rivals, request.threshold, shortcut)
+        return Trial(Outcomes(model.sampling(study)), rivals, panels, request.threshold, shortcut)
 
     known: dict[str, Floats] = {}
     if request.target is not None:
@@ -139,10 +140,6 @@ def _smallest_study(
     planned, (least, most), wanted = trial(study), study.sizes, target.probability
     sampling = planned.outcomes.sampling
     try:
-        if sampling.has_control_count:
-            of_two = cache(lambda size: two_count_powers(resized(size), [truth])[0])
-            size = start_of_a_run(of_two, conclusion, least, most, wanted)
-            return study.resized(size), of_two(size).by_conclusion
         least = largest_too_small(
             lambda size: resized(size).outcomes.sampling,
             study.sizes,
@@ -151,6 +148,11 @@ def _smallest_study(
             planned.threshold,
             wanted,
         )
+        if sampling.has_control_count:
+            of_two = cache(lambda size: two_count_powers(replace(resized(size), only=conclusion), [truth])[0])
+            # Here the bound is for a control's rate that is drawn from its prior, so it is only a guide.
+            size = start_of_a_run(of_two, conclusion, *study.sizes, wanted, guess=least)
+            return study.resized(size), _chances(resized(size), [truth])[0]
         if sampling.is_count:
             power = PowerBySize(resized, truth, most)
             size = smallest_of_a_run(power, conclusion, least, most, wanted)

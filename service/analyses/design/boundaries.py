@@ -32,6 +32,15 @@ class Boundaries(NamedTuple):
     steps: Indices
     """What the conclusion gains at each."""
 
+    @classmethod
+    def of(cls, first: Indices, lines: Indices, critical: Floats, steps: Indices) -> "Boundaries":
+        """From a list of critical outcomes, line by line and from left to right."""
+        places = lines, np.arange(len(lines)) - lines.searchsorted(lines)
+        shape = len(first), places[1].max(initial=-1) + 1
+        found = cls(first, np.zeros(shape), np.zeros(shape, np.int8))
+        found.critical[places], found.steps[places] = critical, steps
+        return found
+
     def conclusions(self, lines: Indices, outcomes: Floats) -> Indices:
         found = np.broadcast_to(self.first[lines], outcomes.shape).copy()
         for critical, steps in zip(self.critical.T, self.steps.T, strict=True):
@@ -85,24 +94,19 @@ def find_boundaries(trial: Trial, grids: Sequence[Floats], *, with_turns: bool =
             tries, is_open = [critical + side * gap * share * (1 - share) / 8 for side in (-1, 1)], abs(rise) > _NEAR
         wanted = [(known.real[at] + 1j * each)[is_open] for each in (*tries, x[at] + gap / 2)]
         if with_turns:
-            turns = _turns_near_a_level(x, y, is_inner, level)
+            turns = turns_near_a_level(x, y, is_inner, trial.levels)
             wanted += [(known[turns] + known[turns + side]) / 2 for side in (-1, 1)]
         new = np.concatenate(wanted)
 
     lines = known.real.astype(int)
-    places = lines[at], np.arange(len(at)) - lines[at].searchsorted(lines[at])
-    shape = len(grids), places[1].max(initial=-1) + 1
-    result = Boundaries(
-        conclusion[lines.searchsorted(np.arange(len(grids)))], np.zeros(shape), np.zeros(shape, np.int8)
-    )
     if is_count:
         critical = np.clip(critical, np.nextafter(x[at], np.inf), np.nextafter(x[at + 1], -np.inf))
-    result.critical[places], result.steps[places] = critical, conclusion[at + 1] - conclusion[at]
-    return result
+    first = conclusion[lines.searchsorted(np.arange(len(grids)))]
+    return Boundaries.of(first, lines[at], critical, conclusion[at + 1] - conclusion[at])
 
 
-def _turns_near_a_level(x: Floats, y: Floats, is_inner: Flags, level: float) -> Indices:
+def turns_near_a_level(x: Floats, y: Floats, is_inner: Flags, levels: Sequence[float]) -> Indices:
     rises, gaps = np.diff(y), np.diff(x)
     (turns,) = (is_inner[:-1] & is_inner[1:] & (rises[:-1] * rises[1:] <= 0)).nonzero()
-    reach, _, matters = reach_of_turns(turns, rises, gaps, np.array([[-level], [level]]) - y[turns + 1])
+    reach, _, matters = reach_of_turns(turns, rises, gaps, np.array(levels)[:, None] - y[turns + 1])
     return turns[matters & (reach > _FLAT)] + 1

@@ -10,7 +10,6 @@ from service.analyses.design.nodes import DEPTH, PriorPanels, sure_log_factors
 from service.handlers.sampling import OneCountSampling, Sampling
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
-from service.priors.distribution import Distribution
 
 _REACH = 4 * math.sqrt(DEPTH)
 """By Hellinger's bound, a log likelihood falls by at least a quarter of the squared distance in standard errors.
@@ -31,8 +30,8 @@ class _Rule(NamedTuple):
 
 
 class CountSums:
-    def __init__(self, rivals: Sequence[Distribution], threshold: float) -> None:
-        self._rivals, self._threshold = [PriorPanels(each) for each in rivals], threshold
+    def __init__(self, rivals: Sequence[PriorPanels], threshold: float) -> None:
+        self._rivals, self._threshold = rivals, threshold
         self._rules: dict[tuple[float, int, int], _Rule | None] = {}
 
     def __call__(self, sampling: Sampling, counts: Floats) -> Floats:

@@ -8,9 +8,10 @@ import numpy as np
 from scipy import special
 
 from service.analyses.design.boundaries import POINTS_IN_A_PANEL, Boundaries, find_boundaries
+from service.analyses.design.control_lines import ControlLines
 from service.analyses.design.power import Trial, TrueDistribution, joint_sampling
 from service.analyses.design.recursion import carried_chances
-from service.analyses.design.two_counts import boundaries_by_control, control_counts
+from service.analyses.design.two_counts import control_counts
 from service.analyses.outcomes import Outcomes
 from service.handlers.sampling import Sampling
 from service.numerics.arrays import Floats, Indices
@@ -105,9 +106,9 @@ def _boundaries_of_two_counts(trials: Sequence[Trial], least: Floats, most: Floa
     # The middle look shows at once whether all of them can fit.
     middle = len(trials) // 2
     with first_of(Items("looks", len(trials), "looks"), 1):
-        sample = boundaries_by_control(trials[middle], controls[middle], least, most)
+        sample = ControlLines(trials[middle], controls[middle], least, most).boundaries()
     parts = [
-        sample if at == middle else boundaries_by_control(trial, counts, least, most)
+        sample if at == middle else ControlLines(trial, counts, least, most).boundaries()
         for at, (trial, counts) in enumerate(zip(trials, controls, strict=True))
     ]
     sampling = joint_sampling(trials)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from schemas.wire.faults import Fault, InvalidRequestError
+from service.analyses.design.nodes import PriorPanels
 from service.analyses.outcomes import Outcomes
 from service.handlers.sampling import LARGEST_COUNT, Sampling
 from service.inference.posterior import PosteriorDistribution
@@ -66,9 +67,13 @@ class Trial:
 
     outcomes: Outcomes
     rivals: list[Distribution]
+    panels: list[PriorPanels]
+    """The rivals' again, which studies of every size share."""
     threshold: float
     shortcut: Callable[[Sampling, Floats], Floats] | None = None
     """To log Bayes factors that are only sure to be on the right side of the thresholds, or else NaN."""
+    only: int = 0
+    """For two counts, 1 or −1 seeks that conclusion alone, and takes the other for no conclusion."""
     is_rough: bool = False
     """Critical outcomes are then only interpolated, which moves a chance by far less than half a normal score."""
 
@@ -85,14 +90,14 @@ class Trial:
             logs = self.shortcut(sampling, x)
             conclusions = (logs > math.log(self.threshold)) * 1 - (logs < -math.log(self.threshold))
             if len(rows := np.isnan(logs).nonzero()[0]):
-                in_full = Trial(Outcomes(sampling.take(rows)), self.rivals, self.threshold)
+                in_full = replace(self, outcomes=Outcomes(sampling.take(rows)), shortcut=None)
                 logs[rows], conclusions[rows] = in_full.judge(x[rows])
-            return logs, conclusions
+            return logs, self.sought(conclusions)
         verdict, lost = self._verdict(x)
         if lost.any():
             raise InvalidRequestError(Fault(("study",), TOO_ILL_CONDITIONED))
         log_factors = verdict.log_bayes_factor
-        return np.where(np.isnan(log_factors), 0, log_factors), verdict.conclusion(self.threshold)
+        return np.where(np.isnan(log_factors), 0, log_factors), self.sought(verdict.conclusion(self.threshold))
 
     def _without_lost_tails(self, grid: Floats) -> Floats:
         """Far past every prior, both marginal likelihoods are tiny and their ratio is lost to rounding.
@@ -116,12 +121,15 @@ class Trial:
         return grid[first : last + 1]
 
     @property
-    def _levels(self) -> list[float]:
-        return [-math.log(self.threshold), math.log(self.threshold)]
+    def levels(self) -> list[float]:
+        return [side * math.log(self.threshold) for side in (-1, 1) if side != -self.only]
+
+    def sought(self, conclusions: Indices) -> Indices:
+        return conclusions * (conclusions != -self.only) if self.only else conclusions
 
     def _curve(self, grid: Floats, resolution: float = 0.0) -> tuple[Curve, Floats]:
         """The log Bayes factor over the outcomes, and the outcomes at which it crosses a threshold."""
-        curve = explore(lambda x: self.judge(x)[0], grid, self._levels, resolution=resolution, is_rough=self.is_rough)
+        curve = explore(lambda x: self.judge(x)[0], grid, self.levels, resolution=resolution, is_rough=self.is_rough)
         return curve, np.array([crossing.x for crossing in curve.crossings])
 
     def require_spread(self, truths: Sequence[TrueDistribution]) -> None:
@@ -154,7 +162,7 @@ class Trial:
         locations, widths = np.array(self.outcomes.landmarks(self.rivals)).T
         if not (upper < LARGEST_COUNT or np.max(locations + widths) < LARGEST_COUNT / 1000):
             raise InvalidRequestError(Fault(("study",), _BEYOND_DOUBLES))
-        return Critical(roots, curve.bands(self._levels) - 1, lower, upper)
+        return Critical(roots, curve.bands(self.levels) - 1, lower, upper)
 
     def chances(self, truths: Sequence[TrueDistribution]) -> list[Floats]:
         """For a continuous outcome. Each is indexed by the conclusion: 0, 1 for the numerator, or −1."""
@@ -168,7 +176,7 @@ class Trial:
         details = (abs(roots[:, None] - locations) + np.where(widths > 0, widths, np.inf)).min(axis=1)
         if not np.all(np.spacing(abs(roots)) < 1e-7 * details):
             raise InvalidRequestError(Fault(("study",), _BEYOND_DOUBLES))
-        conclusions = curve.bands(self._levels) - 1
+        conclusions = curve.bands(self.levels) - 1
         if len(roots) and conclusions[0] == conclusions[-1]:
             # The two tails need not be told apart, and the far tails are the costly part.
             ranges = [(max(lower, roots[0]), min(upper, roots[-1])) for lower, upper in ranges]

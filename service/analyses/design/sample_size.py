@@ -158,9 +158,12 @@ def smallest_of_a_run(power: PowerBySize, conclusion: int, least: int, most: int
     raise OutOfReachError(most, chance(most))
 
 
-def start_of_a_run(power: Callable[[int], CountPower], conclusion: int, least: int, most: int, target: float) -> int:
+def start_of_a_run(
+    power: Callable[[int], CountPower], conclusion: int, least: int, most: int, target: float, guess: int
+) -> int:
     """For two counts, whose teeth mostly blur each other and have no edges to follow.
 
+    The search starts from `guess` if that falls far short.
     The size before the answer falls short. Earlier teeth are sought at a few sizes, as far back as one could reach.
     """
 
@@ -177,7 +180,7 @@ def start_of_a_run(power: Callable[[int], CountPower], conclusion: int, least: i
             start = _first_without(lambda size: not reaches(size), failed, most)
         return start
 
-    best = run_from(Search(chance, least, most, target).smallest())
+    best = run_from(Search(chance, guess if chance(guess) < target / 2 else least, most, target).smallest())
     earlier = max(least, best * 3 // 4)
     slope = (chance(best) - chance(earlier)) / max(best - earlier, 1)
     reach = min(power(best).jump / slope, best) if slope > 0 else best
