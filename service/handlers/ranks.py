@@ -34,8 +34,8 @@ _LARGEST_SHIFT = 12.0
 _ERROR = 3e-7
 """In the log likelihood, as it is interpolated from its table."""
 _SHIFTS_AT_ONCE = 20
-_STRETCH = 14.0
-"""The log is nearly a parabola, so the panels of its table can be this many times as wide as usual."""
+_STRETCH = 15.5
+"""The log is nearly a parabola, so its table has panels this many times as wide. The first spans the quick rule."""
 _WIDEST = 0.18
 """The largest width, in shifts, from which those panels are laid."""
 _NEGLIGIBLE = 20

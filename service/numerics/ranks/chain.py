@@ -38,17 +38,23 @@ _LOG_OF_ZERO = -1e200
 
 
 class _Density(NamedTuple):
-    """The last axes are for the shift, the panel and, in `values`, the node."""
+    """The last axes are for the shift and the panel. The nodes come first in `values`, so that loops are long."""
 
     values: Floats
     scales: Floats
 
+    def log_masses(self) -> Floats:
+        masses = _WEIGHTS @ abs(self.values).reshape(_SIZE, -1)
+        return np.log(masses + 1e-300).reshape(self.scales.shape) + self.scales
+
     def integrated(self) -> "_Density":
         """In units of a panel's width."""
-        ends = np.logaddexp.accumulate(np.log(abs(self.values) @ _WEIGHTS + 1e-300) + self.scales, axis=-1)
-        values = (self.values.reshape(-1, _SIZE) @ _INTEGRALS).reshape(self.values.shape)
-        values *= np.exp(self.scales - ends)[..., None]
-        values[..., 1:, :] += np.exp(-np.diff(ends))[..., None]
+        ends = np.logaddexp.accumulate(self.log_masses(), axis=-1)
+        values = (_INTEGRALS.T @ self.values.reshape(_SIZE, -1)).reshape(self.values.shape)
+        before = np.zeros(ends.shape)
+        before[..., 1:] = np.exp(ends[..., :-1] - ends[..., 1:])
+        values *= np.exp(self.scales - ends)
+        values += before
         return _Density(values, ends)
 
     def times(self, other: "_Density") -> "_Density":
@@ -56,8 +62,10 @@ class _Density(NamedTuple):
 
     @classmethod
     def of(cls, logs: Floats) -> "_Density":
-        scales = np.maximum(logs.max(axis=-1), _LOG_OF_ZERO)
-        return cls(np.exp(logs - scales[..., None]), scales)
+        """From logs with the nodes last."""
+        logs = np.ascontiguousarray(np.moveaxis(logs, -1, 0))
+        scales = np.maximum(logs.max(axis=0), _LOG_OF_ZERO)
+        return cls(np.exp(logs - scales), scales)
 
 
 class _Grid(NamedTuple):
@@ -132,7 +140,8 @@ class _Chain:
         taken = np.minimum(panels - old[:, :1], old.shape[1] - 1)
         lines = np.arange(len(panels))[:, None]
         density = _Density(
-            density.values[lines, taken], np.where(panels > old[:, -1:], _LOG_OF_ZERO, density.scales[lines, taken])
+            np.ascontiguousarray(density.values[:, lines, taken]),
+            np.where(panels > old[:, -1:], _LOG_OF_ZERO, density.scales[lines, taken]),
         )
         of_plus, of_minus = map(_Density.of, self.log_densities(grid))
         for plus, minus in zip(self.plus[blocks].tolist(), self.minus[blocks].tolist(), strict=True):
@@ -146,7 +155,7 @@ class _Chain:
 
     def large(self, density: _Density, old: _Grid, grid: _Grid, block: int) -> _Density:
         u, x, size = old.nodes, grid.nodes, self.ranking.sizes[block]
-        logs = np.log(np.maximum(density.values * _WEIGHTS, 1e-300)) + density.scales[..., None]
+        logs = np.log(np.maximum(np.moveaxis(density.values, 0, -1) * _WEIGHTS, 1e-300)) + density.scales[..., None]
         kinds = []
         for count, mean, log_density in zip(
             (self.plus[block], self.minus[block]), (self.shifts, -self.shifts), self.log_densities(grid), strict=True
@@ -188,24 +197,34 @@ class _Chain:
                 spend(CALL / 2 * self.ranking.sizes[stage].sum() + 25 * states.sum() * grid.panels.size)
                 density = self.small(density, old, grid, stage)
             old = grid
-        return log_sum_exp(np.log(abs(density.values) @ _WEIGHTS + 1e-300) + density.scales, axis=1)
+        return log_sum_exp(density.log_masses(), axis=1)
 
 
 def _tie(density: _Density, first: _Density, count: int, second: _Density, others: int) -> _Density:
     """Over every order of the two kinds. A state's line is the number of the first kind so far, from the least."""
-    states = _Density(density.values[None], density.scales[None])
+    states = _Density(density.values[:, None], density.scales[None])
     for done in range(count + others):
         integrals, least = states.integrated(), max(done - others, 0)
-        scales = np.full((2, len(integrals.scales) + 1, *first.scales.shape), 2 * _LOG_OF_ZERO)
-        scales[0, 1:], scales[1, :-1] = integrals.scales + first.scales, integrals.scales + second.scales
+        # The states that can still take one more of the first kind, and of the second.
+        rising, staying = min(len(integrals.scales), count - least), int(done >= others)
+        size = rising + 1 - staying
+        scales = np.full((2, size, *first.scales.shape), 2 * _LOG_OF_ZERO)
+        up, level = slice(1 - staying, None), slice(len(integrals.scales) - staying)
+        scales[0, up], scales[1, level] = (
+            integrals.scales[:rising] + first.scales,
+            integrals.scales[staying:] + second.scales,
+        )
         top = scales.max(axis=0)
-        shares = np.exp(np.maximum(scales - top, -600))[..., None]
-        values = np.zeros((*top.shape, _SIZE))
-        np.multiply(integrals.values * first.values, shares[0, 1:], out=values[1:])
-        values[:-1] += integrals.values * second.values * shares[1, :-1]
-        kept = slice(int(done >= others), min(done + 1, count) - least + 1)
-        states = _Density(values[kept], top[kept])
-    return _Density(states.values[0], states.scales[0])
+        shares = np.exp(np.maximum(scales - top, -600))
+        values = np.zeros((_SIZE, *top.shape))
+        np.multiply(integrals.values[:, :rising], first.values[:, None], out=values[:, up])
+        values *= shares[0]
+        rest = integrals.values[:, staying:]
+        rest *= second.values[:, None]
+        rest *= shares[1, level]
+        values[:, level] += rest
+        states = _Density(values, top)
+    return _Density(states.values[:, 0], states.scales[0])
 
 
 def log_chances(ranking: Ranking, shifts: Floats) -> Floats:
