@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 from scipy import optimize, special
@@ -57,7 +58,7 @@ class _Mixture:
         return self._weights * np.delete(self._totals, arms, axis=1).prod(axis=1) / self._whole
 
 
-def _over_centres(experiment: Experiment, largest_step: float) -> _Mixture:
+def _over_centres(experiment: Experiment, largest_step: Floats) -> _Mixture:
     lower, upper = experiment.centre_range()
     # A count's likelihood bends over a unit of log odds, unless the arms' spread smooths it.
     smooth = min(experiment.centre_peak.width, max(1, experiment.tau / math.sqrt(experiment.size)))
@@ -85,8 +86,14 @@ def _over_frequencies(experiment: Experiment) -> _Mixture:
 
 
 def _quantiles(below: Callable[[float], float], lower: float, upper: float, chances: Sequence[float]) -> Floats:
+    @cache
+    def score(x: float) -> float:
+        """Nearly a straight line, on which the search takes few steps."""
+        return float(special.ndtri(min(max(below(x), 1e-30), 1 - 1e-16)))
+
     def quantile(chance: float) -> float:
-        return float(optimize.brentq(lambda x: below(x) - chance, lower, upper, xtol=1e-12 * (upper - lower)))
+        wanted = special.ndtri(chance)
+        return float(optimize.brentq(lambda x: score(x) - wanted, lower, upper, xtol=1e-11 * (upper - lower)))
 
     return np.array([quantile(chance) for chance in chances])
 

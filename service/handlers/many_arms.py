@@ -21,11 +21,16 @@ from service.numerics.concave import find_peak
 from service.numerics.log_value import LogValue, rounded, rounding_error
 from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import integrate
+from service.numerics.trapezoid import even_nodes, log_trapezoid
 
 _SDS = math.sqrt(2 * DEPTH)
 """How far a normal density goes before it has fallen by `DEPTH`."""
 _HALVINGS = 12
 """Bisection steps, in the search for the ends of an arm's range."""
+_RULES = ((9.0, 36), (15.0, 90))
+"""How many widths the centre is followed for, and on how many nodes. The second is for small counts."""
+_ERROR_OF_A_RULE = 2e-12
+_ARMS_AT_ONCE = 2**12
 _FREQUENCIES_AT_ONCE = 32
 # Through `rounding_error`, this allows 2e-11 for the error of each arm's own integral.
 _INNER_CONDITION = 2e4
@@ -59,8 +64,9 @@ class Experiment:
     mean: Floats
     sd: Floats
     scale: Floats
+    """One number, or a line for each of many where only the centre's density is wanted."""
 
-    def with_scale(self, scale: float) -> Self:
+    def with_scale(self, scale: Floats) -> Self:
         return replace(self, scale=scale)
 
     @property
@@ -68,12 +74,12 @@ class Experiment:
         return len(self.arms.trials)
 
     @property
-    def tau(self) -> float:
-        return float(self.scale) / math.sqrt(2)
+    def tau(self) -> Floats:
+        return self.scale / math.sqrt(2)
 
     @property
-    def centre_variance(self) -> float:
-        return float(self.sd**2 - self.scale**2 / (2 * self.size))
+    def centre_variance(self) -> Floats:
+        return self.sd**2 - self.scale**2 / (2 * self.size)
 
     @property
     def _condition(self) -> float:
@@ -88,7 +94,28 @@ class Experiment:
         baseline = Baseline(each, (0.0,) * self.size, np.float64(self.mean), np.float64(self.sd))
         return rounded(baseline.log_integral(np.array([self._pooled]), self._condition), self._condition)
 
-    def log_marginal(self) -> LogValue:
+    def log_marginals(self, scales: Floats) -> LogValue:
+        value = np.full(len(scales), np.nan)
+        for widths, size in _RULES:
+            (rows,) = (np.isnan(value) & (self.with_scale(scales).centre_variance > 0)).nonzero()
+            step = _ARMS_AT_ONCE // (size * self.size) + 1
+            for block in (rows[start : start + step] for start in range(0, len(rows), step)):
+                value[block] = self.with_scale(scales[block, None])._by_even_centres(widths, size)
+        error = _ERROR_OF_A_RULE + rounding_error(value, self._condition)
+        for row in np.isnan(value).nonzero()[0]:
+            value[row], error[row] = self.with_scale(scales[row])._log_marginal()
+        return LogValue(value, error)
+
+    def _by_even_centres(self, widths: float, size: int) -> Floats:
+        """NaN where the rule falls short. The centre's log density is concave, so it only falls beyond the ends."""
+        centre, width = self.centre_peak
+        centres, step = even_nodes((centre - widths * width)[:, 0], (centre + widths * width)[:, 0], size)
+        logs = self.log_centre_density(Points.at(centres))
+        has_fallen = logs[:, [0, -1]].max(axis=1) < logs.max(axis=1) - DEPTH
+        total, is_resolved = log_trapezoid(logs, step)
+        return np.where(has_fallen & is_resolved, total, np.nan)
+
+    def _log_marginal(self) -> LogValue:
         if self.centre_variance <= 0:
             return self._by_frequencies()
 
@@ -100,9 +127,9 @@ class Experiment:
 
     def _given(self, centres: Floats) -> tuple[Baseline, Floats]:
         """With a guess at each mode. The last axis is the arm's."""
-        centres, arms = np.asarray(centres)[..., None], self.arms
-        start = centres + (arms.peak - centres) * self.tau**2 / (self.tau**2 + arms.variance)
-        return Baseline((arms,), (0.0,), centres, np.float64(self.tau)), start
+        centres, tau, arms = np.asarray(centres)[..., None], np.asarray(self.tau)[..., None], self.arms
+        start = centres + (arms.peak - centres) * tau**2 / (tau**2 + arms.variance)
+        return Baseline((arms,), (0.0,), centres, tau), start
 
     def _modes(self, centres: Floats) -> tuple[Baseline, Floats, Floats]:
         given, start = self._given(centres)
@@ -116,7 +143,7 @@ class Experiment:
     def log_centre_density(self, points: Points) -> Floats:
         """Jointly with the data."""
         variance = self.centre_variance
-        prior = -(points.minus(self.mean) ** 2 / variance + math.log(2 * math.pi * variance)) / 2
+        prior = -(points.minus(self.mean) ** 2 / variance + np.log(2 * math.pi * variance)) / 2
         return prior + self._log_arms(points.value)
 
     @cached_property
@@ -124,17 +151,18 @@ class Experiment:
         """With each arm at its mode, which is near enough to place nodes."""
 
         def derivatives(centres: Floats) -> tuple[Floats, Floats]:
-            _, mode, curvature = self._modes(centres)
+            given, mode, curvature = self._modes(centres)
             slope, bend = self.arms.derivatives(mode)
             # A last Newton step on each mode, without which a steep likelihood's slope would be far off.
-            slope = (slope + bend * (mode - centres[:, None])) / (curvature * self.tau**2)
+            slope = (slope + bend * (mode - given.mean)) / (curvature * given.sd**2)
             return (
-                slope.sum(axis=1) + (self.mean - centres) / self.centre_variance,
-                (bend / (curvature * self.tau**2)).sum(axis=1) + 1 / self.centre_variance,
+                slope.sum(axis=-1) + (self.mean - centres) / self.centre_variance,
+                (bend / (curvature * given.sd**2)).sum(axis=-1) + 1 / self.centre_variance,
             )
 
-        centre, _, curvature = find_peak(derivatives, np.array([self._pooled]), lambda: (-200.0, 200.0))
-        return Landmark(centre[0], curvature[0] ** -0.5)
+        start = np.full(np.shape(self.scale), self._pooled)
+        centre, _, curvature = find_peak(derivatives, start, lambda: (-200.0, 200.0))
+        return Landmark(centre[()], curvature**-0.5)
 
     def centre_range(self) -> tuple[float, float]:
         """Outside it, the centre's density is negligible."""

@@ -42,7 +42,7 @@ class ProportionsModel(Model[FixedCandidate]):
 
     def _log_marginals_at(self, hypotheses: Sequence[FixedCandidate], scales: Floats) -> LogValue:
         null = self.experiment.log_marginal_if_equal()
-        apart = stacked([self.experiment.with_scale(scale).log_marginal() for scale in scales])
+        apart = self.experiment.log_marginals(scales)
         return stacked([null if each.is_null else apart for each in hypotheses])
 
     def sensitivity(self, hypotheses: Sequence[FixedCandidate], variation: Variation) -> Sensitivity:

@@ -3,12 +3,15 @@
 import numpy as np
 import pytest
 
+from service.handlers.log_odds import Arm
+from service.handlers.many_arms import Experiment
 from service.handlers.random_effects import AtMeanEffect, MeanEffect, OverMeanEffect, Studies
 from service.handlers.risk_difference import RiskDifference
 from service.handlers.welch import Welch
 from service.inference.marginal import log_marginal_by_quadrature, log_marginal_of_part
 from service.inference.posterior import PosteriorDistribution
 from service.inference.tabulated import Tabulated
+from service.numerics.log_value import stacked
 from service.numerics.points import Points
 from service.priors.distribution import Density, Distribution
 from service.priors.location_scale import Normal, StudentT, Uniform
@@ -137,3 +140,11 @@ def test_the_likelihoods_that_are_fitted_have_one_peak(rng):
     peak, width = (each[:, None] for each in groups.landmarks()[0])
     values = np.hstack([peak * np.linspace(0, 2, 20), peak + width * np.linspace(-12, 12, 20)])
     assert deepest_dip(groups, np.sort(values)) < 1e-9
+
+
+@pytest.mark.parametrize("most", [3, 30, 1e6])
+def test_many_scales_of_several_arms_agree_with_the_integrator(rng, most):
+    successes = np.floor(spread(rng, most / 4, most, 4))
+    experiment, scales = Experiment(Arm.of(successes, np.full(4, 5.0 * most)), 0.0, 2.0, 1.0), spread(rng, 0.01, 8, 8)
+    alone = stacked([experiment.with_scale(scale)._log_marginal() for scale in scales])
+    assert_agree(experiment.log_marginals(scales), alone)
