@@ -218,6 +218,7 @@ def _by_sobol_points(
         # At best, the error falls in proportion to the points.
         is_hopeless = 50 * CALL + work * min(max(2, error / tolerance), 30) > most_work
         if integrand.lattice.scales > 1:
+            # Go on only for a scale that more points can still settle.
             is_hopeless |= not np.any(
                 (result.error > tolerance) & (result.error * average.count < tolerance * _MOST_SHARED_POINTS)
             )
@@ -230,10 +231,12 @@ def _integrate(integrand: Integrand, tolerance: float, least: int = 0) -> _Integ
     """The error may be above the tolerance, where that is out of reach."""
     equations, goal = integrand.fit.equations, 0.97 * tolerance
     whole = min(integrand.cost_of_a_sweep(), integrand.cost_of_every_point())
-    if whole < _SMALL_LATTICE * len(_anchors(equations, integrand.scales)) or len(equations.sizes) == 1:
+    anchors = len(_anchors(equations, integrand.scales))
+    if whole < _SMALL_LATTICE * anchors or len(equations.sizes) == 1:
         found = _by_lattice(integrand, goal)
     elif _may_hide_modes(integrand):
-        if whole > _MOST_WORK:
+        # With a region, each anchor keeps its own table of the lattice.
+        if whole * (anchors if integrand.region else 1) > _MOST_WORK:
             nothing = np.empty((0, len(equations.sizes)), dtype=int)
             unknown = LogValue(*np.outer([math.nan, math.inf], np.ones(integrand.lattice.scales)))
             return _Integral(unknown, nothing, lambda: (nothing, np.empty(0)))
@@ -259,10 +262,11 @@ def log_bayes_factor(fit: Fit, scales: Scales, tolerance: float, region: Region 
         halves = np.array_split(np.arange(scales.size), 2)
         return LogValue(*np.hstack([log_bayes_factor(fit, scales.take(half), tolerance, region) for half in halves]))
     value, error = _integrate(Integrand(fit, scales, lattice_error(fit.equations), region), tolerance).total
-    for at in np.flatnonzero(~(error <= tolerance))[:, None] if scales.size > 1 else ():
-        value[at], error[at] = log_bayes_factor(fit, scales.take(at), tolerance, region)
-        if not error[at] < np.inf:
-            break
+    if scales.size > 1:
+        for at in np.argwhere(~(error <= tolerance)):
+            value[at], error[at] = log_bayes_factor(fit, scales.take(at), tolerance, region)
+            if not error[at] < np.inf:
+                break
     return LogValue(value, error)
 
 

@@ -33,6 +33,7 @@ _ZOOM = 6
 _LARGEST_STEP = 2.0
 _VALUES_AT_ONCE = 2**15
 _MOST_VALUES = 2**21
+_MOST_RESULTS = 2**15
 _MOST_PEAKS = 4
 """Models and scales share a grid unless it is this many times as long as one of them needs."""
 _MOST_FALL = 250
@@ -197,7 +198,9 @@ class _Table:
             for term in stratum.terms
             if np.size(term.stretch) > 1
         )
-        return self.scales > 1 and (max(falls, default=0) > _MOST_FALL or len(self.models) * self.scales > 2**15)
+        return self.scales > 1 and (
+            max(falls, default=0) > _MOST_FALL or len(self.models) * self.scales > _MOST_RESULTS
+        )
 
     def _halves_of_scales(self) -> list["_Table"]:
         def part(line: Line, half: slice) -> Line:
@@ -242,6 +245,7 @@ class _Table:
             for axis, is_live, at, shape in zip(axes, are_live, centres, shapes, strict=True)
         ]
 
+        # A grid that is too large, or mostly other models' and scales' peaks, is divided among them.
         sizes = [len(each) * len(axis.nodes) for each, axis in zip(heights[1:], refined[1:], strict=True)]
         is_large = max([len(self.models), *sizes]) * len(refined[0].nodes) * self.scales > _MOST_VALUES
         if is_large or are_live[0].sum() > _MOST_PEAKS * ((room > 0).sum(axis=1).max() + 2):
