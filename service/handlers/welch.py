@@ -154,8 +154,8 @@ class Welch(Likelihood):
     def log_likelihood(self, points: Points) -> Floats:
         shape = np.broadcast_shapes(np.shape(points.value), np.shape(self.t))
         # The δ's on a line of a column of data sets share their u's.
-        lines = shape[-1] if np.shape(self.t)[-1:] == (1,) else 1
-        each = flattened(self, np.shape(self.t) if lines > 1 else shape)
+        lines = max(shape[-1], 1) if np.shape(self.t)[-1:] == (1,) else 1
+        each = flattened(self, (*shape[:-1], 1) if lines > 1 else shape)
         delta = np.broadcast_to(points.value, shape).reshape(-1, lines).T
         is_null = not np.ndim(points.value) and points.value == 0
 

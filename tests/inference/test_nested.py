@@ -128,6 +128,12 @@ def test_welchs_trapezoid_rule_agrees_with_the_integrator(rng):
     assert likelihood.log_likelihood(Points.at(delta)) == pytest.approx(likelihood._by_integrator(delta), abs=4e-11)
 
 
+@pytest.mark.parametrize("shape", [(1,), (4,), (3, 4)])
+def test_a_lone_row_of_welchs_test_takes_points_of_any_shape(rng, shape):
+    row, points = welch_tests(rng, 1), Points.at(rng.normal(size=shape))
+    assert row.log_likelihood(points) == pytest.approx(row.take(0).log_likelihood(points), abs=1e-10)
+
+
 def test_the_likelihoods_that_are_fitted_have_one_peak(rng):
     def deepest_dip(likelihood, values):
         logs = likelihood.take((slice(None), None)).log_likelihood(Points.at(values))
