@@ -94,8 +94,14 @@ class BinomialSampling(OneCountSampling):
     def size(self) -> Floats:
         return self.upper
 
+    def resized(self, size: Floats) -> "BinomialSampling":
+        return BinomialSampling(size)
+
     def stabilised(self, value: Floats) -> Floats:
         return 2 * np.arcsin(np.sqrt(np.clip(value, 0, 1)))
+
+    def unstabilised(self, place: Floats) -> Floats:
+        return np.sin(np.clip(place, 0, np.pi) / 2) ** 2
 
     def log_ways(self, count: Floats) -> Floats:
         return -special.betaln(count + 1, self.upper - count + 1) - np.log1p(self.upper)

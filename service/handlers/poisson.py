@@ -71,8 +71,14 @@ class PoissonSampling(OneCountSampling):
     def size(self) -> Floats:
         return self.exposure
 
+    def resized(self, size: Floats) -> "PoissonSampling":
+        return PoissonSampling(size)
+
     def stabilised(self, value: Floats) -> Floats:
         return 2 * np.sqrt(np.maximum(value, 0))
+
+    def unstabilised(self, place: Floats) -> Floats:
+        return np.maximum(place, 0) ** 2 / 4
 
     def log_ways(self, count: Floats) -> Floats:
         return count * np.log(self.exposure) - special.gammaln(count + 1)

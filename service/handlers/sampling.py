@@ -29,8 +29,6 @@ class Sampling(Rows, ABC):
     """Whether the outcome is a whole number, as in a `CountSampling`."""
     has_control_count: ClassVar[bool] = False
     """Whether the outcome is judged beside a control group's count, which varies too."""
-    is_t_statistic: ClassVar[bool] = False
-    """Whether the outcome is a t, whose distribution can be carried from look to look."""
 
     @property
     def farthest_values(self) -> tuple[Floats, Floats]:
@@ -87,11 +85,18 @@ class OneCountSampling(CountSampling):
     @property
     @abstractmethod
     def size(self) -> Floats:
-        """The one field: the count is about this times the parameter."""
+        """The count is about this times the parameter."""
+
+    @abstractmethod
+    def resized(self, size: Floats) -> "OneCountSampling": ...
 
     @abstractmethod
     def stabilised(self, value: Floats) -> Floats:
         """The parameter on a scale where its standard error is 1 / √size."""
+
+    @abstractmethod
+    def unstabilised(self, place: Floats) -> Floats:
+        """The inverse. A place beyond the parameter's range counts as its end."""
 
     @abstractmethod
     def log_ways(self, count: Floats) -> Floats: ...

@@ -78,7 +78,6 @@ class TSampling(Sampling):
     effective_n: Floats
     lower, upper = -1e30, 1e30
     streams = 2
-    is_t_statistic = True
 
     @property
     def farthest_values(self) -> tuple[Floats, Floats]:

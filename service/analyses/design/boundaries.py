@@ -41,6 +41,11 @@ class Boundaries(NamedTuple):
         found.critical[places], found.steps[places] = critical, steps
         return found
 
+    @property
+    def bands(self) -> Indices:
+        """The conclusions before the first critical outcome, and after each."""
+        return np.cumsum(np.column_stack([self.first, self.steps]), axis=1)
+
     def conclusions(self, lines: Indices, outcomes: Floats) -> Indices:
         found = np.broadcast_to(self.first[lines], outcomes.shape).copy()
         for critical, steps in zip(self.critical.T, self.steps.T, strict=True):

@@ -57,8 +57,10 @@ class ControlLines:
 
     def _beyond(self, rates: Floats, scores: Floats) -> Floats:
         """The treatment's counts so many standard errors below the first rate, and so many above the second."""
-        trials, angles = self._sampling.upper, self._sampling.treatment.stabilised(rates)
-        return trials * np.sin(np.clip(angles + scores[..., None] * _SIDES / np.sqrt(trials), 0, np.pi) / 2) ** 2
+        group = self._sampling.treatment
+        return group.size * group.unstabilised(
+            group.stabilised(rates) + scores[..., None] * _SIDES / np.sqrt(group.size)
+        )
 
     def _room(self, controls: Floats) -> Floats:
         """How many standard errors the treatment can stray beside these counts, with any chance to speak of."""

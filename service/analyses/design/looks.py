@@ -1,19 +1,20 @@
 """A study that stops at the first look with compelling evidence: critical outcomes first, and then the chances."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 from scipy import special
 
 from service.analyses.design.boundaries import POINTS_IN_A_PANEL, Boundaries, find_boundaries
 from service.analyses.design.control_lines import ControlLines
+from service.analyses.design.count_recursion import Look, carried_count_chances
 from service.analyses.design.power import Trial, TrueDistribution, joint_sampling
 from service.analyses.design.recursion import carried_chances
 from service.analyses.design.two_counts import control_counts
 from service.analyses.outcomes import Outcomes
 from service.handlers.sampling import Sampling
+from service.handlers.two_proportions import TwoProportionsSampling
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import Items, first_of, spend
 from service.numerics.paths import Noise
@@ -28,8 +29,8 @@ _DIMENSIONS_AT_ONCE = 32
 """Sobol points are kept for each number of dimensions, so few numbers are used."""
 _SHARES = special.ndtr(np.linspace(-4.5, 4.5, 91))
 
-_Lines: TypeAlias = Callable[[Noise], Indices]
-"""Which line of the boundaries judges each path at each look."""
+_NEGLIGIBLE = 1e-5
+"""A control's count is taken for the nearest likelier one if its chance is below this share of the likeliest's."""
 
 
 def stopping_chances(trials: Sequence[Trial], truths: Sequence[TrueDistribution]) -> Floats:
@@ -37,21 +38,19 @@ def stopping_chances(trials: Sequence[Trial], truths: Sequence[TrueDistribution]
     sampling = joint_sampling(trials)
     extremes = np.array([truth.extremes for truth in truths])
     trials[-1].require_spread(truths)
-    find = _boundaries_of_two_counts if sampling.has_control_count else _boundaries
-    boundaries, lines_of = find(trials, extremes.min(), extremes.max())
-    chances = np.full((len(truths), len(trials), 3), np.nan)
-    if sampling.is_t_statistic:
-        chances = carried_chances(sampling, trials, boundaries, truths)
-    (left,) = np.isnan(chances).any(axis=(1, 2)).nonzero()
-    if len(left):
-        chances[left] = _along_paths(sampling, len(trials), boundaries, lines_of, [truths[at] for at in left])
+    find = _looks_of_two_counts if sampling.has_control_count else _looks
+    looks = find(trials, extremes.min(), extremes.max())
+    boundaries = Boundaries.joined([look.boundaries for look in looks])
+    chances = carried_count_chances(looks, truths) if sampling.is_count else carried_chances(trials, boundaries, truths)
+    if left := [at for at, each in enumerate(chances) if np.isnan(each).any()]:
+        chances[left] = _along_paths(sampling, looks, boundaries, [truths[at] for at in left])
     return chances
 
 
 def _along_paths(
-    sampling: Sampling, count: int, boundaries: Boundaries, lines_of: _Lines, truths: Sequence[TrueDistribution]
+    sampling: Sampling, looks: Sequence[Look], boundaries: Boundaries, truths: Sequence[TrueDistribution]
 ) -> Floats:
-    tables = [_quantile_table(truth) for truth in truths]
+    tables, count = [_quantile_table(truth) for truth in truths], len(looks)
     used = 1 + sampling.streams * count
     dimensions = -(-used // _DIMENSIONS_AT_ONCE) * _DIMENSIONS_AT_ONCE
     tallies, done = np.zeros((len(truths), REPLICATES, count, 3)), np.zeros(len(truths), int)
@@ -59,7 +58,7 @@ def _along_paths(
     for start in range(0, _MOST, _BLOCK):
         uniforms = replicated_uniforms(start, start + _BLOCK, dimensions).T[:used]
         noise = Noise(uniforms[1:], sampling.streams)
-        outcomes_at, lines = sampling.paths(noise), lines_of(noise)
+        outcomes_at, lines = sampling.paths(noise), _lines(sampling, looks, noise)
         for at in going:
             spend(len(replicate) * count * (2 + boundaries.steps.shape[1] / 2))
             shares, values = tables[at]
@@ -95,28 +94,29 @@ def _quantile_table(truth: TrueDistribution) -> tuple[Floats, Floats]:
     return np.maximum.accumulate(truth.distribution.cdf(values)), values
 
 
-def _boundaries(trials: Sequence[Trial], least: Floats, most: Floats) -> tuple[Boundaries, _Lines]:
+def _looks(trials: Sequence[Trial], least: Floats, most: Floats) -> list[Look]:
     grids = [trial.grid(*trial.outcomes.range_of(least, most), POINTS_IN_A_PANEL) for trial in trials]
-    together = replace(trials[0], outcomes=Outcomes(joint_sampling(trials)))
-    return find_boundaries(together, grids), lambda _: np.arange(len(trials))[:, None]
+    found = find_boundaries(replace(trials[0], outcomes=Outcomes(joint_sampling(trials))), grids)
+    return [Look(trial, found.take([at])) for at, trial in enumerate(trials)]
 
 
-def _boundaries_of_two_counts(trials: Sequence[Trial], least: Floats, most: Floats) -> tuple[Boundaries, _Lines]:
-    controls = [control_counts(trial)[0] for trial in trials]
+def _looks_of_two_counts(trials: Sequence[Trial], least: Floats, most: Floats) -> list[Look]:
+    def look(trial: Trial) -> Look:
+        controls, chances = control_counts(trial, _NEGLIGIBLE)
+        return Look(trial, ControlLines(trial, controls, least, most).boundaries(), controls, chances)
+
     # The middle look shows at once whether all of them can fit.
     middle = len(trials) // 2
     with first_of(Items("looks", len(trials), "looks"), 1):
-        sample = ControlLines(trials[middle], controls[middle], least, most).boundaries()
-    parts = [
-        sample if at == middle else ControlLines(trial, counts, least, most).boundaries()
-        for at, (trial, counts) in enumerate(zip(trials, controls, strict=True))
-    ]
-    sampling = joint_sampling(trials)
-    fewest, lengths = np.array([(counts[0], len(counts)) for counts in controls], int).T[:, :, None]
-    starts = np.cumsum(lengths, axis=0) - lengths
+        sample = look(trials[middle])
+    return [sample if at == middle else look(trial) for at, trial in enumerate(trials)]
 
-    def lines_of(noise: Noise) -> Indices:
-        counts = sampling.control.paths(noise)(sampling.control_rate[:1]).astype(int)
-        return starts + np.clip(counts - fewest, 0, lengths - 1)
 
-    return Boundaries.joined(parts), lines_of
+def _lines(sampling: Sampling, looks: Sequence[Look], noise: Noise) -> Indices:
+    """Which line of the joined boundaries judges each path at each look."""
+    if not isinstance(sampling, TwoProportionsSampling):
+        return np.arange(len(looks))[:, None]
+    ranges = [(look.controls[0], len(look.controls)) for look in looks if look.controls is not None]
+    fewest, lengths = np.array(ranges, int).T[:, :, None]
+    counts = sampling.control.paths(noise)(sampling.control_rate[:1]).astype(int)
+    return np.cumsum(lengths, axis=0) - lengths + np.clip(counts - fewest, 0, lengths - 1)

@@ -1,6 +1,7 @@
-"""A quick way for a t test's looks: carry, from look to look, the chance of having come so far.
+"""A quick way for the looks of a t or an r: carry, from look to look, the chance of having come so far.
 
 Given t at one look, the earlier ones do not depend on the effect. So one recursion serves every truth.
+An r is carried as the t of a regression's slope, whose effective size is the predictor's sum of squares.
 """
 
 from collections.abc import Sequence
@@ -10,10 +11,10 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from service.analyses.design.boundaries import Boundaries
-from service.analyses.design.power import Trial, TrueDistribution
+from service.analyses.design.power import Trial, TrueDistribution, joint_sampling
 from service.analyses.design.t_steps import StepBack
 from service.analyses.outcomes import Outcomes
-from service.handlers.t_statistic import TSampling
+from service.handlers.correlation import CorrelationSampling
 from service.numerics.arrays import Floats
 from service.numerics.points import Points
 
@@ -23,30 +24,39 @@ _TO_CELLS = legendre.legvander((_CELLS[1:] + _CELLS[:-1]) / 2, 7) @ np.linalg.in
 """From a panel's values at its nodes to those in the middle of its cells."""
 _SDS_IN_A_PANEL, _REACH = 4, 5
 _MOST_PANELS = 80
-_LARGEST_LOSS = 5e-4
+LARGEST_LOSS = 5e-4
 """A quarter of the error that is promised."""
 
 
-def carried_chances(
-    sampling: TSampling, trials: Sequence[Trial], boundaries: Boundaries, truths: Sequence[TrueDistribution]
-) -> Floats:
+def carried_chances(trials: Sequence[Trial], boundaries: Boundaries, truths: Sequence[TrueDistribution]) -> Floats:
     """By truth, look and conclusion. NaN for a truth whose chances do not add up to 1, as with very small samples."""
     count, chances = len(trials), np.zeros((len(truths), len(trials), 3))
     extremes = np.array([truth.extremes for truth in truths])
-    sds = np.sqrt(np.diff(sampling.effective_n) / sampling.effective_n[1:])
+    sampling = joint_sampling(trials)
+    is_r = isinstance(sampling, CorrelationSampling)
+    if is_r:
+        df = sampling.n - 2
+        steps = [StepBack.of_slopes(*pair) for pair in pairwise(df.tolist())]
+    else:
+        df, sds = sampling.df, np.sqrt(np.diff(sampling.effective_n) / sampling.effective_n[1:])
+        steps = [StepBack(*pair, sd[None], np.ones(1)) for pair, sd in zip(pairwise(df.tolist()), sds, strict=True)]
+
+    def t_of(outcome: Floats, look: int) -> Floats:
+        return np.sqrt(df[look]) * np.sinh(np.arctanh(outcome)) if is_r else outcome
+
     reached, found = (-np.inf, np.inf), []
     earlier = np.empty((3, 0))
     for look, trial in enumerate(trials):
-        least, most = trial.outcomes.range_of(extremes.min(), extremes.max())
-        critical = boundaries.critical[look, boundaries.steps[look] != 0]
+        least, most = t_of(np.array(trial.outcomes.range_of(extremes.min(), extremes.max())), look)
+        critical = t_of(boundaries.critical[look, boundaries.steps[look] != 0], look)
         cuts = np.unique(np.clip([-np.inf, *critical, np.inf], max(least, reached[0]), min(most, reached[1])))
-        conclusions = boundaries.conclusions(look, (cuts[1:] + cuts[:-1]) / 2)
+        conclusions = boundaries.take([look]).bands[0, critical.searchsorted(cuts[:-1], side="right")]
         # The first look's own chances are those of a fixed design, so there only what goes on is needed.
         stretches = [(*ends, each) for ends, each in zip(pairwise(cuts), conclusions, strict=True) if look or not each]
-        widest = _SDS_IN_A_PANEL * sds[max(look - 1, 0) : look + 1].min()
+        widest = _SDS_IN_A_PANEL * min(each.narrow_sd for each in steps[max(look - 1, 0) : look + 1])
         if not stretches or sum(upper - lower for lower, upper, _ in stretches) > _MOST_PANELS * widest:
             return chances + np.nan
-        step = StepBack(sampling.df[look - 1], sampling.df[look], sds[look - 1]) if look else None
+        step = steps[look - 1] if look else None
         # A step of a few subjects can take t only so far, and there the chance of having passed ends in a corner.
         finest = widest if step is None or step.is_smooth(cuts).all() else widest / 4
         rules = [_rule(lower, upper, each, finest if each else widest) for lower, upper, each in stretches]
@@ -59,12 +69,15 @@ def carried_chances(
         if not earlier.size:
             break
         if look < count - 1:
-            ends = earlier[0, [0, -1]]
-            spread = sds[look] * np.sqrt(1 + ends**2 / sampling.df[look])
-            reached = (ends + _REACH * spread * [-1, 1]) / np.sqrt(1 - sds[look] ** 2)
+            ends, sd = earlier[0, [0, -1]], steps[look].wide_sd
+            spread = sd * np.sqrt(1 + ends**2 / df[look])
+            reached = (ends + _REACH * spread * [-1, 1]) / np.sqrt(1 - sd**2)
 
     t, weights, cells = np.concatenate(found, axis=1)
     cells = cells.astype(int)
+    if is_r:
+        length = np.sqrt(df[cells // 3] + t * t)
+        t, weights = t / length, weights * df[cells // 3] / length**3
     is_end = (cells % 3 != 0) | (cells // 3 == count - 1)
     outcomes = Outcomes(sampling.take(cells[is_end] // 3))
     logs = outcomes.log_predictions([truth.prior for truth in truths], Points.at(t[is_end])).value
@@ -72,7 +85,7 @@ def carried_chances(
         by_look[:] = np.bincount(cells[is_end], weights[is_end] * np.exp(log_density), 3 * count).reshape(count, 3)
         by_look[0, 1:] = at_first[1:]
         total = by_look.sum()
-        by_look /= total if abs(total - 1) < _LARGEST_LOSS else np.nan
+        by_look /= total if abs(total - 1) < LARGEST_LOSS else np.nan
     return chances
 
 
