@@ -4,6 +4,7 @@ Given t at one look, the earlier ones do not depend on the effect. So one recurs
 An r is carried as the t of a regression's slope, whose effective size is the predictor's sum of squares.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -24,6 +25,7 @@ _TO_CELLS = legendre.legvander((_CELLS[1:] + _CELLS[:-1]) / 2, 7) @ np.linalg.in
 """From a panel's values at its nodes to those in the middle of its cells."""
 _SDS_IN_A_PANEL, _REACH = 4, 5
 _MOST_PANELS = 80
+_BEND = 2
 LARGEST_LOSS = 5e-4
 """A quarter of the error that is promised."""
 
@@ -54,12 +56,14 @@ def carried_chances(trials: Sequence[Trial], boundaries: Boundaries, truths: Seq
         # The first look's own chances are those of a fixed design, so there only what goes on is needed.
         stretches = [(*ends, each) for ends, each in zip(pairwise(cuts), conclusions, strict=True) if look or not each]
         widest = _SDS_IN_A_PANEL * min(each.narrow_sd for each in steps[max(look - 1, 0) : look + 1])
-        if not stretches or sum(upper - lower for lower, upper, _ in stretches) > _MOST_PANELS * widest:
+        unit = np.sqrt(_BEND * df[look])
+        length = sum(unit * np.diff(np.arcsinh([lower / unit, upper / unit]))[0] for lower, upper, _ in stretches)
+        if not stretches or not length <= _MOST_PANELS * widest:
             return chances + np.nan
         step = steps[look - 1] if look else None
         # A step of a few subjects can take t only so far, and there the chance of having passed ends in a corner.
         finest = widest if step is None or step.is_smooth(cuts).all() else widest / 4
-        rules = [_rule(lower, upper, each, finest if each else widest) for lower, upper, each in stretches]
+        rules = [_rule(lower, upper, each, finest if each else widest, unit) for lower, upper, each in stretches]
         t, weights, conclusion = np.concatenate(rules, axis=1)
         passed = np.ones(len(t))
         if step:
@@ -102,9 +106,11 @@ def _chance_of_passing(step: StepBack, later: Floats, earlier: Floats) -> Floats
     return chances
 
 
-def _rule(lower: float, upper: float, conclusion: int, widest: float) -> Floats:
-    """Lines of nodes, weights and their conclusion."""
-    panels = int((upper - lower) / widest) + 1
-    half = (upper - lower) / panels / 2
-    nodes = lower + half * np.add.outer(2 * np.arange(panels) + 1, _NODES).ravel()
-    return np.array([nodes, np.tile(half * _WEIGHTS, panels), np.full(len(nodes), conclusion)])
+def _rule(lower: float, upper: float, conclusion: int, widest: float, unit: float) -> Floats:
+    """Lines of nodes, weights and their conclusion. Beyond `unit`, panels widen in proportion to t, as steps do."""
+    first, last = math.asinh(lower / unit), math.asinh(upper / unit)
+    panels = int((last - first) * unit / widest) + 1
+    edges = unit * np.sinh(first + (last - first) / panels * np.arange(panels + 1))[:, None]
+    half = (edges[1:] - edges[:-1]) / 2
+    nodes = (edges[:-1] + half * (1 + _NODES)).ravel()
+    return np.array([nodes, (half * _WEIGHTS).ravel(), np.full(len(nodes), conclusion)])
