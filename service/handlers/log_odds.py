@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from service.inference.likelihood import Likelihood
-from service.numerics.arrays import Floats, Indices, Rows, flattened, sum_lines
+from service.numerics.arrays import Floats, Indices, Rows, either, flattened, sum_lines
 from service.numerics.budget import CALL, spend
 from service.numerics.concave import find_peak
 from service.numerics.points import Landmark, Points
@@ -128,6 +128,8 @@ class Baseline(Rows):
         result = self.log_integrand(mode) + self._log_area(mode, slope, curvature)
 
         is_hard = np.isnan(result)
+        if not np.ndim(result):
+            return self.log_integral(np.atleast_1d(start), condition)[0] if is_hard else result
         if is_hard.any():
             rest, middle = flattened(self, result.shape).take(is_hard.ravel()), mode[is_hard]
 
@@ -148,7 +150,7 @@ class Baseline(Rows):
         """Relative to the height at the mode, by the trapezoid rule. NaN where that takes too many nodes."""
         reach = np.minimum(reach_of(np.maximum(curvature - self.sd**-2, 1e-300)), (2 * DEPTH) ** 0.5 * self.sd)
         step = step_for(curvature)
-        wanted = np.where((reach < 300) & (slope * slope < 0.01 * curvature), reach / step, np.inf).ravel()
+        wanted = np.ravel(either((reach < 300) & (slope * slope < 0.01 * curvature), reach / step, np.inf))
         terms = [slope, -0.5 * (step / self.sd) ** 2]
         for arm, shift in zip(self.arms, self.shifts, strict=True):
             log_odds = mode + shift

@@ -14,10 +14,10 @@ from service.handlers.model import refuse
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.risk_difference import RiskDifference
 from service.handlers.sampling import CountSampling, Paths, Sampling
-from service.handlers.two_arms import log_mean_of_two_arms
+from service.handlers.two_arms import RELATIVE_ERROR, log_mean_of_two_arms
 from service.inference.likelihood import Likelihood
 from service.numerics.arrays import Floats, either, floats
-from service.numerics.log_value import LogValue, rounded
+from service.numerics.log_value import EPSILON, LogValue, rounding_error
 from service.numerics.paths import Noise
 from service.numerics.points import Landmark, Points
 from service.priors.distribution import Density
@@ -39,8 +39,7 @@ class TwoProportions(Likelihood):
     def log_likelihood(self, points: Points) -> Floats:
         half = np.minimum(np.maximum(points.value / 2, -_LARGEST_EFFECT), _LARGEST_EFFECT)
         baseline = Baseline((self.treatment, self.control), (half, -half), self.baseline_mean, self.baseline_sd)
-        start = self._likeliest_baseline(half)
-        return baseline.log_integral(np.atleast_1d(start), self._rounding_condition).reshape(np.shape(start))
+        return baseline.log_integral(self._likeliest_baseline(half), self._rounding_condition)
 
     def _likeliest_baseline(self, half: Floats) -> Floats:
         """Without its prior, the expected successes match the observed where e^β solves a quadratic."""
@@ -54,10 +53,14 @@ class TwoProportions(Likelihood):
     def closed_form(self, prior: Density) -> LogValue | None:
         """A normal ψ makes the two log odds jointly normal, so each group's likelihood needs just one line of nodes."""
         normal = prior.family
-        if not (isinstance(normal, Normal) and prior.is_whole):
+        if not isinstance(normal, Normal):
             return None
-        value = log_mean_of_two_arms(self.treatment, self.control, Normal(self.baseline_mean, self.baseline_sd), normal)
-        return rounded(value, self.condition)
+        baseline, cuts = Normal(self.baseline_mean, self.baseline_sd), () if prior.is_whole else prior.intervals
+        value, share = log_mean_of_two_arms(self.treatment, self.control, baseline, normal, cuts)
+        error = rounding_error(value, self.condition)
+        if cuts:
+            error = error + (RELATIVE_ERROR + EPSILON * self._rounding_condition) / share
+        return LogValue(value + np.log(share), error).minus(prior.log_mass)
 
     def log_ceiling(self) -> Floats:
         return 0.0

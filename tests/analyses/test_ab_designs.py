@@ -5,11 +5,18 @@ import math
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import special, stats
+from scipy import signal, special, stats
 
+from schemas.analyses.design import DesignRequest
 from schemas.analyses.evidence import EvidenceRequest
 from schemas.wire.loading import load
+from service.analyses.design import control_lines
+from service.analyses.design.nodes import PriorPanels
+from service.analyses.design.table_sums import TableSums
 from service.dispatch import resolve
+
+PARTS = {"type": "normal", "mean": 0.3, "sd": 0.3}, {"type": "student_t", "location": 0.3, "scale": 0.02, "df": 3}
+MIXTURE = {"type": "mixture", "components": [{"weight": 1, "prior": each} for each in PARTS]}
 
 
 def point(value):
@@ -84,3 +91,55 @@ def test_a_truth_beside_a_null_in_ratios_is_not_taken_for_a_log(ask, faults):
         ask(each | {"truths": [point(0.18)]}, "design")["design"]["outcomes"][0] for each in (request, in_logs)
     )
     assert one["inconclusive"] == approx(other["inconclusive"])
+
+
+@pytest.mark.parametrize(
+    ("sizes", "rate", "test"),
+    [
+        ((900, 700), 0.3, {"prior": MIXTURE}),
+        ((1500, 500), 0.8, {"null_interval": [-0.2, 0.2], "units": "log"}),
+        ((40_000, 40_000), 0.005, {"alternative": "greater"}),
+        ((6, 5), 0.5, {"prior": {"type": "cauchy", "scale": 0.5}}),
+    ],
+)
+def test_the_shared_sums_agree_with_single_tables(rng, sizes, rate, test):
+    request = load(DesignRequest, {"study": study(*sizes, rate), "test": test})
+    ranges = [np.array(stats.binom.interval(1 - 1e-6, size, rate)) for size in sizes]
+    treatments, controls = (np.unique([*ends, *np.round(rng.uniform(*ends, 4))]) for ends in ranges)
+    with np.errstate(all="ignore"):
+        problem = resolve(request)
+        rivals = [PriorPanels(each.distribution) for each in problem.hypotheses[::-1]]
+        sums = TableSums.of(problem.model.sampling(request.study), rivals, 3, *ranges, np.array([-9.0, 9.0]))
+        logs, errors = sums.table(controls, treatments)
+    exact, is_sure = log_factors(test, treatments, sizes[0], controls[:, None], sizes[1]), ~np.isnan(logs)
+    is_separated = abs(treatments / sizes[0] - controls[:, None] / sizes[1]) == 1
+    assert np.array_equal(is_sure, ~is_separated)
+    assert np.all(abs(logs - exact)[is_sure] <= errors[is_sure])
+
+
+@pytest.mark.parametrize("test", [{}, {"prior": {"type": "normal", "mean": 0.3, "sd": 0.3}, "alternative": "greater"}])
+def test_pilot_lines_place_the_critical_counts_of_all(ask, monkeypatch, test):
+    request = {"study": study(2500, 2000, 0.3), "test": test, "threshold": 4}
+    with monkeypatch.context() as patch:
+        patch.delattr(control_lines.ControlLines, "_of_every_table")
+        placed = ask(request, "design")["design"]["outcomes"]
+    monkeypatch.setattr(control_lines.ControlLines, "_interpolated", lambda *_: None)
+    monkeypatch.setattr(control_lines, "_MOST_IF_UNLIKE", 10**6)
+    for quick, slow in zip(placed, ask(request, "design")["design"]["outcomes"], strict=True):
+        assert quick == approx(slow, abs=1e-8)
+
+
+def test_looks_agree_with_an_exact_sum(ask):
+    looks, rate = [60, 130, 200], 0.4
+    request = {"study": study(200, 100, rate), "looks": looks, "threshold": 3, "truths": [point(0.4)]}
+    (found,) = ask(request, "design")["design"]["outcomes"]
+    going, rates = np.ones((1, 1)), (special.expit(special.logit(rate) + 0.4), rate)
+    for size, added, stop in zip(looks, np.diff(looks, prepend=0), found["by_look"], strict=True):
+        steps = [stats.binom.pmf(np.arange(n + 1), n, p) for n, p in zip((added, added // 2), rates, strict=True)]
+        going = signal.fftconvolve(going, np.outer(*steps))
+        treatment, control = (going > 1e-9).nonzero()
+        factors = np.zeros(going.shape)
+        factors[treatment, control] = log_factors({}, treatment, size, control, size // 2)
+        assert stop["for_numerator"] == approx(going[factors >= math.log(3)].sum(), abs=2e-4)
+        assert stop["for_denominator"] == approx(going[factors <= -math.log(3)].sum(), abs=2e-4)
+        going *= abs(factors) < math.log(3)

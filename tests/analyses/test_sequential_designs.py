@@ -122,16 +122,27 @@ def test_binomial_looks_agree_with_an_exact_sum(ask):
             exact[at] += going[factors >= 5].sum(), going[factors <= 1 / 5].sum()
             going *= (factors < 5) & (factors > 1 / 5)
     answer = ask(request, "design")
-    assert by_look(answer["design"]["outcomes"][0]) == approx(exact, abs=2e-3)
+    assert by_look(answer["design"]["outcomes"][0]) == approx(exact, abs=2e-4)
     assert ask(request, "design") == answer
 
 
-def test_the_recursion_agrees_with_the_paths(ask, monkeypatch):
-    request = {"study": {"type": "t_test", "n1": 90, "n2": 61}, "looks": [20, 21, 50, 90], "threshold": 4}
+@pytest.mark.parametrize(
+    ("study", "test", "looks"),
+    [
+        ({"type": "t_test", "n1": 90, "n2": 61}, {}, [20, 21, 50, 90]),
+        ({"type": "correlation", "n": 120}, {}, [25, 40, 70, 120]),
+        ({"type": "binomial", "trials": 90_000}, {}, [5000, 30_000, 31_000, 90_000]),
+        ({"type": "poisson", "exposure": 900}, RATE_TEST, [22.5, 100, 400, 900]),
+        (ARMS, {"alternative": "less"}, [100, 300, 450, 600]),
+    ],
+)
+def test_the_recursions_agree_with_the_paths(ask, monkeypatch, study, test, looks):
+    request = {"study": study, "test": test, "looks": looks, "threshold": 4}
     with monkeypatch.context() as patch:
         patch.delattr(module, "_along_paths")
         carried = ask(request, "design")["design"]["outcomes"]
-    monkeypatch.setattr(module, "carried_chances", lambda *_: np.full((2, 4, 3), np.nan))
+    for name in ("carried_chances", "carried_count_chances"):
+        monkeypatch.setattr(module, name, lambda *_: np.full((2, 4, 3), np.nan))
     for quick, slow in zip(carried, ask(request, "design")["design"]["outcomes"], strict=True):
         assert by_look(quick) == approx(by_look(slow), abs=2e-3)
 

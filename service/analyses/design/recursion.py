@@ -25,7 +25,10 @@ _TO_CELLS = legendre.legvander((_CELLS[1:] + _CELLS[:-1]) / 2, 7) @ np.linalg.in
 """From a panel's values at its nodes to those in the middle of its cells."""
 _SDS_IN_A_PANEL, _REACH = 4, 5
 _MOST_PANELS = 80
+_MOST_ROUGH_PAIRS = 50_000
+"""Of nodes at two looks, where the step between them has no smooth density. Past this, paths are quicker."""
 _BEND = 2
+"""A t varies by about √(1 + t² / (2·df)) times as much as a normal score."""
 LARGEST_LOSS = 5e-4
 """A quarter of the error that is promised."""
 
@@ -67,6 +70,8 @@ def carried_chances(trials: Sequence[Trial], boundaries: Boundaries, truths: Seq
         t, weights, conclusion = np.concatenate(rules, axis=1)
         passed = np.ones(len(t))
         if step:
+            if np.sum(~step.is_smooth(t)) * earlier.shape[1] * len(step.sds) > _MOST_ROUGH_PAIRS:
+                return chances + np.nan
             passed = _chance_of_passing(step, t, earlier)
             found.append(np.array([t, weights * passed, 3 * look + conclusion % 3]))
         earlier = np.array([t, weights, passed])[:, conclusion == 0]
