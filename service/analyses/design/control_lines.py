@@ -26,6 +26,11 @@ _LEBESGUE = 3
 _MOST_TABLES, _MOST_IF_UNLIKE = 12_000, 100_000
 """Up to so many are all judged: at once, and where the pilots do not pass through the same conclusions."""
 _MOST_COLUMNS = 1000
+_MOST_LOST = 25
+"""On a line: about the tables that it takes to explore one."""
+_FEW_EVENTS = 3
+_SLIGHT_CHANCE, _SLIGHT_DOUBT = 2e-8, 2e-5
+"""A table this improbable is not judged if its critical count is known to so many standard errors."""
 _WINDOW = 13
 """The sums reach so many standard errors of the effect from the sharpest prior's place."""
 _KNOT_SPACING = 0.18
@@ -110,6 +115,8 @@ class ControlLines:
     def _few(self, controls: Floats, most_tables: int = _MOST_TABLES) -> tuple[float, float] | None:
         """The treatment's counts that can occur, if they make few enough tables."""
         least, most = np.clip(self._ends, *self._span(controls))
+        if min(controls[0], self._sampling.control_trials - controls[-1]) < _FEW_EVENTS:
+            most_tables = _MOST_IF_UNLIKE  # critical counts are not smooth there
         return (least, most) if most - least < min(most_tables / len(controls), _MOST_COLUMNS) else None
 
     def _lines(self, controls: Floats) -> Trial:
@@ -153,7 +160,11 @@ class ControlLines:
             room = np.sqrt(np.maximum(np.minimum(known.critical, upper - known.critical), 1)).min(axis=1)
             doubts = 0.2 / np.minimum(room, np.diff(known.critical).min(axis=1, initial=np.inf))[:, None]
         doubt = 2 * abs(coefficients[-3:]).sum(axis=0) + _LEBESGUE * doubts.max(axis=0)
-        (unsure,) = (abs(guess - np.round(guess)) <= doubt).any(axis=1).nonzero()
+        sds = self._sampling.treatment.typical(np.clip(guess / upper, 0, 1)).width
+        # Roughly the control's chance of each line, times the most that any count of the treatment's can have.
+        chances = np.exp((self._room(controls)[:, None] ** 2 - _UNLIKELY) / 2) * self._errors[1] / (2 * np.pi * sds)
+        matters = (chances > _SLIGHT_CHANCE) | (doubt > _SLIGHT_DOUBT * sds)
+        (unsure,) = (matters & (abs(guess - np.round(guess)) <= doubt)).any(axis=1).nonzero()
         if len(unsure):
             beside = np.column_stack([np.floor(guess - doubt), np.round(guess), np.ceil(guess + doubt)])[unsure]
             judged = find_boundaries(self._lines(controls[unsure]), list(np.clip(beside, 0, upper)), with_turns=False)
@@ -173,10 +184,11 @@ class ControlLines:
         )
         return find_boundaries(self._lines(controls), list(np.clip(whole, 0, sampling.upper)))
 
-    def _judged(self, controls: Floats, treatments: Floats) -> tuple[LogValue, Indices]:
+    def _judged(self, controls: Floats, treatments: Floats) -> tuple[LogValue, Indices] | None:
         """A line for each control count, and the column that each value comes from.
 
         Past its range of effects, and in tails that cannot occur, a line repeats the nearest value.
+        None where the sums leave so much in doubt that they are given up.
         """
         assert self._sums
         sampling, (logs, errors) = self._sampling, self._sums.table(controls, treatments)
@@ -191,6 +203,9 @@ class ControlLines:
             columns, is_wanted.argmax(axis=1)[:, None], columns[-1] - is_wanted[:, ::-1].argmax(axis=1)[:, None]
         )
         lines, at = (np.isnan(logs) & (kept == columns)).nonzero()
+        if len(lines) > _MOST_LOST * min(len(controls), 2 * len(_PILOTS)):
+            self._sums = None
+            return None
         if len(lines):
             exact, conclusions = replace(self._lines(controls[lines]), shortcut=None).judge(treatments[at])
             # A tie with the threshold counts.
@@ -202,7 +217,9 @@ class ControlLines:
         return self._trial.sought((logs >= self._level).astype(np.int8) - (logs <= -self._level))
 
     def _of_every_table(self, controls: Floats, treatments: Floats) -> Boundaries:
-        conclusions = self._conclusions(self._judged(controls, treatments)[0].value)
+        if not (judged := self._judged(controls, treatments)):
+            return self._solved(controls)
+        conclusions = self._conclusions(judged[0].value)
         steps = np.diff(conclusions)
         lines, at = steps.nonzero()
         return Boundaries.of(conclusions[:, 0], lines, treatments[at] + 0.5, steps[lines, at])
@@ -234,7 +251,9 @@ class ControlLines:
         if len(angles) > _MOST_COLUMNS:
             return None
         knots = np.clip(trials * np.sin(angles / 2) ** 2, *self._sums.treatments)
-        (logs, errors), kept = self._judged(controls, knots)
+        if not (judged := self._judged(controls, knots)):
+            return None
+        (logs, errors), kept = judged
         conclusions = self._conclusions(logs)
         used = np.clip(kept, *self._like_ends(controls, knots, conclusions))
         conclusions, columns = np.take_along_axis(conclusions, used, axis=1), used.ravel()
