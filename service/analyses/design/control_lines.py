@@ -20,14 +20,17 @@ from service.numerics.log_value import LogValue
 _SIDES = np.array([-1, 1])
 _PILOTS = (1 - np.cos(np.linspace(0, np.pi, 13))) / 2
 """Where among the lines those lie that are solved in full. The rest are interpolated."""
-_TRIED_ENDS = np.linspace(0, 1, 6)
 _LEBESGUE = 3
 """The most by which that can magnify their errors."""
+_TRIED_ENDS = np.linspace(0, 1, 6)
+"""From the last effect that can occur to the end of the range."""
 _MOST_TABLES, _MOST_IF_UNLIKE = 12_000, 100_000
 """Up to so many are all judged: at once, and where the pilots do not pass through the same conclusions."""
 _MOST_COLUMNS = 1000
 _MOST_LOST = 25
 """On a line: about the tables that it takes to explore one."""
+_MOST_UNSURE = 30
+"""A doubt times the number of lines. Past this, exploring the pilots is quicker than judging the doubtful lines."""
 _FEW_EVENTS = 3
 _SLIGHT_CHANCE, _SLIGHT_DOUBT = 2e-8, 2e-5
 """A table this improbable is not judged if its critical count is known to so many standard errors."""
@@ -275,8 +278,10 @@ class ControlLines:
             place = np.clip(place - move, left, left + 1)
         error = errors[lines, at] + errors[lines, at + 1] + _LAST_TERM * abs(powers[-1]) * (1 + left**2)
         angle = first + spacing * (starts + 2.5 + place)
-        doubts = (abs(move) + error / abs(slope)) * spacing * (trials * np.sin(angle) / 2 + 1)
-        if not np.all(doubts < 1):
+        in_errors = (abs(move) + error / abs(slope)) * spacing * math.sqrt(trials)
+        doubts = in_errors * (trials * np.sin(angle) / 2 + 1) / math.sqrt(trials)
+        is_good = (_LEBESGUE * in_errors < _SLIGHT_DOUBT) | (doubts * (controls[-1] - controls[0]) < _MOST_UNSURE)
+        if not np.all(is_good & (doubts < 1)):
             return None
         found, of_doubts = (
             Boundaries.of(conclusions[:, 0], lines, each, steps[lines, at])
