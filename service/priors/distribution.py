@@ -54,7 +54,7 @@ class Density(Rows):
         if self.half:
             return LogValue(-math.log(2), EPSILON)
         value, error = self._ample_mass()
-        is_known, count = value == value, count_rows(self)
+        is_known, count = ~np.isnan(value), count_rows(self)
         if holds_everywhere(is_known):
             return LogValue(value, error)
         if not count:

@@ -16,7 +16,7 @@ from service.handlers.two_proportions import TwoProportions
 from service.inference import quick
 from service.inference.marginal import log_marginal_by_quadrature, log_marginal_of_part
 from service.numerics.points import Points
-from service.priors.bounded import Beta, Logit
+from service.priors.bounded import Beta, Cosine, Logit
 from service.priors.distribution import Density
 from service.priors.location_scale import Logistic, Normal, StudentT
 from service.priors.positive import Gamma, InverseGamma
@@ -188,3 +188,9 @@ def test_distribution_functions_agree_with_integrated_densities(draw):
     lower[:50], upper[50:100] = family.support
     integrated = Density(family, ((lower, upper),))._integrated_mass()
     assert family.mass_below(upper) - family.mass_below(lower) == pytest.approx(np.exp(integrated.value), abs=1e-11)
+
+
+def test_a_column_of_priors_with_no_distribution_function_has_each_ones_mass():
+    """The cosine's mass from −½ to ½ is sin(π/4) where α is 1, and ½ + 1/π where it is 1½."""
+    found = Density(Cosine(np.array([1.0, 1.5, 1.0])), ((-0.5, 0.5),)).log_mass.value
+    assert np.exp(found) == pytest.approx([0.5**0.5, 0.5 + 1 / np.pi, 0.5**0.5], abs=1e-12)
