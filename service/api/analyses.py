@@ -26,9 +26,7 @@ routes = Blueprint("analyses", __name__)
 
 _PLAIN = AnalysisQuery()
 _MEDIA_TYPES = {"json": "application/json", "report": f"{REPORT_MEDIA_TYPE}; charset=utf-8", **CHART_FORMATS}
-_SELDOM_SHORT = ("design", "robustness")
-"""These weigh data many times over, so a try in the worker itself would mostly be wasted."""
-_OF_OBSERVATIONS = b'"linear_model"'
+_OF_OBSERVATIONS, _OF_STUDIES = b'"linear_model"', b'"meta_analysis"'
 _ONLY_TABLES_ARE_LARGE = (
     f"The body may have {MAX_BODY_BYTES // 2**20} MB at most, unless it holds the table of a `linear_model`. "
     "Send less at a time."
@@ -55,9 +53,14 @@ def answer(name: str) -> Response:
         has_table = _OF_OBSERVATIONS in body
         if len(body) > MAX_BODY_BYTES and not has_table:
             raise TooLargeError(_ONLY_TABLES_ARE_LARGE)
-        is_large = has_table or len(body) > SMALL_BYTES or query.format != "json" or name in _SELDOM_SHORT
+        is_large = has_table or len(body) > SMALL_BYTES or query.format != "json" or _is_seldom_short(name, body)
         content = run(answer_analysis, name, body, query.format, query.width, is_large=is_large)
     return Response(content, content_type=_MEDIA_TYPES[query.format])
+
+
+def _is_seldom_short(name: str, body: bytes) -> bool:
+    """These weigh data many times over, so a try in the worker itself would mostly be wasted."""
+    return name in ("design", "robustness") or (name == "posterior" and _OF_STUDIES in body)
 
 
 def answer_analysis(name: str, body: bytes, answer_format: str, width: int) -> bytes:

@@ -3,6 +3,7 @@
 It is a fresh interpreter: polars and vl-convert hang after a fork, and `multiprocessing` would add a tracker process.
 """
 
+import gc
 import logging.config
 import os
 import pickle
@@ -114,6 +115,7 @@ def _serve(connection: socket.socket) -> None:
     for name in _PRELOADED:
         import_module(name)
     load_every_model()
+    gc.freeze()
     with suppress(EOFError, OSError, pickle.UnpicklingError):  # the parent has gone
         connection.sendall(_READY)
         while True:

@@ -1,6 +1,7 @@
 """Running the application under gunicorn."""
 
 import asyncio
+import gc
 import logging
 import logging.config
 import os
@@ -131,7 +132,9 @@ def serve(host: str | None = None, port: int | None = None, workers: int | None 
 
         def load() -> OnLoop:
             Path(folder).mkdir(mode=0o700, exist_ok=True)  # a cleaner of temporary files may have removed it
-            return OnLoop(create_app(settings, has_children=True), settings.upload_seconds)
+            app = create_app(settings, has_children=True)
+            gc.freeze()  # a full collection would walk all that the libraries hold, and stall requests meanwhile
+            return OnLoop(app, settings.upload_seconds)
 
         _Server(load, options).run()
     finally:
