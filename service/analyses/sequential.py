@@ -10,22 +10,20 @@ from service.dispatch import resolve
 from service.numerics.budget import Items, first_of
 from service.reporting.sentences import sequential_sentence
 
-_GROUPS_WITHOUT_A_TRIAL = 32
-"""With more groups of looks, the cost of the middle one shows at once whether all can fit the budget."""
-
 
 def sequential(request: SequentialRequest) -> SequentialAnswer:
     last, count = resolve(request), request.looks.size
     comparison = comparison_to_follow(last)
     groups = request.looks.groups
-    if len(groups) > _GROUPS_WITHOUT_A_TRIAL:
-        with first_of(Items("looks", count, "looks"), len(groups[len(groups) // 2].rows)):
-            Weighing(resolve(request, groups[len(groups) // 2].summary))
+    sample = max([groups[len(groups) // 2], *groups], key=lambda group: len(group.rows))
+    # Its cost shows at once whether all the looks can fit the budget.
+    with first_of(Items("looks", count, "looks"), len(sample.rows)):
+        trial = Weighing(resolve(request, sample.summary))
 
     factors, probabilities = np.empty((2, count))
     conclusions, faults = np.empty(count, dtype=np.intp), []
     for rows, summary in groups:
-        weighing = Weighing(resolve(request, summary))
+        weighing = trial if rows is sample.rows else Weighing(resolve(request, summary))
         verdict, failures = weighing.row_verdicts(comparison)
         factors[rows], conclusions[rows] = verdict.log_bayes_factor, verdict.conclusion(request.threshold)
         probabilities[rows] = weighing.probability(comparison.numerator)

@@ -18,6 +18,7 @@ from schemas.analyses.posterior import (
     PosteriorSummary,
     PriorCurve,
 )
+from schemas.wire.codec import dump_json
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from service.analyses.weighing import Weighing, resolved, weigh_one
 from service.dispatch import Problem
@@ -28,7 +29,7 @@ from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 from service.numerics.curves import explore
 from service.numerics.points import Points
-from service.priors.distribution import Atom
+from service.priors.distribution import Atom, Distribution
 from service.reporting.sentences import TOO_ILL_CONDITIONED, posterior_sentence
 
 _LOG_TINY_OFFSET = -1000.0
@@ -58,13 +59,16 @@ def describe_weighed(problem: Problem[Any], request: PosteriorRequest, weighing:
     model, hypotheses = problem.model, problem.hypotheses
     spend(3 * CALL * len(hypotheses))
     posteriors, averaged = [], []
+    # Hypotheses that differ only in another parameter have one prior.
+    priors = {dump_json(each.prior): each.distribution for each in hypotheses}
+    befores = {key: _before(each, model.earlier, request.points) for key, each in priors.items()}
     for index, hypothesis in enumerate(hypotheses):
-        prior, joint = hypothesis.distribution, model.joint_under(hypothesis).tabulated
+        before, curve = befores[dump_json(hypothesis.prior)]
         log_marginal = weighing.marginals.value.item(index)
-        before, after = PosteriorDistribution.of(prior, model.earlier), PosteriorDistribution.of(prior, joint)
+        after = PosteriorDistribution.of(hypothesis.distribution, model.joint_under(hypothesis).tabulated)
         require_resolved(after, hypothesis.name)
         update = _Update(before, after, model.likelihood_under(hypothesis).tabulated, log_marginal)
-        posteriors.append(_posterior(update, request, hypothesis.name, weighing.probabilities.item(index)))
+        posteriors.append(_posterior(update, curve, request, hypothesis.name, weighing.probabilities.item(index)))
         if log_marginal > -math.inf:
             averaged += [(part, weight + weighing.log_shares.item(index)) for part, weight in after.weighted()]
     overall = PosteriorSummary(**summaries(PosteriorDistribution.normalised(averaged), request))
@@ -79,6 +83,12 @@ def describe_weighed(problem: Problem[Any], request: PosteriorRequest, weighing:
     )
 
 
+def _before(prior: Distribution, earlier: Likelihood | None, points: int) -> tuple[PosteriorDistribution, PriorCurve]:
+    distribution = PosteriorDistribution.of(prior, earlier)
+    bulk = _grid(distribution, points, tail=0.25, reach=2)
+    return distribution, PriorCurve(x=bulk, density=np.exp(_log_density(distribution, bulk)))
+
+
 def require_resolved(distribution: PosteriorDistribution, hypothesis: str) -> None:
     if not distribution.is_resolved:
         raise InvalidRequestError(Fault(("hypotheses",), f"For {quoted(hypothesis)}: {TOO_ILL_CONDITIONED}"))
@@ -90,10 +100,12 @@ def summaries(distribution: PosteriorDistribution, request: PosteriorRequest) ->
     return {"mean": mean, "sd": sd, "median": median, "interval": (lower, upper)}
 
 
-def _posterior(update: _Update, request: PosteriorRequest, name: str, probability: float) -> Posterior:
+def _posterior(
+    update: _Update, prior_curve: PriorCurve, request: PosteriorRequest, name: str, probability: float
+) -> Posterior:
     is_possible = update.log_marginal > -math.inf
     at = np.array(request.at) if is_possible else _NOTHING
-    ratios, bulk = update.log_ratio(at), _grid(update.before, request.points, tail=0.25, reach=2)
+    ratios = update.log_ratio(at)
     return Posterior(
         name=name,
         probability=probability,
@@ -104,7 +116,7 @@ def _posterior(update: _Update, request: PosteriorRequest, name: str, probabilit
             for value, ratio, log_ratio in zip(at.tolist(), np.exp(ratios).tolist(), ratios.tolist(), strict=True)
         ],
         curve=_curve(update, _grid(update.after, request.points)),
-        prior_curve=PriorCurve(x=bulk, density=np.exp(_log_density(update.before, bulk))),
+        prior_curve=prior_curve,
         point_masses=_point_masses(update),
     )
 
