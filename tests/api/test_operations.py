@@ -85,7 +85,7 @@ def test_an_app_in_process_is_quiet(client, capfd):
 
 
 def test_a_fault_is_logged_with_its_place_but_not_its_text(client, monkeypatch, caplog):
-    monkeypatch.setattr(analyses, "analyse", lambda name, document: int(document))
+    monkeypatch.setattr(analyses, "request_for", lambda name, document: int(document))
     monkeypatch.setattr(caplog.handler, "formatter", JsonFormatter())
     with caplog.at_level(logging.ERROR):
         response = client.post("/v1/evidence", json="secret")
