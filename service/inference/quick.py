@@ -79,7 +79,8 @@ def _by_rule(
 
     total, is_good, at_ends, top = _integrate(rule, coordinate, likelihood, family)
     is_good &= (abs(total) < _LARGEST_LOG) & coordinate.fits
-    is_good &= coordinate.keeps_digits(centre, np.minimum(finest, last - first))
+    # At a cut far from the peak, the integrand falls by dozens of factors of e within the range.
+    is_good &= coordinate.keeps_digits(centre, np.minimum(finest, (last - first) / 30))
     for place, size in features:
         is_good &= rule.resolves(place, size)
     for side, (end, own_end, reached) in enumerate(zip((first, last), ends, (least, most), strict=True)):

@@ -194,3 +194,11 @@ def test_a_column_of_priors_with_no_distribution_function_has_each_ones_mass():
     """The cosine's mass from −½ to ½ is sin(π/4) where α is 1, and ½ + 1/π where it is 1½."""
     found = Density(Cosine(np.array([1.0, 1.5, 1.0])), ((-0.5, 0.5),)).log_mass.value
     assert np.exp(found) == pytest.approx([0.5**0.5, 0.5 + 1 / np.pi, 0.5**0.5], abs=1e-12)
+
+
+def test_a_steep_fall_at_a_huge_cut_stays_within_its_error():
+    """The value is from mpmath's quadrature at 40 digits."""
+    likelihood = Estimate(np.float64(5.924572290614549e23), 0.0, np.float64(2.20678826643986e28))
+    gamma = Gamma(np.float64(0.0703895738766659), np.float64(2.159817732613059e-30), negative=True)
+    value, error = log_marginal_of_part(likelihood, Density(gamma, ((-INF, -3.0845398976261934e30),)))
+    assert abs(value + 9842.5888515735796) < error
