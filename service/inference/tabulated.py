@@ -77,7 +77,8 @@ class Tabulated(Likelihood):
         inner = np.minimum(np.maximum(at, 1), len(panels.edges) - 1)
         left, right = panels.edges[inner - 1], panels.edges[inner]
         result = chebyshev.chebval((2 * u - left - right) / (right - left), panels.coefficients.T[:, at], tensor=False)
-        if (direct := np.isnan(result)).any():
+        # A rule over an empty range has NaN for its nodes.
+        if (direct := np.isnan(result) & ~np.isnan(u)).any():
             result[direct] = self.source[0].log_likelihood(points.flat().take(direct))
         return result.reshape(np.shape(points.value))
 

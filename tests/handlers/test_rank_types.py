@@ -69,3 +69,15 @@ def test_codes_of_groups_are_not_taken_for_a_group(ask, faults, kind):
     assert "codes" in faults({"data": {"type": kind, "x": outcome, "y": codes}})["/data/y"]
     assert "codes" in faults({"data": {"type": kind, "x": codes, "y": outcome}})["/data/x"]
     assert "8 and 8" in ask({"data": {"type": kind, "x": outcome, "y": [*codes, None]}})["read_as"]
+
+
+def test_priors_with_most_of_their_mass_too_near_0_for_a_double(ask):
+    gamma = {"type": "gamma", "shape": 0.01, "rate": 1e6, "negative": True}
+    wide = gamma | {"rate": 1e-6}
+    priors = {"H0": {"type": "point", "value": 0}, "H1": gamma, "H2": wide}
+    data = {"type": "mann_whitney", "x": [12, 31, 18, 44, 27, 95, 23], "y": [9, 14, 11, 25, 8, 16]}
+    answer = ask({"data": data, "hypotheses": [{"name": name, "prior": each} for name, each in priors.items()]})
+    narrow, spread = (each["bayes_factor"] for each in answer["comparisons"])
+    assert narrow == pytest.approx(1, abs=1e-6)
+    # The data speak against every δ below 0, and (1e-6·x)^0.01 / Γ(1.01) of the wide prior lies within x of 0.
+    assert 0.99 * 1e-9**0.01 / math.gamma(1.01) < spread < 1e-5**0.01 / math.gamma(1.01)
