@@ -9,7 +9,7 @@ from schemas.data.summary import Summary
 from schemas.hypotheses import SCALE_NAMES, LinearModelTest
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from service.handlers.linear import REGRESSION_SCALES, TermsCandidate
-from service.handlers.model import refuse
+from service.handlers.model import Sensitivity, Variation, refuse
 from service.handlers.observations import observations_of
 from service.handlers.observed import Observed, ObservedModel
 from service.linear import many
@@ -64,10 +64,27 @@ class FormulaModel(ObservedModel):
 
     @property
     def scale_fields(self) -> tuple[str, ...]:
-        frame, fixed, random, *_ = self.observed
-        has_covariate = [any(name in frame.covariates for name in term.variables) for term in fixed]
-        is_used = not all(has_covariate), any(has_covariate), bool(random)
-        return tuple(field for field, used in zip(_FOR_SCALES, is_used, strict=True) if used)
+        return self._scale_fields_of([*self.observed.fixed, *self.observed.random])
+
+    def _scale_fields_of(self, terms: Sequence[Term]) -> tuple[str, ...]:
+        covariates = set(self.observed.frame.covariates)
+        used = {
+            "random_scale" if term.group else "scale" if covariates.isdisjoint(term.variables) else "covariate_scale"
+            for term in terms
+        }
+        return tuple(field for field in _FOR_SCALES if field in used)
+
+    def sensitivity(self, hypotheses: Sequence[TermsCandidate], variation: Variation) -> Sensitivity:
+        """A scale that the compared models lack would give a flat curve, which reads as robust evidence."""
+        sets = [set(each.terms) for each in hypotheses]
+        present, shared = set.union(*sets), set.intersection(*sets)
+        differing = [term for term in self.tested if term.name in present - shared]
+        used = self._scale_fields_of([*self.fixed_terms(present), *self.observed.random])
+        if variation.field in self.scale_fields and variation.field not in used:
+            detail = f"This is the scale of {_FOR_SCALES[variation.field]}, and the compared models have none."
+            raise InvalidRequestError(Fault(("vary", "field"), f"{detail} Drop `field`, or change `compare`."))
+        field = variation.field or next(iter(self._scale_fields_of(differing) or used), None)
+        return super().sensitivity(hypotheses, variation._replace(field=field))
 
     def scales_of(self, test: LinearModelTest) -> Scales:
         covariate = test.covariate_scale or "medium"

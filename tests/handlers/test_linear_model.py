@@ -297,6 +297,18 @@ def test_robustness_agrees_with_single_requests(ask, rng, formula, field):
         assert log == approx(alone["log_bayes_factor"], abs=2 * alone["numerical_error"])
 
 
+def test_robustness_varies_a_scale_that_the_compared_models_have(ask, faults, rng):
+    def body(null, alternative):
+        hypotheses = [{"name": "H0", "terms": null}, {"name": "H1", "terms": alternative}]
+        return request("y ~ a + x", table, hypotheses=hypotheses)
+
+    table = study(rng)
+    pairs = [([], ["x"]), (["a"], ["a", "x"]), (["x"], ["a", "x"]), ([], ["a", "x"])]
+    fields = [ask(body(*pair), "robustness")["robustness"]["field"] for pair in pairs]
+    assert fields == ["covariate_scale", "covariate_scale", "scale", "scale"]
+    assert "have none" in faults(body([], ["x"]) | {"vary": {"field": "scale"}}, "robustness")["/vary/field"]
+
+
 def test_designs_that_cannot_be_weighed_are_refused(faults, rng):
     table = study(rng, dropped=0)
     many = {f"x{at}": rng.normal(size=30) for at in range(16)}
