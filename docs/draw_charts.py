@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from service.analyses.run import analyse
+from service.analyses.run import answer_to, request_for
 from service.reporting.charts.draw import draw
 
 DOCS = Path(__file__).parent
@@ -15,4 +15,4 @@ if __name__ == "__main__":
         if text:
             analysis, request = label or "evidence", json.loads(text)
         else:
-            (DOCS / path).write_bytes(draw(analyse(analysis, request), "svg"))
+            (DOCS / path).write_bytes(draw(answer_to(analysis, request_for(analysis, request)), "svg"))

@@ -19,13 +19,8 @@ def analysis_named(name: str) -> Callable[[Any], Record]:
     return analysis
 
 
-def analyse(name: str, document: Any) -> Record:
-    """Validate parsed JSON and answer it, or raise `InvalidRequestError`."""
-    answer: Record = answer_to(name, request_for(name, document))
-    return answer
-
-
 def request_for(name: str, document: Any) -> Request:
+    """Validate parsed JSON, or raise `InvalidRequestError`."""
     return load(ENDPOINTS[name].request, document)
 
 

@@ -81,3 +81,8 @@ def test_priors_with_most_of_their_mass_too_near_0_for_a_double(ask):
     assert narrow == pytest.approx(1, abs=1e-6)
     # The data speak against every δ below 0, and (1e-6·x)^0.01 / Γ(1.01) of the wide prior lies within x of 0.
     assert 0.99 * 1e-9**0.01 / math.gamma(1.01) < spread < 1e-5**0.01 / math.gamma(1.01)
+
+
+def test_a_point_null_gains_no_support_from_its_own_data(ask):
+    data = {"type": "signed_rank", "x": [7, 9, 6, 8, 10, 7, 12, 8], "y": [5, 6, 6, 9, 6, 4, 7, 7]}
+    assert ask({"data": data}, "posterior")["posteriors"][0]["support_intervals"] == []

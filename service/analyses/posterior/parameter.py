@@ -135,9 +135,10 @@ def _point_masses(update: _Update) -> list[PointMass]:
 
 def _support_intervals(update: _Update) -> list[list[float]]:
     found = []
+    if len(update.after.components) == 1 and isinstance(update.after.components[0], Atom):
+        return []  # its ratio is exactly 1, which an interpolated likelihood would miss to either side
     for part, _ in update.after.weighted():
         if isinstance(part, Atom):
-            # A lone point has a ratio of exactly 1, but for rounding.
             if update.log_ratio(np.array([part.value]))[0] > 1e-12 * max(1, abs(update.log_marginal)):
                 found.append([float(part.value)] * 2)
             continue
