@@ -34,7 +34,7 @@ _FIRST_POINTS = 32
 _POINTS_FOR_A_POSTERIOR = 64
 _MOST_POINTS = 2**15
 _MOST_SHARED_POINTS = 256
-"""A scale that needs more is better worked out alone, than with the proposals of all the others."""
+"""Scales that need more are better worked out by themselves, than with the proposals of all the others."""
 _CELLS_IN_A_PLACE = 6
 _SMALL_LATTICE = 3e6
 """A lattice that costs less, in the units of the budget, is summed whole."""
@@ -44,7 +44,7 @@ _COST_OF_A_DRAW = 30
 """For each proposal that weighs it."""
 _ANCHOR_STEP = 2.5
 """How far apart the scales that have proposals of their own may be, in the least sd that a log variance can have."""
-_MOST_ANCHORS = 10
+_FEW_ANCHORS, _MOST_ANCHORS = 3, 10
 _MOST_FALL = 500
 """How far the log may fall between two scales that share a lattice, short of underflow."""
 
@@ -217,7 +217,7 @@ def _by_sobol_points(
         work += (integrand.evaluations - before) * integrand.fit.equations.cost_of_a_point()
         # At best, the error falls in proportion to the points.
         is_hopeless = 50 * CALL + work * min(max(2, error / tolerance), 30) > most_work
-        if integrand.lattice.scales > 1:
+        if np.any(result.error <= tolerance) and len(anchors) > _FEW_ANCHORS:
             # Go on only for a scale that more points can still settle.
             is_hopeless |= not np.any(
                 (result.error > tolerance) & (result.error * average.count < tolerance * _MOST_SHARED_POINTS)
@@ -263,9 +263,11 @@ def log_bayes_factor(fit: Fit, scales: Scales, tolerance: float, region: Region 
         return LogValue(*np.hstack([log_bayes_factor(fit, scales.take(half), tolerance, region) for half in halves]))
     value, error = _integrate(Integrand(fit, scales, lattice_error(fit.equations), region), tolerance).total
     if scales.size > 1:
-        for at in np.argwhere(~(error <= tolerance)):
-            value[at], error[at] = log_bayes_factor(fit, scales.take(at), tolerance, region)
-            if not error[at] < np.inf:
+        # Neighbouring scales are hard for one reason, so they try again together.
+        (unsettled,) = (~(error <= tolerance)).nonzero()
+        for some in [unsettled] if 0 < len(unsettled) < scales.size else unsettled[:, None]:
+            value[some], error[some] = log_bayes_factor(fit, scales.take(some), tolerance, region)
+            if not error[some].max() < np.inf:
                 break
     return LogValue(value, error)
 
