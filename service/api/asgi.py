@@ -36,6 +36,7 @@ class OnLoop(NamedTuple):
                     break
                 except Waiting as waiting:
                     step = waiting.step
+                    waiting.__traceback__ = None  # Flask has made it a cycle, which would keep the view's body
                 await asyncio.wait([step])
             await send(start)
             for at in range(0, len(body) or 1, _PIECE_BYTES):
@@ -62,10 +63,13 @@ class OnLoop(NamedTuple):
 
 def _environ(scope: Scope, exchange: Exchange) -> WSGIEnvironment:
     """Views get the body from the exchange."""
+    path = scope["path"]
+    if not path.startswith("/"):  # a proxy may send the whole URL
+        path = "/" + "".join(path.split("/", 3)[3:])
     environ = {
         EXCHANGE: exchange,
         "REQUEST_METHOD": scope["method"],
-        "PATH_INFO": scope["path"].encode().decode("latin-1"),
+        "PATH_INFO": path.encode().decode("latin-1"),
         "QUERY_STRING": scope["query_string"].decode("latin-1"),
         "SERVER_NAME": scope["server"][0],
         "SERVER_PORT": str(scope["server"][1]),

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, current_app, send_from_directory
 from schemas import VERSION
 from schemas.openapi import Health, openapi_json, openapi_yaml
 from schemas.wire.codec import dump_json
+from service.api.work import run
 
 routes = Blueprint("documentation", __name__)
 
@@ -26,7 +27,8 @@ def spec_as_json() -> Response:
 
 @routes.get("/openapi.yaml")
 def spec_as_yaml() -> Response:
-    return Response(openapi_yaml(), content_type="application/yaml")
+    # Writing it takes half a second, which would hold up the worker's other requests.
+    return Response(run(openapi_yaml, is_large=True), content_type="application/yaml")
 
 
 @routes.get("/docs")

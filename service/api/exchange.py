@@ -91,10 +91,15 @@ class Exchange:
         Exchange._held += size
         self._own_bytes += size
 
-    def watch(self) -> Callable[[], bool]:
-        """Whether the client has left, which any thread may ask. After the body, nothing else can arrive."""
-        self._steps["leaving"] = asyncio.ensure_future(self._receive())
-        return self._steps["leaving"].done
+    def watch(self) -> asyncio.Future[Any]:
+        """Done once the client has left."""
+        self._steps["leaving"] = asyncio.ensure_future(self._leaving())
+        return self._steps["leaving"]
+
+    async def _leaving(self) -> None:
+        """After the body, which even a GET has, nothing else can arrive."""
+        await self.discard_rest()
+        await self._receive()
 
     async def discard_rest(self) -> None:
         """After a refusal. Many clients read nothing until they have sent all, and a reset would lose it."""
@@ -106,7 +111,9 @@ class Exchange:
         Exchange._held -= self._own_bytes
         self._body = None
         while self._steps:
-            self._steps.popitem()[1].cancel()
+            _, step = self._steps.popitem()
+            if not (step.cancel() or step.cancelled()) and (error := step.exception()):
+                error.__traceback__ = None  # a cycle, which would keep the body until the next full collection
 
 
 def exchange_of(environ: WSGIEnvironment) -> Exchange | None:

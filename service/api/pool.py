@@ -27,8 +27,7 @@ _IDLE_SECONDS = 2
 _IDLE_BYTES = 210 * 2**20
 """The last idle child is kept, unless it holds more memory than this."""
 _RETRY_SECONDS = 2
-_THREADS = 512
-"""Each waits for a child, or for a place. It is started only when it is needed."""
+_LEFT = "The connection was closed, so the work was stopped. Keep it open both ways."
 
 
 class OutOfTimeError(Exception):
@@ -45,39 +44,34 @@ def busy() -> ServiceUnavailable:
 class Pool:
     def __init__(self, long_requests: int, seconds: float) -> None:
         self._seconds = seconds
-        self._places = threading.Semaphore(long_requests + 1)
         self._long_places = threading.Semaphore(long_requests)
         self._lock = threading.Lock()
         self._idle: list[tuple[Child, float]] = []  # each with the time since when, the latest last
         self._working = 0
-        self._threads = ThreadPoolExecutor(_THREADS)
+        self._threads = ThreadPoolExecutor(long_requests + 1)  # one for each child; other work waits in its queue
         threading.Thread(target=self._tend, daemon=True).start()
 
-    def start(self, *work: Any) -> asyncio.Future[Any]:
-        """`run`, for the event loop."""
-        return asyncio.get_running_loop().run_in_executor(self._threads, self.run, *work)
+    async def run_in_turn(
+        self, evaluations: float, function: Callable[..., T], arguments: tuple[Any, ...], leaving: asyncio.Future[Any]
+    ) -> T:
+        job = self._threads.submit(self.run, evaluations, function, arguments, leaving.done)
+        outcome = asyncio.wrap_future(job)
+        try:
+            await asyncio.wait([outcome, leaving], timeout=QUEUE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+            if job.cancel():  # it is still in the queue
+                raise BadRequest(_LEFT) if leaving.done() else busy()
+            return await outcome
+        finally:
+            outcome.cancel()
 
     def run(
         self, evaluations: float, function: Callable[..., T], arguments: tuple[Any, ...], has_left: Callable[[], bool]
     ) -> T:
-        if not self._places.acquire(timeout=QUEUE_SECONDS):
-            raise busy()
-        try:
-            result, error = self._in_a_child(evaluations, function, arguments, has_left)
-        finally:
-            self._places.release()
-        if error is not None:
-            raise error
-        return cast(T, result)
-
-    def _in_a_child(
-        self, evaluations: float, function: Callable[..., T], arguments: tuple[Any, ...], has_left: Callable[[], bool]
-    ) -> tuple[Any, Exception | None]:
         child = self._take()
         try:
             child.begin(evaluations, function, arguments)
             self._wait_for(child, has_left)
-            outcome = child.outcome()
+            result, refusal = child.outcome()
         except BaseException as error:
             child.kill()
             self._give_back(None)
@@ -86,7 +80,9 @@ class Pool:
             logging.getLogger(__name__).error("A child process ended with status %s", child.process.returncode)
             raise InternalServerError from None
         self._give_back(child)
-        return outcome
+        if refusal is not None:
+            raise refusal
+        return cast(T, result)
 
     def _wait_for(self, child: Child, has_left: Callable[[], bool]) -> None:
         start, is_long = time.monotonic(), False
@@ -94,7 +90,7 @@ class Pool:
             while not child.finishes_within(_CHECK_SECONDS):
                 seconds = time.monotonic() - start
                 if has_left():
-                    raise BadRequest("The connection was closed, so the work was stopped. Keep it open both ways.")
+                    raise BadRequest(_LEFT)
                 if seconds >= self._seconds:
                     raise OutOfTimeError
                 if seconds >= _BRIEF_SECONDS and not is_long:

@@ -9,6 +9,7 @@ import shutil
 import socket
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,8 @@ _UNREAD_SECONDS = 60
 _HALF_CLOSED_SECONDS = 0.5
 _STOPPING_SECONDS = 1.0
 """For a request that a client may already be sending."""
+_TOO_LONG = "The URL or a header is over 8 kB, or there are over 100 headers. Send less in them."
+_NOT_HTTP = "This is not valid HTTP. Percent-encode what is not ASCII in the URL, and send each header once."
 
 
 class _Server(BaseApplication):  # type: ignore[misc]  # gunicorn has no type annotations
@@ -72,6 +75,17 @@ class _Connection(ASGIProtocol):  # type: ignore[misc]
             self.worker.loop.call_later(_HALF_CLOSED_SECONDS, self._close_transport)
         return self._current_request is not None
 
+    def _close_transport(self) -> None:
+        """Gunicorn never closes a connection that its client has reset, and then waits for it when stopping."""
+        super()._close_transport()
+        self.transport.close()
+
+    def _send_response_start(self, status: int, headers: list[Any], request: Any, close: bool = False) -> None:
+        """An HTTP/1.0 client waits for the connection to end, unless it is told that it will not."""
+        if request.version == (1, 0) and not close:
+            headers = [*headers, (b"Connection", b"keep-alive")]
+        super()._send_response_start(status, headers, request, close)
+
     def close_if_idle(self) -> None:
         if self._current_request is None:
             self._keepalive_timeout()
@@ -82,9 +96,7 @@ class _Connection(ASGIProtocol):  # type: ignore[misc]
             problem = Problem.of(500, INTERNAL_FAULT)
         else:
             self.log.warning("Malformed request")
-            problem = Problem.of(
-                400, "This is not valid HTTP, or its URL or a header is over 8 kB. Mend or shorten it."
-            )
+            problem = Problem.of(400, _TOO_LONG if status in (414, 431) else _NOT_HTTP)
         body = dump_json(problem)
         head = (
             f"HTTP/1.1 {problem.status} {HTTPStatus(problem.status).phrase}\r\nConnection: close\r\n"
@@ -97,7 +109,17 @@ class _Worker(gasgi.ASGIWorker):  # type: ignore[misc]
     def run(self) -> None:
         self.connections: WeakSet[_Connection] = WeakSet()
         gasgi.ASGIProtocol = _Connection  # gunicorn has no setting for it
+        self.loop.create_server = partial(self._listen, self.loop.create_server)
         super().run()
+
+    async def _listen(self, create_server: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """Asyncio's `backlog` is both how many connections may wait, and how many it takes at once.
+
+        At its 100, a larger burst loses a second to a retry, and one worker takes the whole of a client's pool.
+        """
+        server = await create_server(*arguments, **options, backlog=1)
+        options["sock"].listen(self.cfg.backlog)
+        return server
 
     async def _shutdown(self) -> None:
         """Gunicorn would wait for every idle browser to go."""

@@ -49,7 +49,9 @@ def run(function: Callable[..., T], *arguments: Any, is_large: bool) -> T:
         if not (is_large or exchange.has_begun("work")):
             with suppress(OverBudgetError), limited_to(_SHORT_EVALUATIONS):
                 return function(*arguments)
-        result: T = exchange.outcome_of("work", lambda: pool.start(evaluations, function, arguments, exchange.watch()))
+        result: T = exchange.outcome_of(
+            "work", lambda: pool.run_in_turn(evaluations, function, arguments, exchange.watch())
+        )
     except OverBudgetError as error:
         raise InvalidRequestError(_too_much(seconds, error.fitting)) from None
     except OutOfTimeError:

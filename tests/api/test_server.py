@@ -1,7 +1,10 @@
 """Each change to gunicorn's ways, and what only a real connection shows."""
 
+import json
+import os
 import select
 import shutil
+import signal
 import socket
 import sys
 import time
@@ -16,15 +19,18 @@ from service.cli import main
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and TCP_USER_TIMEOUT")
 
 SERVER = """
-import os, sys, time
+import os, signal, sys, time
 from flask import Flask
 from service.api import server, work
 
 def with_more_routes(app, *arguments, start=Flask.__init__):
     start(app, *arguments)
     app.add_url_rule("/sleep", "sleep", lambda: work.run(time.sleep, 600, is_large=True))
+    app.add_url_rule("/nap", "nap", lambda: work.run(time.sleep, 0.6, is_large=True) or "")
     app.add_url_rule("/long", "long", lambda: bytes(2**26))
     app.add_url_rule("/die", "die", lambda: (part or os._exit(1) for part in (b"half", None)))
+    app.add_url_rule("/freeze", "freeze", lambda: signal.raise_signal(signal.SIGSTOP) or "")
+    app.add_url_rule("/broken", "broken", lambda: (1 / 0 for _ in "a"))
 
 Flask.__init__ = with_more_routes
 server._IDLE_SECONDS, server._UNREAD_SECONDS = int(sys.argv[2]), 1
@@ -67,9 +73,13 @@ def eventually(condition):
     return found
 
 
+def is_in_state(pid, state):
+    return f"State:\t{state}" in Path(f"/proc/{pid}/status").read_text()
+
+
 def has_ended(pid):
     try:
-        return "State:\tZ" in Path(f"/proc/{pid}/status").read_text()
+        return is_in_state(pid, "Z")
     except OSError:
         return True
 
@@ -112,16 +122,59 @@ def test_an_answer_that_is_not_read_is_dropped(server):
         assert eventually(lambda: not is_open())
 
 
-def test_an_idle_connection_does_not_delay_stopping():
+@pytest.mark.parametrize(
+    ("start", "found"),
+    [
+        ("GET http://a/health?b=/c HTTP/1.1", b'"status":"ok"'),
+        ("GET /health HTTP/1.0\r\nConnection: keep-alive", b"Connection: keep-alive"),
+        ("GET /health?größe HTTP/1.1", b"Percent-encode"),
+        (f"GET /health?{'a' * 8000} HTTP/1.1", b'"status":"ok"'),
+        (f"GET /health?{'a' * 9000} HTTP/1.1", b"over 8 kB"),
+    ],
+    ids=["whole URL", "HTTP/1.0", "not ASCII", "long", "too long"],
+)
+def test_less_usual_requests(server, start, found):
+    with begin(server, f"{start}\r\nHost: a\r\n\r\n") as connection:
+        assert found in connection.recv(1000)
+
+
+def test_a_fault_outside_flask_is_a_problem(server):
+    with get(server, "/broken") as connection:
+        assert json.loads(connection.makefile("rb").readlines()[-1])["status"] == 500
+
+
+def test_a_burst_of_connections_may_wait_and_is_left_for_other_workers_to_share(server):
+    def open_files():
+        return len(list(Path(f"/proc/{worker}/fd").iterdir()))
+
+    (worker,) = server.worker_ids()
+    with ExitStack() as stack:
+        stack.callback(os.kill, worker, signal.SIGCONT)
+        os.kill(worker, signal.SIGSTOP)
+        eventually(lambda: is_in_state(worker, "T"))
+        before = open_files()
+        burst = [stack.enter_context(get(server, path)) for path in ["/freeze"] + ["/health"] * 120]
+        os.kill(worker, signal.SIGCONT)
+        eventually(lambda: is_in_state(worker, "T"))
+        assert open_files() - before < 16
+        os.kill(worker, signal.SIGCONT)
+        assert {each.recv(12) for each in burst} == {b"HTTP/1.1 200"}
+
+
+def test_neither_an_idle_connection_nor_one_that_left_before_its_answer_delays_stopping():
     port = free_port()
     with running([sys.executable, "-c", SERVER, port, 600], port) as server, closing(server.connect()) as connection:
+        for _ in range(5):
+            get(server, "/health").close()
         connection.request("GET", "/health")
         connection.getresponse().read()
         server.process.terminate()
         assert server.process.wait(15) == 0
 
 
-def test_work_ends_when_its_client_leaves(server):
+def test_work_ends_when_its_client_leaves_and_only_then(server):
+    with get(server, "/nap") as connection:
+        assert connection.recv(12) == b"HTTP/1.1 200"
     (child,) = eventually(server.child_ids)
     get(server, "/sleep").close()
     assert eventually(lambda: has_ended(child))

@@ -1,11 +1,13 @@
 """Work in real child processes: what comes back, and what stops it."""
 
 import asyncio
+import gc
 import json
 import logging
 import os
 import signal
 import time
+import tracemalloc
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from threading import Event
 
@@ -13,6 +15,7 @@ import httpx
 import pytest
 from werkzeug.exceptions import BadRequest, InternalServerError, ServiceUnavailable
 
+from schemas.openapi import openapi_yaml
 from service.api import exchange, pool
 from service.api.app import create_app
 from service.api.asgi import OnLoop
@@ -46,10 +49,10 @@ def in_child(app):
     return in_child
 
 
-def post(app, path, content):
+def post(app, path, content, method="POST"):
     async def on_loop():
         async with httpx.AsyncClient(transport=httpx.ASGITransport(OnLoop(app, 60)), base_url="http://a:1") as client:
-            return await client.post(path, content=content, headers={"Content-Type": "application/json"})
+            return await client.request(method, path, content=content, headers={"Content-Type": "application/json"})
 
     return asyncio.run(on_loop())
 
@@ -126,6 +129,50 @@ def test_long_work_leaves_a_child_for_brief_work(in_child, monkeypatch):
             assert not running.done()
         finally:
             leave.set()
+
+
+def test_queued_work_is_dropped_when_its_client_leaves_or_its_wait_is_over(app, monkeypatch, tmp_path):
+    async def queue():
+        run_in_turn = app.extensions["work"].pool.run_in_turn
+        staying, gone = asyncio.Future(), asyncio.Future()
+        gone.set_result(None)
+        running = [asyncio.create_task(run_in_turn(1, time.sleep, (600,), staying)) for _ in range(2)]
+        await asyncio.sleep(0)
+        try:
+            with pytest.raises(BadRequest):
+                await run_in_turn(1, os.rmdir, (tmp_path,), gone)
+            monkeypatch.setattr(pool, "QUEUE_SECONDS", 0)
+            with pytest.raises(ServiceUnavailable):
+                await run_in_turn(1, os.rmdir, (tmp_path,), staying)
+        finally:
+            staying.set_result(None)
+            await asyncio.gather(*running, return_exceptions=True)
+
+    asyncio.run(queue())
+    assert tmp_path.exists()
+
+
+def test_a_body_that_a_child_refuses_is_freed_without_a_collection(app):
+    async def spaces():
+        yield b" " * 2**23
+
+    gc.disable()
+    tracemalloc.start()
+    try:
+        assert post(app, "/v1/batch", spaces()).status_code == 400
+        deadline = time.monotonic() + 15
+        while tracemalloc.get_traced_memory()[0] > 2**22:  # the child's thread may let go a moment later
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+
+
+def test_the_worker_leaves_writing_the_spec_as_yaml_to_a_child(app):
+    before = openapi_yaml.cache_info()
+    assert "\nopenapi: 3." in post(app, "/openapi.yaml", None, "GET").text
+    assert openapi_yaml.cache_info() == before
 
 
 def test_large_bodies_share_a_limit_and_give_their_part_back(app, monkeypatch):
