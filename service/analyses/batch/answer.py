@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import IO, NamedTuple, TypeAlias
+from typing import IO, NamedTuple, Self, TypeAlias
 
 from schemas.analyses.batch import BatchAnswer, BatchOptions, TableOptions
 from schemas.wire.codec import dump_json
@@ -19,8 +19,13 @@ from service.tables.writing import open_writer
 
 class Answered(NamedTuple):
     block: Block
+    """With its results as its last columns."""
     rows: Rows
     results: Results
+
+    @classmethod
+    def of(cls, block: Block, rows: Rows, results: Results) -> Self:
+        return cls(block.with_columns(results._asdict()), rows, results)
 
 
 Answers: TypeAlias = Iterable[Answered]
@@ -33,7 +38,7 @@ def reading_of(options: BatchOptions, limits: Limits) -> Reading:
 
 def answered(plan: Plan, block: Block) -> Answered:
     rows = plan.read(block)
-    return Answered(block, rows, plan.results(rows))
+    return Answered.of(block, rows, plan.results(rows))
 
 
 def write_answer(sink: IO[bytes], answer_format: Format, source: Dialect, plan: Plan, answers: Answers) -> int:
@@ -45,16 +50,13 @@ def write_answer(sink: IO[bytes], answer_format: Format, source: Dialect, plan: 
     as_numbers = answer_format is Format.XLSX and source.format is not Format.XLSX
     with open_writer(sink, answer_format, source) as write:
         for each in answers:
-            write(_extended(plan, each, as_numbers))
+            write(_with_numbers(plan, each) if as_numbers else each.block)
             failed += each.results.failed
     return failed
 
 
-def _extended(plan: Plan, each: Answered, as_numbers: bool) -> Block:
-    block, rows, results = each
-    if as_numbers:
-        block = block.with_numbers({plan.positions[name]: numbers for name, numbers in rows.numbers.items()})
-    return block.with_columns(results._asdict())
+def _with_numbers(plan: Plan, each: Answered) -> Block:
+    return each.block.with_numbers({plan.positions[name]: numbers for name, numbers in each.rows.numbers.items()})
 
 
 def _write_json(sink: IO[bytes], source: Dialect, plan: Plan, answers: Answers) -> int:
@@ -71,7 +73,8 @@ def _write_json(sink: IO[bytes], source: Dialect, plan: Plan, answers: Answers) 
     failed, comma = 0, b""
     for each in answers:
         if len(each.block):
-            sink.writelines((comma, json_rows(_extended(plan, each, not is_json), source, len(plan.names))))
+            block = each.block if is_json else _with_numbers(plan, each)
+            sink.writelines((comma, json_rows(block, source, len(plan.names))))
             failed, comma = failed + each.results.failed, b","
     sink.write(b'],"failed":%d}' % failed)
     return failed

@@ -111,7 +111,7 @@ def _answers(table: Table, plan: Plan, jobs: int) -> Generator[Answered, None, N
             break
     read = ((piece, plan.read(piece)) for piece in pieces)
     with closing(in_children(plan.results, (((piece, rows), rows) for piece, rows in read), jobs)) as results:
-        yield from (Answered(piece, rows, found) for (piece, rows), found in results)
+        yield from (Answered.of(piece, rows, found) for (piece, rows), found in results)
 
 
 def _with_progress(answers: Iterator[Answered], target: Path | None) -> Generator[Answered, None, None]:
