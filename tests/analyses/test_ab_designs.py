@@ -10,7 +10,7 @@ from scipy import signal, special, stats
 from schemas.analyses.design import DesignRequest
 from schemas.analyses.evidence import EvidenceRequest
 from schemas.wire.loading import load
-from service.analyses.design import control_lines
+from service.analyses.design import control_lines, two_counts
 from service.analyses.design.nodes import PriorPanels
 from service.analyses.design.table_sums import TableSums
 from service.dispatch import resolve
@@ -127,6 +127,45 @@ def test_pilot_lines_place_the_critical_counts_of_all(ask, monkeypatch, test):
     monkeypatch.setattr(control_lines, "_MOST_IF_UNLIKE", 10**6)
     for quick, slow in zip(placed, ask(request, "design")["design"]["outcomes"], strict=True):
         assert quick == approx(slow, abs=1e-8)
+
+
+def test_an_inconclusive_band_narrower_than_one_count_is_not_skipped(ask):
+    sizes, effect, level = (30_000, 30_700), 6 / 30_000**0.5, math.log(1.001)
+    request = {"study": study(*sizes, 0.4), "threshold": 1.001, "truths": [point(effect)]}
+    control = np.arange(11_800, 12_760)
+    # By bisection on each line: the last count with evidence for H0, and the last without evidence for H1.
+    last, levels = np.round([control * sizes[0] / sizes[1]] * 2), np.array([[-level], [level]])
+    for step in 2 ** np.arange(8, -1, -1):
+        last += step * (log_factors({}, last + step, sizes[0], control, sizes[1]) < levels)
+    below = stats.binom.cdf(last, sizes[0], special.expit(special.logit(0.4) + effect))
+    exact = (below[1] - below[0]) @ stats.binom.pmf(control, sizes[1], 0.4)
+    assert ask(request, "design")["design"]["outcomes"][0]["inconclusive"] == approx(exact, abs=2e-8)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "rate", "effect", "favors", "test"),
+    [
+        ((1, 1), 0.02, 0.3, "H1", {"prior": {"type": "normal", "mean": 0.3, "sd": 0.3}}),
+        ((2, 1), 0.9, 0, "H0", {"prior": {"type": "normal", "sd": 0.5}, "alternative": "less"}),
+    ],
+)
+def test_neighbouring_sizes_give_the_chances_that_each_has_alone(ask, monkeypatch, sizes, rate, effect, favors, test):
+    by_size, errors = two_counts.TwoCountPowerBySize.__call__, []
+
+    def checked(self, size):
+        power = by_size(self, size)
+        if size not in self._solved:
+            (alone,) = two_counts.two_count_powers(self._trial(size), [self._truth])
+            errors.append(abs(power.by_conclusion - alone.by_conclusion).max())
+        return power
+
+    monkeypatch.setattr(two_counts.TwoCountPowerBySize, "__call__", checked)
+    target = {"truth": str(effect), "favors": favors, "probability": 0.85}
+    ask(
+        {"study": study(*sizes, rate), "test": test, "threshold": 4, "truths": [point(effect)], "target": target},
+        "design",
+    )
+    assert len(errors) > 10 and max(errors) < 5e-8
 
 
 def test_looks_agree_with_an_exact_sum(ask):

@@ -39,6 +39,22 @@ def test_shared_nodes_put_counts_on_the_right_side(kind, field, size, test):
     assert quick == approx(exact, abs=1e-5)
 
 
+def test_counts_whose_likelihoods_nearly_underflow_are_judged_rightly(ask):
+    trials = np.arange(7000, 8000)
+    counts = np.round(0.388 * trials)
+    null, other = (stats.binom.logpmf(counts, trials, rate) for rate in (0.2, 0.6))
+    at = abs(null - np.log(9e-300)).argmin()
+    hypotheses = [{"name": str(rate), "prior": {"type": "point", "value": rate}} for rate in (0.2, 0.6, 0.388)]
+    request = {
+        "study": {"type": "binomial", "trials": int(trials[at])},
+        "hypotheses": hypotheses[:2],
+        "truths": hypotheses[2:],
+        "threshold": np.exp(other[at] - null[at]) / 1.02,
+    }
+    (found,) = ask(request, "design")["design"]["outcomes"]
+    assert found["for_numerator"] == approx(stats.binom.sf(counts[at] - 1, trials[at], 0.388), abs=1e-9)
+
+
 @pytest.mark.parametrize(
     ("study", "outcomes", "values"),
     [

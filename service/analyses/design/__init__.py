@@ -1,4 +1,8 @@
-"""What a planned study can be expected to show, and how large it must be."""
+"""What a planned study can be expected to show, and how large it must be.
+
+An outcome's conclusion is 1 or −1 where its Bayes factor reaches the threshold for the numerator or the denominator,
+and otherwise 0. To judge an outcome is to find its conclusion, and a critical outcome is one at which that changes.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -26,8 +30,7 @@ from service.analyses.design.sample_size import (
     start_of_a_run,
 )
 from service.analyses.design.too_small import largest_too_small
-from service.analyses.design.two_counts import two_count_powers
-from service.analyses.outcomes import Outcomes
+from service.analyses.design.two_counts import TwoCountPowerBySize, two_count_powers
 from service.analyses.weighing import resolved
 from service.dispatch import Problem, Side, resolve
 from service.handlers.one_parameter import ParameterModel
@@ -60,13 +63,12 @@ def design(request: DesignRequest) -> DesignAnswer:
     shortcut = CountSums(panels, request.threshold) if isinstance(model.sampling(study), OneCountSampling) else None
 
     def trial(study: Study) -> Trial:
-        return Trial(Outcomes(model.sampling(study)), rivals, panels, request.threshold, shortcut)
+        return Trial(model.sampling(study), rivals, panels, request.threshold, shortcut)
 
+    trial(study).require_spread(list(truths.values()))
     known: dict[str, Floats] = {}
-    if request.target is not None:
-        study, known[request.target.truth] = _smallest_study(
-            study, request.target, trial, truths, rival_truths, comparison
-        )
+    if (target := request.target) is not None:
+        study, known[target.truth] = _smallest_study(study, target, trial, truths, rival_truths, comparison)
     looks = request.looks or ()
     if len(looks) > 1:
         stops = stopping_chances([trial(study.at_look(look)) for look in looks], list(truths.values()))
@@ -99,9 +101,9 @@ def _outcome(truth: str, by_look: Floats, looks: Sequence[float]) -> Chances:
 
 
 def _chances(trial: Trial, truths: list[TrueDistribution]) -> list[Floats]:
-    if trial.outcomes.sampling.has_control_count:
+    if trial.sampling.has_control_count:
         return [power.by_conclusion for power in two_count_powers(trial, truths)]
-    if trial.outcomes.sampling.is_count:
+    if trial.sampling.is_count:
         return [power.by_conclusion for power in count_powers(trial, truths)]
     return trial.chances(truths)
 
@@ -137,23 +139,15 @@ def _smallest_study(
     def rough(size: int) -> float:
         return float(replace(resized(size), is_rough=True).chances([truth])[0][conclusion])
 
-    planned, (least, most), wanted = trial(study), study.sizes, target.probability
-    sampling = planned.outcomes.sampling
+    planned, most, wanted, loser = trial(study), study.sizes[1], target.probability, rivals[-conclusion]
+    least = largest_too_small(lambda size: resized(size).sampling, study.sizes, truth, loser, planned.threshold, wanted)
     try:
-        least = largest_too_small(
-            lambda size: resized(size).outcomes.sampling,
-            study.sizes,
-            truth,
-            rivals[-conclusion],
-            planned.threshold,
-            wanted,
-        )
-        if sampling.has_control_count:
-            of_two = cache(lambda size: two_count_powers(replace(resized(size), only=conclusion), [truth])[0])
+        if planned.sampling.has_control_count:
+            of_two = cache(TwoCountPowerBySize(lambda size: replace(resized(size), only=conclusion), truth))
             # Here the bound is for a control's rate that is drawn from its prior, so it is only a guide.
             size = start_of_a_run(of_two, conclusion, *study.sizes, wanted, guess=least)
             return study.resized(size), _chances(resized(size), [truth])[0]
-        if sampling.is_count:
+        if planned.sampling.is_count:
             power = PowerBySize(resized, truth, most)
             size = smallest_of_a_run(power, conclusion, least, most, wanted)
             return study.resized(size), power(size).by_conclusion
@@ -166,7 +160,7 @@ def _smallest_study(
         )
         raise InvalidRequestError(Fault(("target", "probability"), detail)) from None
     except OutOfReachError as best:
-        largest, best_study = (dump_json(study.resized(size)).decode() for size in (study.sizes[1], best.size))
+        largest, best_study = (dump_json(study.resized(size)).decode() for size in (most, best.size))
         detail = (
             f"No study up to {largest} reaches this. The best chance found was {best.chance:.2g}, for {best_study}. "
             "Lower `probability` or `threshold`."

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from service.analyses.design.power import Trial
-from service.analyses.outcomes import Outcomes
+from service.analyses.design.power import Trial, TrueDistribution, extremes_of, joint_sampling
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.budget import CALL, spend
 from service.numerics.curves import HUGE, reach_of_turns
@@ -55,6 +54,11 @@ class Boundaries(NamedTuple):
     def take(self, lines: Indices) -> "Boundaries":
         return Boundaries(*(each[lines] for each in self))
 
+    def are_like(self, one: "Boundaries") -> bool:
+        """Whether every line passes through the same conclusions as that one."""
+        is_as_wide = self.steps.shape[1] == one.steps.shape[1]
+        return is_as_wide and bool((self.first == one.first).all() and (self.steps == one.steps).all())
+
     @classmethod
     def joined(cls, parts: Sequence["Boundaries"]) -> "Boundaries":
         first = np.concatenate([part.first for part in parts])
@@ -67,12 +71,18 @@ class Boundaries(NamedTuple):
         return cls(first, critical, steps)
 
 
+def boundaries_of(trials: Sequence[Trial], truths: Sequence[TrueDistribution]) -> Boundaries:
+    """A line for each trial, over the outcomes that the truths can lead to."""
+    grids = [trial.grid(*trial.outcomes.range_of(*extremes_of(truths)), POINTS_IN_A_PANEL) for trial in trials]
+    return find_boundaries(replace(trials[0], sampling=joint_sampling(trials)), grids)
+
+
 def find_boundaries(trial: Trial, grids: Sequence[Floats], *, with_turns: bool = True) -> Boundaries:
     """The trial's sampling has a row for each line, whose grid shows every turn of its Bayes factor.
 
     Without `with_turns`, only the changes of conclusion that the grids already show are followed.
     """
-    sampling, level = trial.outcomes.sampling, math.log(trial.threshold)
+    sampling, level = trial.sampling, math.log(trial.threshold)
     is_count = sampling.is_count
     new = np.repeat(np.arange(len(grids)), [len(grid) for grid in grids]) + 1j * np.concatenate(grids)
     # Complex numbers sort by their line, and then by their outcome.
@@ -82,7 +92,7 @@ def find_boundaries(trial: Trial, grids: Sequence[Floats], *, with_turns: bool =
         if not len(new):
             break
         spend(5 * CALL + 40 * (len(known) + len(new)))
-        logs, found = replace(trial, outcomes=Outcomes(sampling.take(new.real.astype(int)))).judge(new.imag.copy())
+        logs, found = replace(trial, sampling=sampling.take(new.real.astype(int))).judge(new.imag.copy())
         order = np.argsort(known := np.append(known, new))
         known, y = known[order], np.append(y, np.clip(logs, -HUGE, HUGE))[order]
         conclusion = np.append(conclusion, found.astype(np.int8))[order]

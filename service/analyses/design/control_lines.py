@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from numpy.polynomial import chebyshev, polynomial
+from numpy.polynomial import polynomial
 
 from service.analyses.design.boundaries import POINTS_IN_A_PANEL, Boundaries, find_boundaries, turns_near_a_level
+from service.analyses.design.counts import counts_beyond
+from service.analyses.design.critical_curves import LEBESGUE, PILOTS, SLIGHT_DOUBT, CriticalCurves
 from service.analyses.design.power import Trial
 from service.analyses.design.table_sums import TableSums
 from service.analyses.outcomes import Outcomes
@@ -18,10 +20,6 @@ from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue
 
 _SIDES = np.array([-1, 1])
-_PILOTS = (1 - np.cos(np.linspace(0, np.pi, 13))) / 2
-"""Where among the lines those lie that are solved in full. The rest are interpolated."""
-_LEBESGUE = 3
-"""The most by which that can magnify their errors."""
 _TRIED_ENDS = np.linspace(0, 1, 6)
 """From the last effect that can occur to the end of the range."""
 _MOST_TABLES, _MOST_IF_UNLIKE = 12_000, 100_000
@@ -32,8 +30,6 @@ _MOST_LOST = 25
 _MOST_UNSURE = 30
 """A doubt times the number of lines. Past this, exploring the pilots is quicker than judging the doubtful lines."""
 _FEW_EVENTS = 3
-_SLIGHT_CHANCE, _SLIGHT_DOUBT = 2e-8, 2e-5
-"""A table this improbable is not judged if its critical count is known to so many standard errors."""
 _WINDOW = 13
 """The sums reach so many standard errors of the effect from the sharpest prior's place."""
 _KNOT_SPACING = 0.18
@@ -47,34 +43,29 @@ _UNLIKELY = 44
 
 
 class ControlLines:
-    """For effects from `least` to `most`."""
+    """For these counts of the control's, with their chances, and for true effects between two extremes."""
 
-    def __init__(self, trial: Trial, controls: Floats, least: Floats, most: Floats) -> None:
-        sampling = trial.outcomes.sampling
+    def __init__(self, trial: Trial, controls: Floats, chances: Floats, extremes: Floats) -> None:
+        sampling = trial.sampling
         assert isinstance(sampling, TwoProportionsSampling)
-        self._trial, self._sampling, self._controls = trial, sampling, controls
-        self._level, self._truths = math.log(trial.threshold), sampling.treatment_rate(np.array([least, most]))
-        self._ends = np.clip(
-            np.round(self._beyond(self._truths, np.float64(TAIL_SCORE))) + 2 * _SIDES, 0, sampling.upper
-        )
+        self._trial, self._sampling, self._controls, self._chances = trial, sampling, controls, chances
+        self.curves: CriticalCurves | None = None
+        """Set by `boundaries`, if one polynomial placed each critical count on every line."""
+        self._level, self._rates = math.log(trial.threshold), sampling.treatment_rate(extremes)
+        reached = counts_beyond(sampling.treatment, self._rates, TAIL_SCORE)
+        self._ends = np.clip(np.round(reached) + 2 * _SIDES, 0, sampling.upper)
         self._effects = sampling.as_observed(controls[[-1, 0]]).effect_at(self._ends)
         self._counts = np.array([0, sampling.upper])
         self._narrow_to_window()
         treatments = np.array(self._few(controls) or self._span(controls))
         self._sums = TableSums.of(sampling, trial.panels, trial.threshold, treatments, controls[[0, -1]], self._effects)
 
-    def _beyond(self, rates: Floats, scores: Floats) -> Floats:
-        """The treatment's counts so many standard errors below the first rate, and so many above the second."""
-        group = self._sampling.treatment
-        return group.size * group.unstabilised(
-            group.stabilised(rates) + scores[..., None] * _SIDES / np.sqrt(group.size)
-        )
-
-    def _room(self, controls: Floats) -> Floats:
-        """How many standard errors the treatment can stray beside these counts, with any chance to speak of."""
+    def _likely(self, controls: Floats) -> Floats:
+        """For each line, the least and the greatest count of the treatment's with any chance to speak of."""
         control, stabilised = self._sampling.control, self._sampling.control.stabilised
         squares = control.size * (stabilised(controls / control.size) - stabilised(self._sampling.control_rate)) ** 2
-        return np.sqrt(np.maximum(_UNLIKELY - squares, 0))
+        room = np.sqrt(np.maximum(_UNLIKELY - squares, 0))
+        return counts_beyond(self._sampling.treatment, self._rates, room[:, None])
 
     @cached_property
     def _errors(self) -> Floats:
@@ -93,14 +84,12 @@ class ControlLines:
         centre = np.clip(middle.effect_at(sharpest.location), effects[0] + reach, effects[1] - reach)
         window, lines = centre + reach * _SIDES, sampling.as_observed(outer)
         # With few events the same effects span far more standard errors of the count.
-        counts = np.round(self._beyond(lines.treatment_rate(centre)[:, 0], np.float64(reach / self._errors[0])))
+        counts = counts_beyond(sampling.treatment, lines.treatment_rate(centre)[:, 0], reach / self._errors[0]).round()
         edges, grid = np.clip(lines.expected(window), *counts), lines.expected(self._grid(middle, effects))
         below, above = np.minimum(grid, edges[:, :1]), np.maximum(grid, edges[:, 1:])
-        tables = np.clip(
-            np.round([[edges[:, :1] + 0 * grid, below], [edges[:, 1:] + 0 * grid, above]]), 0, sampling.upper
-        )
+        tables = np.round([[edges[:, :1] + 0 * grid, below], [edges[:, 1:] + 0 * grid, above]]).clip(0, sampling.upper)
         distinct, places = np.unique((outer + 1j * tables).ravel(), return_inverse=True)
-        trial = replace(self._trial, outcomes=Outcomes(sampling.given(distinct.real.copy())))
+        trial = replace(self._trial, sampling=sampling.given(distinct.real.copy()))
         conclusions = trial.judge(distinct.imag.copy())[1][places].reshape(tables.shape)
         if np.array_equal(conclusions[:, 0], conclusions[:, 1]):
             self._effects, self._counts = window, counts
@@ -123,17 +112,17 @@ class ControlLines:
         return (least, most) if most - least < min(most_tables / len(controls), _MOST_COLUMNS) else None
 
     def _lines(self, controls: Floats) -> Trial:
-        return replace(self._trial, outcomes=Outcomes(self._sampling.given(controls)), shortcut=self._sums)
+        return replace(self._trial, sampling=self._sampling.given(controls), shortcut=self._sums)
 
     def boundaries(self) -> Boundaries:
         return self._solved(self._controls)
 
     def _solved(self, controls: Floats) -> Boundaries:
-        """Critical counts move smoothly with the control's, so a few pilot lines place them for the rest."""
+        """Few tables are all judged. Otherwise pilot lines place the rest, and failing that the lines are halved."""
         if self._sums and (few := self._few(controls)):
             return self._of_every_table(controls, np.arange(few[0], few[1] + 1))
-        pilots = np.unique(np.round(controls[0] + (controls[-1] - controls[0]) * _PILOTS))
-        is_long = len(controls) > 2 * len(_PILOTS)
+        pilots = np.unique(np.round(controls[0] + (controls[-1] - controls[0]) * PILOTS))
+        is_long = len(controls) > 2 * len(PILOTS)
         quick = self._interpolated(pilots) if is_long else None
         if quick and (found := self._between(pilots, *quick, controls)):
             return found
@@ -141,43 +130,26 @@ class ControlLines:
             return self._of_every_table(controls, np.arange(few[0], few[1] + 1))
         if not is_long:
             return self._explored(controls)
-        if not quick and (found := self._between(pilots, self._explored(pilots), None, controls)):
+        if not quick and (found := self._between(pilots, *self._with_doubts(pilots), controls)):
             return found
         return Boundaries.joined([self._solved(half) for half in np.array_split(controls, 2)])
 
-    def _between(self, pilots: Floats, known: Boundaries, doubts: Floats | None, controls: Floats) -> Boundaries | None:
-        """A line is judged itself only where a critical count may lie on either side of a whole number."""
-        found, upper = known.take(np.zeros(len(controls), int)), self._sampling.upper
-        if not _are_alike(known, known.take([0])):
+    def _between(self, pilots: Floats, known: Boundaries, doubts: Floats, controls: Floats) -> Boundaries | None:
+        if not (curves := CriticalCurves.through(self._sampling, pilots, known, doubts)):
             return None
-        if not known.steps.size:
-            return found
-        at_pilots, at_all = (
-            chebyshev.chebvander(2 * (each - pilots[0]) / (pilots[-1] - pilots[0]) - 1, len(pilots) - 1)
-            for each in (pilots, controls)
-        )
-        coefficients = np.linalg.solve(at_pilots, known.critical)
-        found.critical[:] = guess = at_all @ coefficients
-        if doubts is None:
-            # A pilot's own critical count is then on a straight line between two whole ones, and the curve bends.
-            room = np.sqrt(np.maximum(np.minimum(known.critical, upper - known.critical), 1)).min(axis=1)
-            doubts = 0.2 / np.minimum(room, np.diff(known.critical).min(axis=1, initial=np.inf))[:, None]
-        doubt = 2 * abs(coefficients[-3:]).sum(axis=0) + _LEBESGUE * doubts.max(axis=0)
-        sds = self._sampling.treatment.typical(np.clip(guess / upper, 0, 1)).width
-        # Roughly the control's chance of each line, times the most that any count of the treatment's can have.
-        chances = np.exp((self._room(controls)[:, None] ** 2 - _UNLIKELY) / 2) * self._errors[1] / (2 * np.pi * sds)
-        matters = (chances > _SLIGHT_CHANCE) | (doubt > _SLIGHT_DOUBT * sds)
-        (unsure,) = (matters & (abs(guess - np.round(guess)) <= doubt)).any(axis=1).nonzero()
-        if len(unsure):
-            beside = np.column_stack([np.floor(guess - doubt), np.round(guess), np.ceil(guess + doubt)])[unsure]
-            judged = find_boundaries(self._lines(controls[unsure]), list(np.clip(beside, 0, upper)), with_turns=False)
-            if not _are_alike(judged, known.take([0])):
-                return None
-            found.critical[unsure] = judged.critical
+        found = curves.boundaries(self._lines(controls), controls, self._chances[self._controls.searchsorted(controls)])
+        if found and len(controls) == len(self._controls):
+            self.curves = curves.within(controls, *(self._likely(controls) + 2 * _SIDES).T)
         return found
 
+    def _with_doubts(self, pilots: Floats) -> tuple[Boundaries, Floats]:
+        """An explored critical count is on a straight line between two whole ones, but the curve bends."""
+        known = self._explored(pilots)
+        sds = np.sqrt(np.maximum(np.minimum(known.critical, self._sampling.upper - known.critical), 1))
+        return known, 0.2 / np.hstack([sds, np.diff(known.critical)]).min(axis=1, initial=np.inf, keepdims=True)
+
     def _explored(self, controls: Floats) -> Boundaries:
-        """The way that serves any range. One grid, laid for the middle line, moves with the control's observed odds."""
+        """By a search along each line, which serves any range. The middle line's grid moves with the control's odds."""
         spend(10 * CALL)
         sampling = self._sampling
         effects = sampling.as_observed(controls[[-1, 0]]).effect_at(self._ends)
@@ -199,14 +171,14 @@ class ControlLines:
         columns = np.arange(len(treatments))
         is_wanted = (places[0] - 1 <= columns) & (columns <= places[1])
         if (is_lost := np.isnan(logs) & is_wanted).any():
-            least, most = self._beyond(self._truths, self._room(controls)).T[:, :, None]
+            least, most = self._likely(controls).T[:, :, None]
             is_wanted &= ~is_lost | ((least - 2 <= treatments) & (treatments <= most + 2))
             is_wanted[:, len(columns) // 2] |= ~is_wanted.any(axis=1)
         kept = np.clip(
             columns, is_wanted.argmax(axis=1)[:, None], columns[-1] - is_wanted[:, ::-1].argmax(axis=1)[:, None]
         )
         lines, at = (np.isnan(logs) & (kept == columns)).nonzero()
-        if len(lines) > _MOST_LOST * min(len(controls), 2 * len(_PILOTS)):
+        if len(lines) > _MOST_LOST * min(len(controls), 2 * len(PILOTS)):
             self._sums = None
             return None
         if len(lines):
@@ -233,7 +205,7 @@ class ControlLines:
         Otherwise a critical count that matters to no line could be in range on only some of them.
         """
         lines = self._sampling.as_observed(controls[:, None])
-        likely = lines.effect_at(self._beyond(self._truths, self._room(controls)))
+        likely = lines.effect_at(self._likely(controls))
         inner = np.clip([likely[:, 0].min(), likely[:, 1].max()], *self._effects)
         ends = []
         for side, (near, far) in enumerate(zip(inner, self._effects, strict=True)):
@@ -280,7 +252,7 @@ class ControlLines:
         angle = first + spacing * (starts + 2.5 + place)
         in_errors = (abs(move) + error / abs(slope)) * spacing * math.sqrt(trials)
         doubts = in_errors * (trials * np.sin(angle) / 2 + 1) / math.sqrt(trials)
-        is_good = (_LEBESGUE * in_errors < _SLIGHT_DOUBT) | (doubts * (controls[-1] - controls[0]) < _MOST_UNSURE)
+        is_good = (LEBESGUE * in_errors < SLIGHT_DOUBT) | (doubts * (controls[-1] - controls[0]) < _MOST_UNSURE)
         if not np.all(is_good & (doubts < 1)):
             return None
         found, of_doubts = (
@@ -288,9 +260,3 @@ class ControlLines:
             for each in (trials * np.sin(angle / 2) ** 2, doubts)
         )
         return found, of_doubts.critical
-
-
-def _are_alike(some: Boundaries, one: Boundaries) -> bool:
-    """Whether they pass through the same conclusions."""
-    is_as_wide = some.steps.shape[1] == one.steps.shape[1]
-    return bool(is_as_wide and np.all(some.first == one.first) and np.all(some.steps == one.steps))

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from service.analyses.design.boundaries import Boundaries
+from service.analyses.design.counts import counts_beyond
 from service.analyses.design.nodes import PriorPanels
-from service.analyses.design.power import Trial, TrueDistribution
+from service.analyses.design.power import Trial, TrueDistribution, extremes_of
 from service.analyses.design.recursion import LARGEST_LOSS
 from service.analyses.design.two_counts import powers_along
 from service.handlers.sampling import OneCountSampling
@@ -95,7 +96,7 @@ def _stencil(stride: int) -> Floats:
 
 
 def _groups(trial: Trial) -> list[OneCountSampling]:
-    sampling = trial.outcomes.sampling
+    sampling = trial.sampling
     if isinstance(sampling, TwoProportionsSampling):
         return [sampling.treatment, sampling.control]
     assert isinstance(sampling, OneCountSampling)
@@ -105,7 +106,7 @@ def _groups(trial: Trial) -> list[OneCountSampling]:
 def carried_count_chances(looks: Sequence[Look], truths: Sequence[TrueDistribution]) -> Floats:
     """By truth, look and conclusion. NaN for a truth whose chances do not add up to 1, or would take too long."""
     chances = np.zeros((len(truths), len(looks), 3))
-    ends = _ends_at_knots(looks, np.array([truth.extremes for truth in truths]))
+    ends = _ends_at_knots(looks, extremes_of(truths))
     if ends is None:
         return chances + np.nan
     first = looks[0]
@@ -123,23 +124,19 @@ def carried_count_chances(looks: Sequence[Look], truths: Sequence[TrueDistributi
 
 def _rates(trial: Trial, knots: Sequence[_Knots], truth: TrueDistribution) -> tuple[Points, Floats] | None:
     """The truth as weighted rates of the group whose count is judged."""
-    sampling, group = trial.outcomes.sampling, knots[-1].group
+    sampling, group = trial.sampling, knots[-1].group
     is_effect = isinstance(sampling, TwoProportionsSampling)
 
     def rate(value: Floats) -> Floats:
         return sampling.treatment_rate(value) if isinstance(sampling, TwoProportionsSampling) else value
 
     root = np.sqrt(group.size)
-    reached = root * np.array([_beyond(each.group, each.counts[[0, -1]], _REACH_OF_VALUES) for each in knots])
+    places = [root * each.group.stabilised(each.counts[[0, -1]] / each.group.size) for each in knots]
+    reached = places + _SIDES * _REACH_OF_VALUES * root / np.sqrt([[each.group.size] for each in knots])
     nodes = PriorPanels(truth.prior).nodes(
         lambda value: root * group.stabilised(rate(value)), reached.min(), reached.max()
     )
     return nodes and (Points.at(rate(nodes.points.value)) if is_effect else nodes.points, nodes.weights[0])
-
-
-def _beyond(group: OneCountSampling, counts: Floats, errors: float) -> Floats:
-    """The stabilised values so many standard errors below the first count, and above the second."""
-    return group.stabilised(counts / group.size) + _SIDES * errors / np.sqrt(group.size)
 
 
 def _ends_at_knots(looks: Sequence[Look], extremes: Floats) -> list[tuple[_Knots, Floats]] | None:
@@ -156,7 +153,7 @@ def _ends_at_knots(looks: Sequence[Look], extremes: Floats) -> list[tuple[_Knots
     earlier: list[_Knots] = []
     found, going_on, reached = [], np.ones((1, 1)), np.array([-np.inf, np.inf])
     for at, (look, (group, *control)) in enumerate(zip(looks, groups, strict=True)):
-        possible = np.round(look.trial.outcomes.range_of(extremes.min(), extremes.max()))
+        possible = np.round(look.trial.outcomes.range_of(*extremes))
         ends = np.clip(reached, *possible)
         undecided = _undecided(look.boundaries, ends)
         if not at and undecided is None:
@@ -172,28 +169,28 @@ def _ends_at_knots(looks: Sequence[Look], extremes: Floats) -> list[tuple[_Knots
         if at:
             passed = going_on @ knots[0].back_to(earlier[0]).T
             weights *= knots[1].back_to(earlier[1]) @ passed if control else passed
-            sampling, of_lines = look.trial.outcomes.sampling, np.ones(1)
+            sampling, of_lines = look.trial.sampling, np.ones(1)
             if isinstance(sampling, TwoProportionsSampling):
                 of_lines = knots[1].chances(Points.at(sampling.control_rate[None]), np.ones(1))
             found.append((knots[0], of_lines @ weights))
         if undecided is None or at == len(looks) - 1:
             break
         earlier, going_on = knots, weights[0]
-        angles = _beyond(group, undecided, _REACH * np.sqrt(growth[at, 0] / sizes[at + 1, 0]))
-        reached = np.round(
-            sizes[at + 1, 0] * group.unstabilised(angles) + _SIDES * (1 + sizes[at + 1, 0] / sizes[at, 0])
-        )
+        reach = counts_beyond(groups[at + 1][0], undecided / group.size, _REACH * np.sqrt(growth[at, 0] / group.size))
+        reached = np.round(reach + _SIDES * (1 + sizes[at + 1, 0] / group.size))
     return found
+
+
+def _edges(boundaries: Boundaries, ends: Floats) -> Floats:
+    """For each line: the count before a range, and the last count of each conclusion within it."""
+    critical = np.where(boundaries.steps, np.floor(boundaries.critical), np.inf)
+    beyond = np.full(len(critical), np.inf)
+    return np.column_stack([-beyond, critical, beyond]).clip(ends[0] - 1, ends[1])
 
 
 def _undecided(boundaries: Boundaries, ends: Floats) -> Floats | None:
     """The least and the greatest count in a range at which some line has no conclusion."""
-    critical = np.where(boundaries.steps, np.floor(boundaries.critical), np.inf)
-    edges = np.clip(
-        np.column_stack([np.full(len(critical), -np.inf), critical, np.full(len(critical), np.inf)]),
-        ends[0] - 1,
-        ends[1],
-    )
+    edges = _edges(boundaries, ends)
     is_open = (boundaries.bands == 0) & (np.diff(edges) > 0)
     return np.array([edges[:, :-1][is_open].min() + 1, edges[:, 1:][is_open].max()]) if is_open.any() else None
 
@@ -201,7 +198,5 @@ def _undecided(boundaries: Boundaries, ends: Floats) -> Floats | None:
 def _weights(knots: _Knots, boundaries: Boundaries, ends: Floats) -> Floats:
     """By conclusion, line and knot: they sum a smooth function over the counts in a range with that conclusion."""
     is_in = (boundaries.bands == _CONCLUSIONS[:, None, None]) * 1.0
-    critical = np.clip(np.floor(boundaries.critical), ends[0] - 1, ends[1])
-    edges = np.column_stack([np.full(len(critical), ends[0] - 1), critical, np.full(len(critical), ends[1])])
     changes = -np.diff(is_in, prepend=0, append=0).transpose(1, 0, 2)
-    return (changes @ knots.weights_of(edges, and_below=True)).transpose(1, 0, 2)
+    return (changes @ knots.weights_of(_edges(boundaries, ends), and_below=True)).transpose(1, 0, 2)

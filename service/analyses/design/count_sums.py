@@ -66,8 +66,7 @@ class CountSums:
 
     def _rule(self, sampling: OneCountSampling, root: float, first: int, last: int) -> _Rule | None:
         ends = first * _WINDOW - _REACH, last * _WINDOW + _REACH
-        each = [rival.nodes(lambda value: root * sampling.stabilised(value), *ends) for rival in self._rivals]
-        numerator, denominator = each
+        numerator, denominator = (each.nodes(lambda x: root * sampling.stabilised(x), *ends) for each in self._rivals)
         if numerator is None or denominator is None:
             return None
         terms = np.concatenate([sampling.log_terms(nodes.points) for nodes in (numerator, denominator)], axis=1)

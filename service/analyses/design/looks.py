@@ -1,18 +1,16 @@
 """A study that stops at the first look with compelling evidence: critical outcomes first, and then the chances."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
-from service.analyses.design.boundaries import POINTS_IN_A_PANEL, Boundaries, find_boundaries
+from service.analyses.design.boundaries import Boundaries, boundaries_of
 from service.analyses.design.control_lines import ControlLines
 from service.analyses.design.count_recursion import Look, carried_count_chances
-from service.analyses.design.power import Trial, TrueDistribution, joint_sampling
+from service.analyses.design.power import Trial, TrueDistribution, extremes_of, joint_sampling
 from service.analyses.design.recursion import carried_chances
 from service.analyses.design.two_counts import control_counts
-from service.analyses.outcomes import Outcomes
 from service.handlers.sampling import Sampling
 from service.handlers.two_proportions import TwoProportionsSampling
 from service.numerics.arrays import Floats, Indices
@@ -36,11 +34,12 @@ _NEGLIGIBLE = 1e-5
 def stopping_chances(trials: Sequence[Trial], truths: Sequence[TrueDistribution]) -> Floats:
     """By truth, look and conclusion (0, 1 or −1). The chance of no conclusion stands at the last look."""
     sampling = joint_sampling(trials)
-    extremes = np.array([truth.extremes for truth in truths])
-    trials[-1].require_spread(truths)
-    find = _looks_of_two_counts if sampling.has_control_count else _looks
-    looks = find(trials, extremes.min(), extremes.max())
-    boundaries = Boundaries.joined([look.boundaries for look in looks])
+    if sampling.has_control_count:
+        looks = _looks_of_two_counts(trials, extremes_of(truths))
+        boundaries = Boundaries.joined([look.boundaries for look in looks])
+    else:
+        boundaries = boundaries_of(trials, truths)
+        looks = [Look(trial, boundaries.take([at])) for at, trial in enumerate(trials)]
     chances = carried_count_chances(looks, truths) if sampling.is_count else carried_chances(trials, boundaries, truths)
     if left := [at for at, each in enumerate(chances) if np.isnan(each).any()]:
         chances[left] = _along_paths(sampling, looks, boundaries, [truths[at] for at in left])
@@ -94,16 +93,10 @@ def _quantile_table(truth: TrueDistribution) -> tuple[Floats, Floats]:
     return np.maximum.accumulate(truth.distribution.cdf(values)), values
 
 
-def _looks(trials: Sequence[Trial], least: Floats, most: Floats) -> list[Look]:
-    grids = [trial.grid(*trial.outcomes.range_of(least, most), POINTS_IN_A_PANEL) for trial in trials]
-    found = find_boundaries(replace(trials[0], outcomes=Outcomes(joint_sampling(trials))), grids)
-    return [Look(trial, found.take([at])) for at, trial in enumerate(trials)]
-
-
-def _looks_of_two_counts(trials: Sequence[Trial], least: Floats, most: Floats) -> list[Look]:
+def _looks_of_two_counts(trials: Sequence[Trial], extremes: Floats) -> list[Look]:
     def look(trial: Trial) -> Look:
         controls, chances = control_counts(trial, _NEGLIGIBLE)
-        return Look(trial, ControlLines(trial, controls, least, most).boundaries(), controls, chances)
+        return Look(trial, ControlLines(trial, controls, chances, extremes).boundaries(), controls, chances)
 
     # The middle look shows at once whether all of them can fit.
     middle = len(trials) // 2

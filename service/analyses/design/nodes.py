@@ -33,6 +33,8 @@ _ROUGHNESS = 1e-3
 """How far the two rules may differ on the prior alone, as a share of a panel's mass."""
 _MOST_ROUNDS, _MOST_PANELS = 40, 400
 _SAFETY, _ROUNDING = 4, 1e-6
+_TINY = 1e-300
+"""Added to a sum that may have underflowed."""
 
 
 class Nodes(NamedTuple):
@@ -76,7 +78,7 @@ class PriorPanels:
             is_wanted = (places.max(axis=1) >= lower) & (places.min(axis=1) <= upper)
             return is_wanted, ~(abs(np.diff(places)).max(axis=1) <= _WIDEST_GAP)
 
-        columns, missing = [], 1e-300
+        columns, missing = [], _TINY
         for part, log_weight, panels in zip(self._prior.parts, self._prior.log_weights, self._resolved, strict=True):
             if isinstance(part, Atom):
                 points, weights = Points.at(part.value), np.ones((2, 1))
@@ -111,10 +113,10 @@ def _refined(panels: Panels, assess: Callable[[Panels], tuple[Flags, Flags]]) ->
 
 def sure_log_factors(sums: Floats, missing: Floats, threshold: float) -> LogValue:
     """NaN where the conclusion is in doubt. `sums` are by rival, by rule and then by outcome."""
-    means = sums[:, 0] + 1e-300
+    means = sums[:, 0] + _TINY
     rough = abs(sums[:, 1] / means - 1)
     # Gauss's rule is exact to twice the degree, so its error is about the square of the rough one's.
     shares = _SAFETY * rough * np.minimum(rough, 1) + _ROUNDING
-    least, most = means * (1 - shares), means * (1 + shares) + missing
+    least, most = means * (1 - shares) - _TINY, means * (1 + shares) + missing
     is_sure = ((least > threshold * most[::-1]) | (most < threshold * least[::-1])).all(axis=0)
     return LogValue(np.where(is_sure, np.log(means[0] / means[1]), np.nan), (most / means).sum(axis=0) - 2)

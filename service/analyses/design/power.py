@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -51,21 +51,16 @@ class TrueDistribution:
         return self.distribution.quantiles([_TAIL, 1 - _TAIL])
 
 
-class Critical(NamedTuple):
-    """The outcomes at which the Bayes factor crosses a threshold, within a range."""
-
-    outcomes: Floats
-    conclusions: Indices
-    """Before the first, and after each."""
-    lower: Floats
-    upper: Floats
+def extremes_of(truths: Sequence[TrueDistribution]) -> Floats:
+    """The least and the greatest value under any of them."""
+    return np.array([min(truth.extremes[0] for truth in truths), max(truth.extremes[1] for truth in truths)])
 
 
 @dataclass(frozen=True)
 class Trial:
     """A study and the comparison that it is to decide."""
 
-    outcomes: Outcomes
+    sampling: Sampling
     rivals: list[Distribution]
     panels: list[PriorPanels]
     """The rivals' again, which studies of every size share."""
@@ -77,6 +72,10 @@ class Trial:
     is_rough: bool = False
     """Critical outcomes are then only interpolated, which moves a chance by far less than half a normal score."""
 
+    @property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self.sampling)
+
     def _verdict(self, x: Floats) -> tuple[Verdict, Flags]:
         """With the outcomes for which doubles cannot carry it."""
         numerator, denominator = map(LogValue, *self.outcomes.log_predictions(self.rivals, Points.at(x)))
@@ -85,12 +84,11 @@ class Trial:
 
     def judge(self, x: Floats) -> tuple[Floats, Indices]:
         """The log Bayes factors of these outcomes, and their conclusions."""
-        sampling = self.outcomes.sampling
         if self.shortcut:
-            logs = self.shortcut(sampling, x)
+            logs = self.shortcut(self.sampling, x)
             conclusions = (logs > math.log(self.threshold)) * 1 - (logs < -math.log(self.threshold))
             if len(rows := np.isnan(logs).nonzero()[0]):
-                in_full = replace(self, outcomes=Outcomes(sampling.take(rows)), shortcut=None)
+                in_full = replace(self, sampling=self.sampling.take(rows), shortcut=None)
                 logs[rows], conclusions[rows] = in_full.judge(x[rows])
             return logs, self.sought(conclusions)
         verdict, lost = self._verdict(x)
@@ -133,40 +131,34 @@ class Trial:
         return curve, np.array([crossing.x for crossing in curve.crossings])
 
     def require_spread(self, truths: Sequence[TrueDistribution]) -> None:
-        sampling = self.outcomes.sampling
         parts = (part for prior in (*self.rivals, *(truth.prior for truth in truths)) for part in prior.parts)
-        if any(isinstance(part, Atom) and not sampling.typical(part.value).width for part in parts):
+        if any(isinstance(part, Atom) and not self.sampling.typical(part.value).width for part in parts):
             raise InvalidRequestError(Fault(("study",), _NO_SPREAD))
-
-    def _ranges(self, truths: Sequence[TrueDistribution]) -> list[tuple[Floats, Floats]]:
-        self.require_spread(truths)
-        return [self.outcomes.range_of(*truth.extremes) for truth in truths]
 
     def grid(self, lower: Floats, upper: Floats, per_panel: int) -> Floats:
         """Outcomes that show every turn of the Bayes factor."""
-        sampling, grid = self.outcomes.sampling, self.outcomes.grid(self.rivals, lower, upper, per_panel)
+        sampling, grid = self.sampling, self.outcomes.grid(self.rivals, lower, upper, per_panel)
         if sampling.landmarks():  # the density is not defined at a singular end
             grid = np.clip(grid, np.nextafter(sampling.lower, 0), np.nextafter(sampling.upper, 0))
         # Doubles must show the detail of each prior's predictions, and be far finer than it at a critical outcome.
         locations, widths = np.array(self.outcomes.landmarks(self.rivals)).T
-        if np.any((widths > 0) & (widths < 1e4 * np.spacing(abs(locations)))):
+        is_cut_short = sampling.is_count and upper >= LARGEST_COUNT and max(locations + widths) >= LARGEST_COUNT / 1000
+        if is_cut_short or np.any((widths > 0) & (widths < 1e4 * np.spacing(abs(locations)))):
             raise InvalidRequestError(Fault(("study",), _BEYOND_DOUBLES))
         return grid
 
-    def critical_counts(self, truths: Sequence[TrueDistribution]) -> Critical:
-        """Among those that the truths can lead to. They are not whole numbers."""
-        ranges = self._ranges(truths)
-        lower, upper = np.floor(np.min(ranges)), np.ceil(np.max(ranges))
-        curve, roots = self._curve(np.round(self.outcomes.grid(self.rivals, lower, upper, _POINTS_IN_A_PANEL)), 0.5)
-        # No critical count may lie past the largest one.
-        locations, widths = np.array(self.outcomes.landmarks(self.rivals)).T
-        if not (upper < LARGEST_COUNT or np.max(locations + widths) < LARGEST_COUNT / 1000):
-            raise InvalidRequestError(Fault(("study",), _BEYOND_DOUBLES))
-        return Critical(roots, curve.bands(self.levels) - 1, lower, upper)
+    def rough_critical_counts(self, truth: TrueDistribution) -> tuple[Floats, Indices]:
+        """The ends of the truth's counts with the critical ones between them, and the conclusion in each stretch.
+
+        They are not whole numbers, so a stretch shows even where it holds no count.
+        """
+        lower, upper = np.round(self.outcomes.range_of(*truth.extremes))
+        curve, roots = replace(self, is_rough=True)._curve(np.round(self.grid(lower, upper, _POINTS_IN_A_PANEL)), 0.5)
+        return np.array([lower, *roots, upper]), curve.bands(self.levels) - 1
 
     def chances(self, truths: Sequence[TrueDistribution]) -> list[Floats]:
         """For a continuous outcome. Each is indexed by the conclusion: 0, 1 for the numerator, or −1."""
-        ranges = self._ranges(truths)
+        ranges = [self.outcomes.range_of(*truth.extremes) for truth in truths]
         grid = self.grid(np.min(ranges), np.max(ranges), _POINTS_IN_A_PANEL)
         locations, widths = np.array(self.outcomes.landmarks(self.rivals)).T
         try:
@@ -206,7 +198,7 @@ class Trial:
         """A very heavy tail has mass beyond the outcomes that can be worked out. It goes by the truth's own tails."""
         if abs(missing) < 1e-7:
             return 0.5
-        left, right = self.outcomes.sampling.farthest_values
+        left, right = self.sampling.farthest_values
         below, above = truth.distribution.cdf(np.array([left, right])) * [1, -1] + [0, 1]
         if not 0 < missing < 10 * (below + above):
             raise InvalidRequestError(Fault(("study",), TOO_ILL_CONDITIONED))
@@ -215,7 +207,7 @@ class Trial:
 
 def joint_sampling(trials: Sequence[Trial]) -> Any:
     """One sampling, with a row for each trial."""
-    return stack_rows([trial.outcomes.sampling for trial in trials])
+    return stack_rows([trial.sampling for trial in trials])
 
 
 def totals(masses: Floats, conclusions: Indices) -> Floats:

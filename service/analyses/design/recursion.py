@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from service.analyses.design.boundaries import Boundaries
-from service.analyses.design.power import Trial, TrueDistribution, joint_sampling
+from service.analyses.design.power import Trial, TrueDistribution, extremes_of, joint_sampling
 from service.analyses.design.t_steps import StepBack
 from service.analyses.outcomes import Outcomes
 from service.handlers.correlation import CorrelationSampling
@@ -36,8 +36,7 @@ LARGEST_LOSS = 5e-4
 def carried_chances(trials: Sequence[Trial], boundaries: Boundaries, truths: Sequence[TrueDistribution]) -> Floats:
     """By truth, look and conclusion. NaN for a truth whose chances do not add up to 1, as with very small samples."""
     count, chances = len(trials), np.zeros((len(truths), len(trials), 3))
-    extremes = np.array([truth.extremes for truth in truths])
-    sampling = joint_sampling(trials)
+    sampling, extremes = joint_sampling(trials), extremes_of(truths)
     is_r = isinstance(sampling, CorrelationSampling)
     if is_r:
         df = sampling.n - 2
@@ -52,7 +51,7 @@ def carried_chances(trials: Sequence[Trial], boundaries: Boundaries, truths: Seq
     reached, found = (-np.inf, np.inf), []
     earlier = np.empty((3, 0))
     for look, trial in enumerate(trials):
-        least, most = t_of(np.array(trial.outcomes.range_of(extremes.min(), extremes.max())), look)
+        least, most = t_of(np.array(trial.outcomes.range_of(*extremes)), look)
         critical = t_of(boundaries.critical[look, boundaries.steps[look] != 0], look)
         cuts = np.unique(np.clip([-np.inf, *critical, np.inf], max(least, reached[0]), min(most, reached[1])))
         conclusions = boundaries.take([look]).bands[0, critical.searchsorted(cuts[:-1], side="right")]

@@ -29,7 +29,7 @@ _MOST_POINTS = 5000
 _LARGEST_LOG, _WIDEST_BAND = 600, 40
 _LARGEST_TILT = 600
 """One control count's likelihood is another's times an exponential. Its log must stay below this."""
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 256
 
 
 class _Band(NamedTuple):
@@ -76,14 +76,8 @@ class TableSums:
         treatment, control = _Group.of(treatments, sampling.upper), _Group.of(controls, sampling.control_trials)
         # The baseline is the mean of the two log odds, so its prior closes a range that a count of 0 leaves open.
         baselines = mean + sd * _BASELINE_SDS * _SIDES
-        xs, ys = (
-            np.where(
-                own.is_open,
-                _SIDES * np.maximum(_SIDES * (2 * baselines - other.reach[::-1]), _SIDES * own.reach),
-                own.reach,
-            )
-            for own, other in ((treatment, control), (control, treatment))
-        )
+        xs = treatment.closed_at(2 * baselines - control.reach[::-1])
+        ys = control.closed_at(2 * baselines - treatment.reach[::-1])
         in_errors = _ruler(sampling, treatment.peaks, control.peaks, observed)
         nodes = [each for rival in rivals if (each := rival.nodes(in_errors, *in_errors(xs - ys[::-1]))) is not None]
         every = np.concatenate([np.zeros(1), *(each.points.value for each in nodes)])
@@ -96,12 +90,8 @@ class TableSums:
         pooled, (first, last) = np.clip(0.5, *(treatments + controls) / trials), stretch_for(every)
         step = float(_COARSER * step_for(trials * pooled * (1 - pooled) + sd**-2))
         longest = min(last - first, ys[1] - ys[0]) / step * len(every)
-        if (
-            len(nodes) < len(rivals)
-            or not 0 < (last - first) / step < _MOST_POINTS
-            or longest > _MOST_VALUES
-            or ys[1] > _LARGEST_LOG
-        ):
+        fits = 0 < (last - first) / step < _MOST_POINTS and longest <= _MOST_VALUES and ys[1] <= _LARGEST_LOG
+        if len(nodes) < len(rivals) or not fits:
             return None
         spend(2 * CALL + 5 * float(longest))
         lattice, bands = np.arange(first, last + step, step), []
@@ -110,10 +100,8 @@ class TableSums:
             for group in np.unique(groups):
                 effects = points.value[groups == group]
                 stretch = slice(*lattice.searchsorted(stretch_for(effects) + step * _SIDES))
-                log_odds, scores = (
-                    lattice[stretch] - effects[:, None],
-                    (lattice[stretch] - mean) / sd - effects[:, None] / (2 * sd),
-                )
+                log_odds = lattice[stretch] - effects[:, None]
+                scores = (log_odds + (effects[:, None] / 2 - mean)) / sd
                 rest = -0.5 * scores**2 - sampling.control_trials * np.log1p(np.exp(log_odds))
                 if rest.size:
                     scaled = weights[:, groups == group] * (step / (sd * math.sqrt(2 * math.pi)))
@@ -127,28 +115,20 @@ class TableSums:
         spend(CALL + len(treatments) * (len(self.lattice) + 6 * len(controls)))
         sums = self._of_controls(controls) @ self._of_treatments(treatments).T
         found = sure_log_factors(sums, self.missing[:, None, None], self.threshold)
-        found.value[self._is_separated(controls[:, None], treatments)] = np.nan
+        # All successes against none stay likely however large the effect, and so beyond the nodes.
+        apart = abs(controls[:, None] / self.sampling.control_trials - treatments / self.sampling.upper)
+        found.value[apart == 1] = np.nan
         return found
-
-    def _is_separated(self, controls: Floats, treatments: Floats) -> Flags:
-        """All successes against none stay likely however large the effect, and so beyond the nodes."""
-        control_trials, trials = self.sampling.control_trials, self.sampling.upper
-        return ((controls < 0.5) & (treatments > trials - 0.5)) | (
-            (treatments < 0.5) & (controls > control_trials - 0.5)
-        )
 
     def __call__(self, sampling: Sampling, counts: Floats) -> Floats:
         """The same for single tables, as a trial's shortcut."""
         assert isinstance(sampling, TwoProportionsSampling)
         found = np.full(len(counts), np.nan)
-        is_inside = (self.treatments[0] <= counts) & (counts <= self.treatments[1])
-        (served,) = (is_inside & ~self._is_separated(sampling.control_successes, counts)).nonzero()
-        spend(CALL + 2 * len(served) * len(self.lattice))
+        (served,) = ((self.treatments[0] <= counts) & (counts <= self.treatments[1])).nonzero()
         for rows in (served[at : at + _ROWS_AT_ONCE] for at in range(0, len(served), _ROWS_AT_ONCE)):
             controls, lines = np.unique(sampling.control_successes[rows], return_inverse=True)
-            factors = self._of_controls(controls)[:, :, lines], self._of_treatments(counts[rows])
-            sums = np.einsum("hrij,ij->hri", *factors)
-            found[rows] = sure_log_factors(sums, self.missing[:, None], self.threshold).value
+            treatments, columns = np.unique(counts[rows], return_inverse=True)
+            found[rows] = self.table(controls, treatments).value[lines, columns]
         return found
 
     def _of_treatments(self, counts: Floats) -> Floats:
@@ -192,6 +172,10 @@ class _Group(NamedTuple):
         for _ in range(2):  # on a concave function, Newton's method stays on the safe side
             reach -= (inner * reach - trials * np.logaddexp(0, reach) - floor) / (inner - trials * special.expit(reach))
         return cls(special.logit((counts + 0.5) / (trials + 1)), reach, np.array([counts[0], trials - counts[1]]) < 0.5)
+
+    def closed_at(self, limits: Floats) -> Floats:
+        """The reach, with an open side taken out as far as its limit."""
+        return np.where(self.is_open & (_SIDES * (limits - self.reach) > 0), limits, self.reach)
 
 
 def _ruler(sampling: TwoProportionsSampling, xs: Floats, ys: Floats, observed: Floats) -> Callable[[Floats], Floats]:
