@@ -100,17 +100,22 @@ class PowerBySize:
         if stop <= self._prepared:
             return
         first = max(start, self._prepared)
-        last = self._prepared = min(max(stop, first + self._stretch), self._most)
+        last = min(max(stop, first + self._stretch), self._most)
         self._stretch = min(2 * self._stretch, _LONGEST_STRETCH, max(first // 16, _STRETCH))
-        self._together(range(first, last + 1))
+        while self._prepared < stop:
+            # Where a critical count comes or goes, the stretch is cut short of it.
+            end = last
+            while not self._are_alike(first, end) and end - first > _SHORTEST_STRETCH:
+                end = (first + end) // 2
+            if self._are_alike(first, end):
+                self._together(range(first, end + 1))
+            first = self._prepared = end
+
+    def _are_alike(self, first: int, last: int) -> bool:
+        return np.array_equal(self._critical(first)[1], self._critical(last)[1])
 
     def _together(self, sizes: range) -> None:
-        (low, expected), (high, at_last) = self._critical(sizes[0]), self._critical(sizes[-1])
-        if not np.array_equal(expected, at_last):
-            if len(sizes) > _SHORTEST_STRETCH:
-                self._together(sizes[: len(sizes) // 2 + 1])
-                self._together(sizes[len(sizes) // 2 :])
-            return
+        (low, expected), (high, _) = self._critical(sizes[0]), self._critical(sizes[-1])
         sampling, near = joint_sampling([self._trial(size) for size in sizes]), np.linspace(low, high, len(sizes))
         lower, upper = np.ceil(near[:, :1]), np.floor(near[:, -1:])
         beside = (np.floor(near[:, 1:-1, None]) + _BESIDE).reshape(len(sizes), -1)
