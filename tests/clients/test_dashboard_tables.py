@@ -389,3 +389,80 @@ def test_on_the_page_a_file_of_another_type_is_weighed_under_the_pages_test(boar
     part.settle()
     expected = ask({"data": {"type": "t_test", "t": 2.8, "n1": 40, "n2": 40}, "test": {"alternative": "greater"}})
     assert part.rows("good-rows")[0][1] == f"{math.exp(log_factor(expected)):.3g}"
+
+
+def open_example(board, title):
+    board.open(board.url)
+    board.example(title)
+
+
+SAMPLES = {"type": "t_test", "x": [1, 2, 4], "y": [2, 2, 3]}
+SCORES = "id\tbefore\tafter\n1\t5.1\t4.0\n2\t6.2\t4.9\n3\t7.0\t5.1\n"
+
+
+def test_a_question_about_a_paste_outlives_other_choices(board, ask):
+    board.show({"data": SAMPLES})
+    part = Part(board.page)
+    part.paste(SCORES)
+    first, second = (board.page.locator(".grid-chooser select").nth(at) for at in range(2))
+    first.select_option("1")
+    board.choose("/data/design", "paired")
+    expect(first).to_have_value("1")
+    board.choose("/test/alternative", "greater")
+    board.choose("/data/type", "correlation")
+    expect(first).to_have_count(0)
+    board.choose("/data/type", "t_test")
+    second.select_option("2")
+    board.press("Use these columns")
+    data = {"type": "t_test", "design": "paired", "x": [5.1, 6.2, 7.0], "y": [4.0, 4.9, 5.1]}
+    expect(board.summary).to_have_text(ask({"data": data, "test": {"alternative": "greater"}})["summary"])
+    board.back()
+    expect(part.cell(0, 0)).to_have_value("1")
+
+
+@pytest.mark.parametrize("leaves", [False, True])
+def test_a_paste_that_is_still_being_read_outlives_other_choices(board, leaves):
+    board.show({"data": SAMPLES})
+    part, held = Part(board.page), []
+    board.page.route("**/v1/table*", lambda route: held.append(route))
+    with board.page.expect_request("**/v1/table*"):
+        part.cell(0, 0).evaluate(PASTE, ["51\t40\n62\t49\n70\t51\n", ""])
+    board.choose(*(("/data/type", "correlation") if leaves else ("/data/design", "paired")))
+    with board.page.expect_event("requestfinished", lambda request: "/v1/table" in request.url):
+        held[0].continue_()
+    if leaves:
+        expect(part.cell(0, 0)).to_have_value("")
+        board.choose("/data/type", "t_test")
+    expect(part.cell(2, 0)).to_have_value("70")
+
+
+def test_a_paste_that_did_not_fit_is_tried_in_the_grids_new_columns(board):
+    open_example(board, "Meta-analysis")
+    Part(board.page).paste("r\tn\n0.3\t50\n0.2\t80\n")
+    expect(board.page.locator(".grid-chooser")).to_be_visible()
+    board.choose("/data/studies-form", "r")
+    expect(board.field("/data/studies/1/n")).to_have_value("80")
+
+
+def test_pasted_labels_outlive_the_choice_of_sampling(board):
+    open_example(board, "Contingency table")
+    Part(board.page).paste("\tyes\tno\ndrug\t3\t4\nplacebo\t5\t6\n")
+    board.choose("/data/sampling", "columns")
+    expect(board.page.locator(".data-grid tbody th")).to_have_text(["drug", "placebo"])
+
+
+def test_a_grid_keeps_the_keyboard_through_a_redraw(board):
+    board.show({"data": {"type": "binomial", "successes": 30, "trials": 50}}, "sequential")
+    board.field("/looks/0/successes").focus()
+    board.page.evaluate("document.getElementById('/test/alternative').dispatchEvent(new Event('change'))")
+    expect(board.field("/looks/0/successes")).to_be_focused()
+
+
+def test_what_is_set_for_every_row_outlives_another_type(board, tmp_path):
+    (tmp_path / "results.csv").write_text("t\n2.8\n")
+    board.show({"data": SAMPLES}, "batch", set={"n1": "40"})
+    part = Part(board.page)
+    part.choose(tmp_path / "results.csv")
+    board.choose("results-file-type", "correlation")
+    board.choose("results-file-type", "t_test")
+    expect(part.page.locator("#results-file-set-n1")).to_have_value("40")

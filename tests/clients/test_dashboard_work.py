@@ -10,6 +10,7 @@ from schemas.data.anova import AnovaData
 
 T_TEST = {"type": "t_test", "t": 2.4, "n1": 31, "n2": 29}
 COIN = {"type": "binomial", "successes": 30, "trials": 50}
+NORMAL = {"data": T_TEST, "test": {"prior": {"type": "normal", "mean": 0.2, "sd": 1}}}
 ANOVA = AnovaData.examples["ANOVA"]["data"]
 DOSES = {
     "type": "linear_model",
@@ -58,6 +59,33 @@ def test_switching_the_mode_type_form_or_start_loses_nothing(board):
     expect(board.field("/hypotheses/1/prior/scale")).to_have_value("0.9")
     board.press("A pair of means")
     expect(board.field("/data/mean1")).to_have_value("12")
+
+
+@pytest.mark.parametrize(
+    ("request_", "tab", "options", "typed", "selector", "other"),
+    [
+        ({"data": T_TEST}, "evidence", {}, "/test/scale", "/test/prior/type", "normal"),
+        (NORMAL, "evidence", {}, "/test/prior/sd", "/test/prior/type", "cauchy"),
+        (NORMAL, "robustness", {}, "/vary/from", "/vary/field", "mean"),
+        (
+            {"data": ANOVA},
+            "posterior",
+            {"contrasts": [{"name": "mine", "term": "drug", "weights": {}}]},
+            "/contrasts/0/weights/active",
+            "/contrasts/0/term",
+            "therapy",
+        ),
+    ],
+)
+def test_a_typed_number_comes_back_with_the_choice_it_was_for(board, request_, tab, options, typed, selector, other):
+    board.show(request_, tab, **options)
+    board.page.locator("details").evaluate_all("folds => folds.forEach(fold => (fold.open = true))")
+    board.type(typed, "0.37")
+    first = board.field(selector).input_value()
+    board.choose(selector, other)
+    assert "0.37" not in board.page.url
+    board.choose(selector, first)
+    expect(board.field(typed)).to_have_value("0.37")
 
 
 def test_back_undoes_an_example_and_then_a_whole_typed_number(board):

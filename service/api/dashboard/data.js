@@ -11,6 +11,7 @@ import {
   chooseStart,
   chooseType,
   currentStart,
+  shelfLabel,
   showExample,
   swap,
   testedType,
@@ -231,7 +232,8 @@ function dataFields(place, formName) {
 }
 
 function observations(place) {
-  const form = observationsForm({ data: place.value, onChange: (data) => place.set(data) });
+  const keptAs = shelfLabel(place.pointer);
+  const form = observationsForm({ data: place.value, onChange: (data) => place.set(data), keptAs });
   return Object.assign(el("div", { "data-pointer": place.pointer }, form), {
     takes: (pointer) => `${pointer}/`.startsWith(`${place.pointer}/`),
     takeFaults: (faults) => form.showFaults(faults),

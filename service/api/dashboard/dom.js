@@ -43,8 +43,9 @@ export function keepingFocus(redraw, keepsText = false) {
   const old = document.activeElement;
   const { id, value, selectionStart, selectionEnd } = old ?? {};
   redraw();
-  const control = id && byId(id);
-  if (!control || control === old) return;
+  // A grid is put back as it was, but loses the focus on the way.
+  const control = old?.isConnected ? old : id && byId(id);
+  if (!control || control === document.activeElement) return;
   control.focus({ preventScroll: true });
   // A number that is half typed, such as "0.", must stay as it is.
   if (selectionStart != null && control.selectionStart != null && keepsText) {

@@ -4,6 +4,7 @@ import { chosen, group, listOf, remover, typed, unusedName } from "./controls.js
 import { button, byId, el } from "./dom.js";
 import { parseNumber, parseNumbers } from "./parse.js";
 import { resolve, variant, variantsOf } from "./spec.js";
+import { recall } from "./state.js";
 import { titleOf } from "./words.js";
 
 const openFolds = new Set();
@@ -14,8 +15,8 @@ const YES_OR_NO = [
 
 export const isNumeric = (schema) => schema.type === "number" || schema.type === "integer";
 
-/** A prior of a family that was just picked. It keeps the cuts, and has a shape to start from. */
-function firstPrior(schema, type, old = {}) {
+/** A prior of a family that was just picked. It keeps the cuts, and has its `earlier` numbers or a first shape. */
+function firstPrior(schema, type, old, earlier) {
   if (type === "mixture")
     return {
       type,
@@ -23,19 +24,23 @@ function firstPrior(schema, type, old = {}) {
         { weight: 1, prior: old.type ? old : undefined },
         { weight: 1, prior: { type: "point" } },
       ],
+      ...earlier,
     };
   const { required, properties } = variant(schema, type);
   const shapes = required.filter((key) => key !== "value").map((key) => [key, 1]);
   const cuts = ["lower", "upper", "outside"]
     .filter((key) => key in properties && key in old)
     .map((key) => [key, old[key]]);
-  return { ...Object.fromEntries([...shapes, ...cuts]), type };
+  return { ...Object.fromEntries(shapes), ...earlier, ...Object.fromEntries(cuts), type };
 }
 
 function prior(place, schema, options) {
   const families = variantsOf(schema).filter((type) => options.families?.(type, place) ?? true);
-  const choose = (type) => place.set(type && firstPrior(schema, type, place.value ?? {}), true);
   const type = place.value?.type;
+  const choose = (next) => {
+    const earlier = recall(place, type, next);
+    place.set(next && firstPrior(schema, next, place.value ?? {}, earlier), true);
+  };
   const picker = chosen(
     { pointer: `${place.pointer}/type`, value: type },
     { title: schema.title },

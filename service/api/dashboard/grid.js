@@ -1,10 +1,12 @@
 // A table to type in, paste into or drop a file on.
 //
-// grid({id, columns, rows, onChange, kind, noun}) returns an element that keeps its own state.
+// grid({id, columns, rows, onChange, kind, noun, keptAs}) returns an element that keeps its own state.
 //   columns   [{key, label, type: "number" | "text", count}]. A "matrix" of counts has none; a "free" table needs none.
 //   rows      Objects by key, or lists for a matrix. Null is a blank.
 //   onChange  Gets (rows, keys), without the rows that are wholly blank. What is no number stays as its text.
 //   noun      What a row is, as in "Add study".
+//   keptAs    A name under which the grid outlives redraws of the page, with all that its rows do not hold: a paste
+//             that is being read or asked about, the labels of counts, and its Undo.
 // element.showFaults([{row, key, detail}]) marks cells. `row` counts the rows that onChange gave, and `key` is a
 // column's key, its place in a matrix, or absent for a whole row.
 
@@ -45,7 +47,13 @@ const PERHAPS_THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
 /** After a removal, the next row's button slides under a double click's second half. */
 const once = (action) => (event) => event.detail > 1 || action();
 
-export const grid = (options) => new Grid(options).element;
+const kept = new Map();
+
+export function grid(options) {
+  const own = kept.get(options.keptAs)?.resume(options) ?? new Grid(options);
+  if (options.keptAs) kept.set(options.keptAs, own);
+  return own.element;
+}
 
 class Grid {
   constructor({ id, columns, rows, onChange, kind, noun = "row" }) {
@@ -57,6 +65,7 @@ class Grid {
       top: 0,
       left: 0,
       marks: [],
+      onReturn: [],
       hasOwnColumns: ["matrix", "free"].includes(kind),
     });
     this.sheet = sheetOf(kind, columns, rows ?? []);
@@ -70,7 +79,9 @@ class Grid {
       button(`Add ${noun}`, () => this.addRow()),
       this.hasOwnColumns && button("Add column", () => this.addColumn()),
       fileButton("Open a file", (file) => this.take(file), { id: `${id}-file` }),
-      button("Clear", () => this.replace(sheetOf(kind, this.hasOwnColumns ? undefined : columns, []), "Cleared.")),
+      button("Clear", () =>
+        this.replace(sheetOf(kind, this.hasOwnColumns ? undefined : this.sheet.columns, []), "Cleared."),
+      ),
     );
     const help = el("p", { class: "hint" }, "Type, paste from a spreadsheet, or drop a file.");
     this.element = el(
@@ -101,26 +112,50 @@ class Grid {
     this.draw();
   }
 
+  /** Back on the page. If the page now has other rows or columns, a paste that has no place yet is tried in those. */
+  resume({ columns, rows, onChange }) {
+    const sheet = sheetOf(this.kind, columns, rows ?? []);
+    const content = (each) => JSON.stringify([this.hasOwnColumns || each.columns, this.rowsIn(each)]);
+    if (content(sheet) !== content(this.sheet)) {
+      const { unplaced } = this;
+      this.forget();
+      Object.assign(this, { sheet, marks: [] });
+      this.draw();
+      if (unplaced) this.take(...unplaced);
+    }
+    this.onChange = onChange;
+    for (const goOn of this.onReturn.splice(0)) goOn();
+    return this;
+  }
+
+  /** What is read while other data are on the page must not change them, so it waits. */
+  async onPage() {
+    if (!this.element.isConnected) await new Promise((goOn) => this.onReturn.push(goOn));
+  }
+
   // What the page is told
 
   /** A blank row or column is one that has yet to be filled in, and is no part of the data. */
-  inUse() {
-    const { rows, columns } = this.sheet;
+  inUse({ rows, columns } = this.sheet) {
     return {
       rows: [...rows.keys()].filter((row) => !isBlank(rows[row])),
       columns: [...columns.keys()].filter((at) => this.kind !== "matrix" || rows.some((row) => row[at] != null)),
     };
   }
 
+  rowsIn(sheet) {
+    const { rows, columns } = this.inUse(sheet);
+    const values = rows.map((row) => columns.map((at) => valueOf(sheet.rows[row][at])));
+    const byKey = (row) => Object.fromEntries(row.map((value, at) => [sheet.columns[at].key, value]));
+    return this.kind === "matrix" ? values : values.map(byKey);
+  }
+
   changed() {
     this.untold = clearTimeout(this.untold);
-    const { rows, columns } = this.inUse();
     const keys = this.sheet.columns.map(({ key }) => key);
-    const values = rows.map((row) => columns.map((at) => valueOf(this.sheet.rows[row][at])));
-    const byKey = (row) => Object.fromEntries(row.map((value, at) => [keys[at], value]));
     this.marks = [];
     this.mark();
-    this.onChange(this.kind === "matrix" ? values : values.map(byKey), keys);
+    this.onChange(this.rowsIn(this.sheet), keys);
   }
 
   showFaults(faults) {
@@ -352,7 +387,8 @@ class Grid {
       (table) => table.columns[0],
       (problem) => ({ problems: [{ detail: `This could not be read. ${messagesOf(problem)[0]}` }] }),
     );
-    if (cells[column] !== cell || !this.element.isConnected) return;
+    await this.onPage();
+    if (cells[column] !== cell) return;
     const value = read.values ? read.values[0] : cell.text;
     cells[column] =
       typeof value === "string"
@@ -412,7 +448,7 @@ class Grid {
       this.forget();
       this.show(before);
     };
-    this.reading?.abort();
+    this.forget();
     this.show(sheet);
     fill(
       this.note,
@@ -424,6 +460,7 @@ class Grid {
   /** To undo a paste, or read it in another way, would now lose what was typed since. */
   forget() {
     this.reading?.abort();
+    this.unplaced = undefined;
     fill(this.note);
   }
 
@@ -447,6 +484,7 @@ class Grid {
 
   async read(source, place, options = {}, before = copied(this.sheet), isAgain = false) {
     const { signal } = (this.reading = new AbortController());
+    this.unplaced = [source, place, options];
     // A file of observations has names, even if some are years, unless all of them are numbers.
     const { isText, isSheet } = formatOf(source);
     const isWholeTable = this.kind === "free" && !place && (isText || isSheet);
@@ -485,7 +523,8 @@ class Grid {
         const { columns } = await readTable(source, { ...query, counts: true }, signal);
         table.columns.forEach((column, at) => (column.asCounts = columns[at]));
       }
-      if (this.element.isConnected) use();
+      await this.onPage();
+      if (!signal.aborted) use();
     } catch (problem) {
       if (signal.aborted) return;
       const message = `${messagesOf(problem).join(" ")} The table is as it was.`;

@@ -4,6 +4,7 @@ import { group, listOf } from "./controls.js";
 import { isNumeric } from "./form.js";
 import { grid } from "./grid.js";
 import { resolve } from "./spec.js";
+import { shelfLabel } from "./state.js";
 import { plain } from "./words.js";
 
 export function columnOf(key, rawSchema) {
@@ -14,7 +15,7 @@ export function columnOf(key, rawSchema) {
 
 /** `locate(steps)` turns the steps of a pointer below `place` into a row and a column, if it is about a cell. */
 function mounted(place, schema, options, locate, pointer = place.pointer) {
-  const table = grid({ id: pointer, ...options });
+  const table = grid({ id: pointer, keptAs: shelfLabel(pointer), ...options });
   const cellOf = (at) =>
     at.startsWith(`${place.pointer}/`) ? locate(at.slice(place.pointer.length + 1).split("/")) : undefined;
   return Object.assign(group({ pointer }, schema, table), {

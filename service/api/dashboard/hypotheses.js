@@ -5,7 +5,7 @@ import { byId, el, fill, hint, switcher } from "./dom.js";
 import { field, fields } from "./form.js";
 import { hasPriors, spelledOut } from "./requests.js";
 import { dataKind, requestOf, resolve } from "./spec.js";
-import { known, swap, testedType, work } from "./state.js";
+import { known, recall, swap, testedType, work } from "./state.js";
 import { factorsOf, familiesFor, levelsOf, termsOf } from "./vocabulary.js";
 
 const EVIDENCE = requestOf("evidence").properties;
@@ -64,8 +64,10 @@ function testFields(place, schema, only) {
     pairs: { draw: (own, about) => chosen(own, about, asOptions(pairs), { blank: "None", choose }) },
   };
   // A prior of one's own has its own scale.
+  const scaleName = () => (test.prior ? "scale of own prior" : "usual scale");
+  const drawnScale = scaleName();
   const onPrior = (redraw, pointer) => {
-    if (test.prior && pointer === "/test/prior") delete test.scale;
+    if (pointer === "/test/prior") swap(test, ["scale"], drawnScale, scaleName());
     place.changed(redraw, pointer);
   };
   const offered = only
@@ -85,7 +87,8 @@ function constraint(place, schema) {
     return ranked(place.within("increasing"), { title: "Order" }, listOf(work.request.data.labels));
   const levels = levelsOf(own.term);
   const kind = ["equal", "sign"].find((key) => key in own) ?? "increasing";
-  const reset = (term, key) => place.set({ term, [key]: key === "sign" ? "positive" : [] }, true);
+  const reset = (term, key) =>
+    place.set(recall(place, [own.term, kind], [term, key]) ?? { term, [key]: key === "sign" ? "positive" : [] }, true);
   const kinds = [
     ["increasing", "Its levels are in order"],
     ["equal", "Some levels are equal"],

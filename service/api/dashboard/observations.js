@@ -1,7 +1,8 @@
 // A table of observations, the role of each column, and the formula that they make.
 //
-// observationsForm({data, onChange}) returns an element that keeps its own state. `data` is a whole `linear_model`,
-// and `onChange` gets a new one. element.showFaults(errors) takes a problem's `errors`, and shows those of /data.
+// observationsForm({data, onChange, keptAs}) returns an element that keeps its own state. `data` is a whole
+// `linear_model`, `onChange` gets a new one, and `keptAs` is for its grid.
+// element.showFaults(errors) takes a problem's `errors`, and shows those of /data.
 
 import { button, el, fill } from "./dom.js";
 import { crossings, formulaOf, isSameTerm, modelOf, namesIn, renamed } from "./formula.js";
@@ -59,7 +60,7 @@ const section = (title, help, ...content) =>
   el("fieldset", {}, el("legend", {}, title), help && el("p", { class: "hint" }, help), content);
 
 class Observations {
-  constructor({ data, onChange }) {
+  constructor({ data, onChange, keptAs }) {
     const { formula = "", factors = [], covariates = [], wide } = data;
     Object.assign(this, { onChange, formula, wide: structuredClone(wide), table: columnsOf(data.table ?? {}) });
     this.stated = new Map([
@@ -69,6 +70,7 @@ class Observations {
     this.names = Object.keys(this.table);
     this.grid = grid({
       id: ID,
+      keptAs,
       kind: "free",
       columns: this.names.length ? this.names.map((key) => ({ key })) : undefined,
       rows: rowsOf(this.table),

@@ -7,7 +7,7 @@ import { field, fields, list } from "./form.js";
 import { columnOf, rowsTable } from "./grids.js";
 import { hasEffects, hasPriors, openTab, SETTINGS, truthsOf, variedPrior } from "./requests.js";
 import { dataKind, named, requestOf, variant } from "./spec.js";
-import { known, swap, testedType, work } from "./state.js";
+import { known, recall, swap, testedType, work } from "./state.js";
 import { familiesFor, levelsOf, termsOf } from "./vocabulary.js";
 import { spaced } from "./words.js";
 
@@ -24,7 +24,7 @@ export const earlierDataSwitch = (tab, changed) =>
 function contrast(place) {
   const own = place.value;
   const weights = new Place(own, "weights", place.pointer, place.changed);
-  const choose = (term) => place.set({ name: own.name, term, weights: {} }, true);
+  const choose = (term) => place.set({ name: own.name, term, weights: recall(weights, own.term, term) ?? {} }, true);
   const each = levelsOf(own.term).map((level) => typed(weights.within(level), { title: level }, { placeholder: "0" }));
   return el(
     "div",
@@ -76,7 +76,11 @@ function vary(place) {
       .replaceAll("/", ": "),
   ]);
   // A range belongs to the number that it was typed for.
-  const pick = (key) => (value) => own.set({ hypothesis: draft.vary.hypothesis, [key]: value }, true);
+  const pick = (key) => (value) => {
+    const next = { hypothesis: draft.vary.hypothesis, [key]: value };
+    const [from, to] = [draft.vary, next].map((each) => [each.hypothesis, each.field]);
+    own.set(recall(own, from, to) ?? next, true);
+  };
   const each = {
     hypothesis: {
       draw: (at) =>

@@ -91,7 +91,7 @@ class ResultsFile {
   setType(type) {
     this.takeType(type);
     this.question = {}; // until the page says what it asks of this type
-    this.onSettings?.(structuredClone(this.settings));
+    // The page is not told of the emptied settings: it keeps the old ones with the old type.
     this.onType?.(type);
   }
 

@@ -113,10 +113,21 @@ export function chooseStart(start) {
 
 const fileTypes = () => named("BatchRequest").properties.type.enum;
 
+/** Each type of data has its own things put by. */
+export const shelfLabel = (name) => `${work.request.data.type}: ${name}`;
+
+/** Put a value on the shelf under `from`, and give what is under `to`, if anything. */
+function exchange(value, from, to) {
+  work.shelf[shelfLabel(from)] = value;
+  return structuredClone(work.shelf[shelfLabel(to)]);
+}
+
+/** When a list changes its choice: keeps the value of this place, and gives the one it had under the new choice. */
+export const recall = ({ value, pointer }, from, to) => exchange(value, `${pointer} as ${from}`, `${pointer} as ${to}`);
+
 /** Put these fields of an object on the shelf under `from`, and take up those under `to`, or else `first`. */
 export function swap(owner, keys, from, to, first = {}) {
-  const label = (name) => `${work.request.data.type}: ${name}`;
-  work.shelf[label(from)] = Object.fromEntries(keys.filter((key) => key in owner).map((key) => [key, owner[key]]));
+  const fields = Object.fromEntries(keys.filter((key) => key in owner).map((key) => [key, owner[key]]));
   for (const key of keys) delete owner[key];
-  Object.assign(owner, structuredClone(work.shelf[label(to)] ?? first));
+  Object.assign(owner, exchange(fields, from, to) ?? structuredClone(first));
 }
