@@ -466,3 +466,41 @@ def test_what_is_set_for_every_row_outlives_another_type(board, tmp_path):
     board.choose("results-file-type", "correlation")
     board.choose("results-file-type", "t_test")
     expect(part.page.locator("#results-file-set-n1")).to_have_value("40")
+
+
+@pytest.mark.parametrize(
+    ("example", "removed", "typed", "named"),
+    [
+        ("Meta-analysis", 0, {(0, 1): "0.9"}, "“Estimate” (0.11, 0.35, 0.28)"),
+        ("Meta-analysis", 2, {(0, 1): "0.9"}, "“Standard error” (0.21, 0.1), “Estimate” (0.28)"),
+        ("Contingency table", 0, {(0, 0): "5", (0, 1): "6", (1, 0): "7"}, " (247)"),
+        ("ANOVA", 0, {(0, 3): "9"}, "“Mean” (11.4, 12.3, 14)"),
+        ("Several arms", 1, {(0, 1): "270"}, " (211)"),
+        ("Signed ranks", 0, {(0, 0): "20"}, " (9, 6, 8, 10, 7, 12)"),
+        ("Linear model", 2, {(0, 0): "20"}, "“score” (15.2, 13, 16.9, 15.4, 18.1, 14.7, 17.5)"),
+        ("Repeated-measures ANOVA", 0, {(0, 1): "20"}, "“time” (21.6), “group:time” (3.1)"),
+        ("All subsets of predictors", 0, {(0, 1): "0.4", (1, 0): "0.4"}, " (0.5, 0.05, 0.2, -0.3, 0.1)"),
+    ],
+)
+def test_the_result_names_what_is_left_of_an_example_in_a_grid(board, example, removed, typed, named):
+    open_example(board, example)
+    for _ in range(removed):
+        board.page.locator("tbody .grid-remove").first.click()
+    for cell, text in typed.items():
+        Part(board.page).cell(*cell).fill(text)
+    expect(board.detail).to_contain_text(named)
+
+
+def test_an_examples_rows_are_named_under_another_heading_until_they_are_replaced(board):
+    open_example(board, "Linear model")
+    part = Part(board.page)
+    board.page.get_by_label("Name of column 3").fill("weight")
+    board.page.get_by_role("button", name="Remove row 1", exact=True).click()
+    part.press("Add row")
+    part.paste("16\ttreated\t70\n", row=9)
+    board.page.reload()
+    expect(board.detail).to_contain_text("“weight” (35, 28, 41, 30, 33, 26, 44, 22, 38)")
+    lines = [f"{row * 7 % 5}\t{'ab'[row % 2]}\t{row + 30}\n" for row in range(12)]
+    part.paste("score\tgroup\tweight\n" + "".join(lines))
+    expect(board.detail).to_contain_text("Read as")
+    expect(board.detail).not_to_contain_text("example")

@@ -42,7 +42,7 @@ function columnsOf(table = {}) {
   return Object.fromEntries([...names].map((name) => [name, table.map((row) => row[name] ?? null)]));
 }
 
-function rowsOf(columns) {
+export function rowsOf(columns) {
   const entries = Object.entries(columns);
   const length = Math.max(0, ...entries.map(([, values]) => values.length));
   return Array.from({ length }, (_, row) => Object.fromEntries(entries.map(([name, values]) => [name, values[row]])));
