@@ -270,3 +270,12 @@ def test_a_linear_model_that_leaves_little_keeps_its_digits(index):
 @pytest.mark.parametrize("index", [28, 56], ids=["a huge random scale", "a tiny covariate scale"])
 def test_a_slope_that_its_random_slopes_can_stand_in_for(index):
     assert check(make_request("linear_model", seed=102, index=index)).faults == []
+
+
+def test_a_factor_that_its_far_wider_random_slopes_can_stand_in_for():
+    assert check(make_request("linear_model", seed=401, index=94)).faults == []
+
+
+def test_covariates_that_are_nearly_one_keep_their_digits():
+    """They correlate at 0.99999994."""
+    assert check(make_request("linear_model", seed=401, index=14)).faults == []

@@ -106,11 +106,11 @@ def log_bayes_factor(blocks: Sequence[Block], outcome: Sequence[float]) -> tuple
     return log_mean_over_g(log_factor, blocks[0].square), 0.0
 
 
-def _axis(x: np.ndarray, square: float, signal: float) -> tuple[np.ndarray, np.ndarray]:
+def _axis(x: np.ndarray, square: float, knee: float) -> tuple[np.ndarray, np.ndarray]:
     """Trapezoid nodes in log g, with their log weights under the prior."""
     size, rank = x.shape[1], np.linalg.matrix_rank(x)
     step = 1.3 / math.sqrt(size + 3)
-    u = np.arange(math.log(square / (30 + 3 * size)), math.log(max(square, signal)) + 1 + 24 / (rank + 1), step)
+    u = np.arange(math.log(square / (30 + 3 * size)), math.log(knee) + 1 + 24 / (rank + 1), step)
     return np.exp(u), math.log(step) + (math.log(square / (2 * math.pi)) - u - square * np.exp(-u)) / 2
 
 
@@ -118,7 +118,9 @@ def _on_a_grid(blocks: Sequence[Block], x: np.ndarray, z: np.ndarray, df: int) -
     """Roots of V come from QR, which does not square the g's. One SVD then serves every node of the longest axis."""
     parts = np.split(x, np.cumsum([len(block.columns) for block in blocks])[:-1], axis=1)
     signal = 1 + df * np.sum(np.linalg.lstsq(x, z, rcond=1e-12)[0] ** 2)
-    axes = [(part, *_axis(part, float(block.square), signal)) for part, block in zip(parts, blocks, strict=True)]
+    # Where blocks overlap, the likelihood is flat in one g until that has passed the others.
+    knee = max(signal, *(float(block.square) for block in blocks))
+    axes = [(part, *_axis(part, float(block.square), knee)) for part, block in zip(parts, blocks, strict=True)]
     *outer, (inner, gs, log_weights) = sorted(axes, key=lambda axis: len(axis[1]))
     points, totals = np.indices([len(g) for _, g, _ in outer]).reshape(len(outer), -1), []
     for some in np.array_split(points, points.shape[1] // POINTS_AT_ONCE + 1, axis=1):
