@@ -11,9 +11,10 @@ import numpy as np
 
 from service.linear.design import Design, standardised
 from service.linear.equations import JITTER, Equations
-from service.numerics.arrays import Flags, Floats, distinct_lines
+from service.linear.one_g import EffectsFit
+from service.numerics.arrays import Flags, Floats, distinct_lines, floats
 from service.numerics.budget import CALL, spend
-from service.numerics.log_value import EPSILON
+from service.numerics.log_value import EPSILON, LogValue
 
 NEARLY_FLAT = 1e8
 """A prior variance at which the fit is that of least squares."""
@@ -123,6 +124,16 @@ class Fit:
 
     def log_factor(self, found: Conditional) -> Floats:
         return -found.log_root - self.df / 2 * np.log(found.residual)
+
+    def log_regression_factor(self, scales: Floats) -> LogValue:
+        """Averaged over g, where every term has a covariate. That takes only R², which the residuals give to more
+        digits than X′X does."""
+        (effects,), condition, residual = self.equations.sizes, self.equations.condition, self.least_residual
+        odds, stretch = max(self._zero.total / residual - 1, 0), (self.df + 1) * scales**2
+        value, error = EffectsFit(floats(effects), floats(self.df), floats(odds), stretch).log_bayes_factor()
+        # The estimates' error counts only by its square. Their size multiplies the rounding of each residual.
+        rounding = (8 * EPSILON * condition) ** 2 + 8 * EPSILON * math.sqrt(effects * condition / residual)
+        return LogValue(value, error + self.df * rounding)
 
     def cost_of_a_sweep(self, shape: Sequence[int]) -> float:
         """A sweep measures the fit from zero, which would lose the digits of a small residual."""

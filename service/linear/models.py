@@ -21,6 +21,7 @@ _MOST_SUBSETS = 16
 _MODELS_IN_A_SAMPLE = 10
 _EXACT = 1e-9
 """The relative error up to which the formula for all subsets is accepted."""
+_COVARIATES = Scales._fields.index("covariate")
 _ZERO = LogValue(np.zeros(1), np.zeros(1))
 
 
@@ -60,6 +61,8 @@ class Models:
             scales = Scales._make(scale if kind in kinds else 1.0 for kind, scale in enumerate(scales))
             if region:
                 return average.log_bayes_factor(fit, scales, tolerance, region)
+            if kinds == {_COVARIATES}:
+                return fit.log_regression_factor(np.atleast_1d(scales.covariate))
             if (key := (model, tolerance, *(floats(each).tobytes() for each in scales))) not in self._averages:
                 self._averages[key] = average.log_bayes_factor(fit, scales, tolerance)
             return self._averages[key]
