@@ -246,10 +246,9 @@ def _integrate(integrand: Integrand, tolerance: float, least: int = 0) -> _Integ
         if integrand.lattice.scales == 1 and not found.total.error[0] <= goal and whole < _MOST_WORK:
             found = _by_lattice(integrand, goal)
     value, error = found.total
-    rounding = integrand.fit.rounding_error(integrand.lattice.variances_at(found.modes)).max()
-    return found._replace(
-        total=LogValue(value, error + 10 * lattice_error(equations) + rounding + rounding_error(value))
-    )
+    truncation = 10 * lattice_error(equations)
+    rounding = integrand.fit.rounding_error(integrand.lattice.variances_at(found.modes), truncation).max()
+    return found._replace(total=LogValue(value, error + truncation + rounding + rounding_error(value)))
 
 
 def log_bayes_factor(fit: Fit, scales: Scales, tolerance: float, region: Region | None = None) -> LogValue:

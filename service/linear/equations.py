@@ -145,6 +145,11 @@ class Equations:
         """The component of each coefficient but the intercept."""
         return np.concatenate([np.tile(self._owners, self.levels), self._border_owners])
 
+    @property
+    def trace(self) -> float:
+        """Of X′X."""
+        return float(self._blocks.trace(axis1=1, axis2=2)[self._pattern].sum() + self._corner.trace())
+
     def from_raw(self, values: Floats) -> Floats:
         """Linear functions of the design's own coefficients, as functions of the model's."""
         return np.concatenate([_through(basis, values[raw]) for raw, basis in self._maps])

@@ -144,12 +144,24 @@ class Fit:
         log_roots, explained = self.equations.sweep(variances, self._zero.right)
         return -log_roots - self.df / 2 * np.log(self._zero.total - explained)
 
-    def rounding_error(self, variances: Floats) -> Floats:
-        """Near each line of variances. The jitter is far above the rounding of X′X, so what it changes bounds both."""
+    def rounding_error(self, variances: Floats, negligible: float = 0.0) -> Floats:
+        """Near each line of variances. The jitter is far above the rounding of X′X, so what it changes bounds both.
+
+        A rough bound is returned where that is `negligible`.
+        """
+        if not self._is_well_explained:
+            # P⁻¹ is at most G, so the diagonal moves log |P| and log Q by at most its own share of tr(G·X′X).
+            moved = 2 * JITTER * (self.df + 1) * (1 + variances.max(axis=1) * self.equations.trace)
+            if (rough := self._rounding_error(moved, 1.0, self.least_residual / 2)).max() < negligible:
+                return rough
         usual, raised = (self.at(variances, jitter=jitter) for jitter in (JITTER, 3 * JITTER))
         moved = abs(usual.log_root - raised.log_root) + self.df / 2 * abs(np.log(usual.residual / raised.residual))
-        cancelled = self.df * usual.leading / usual.residual + sum(self.equations.sizes) * 40
-        whitened = self.equations.condition * (variances.shape[1] - self.df * np.log(usual.residual))
+        return self._rounding_error(moved, usual.leading, usual.residual)
+
+    def _rounding_error(self, moved: Floats, leading: Floats, residual: Floats) -> Floats:
+        sizes = self.equations.sizes
+        cancelled = self.df * leading / residual + sum(sizes) * 40
+        whitened = self.equations.condition * (len(sizes) - self.df * np.log(residual))
         # Each value is rounded at the scale of the whole outcome, which matters where the residual is small.
-        rounded = self.df / np.sqrt(usual.residual)
+        rounded = self.df / np.sqrt(residual)
         return 4 * moved + 4 * EPSILON * (cancelled + whitened + rounded)

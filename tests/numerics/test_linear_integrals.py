@@ -119,3 +119,11 @@ def test_a_sampled_curve_is_within_its_errors_of_the_whole_lattice(rng, monkeypa
         shifted = (each - 2 * np.log(own[one.kind]) for each, one in zip(logs, fit.equations.components, strict=True))
         priors = [-(x + np.exp(-x)) / 2 + np.log((x[1] - x[0]) / np.sqrt(2 * np.pi)) for x in shifted]
         assert abs(value[at] - special.logsumexp(table + reduce(np.add.outer, priors))) <= error[at]
+
+
+@pytest.mark.parametrize("effect", [0, 1, 12])
+@pytest.mark.parametrize(("fixed", "random"), [([A, B, Term(("a", "b"))], []), ([A, B], [SUBJECTS, ITEMS])])
+def test_the_rough_bound_on_rounding_is_above_the_measured_one(rng, fixed, random, effect):
+    fit = unbalanced(rng, fixed, random, effect)
+    variances = 10 ** rng.uniform(-4, 7, (60, len(fit.equations.sizes)))
+    assert np.all(fit.rounding_error(variances, np.inf) > fit.rounding_error(variances))
