@@ -19,7 +19,7 @@ from service.analyses.report import report_on
 from service.analyses.run import answer_to, request_for
 from service.analyses.study import study
 from service.api.body import Packing, read_body
-from service.api.work import SMALL_BYTES, run
+from service.api.work import is_slow_to_read, run
 from service.reporting.charts.draw import draw
 
 routes = Blueprint("analyses", __name__)
@@ -53,7 +53,7 @@ def answer(name: str) -> Response:
         has_table = _OF_OBSERVATIONS in body
         if len(body) > MAX_BODY_BYTES and not has_table:
             raise TooLargeError(_ONLY_TABLES_ARE_LARGE)
-        is_large = has_table or len(body) > SMALL_BYTES or query.format != "json" or _is_seldom_short(name, body)
+        is_large = has_table or is_slow_to_read(body) or query.format != "json" or _is_seldom_short(name, body)
         content = run(answer_analysis, name, body, query.format, query.width, is_large=is_large)
     return Response(content, content_type=_MEDIA_TYPES[query.format])
 
@@ -99,7 +99,7 @@ def _answer(name: str, document: Any, answer_format: str, width: int) -> bytes:
 @routes.post("/v1/study")
 def study_of_data() -> Response:
     body = read_body(MAX_BODY_BYTES, Format.JSON.value)
-    return Response(run(answer_study, body, is_large=len(body) > SMALL_BYTES), content_type=Format.JSON.value)
+    return Response(run(answer_study, body, is_large=is_slow_to_read(body)), content_type=Format.JSON.value)
 
 
 def answer_study(body: bytes) -> bytes:

@@ -14,8 +14,7 @@ from service.numerics.budget import Items, OverBudgetError, limited_to
 
 T = TypeVar("T")
 
-SMALL_BYTES = 2**14
-"""Reading and checking a body are not counted, so a larger one is a job for a child."""
+_SMALL_BYTES, _FEW_OBJECTS = 2**14, 50
 _SHORT_EVALUATIONS = 2e6
 """Work that needs more would hold up other requests, and starts again in a child."""
 _EVALUATIONS_A_SECOND = 1e10 / 60
@@ -32,6 +31,11 @@ class _Means(NamedTuple):
 def add_work(app: Flask, settings: Settings, *, has_children: bool) -> None:
     pool = Pool(settings.heavy_requests, settings.work_seconds) if has_children else None
     app.extensions["work"] = _Means(settings.work_seconds, pool)
+
+
+def is_slow_to_read(body: bytes) -> bool:
+    """Reading and checking JSON are not counted. An object takes far longer than a number of as many bytes."""
+    return len(body) > _SMALL_BYTES or body.count(b"{") > _FEW_OBJECTS
 
 
 def run(function: Callable[..., T], *arguments: Any, is_large: bool) -> T:
