@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -44,30 +45,38 @@ def _reading(tidy: pl.Series, mark: str) -> Floats:
     return np.where(tidy.str.contains(_NUMBER[mark]).to_numpy(), values, np.nan)
 
 
-def _plainly_shows_point(cells: pl.Series) -> bool:
-    """The usual case, at a fraction of the cost: some cell needs the point, and none could need the comma."""
-    text = "\0".join(filter(None, cells.to_list()))
+def _plainly_shows_point(text: str) -> bool:
+    """Of cells joined by NULs. The usual case, at a fraction of the cost: some cell needs the point, and none could
+    need the comma."""
     if not text.isascii() or "," in text or _POINT_AS_THOUSANDS.search(text):
         return False
     return bool(_POINT_AS_DECIMAL.search(f"\0{text}\0"))
 
 
+def _whole_numbers(text: pl.Series) -> Floats | None:
+    """Where every cell is digits alone or empty, so that no mark has to be looked for."""
+    numbers = text.cast(pl.UInt32, strict=False)
+    return numbers.to_numpy().astype(float) if numbers.null_count() == text.null_count() else None
+
+
 def _marks_shown(columns: Sequence[pl.Series]) -> set[str]:
     """The decimal marks without which some cell would be no number."""
     texts = [text for column in columns if (text := typed_and_text(column)[1]) is not None]
-    if not texts:
-        return set()
-    top = pl.concat([text.slice(0, _FIRST_LOOK) for text in texts])
-    if _plainly_shows_point(top):
+    tops = [text.slice(0, _FIRST_LOOK) for text in texts]
+    joined = "\0".join(filter(None, chain.from_iterable(top.to_list() for top in tops)))
+    if _plainly_shows_point(joined):
         return {"."}
-    for cells in (top, pl.concat(texts)):
-        marked = cells.filter(cells.str.contains("[.,]"))
-        if not marked.is_empty():
-            tidy = _tidy(marked)
-            fits = {mark: tidy.str.contains(pattern).to_numpy() for mark, pattern in _NUMBER.items()}
-            if shown := {mark for mark, other in _OTHER_MARK.items() if (fits[mark] & ~fits[other]).any()}:
-                return shown
-    return set()
+    if ("." in joined or "," in joined) and (shown := _marks_needed(tops)):
+        return shown
+    return _marks_needed([text for text in texts if len(text) > _FIRST_LOOK and _whole_numbers(text) is None])
+
+
+def _marks_needed(texts: Sequence[pl.Series]) -> set[str]:
+    if not texts or not (is_marked := (cells := pl.concat(texts)).str.contains("[.,]")).any():
+        return set()
+    tidy = _tidy(cells.filter(is_marked))
+    fits = {mark: tidy.str.contains(pattern).to_numpy() for mark, pattern in _NUMBER.items()}
+    return {mark for mark, other in _OTHER_MARK.items() if (fits[mark] & ~fits[other]).any()}
 
 
 class Notation(NamedTuple):
@@ -116,6 +125,8 @@ class Notation(NamedTuple):
 
     def _plain_numbers(self, text: pl.Series, is_count: bool) -> Floats:
         """The cells that need no thought: digits, with no other mark than a trusted decimal one."""
+        if is_count and (counts := _whole_numbers(text)) is not None:
+            return counts
         plain = text if self.mark == "." else text.str.replace(",", ".", literal=True)
         values: Floats = plain.cast(pl.Float64, strict=False).to_numpy(writable=True)
         if not self._trusts_mark(is_count):
