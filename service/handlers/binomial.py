@@ -14,6 +14,7 @@ from service.handlers.one_parameter import ParameterModel
 from service.handlers.sampling import OneCountSampling, Paths, Sampling
 from service.inference import quick
 from service.inference.likelihood import Likelihood
+from service.inference.marginal import filled_in
 from service.numerics.arrays import Flags, Floats, floats
 from service.numerics.log_value import LogValue, rounded, rounding_error
 from service.numerics.paths import Noise, count_quantiles, running_sums
@@ -21,6 +22,10 @@ from service.numerics.points import Landmark, Points
 from service.numerics.special import beta_deviance, log_dirichlet_multinomial, log_factorial_remainder
 from service.priors.bounded import Beta, Logit
 from service.priors.distribution import Density
+from service.priors.location_scale import Logistic
+
+_TRAPEZOID_ERROR = 2e-11
+"""Covers the step, and both ends."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,14 @@ class Binomial(Likelihood):
             odds = family.in_log_odds
             lower, upper = odds.location if prior.half > 0 else -np.inf, odds.location if prior.half < 0 else np.inf
             arm = Arm.of(self.successes, self.successes + self.failures)
-            found = quick.log_joint_mass(arm, odds, lower, upper)
+            if prior.is_whole and isinstance(odds, Logistic):
+                value = arm.log_logistic_mean(odds)
+                found = LogValue(value, _TRAPEZOID_ERROR + rounding_error(value, arm.condition + odds.condition))
+                found = filled_in(
+                    found, lambda rows: quick.log_joint_mass(arm.take(rows), odds.take(rows), lower, upper)
+                )
+            else:
+                found = quick.log_joint_mass(arm, odds, lower, upper)
             # The centre is rounded on its way to log odds.
             shift = rounding_error(found.value, (1 + abs(odds.location)) * (1 / odds.scale + arm.variance**-0.5))
             return found.plus(LogValue(0.0, shift)).minus(prior.log_mass)

@@ -35,10 +35,11 @@ def log_marginal_of_part(likelihood: Likelihood, part: Part) -> LogValue:
     found = likelihood.closed_form(part)
     if found is None:
         return log_marginal_by_quadrature(likelihood, part)
-    return _filled_in(found, lambda rows: log_marginal_by_quadrature(likelihood.take(rows), part.take(rows)))
+    return filled_in(found, lambda rows: log_marginal_by_quadrature(likelihood.take(rows), part.take(rows)))
 
 
-def _filled_in(found: LogValue, slower: Callable[[Indices], LogValue]) -> LogValue:
+def filled_in(found: LogValue, slower: Callable[[Indices], LogValue]) -> LogValue:
+    """With its rows of NaN worked out the slower way."""
     value, error = found.value.reshape(-1), found.error.reshape(-1)
     (rows,) = np.isnan(value).nonzero()
     if len(rows):
@@ -54,7 +55,7 @@ def log_marginal_by_quadrature(likelihood: Likelihood, prior: Density, *, is_qui
         if not is_quick:
             return _by_integrator(*piece)
         found = quick.log_joint_mass(likelihood, prior.family, lower, upper)
-        return _filled_in(found, lambda rows: _by_integrator(*take(piece, rows)))
+        return filled_in(found, lambda rows: _by_integrator(*take(piece, rows)))
 
     return log_sum_of([over(*interval) for interval in prior.intervals]).minus(prior.log_mass)
 

@@ -77,5 +77,5 @@ def _by_rule(m: Floats, curvature: Floats) -> Floats:
 
 
 _AREA = Surface(
-    lambda few, share: _by_rule(_FEWEST_FOR_SURFACE / few, _FEWEST_FOR_SURFACE / few * (1 / share - 1)), (10, 24)
+    lambda few, share: _by_rule(_FEWEST_FOR_SURFACE / few, _FEWEST_FOR_SURFACE / few * (1 / share - 1)), (8, 24)
 )

@@ -20,6 +20,8 @@ from service.priors.location_scale import Logistic, Normal, Symmetric
 
 # At an end itself, a density is its limit.
 _LOG_TINY_GAP = -800.0
+_SMALL_SHAPES = 12
+"""Up to this sum, the terms of a beta's plain formula are too small to lose digits to each other."""
 
 
 def _outwards(least: Floats, most: Floats, lower: float, upper: float) -> tuple[Floats, Floats]:
@@ -37,8 +39,12 @@ class Beta(Family):
 
     def log_density(self, points: Points) -> Floats:
         alpha, beta, lower, upper = self.values()
+        below, above = points.log_distance(lower), points.log_distance(upper)
+        log_stretch = points.log_unit - (below + above)
+        if holds_everywhere(alpha + beta <= _SMALL_SHAPES):
+            constant = special.betaln(alpha, beta) + (alpha + beta - 1) * math.log(upper - lower)
+            return log_stretch + (alpha * below + beta * above - constant)
         constant = log_gamma_remainder(alpha + beta) - log_gamma_remainder(alpha) - log_gamma_remainder(beta)
-        log_stretch = points.log_unit - (points.log_distance(lower) + points.log_distance(upper))
         return log_stretch + (constant + np.log(upper - lower)) - beta_deviance(alpha, beta, points, lower, upper)
 
     def landmarks(self) -> list[Landmark]:

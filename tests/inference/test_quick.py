@@ -133,6 +133,22 @@ def test_it_settles_nearly_all_ordinary_rows(rng):
     assert np.isnan(found.value).mean() < 0.01
 
 
+@pytest.mark.parametrize("center", [0.5, 0.9, 1e-4])
+def test_the_short_rule_for_a_logistic_prior_agrees_with_the_integrator(rng, center):
+    trials, scales = np.ceil(spread(rng, 8, 1e9)), spread(rng, 0.01, 100)
+    successes = np.floor(np.where(rng.random(ROWS) < 0.5, rng.random(ROWS) * trials, spread(rng, 1, 8) ** 2) % trials)
+    likelihood, prior = Binomial(successes, trials - successes), Density(Logit(center, scales, False), ((0.0, 1.0),))
+    assert np.isfinite(Arm.of(successes, trials).log_logistic_mean(prior.family.in_log_odds)).mean() > 0.4
+    fast, slow = log_marginal_of_part(likelihood, prior), log_marginal_by_quadrature(likelihood, prior, is_quick=False)
+    assert np.all(abs(fast.value - slow.value) <= np.minimum(fast.error + slow.error, 1e-9 * abs(slow.value)))
+
+
+def test_the_short_rule_settles_most_ordinary_rows(rng):
+    trials = rng.integers(30, 500, ROWS)
+    arm = Arm.of(rng.binomial(trials, rng.uniform(0.2, 0.8, ROWS)) * 1.0, trials * 1.0)
+    assert np.isnan(arm.log_logistic_mean(Logistic(0.0, 0.5))).mean() < 0.05
+
+
 STUDIES = [{"estimate": estimate, "se": se} for estimate, se in ((0.85, 0.12), (-0.2, 0.1), (0.6, 0.15))]
 WELCH = {"type": "t_test", "mean1": 12, "sd1": 6, "n1": 10, "mean2": 10, "sd2": 1, "n2": 100, "variances": "unequal"}
 
