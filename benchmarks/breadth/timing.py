@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 
 from benchmarks.breadth.kind import Json
 from benchmarks.breadth.kinds.one_parameter import KINDS
-from benchmarks.breadth.lines import FEW_ROWS, Line, as_csv
+from benchmarks.breadth.lines import MANY_ROWS, Line, as_csv
 from benchmarks.harness import BIN, Server, post
 
 _DEFAULT = Line(KINDS[0], "default", "evidence", "request")
@@ -44,15 +44,20 @@ class Timing(NamedTuple):
         return "", 0.0
 
 
-def _median_seconds(draw: Callable[[], T], action: Callable[[T], object], least: int, most: int) -> float:
+def _seconds(draw: Callable[[], T], action: Callable[[T], object]) -> float:
     """Each turn has its own input, so that no cache can help."""
-    times: list[float] = []
-    while len(times) < least or (len(times) < most and sum(times) < _SECONDS_FOR_A_LINE):
-        given = draw()
-        start = time.perf_counter()
-        action(given)
-        times.append(time.perf_counter() - start)
-    return median(times)
+    given = draw()
+    start = time.perf_counter()
+    action(given)
+    return time.perf_counter() - start
+
+
+def _medians(least: int, most: int, *turns: Callable[[], float]) -> list[float]:
+    """They take turns, since a machine's speed drifts. The first decides when there have been enough."""
+    rounds: list[list[float]] = []
+    while len(rounds) < least or (len(rounds) < most and sum(first for first, *_ in rounds) < _SECONDS_FOR_A_LINE):
+        rounds.append([turn() for turn in turns])
+    return [median(each) for each in zip(*rounds, strict=True)]
 
 
 class Timer(NamedTuple):
@@ -62,23 +67,24 @@ class Timer(NamedTuple):
     """By the line's name."""
 
     def time(self, line: Line) -> Timing:
-        seconds = {"request": self._request, "batch": self._batch, "command": self._command}[line.interface](line)
-        # Both yardsticks are taken afresh, since a machine's speed drifts.
-        timing = Timing(line, seconds, seconds / self._request(_DEFAULT))
+        is_alike = line.prior in line.kind.pingouin
+        peers = [partial(self._pingouin, line if is_alike else _DEFAULT)] if line.rows else []
+        measure = {"request": self._request, "batch": self._batch, "command": self._command}[line.interface]
+        seconds, *theirs = measure(line, *peers)
+        timing = Timing(line, seconds, seconds / self._request(_DEFAULT)[0])
         if line.rows:
-            is_alike = line.prior in line.kind.pingouin
-            theirs = line.rows * self._pingouin(line if is_alike else _DEFAULT)
-            return timing._replace(peer="pingouin" if is_alike else "pingouin's t", times_as_fast=theirs / seconds)
+            peer = "pingouin" if is_alike else "pingouin's t"
+            return timing._replace(peer=peer, times_as_fast=line.rows * theirs[0] / seconds)
         if line.name in self.seconds_in_r:
             return timing._replace(peer="BayesFactor", times_as_fast=self.seconds_in_r[line.name] / seconds)
         return timing
 
-    def _request(self, line: Line) -> float:
+    def _request(self, line: Line, *peers: Callable[[], float]) -> list[float]:
         with closing(self.server.connect()) as connection:
             send = partial(post, connection, f"/v1/{line.endpoint}")
-            return _median_seconds(partial(self._body, line), send, 3 if line.kind.is_ordinary else 1, 11)
+            return _medians(3 if line.kind.is_ordinary else 1, 11, self._turn(line, send), *peers)
 
-    def _batch(self, line: Line) -> float:
+    def _batch(self, line: Line, *peers: Callable[[], float]) -> list[float]:
         query = urlencode({"type": line.kind.type} | ({"test": json.dumps(line.test)} if line.test else {}))
 
         def send(body: bytes) -> None:
@@ -90,11 +96,11 @@ class Timer(NamedTuple):
                 raise RuntimeError(f"/v1/batch answered {response.status}, or failed some rows: {answer[:300]!r}")
 
         has_target = line.prior in line.kind.targets
-        least = 1 if not has_target else 9 if line.rows == FEW_ROWS else 3
+        least = 1 if not has_target else 7 if line.rows == MANY_ROWS else 21
         send(self._body(line._replace(rows=10)))  # loads the libraries
-        return _median_seconds(partial(self._body, line), send, least, 9)
+        return _medians(least, 9, self._turn(line, send), *peers)
 
-    def _command(self, line: Line) -> float:
+    def _command(self, line: Line, *peers: Callable[[], float]) -> list[float]:
         arguments = ["batch", "--type", line.kind.type, "--test", json.dumps(line.test)] if line.rows else ["evaluate"]
 
         def run(body: bytes) -> None:
@@ -102,12 +108,16 @@ class Timer(NamedTuple):
             if done.returncode:
                 raise RuntimeError(f"The command ended with status {done.returncode}: {done.stderr[:300]!r}")
 
-        return _median_seconds(partial(self._body, line), run, 1, 1)
+        return _medians(1, 1, self._turn(line, run), *peers)
+
+    def _turn(self, line: Line, action: Callable[[bytes], object]) -> Callable[[], float]:
+        return partial(_seconds, partial(self._body, line), action)
 
     def _pingouin(self, line: Line) -> float:
         """Seconds for a row."""
         test = line.kind.pingouin[line.prior]
-        loop = _median_seconds(partial(self._rows, line, _ROWS_FOR_A_PEER), lambda rows: list(map(test, rows)), 3, 7)
+        test(*self._rows(line, 1))  # its first call loads what it needs
+        loop = _seconds(partial(self._rows, line, _ROWS_FOR_A_PEER), lambda rows: list(map(test, rows)))
         return loop / _ROWS_FOR_A_PEER
 
     def _rows(self, line: Line, count: int) -> list[Json]:
