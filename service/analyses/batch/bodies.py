@@ -2,10 +2,10 @@
 
 import gc
 import io
+import math
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 from schemas.analyses.batch import MAX_BATCH_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, BatchRequest, TableOptions
@@ -14,20 +14,20 @@ from schemas.data.linear_model import MAX_TABLE_COLUMNS
 from schemas.wire.codec import check_keys, parse_without_checking_keys
 from schemas.wire.formats import Format
 from schemas.wire.loading import load
-from service.analyses.batch.answer import answered, reading_of, write_answer
+from service.analyses.batch.answer import Answered, answered, reading_of, write_answer
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
 from service.numerics.budget import Items, first_of
 from service.tables.objects import table_of_rows
 from service.tables.options import Limits
 from service.tables.reading import open_table, read_within
-from service.tables.table import Block, Table
+from service.tables.table import Block, Table, block_rows
 
 LIMITS = Limits(MAX_COLUMNS, MAX_ROWS, MAX_CELLS, MAX_BATCH_BYTES, "`bayes-evidence batch` has no such limit.")
 OBSERVATION_LIMITS = replace(LIMITS, columns=MAX_TABLE_COLUMNS)
 _ROWS_WITHOUT_A_TRIAL = 10_000
 _ROWS_IN_A_TRIAL = 256
-_ROWS_AT_ONCE = 2**14
+_ROWS_AT_ONCE, _THREADS = 2**15, 2
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
@@ -84,21 +84,31 @@ def refuse_too_many(body: bytes) -> None:
 def refuse_too_slow(plan: Plan, blocks: list[Block]) -> None:
     if (size := sum(map(len, blocks))) > _ROWS_WITHOUT_A_TRIAL:
         with first_of(Items("rows", size, "rows"), _ROWS_IN_A_TRIAL):
-            answered(plan, blocks[len(blocks) // 2].part(0, _ROWS_IN_A_TRIAL))
+            plan.results(plan.read(blocks[len(blocks) // 2].part(0, _ROWS_IN_A_TRIAL)))
+
+
+def _parts(rows: Block) -> list[Block]:
+    """Equal and few, since threads share the work well only while NumPy and polars have long columns to work on."""
+    count = math.ceil(len(rows) / min(_ROWS_AT_ONCE, block_rows(len(rows.names))))
+    if count <= 1:
+        return [rows]
+    size = math.ceil(len(rows) / (count + -count % _THREADS))
+    return [rows.part(start, start + size) for start in range(0, len(rows), size)]
 
 
 def _answer(table: Table, plan: Plan, wanted: Format) -> Output:
-    blocks = list(table.blocks())  # so that every limit is met before any row is weighed
+    parts = _parts(rows := table.whole())  # so that every limit is met before any row is weighed
     if wanted is Format.JSON and table.dialect.format is not Format.JSON:  # each row repeats the names
-        LIMITS.check_rows(sum(map(len, blocks)), sum(len(name) + 4 for name in table.names) // 4)
-    refuse_too_slow(plan, blocks)
-    parts = [each.part(at, at + _ROWS_AT_ONCE) for each in blocks for at in range(0, len(each) or 1, _ROWS_AT_ONCE)]
-    sink, context = io.BytesIO(), copy_context()  # the context holds the budget
-    # Polars writes one part without the interpreter lock, while the next is weighed.
-    first, ahead = answered(plan, parts[0]), ThreadPoolExecutor(1)
+        LIMITS.check_rows(len(rows), sum(len(name) + 4 for name in table.names) // 4)
+    refuse_too_slow(plan, parts)
+    sink, context, threads = io.BytesIO(), copy_context(), ThreadPoolExecutor(_THREADS)  # the context holds the budget
+
+    def answer(part: Block) -> Answered:
+        return context.copy().run(answered, plan, part)
+
     try:
-        later = ahead.map(lambda part: context.run(answered, plan, part), parts[1:])
-        failed = write_answer(sink, wanted, table.dialect, plan, chain([first], later))
+        answers = threads.map(answer, parts) if len(parts) > 1 else map(answer, parts)
+        failed = write_answer(sink, wanted, table.dialect, plan, answers)
     finally:
-        ahead.shutdown(cancel_futures=True)
+        threads.shutdown(cancel_futures=True)
     return Output(sink.getvalue(), table.dialect.encoding, failed)
