@@ -3,6 +3,7 @@
 It is a fresh interpreter: polars and vl-convert hang after a fork, and `multiprocessing` would add a tracker process.
 """
 
+import ctypes
 import gc
 import logging.config
 import os
@@ -29,6 +30,7 @@ from service.numerics.budget import OverBudgetError, limited_to
 _REFUSALS = (InvalidRequestError, UnreadableError, TooLargeError, OverBudgetError, HTTPException)
 _PRELOADED = ("service.api.analyses", "service.analyses.evidence", "service.analyses.batch.bodies")
 _TRANSFER_SECONDS = 30
+_REST_SECONDS = 1
 _READY = b"!"
 
 
@@ -49,8 +51,6 @@ class Child:
                 process_group=0,  # a terminal's signals are for the server, which decides when work ends
             )
         self._is_ready = False
-        self._answers = select.poll()
-        self._answers.register(self._socket, select.POLLIN)
 
     def begin(self, evaluations: float, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         """Waits for a new child to start, so that its start is not charged to the work."""
@@ -61,7 +61,7 @@ class Child:
             raise CrashError from None
 
     def finishes_within(self, seconds: float) -> bool:
-        return bool(self._answers.poll(1000 * seconds))
+        return _is_readable_within(self._socket, seconds)
 
     def outcome(self) -> tuple[Any, Exception | None]:
         try:
@@ -79,6 +79,12 @@ class Child:
     def kill(self) -> None:
         with self.process, self._socket:
             self.process.kill()
+
+
+def _is_readable_within(connection: socket.socket, seconds: float) -> bool:
+    events = select.poll()
+    events.register(connection, select.POLLIN)
+    return bool(events.poll(1000 * seconds))
 
 
 def _send(connection: socket.socket, message: object) -> None:
@@ -108,6 +114,12 @@ def _end_with_parent() -> None:
     os._exit(0)
 
 
+def _release_memory() -> None:
+    """GNU's C library keeps much of what is freed, and a child that stays large is replaced, which takes a while."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 def _serve(connection: socket.socket) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     logging.config.dictConfig(LOGGING)
@@ -119,6 +131,8 @@ def _serve(connection: socket.socket) -> None:
     with suppress(EOFError, OSError, pickle.UnpicklingError):  # the parent has gone
         connection.sendall(_READY)
         while True:
+            if not _is_readable_within(connection, _REST_SECONDS):
+                _release_memory()
             _send(connection, _outcome(*_receive(connection)))
 
 

@@ -5,6 +5,7 @@ import gc
 import json
 import logging
 import os
+import platform
 import signal
 import time
 import tracemalloc
@@ -181,3 +182,15 @@ def test_large_bodies_share_a_limit_and_give_their_part_back(app, monkeypatch):
     bodies = [json.dumps({"data": T}).ljust(size) for size in sizes]
     statuses = [post(app, "/v1/evidence", each).status_code for each in bodies]
     assert statuses == [503, 200, 200]
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only GNU's C library can be asked")
+def test_a_resting_child_gives_back_the_memory_that_it_has_freed(app, in_child):
+    # The last of these stays, and keeps the heap from shrinking by itself.
+    in_child(exec, "import sys; sys.kept = [b'x' * (60_000 + at) for at in range(1000)][-1]", {})
+    child = app.extensions["work"].pool._idle[-1][0]
+    before, deadline = child.resident_bytes(), time.monotonic() + 15
+    while child.resident_bytes() > before - 40 * 2**20:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert child.process.poll() is None
