@@ -11,29 +11,9 @@
 // column's key, its place in a matrix, or absent for a whole row.
 
 import { button, el, fill } from "./dom.js";
-import {
-  copied,
-  countColumn,
-  freeColumn,
-  guessColumns,
-  isBlank,
-  sheetOf,
-  unread,
-  valueOf,
-  withTable,
-} from "./sheet.js";
-import {
-  counted,
-  fileButton,
-  formatOf,
-  inPageWords,
-  messagesOf,
-  picker,
-  readingChoices,
-  readingSentence,
-  readTable,
-  takeDrops,
-} from "./tables.js";
+import { Intake } from "./intake.js";
+import { copied, countColumn, freeColumn, isBlank, sheetOf, unread, valueOf } from "./sheet.js";
+import { counted, fileButton, inPageWords, messagesOf, readTable, takeDrops } from "./tables.js";
 
 const PAGE_ROWS = 50;
 const PAGE_COLUMNS = 25;
@@ -66,6 +46,7 @@ class Grid {
       left: 0,
       marks: [],
       onReturn: [],
+      intake: new Intake(this),
       hasOwnColumns: ["matrix", "free"].includes(kind),
     });
     this.sheet = sheetOf(kind, columns, rows ?? []);
@@ -78,7 +59,7 @@ class Grid {
       { class: "grid-tools" },
       button(`Add ${noun}`, () => this.addRow()),
       this.hasOwnColumns && button("Add column", () => this.addColumn()),
-      fileButton("Open a file", (file) => this.take(file), { id: `${id}-file` }),
+      fileButton("Open a file", (file) => this.intake.take(file), { id: `${id}-file` }),
       button("Clear", () =>
         this.replace(sheetOf(kind, this.hasOwnColumns ? undefined : this.sheet.columns, []), "Cleared."),
       ),
@@ -98,7 +79,7 @@ class Grid {
     for (const [name, handle] of Object.entries({
       input: this.typed,
       keydown: this.pressed,
-      paste: this.pasted,
+      paste: (...how) => this.intake.pasted(...how),
       focusin: this.entered,
     }))
       this.frame.addEventListener(name, (event) => {
@@ -108,7 +89,7 @@ class Grid {
     // What is typed while a paste is being read would be overwritten by it.
     this.frame.addEventListener("beforeinput", (event) => this.element.ariaBusy && event.preventDefault());
     this.frame.addEventListener("focusout", () => this.untold && this.changed());
-    takeDrops(this.element, (file) => this.take(file));
+    takeDrops(this.element, (file) => this.intake.take(file));
     this.draw();
   }
 
@@ -117,11 +98,11 @@ class Grid {
     const sheet = sheetOf(this.kind, columns, rows ?? []);
     const content = (each) => JSON.stringify([this.hasOwnColumns || each.columns, this.rowsIn(each)]);
     if (content(sheet) !== content(this.sheet)) {
-      const { unplaced } = this;
+      const unplaced = this.intake.drop();
       this.forget();
       Object.assign(this, { sheet, marks: [] });
       this.draw();
-      if (unplaced) this.take(...unplaced);
+      if (unplaced) this.intake.take(...unplaced);
     }
     this.onChange = onChange;
     for (const goOn of this.onReturn.splice(0)) goOn();
@@ -459,114 +440,7 @@ class Grid {
 
   /** To undo a paste, or read it in another way, would now lose what was typed since. */
   forget() {
-    this.reading?.abort();
-    this.unplaced = undefined;
+    this.intake.drop();
     fill(this.note);
-  }
-
-  // Pastes and files
-
-  pasted(event, row, column) {
-    const text = event.clipboardData.getData("text/plain");
-    const isOneCell = !/[\t\r\n]/.test(text.replace(/[\r\n]+$/, ""));
-    if (!text.trim() || (isOneCell && (this.sheet.columns[column].type !== "number" || !/[\s,;|]/.test(text.trim()))))
-      return;
-    event.preventDefault();
-    // A spreadsheet puts only tabs between cells, so its commas and spaces are within them.
-    const isFromSheet = /<table/i.test(event.clipboardData.getData("text/html"));
-    this.take(new Blob([text]), { row, column }, isFromSheet ? { separator: "tab" } : {});
-  }
-
-  /** In turn, since a second column may be pasted before the first has been read. */
-  take(...how) {
-    this.turn = this.element.ariaBusy ? this.turn.then(() => this.read(...how)) : this.read(...how);
-  }
-
-  async read(source, place, options = {}, before = copied(this.sheet), isAgain = false) {
-    const { signal } = (this.reading = new AbortController());
-    this.unplaced = [source, place, options];
-    // A file of observations has names, even if some are years, unless all of them are numbers.
-    const { isText, isSheet } = formatOf(source);
-    const isWholeTable = this.kind === "free" && !place && (isText || isSheet);
-    const query = { ...(isWholeTable && { header: true }), ...options, counts: this.kind === "matrix" };
-    let table;
-    const choices = (open) => {
-      const onChange = (chosen) => this.take(source, place, chosen, before, true);
-      const wanted = ["header", "separator", "decimal", "encoding"];
-      const lists = readingChoices({ id: this.id, source, options, sheets: table?.read_as.sheets, wanted, onChange });
-      return el("details", { open }, el("summary", {}, "Read it another way"), lists);
-    };
-    const use = (chosen) => {
-      const placed = withTable(this.kind, before, table, place, chosen);
-      if (!placed) return fill(this.note, this.chooser(before, table, use), choices(isAgain));
-      const isDoubtful =
-        table.read_as.sheets.length > 1 ||
-        placed.sheet.rows.some((row) => row.some((cell) => cell?.detail?.includes("decimal mark")));
-      if (!place) this.top = this.left = 0;
-      this.replace(
-        placed.sheet,
-        [readingSentence(table), placed.note].filter(Boolean).join(" "),
-        choices(isAgain || isDoubtful),
-        before,
-      );
-      if (place && !isAgain) this.cellAt(place.row, place.column)?.focus();
-    };
-    const cancel = button("Cancel", () => this.forget(), { class: "grid-link" });
-    fill(this.note, el("p", { class: "hint" }, `Reading ${source.name ?? "what you pasted"}… `, cancel));
-    this.element.setAttribute("aria-busy", "true");
-    try {
-      table = await readTable(source, query, signal);
-      if (query.header === true && table.columns.every(({ name }) => /^[-\d.,]+( \(column \d+\))?$/.test(name)))
-        table = await readTable(source, { ...query, header: false }, signal);
-      // In a count, 1.000 may be a thousand. Which columns will be counts is not known yet.
-      if (!query.counts && before.columns.some(({ count }) => count)) {
-        const { columns } = await readTable(source, { ...query, counts: true }, signal);
-        table.columns.forEach((column, at) => (column.asCounts = columns[at]));
-      }
-      await this.onPage();
-      if (!signal.aborted) use();
-    } catch (problem) {
-      if (signal.aborted) return;
-      const message = `${messagesOf(problem).join(" ")} The table is as it was.`;
-      fill(this.note, el("p", { class: "grid-alarm", role: "alert" }, message), choices(true));
-    } finally {
-      this.element.removeAttribute("aria-busy");
-    }
-  }
-
-  chooser(sheet, table, use) {
-    const chosen = guessColumns(sheet, table);
-    const sample = (cells) =>
-      cells
-        .slice(0, 3)
-        .map((cell) => cell ?? "blank")
-        .join("; ");
-    const choices = [
-      ["-1", "None"],
-      ...table.columns.map(({ name, cells }, at) => [String(at), `${name}: ${sample(cells)}…`]),
-    ];
-    const accept = button("Use these columns", () => use(chosen), { class: "primary" });
-    const check = () => (accept.disabled = chosen.every((at) => at < 0));
-    const pick = (at) => (value) => {
-      chosen[at] = Number(value);
-      check();
-    };
-    check();
-    return el(
-      "div",
-      { class: "grid-chooser" },
-      el("p", {}, `${readingSentence(table)} Which column is which?`),
-      el(
-        "div",
-        { class: "pickers" },
-        sheet.columns.map(({ label }, at) => picker(label, choices, String(chosen[at]), pick(at))),
-      ),
-      el(
-        "div",
-        { class: "grid-tools" },
-        accept,
-        button("Cancel", () => this.forget()),
-      ),
-    );
   }
 }
