@@ -23,7 +23,7 @@ from service.priors.family import Family
 _DEGREES = (16, 32, 64)
 """They are tried in turn. The nodes of each are among those of the next."""
 _TOLERANCE = 1e-10
-"""For the sum of the last two coefficients."""
+"""For the sum of the last eighth of the coefficients. Where they fall slowly, a few can be small by chance."""
 _FALL = 55.0
 """How far down the log likelihood is followed."""
 _CORE = 3.0
@@ -126,7 +126,7 @@ class _Stretch:
             # Unlike a matrix product, this gives a line the same bits in any batch.
             coefficients = np.einsum("ij,kj->ki", values - values[:, :1], to_coefficients)
             coefficients[0] += values[:, 0]
-            misfit = abs(coefficients[-2:]).sum(axis=0)
+            misfit = abs(coefficients[-degree // 8 :]).sum(axis=0)
             if (fits := misfit < _TOLERANCE).any():
                 polynomial = _Polynomial(top, core, start, stop, self._peak, self._width, ()).take(rows[fits])
                 found.append((rows[fits], replace(polynomial, coefficients=tuple(coefficients[:, fits]))))
