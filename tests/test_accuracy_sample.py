@@ -279,3 +279,21 @@ def test_a_factor_that_its_far_wider_random_slopes_can_stand_in_for():
 def test_covariates_that_are_nearly_one_keep_their_digits():
     """They correlate at 0.99999994."""
     assert check(make_request("linear_model", seed=401, index=14)).faults == []
+
+
+def test_earlier_data_with_a_huge_t_and_one_degree_of_freedom():
+    given = {"type": "t_test", "t": 6285, "n1": 2}
+    priors = [{"type": "point", "value": 0}, {"type": "uniform", "lower": -3.7, "upper": 3600}]
+    hypotheses = [{"name": f"H{at}", "prior": prior} for at, prior in enumerate(priors)]
+    assert (
+        check({"data": {"type": "t_test", "t": -40, "n1": 126}, "given": given, "hypotheses": hypotheses}).faults == []
+    )
+
+
+@needs_long_double
+def test_a_polynomial_whose_last_coefficients_are_small_by_chance_is_not_trusted():
+    counts = {"treatment_trials": 7, "treatment_successes": 0, "control_trials": 1000, "control_successes": 165}
+    test = {"scale": 0.00255, "alternative": "greater", "null_value": 0.807}
+    assert (
+        check({"data": {"type": "two_proportions", "measure": "risk_difference", **counts}, "test": test}).faults == []
+    )

@@ -19,6 +19,9 @@ from service.numerics.special import log_gamma_half_step
 from service.priors.distribution import Density
 from service.priors.location_scale import StudentT
 
+_SMOOTH_DF = 16
+"""Empirical, as is the width of the bend below it. tests/inference/test_quick.py holds both."""
+
 
 @dataclass(frozen=True)
 class TStatistic(Likelihood):
@@ -41,6 +44,12 @@ class TStatistic(Likelihood):
     def landmarks(self) -> list[Landmark]:
         root_n = np.sqrt(self.effective_n)
         return [Landmark(self.t / root_n, np.sqrt(1 + self.t**2 / (2 * self.df)) / root_n)]
+
+    def bends(self) -> list[Landmark]:
+        """With a large t it is all but 0 on one side of δ = 0, and rises as |δ| to the power df on the other."""
+        if holds_everywhere(is_smooth := self.df >= _SMOOTH_DF):
+            return []
+        return [Landmark(0.0, np.where(is_smooth, np.inf, 2 * np.sqrt(self.df / self.effective_n)))]
 
     @property
     def condition(self) -> Floats:

@@ -55,6 +55,9 @@ class JointLikelihood(Likelihood):
     def landmarks(self) -> list[Landmark]:
         return list(self._landmarks)
 
+    def bends(self) -> list[Landmark]:
+        return [Landmark(place, np.min(widths)) for factor in self.factors for place, widths in factor.bends()]
+
     @cached_property
     def has_one_peak(self) -> bool:
         return all(map(_is_log_concave, self.factors))
@@ -124,6 +127,9 @@ class WithEarlier(Likelihood):
             there + (here - there) * (other_width / both) ** 2,
         )
         return [Landmark(between, width * (other_width / both)), *own, *(mark for mark in others if np.all(mark.width))]
+
+    def bends(self) -> list[Landmark]:
+        return self.data.bends() + self.earlier.bends()
 
     @property
     def has_one_peak(self) -> bool:

@@ -26,6 +26,10 @@ class Likelihood(Rows, ABC):
     def landmarks(self) -> list[Landmark]:
         """Its peak, roughly, and then any other peak or singular end of the parameter's range."""
 
+    def bends(self) -> list[Landmark]:
+        """Where it may turn far more sharply than at its peak. A row that does not has an infinite width."""
+        return []
+
     @property
     def has_one_peak(self) -> bool:
         """Whether it is known to fall all the way on either side of its peak. The quick rule relies on that."""
@@ -86,6 +90,9 @@ class Relative(Likelihood):
 
     def landmarks(self) -> list[Landmark]:
         return self.inner.landmarks()
+
+    def bends(self) -> list[Landmark]:
+        return self.inner.bends()
 
     @property
     def has_one_peak(self) -> bool:

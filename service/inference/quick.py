@@ -1,8 +1,9 @@
 """The marginal likelihood by one fixed rule, for the ordinary rows. The rest are left as NaN.
 
 The rule covers the range that the likelihood and the prior both reach. A result stands only if the rule resolved the
-integrand, its nodes are close enough for every landmark, and what lies beyond the range is provably negligible: at
-most the likelihood's largest value out there, times the prior's mass out there. That also rules out a second mode.
+integrand, its nodes are close enough for every landmark and bend, and what lies beyond the range is provably
+negligible: at most the likelihood's largest value out there, times the prior's mass out there. That also rules out a
+second mode.
 """
 
 import math
@@ -66,12 +67,13 @@ def _by_rule(
     start, stop = coordinate.reach(peak, spread, attempt.widths, least, most)
     first, last = np.maximum(start, least) + zeros, np.minimum(stop, most) + zeros
 
-    features = []
-    for location, width in everywhere:
-        if isinstance(width, np.ndarray) or width:
-            place, size = coordinate.landmark(location, width)
-            inside = np.minimum(np.maximum(place, first), last)
-            features.append((inside, np.hypot(size, place - inside)))
+    def feature(location: Floats, width: Floats) -> tuple[Floats, Floats]:
+        """As it shows within the range."""
+        place, size = coordinate.landmark(location, width)
+        inside = np.minimum(np.maximum(place, first), last)
+        return inside, np.hypot(size, place - inside)
+
+    features = [feature(location, width) for location, width in everywhere if isinstance(width, np.ndarray) or width]
     centre, finest = features[0]
     for place, size in features[1:]:
         centre, finest = np.where(size < finest, place, centre), np.minimum(size, finest)
@@ -83,6 +85,8 @@ def _by_rule(
     is_good &= coordinate.keeps_digits(centre, np.minimum(finest, (last - first) / 30))
     for place, size in features:
         is_good &= rule.resolves(place, size)
+    for bend in likelihood.bends():
+        is_good &= np.isinf(bend.width) | rule.resolves(*feature(*bend))
     for side, (end, own_end, reached) in enumerate(zip((first, last), ends, (least, most), strict=True)):
         log_prior_beyond = np.where(end == own_end, -np.inf, np.where(end == reached, -attempt.depth, 0.0))
         allowed = total + _LOG_NEGLIGIBLE - log_prior_beyond

@@ -104,6 +104,9 @@ class Tabulated(Likelihood):
     def landmarks(self) -> list[Landmark]:
         return list(self._landmarks)
 
+    def bends(self) -> list[Landmark]:
+        return self.source[0].bends()
+
     @property
     def has_one_peak(self) -> bool:
         return self.source[0].has_one_peak

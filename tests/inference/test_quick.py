@@ -122,6 +122,16 @@ def test_it_agrees_with_the_integrator_within_their_errors(rng, draw, priors):
         assert np.all(abs(fast.value - slow.value) <= 1e-9 * np.maximum(1, abs(slow.value))), prior
 
 
+@pytest.mark.parametrize("df", [1, 2, 3, 6, 15, 16])
+def test_it_does_not_miss_the_bend_at_zero_of_a_large_t(rng, df):
+    t = spread(rng, 5, 1e4) * np.sqrt(2 * df)
+    likelihood, effect = TStatistic(t, df + 0 * t, df + 1 + 0 * t), t / np.sqrt(df + 1)
+    cut = -np.where(rng.random(ROWS) < 0.5, spread(rng, 0.1, 30), effect), effect * spread(rng, 0.05, 30)
+    prior = Density(Normal(0 * t, effect * spread(rng, 0.1, 100)), (cut,))
+    fast, slow = (log_marginal_by_quadrature(likelihood, prior, is_quick=each) for each in (True, False))
+    assert np.all(abs(fast.value - slow.value) <= fast.error + slow.error)
+
+
 def test_it_leaves_two_modes_to_the_integrator():
     likelihood, prior = Estimate(np.float64(50), 0.0, np.float64(0.01), np.float64(3)), StudentT(0.0, 0.01, 3.0)
     assert np.isnan(quick.log_joint_mass(likelihood, prior, -INF, INF).value).all()
