@@ -8,6 +8,7 @@ from tests.reference.charts import REAL, SIGNED, UNIT, Chart
 from tests.reference.draw import Draw, clamp
 from tests.reference.marginal import expand, kept_pieces, log_mass
 from tests.reference.priors import FAMILIES
+from tests.reference.quadrature import ConvergenceError
 
 SHAPES = (0.01, 1e9)
 WEIGHTS = (1e-100, 1e100)
@@ -105,7 +106,10 @@ def _is_lopsided(prior: dict, chart: Chart) -> bool:
     pieces = kept_pieces(prior, chart)
     if len(pieces) < 2 or prior["type"] == "uniform":
         return False
-    first, second = (log_mass(FAMILIES[prior["type"]](prior), chart, [piece]) for piece in pieces)
+    try:
+        first, second = (log_mass(FAMILIES[prior["type"]](prior), chart, [piece]) for piece in pieces)
+    except ConvergenceError:  # a piece lies too far out in a tail to be weighed
+        return True
     return bool(abs(first - second) > math.log(WEIGHTS[1]) - 1)
 
 
