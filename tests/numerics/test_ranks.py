@@ -58,3 +58,9 @@ def test_a_long_run_is_a_tie_of_one_kind():
     tied = log_chances(ranking([2, 150, 0, 3], [1, 0, 120, 1]), SHIFTS)
     runs = log_chances(ranking([2, *[1] * 150, *[0] * 120, 3], [1, *[0] * 150, *[1] * 120, 1]), SHIFTS)
     assert runs + special.gammaln([151, 121]).sum() == pytest.approx(tied, abs=1e-7)
+
+
+def test_a_tie_that_holds_nearly_all_the_values_is_its_run():
+    tied = log_chances(ranking([2, 4, 0, 6], [5, 1, 1200, 2]), SHIFTS)
+    runs = log_chances(ranking([2, 4, *[0] * 1200, 6], [5, 1, *[1] * 1200, 2]), SHIFTS)
+    assert runs + special.gammaln(1201) == pytest.approx(tied, abs=1e-7)

@@ -6,7 +6,7 @@ values, lies between u and x with the chance (F(x) − F(u))ᵃ·(H(x) − H(u))
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +32,10 @@ _WIDEST_PANEL = 1.0
 _VALUES_IN_A_STAGE = 16
 _MOST_STATES = 400
 _LARGE_RUN = 100
-_PANELS_AT_ONCE = 4
+_NODES_AT_ONCE = 4 * _SIZE
+_NO_SHARE = 1e-290
+_DEPTH = 36
+"""A term whose log is this far below the largest is left out of a sum."""
 _LOG_OF_ZERO = -1e200
 """Finite, so that differences of logs are too."""
 
@@ -74,6 +77,17 @@ class _Grid(NamedTuple):
     panels: Indices
     widths: Floats
     nodes: Floats
+
+
+class _Kind(NamedTuple):
+    """The values of one kind in a large tie."""
+
+    number: int
+    before: Floats
+    after: Floats
+    """Their distribution function, up to a constant, at each u and at each x."""
+    weight: Floats
+    """Their number times their density, at each x."""
 
 
 class _Chain:
@@ -154,7 +168,7 @@ class _Chain:
         return density
 
     def large(self, density: _Density, old: _Grid, grid: _Grid, block: int) -> _Density:
-        u, x, size = old.nodes, grid.nodes, self.ranking.sizes[block]
+        u, x = old.nodes, grid.nodes
         logs = np.log(np.maximum(np.moveaxis(density.values, 0, -1) * _WEIGHTS, 1e-300)) + density.scales[..., None]
         kinds = []
         for count, mean, log_density in zip(
@@ -163,27 +177,13 @@ class _Chain:
             side = np.where(u[:, u.shape[1] // 2, None, :1] < mean, 1, -1)
             masses = (side * special.ndtr(side * (each - mean)) for each in (u, x))
             kinds += [(count, *masses, count * np.exp(log_density))] * bool(count)
-        rates = self.windows.rates[:, self.ends[block - 1] + 1 : self.ends[block] + 1].min(axis=1)
-        longest = 1.5 * (size + 7 * math.sqrt(size) + 20) / rates
-        found = np.full(x.shape, -np.inf)
-        for line in range(len(x)):
-            for start in range(0, x.shape[1], _PANELS_AT_ONCE):
-                here = slice(start, start + _PANELS_AT_ONCE)
-                first = u[line, :, -1].searchsorted(x[line, start, 0] - longest[line])
-                there = slice(first, u[line, :, 0].searchsorted(x[line, here][-1, -1]))
-                terms, hazards = logs[line, there].reshape(1, -1), 0.0
-                if not terms.size:
-                    continue
-                spend(CALL / 2 + 2 * _PANELS_AT_ONCE * _SIZE * terms.size)
-                for count, before, after, weight in kinds:
-                    between = np.maximum(after[line, here].reshape(-1, 1) - before[line, there].ravel(), 1e-290)
-                    hazards = hazards + weight[line, here].reshape(-1, 1) / between
-                    terms = terms + count * np.log(between)
-                top = terms.max(axis=1)
-                # Exponentials that underflow are slow.
-                sums = np.einsum("ij,ij->i", np.exp(np.maximum(terms - top[:, None], -700)), np.minimum(hazards, 1e200))
-                found[line, here] = (top + np.log(sums)).reshape(-1, _SIZE)
-        return _Density.of(found)
+        found = [
+            _across_a_tie(
+                logs[line].ravel(), [_Kind(count, *(each[line].ravel() for each in rest)) for count, *rest in kinds]
+            )
+            for line in range(len(x))
+        ]
+        return _Density.of(np.reshape(found, x.shape))
 
     def log_chance(self) -> Floats:
         old = self.grid(0, 0)
@@ -198,6 +198,34 @@ class _Chain:
                 density = self.small(density, old, grid, stage)
             old = grid
         return log_sum_exp(density.log_masses(), axis=1)
+
+
+def _across_a_tie(logs: Floats, kinds: Sequence[_Kind]) -> Floats:
+    """The log density of a large tie's highest value at each x, from the log masses of the value below at each u."""
+
+    def terms_at(here: slice | Indices, there: slice) -> tuple[Floats, list[Floats]]:
+        shares = [np.maximum(kind.after[here, None] - kind.before[there], _NO_SHARE) for kind in kinds]
+        spend(CALL / 2 + 2 * shares[0].size)
+        return sum(
+            (kind.number * np.log(share) for kind, share in zip(kinds, shares, strict=True)), logs[there]
+        ), shares
+
+    # The u's that count only move up with x, so those of the x's at its ends serve for a run.
+    found = np.empty(len(kinds[0].after))
+    starts = np.arange(0, len(found), _NODES_AT_ONCE)
+    terms, shares = terms_at(np.append(starts, -1), slice(None))
+    is_live = terms >= terms.max(axis=1, keepdims=True) - _DEPTH
+    is_live[:, 0] |= shares[0][:, 0] <= _NO_SHARE  # an x below every u says nothing of those above it
+    is_live = is_live[:-1] | is_live[1:]
+    for start, first, spare in zip(starts, is_live.argmax(axis=1), is_live[:, ::-1].argmax(axis=1), strict=True):
+        here = slice(start, start + _NODES_AT_ONCE)
+        terms, shares = terms_at(here, slice(first, len(logs) - spare))
+        hazards = sum(kind.weight[here, None] / share for kind, share in zip(kinds, shares, strict=True))
+        top = terms.max(axis=1)
+        # Exponentials that underflow are slow.
+        sums = np.einsum("ij,ij->i", np.exp(np.maximum(terms - top[:, None], -700)), np.minimum(hazards, 1e200))
+        found[here] = top + np.log(sums)
+    return found
 
 
 def _tie(density: _Density, first: _Density, count: int, second: _Density, others: int) -> _Density:

@@ -71,10 +71,8 @@ class Windows(NamedTuple):
 
     lower: Floats
     upper: Floats
-    rates: Floats
-    """One over the usual gap below the value."""
     steepest: Floats
-    """The same, for the order of ties that presses them together the most."""
+    """One over the usual gap below the value, for the order of ties that presses them together the most."""
 
 
 def windows(ranking: Ranking, shifts: Floats) -> Windows:
@@ -96,7 +94,7 @@ def windows(ranking: Ranking, shifts: Floats) -> Windows:
     lower = np.hstack([least * ends, (places - _STANDARD_DEVIATIONS * spreads).min(axis=0)])[:, :count]
     upper = np.hstack([(places + _STANDARD_DEVIATIONS * spreads).max(axis=0), most * ends])[:, -count:]
     lower = np.minimum.accumulate(np.maximum(lower, least)[:, ::-1], axis=1)[:, ::-1]
-    return Windows(lower, np.maximum.accumulate(np.minimum(upper, most), axis=1), rates.min(axis=0), rates.max(axis=0))
+    return Windows(lower, np.maximum.accumulate(np.minimum(upper, most), axis=1), rates.max(axis=0))
 
 
 def _modes(means: Floats, is_folded: bool) -> tuple[Floats, Floats, Floats]:
