@@ -3,6 +3,8 @@
 Needs wrk, r-cran-plumber and r-cran-bayesfactor. Run: python -m benchmarks.throughput
 """
 
+from statistics import median
+
 from benchmarks.harness import BIN, PEERS, Server, free_port, running, service, wrk
 from schemas.data.pooled import SINGLE_STUDIES
 
@@ -29,9 +31,10 @@ def other_tests(server: Server) -> dict[str, float]:
         test = example.get("test", {})
         for alternative in ("two-sided", "greater"):
             body = {"data": example["data"], "test": test | {"alternative": alternative}}
-            load, default = (wrk(server, "/v1/evidence", each, 2, 16) for each in (body, DEFAULT))
-            assert not load.failed, body
-            shares[f"{kind.tag}, {alternative}"] = load.per_second / default.per_second
+            # They take turns, since a machine's speed drifts.
+            turns = [[wrk(server, "/v1/evidence", each, 1, 16) for each in (body, DEFAULT)] for _ in range(5)]
+            assert not any(load.failed for load, _ in turns), body
+            shares[f"{kind.tag}, {alternative}"] = median(load.per_second / unit.per_second for load, unit in turns)
     return shares
 
 
