@@ -206,9 +206,8 @@ def _across_a_tie(logs: Floats, kinds: Sequence[_Kind]) -> Floats:
     def terms_at(here: slice | Indices, there: slice) -> tuple[Floats, list[Floats]]:
         shares = [np.maximum(kind.after[here, None] - kind.before[there], _NO_SHARE) for kind in kinds]
         spend(CALL / 2 + 2 * shares[0].size)
-        return sum(
-            (kind.number * np.log(share) for kind, share in zip(kinds, shares, strict=True)), logs[there]
-        ), shares
+        powers = (kind.number * np.log(share) for kind, share in zip(kinds, shares, strict=True))
+        return sum(powers, logs[there]), shares
 
     # The u's that count only move up with x, so those of the x's at its ends serve for a run.
     found = np.empty(len(kinds[0].after))
