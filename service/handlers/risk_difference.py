@@ -7,7 +7,7 @@ import numpy as np
 
 from service.inference.fitted import Fit
 from service.inference.likelihood import Likelihood
-from service.inference.marginal import log_marginal_by_quadrature
+from service.inference.marginal import filled_in, log_marginal_by_quadrature
 from service.inference.tabulated import Tabulated
 from service.numerics.arrays import Flags, Floats, Indices, Rows, count_rows
 from service.numerics.budget import CALL, spend
@@ -108,11 +108,10 @@ class RiskDifference(Likelihood):
         return Fit(self, (-1.0, 0.0, 1.0))
 
     def closed_form(self, prior: Density) -> LogValue:
-        value, error = self._fit.log_marginal(prior)
-        (rows,) = np.isnan(value).nonzero()
-        if len(rows) and count_rows(prior) and not count_rows(self):  # many priors share one table
-            value[rows], error[rows] = log_marginal_by_quadrature(self.tabulated, prior.take(rows))
-        return LogValue(value, error)
+        found = self._fit.log_marginal(prior)
+        if count_rows(prior) and not count_rows(self):  # many priors share one table
+            return filled_in(found, lambda rows: log_marginal_by_quadrature(self.tabulated, prior.take(rows)))
+        return found
 
     @cached_property
     def tabulated(self) -> Likelihood:

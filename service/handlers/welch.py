@@ -16,7 +16,7 @@ from service.handlers.log_odds import reach_of
 from service.handlers.t_statistic import TStatistic
 from service.inference.fitted import Fit
 from service.inference.likelihood import Likelihood
-from service.inference.marginal import log_marginal_by_quadrature, log_marginal_of_part
+from service.inference.marginal import filled_in, log_marginal_by_quadrature, log_marginal_of_part
 from service.inference.tabulated import Tabulated
 from service.numerics.arrays import Flags, Floats, Indices, count_rows, flattened, floats
 from service.numerics.budget import CALL, spend
@@ -129,12 +129,10 @@ class Welch(Likelihood):
         value, error = np.full((2, max(count_rows(self, prior), 1)), np.nan)
         if (is_fitted := np.broadcast_to(self._is_smooth, len(value))).any():
             value[is_fitted], error[is_fitted] = self._fit.log_marginal(prior.take(is_fitted))
-        (rows,) = np.isnan(value).nonzero()
-        if len(rows) and count_rows(prior) and not count_rows(self):  # many priors share one table
-            value[rows], error[rows] = log_marginal_by_quadrature(self.tabulated, prior.take(rows))
-        elif len(rows):
-            value[rows], error[rows] = self.take(rows)._by_shares(prior.take(rows))
-        return LogValue(value, error)
+        found = LogValue(value, error)
+        if count_rows(prior) and not count_rows(self):  # many priors share one table
+            return filled_in(found, lambda rows: log_marginal_by_quadrature(self.tabulated, prior.take(rows)))
+        return filled_in(found, lambda rows: self.take(rows)._by_shares(prior.take(rows)))
 
     def _by_shares(self, prior: Density) -> LogValue:
         """The two integrals change places, so that each share gets the t test's own quick ways."""
