@@ -108,6 +108,7 @@ class Arm(Likelihood):
             from_peak = _SHORT_RULE * step[rows] + take(centre, rows)
             logs = self.take(rows).log_likelihood_at(from_peak)
             logs += log_logistic_density(from_peak + take(gap, rows), take(scale, rows))
+            # With the nodes first, which is quicker, `log_trapezoid` would give a lone row other bits than in a batch.
             top = logs.max(axis=0)
             top[np.maximum(logs[0], logs[-1]) > top - DEPTH] = np.nan
             logs -= top
