@@ -23,55 +23,6 @@ paths:
             schema:
               $ref: '#/components/schemas/EvidenceRequest'
             examples:
-              toast:
-                summary: Toast
-                value:
-                  data:
-                    type: binomial
-                    successes: 30
-                    trials: 50
-                  hypotheses:
-                  - name: fair
-                    prior:
-                      type: point
-                      value: 0.5
-                  - name: murphy
-                    prior:
-                      type: beta
-                      alpha: 4
-                      beta: 4
-                      lower: 0.5
-              smoking_poll:
-                summary: Smoking poll
-                value:
-                  data:
-                    type: binomial
-                    successes: 62
-                    trials: 100
-                  hypotheses:
-                  - name: Paul
-                    prior:
-                      type: beta
-                      alpha: 210
-                      beta: 90
-                  - name: Carole
-                    prior:
-                      type: beta
-                      alpha: 180
-                      beta: 120
-              event_rate:
-                summary: Event rate
-                value:
-                  data:
-                    type: poisson
-                    events: 14
-                    exposure: 4.5
-                  test:
-                    null_value: 2
-                    prior:
-                      type: gamma
-                      shape: 2
-                      rate: 1
               working_memory:
                 summary: Working memory
                 value:
@@ -95,320 +46,6 @@ paths:
                       location: 0.35
                       scale: 0.102
                       df: 3
-              estimate_and_standard_error:
-                summary: Estimate and standard error
-                value:
-                  data:
-                    type: estimate
-                    estimate: 5.5
-                    se: 2.1
-                  test:
-                    scale: 4
-              hazard_ratio:
-                summary: Hazard ratio
-                value:
-                  data:
-                    type: estimate
-                    ratio: 0.81
-                    ci_lower: 0.67
-                    ci_upper: 0.98
-              correlation:
-                summary: Correlation
-                value:
-                  data:
-                    type: correlation
-                    r: 0.34
-                    n: 60
-              partial_correlation:
-                summary: Partial correlation
-                value:
-                  data:
-                    type: correlation
-                    r: 0.29
-                    n: 60
-                    controls: 2
-              rank_correlation:
-                summary: Rank correlation
-                value:
-                  data:
-                    type: kendall
-                    tau: 0.28
-                    n: 40
-              a_b_test:
-                summary: A/B test
-                value:
-                  data:
-                    type: two_proportions
-                    treatment_successes: 250
-                    treatment_trials: 10000
-                    control_successes: 200
-                    control_trials: 10000
-              non_inferiority_in_rates:
-                summary: Non-inferiority in rates
-                value:
-                  data:
-                    type: two_proportions
-                    treatment_successes: 164
-                    treatment_trials: 200
-                    control_successes: 170
-                    control_trials: 205
-                    measure: risk_difference
-                  hypotheses:
-                  - name: inferior
-                    prior:
-                      type: normal
-                      sd: 0.1
-                      upper: -0.1
-                  - name: not inferior
-                    prior:
-                      type: normal
-                      sd: 0.1
-                      lower: -0.1
-              two_rates:
-                summary: Two rates
-                value:
-                  data:
-                    type: two_rates
-                    treatment_events: 18
-                    treatment_exposure: 1210
-                    control_events: 37
-                    control_exposure: 1185
-              mann_whitney:
-                summary: Mann–Whitney
-                value:
-                  data:
-                    type: mann_whitney
-                    x:
-                    - 12
-                    - 31
-                    - 18
-                    - 44
-                    - 27
-                    - 95
-                    - 23
-                    y:
-                    - 9
-                    - 14
-                    - 11
-                    - 25
-                    - 8
-                    - 16
-              ratings:
-                summary: Ratings
-                value:
-                  data:
-                    type: mann_whitney
-                    counts:
-                    - - 2
-                      - 4
-                      - 7
-                      - 9
-                      - 6
-                    - - 5
-                      - 8
-                      - 8
-                      - 4
-                      - 2
-              signed_ranks:
-                summary: Signed ranks
-                value:
-                  data:
-                    type: signed_rank
-                    x:
-                    - 7
-                    - 9
-                    - 6
-                    - 8
-                    - 10
-                    - 7
-                    - 12
-                    - 8
-                    y:
-                    - 5
-                    - 6
-                    - 6
-                    - 9
-                    - 6
-                    - 4
-                    - 7
-                    - 7
-              a_result_from_a_paper:
-                summary: A result from a paper
-                value:
-                  data:
-                    type: reported
-                    text: t(38) = 2.1, p = .042
-                    design: two_groups
-              pooled_studies:
-                summary: Pooled studies
-                value:
-                  data:
-                    type: pooled
-                    studies:
-                    - type: t_test
-                      t: 2.1
-                      n1: 30
-                    - type: t_test
-                      d: 0.41
-                      n1: 55
-              replication:
-                summary: Replication
-                value:
-                  data:
-                    type: t_test
-                    t: 2.4
-                    n1: 80
-                    n2: 80
-                  given:
-                    type: t_test
-                    t: 2.6
-                    n1: 20
-                    n2: 22
-              meta_analysis:
-                summary: Meta-analysis
-                value:
-                  data:
-                    type: meta_analysis
-                    measure: smd
-                    studies:
-                    - estimate: 0.42
-                      se: 0.18
-                    - estimate: 0.11
-                      se: 0.14
-                    - estimate: 0.35
-                      se: 0.21
-                    - estimate: 0.28
-                      se: 0.1
-              meta_analysis_of_correlations:
-                summary: Meta-analysis of correlations
-                value:
-                  data:
-                    type: meta_analysis
-                    measure: fisher_z
-                    studies:
-                    - label: Pilot
-                      r: 0.31
-                      n: 48
-                    - label: Online
-                      r: 0.12
-                      n: 410
-                    - label: Laboratory
-                      r: 0.24
-                      n: 120
-              several_arms:
-                summary: Several arms
-                value:
-                  data:
-                    type: proportions
-                    arms:
-                    - name: control
-                      successes: 200
-                      trials: 10000
-                    - name: short form
-                      successes: 262
-                      trials: 10000
-                    - name: new photo
-                      successes: 211
-                      trials: 10000
-                  test:
-                    scale: 0.2
-              counts_in_categories:
-                summary: Counts in categories
-                value:
-                  data:
-                    type: multinomial
-                    counts:
-                    - 315
-                    - 101
-                    - 108
-                    - 32
-                    expected:
-                    - 9
-                    - 3
-                    - 3
-                    - 1
-              ordered_categories:
-                summary: Ordered categories
-                value:
-                  data:
-                    type: multinomial
-                    counts:
-                    - 12
-                    - 19
-                    - 34
-                    labels:
-                    - small
-                    - medium
-                    - large
-                  hypotheses:
-                  - name: equal
-                    proportions:
-                    - 1
-                    - 1
-                    - 1
-                  - name: rising
-                    constraints:
-                    - increasing:
-                      - small
-                      - medium
-                      - large
-                  - name: free
-              contingency_table:
-                summary: Contingency table
-                value:
-                  data:
-                    type: contingency
-                    table:
-                    - - 162
-                      - 196
-                    - - 110
-                      - 247
-                    sampling: rows
-              one_way_anova:
-                summary: One-way ANOVA
-                value:
-                  data:
-                    type: one_way_anova
-                    f: 4.85
-                    groups: 3
-                    n_per_group: 10
-              regression:
-                summary: Regression
-                value:
-                  data:
-                    type: regression
-                    n: 120
-                    predictors: 3
-                    r_squared: 0.14
-              all_subsets_of_predictors:
-                summary: All subsets of predictors
-                value:
-                  data:
-                    type: regression_matrix
-                    n: 80
-                    variables:
-                    - score
-                    - sleep
-                    - practice
-                    - coffee
-                    outcome: score
-                    correlations:
-                    - - 1
-                      - 0.35
-                      - 0.5
-                      - 0.05
-                    - - 0.35
-                      - 1
-                      - 0.2
-                      - -0.3
-                    - - 0.5
-                      - 0.2
-                      - 1
-                      - 0.1
-                    - - 0.05
-                      - -0.3
-                      - 0.1
-                      - 1
               anova:
                 summary: ANOVA
                 value:
@@ -438,24 +75,6 @@ paths:
                       n: 20
                       mean: 14.0
                       sd: 3.3
-              repeated_measures_anova:
-                summary: Repeated-measures ANOVA
-                value:
-                  data:
-                    type: anova_table
-                    subjects: 24
-                    factors:
-                    - name: group
-                      levels: 2
-                    - name: time
-                      levels: 3
-                      within: true
-                    sums_of_squares:
-                      group: 14.2
-                      time: 21.6
-                      group:time: 3.1
-                      subject: 118.4
-                      residual: 61.9
               linear_model:
                 summary: Linear model
                 value:
@@ -557,6 +176,370 @@ paths:
                       - low
                       - mid
                       - high
+              estimate_and_standard_error:
+                summary: Estimate and standard error
+                value:
+                  data:
+                    type: estimate
+                    estimate: 5.5
+                    se: 2.1
+                  test:
+                    scale: 4
+              hazard_ratio:
+                summary: Hazard ratio
+                value:
+                  data:
+                    type: estimate
+                    ratio: 0.81
+                    ci_lower: 0.67
+                    ci_upper: 0.98
+              mann_whitney:
+                summary: Mann–Whitney
+                value:
+                  data:
+                    type: mann_whitney
+                    x:
+                    - 12
+                    - 31
+                    - 18
+                    - 44
+                    - 27
+                    - 95
+                    - 23
+                    y:
+                    - 9
+                    - 14
+                    - 11
+                    - 25
+                    - 8
+                    - 16
+              ratings:
+                summary: Ratings
+                value:
+                  data:
+                    type: mann_whitney
+                    counts:
+                    - - 2
+                      - 4
+                      - 7
+                      - 9
+                      - 6
+                    - - 5
+                      - 8
+                      - 8
+                      - 4
+                      - 2
+              one_way_anova:
+                summary: One-way ANOVA
+                value:
+                  data:
+                    type: one_way_anova
+                    f: 4.85
+                    groups: 3
+                    n_per_group: 10
+              repeated_measures_anova:
+                summary: Repeated-measures ANOVA
+                value:
+                  data:
+                    type: anova_table
+                    subjects: 24
+                    factors:
+                    - name: group
+                      levels: 2
+                    - name: time
+                      levels: 3
+                      within: true
+                    sums_of_squares:
+                      group: 14.2
+                      time: 21.6
+                      group:time: 3.1
+                      subject: 118.4
+                      residual: 61.9
+              signed_ranks:
+                summary: Signed ranks
+                value:
+                  data:
+                    type: signed_rank
+                    x:
+                    - 7
+                    - 9
+                    - 6
+                    - 8
+                    - 10
+                    - 7
+                    - 12
+                    - 8
+                    y:
+                    - 5
+                    - 6
+                    - 6
+                    - 9
+                    - 6
+                    - 4
+                    - 7
+                    - 7
+              correlation:
+                summary: Correlation
+                value:
+                  data:
+                    type: correlation
+                    r: 0.34
+                    n: 60
+              partial_correlation:
+                summary: Partial correlation
+                value:
+                  data:
+                    type: correlation
+                    r: 0.29
+                    n: 60
+                    controls: 2
+              rank_correlation:
+                summary: Rank correlation
+                value:
+                  data:
+                    type: kendall
+                    tau: 0.28
+                    n: 40
+              all_subsets_of_predictors:
+                summary: All subsets of predictors
+                value:
+                  data:
+                    type: regression_matrix
+                    n: 80
+                    variables:
+                    - score
+                    - sleep
+                    - practice
+                    - coffee
+                    outcome: score
+                    correlations:
+                    - - 1
+                      - 0.35
+                      - 0.5
+                      - 0.05
+                    - - 0.35
+                      - 1
+                      - 0.2
+                      - -0.3
+                    - - 0.5
+                      - 0.2
+                      - 1
+                      - 0.1
+                    - - 0.05
+                      - -0.3
+                      - 0.1
+                      - 1
+              regression:
+                summary: Regression
+                value:
+                  data:
+                    type: regression
+                    n: 120
+                    predictors: 3
+                    r_squared: 0.14
+              toast:
+                summary: Toast
+                value:
+                  data:
+                    type: binomial
+                    successes: 30
+                    trials: 50
+                  hypotheses:
+                  - name: fair
+                    prior:
+                      type: point
+                      value: 0.5
+                  - name: murphy
+                    prior:
+                      type: beta
+                      alpha: 4
+                      beta: 4
+                      lower: 0.5
+              smoking_poll:
+                summary: Smoking poll
+                value:
+                  data:
+                    type: binomial
+                    successes: 62
+                    trials: 100
+                  hypotheses:
+                  - name: Paul
+                    prior:
+                      type: beta
+                      alpha: 210
+                      beta: 90
+                  - name: Carole
+                    prior:
+                      type: beta
+                      alpha: 180
+                      beta: 120
+              contingency_table:
+                summary: Contingency table
+                value:
+                  data:
+                    type: contingency
+                    table:
+                    - - 162
+                      - 196
+                    - - 110
+                      - 247
+                    sampling: rows
+              counts_in_categories:
+                summary: Counts in categories
+                value:
+                  data:
+                    type: multinomial
+                    counts:
+                    - 315
+                    - 101
+                    - 108
+                    - 32
+                    expected:
+                    - 9
+                    - 3
+                    - 3
+                    - 1
+              ordered_categories:
+                summary: Ordered categories
+                value:
+                  data:
+                    type: multinomial
+                    counts:
+                    - 12
+                    - 19
+                    - 34
+                    labels:
+                    - small
+                    - medium
+                    - large
+                  hypotheses:
+                  - name: equal
+                    proportions:
+                    - 1
+                    - 1
+                    - 1
+                  - name: rising
+                    constraints:
+                    - increasing:
+                      - small
+                      - medium
+                      - large
+                  - name: free
+              event_rate:
+                summary: Event rate
+                value:
+                  data:
+                    type: poisson
+                    events: 14
+                    exposure: 4.5
+                  test:
+                    null_value: 2
+                    prior:
+                      type: gamma
+                      shape: 2
+                      rate: 1
+              several_arms:
+                summary: Several arms
+                value:
+                  data:
+                    type: proportions
+                    arms:
+                    - name: control
+                      successes: 200
+                      trials: 10000
+                    - name: short form
+                      successes: 262
+                      trials: 10000
+                    - name: new photo
+                      successes: 211
+                      trials: 10000
+                  test:
+                    scale: 0.2
+              a_b_test:
+                summary: A/B test
+                value:
+                  data:
+                    type: two_proportions
+                    treatment_successes: 250
+                    treatment_trials: 10000
+                    control_successes: 200
+                    control_trials: 10000
+              non_inferiority_in_rates:
+                summary: Non-inferiority in rates
+                value:
+                  data:
+                    type: two_proportions
+                    treatment_successes: 164
+                    treatment_trials: 200
+                    control_successes: 170
+                    control_trials: 205
+                    measure: risk_difference
+                  hypotheses:
+                  - name: inferior
+                    prior:
+                      type: normal
+                      sd: 0.1
+                      upper: -0.1
+                  - name: not inferior
+                    prior:
+                      type: normal
+                      sd: 0.1
+                      lower: -0.1
+              two_rates:
+                summary: Two rates
+                value:
+                  data:
+                    type: two_rates
+                    treatment_events: 18
+                    treatment_exposure: 1210
+                    control_events: 37
+                    control_exposure: 1185
+              meta_analysis:
+                summary: Meta-analysis
+                value:
+                  data:
+                    type: meta_analysis
+                    measure: smd
+                    studies:
+                    - estimate: 0.42
+                      se: 0.18
+                    - estimate: 0.11
+                      se: 0.14
+                    - estimate: 0.35
+                      se: 0.21
+                    - estimate: 0.28
+                      se: 0.1
+              meta_analysis_of_correlations:
+                summary: Meta-analysis of correlations
+                value:
+                  data:
+                    type: meta_analysis
+                    measure: fisher_z
+                    studies:
+                    - label: Pilot
+                      r: 0.31
+                      n: 48
+                    - label: Online
+                      r: 0.12
+                      n: 410
+                    - label: Laboratory
+                      r: 0.24
+                      n: 120
+              a_result_from_a_paper:
+                summary: A result from a paper
+                value:
+                  data:
+                    type: reported
+                    text: t(38) = 2.1, p = .042
+                    design: two_groups
+              chi_square:
+                summary: Chi-square
+                value:
+                  data:
+                    type: chi_square
+                    chi_square: 9.4
+                    df: 2
+                    n: 180
               f_of_repeated_measures:
                 summary: F of repeated measures
                 value:
@@ -566,14 +549,31 @@ paths:
                     df1: 2
                     df2: 58
                     design: within
-              chi_square:
-                summary: Chi-square
+              pooled_studies:
+                summary: Pooled studies
                 value:
                   data:
-                    type: chi_square
-                    chi_square: 9.4
-                    df: 2
-                    n: 180
+                    type: pooled
+                    studies:
+                    - type: t_test
+                      t: 2.1
+                      n1: 30
+                    - type: t_test
+                      d: 0.41
+                      n1: 55
+              replication:
+                summary: Replication
+                value:
+                  data:
+                    type: t_test
+                    t: 2.4
+                    n1: 80
+                    n2: 80
+                  given:
+                    type: t_test
+                    t: 2.6
+                    n1: 20
+                    n2: 22
           text/csv:
             schema:
               type: string
@@ -2381,19 +2381,19 @@ paths:
         schema:
           type: string
           enum:
-          - binomial
-          - poisson
           - t_test
           - estimate
+          - one_way_anova
           - correlation
           - kendall
+          - regression
+          - binomial
+          - poisson
           - two_proportions
           - two_rates
           - reported
-          - one_way_anova
-          - regression
-          - f_test
           - chi_square
+          - f_test
           - linear_model
       - name: formula
         in: query
@@ -2667,19 +2667,19 @@ paths:
         schema:
           type: string
           enum:
-          - binomial
-          - poisson
           - t_test
           - estimate
+          - one_way_anova
           - correlation
           - kendall
+          - regression
+          - binomial
+          - poisson
           - two_proportions
           - two_rates
           - reported
-          - one_way_anova
-          - regression
-          - f_test
           - chi_square
+          - f_test
       - name: given
         in: query
         description: Earlier, independent data that every row learns from.
@@ -3059,13 +3059,13 @@ components:
           maxItems: 1000
           description: One row for each combination of levels.
           title: Cells
+      title: ANOVA from cell means
+      x-purpose: Compare means
+      x-start: summary
       x-test: '#/components/schemas/FactorialTest'
       x-test-fields-beside-hypotheses:
       - scale
       x-hypothesis: '#/components/schemas/ConstrainedHypothesis'
-      title: ANOVA from cell means
-      x-purpose: Compare means
-      x-start: summary
       required:
       - type
       - factors
@@ -3105,15 +3105,15 @@ components:
           description: By term (`a`, `a:b`) and by error stratum (`subject`, and `subject:a` for each set of within
             factors). The highest stratum may be called `residual`.
           title: Sums of squares
+      title: Repeated-measures ANOVA from sums of squares
+      x-purpose: Compare means
+      x-start: summary
       x-test: '#/components/schemas/RepeatedMeasuresTest'
       x-test-fields-beside-hypotheses:
       - scale
       - random_scale
       - random_slopes
       x-hypothesis: '#/components/schemas/TermsHypothesis'
-      title: Repeated-measures ANOVA from sums of squares
-      x-purpose: Compare means
-      x-start: summary
       required:
       - type
       - subjects
@@ -3356,35 +3356,35 @@ components:
         type:
           type: string
           enum:
-          - binomial
-          - poisson
           - t_test
           - estimate
+          - one_way_anova
           - correlation
           - kendall
+          - regression
+          - binomial
+          - poisson
           - two_proportions
           - two_rates
           - reported
-          - one_way_anova
-          - regression
-          - f_test
           - chi_square
+          - f_test
           description: The data type of every row.
           title: Type
           x-words:
-            binomial: Binomial
-            poisson: Nothing
             t_test: T test
             estimate: Estimate
+            one_way_anova: One way anova
             correlation: Correlation
             kendall: Kendall
+            regression: Regression
+            binomial: Binomial
+            poisson: Nothing
             two_proportions: Two proportions
             two_rates: Two rates
             reported: Reported
-            one_way_anova: One way anova
-            regression: Regression
-            f_test: F test
             chi_square: Chi square
+            f_test: F test
         columns:
           type:
           - object
@@ -3507,15 +3507,15 @@ components:
           maximum: 1000000000
           description: The number of trials.
           title: Trials
+      title: One proportion
+      x-purpose: Counts and rates
+      x-start: summary
       x-test: '#/components/schemas/ParameterTest'
       x-test-fields-beside-hypotheses: []
       x-additive:
       - successes
       - trials
       x-hypothesis: '#/components/schemas/PriorHypothesis'
-      title: One proportion
-      x-purpose: Counts and rates
-      x-start: summary
       required:
       - type
       - successes
@@ -3774,12 +3774,12 @@ components:
           maximum: 1000000000
           description: The number of observations in all.
           title: Sample size
-      x-test: '#/components/schemas/LinearTest'
-      x-test-fields-beside-hypotheses:
-      - scale
       title: A χ² statistic
       x-purpose: A printed result
       x-start: paper
+      x-test: '#/components/schemas/LinearTest'
+      x-test-fields-beside-hypotheses:
+      - scale
       required:
       - type
       - chi_square
@@ -4038,13 +4038,13 @@ components:
           description: The shape of the Dirichlet prior on each cell.
           default: 1.0
           title: Prior concentration
+      title: Contingency table
+      x-purpose: Counts and rates
+      x-start: summary
       x-test: '#/components/schemas/TableTest'
       x-test-fields-beside-hypotheses: []
       x-additive:
       - table
-      title: Contingency table
-      x-purpose: Counts and rates
-      x-start: summary
       required:
       - type
       - table
@@ -4204,6 +4204,9 @@ components:
           description: 'How many variables were partialled out of both. `r` is then the partial correlation. Default:
             0.'
           title: Variables controlled for
+      title: Pearson correlation
+      x-purpose: Relate variables
+      x-start: summary
       x-test: '#/components/schemas/ParameterTest'
       x-test-fields-beside-hypotheses: []
       x-hypothesis: '#/components/schemas/PriorHypothesis'
@@ -4221,9 +4224,6 @@ components:
         - y
         optional:
         - dropped
-      title: Pearson correlation
-      x-purpose: Relate variables
-      x-start: summary
       required:
       - type
       additionalProperties: false
@@ -4332,57 +4332,57 @@ components:
     Data:
       description: A summary of the data, tagged by its `type`.
       oneOf:
-      - $ref: '#/components/schemas/BinomialData'
-      - $ref: '#/components/schemas/PoissonData'
       - $ref: '#/components/schemas/TTestData'
+      - $ref: '#/components/schemas/AnovaData'
+      - $ref: '#/components/schemas/LinearModelData'
       - $ref: '#/components/schemas/EstimateData'
+      - $ref: '#/components/schemas/MannWhitneyData'
+      - $ref: '#/components/schemas/OneWayAnovaData'
+      - $ref: '#/components/schemas/AnovaTableData'
+      - $ref: '#/components/schemas/SignedRankData'
       - $ref: '#/components/schemas/CorrelationData'
       - $ref: '#/components/schemas/KendallData'
+      - $ref: '#/components/schemas/RegressionMatrixData'
+      - $ref: '#/components/schemas/RegressionData'
+      - $ref: '#/components/schemas/BinomialData'
+      - $ref: '#/components/schemas/ContingencyData'
+      - $ref: '#/components/schemas/MultinomialData'
+      - $ref: '#/components/schemas/PoissonData'
+      - $ref: '#/components/schemas/ProportionsData'
       - $ref: '#/components/schemas/TwoProportionsData'
       - $ref: '#/components/schemas/TwoRatesData'
-      - $ref: '#/components/schemas/MannWhitneyData'
-      - $ref: '#/components/schemas/SignedRankData'
-      - $ref: '#/components/schemas/ReportedData'
-      - $ref: '#/components/schemas/PooledData'
       - $ref: '#/components/schemas/MetaAnalysisData'
-      - $ref: '#/components/schemas/ProportionsData'
-      - $ref: '#/components/schemas/MultinomialData'
-      - $ref: '#/components/schemas/ContingencyData'
-      - $ref: '#/components/schemas/OneWayAnovaData'
-      - $ref: '#/components/schemas/RegressionData'
-      - $ref: '#/components/schemas/RegressionMatrixData'
-      - $ref: '#/components/schemas/AnovaData'
-      - $ref: '#/components/schemas/AnovaTableData'
-      - $ref: '#/components/schemas/LinearModelData'
-      - $ref: '#/components/schemas/FTestData'
+      - $ref: '#/components/schemas/ReportedData'
       - $ref: '#/components/schemas/ChiSquareData'
+      - $ref: '#/components/schemas/FTestData'
+      - $ref: '#/components/schemas/PooledData'
       discriminator:
         propertyName: type
         mapping:
-          binomial: '#/components/schemas/BinomialData'
-          poisson: '#/components/schemas/PoissonData'
           t_test: '#/components/schemas/TTestData'
+          anova: '#/components/schemas/AnovaData'
+          linear_model: '#/components/schemas/LinearModelData'
           estimate: '#/components/schemas/EstimateData'
+          mann_whitney: '#/components/schemas/MannWhitneyData'
+          one_way_anova: '#/components/schemas/OneWayAnovaData'
+          anova_table: '#/components/schemas/AnovaTableData'
+          signed_rank: '#/components/schemas/SignedRankData'
           correlation: '#/components/schemas/CorrelationData'
           kendall: '#/components/schemas/KendallData'
+          regression_matrix: '#/components/schemas/RegressionMatrixData'
+          regression: '#/components/schemas/RegressionData'
+          binomial: '#/components/schemas/BinomialData'
+          contingency: '#/components/schemas/ContingencyData'
+          multinomial: '#/components/schemas/MultinomialData'
+          poisson: '#/components/schemas/PoissonData'
+          proportions: '#/components/schemas/ProportionsData'
           two_proportions: '#/components/schemas/TwoProportionsData'
           two_rates: '#/components/schemas/TwoRatesData'
-          mann_whitney: '#/components/schemas/MannWhitneyData'
-          signed_rank: '#/components/schemas/SignedRankData'
-          reported: '#/components/schemas/ReportedData'
-          pooled: '#/components/schemas/PooledData'
           meta_analysis: '#/components/schemas/MetaAnalysisData'
-          proportions: '#/components/schemas/ProportionsData'
-          multinomial: '#/components/schemas/MultinomialData'
-          contingency: '#/components/schemas/ContingencyData'
-          one_way_anova: '#/components/schemas/OneWayAnovaData'
-          regression: '#/components/schemas/RegressionData'
-          regression_matrix: '#/components/schemas/RegressionMatrixData'
-          anova: '#/components/schemas/AnovaData'
-          anova_table: '#/components/schemas/AnovaTableData'
-          linear_model: '#/components/schemas/LinearModelData'
-          f_test: '#/components/schemas/FTestData'
+          reported: '#/components/schemas/ReportedData'
           chi_square: '#/components/schemas/ChiSquareData'
+          f_test: '#/components/schemas/FTestData'
+          pooled: '#/components/schemas/PooledData'
     Design:
       type: object
       description: The chances of compelling, inconclusive and misleading evidence.
@@ -4511,31 +4511,31 @@ components:
     EarlierData:
       description: One study, or several pooled.
       oneOf:
-      - $ref: '#/components/schemas/BinomialData'
-      - $ref: '#/components/schemas/PoissonData'
       - $ref: '#/components/schemas/TTestData'
       - $ref: '#/components/schemas/EstimateData'
-      - $ref: '#/components/schemas/CorrelationData'
-      - $ref: '#/components/schemas/KendallData'
-      - $ref: '#/components/schemas/TwoProportionsData'
-      - $ref: '#/components/schemas/TwoRatesData'
       - $ref: '#/components/schemas/MannWhitneyData'
       - $ref: '#/components/schemas/SignedRankData'
+      - $ref: '#/components/schemas/CorrelationData'
+      - $ref: '#/components/schemas/KendallData'
+      - $ref: '#/components/schemas/BinomialData'
+      - $ref: '#/components/schemas/PoissonData'
+      - $ref: '#/components/schemas/TwoProportionsData'
+      - $ref: '#/components/schemas/TwoRatesData'
       - $ref: '#/components/schemas/ReportedData'
       - $ref: '#/components/schemas/PooledData'
       discriminator:
         propertyName: type
         mapping:
-          binomial: '#/components/schemas/BinomialData'
-          poisson: '#/components/schemas/PoissonData'
           t_test: '#/components/schemas/TTestData'
           estimate: '#/components/schemas/EstimateData'
-          correlation: '#/components/schemas/CorrelationData'
-          kendall: '#/components/schemas/KendallData'
-          two_proportions: '#/components/schemas/TwoProportionsData'
-          two_rates: '#/components/schemas/TwoRatesData'
           mann_whitney: '#/components/schemas/MannWhitneyData'
           signed_rank: '#/components/schemas/SignedRankData'
+          correlation: '#/components/schemas/CorrelationData'
+          kendall: '#/components/schemas/KendallData'
+          binomial: '#/components/schemas/BinomialData'
+          poisson: '#/components/schemas/PoissonData'
+          two_proportions: '#/components/schemas/TwoProportionsData'
+          two_rates: '#/components/schemas/TwoRatesData'
           reported: '#/components/schemas/ReportedData'
           pooled: '#/components/schemas/PooledData'
     EffectEstimate:
@@ -4634,41 +4634,41 @@ components:
     EstimableData:
       description: Data that have a posterior.
       oneOf:
-      - $ref: '#/components/schemas/BinomialData'
-      - $ref: '#/components/schemas/PoissonData'
       - $ref: '#/components/schemas/TTestData'
-      - $ref: '#/components/schemas/EstimateData'
-      - $ref: '#/components/schemas/CorrelationData'
-      - $ref: '#/components/schemas/KendallData'
-      - $ref: '#/components/schemas/TwoProportionsData'
-      - $ref: '#/components/schemas/TwoRatesData'
-      - $ref: '#/components/schemas/MannWhitneyData'
-      - $ref: '#/components/schemas/SignedRankData'
-      - $ref: '#/components/schemas/ReportedData'
-      - $ref: '#/components/schemas/PooledData'
-      - $ref: '#/components/schemas/MetaAnalysisData'
-      - $ref: '#/components/schemas/ProportionsData'
       - $ref: '#/components/schemas/AnovaData'
       - $ref: '#/components/schemas/LinearModelData'
+      - $ref: '#/components/schemas/EstimateData'
+      - $ref: '#/components/schemas/MannWhitneyData'
+      - $ref: '#/components/schemas/SignedRankData'
+      - $ref: '#/components/schemas/CorrelationData'
+      - $ref: '#/components/schemas/KendallData'
+      - $ref: '#/components/schemas/BinomialData'
+      - $ref: '#/components/schemas/PoissonData'
+      - $ref: '#/components/schemas/ProportionsData'
+      - $ref: '#/components/schemas/TwoProportionsData'
+      - $ref: '#/components/schemas/TwoRatesData'
+      - $ref: '#/components/schemas/MetaAnalysisData'
+      - $ref: '#/components/schemas/ReportedData'
+      - $ref: '#/components/schemas/PooledData'
       discriminator:
         propertyName: type
         mapping:
-          binomial: '#/components/schemas/BinomialData'
-          poisson: '#/components/schemas/PoissonData'
           t_test: '#/components/schemas/TTestData'
-          estimate: '#/components/schemas/EstimateData'
-          correlation: '#/components/schemas/CorrelationData'
-          kendall: '#/components/schemas/KendallData'
-          two_proportions: '#/components/schemas/TwoProportionsData'
-          two_rates: '#/components/schemas/TwoRatesData'
-          mann_whitney: '#/components/schemas/MannWhitneyData'
-          signed_rank: '#/components/schemas/SignedRankData'
-          reported: '#/components/schemas/ReportedData'
-          pooled: '#/components/schemas/PooledData'
-          meta_analysis: '#/components/schemas/MetaAnalysisData'
-          proportions: '#/components/schemas/ProportionsData'
           anova: '#/components/schemas/AnovaData'
           linear_model: '#/components/schemas/LinearModelData'
+          estimate: '#/components/schemas/EstimateData'
+          mann_whitney: '#/components/schemas/MannWhitneyData'
+          signed_rank: '#/components/schemas/SignedRankData'
+          correlation: '#/components/schemas/CorrelationData'
+          kendall: '#/components/schemas/KendallData'
+          binomial: '#/components/schemas/BinomialData'
+          poisson: '#/components/schemas/PoissonData'
+          proportions: '#/components/schemas/ProportionsData'
+          two_proportions: '#/components/schemas/TwoProportionsData'
+          two_rates: '#/components/schemas/TwoRatesData'
+          meta_analysis: '#/components/schemas/MetaAnalysisData'
+          reported: '#/components/schemas/ReportedData'
+          pooled: '#/components/schemas/PooledData'
     EstimateData:
       type: object
       description: An estimate in raw units, or a ratio, with its uncertainty.
@@ -4790,6 +4790,9 @@ components:
           maximum: 1000000000
           description: The size of the second group.
           title: Size of group 2
+      title: An estimate or ratio, with its uncertainty
+      x-purpose: Compare means
+      x-start: summary
       x-test: '#/components/schemas/ParameterTest'
       x-test-fields-beside-hypotheses: []
       x-hypothesis: '#/components/schemas/PriorHypothesis'
@@ -4837,9 +4840,6 @@ components:
         - sd2
         - n2
         optional: []
-      title: An estimate or ratio, with its uncertainty
-      x-purpose: Compare means
-      x-start: summary
       required:
       - type
       additionalProperties: false
@@ -5040,12 +5040,12 @@ components:
           x-words:
             between: Between subjects
             within: Within subjects
-      x-test: '#/components/schemas/LinearTest'
-      x-test-fields-beside-hypotheses:
-      - scale
       title: An F statistic
       x-purpose: A printed result
       x-start: paper
+      x-test: '#/components/schemas/LinearTest'
+      x-test-fields-beside-hypotheses:
+      - scale
       required:
       - type
       - f
@@ -5135,19 +5135,19 @@ components:
         type:
           type: string
           enum:
-          - binomial
-          - poisson
           - t_test
           - estimate
+          - one_way_anova
           - correlation
           - kendall
+          - regression
+          - binomial
+          - poisson
           - two_proportions
           - two_rates
           - reported
-          - one_way_anova
-          - regression
-          - f_test
           - chi_square
+          - f_test
           description: The type, as a batch takes it.
         fields:
           type: object
@@ -5397,6 +5397,9 @@ components:
           maximum: 1000000000
           description: The number of subjects with both values, not of comparisons among them.
           title: Sample size
+      title: Kendall's rank correlation
+      x-purpose: Relate variables
+      x-start: summary
       x-test: '#/components/schemas/ParameterTest'
       x-test-fields-beside-hypotheses: []
       x-hypothesis: '#/components/schemas/PriorHypothesis'
@@ -5414,9 +5417,6 @@ components:
         - y
         optional:
         - dropped
-      title: Kendall's rank correlation
-      x-purpose: Relate variables
-      x-start: summary
       required:
       - type
       additionalProperties: false
@@ -5545,6 +5545,9 @@ components:
           maxProperties: 256
           description: In an answer, how many levels each factor has.
           readOnly: true
+      title: ANOVA, regression or mixed model
+      x-purpose: Compare means
+      x-start: observations
       x-test: '#/components/schemas/LinearModelTest'
       x-test-fields-beside-hypotheses:
       - scale
@@ -5552,9 +5555,6 @@ components:
       - random_scale
       - keep
       x-hypothesis: '#/components/schemas/ConstrainedHypothesis'
-      title: ANOVA, regression or mixed model
-      x-purpose: Compare means
-      x-start: observations
       required:
       - type
       - formula
@@ -5897,6 +5897,9 @@ components:
           maximum: 1000000000
           description: In an answer, how many values were left out as null.
           readOnly: true
+      title: Mann-Whitney test of two groups' ranks
+      x-purpose: Compare means
+      x-start: summary
       x-test: '#/components/schemas/ParameterTest'
       x-test-fields-beside-hypotheses: []
       x-hypothesis: '#/components/schemas/PriorHypothesis'
@@ -5913,9 +5916,6 @@ components:
         required:
         - counts
         optional: []
-      title: Mann-Whitney test of two groups' ranks
-      x-purpose: Compare means
-      x-start: summary
       required:
       - type
       additionalProperties: false
@@ -6108,12 +6108,12 @@ components:
             smd: Standardised mean difference
             fisher_z: Correlation (Fisher's z)
             log_odds_ratio: Log odds ratio
-      x-test: '#/components/schemas/ParameterTest'
-      x-test-fields-beside-hypotheses: []
-      x-hypothesis: '#/components/schemas/MetaHypothesis'
       title: Meta-analysis
       x-purpose: Combine studies
       x-start: summary
+      x-test: '#/components/schemas/ParameterTest'
+      x-test-fields-beside-hypotheses: []
+      x-hypothesis: '#/components/schemas/MetaHypothesis'
       required:
       - type
       - studies
@@ -6245,14 +6245,14 @@ components:
           description: The shape of the Dirichlet prior on each category.
           default: 1.0
           title: Prior concentration
+      title: Counts in categories
+      x-purpose: Counts and rates
+      x-start: summary
       x-test: '#/components/schemas/CategoriesTest'
       x-test-fields-beside-hypotheses: []
       x-additive:
       - counts
       x-hypothesis: '#/components/schemas/CategoriesHypothesis'
-      title: Counts in categories
-      x-purpose: Counts and rates
-      x-start: summary
       required:
       - type
       - counts
@@ -6385,6 +6385,9 @@ components:
           maximum: 1000000000
           description: The residual degrees of freedom.
           title: Error df
+      title: One-way ANOVA from its F
+      x-purpose: Compare means
+      x-start: summary
       x-test: '#/components/schemas/LinearTest'
       x-test-fields-beside-hypotheses:
       - scale
@@ -6401,9 +6404,6 @@ components:
         - df1
         - df2
         optional: []
-      title: One-way ANOVA from its F
-      x-purpose: Compare means
-      x-start: summary
       required:
       - type
       - f
@@ -6584,15 +6584,15 @@ components:
           description: The exposure. The rate is in events for each unit of it.
           default: 1.0
           title: Exposure
+      title: One rate of events
+      x-purpose: Counts and rates
+      x-start: summary
       x-test: '#/components/schemas/ParameterTest'
       x-test-fields-beside-hypotheses: []
       x-additive:
       - events
       - exposure
       x-hypothesis: '#/components/schemas/PriorHypothesis'
-      title: One rate of events
-      x-purpose: Counts and rates
-      x-start: summary
       required:
       - type
       - events
@@ -6638,12 +6638,12 @@ components:
           maxItems: 1000
           description: The studies, each with its type.
           title: Studies
-      x-test: '#/components/schemas/ParameterTest'
-      x-test-fields-beside-hypotheses: []
-      x-hypothesis: '#/components/schemas/PriorHypothesis'
       title: Studies that share one effect
       x-purpose: Combine studies
       x-start: summary
+      x-test: '#/components/schemas/ParameterTest'
+      x-test-fields-beside-hypotheses: []
+      x-hypothesis: '#/components/schemas/PriorHypothesis'
       required:
       - type
       - studies
@@ -7315,13 +7315,13 @@ components:
           maximum: 1000000.0
           description: Its standard deviation. It is 10, or 1 where `baseline_mean` is given.
           title: 'Baseline prior: SD'
+      title: Several proportions (A/B/n test)
+      x-purpose: Counts and rates
+      x-start: summary
       x-test: '#/components/schemas/ArmsTest'
       x-test-fields-beside-hypotheses: []
       x-additive:
       - arms
-      title: Several proportions (A/B/n test)
-      x-purpose: Counts and rates
-      x-start: summary
       required:
       - type
       - arms
@@ -7418,6 +7418,9 @@ components:
           maximum: 100000
           description: The number of predictors in the nested model.
           title: Predictors under H0
+      title: Regression from its R²
+      x-purpose: Relate variables
+      x-start: summary
       x-test: '#/components/schemas/LinearTest'
       x-test-fields-beside-hypotheses:
       - scale
@@ -7438,9 +7441,6 @@ components:
         - null_r_squared
         - null_predictors
         optional: []
-      title: Regression from its R²
-      x-purpose: Relate variables
-      x-start: summary
       required:
       - type
       - n
@@ -7492,13 +7492,13 @@ components:
           maxLength: 200
           description: The variable to predict. The others are the predictors.
           title: Outcome
+      title: Regression from a correlation matrix
+      x-purpose: Relate variables
+      x-start: summary
       x-test: '#/components/schemas/SubsetsTest'
       x-test-fields-beside-hypotheses:
       - scale
       x-hypothesis: '#/components/schemas/TermsHypothesis'
-      title: Regression from a correlation matrix
-      x-purpose: Relate variables
-      x-start: summary
       required:
       - type
       - n
@@ -7608,12 +7608,12 @@ components:
           - 'null'
           description: 'Whether to refuse a p that does not fit the statistic. Default: true.'
           title: Check the p value
-      x-test: '#/components/schemas/ParameterTest'
-      x-test-fields-beside-hypotheses: []
-      x-hypothesis: '#/components/schemas/PriorHypothesis'
       title: Text copied from the paper
       x-purpose: A printed result
       x-start: paper
+      x-test: '#/components/schemas/ParameterTest'
+      x-test-fields-beside-hypotheses: []
+      x-hypothesis: '#/components/schemas/PriorHypothesis'
       required:
       - type
       - text
@@ -8173,12 +8173,12 @@ components:
           maximum: 1000000000
           description: In an answer, how many values or pairs were left out for a null.
           readOnly: true
-      x-test: '#/components/schemas/ParameterTest'
-      x-test-fields-beside-hypotheses: []
-      x-hypothesis: '#/components/schemas/PriorHypothesis'
       title: Wilcoxon signed-rank test
       x-purpose: Compare means
       x-start: observations
+      x-test: '#/components/schemas/ParameterTest'
+      x-test-fields-beside-hypotheses: []
+      x-hypothesis: '#/components/schemas/PriorHypothesis'
       required:
       - type
       - x
@@ -8216,30 +8216,30 @@ components:
     SingleStudy:
       description: The summary of one study with one parameter.
       oneOf:
-      - $ref: '#/components/schemas/BinomialData'
-      - $ref: '#/components/schemas/PoissonData'
       - $ref: '#/components/schemas/TTestData'
       - $ref: '#/components/schemas/EstimateData'
-      - $ref: '#/components/schemas/CorrelationData'
-      - $ref: '#/components/schemas/KendallData'
-      - $ref: '#/components/schemas/TwoProportionsData'
-      - $ref: '#/components/schemas/TwoRatesData'
       - $ref: '#/components/schemas/MannWhitneyData'
       - $ref: '#/components/schemas/SignedRankData'
+      - $ref: '#/components/schemas/CorrelationData'
+      - $ref: '#/components/schemas/KendallData'
+      - $ref: '#/components/schemas/BinomialData'
+      - $ref: '#/components/schemas/PoissonData'
+      - $ref: '#/components/schemas/TwoProportionsData'
+      - $ref: '#/components/schemas/TwoRatesData'
       - $ref: '#/components/schemas/ReportedData'
       discriminator:
         propertyName: type
         mapping:
-          binomial: '#/components/schemas/BinomialData'
-          poisson: '#/components/schemas/PoissonData'
           t_test: '#/components/schemas/TTestData'
           estimate: '#/components/schemas/EstimateData'
-          correlation: '#/components/schemas/CorrelationData'
-          kendall: '#/components/schemas/KendallData'
-          two_proportions: '#/components/schemas/TwoProportionsData'
-          two_rates: '#/components/schemas/TwoRatesData'
           mann_whitney: '#/components/schemas/MannWhitneyData'
           signed_rank: '#/components/schemas/SignedRankData'
+          correlation: '#/components/schemas/CorrelationData'
+          kendall: '#/components/schemas/KendallData'
+          binomial: '#/components/schemas/BinomialData'
+          poisson: '#/components/schemas/PoissonData'
+          two_proportions: '#/components/schemas/TwoProportionsData'
+          two_rates: '#/components/schemas/TwoRatesData'
           reported: '#/components/schemas/ReportedData'
     Stop:
       type: object
@@ -8736,6 +8736,9 @@ components:
           maximum: 1000000000
           description: In an answer, how many raw values or pairs were left out for a null.
           readOnly: true
+      title: t test
+      x-purpose: Compare means
+      x-start: summary
       x-test: '#/components/schemas/ParameterTest'
       x-test-fields-beside-hypotheses: []
       x-hypothesis: '#/components/schemas/PriorHypothesis'
@@ -8799,9 +8802,6 @@ components:
         - n2
         - n
         - df
-      title: t test
-      x-purpose: Compare means
-      x-start: summary
       required:
       - type
       additionalProperties: false
@@ -9195,6 +9195,9 @@ components:
           maximum: 1000000.0
           description: Its standard deviation. It is 10, or 1 where `baseline_mean` is given.
           title: 'Baseline prior: SD'
+      title: Two proportions (A/B test)
+      x-purpose: Counts and rates
+      x-start: summary
       x-test: '#/components/schemas/ParameterTest'
       x-test-fields-beside-hypotheses: []
       x-additive:
@@ -9203,9 +9206,6 @@ components:
       - control_successes
       - control_trials
       x-hypothesis: '#/components/schemas/PriorHypothesis'
-      title: Two proportions (A/B test)
-      x-purpose: Counts and rates
-      x-start: summary
       required:
       - type
       - treatment_successes
@@ -9299,6 +9299,9 @@ components:
           maximum: 1.0e+100
           description: The whole group's exposure, in the same unit.
           title: Control exposure
+      title: Two rates of events
+      x-purpose: Counts and rates
+      x-start: summary
       x-test: '#/components/schemas/ParameterTest'
       x-test-fields-beside-hypotheses: []
       x-additive:
@@ -9307,9 +9310,6 @@ components:
       - control_events
       - control_exposure
       x-hypothesis: '#/components/schemas/PriorHypothesis'
-      title: Two rates of events
-      x-purpose: Counts and rates
-      x-start: summary
       required:
       - type
       - treatment_events

@@ -6,7 +6,7 @@ Needs wrk, r-cran-plumber and r-cran-bayesfactor. Run: python -m benchmarks.thro
 from statistics import median
 
 from benchmarks.harness import BIN, PEERS, Server, free_port, running, service, wrk
-from schemas.data.pooled import SINGLE_STUDIES
+from schemas.data.registry import SINGLE_STUDIES
 
 SECONDS = 4
 CONNECTIONS = (1, 16, 64)

@@ -1,46 +1,6 @@
-"""What people call the types, fields and choices of requests. The spec carries these words, and forms show them."""
+"""What people call the priors, fields and choices of requests. The spec carries these words, and forms show them."""
 
-from typing import NamedTuple
-
-
-class Listing(NamedTuple):
-    title: str
-    purpose: str
-    start: str = "summary"
-    """What a user has in hand: `observations`, a `summary`, or a result from a `paper`."""
-
-
-_MEANS, _RELATIONS = "Compare means", "Relate variables"
-_COUNTS, _STUDIES, _STATISTICS = "Counts and rates", "Combine studies", "A printed result"
-
-DATA_TYPES = {
-    "TTestData": Listing("t test", _MEANS),
-    "MannWhitneyData": Listing("Mann-Whitney test of two groups' ranks", _MEANS),
-    "SignedRankData": Listing("Wilcoxon signed-rank test", _MEANS, "observations"),
-    "LinearModelData": Listing("ANOVA, regression or mixed model", _MEANS, "observations"),
-    "AnovaData": Listing("ANOVA from cell means", _MEANS),
-    "AnovaTableData": Listing("Repeated-measures ANOVA from sums of squares", _MEANS),
-    "OneWayAnovaData": Listing("One-way ANOVA from its F", _MEANS),
-    "EstimateData": Listing("An estimate or ratio, with its uncertainty", _MEANS),
-    "CorrelationData": Listing("Pearson correlation", _RELATIONS),
-    "KendallData": Listing("Kendall's rank correlation", _RELATIONS),
-    "RegressionData": Listing("Regression from its R²", _RELATIONS),
-    "RegressionMatrixData": Listing("Regression from a correlation matrix", _RELATIONS),
-    "BinomialData": Listing("One proportion", _COUNTS),
-    "TwoProportionsData": Listing("Two proportions (A/B test)", _COUNTS),
-    "ProportionsData": Listing("Several proportions (A/B/n test)", _COUNTS),
-    "MultinomialData": Listing("Counts in categories", _COUNTS),
-    "ContingencyData": Listing("Contingency table", _COUNTS),
-    "PoissonData": Listing("One rate of events", _COUNTS),
-    "TwoRatesData": Listing("Two rates of events", _COUNTS),
-    "MetaAnalysisData": Listing("Meta-analysis", _STUDIES),
-    "PooledData": Listing("Studies that share one effect", _STUDIES),
-    "ReportedData": Listing("Text copied from the paper", _STATISTICS, "paper"),
-    "FTestData": Listing("An F statistic", _STATISTICS, "paper"),
-    "ChiSquareData": Listing("A χ² statistic", _STATISTICS, "paper"),
-}
-
-RECORDS = {name: listing.title for name, listing in DATA_TYPES.items()} | {
+RECORDS = {
     "PointPrior": "One exact value",
     "UniformPrior": "Uniform",
     "NormalPrior": "Normal",

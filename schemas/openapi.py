@@ -17,7 +17,7 @@ from schemas.analyses.planning import StudyOfData, StudyOfDataRequest
 from schemas.analyses.previews import BatchPreview, ShownTable, ShowOptions
 from schemas.analyses.table_query import lists_names, query_fields
 from schemas.data.columns import PLAIN_KINDS
-from schemas.data.linear_model import LinearModelData
+from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.codec import dump_json, parse_json
 from schemas.wire.components import Components
 from schemas.wire.fields import Choice, Flag, Json, Number, NumberOrWord, Text

@@ -170,7 +170,7 @@ def _batch(arguments: argparse.Namespace) -> int:
     from schemas.analyses.batch_query import COLUMN_PREFIX, SET_PREFIX, table_options
     from schemas.analyses.many_outcomes import ManyOutcomesRequest
     from schemas.analyses.table_query import kind_named, table_query
-    from schemas.data.linear_model import LinearModelData
+    from schemas.data.regression.linear_model import LinearModelData
     from schemas.wire.formats import Format, format_of
     from service.analyses.batch.files import convert, convert_observations
     from service.api.settings import usable_cores
@@ -207,7 +207,7 @@ def _parser() -> argparse.ArgumentParser:
     from schemas.analyses.endpoints import ENDPOINTS
     from schemas.analyses.many_outcomes import ManyOutcomesRequest
     from schemas.analyses.table_query import query_fields
-    from schemas.data.linear_model import LinearModelData
+    from schemas.data.regression.linear_model import LinearModelData
 
     parser = argparse.ArgumentParser(prog="bayes-evidence", description="Exact Bayes factors for any hypotheses.")
     parser.add_argument("--version", action="version", version=VERSION)

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from benchmarks.harness import post, service
+from schemas.data.registry import DATA_TYPES
 from service.cli import main
-from service.dispatch import MODELS, model_for
-from service.handlers.model import Model
+from service.handlers.registry import MODELS
 
 REQUEST = {"data": {"type": "t_test", "t": 2.2, "n1": 25}}
 
@@ -18,8 +18,8 @@ def test_evaluate_gives_the_services_answer(ask, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out) == ask(REQUEST)
 
 
-def test_every_handler_is_a_model():
-    assert all(issubclass(model_for(tag), Model) for tag in MODELS)
+def test_every_data_type_has_a_model():
+    assert set(MODELS) == set(DATA_TYPES)
 
 
 def test_evaluate_writes_the_services_report(client, tmp_path, capsys):

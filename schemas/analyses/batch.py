@@ -16,7 +16,7 @@ from schemas.hypotheses import Pair
 from schemas.wire.faults import MAX_FAULTS, Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.fields import Choice, Json, Many, Named, Number, OrNull, Refer, Text, Whole, Wire, faults_in, label
 from schemas.wire.loading import Nested, load
-from schemas.wire.record import Record, declarations, holding_faults, needs, wire
+from schemas.wire.record import Record, declarations, needs, triggered_faults, wire
 
 MAX_BATCH_BYTES = 64 * 2**20
 MAX_ROWS = 1_000_000
@@ -87,9 +87,11 @@ class BatchOptions(Request):
             except InvalidRequestError as error:
                 raise InvalidRequestError(*(fault.under("test") for fault in error.faults)) from None
         if test is not None:
-            faults += (fault.under("test") for fault in holding_faults(rows.test_faults(test)))
+            faults += (fault.under("test") for fault in triggered_faults(rows.test_faults(test)))
         for index, hypothesis in enumerate(self.hypotheses or ()):
-            faults += (fault.under("hypotheses", index) for fault in holding_faults(rows.hypothesis_faults(hypothesis)))
+            faults += (
+                fault.under("hypotheses", index) for fault in triggered_faults(rows.hypothesis_faults(hypothesis))
+            )
         if faults:
             raise InvalidRequestError(*faults)
         return self.replace(test=test)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from schemas.analyses.evidence import ComparingAnswer
 from schemas.analyses.request import doubled_names
 from schemas.analyses.studies import STUDIES, Study, StudyRequest, TTestStudy
-from schemas.data.t_design import Sizes
+from schemas.data.means.t_design import Sizes
 from schemas.hypotheses import MAX_HYPOTHESES
 from schemas.priors import PRIORS, PointPrior, Prior
 from schemas.wire.faults import Fault

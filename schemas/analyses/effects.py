@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from schemas.data import DATA
-from schemas.data.linear import MAX_CELLS
+from schemas.data.regression.linear import MAX_CELLS
 from schemas.data.summary import Summary
 from schemas.hypotheses import TESTS, Test
 from schemas.wire.faults import Fault

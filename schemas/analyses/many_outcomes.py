@@ -5,7 +5,14 @@ from typing import Any, ClassVar
 
 from schemas.analyses.batch import RowResult
 from schemas.analyses.request import Request
-from schemas.data.linear_model import MAX_FORMULA, MAX_TABLE_COLUMNS, MAX_VARIABLES, LinearModelData, RawTable, Wide
+from schemas.data.regression.linear_model import (
+    MAX_FORMULA,
+    MAX_TABLE_COLUMNS,
+    MAX_VARIABLES,
+    LinearModelData,
+    RawTable,
+    Wide,
+)
 from schemas.wire.faults import Fault, quoted
 from schemas.wire.fields import Choice, Many, Text, Whole, label
 from schemas.wire.loading import Nested

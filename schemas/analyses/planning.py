@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from schemas.analyses.studies import STUDIES, Study
-from schemas.data.pooled import SINGLE_STUDIES
+from schemas.data.registry import SINGLE_STUDIES
 from schemas.data.subsets import some_data
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from schemas.analyses.evidence import EXAMPLES, ComparingAnswer
 from schemas.analyses.studies import StudyRequest, TTestStudy, TwoProportionsStudy
-from schemas.data.t_design import Sizes
+from schemas.data.means.t_design import Sizes
 from schemas.wire.faults import MAX_FAULTS, Fault
 from schemas.wire.fields import Choice, Many, Number, Numbers, OrNull, Text, raw_value
 from schemas.wire.loading import Nested

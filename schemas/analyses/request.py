@@ -12,7 +12,7 @@ from schemas.hypotheses import HYPOTHESES, MAX_HYPOTHESES, TESTS, Hypothesis, Si
 from schemas.wire.faults import Fault, quoted, suggestion
 from schemas.wire.fields import Many, Wire
 from schemas.wire.loading import Dependent, Nested, OneOf, reader
-from schemas.wire.record import Record, holding_faults, needs, wire
+from schemas.wire.record import Record, needs, triggered_faults, wire
 
 SET_JOINER = " or "
 _KINDS = {kind.tag: kind for kind in DATA.variants if issubclass(kind, Summary)}
@@ -109,7 +109,7 @@ class Request(Record):
         if self.so_far("hypotheses") is not None and not given <= set(test.beside_hypotheses):
             yield Fault(("test",), "`test` is shorthand for `hypotheses`: give one or the other.")
         elif (subject := self.subject_so_far()) is not None and type(test) is subject.test_kind:
-            yield from (fault.under("test") for fault in holding_faults(subject.test_faults(test)))
+            yield from (fault.under("test") for fault in triggered_faults(subject.test_faults(test)))
 
 
 def doubled_names(field: str, named: Sequence[Any]) -> Iterator[Fault]:

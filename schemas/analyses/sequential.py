@@ -7,8 +7,8 @@ from typing import ClassVar, Self
 from schemas.analyses.evidence import ComparingAnswer
 from schemas.analyses.looks import Looks, LooksField
 from schemas.analyses.request import Request
-from schemas.data.linear_model import LinearModelData
 from schemas.data.pooled import earlier_data, given_faults
+from schemas.data.regression.linear_model import LinearModelData
 from schemas.data.summary import Summary
 from schemas.wire.faults import MAX_FAULTS, Fault
 from schemas.wire.fields import Flag, Many, Number, Numbers, OrNull, Text, Whole, evidence_threshold

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from typing import ClassVar, Self
 
 from schemas.analyses.request import Request
-from schemas.data.binomial import BinomialData
-from schemas.data.correlation import CorrelationData
-from schemas.data.estimate import EstimateData
-from schemas.data.poisson import PoissonData
+from schemas.data.association.correlation import CorrelationData
+from schemas.data.counts.binomial import BinomialData
+from schemas.data.counts.poisson import PoissonData
+from schemas.data.counts.two_proportions import ABOUT_BASELINE_SD, TwoProportionsData
+from schemas.data.means.estimate import EstimateData
+from schemas.data.means.t_design import Sizes
+from schemas.data.means.t_test import TTestData
 from schemas.data.subsets import some_data
 from schemas.data.summary import ParameterSummary
-from schemas.data.t_design import Sizes
-from schemas.data.t_test import TTestData
-from schemas.data.two_proportions import ABOUT_BASELINE_SD, TwoProportionsData
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Json, Number, Refer, Whole, raw_scale, shape_or_df, standard_scale
 from schemas.wire.record import Record, Union, declarations, wire

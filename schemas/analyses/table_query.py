@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from schemas.analyses.batch import FileOptions
 from schemas.analyses.batch_query import COLUMN_PREFIX, TEST_BOTH_WAYS, option_value
-from schemas.data.linear_model import LinearModelData
-from schemas.data.meta_analysis import MetaAnalysisData
+from schemas.data.meta.meta_analysis import MetaAnalysisData
+from schemas.data.regression.linear_model import LinearModelData
 from schemas.data.summary import Summary
 from schemas.wire.codec import UnreadableError
 from schemas.wire.faults import Fault, InvalidRequestError, given_twice, quoted, suggestion

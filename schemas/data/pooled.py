@@ -1,18 +1,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar, cast
 
-from schemas.data.binomial import BinomialData
-from schemas.data.correlation import CorrelationData
-from schemas.data.estimate import EstimateData
-from schemas.data.kendall import KendallData
-from schemas.data.poisson import PoissonData
-from schemas.data.ranks import MannWhitneyData, SignedRankData
-from schemas.data.reported import ReportedData
+from schemas.data.listing import Listing, Purpose
+from schemas.data.registry import SINGLE_STUDIES
 from schemas.data.subsets import some_data
 from schemas.data.summary import ParameterSummary, Reading, Summary
-from schemas.data.t_test import TTestData
-from schemas.data.two_proportions import TwoProportionsData
-from schemas.data.two_rates import TwoRatesData
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
@@ -20,23 +12,6 @@ from schemas.wire.fields import Many, Numbers
 from schemas.wire.loading import Tagged
 from schemas.wire.record import Union, wire
 
-SINGLE_STUDIES = Union(
-    "SingleStudy",
-    "The summary of one study with one parameter.",
-    (
-        BinomialData,
-        PoissonData,
-        TTestData,
-        EstimateData,
-        CorrelationData,
-        KendallData,
-        TwoProportionsData,
-        TwoRatesData,
-        MannWhitneyData,
-        SignedRankData,
-        ReportedData,
-    ),
-)
 _NO_SIGN = "Studies may agree or conflict, and a p or an F does not say which. Give each `t`, with its sign."
 
 
@@ -44,6 +19,8 @@ class PooledData(ParameterSummary):
     """Independent studies of one type that share one value of its parameter."""
 
     tag = "pooled"
+    listing = Listing("Studies that share one effect", Purpose.STUDIES)
+    is_single_study = False
     type_sets_hypotheses = False
     examples: ClassVar = {
         "Pooled studies": {

@@ -8,12 +8,12 @@ from marshmallow import ValidationError
 from numpy.typing import NDArray
 
 from schemas.data.columns import Coded, Column, Group, RowFault, Rows, check_columns, sort_rows, split_rows
-from schemas.data.reported import ReportedData, kind_of
-from schemas.data.reported_text import Result, UnreadableTextError, read_result
+from schemas.data.reported.reported import ReportedData, kind_of
+from schemas.data.reported.text import Result, UnreadableTextError, read_result
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault
 from schemas.wire.fields import faults_in
-from schemas.wire.record import declarations, holding_faults
+from schemas.wire.record import declarations, triggered_faults
 
 _EMPTY = "This is empty. Give a result, such as `t(38) = 2.1`."
 
@@ -80,7 +80,7 @@ class _Texts:
 
     def _restate(self, rows: Rows) -> None:
         data, result = self._at(rows)
-        rows = rows[self._sound(rows, holding_faults(data.result_faults(result)))]
+        rows = rows[self._sound(rows, triggered_faults(data.result_faults(result)))]
         if not len(rows):
             return
         data, result = self._at(rows)
@@ -93,7 +93,7 @@ class _Texts:
         for at, field, detail in faults:
             self._sound(rows[at], [data.placed(Fault((field,), detail), kind)])
         for at, summary in groups:
-            sound = self._sound(rows[at], holding_faults(data.disagreements(self._at(rows[at])[1], summary)))
+            sound = self._sound(rows[at], triggered_faults(data.disagreements(self._at(rows[at])[1], summary)))
             if sound.any():
                 fields = {name: getattr(summary, name) for name in declarations(kind)}
                 kept = {name: each[sound] for name, each in fields.items() if isinstance(each, np.ndarray)}

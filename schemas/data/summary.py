@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeAlias
 
+from schemas.data.listing import Listing
 from schemas.hypotheses import Hypothesis, ParameterTest, PriorHypothesis, Test
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Json, Numbers, Refer, standard_scale
 from schemas.wire.forms import Form, nearest_form
-from schemas.wire.record import Record, by_class, declarations, holding_faults
+from schemas.wire.record import Record, by_class, declarations, triggered_faults
 
 MAX_OBSERVATIONS = 1_000_000
 _STANDARD_SCALE = standard_scale()
@@ -25,6 +26,10 @@ def names_a_total(name: str) -> bool:
 class Summary(Record):
     """A data summary. Its checks use operators that also work on columns, so that batches share them."""
 
+    listing: ClassVar[Listing]
+    has_posterior: ClassVar[bool] = False
+    is_single_study: ClassVar[bool] = False
+    """Whether it is one study of one parameter, and so can be pooled or `given` as earlier data."""
     test_kind: ClassVar[type[Test]]
     hypothesis_kind: ClassVar[type[Hypothesis] | None] = None
     """None where the models are fixed."""
@@ -45,7 +50,9 @@ class Summary(Record):
 
     @classmethod
     def spec_extensions(cls, refer: Refer) -> Json:
-        found: Json = {"x-test": refer(cls.test_kind)["$ref"]}
+        title, purpose, start, _ = cls.listing
+        found: Json = {"title": title, "x-purpose": purpose.value, "x-start": start}
+        found["x-test"] = refer(cls.test_kind)["$ref"]
         found["x-test-fields-beside-hypotheses"] = cls.test_kind.beside_hypotheses
         if cls.additive_fields:
             found["x-additive"] = cls.additive_fields
@@ -82,7 +89,7 @@ class Summary(Record):
         if not self.forms:
             return ()
         form, faults = self._nearest_form
-        return faults or holding_faults(form.faults(self))
+        return faults or triggered_faults(form.faults(self))
 
     @property
     def reading(self) -> Reading:
@@ -147,6 +154,7 @@ def _form_fields(kind: type[Summary]) -> list[str]:
 class ParameterSummary(Summary):
     """Data whose hypotheses are priors on one parameter."""
 
+    has_posterior = is_single_study = True
     test_kind = ParameterTest
     hypothesis_kind: ClassVar[type[Hypothesis]] = PriorHypothesis
 

@@ -3,7 +3,7 @@
 import inspect
 import re
 
-from schemas.labels import DATA_TYPES, RECORDS, choice_title, field_title
+from schemas.labels import RECORDS, choice_title, field_title
 from schemas.wire.fields import Choice, Json, OrNull, is_echo, or_null
 from schemas.wire.record import REQUIRED, Declaration, Record, Union, declarations
 
@@ -53,8 +53,6 @@ class Components:
         }
         if title := RECORDS.get(kind.__name__):
             schema["title"] = title
-        if listing := DATA_TYPES.get(kind.__name__):
-            schema |= {"x-purpose": listing.purpose, "x-start": listing.start}
         # Answers may gain fields; requests may not.
         closed = {"additionalProperties": kind.is_open} if self._in_request or kind.is_open else {}
         return schema | ({"required": required} if required else {}) | closed

@@ -116,7 +116,7 @@ class Record:
         loaded = self.__dict__.keys()
         for check, needed in self._checks:
             if loaded >= needed:
-                yield from holding_faults(check(self))
+                yield from triggered_faults(check(self))
 
     def to_json(self) -> Json:
         """The fields by their JSON names, one level deep. Absent optional fields are left out."""
@@ -128,7 +128,7 @@ class Record:
         return document
 
 
-def holding_faults(faults: Iterable[Fault]) -> list[Fault]:
+def triggered_faults(faults: Iterable[Fault]) -> list[Fault]:
     """Those whose condition holds, in at least one row."""
     return [fault for fault in faults if (fault.where.any() if isinstance(fault.where, np.ndarray) else fault.where)]
 

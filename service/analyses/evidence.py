@@ -17,18 +17,18 @@ from service.reporting.sentences import TOO_ILL_CONDITIONED, comparison_sentence
 
 
 def evidence(request: EvidenceRequest) -> EvidenceAnswer:
-    problem = resolve(request)
-    model, hypotheses, weighing = problem.model, problem.hypotheses, weigh_one(problem)
+    question = resolve(request)
+    model, hypotheses, weighing = question.model, question.hypotheses, weigh_one(question)
     kept = _kept(weighing)
-    asked = problem.comparisons or [problem.against_first(index) for index in kept[1:]]
+    asked = question.comparisons or [question.against_first(index) for index in kept[1:]]
     comparisons = [_comparison(weighing, each) for each in asked]
     leading, summary = 0, comparisons[0].summary
-    if len(hypotheses) > 2 and not problem.comparisons:
+    if len(hypotheses) > 2 and not question.comparisons:
         leading = asked.index(weighing.most_probable())
         best = hypotheses[int(weighing.log_shares.argmax())].name
         noun = "models" if model.selects_terms else "hypotheses"
         summary = selection_sentence(best, len(hypotheses), noun, comparisons[leading].summary)
-    inclusions = model.inclusions(hypotheses, are_usual=problem.is_shorthand)
+    inclusions = model.inclusions(hypotheses, are_default=question.is_shorthand)
     return EvidenceAnswer(
         summary=summary,
         read_as=model.data.read_as,
@@ -52,7 +52,7 @@ def _kept(weighing: Weighing) -> Sequence[int]:
         return range(len(weighing.weights))
     # By their logs, since most probabilities may have underflowed.
     likeliest = 1 + np.argsort(-weighing.log_shares[1:, 0], kind="stable")[: MAX_REPORTED - 1]
-    return sorted({0, *likeliest.tolist(), *(at for each in weighing.problem.comparisons for at in each.members)})
+    return sorted({0, *likeliest.tolist(), *(at for each in weighing.question.comparisons for at in each.members)})
 
 
 def _exp(log: float) -> float:
@@ -63,11 +63,11 @@ def _exp(log: float) -> float:
 
 
 def _weighed_hypotheses(weighing: Weighing, kept: Sequence[int]) -> list[WeighedHypothesis]:
-    hypotheses, (values, errors) = weighing.problem.hypotheses, weighing.marginals
+    hypotheses, (values, errors) = weighing.question.hypotheses, weighing.marginals
     total = math.fsum(weighing.weights.tolist())
     return [
         WeighedHypothesis(
-            **described(hypotheses[at], weighing.problem.model),
+            **described(hypotheses[at], weighing.question.model),
             prior_probability=hypotheses[at].weight / total,
             posterior_probability=weighing.probabilities.item(at),
             marginal_likelihood=_exp(values.item(at)),

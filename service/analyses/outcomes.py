@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from schemas.wire.faults import Fault, InvalidRequestError
-from service.handlers.sampling import Sampling
-from service.inference.marginal import log_marginal
+from service.engines.univariate.marginal import log_marginal
+from service.engines.univariate.sampling.base import Sampling
 from service.numerics.arrays import Floats
 from service.numerics.log_value import LogValue, stacked
 from service.numerics.panels import lay_panels

@@ -17,11 +17,11 @@ from schemas.wire.faults import Fault, InvalidRequestError
 from service.analyses.between_counts import between_counts
 from service.analyses.outcomes import Outcomes
 from service.analyses.weighing import Weighing, resolved
-from service.dispatch import Problem, resolve
+from service.dispatch import Question, resolve
+from service.engines.univariate.marginal import log_marginal_of_part
+from service.engines.univariate.posterior import PosteriorDistribution
+from service.engines.univariate.sampling.base import Sampling
 from service.handlers.one_parameter import ParameterModel
-from service.handlers.sampling import Sampling
-from service.inference.marginal import log_marginal_of_part
-from service.inference.posterior import PosteriorDistribution
 from service.numerics.arrays import Floats
 from service.numerics.log_value import LogValue, log_sum_of, stacked
 from service.numerics.points import Points
@@ -34,11 +34,11 @@ _MOST_GRID_POINTS = 1000
 
 
 def predictions(request: PredictionsRequest) -> PredictionsAnswer:
-    problem: Problem[ParameterModel[Any]] = resolve(request)
-    comparison, unit = problem.first_comparison, request.unit
+    question: Question[ParameterModel[Any]] = resolve(request)
+    comparison, unit = question.first_comparison, request.unit
     priors, outcomes = (
-        [each.distribution for each in problem.hypotheses],
-        Outcomes(problem.model.sampling(request.study)),
+        [each.distribution for each in question.hypotheses],
+        Outcomes(question.model.sampling(request.study)),
     )
     is_count = outcomes.sampling.is_count
     shown = (
@@ -51,7 +51,7 @@ def predictions(request: PredictionsRequest) -> PredictionsAnswer:
         if is_count
         else outcomes.log_predictions(priors, Points.at(every * unit))
     )
-    verdict, _ = Weighing(problem, marginals).row_verdicts(comparison)
+    verdict, _ = Weighing(question, marginals).row_verdicts(comparison)
     if not verdict.is_sound.all():
         raise InvalidRequestError(Fault(("outcomes",), f"{TOO_ILL_CONDITIONED} Or give nearer `outcomes`."))
     heights, factors = np.exp(values) * unit, verdict.log_bayes_factor
@@ -64,14 +64,14 @@ def predictions(request: PredictionsRequest) -> PredictionsAnswer:
         outcomes=shown.astype(int) if is_count else shown,
         hypotheses=[
             Prediction(name=hypothesis.name, values=line[:count])
-            for hypothesis, line in zip(problem.hypotheses, heights, strict=True)
+            for hypothesis, line in zip(question.hypotheses, heights, strict=True)
         ],
         log_bayes_factors=factors[:count],
         observed=observed,
     )
     return PredictionsAnswer(
         summary=predictions_sentence(found, comparison.names),
-        hypotheses=resolved(problem),
+        hypotheses=resolved(question),
         comparison=comparison.names,
         predictions=found,
         version=VERSION,

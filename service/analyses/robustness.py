@@ -22,7 +22,7 @@ from schemas.parameter import Parameter
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
 from schemas.wire.fields import short
 from service.analyses.weighing import Weighing, comparison_to_follow, resolved
-from service.dispatch import Problem, Side, resolve
+from service.dispatch import Question, Side, resolve
 from service.handlers.model import Sensitivity, Variation
 from service.numerics.arrays import Floats
 from service.numerics.budget import Items, first_of
@@ -43,16 +43,19 @@ _POSITIVE_FIELDS = (*_SCALE_FIELDS, "rate", "shape", "df", "alpha", "beta", "wei
 def robustness(request: RobustnessRequest) -> RobustnessAnswer:
     whole, vary = resolve(request), request.vary or Vary()
     followed = comparison_to_follow(whole)
-    problem = whole.narrowed_to(followed)
-    comparison = problem.first_comparison
-    name, members = _varied(problem, vary)
-    variation = Variation(vary.field, members, problem.is_shorthand and vary.hypothesis is None)
-    sensitivity = problem.model.sensitivity(problem.hypotheses, variation)
-    values = _values(vary, sensitivity, problem.model.parameter)
+    question = whole.narrowed_to(followed)
+    comparison = question.first_comparison
+    name, members = _varied(question, vary)
+    variation = Variation(vary.field, members, question.is_shorthand and vary.hypothesis is None)
+    sensitivity = question.model.sensitivity(question.hypotheses, variation)
+    values = _values(vary, sensitivity, question.model.parameter)
     own = [] if sensitivity.value is None else [sensitivity.value]
     # In the denominator, a peak of the marginal likelihood is a trough of the factor.
     sign = 1 if members[0] in comparison.numerator.members else -1
-    factors, grid = _Factors(problem, sensitivity), _with_peaks(_with_enough_points(values), problem, sensitivity, sign)
+    factors, grid = (
+        _Factors(question, sensitivity),
+        _with_peaks(_with_enough_points(values), question, sensitivity, sign),
+    )
     if len(values) > _VALUES_IN_A_SAMPLE:
         with first_of(Items("vary", len(values), "values"), _VALUES_IN_A_SAMPLE):
             factors(values[np.linspace(0, len(values) - 1, _VALUES_IN_A_SAMPLE).astype(int)])
@@ -82,13 +85,13 @@ def robustness(request: RobustnessRequest) -> RobustnessAnswer:
     )
 
 
-def _varied(problem: Problem[Any], vary: Vary) -> Side:
-    sides = problem.first_comparison
+def _varied(question: Question[Any], vary: Vary) -> Side:
+    sides = question.first_comparison
     if vary.hypothesis is None:
-        names = ("H1", "H1 fixed or H1 random") if problem.is_shorthand else ("H1",)
+        names = ("H1", "H1 fixed or H1 random") if question.is_shorthand else ("H1",)
         return next((side for side in sides if side.name in names), sides.numerator)
     choices = {side.name: side for side in sides} | {
-        each.name: Side(each.name, (at,)) for at, each in enumerate(problem.hypotheses)
+        each.name: Side(each.name, (at,)) for at, each in enumerate(question.hypotheses)
     }
     if vary.hypothesis not in choices:
         detail = (
@@ -101,8 +104,8 @@ def _varied(problem: Problem[Any], vary: Vary) -> Side:
 class _Factors:
     """The log Bayes factor at any values, each worked out once. A tie is exactly 0."""
 
-    def __init__(self, problem: Problem[Any], sensitivity: Sensitivity) -> None:
-        self._problem, self._sensitivity = problem, sensitivity
+    def __init__(self, question: Question[Any], sensitivity: Sensitivity) -> None:
+        self._problem, self._sensitivity = question, sensitivity
         self._known: dict[float, float] = {}
 
     def __call__(self, values: Floats) -> Floats:
@@ -166,12 +169,12 @@ def _with_enough_points(values: Floats) -> Floats:
     return np.concatenate([values, *(map(np.exp, extra) if on_log_scale else extra)])
 
 
-def _with_peaks(grid: Floats, problem: Problem[Any], sensitivity: Sensitivity, sign: int) -> Floats:
+def _with_peaks(grid: Floats, question: Question[Any], sensitivity: Sensitivity, sign: int) -> Floats:
     """A narrow peak leaves no trace on a grid where a mixture's other parts, or heavy tails, put a floor under it."""
     peaks, lower, upper = list(sensitivity.peaks), grid.min(), grid.max()
     if part := sensitivity.part_alone:
-        factors = _Factors(problem, part)
-        curve = explore(lambda x: sign * factors(x), _with_peaks(grid, problem, part, sign), [], with_maximum=True)
+        factors = _Factors(question, part)
+        curve = explore(lambda x: sign * factors(x), _with_peaks(grid, question, part, sign), [], with_maximum=True)
         peaks = [curve.x[curve.y.argmax()], *peaks]
     steps = (upper - lower) * 0.25 ** np.arange(2, 18)
     ladders = np.add.outer(peaks[:_MOST_PEAKS], [0, *steps, *-steps]).ravel()

@@ -1,8 +1,6 @@
-"""From a parsed request to its answer. An analysis's function and its module both have its endpoint's name."""
+"""From a parsed request to its answer."""
 
 from collections.abc import Callable
-from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -11,12 +9,21 @@ from schemas.analyses.endpoints import ENDPOINTS
 from schemas.analyses.request import Request
 from schemas.wire.loading import load
 from schemas.wire.record import Record
+from service.analyses.design import design
+from service.analyses.evidence import evidence
+from service.analyses.posterior import posterior
+from service.analyses.predictions import predictions
+from service.analyses.robustness import robustness
+from service.analyses.sequential import sequential
 
-
-@cache
-def analysis_named(name: str) -> Callable[[Any], Record]:
-    analysis: Callable[[Any], Record] = getattr(import_module(f"service.analyses.{name}"), name)
-    return analysis
+_ANALYSES: dict[str, Callable[[Any], Record]] = {
+    "evidence": evidence,
+    "posterior": posterior,
+    "predictions": predictions,
+    "robustness": robustness,
+    "sequential": sequential,
+    "design": design,
+}
 
 
 def request_for(name: str, document: Any) -> Request:
@@ -27,4 +34,4 @@ def request_for(name: str, document: Any) -> Request:
 def answer_to(name: str, request: Request) -> Any:
     # Logs of zero and overflows to infinity are part of working on the log scale.
     with np.errstate(all="ignore"):
-        return analysis_named(name)(request)
+        return _ANALYSES[name](request)

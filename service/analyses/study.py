@@ -3,11 +3,11 @@
 from typing import Any
 
 from schemas.analyses.planning import STUDY_OF_TYPE, StudyOfData, StudyOfDataRequest
-from schemas.data.correlation import CorrelationData
-from schemas.data.estimate import EstimateData
+from schemas.data.association.correlation import CorrelationData
+from schemas.data.counts.two_proportions import TwoProportionsData
+from schemas.data.means.estimate import EstimateData
+from schemas.data.means.t_test import TTestData
 from schemas.data.summary import Summary
-from schemas.data.t_test import TTestData
-from schemas.data.two_proportions import TwoProportionsData
 from schemas.wire.record import declarations
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from schemas.data.meta_analysis import FORM_MEASURES, StudyEstimate
+from schemas.data.meta.meta_analysis import FORM_MEASURES, StudyEstimate
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.fields import Json, Whole, range_faults
 from schemas.wire.forms import listed

@@ -5,13 +5,13 @@ from contextlib import suppress
 from typing import IO, Any
 
 from schemas.analyses.table_query import TableQuery
-from schemas.data.linear_model import MAX_TABLE_COLUMNS, FileTable, LinearModelData
+from schemas.data.regression.linear_model import MAX_TABLE_COLUMNS, FileTable, LinearModelData
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.fields import Json, Many
 from schemas.wire.formats import Format
 from schemas.wire.record import declarations
 from service.analyses.study_table import HOW_TO_MAP, header_names, studies_in
-from service.linear.formula import FormulaError, parse
+from service.frames.formula import FormulaError, parse
 from service.tables.options import Limits, Reading
 from service.tables.reading import open_table
 from service.tables.table import Table

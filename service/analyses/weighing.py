@@ -1,4 +1,4 @@
-"""How the hypotheses of a problem fare against its data: one request's, or many rows'."""
+"""How the hypotheses of a question fare against its data: one request's, or many rows'."""
 
 import math
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ import numpy as np
 from schemas.analyses.evidence import STRENGTH_THRESHOLDS, ResolvedHypothesis
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.fields import Json
-from service.dispatch import Comparison, Problem, Side
+from service.dispatch import Comparison, Question, Side
+from service.engines.verdict import Verdict, judge
 from service.handlers.model import Candidate, Model
-from service.inference.verdict import Verdict, judge
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue, log_sum
@@ -26,12 +26,12 @@ _COST_OF_A_HYPOTHESIS = 2000
 class Weighing:
     """Arrays have a line for each hypothesis, and a column for each row."""
 
-    def __init__(self, problem: Problem[Any], marginals: LogValue | None = None) -> None:
-        """`marginals` are for other data or priors than the problem's own."""
-        spend(CALL + _COST_OF_A_HYPOTHESIS * len(problem.hypotheses))
-        self.problem = problem
-        self.marginals = marginals or problem.model.log_marginals(problem.hypotheses)
-        self.weights = np.array([each.weight for each in problem.hypotheses])
+    def __init__(self, question: Question[Any], marginals: LogValue | None = None) -> None:
+        """`marginals` are for other data or priors than the question's own."""
+        spend(CALL + _COST_OF_A_HYPOTHESIS * len(question.hypotheses))
+        self.question = question
+        self.marginals = marginals or question.model.log_marginals(question.hypotheses)
+        self.weights = np.array([each.weight for each in question.hypotheses])
 
     @cached_property
     def _best(self) -> Floats:
@@ -64,7 +64,7 @@ class Weighing:
         return self._best == -np.inf
 
     def _judge(self, numerator: LogValue, denominator: LogValue) -> Verdict:
-        return judge(numerator, denominator, self.problem.model.allowed_error)
+        return judge(numerator, denominator, self.question.model.allowed_error)
 
     def _line(self, index: int) -> LogValue:
         """Plain floats for a single row, which are far quicker than arrays of one."""
@@ -74,7 +74,7 @@ class Weighing:
         return LogValue(values[index], errors[index])
 
     def weight(self, side: Side) -> float:
-        return math.fsum(self.problem.hypotheses[at].weight for at in side.members)
+        return math.fsum(self.question.hypotheses[at].weight for at in side.members)
 
     def probability(self, side: Side) -> Floats:
         return np.minimum(self.probabilities[list(side.members)].sum(axis=0), 1)
@@ -98,12 +98,12 @@ class Weighing:
 
     def most_probable(self) -> Comparison:
         """In the last row, the most probable hypothesis after the first, over the first."""
-        return self.problem.against_first(1 + int(self.log_shares[1:, -1].argmax()))
+        return self.question.against_first(1 + int(self.log_shares[1:, -1].argmax()))
 
 
-def weigh_one(problem: Problem[Any]) -> Weighing:
+def weigh_one(question: Question[Any]) -> Weighing:
     """The weighing of a single request, which is refused if it has no sound result."""
-    weighing = Weighing(problem)
+    weighing = Weighing(question)
     if not weighing.is_sound:
         raise InvalidRequestError(Fault(("hypotheses",), TOO_ILL_CONDITIONED))
     if weighing.all_ruled_out[0]:
@@ -111,11 +111,11 @@ def weigh_one(problem: Problem[Any]) -> Weighing:
     return weighing
 
 
-def comparison_to_follow(problem: Problem[Any]) -> Comparison:
+def comparison_to_follow(question: Question[Any]) -> Comparison:
     """The first, unless there are many models and the request names none."""
-    if problem.comparisons or not problem.model.selects_terms or len(problem.hypotheses) == 2:
-        return problem.first_comparison
-    return weigh_one(problem).most_probable()
+    if question.comparisons or not question.model.selects_terms or len(question.hypotheses) == 2:
+        return question.first_comparison
+    return weigh_one(question).most_probable()
 
 
 def strength(verdict: Verdict) -> Indices:
@@ -124,21 +124,21 @@ def strength(verdict: Verdict) -> Indices:
 
 
 def described(hypothesis: Candidate, model: Model[Any], *, with_prior: bool = True) -> Json:
-    claims = hypothesis.claims() if with_prior else {"description": "a prior that differs from row to row"}
+    claims = hypothesis.describe() if with_prior else {"description": "a prior that differs from row to row"}
     description = claims.get("description") or claims_in_words(claims, model.common_terms)
     return {"name": hypothesis.name, "description": description, **claims}
 
 
 def resolved(
-    problem: Problem[Any], compared: Sequence[int] = (), *, for_rows: bool = False
+    question: Question[Any], compared: Sequence[int] = (), *, for_rows: bool = False
 ) -> list[ResolvedHypothesis]:
     """For an answer. Of very many models, it keeps the first and those that are compared."""
-    hypotheses, with_prior = problem.hypotheses, not (for_rows and problem.model.priors_follow_data)
+    hypotheses, with_prior = question.hypotheses, not (for_rows and question.model.priors_follow_data)
     total = math.fsum(each.weight for each in hypotheses)
     kept = range(len(hypotheses)) if len(hypotheses) <= MAX_REPORTED else sorted({0, *compared})
     return [
         ResolvedHypothesis(
-            **described(hypotheses[at], problem.model, with_prior=with_prior),
+            **described(hypotheses[at], question.model, with_prior=with_prior),
             prior_probability=hypotheses[at].weight / total,
         )
         for at in kept

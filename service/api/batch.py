@@ -11,7 +11,7 @@ from schemas.analyses.batch import MAX_BATCH_BYTES
 from schemas.analyses.batch_query import table_options
 from schemas.analyses.many_outcomes import ManyOutcomesRequest
 from schemas.analyses.table_query import kind_named, table_query
-from schemas.data.linear_model import LinearModelData
+from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from service.api.body import Packing, read_body

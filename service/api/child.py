@@ -24,7 +24,6 @@ from werkzeug.exceptions import HTTPException
 from schemas.wire.codec import TooLargeError, UnreadableError
 from schemas.wire.faults import InvalidRequestError
 from service.api.logs import LOGGING, ChildError, stack_of
-from service.dispatch import load_every_model
 from service.numerics.budget import OverBudgetError, limited_to
 
 _REFUSALS = (InvalidRequestError, UnreadableError, TooLargeError, OverBudgetError, HTTPException)
@@ -126,7 +125,6 @@ def _serve(connection: socket.socket) -> None:
     logging.captureWarnings(True)
     for name in _PRELOADED:
         import_module(name)
-    load_every_model()
     gc.freeze()
     with suppress(EOFError, OSError, pickle.UnpicklingError):  # the parent has gone
         connection.sendall(_READY)

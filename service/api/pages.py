@@ -4,7 +4,7 @@ from pathlib import Path
 
 from flask import Blueprint, Response
 
-routes = Blueprint("dashboard", __name__, static_folder=Path(__file__).parent / "dashboard")
+routes = Blueprint("dashboard", __name__, static_folder=Path(__file__).parents[1] / "dashboard")
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src blob: data:; "

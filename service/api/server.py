@@ -148,9 +148,6 @@ def serve(host: str | None = None, port: int | None = None, workers: int | None 
     parent = os.getpid()
     try:
         from service.api.app import create_app
-        from service.dispatch import load_every_model
-
-        load_every_model()
 
         def load() -> OnLoop:
             Path(folder).mkdir(mode=0o700, exist_ok=True)  # a cleaner of temporary files may have removed it

@@ -10,7 +10,7 @@ from schemas.hypotheses import SCALE_NAMES, Sides, Test
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.fields import Json
-from service.linear.frame import Term
+from service.engines.frame import Term
 from service.numerics.arrays import Flags, Floats
 from service.numerics.log_value import LogValue
 
@@ -22,7 +22,7 @@ class Candidate:
     name: str
     weight: float
 
-    def claims(self) -> Json:
+    def describe(self) -> Json:
         """What an answer says of it, beside its name."""
         return {}
 
@@ -45,7 +45,7 @@ class Variation(NamedTuple):
     field: str | None
     varied: tuple[int, ...]
     """The positions of those on the side that was chosen."""
-    is_usual: bool
+    is_default: bool
     """Whether they came from the shorthand, and none was singled out."""
 
 
@@ -69,18 +69,26 @@ def refuse(field: str, detail: str) -> NoReturn:
     raise InvalidRequestError(Fault(("test", field), detail))
 
 
+MODELS: dict[type[Summary], "type[Model[Any]]"] = {}
+
+
 class Model(ABC, Generic[C]):
     """Some data, with the means to weigh hypotheses against them. Numeric fields may be columns of one length."""
 
+    data_type: ClassVar[type[Summary]]
+    """A subclass that sets this is the model of that type."""
     named_scales: ClassVar[tuple[float, float, float] | None] = None
     """The values of `medium`, `wide` and `ultrawide`."""
     selects_terms: ClassVar[bool] = False
     """Whether its hypotheses are many models, of which the most probable leads."""
 
-    posterior_kind: ClassVar[str] = "parameter"
-    """What its posterior is of, for the types that have one."""
     allowed_error: ClassVar[float] = 1e-3
     """In the log of a marginal likelihood."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "data_type" in vars(cls):
+            MODELS[cls.data_type] = cls
 
     def __init__(self, data: Summary, test: Test, given: Summary | None = None) -> None:
         self.data, self.test, self.given = data, test, given
@@ -96,10 +104,10 @@ class Model(ABC, Generic[C]):
         return ()
 
     @abstractmethod
-    def usual_hypotheses(self) -> Sequence[C]:
+    def default_hypotheses(self) -> Sequence[C]:
         """Those that the shorthand stands for."""
 
-    def usual_comparisons(self) -> Sequence[Sides]:
+    def default_comparisons(self) -> Sequence[Sides]:
         """Those that go with the shorthand, unless they are each later hypothesis over the first."""
         return ()
 
@@ -131,7 +139,7 @@ class Model(ABC, Generic[C]):
         """Whether the usual hypotheses differ from row to row."""
         return False
 
-    def inclusions(self, hypotheses: Sequence[C], *, are_usual: bool) -> Sequence[Inclusion] | None:
+    def inclusions(self, hypotheses: Sequence[C], *, are_default: bool) -> Sequence[Inclusion] | None:
         """The terms whose evidence is summed over hypotheses, if there are any."""
         return None
 
@@ -156,7 +164,7 @@ class FixedCandidate(Candidate):
     is_null: bool
     meaning: str
 
-    def claims(self) -> Json:
+    def describe(self) -> Json:
         return {"description": self.meaning}
 
 

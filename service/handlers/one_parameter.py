@@ -10,14 +10,14 @@ from schemas.hypotheses import ParameterTest, PriorHypothesis
 from schemas.parameter import Parameter
 from schemas.priors import ContinuousPrior, Prior
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
+from service.engines.univariate.joint import JointLikelihood, RuledOutError, WithEarlier, log_marginal_given
+from service.engines.univariate.likelihood import Likelihood
+from service.engines.univariate.marginal import log_marginal
+from service.engines.univariate.sampling.base import Sampling
 from service.handlers.model import Model, Sensitivity, Variation, refuse
 from service.handlers.priors import PriorCandidate
-from service.handlers.sampling import Sampling
 from service.handlers.sensitivity import prior_sensitivity
 from service.handlers.shorthand import in_logs, null_and_alternative, null_value_of, require_fit
-from service.inference.joint import JointLikelihood, RuledOutError, WithEarlier, log_marginal_given
-from service.inference.likelihood import Likelihood
-from service.inference.marginal import log_marginal
 from service.numerics.log_value import LogValue, stacked
 
 P = TypeVar("P", bound=ParameterSummary)
@@ -73,7 +73,7 @@ class ParameterModel(Model[PriorCandidate], Generic[P]):
         """No effect is a ratio of 1, and few would test a log of exactly 1."""
         return self.test.null_value == 1
 
-    def usual_hypotheses(self) -> Sequence[PriorCandidate]:
+    def default_hypotheses(self) -> Sequence[PriorCandidate]:
         return self.hypotheses_of(self.test, is_checked=True)
 
     def hypotheses_of(self, test: ParameterTest, *, is_checked: bool = False) -> Sequence[PriorCandidate]:

@@ -29,7 +29,7 @@ class PriorCandidate(Candidate):
     def distribution(self) -> Distribution:
         return distribution_of(self.prior, self.parameter)
 
-    def claims(self) -> Json:
+    def describe(self) -> Json:
         return {"prior": self.prior}
 
     def with_prior(self, prior: priors.Prior) -> Self:

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import NoReturn
 
+from schemas.data.reported.reported import ReportedData
 from schemas.hypotheses import Hypothesis
 from service.handlers.model import Candidate, Model, Variation
 
@@ -10,10 +11,11 @@ _NO_DATA = "Each text is weighed by the model of the type that it is read into."
 class MixedRowsModel(Model[Candidate]):
     """What the rows of a table of texts share, whatever their types: the names and weights of the hypotheses."""
 
+    data_type = ReportedData
     kind = "relative"
     priors_follow_data = True
 
-    def usual_hypotheses(self) -> Sequence[Candidate]:
+    def default_hypotheses(self) -> Sequence[Candidate]:
         return [Candidate("H0", 1.0), Candidate("H1", self.test.prior_odds or 1.0)]
 
     def candidate(self, hypothesis: Hypothesis) -> Candidate:

@@ -12,9 +12,9 @@ from schemas.hypotheses import ParameterTest
 from schemas.priors import MixturePrior, Prior
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.fields import range_faults, raw_scale
+from service.engines.univariate.likelihood import Likelihood
 from service.handlers.model import Sensitivity, Variation
 from service.handlers.priors import PriorCandidate
-from service.inference.likelihood import Likelihood
 from service.numerics.arrays import Floats
 from service.numerics.log_value import LogValue, stacked
 
@@ -36,7 +36,7 @@ class _Model(Protocol):
 def prior_sensitivity(model: _Model, hypotheses: Sequence[PriorCandidate], variation: Variation) -> Sensitivity:
     field = variation.field or "scale"
     path = "/".join(step for step in re.split(r"[./]", field.strip("/")) if step != "prior")
-    if variation.is_usual and (found := _of_shorthand(model, hypotheses, variation.varied, field, path)):
+    if variation.is_default and (found := _of_shorthand(model, hypotheses, variation.varied, field, path)):
         return found
     known = {name: None for at in variation.varied for name in hypotheses[at].parameters()}
     path = "sd" if path == "scale" and "sd" in known else path
@@ -47,7 +47,7 @@ def prior_sensitivity(model: _Model, hypotheses: Sequence[PriorCandidate], varia
         detail = f"The prior of {name} has no {quoted(field)} to vary. {suggestion(path, known, list_all=True)}"
         raise InvalidRequestError(Fault(("vary", "field"), detail))
     # Averaged hypotheses share their heterogeneity with their rivals, so that only the effect is compared.
-    is_shared = variation.is_usual and len(variation.varied) > 1 and "/" in path
+    is_shared = variation.is_default and len(variation.varied) > 1 and "/" in path
     among = range(len(hypotheses)) if is_shared else variation.varied
     return _of_path(model, hypotheses, [at for at in among if path in hypotheses[at].parameters()], field, path)
 

@@ -46,6 +46,12 @@ class Points:
         """Some of the points in a column."""
         return Points(self.anchor[index], self.offset[index], self.log_offset[index])
 
+    @property
+    def remainder(self) -> Floats:
+        """What rounding drops from `value` (Knuth's two-sum)."""
+        kept = self.value - self.anchor
+        return (self.anchor - (self.value - kept)) + (self.offset - kept)
+
     def minus(self, origin: Floats, remainder: Floats = 0.0) -> Floats:
         """The signed distance from `origin + remainder`."""
         return ((self.anchor - origin) - remainder) + self.offset

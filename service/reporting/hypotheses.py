@@ -5,7 +5,7 @@ from typing import Any
 
 from schemas.constraints import Constraint, as_steps
 from schemas.priors import ContinuousPrior, MixturePrior, PointPrior, Prior
-from service.linear.frame import Term
+from service.engines.frame import Term
 from service.reporting.numbers import PRIOR_DIGITS, number_text
 from service.reporting.words import MOST_LISTED, listed
 

@@ -12,7 +12,7 @@ from schemas.analyses.request import Request
 from schemas.analyses.robustness import RobustnessAnswer
 from schemas.analyses.sequential import SequentialRequest
 from schemas.analyses.studies import StudyRequest
-from schemas.data.linear_model import LinearModelData
+from schemas.data.regression.linear_model import LinearModelData
 from schemas.hypotheses import FactorialTest
 from service.reporting.numbers import level_text, number_text, percent_text, ratio_text
 from service.reporting.report_arms import arms_sentences

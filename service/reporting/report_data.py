@@ -3,23 +3,23 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from schemas.data.anova import AnovaData
-from schemas.data.anova_table import AnovaTableData
-from schemas.data.contingency import ContingencyData
-from schemas.data.correlation import CorrelationData
-from schemas.data.estimate import EstimateData
-from schemas.data.kendall import KendallData
-from schemas.data.meta_analysis import MetaAnalysisData
-from schemas.data.multinomial import MultinomialData
-from schemas.data.one_way_anova import OneWayAnovaData
+from schemas.data.association.correlation import CorrelationData
+from schemas.data.association.kendall import KendallData
+from schemas.data.counts.contingency import ContingencyData
+from schemas.data.counts.multinomial import MultinomialData
+from schemas.data.counts.proportions import ProportionsData
+from schemas.data.counts.two_proportions import TwoProportionsData
+from schemas.data.counts.two_rates import TwoRatesData
+from schemas.data.means.estimate import EstimateData
+from schemas.data.means.t_test import TTestData
+from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.pooled import PooledData
-from schemas.data.proportions import ProportionsData
-from schemas.data.ranks import MannWhitneyData, SignedRankData
-from schemas.data.regression import RegressionData
+from schemas.data.ranks.rank_tests import MannWhitneyData, SignedRankData
+from schemas.data.regression.anova import AnovaData
+from schemas.data.regression.anova_table import AnovaTableData
+from schemas.data.regression.one_way_anova import OneWayAnovaData
+from schemas.data.regression.regression import RegressionData
 from schemas.data.summary import Summary
-from schemas.data.t_test import TTestData
-from schemas.data.two_proportions import TwoProportionsData
-from schemas.data.two_rates import TwoRatesData
 from service.reporting.numbers import level_text, number_text
 from service.reporting.report_linear import formula_in_words, observations_in_words
 from service.reporting.words import MOST_LISTED, counted, listed

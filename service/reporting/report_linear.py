@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from schemas.analyses.effects import EffectsAnswer, Estimate
-from schemas.data.linear_model import LinearModelData
+from schemas.data.regression.linear_model import LinearModelData
 from schemas.hypotheses import LinearModelTest
-from service.linear.formula import parse
+from service.frames.formula import parse
 from service.reporting.hypotheses import random_term_in_words
 from service.reporting.numbers import PRIOR_DIGITS, estimate_text, level_text, number_text
 from service.reporting.words import MOST_LISTED, counted, listed

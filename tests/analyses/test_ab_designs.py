@@ -34,8 +34,8 @@ def log_factors(test, treatment, treatment_trials, control, control_trials):
     columns = np.broadcast_arrays(treatment, treatment_trials, control, control_trials)
     data = request.subject.replace(**{name: each.ravel() * 1.0 for name, each in zip(names, columns, strict=True)})
     with np.errstate(all="ignore"):
-        problem = resolve(request, data)
-        null, alternative = problem.model.log_marginals(problem.hypotheses).value
+        question = resolve(request, data)
+        null, alternative = question.model.log_marginals(question.hypotheses).value
     return (alternative - null).reshape(columns[0].shape)
 
 
@@ -107,9 +107,9 @@ def test_the_shared_sums_agree_with_single_tables(rng, sizes, rate, test):
     ranges = [np.array(stats.binom.interval(1 - 1e-6, size, rate)) for size in sizes]
     treatments, controls = (np.unique([*ends, *np.round(rng.uniform(*ends, 4))]) for ends in ranges)
     with np.errstate(all="ignore"):
-        problem = resolve(request)
-        rivals = [PriorPanels(each.distribution) for each in problem.hypotheses[::-1]]
-        sums = TableSums.of(problem.model.sampling(request.study), rivals, 3, *ranges, np.array([-9.0, 9.0]))
+        question = resolve(request)
+        rivals = [PriorPanels(each.distribution) for each in question.hypotheses[::-1]]
+        sums = TableSums.of(question.model.sampling(request.study), rivals, 3, *ranges, np.array([-9.0, 9.0]))
         logs, errors = sums.table(controls, treatments)
     exact, is_sure = log_factors(test, treatments, sizes[0], controls[:, None], sizes[1]), ~np.isnan(logs)
     is_separated = abs(treatments / sizes[0] - controls[:, None] / sizes[1]) == 1

@@ -2,8 +2,8 @@
 
 import pytest
 
-from schemas.data.anova import AnovaData
-from service.handlers.anova import AnovaModel
+from schemas.data.regression.anova import AnovaData
+from service.handlers.regression.anova import AnovaModel
 
 T = {"type": "t_test", "t": 2, "n1": 20, "n2": 20}
 

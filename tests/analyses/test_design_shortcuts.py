@@ -16,8 +16,8 @@ from service.numerics.points import Points
 
 def sampling_and_priors(study, test):
     request = load(DesignRequest, {"study": study, "test": test})
-    problem = resolve(request)
-    return Outcomes(problem.model.sampling(request.study)), [each.distribution for each in problem.hypotheses[::-1]]
+    question = resolve(request)
+    return Outcomes(question.model.sampling(request.study)), [each.distribution for each in question.hypotheses[::-1]]
 
 
 @pytest.mark.parametrize("size", [3, 170, 9000, 4_000_000])

@@ -117,5 +117,5 @@ def test_point_masses_and_the_average(ask):
 
 
 def test_what_it_cannot_take(faults):
-    assert "pooled, meta_analysis" in faults(EXAMPLES["Regression"], "posterior")["/data/type"]
+    assert "meta_analysis, reported, pooled" in faults(EXAMPLES["Regression"], "posterior")["/data/type"]
     assert "from 0 to 1" in faults({"data": ONE_PARAMETER["binomial"], "at": [0.5, 2]}, "posterior")["/at/1"]

@@ -11,7 +11,7 @@ from schemas.analyses.evidence import EvidenceRequest
 from schemas.data import DATA
 from schemas.wire.loading import load
 from service.dispatch import resolve
-from service.inference.marginal import log_marginal_by_quadrature
+from service.engines.univariate.marginal import log_marginal_by_quadrature
 
 
 def close(value):
@@ -136,8 +136,8 @@ def test_a_closed_form_equals_the_general_integrator(rng, log_scale):
             (estimate(rng), {"type": "normal", "mean": rng.normal(), "sd": other}),
         ]:
             hypotheses = [{"name": name, "prior": prior} for name in "ab"]
-            problem = resolve(load(EvidenceRequest, {"data": data, "hypotheses": hypotheses}))
-            likelihood, (density,) = problem.model.likelihood, problem.hypotheses[0].distribution.parts
+            question = resolve(load(EvidenceRequest, {"data": data, "hypotheses": hypotheses}))
+            likelihood, (density,) = question.model.likelihood, question.hypotheses[0].distribution.parts
             quick, general = (
                 likelihood.closed_form(density),
                 log_marginal_by_quadrature(likelihood, density, is_quick=False),

@@ -66,8 +66,8 @@ def log_factors(kind, test, columns):
     request = load(EvidenceRequest, {"data": {"type": kind, **first}, "test": test})
     data = request.subject.replace(**{name: column + np.zeros(DRAWS) for name, column in columns.items()})
     with np.errstate(all="ignore"):
-        problem = resolve(request, data)
-        null, alternative = problem.model.log_marginals(problem.hypotheses).value
+        question = resolve(request, data)
+        null, alternative = question.model.log_marginals(question.hypotheses).value
     return alternative - null
 
 

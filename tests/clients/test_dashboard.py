@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import service
 from schemas.data import DATA
-from schemas.data.binomial import BinomialData
+from schemas.data.counts.binomial import BinomialData
 
 TOAST_SUMMARY = "The data are 1.58 times as probable under murphy as under fair."
 TOAST = BinomialData.examples["Toast"]

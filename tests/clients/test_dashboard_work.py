@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from scipy import stats
 
-from schemas.data.anova import AnovaData
+from schemas.data.regression.anova import AnovaData
 
 T_TEST = {"type": "t_test", "t": 2.4, "n1": 31, "n2": 29}
 COIN = {"type": "binomial", "successes": 30, "trials": 50}

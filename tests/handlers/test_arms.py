@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
-from tests.reference.data_types import proportions
+from tests.reference.data_types.counts import proportions
 
 
 def arms(*counts, **more):

@@ -5,9 +5,9 @@ import pytest
 from pytest import approx
 from scipy import special
 
-from schemas.data.anova import AnovaData
-from schemas.data.anova_table import AnovaTableData
-from schemas.data.regression_matrix import RegressionMatrixData
+from schemas.data.regression.anova import AnovaData
+from schemas.data.regression.anova_table import AnovaTableData
+from schemas.data.regression.regression_matrix import RegressionMatrixData
 
 (CELLS,), (TABLE,), (MATRIX,) = (
     [example["data"] for example in kind.examples.values()]

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from scipy import linalg, special, stats
 
-from service.linear import integrand, models
+from service.engines.gaussian import integrand, models
 
 
 def request(formula, table, **more):

@@ -4,7 +4,7 @@ from itertools import permutations
 import pytest
 from scipy import special
 
-from tests.reference.data_types.multinomial import rising_chance
+from tests.reference.data_types.counts.multinomial import rising_chance
 
 
 def ordered(counts, *orders, **more):

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from service.handlers.log_odds import Arm
-from service.handlers.two_proportions import TwoProportions
-from service.inference.marginal import log_marginal_by_quadrature
+from service.engines.univariate.likelihoods.log_odds import Arm
+from service.engines.univariate.likelihoods.two_proportions import TwoProportions
+from service.engines.univariate.marginal import log_marginal_by_quadrature
 from service.priors.distribution import Density
 from service.priors.location_scale import Normal
 

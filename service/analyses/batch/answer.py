@@ -60,11 +60,11 @@ def _with_numbers(plan: Plan, each: Answered) -> Block:
 
 
 def _write_json(sink: IO[bytes], source: Dialect, plan: Plan, answers: Answers) -> int:
-    problem, is_json = plan.common_problem(), source.format is Format.JSON
+    question, is_json = plan.common_question(), source.format is Format.JSON
     keyed = plan if is_json else replace(plan, names=distinct(plan.names))
     empty = BatchAnswer(
-        hypotheses=resolved(problem, for_rows=True),
-        comparison=problem.first_comparison.names,
+        hypotheses=resolved(question, for_rows=True),
+        comparison=question.first_comparison.names,
         columns=keyed.column_use,
         rows=[],
         failed=0,

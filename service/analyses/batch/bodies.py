@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from schemas.analyses.batch import MAX_BATCH_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, BatchRequest, TableOptions
 from schemas.analyses.table_query import TableQuery
-from schemas.data.linear_model import MAX_TABLE_COLUMNS
+from schemas.data.regression.linear_model import MAX_TABLE_COLUMNS
 from schemas.wire.codec import check_keys, parse_without_checking_keys
 from schemas.wire.formats import Format
 from schemas.wire.loading import load

@@ -7,13 +7,13 @@ import numpy as np
 
 from schemas.analyses.many_outcomes import ManyOutcomesRequest
 from schemas.analyses.table_query import TableQuery
-from schemas.data.linear_model import FileTable
+from schemas.data.regression.linear_model import FileTable
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
 from schemas.wire.loading import load
 from service.analyses.batch.terms import term_rows
 from service.analyses.table_file import open_observations
-from service.handlers.observations.many import ManyOutcomes
+from service.frames.many import ManyOutcomes
 from service.tables.columns import Added, Levels
 from service.tables.numbers import Notation
 from service.tables.objects import json_rows

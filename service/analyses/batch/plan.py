@@ -16,7 +16,7 @@ from schemas.wire.fields import Number, Whole
 from service.analyses.batch.matching import match_columns
 from service.analyses.batch.totals import NOT_A_STUDY, line_of_totals
 from service.analyses.weighing import Weighing, strength
-from service.dispatch import Problem, resolve
+from service.dispatch import Question, resolve
 from service.numerics.arrays import Floats
 from service.tables.columns import Levels, Phrases
 from service.tables.table import Block, Numbers
@@ -61,11 +61,11 @@ class Plan:
         """Whatever is wrong with the batch as a whole is refused here, before any row is answered."""
         positions = match_columns(options, top)
         plan = cls(options, top.names, positions, line_of_totals(type(options.subject), positions, top))
-        plan.common_problem()
+        plan.common_question()
         return plan
 
     @np.errstate(all="ignore")
-    def common_problem(self) -> Problem[Any]:
+    def common_question(self) -> Question[Any]:
         """What all rows share: the hypotheses' names and the comparison. Its data are blank."""
         kind = type(self.options.subject)
         fields, present = plain_fields(kind), (*self.positions, *self.options.set_fields)
@@ -100,14 +100,14 @@ class Plan:
         readings = []
         for at, summary in groups:
             try:
-                problem = resolve(self.options.fitted_to(summary), summary)
+                question = resolve(self.options.fitted_to(summary), summary)
             except InvalidRequestError as unfit:
                 if summary.has_sign and not self.options.subject.is_stand_in:
                     raise
                 why = " ".join(f"Option `{each.path[-1]}`: {each.detail}" for each in unfit.faults)
                 problems |= dict.fromkeys(at.tolist(), f"Read as `{summary.tag}`. {why}")
                 continue
-            weighing, comparison = Weighing(problem), problem.first_comparison
+            weighing, comparison = Weighing(question), question.first_comparison
             verdict, failures = weighing.row_verdicts(comparison)
             good = np.ones(len(at), dtype=bool)
             for why, failed in failures.items():

@@ -28,7 +28,7 @@ def preview(body: bytes, is_gzipped: bool, table_format: Format, options: TableO
     table = open_table(io.BytesIO(body), table_format, reading_of(options, LIMITS), is_gzipped=is_gzipped)
     plan, blocks = Plan.of(options, table.first), list(table.blocks())
     refuse_too_slow(plan, blocks)
-    pair, verdicts, failed = plan.common_problem().first_comparison.names, Verdicts(), 0
+    pair, verdicts, failed = plan.common_question().first_comparison.names, Verdicts(), 0
     bad: list[PreviewRow] = []
     good: list[PreviewRow] = []
     for block in blocks:

@@ -14,10 +14,10 @@ from schemas.hypotheses import LinearModelTest
 from schemas.wire.codec import TooLargeError
 from schemas.wire.faults import InvalidRequestError
 from service.analyses.weighing import Weighing, strength
-from service.dispatch import Comparison, Problem, Side, problem_of
-from service.handlers.linear_model import LinearModelModel
-from service.handlers.observations.many import ManyOutcomes
-from service.handlers.observations.predictors import LEAST_SPREAD, check_varies, echo_of
+from service.dispatch import Comparison, Question, Side, question_of
+from service.frames.many import ManyOutcomes
+from service.frames.predictors import LEAST_SPREAD, check_varies, echo_of
+from service.handlers.regression.linear_model import LinearModelModel
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.budget import CALL, spend
 from service.tables.columns import Added, Levels
@@ -109,8 +109,8 @@ def _pieces(
     try:
         frame = table.predictors.frame(rows)
         test = cast(LinearModelTest, request.test or LinearModelTest.blank())
-        problem = problem_of(LinearModelModel.for_outcomes(table.formula, frame, values[is_usable].T, test), request)
-        terms, found = zip(*_inclusions(problem), strict=True)
+        question = question_of(LinearModelModel.for_outcomes(table.formula, frame, values[is_usable].T, test), request)
+        terms, found = zip(*_inclusions(question), strict=True)
     except InvalidRequestError as error:
         refusals += [] if refusals else [error]
         yield piece._replace(problem=_in_words(error))
@@ -131,13 +131,13 @@ def _in_words(error: InvalidRequestError) -> str:
     return " ".join(fault.detail for fault in error.faults)
 
 
-def _inclusions(problem: Problem[Any]) -> Iterator[tuple[str, _Inclusion]]:
-    weighing = Weighing(problem)
+def _inclusions(question: Question[Any]) -> Iterator[tuple[str, _Inclusion]]:
+    weighing = Weighing(question)
     size = weighing.marginals.value.shape[1]
     refused: dict[str, Flags] = {}
-    for column, refusal in problem.model.faults.items():
+    for column, refusal in question.model.faults.items():
         refused.setdefault(_in_words(refusal), np.zeros(size, dtype=bool))[column] = True
-    for term, has_term, _ in problem.model.inclusions(problem.hypotheses, are_usual=problem.is_shorthand):
+    for term, has_term, _ in question.model.inclusions(question.hypotheses, are_default=question.is_shorthand):
         if has_term.all() or not has_term.any():
             gaps, zeros = np.full(size, np.nan), np.zeros(size, dtype=np.intp)
             yield term, _Inclusion(gaps, gaps, gaps, zeros, zeros, {_NOT_COMPARED: np.ones(size, dtype=bool)})

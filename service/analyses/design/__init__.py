@@ -32,24 +32,24 @@ from service.analyses.design.sample_size import (
 from service.analyses.design.too_small import largest_too_small
 from service.analyses.design.two_counts import TwoCountPowerBySize, two_count_powers
 from service.analyses.weighing import resolved
-from service.dispatch import Problem, Side, resolve
+from service.dispatch import Question, Side, resolve
+from service.engines.univariate.sampling.base import OneCountSampling
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import distribution_of
-from service.handlers.sampling import OneCountSampling
 from service.numerics.arrays import Floats
 from service.priors.distribution import Distribution
 from service.reporting.sentences import design_sentence
 
 
 def design(request: DesignRequest) -> DesignAnswer:
-    problem: Problem[ParameterModel[Any]] = resolve(request)
-    model, parameter, comparison = problem.model, problem.model.parameter, problem.first_comparison.names
+    question: Question[ParameterModel[Any]] = resolve(request)
+    model, parameter, comparison = question.model, question.model.parameter, question.first_comparison.names
 
     def prior_of(side: Side) -> Distribution:
-        members = [problem.hypotheses[at] for at in side.members]
+        members = [question.hypotheses[at] for at in side.members]
         return Distribution.mixture([each.distribution for each in members], [each.weight for each in members])
 
-    rivals = [prior_of(side) for side in problem.first_comparison]
+    rivals = [prior_of(side) for side in question.first_comparison]
     rival_truths = {-1: TrueDistribution(rivals[1]), 1: TrueDistribution(rivals[0])}
     if request.truths is None:
         truths = {comparison.denominator: rival_truths[-1], comparison.numerator: rival_truths[1]}
@@ -81,7 +81,7 @@ def design(request: DesignRequest) -> DesignAnswer:
     is_smallest = not model.sampling(study).has_control_count  # with two counts, smaller sizes are only probed
     return DesignAnswer(
         summary=design_sentence(found, comparison, request.target, is_smallest=is_smallest),
-        hypotheses=resolved(problem),
+        hypotheses=resolved(question),
         comparison=comparison,
         design=found,
         version=VERSION,

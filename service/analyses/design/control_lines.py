@@ -13,8 +13,8 @@ from service.analyses.design.critical_curves import LEBESGUE, PILOTS, SLIGHT_DOU
 from service.analyses.design.power import Trial
 from service.analyses.design.table_sums import TableSums
 from service.analyses.outcomes import Outcomes
-from service.handlers.sampling import TAIL_SCORE
-from service.handlers.two_proportions import TwoProportionsSampling
+from service.engines.univariate.sampling.base import TAIL_SCORE
+from service.engines.univariate.sampling.two_proportions import TwoProportionsSampling
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue

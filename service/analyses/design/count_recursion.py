@@ -17,8 +17,8 @@ from service.analyses.design.nodes import PriorPanels
 from service.analyses.design.power import Trial, TrueDistribution, extremes_of
 from service.analyses.design.recursion import LARGEST_LOSS
 from service.analyses.design.two_counts import powers_along
-from service.handlers.sampling import OneCountSampling
-from service.handlers.two_proportions import TwoProportionsSampling
+from service.engines.univariate.sampling.base import OneCountSampling
+from service.engines.univariate.sampling.two_proportions import TwoProportionsSampling
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
 from service.numerics.points import Points

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from service.analyses.design.nodes import DEPTH, PriorPanels, sure_log_factors
-from service.handlers.sampling import OneCountSampling, Sampling
+from service.engines.univariate.sampling.base import OneCountSampling, Sampling
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 

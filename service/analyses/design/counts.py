@@ -10,9 +10,9 @@ import numpy as np
 from service.analyses.design.boundaries import Boundaries, boundaries_of, find_boundaries
 from service.analyses.design.power import LOOSE, Trial, TrueDistribution, joint_sampling, totals
 from service.analyses.outcomes import Outcomes
-from service.handlers.sampling import CountSampling, OneCountSampling
-from service.inference.likelihood import Likelihood
-from service.inference.marginal import log_marginal
+from service.engines.univariate.likelihood import Likelihood
+from service.engines.univariate.marginal import log_marginal
+from service.engines.univariate.sampling.base import CountSampling, OneCountSampling
 from service.numerics.arrays import Floats
 from service.numerics.points import Landmark, Points
 from service.priors.distribution import Distribution

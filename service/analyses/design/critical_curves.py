@@ -9,7 +9,7 @@ from numpy.polynomial import chebyshev
 
 from service.analyses.design.boundaries import Boundaries, find_boundaries
 from service.analyses.design.power import Trial
-from service.handlers.two_proportions import TwoProportionsSampling
+from service.engines.univariate.sampling.two_proportions import TwoProportionsSampling
 from service.numerics.arrays import Floats
 
 PILOTS = (1 - np.cos(np.linspace(0, np.pi, 13))) / 2

@@ -11,8 +11,8 @@ from service.analyses.design.count_recursion import Look, carried_count_chances
 from service.analyses.design.power import Trial, TrueDistribution, extremes_of, joint_sampling
 from service.analyses.design.recursion import carried_chances
 from service.analyses.design.two_counts import control_counts
-from service.handlers.sampling import Sampling
-from service.handlers.two_proportions import TwoProportionsSampling
+from service.engines.univariate.sampling.base import Sampling
+from service.engines.univariate.sampling.two_proportions import TwoProportionsSampling
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import Items, first_of, spend
 from service.numerics.paths import Noise

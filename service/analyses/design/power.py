@@ -11,9 +11,9 @@ import numpy as np
 from schemas.wire.faults import Fault, InvalidRequestError
 from service.analyses.design.nodes import PriorPanels
 from service.analyses.outcomes import Outcomes
-from service.handlers.sampling import LARGEST_COUNT, Sampling
-from service.inference.posterior import PosteriorDistribution
-from service.inference.verdict import Verdict, judge
+from service.engines.univariate.posterior import PosteriorDistribution
+from service.engines.univariate.sampling.base import LARGEST_COUNT, Sampling
+from service.engines.verdict import Verdict, judge
 from service.numerics.arrays import Flags, Floats, Indices, stack_rows
 from service.numerics.cumulative import Cumulative
 from service.numerics.curves import Curve, explore

@@ -15,7 +15,7 @@ from service.analyses.design.boundaries import Boundaries
 from service.analyses.design.power import Trial, TrueDistribution, extremes_of, joint_sampling
 from service.analyses.design.t_steps import StepBack
 from service.analyses.outcomes import Outcomes
-from service.handlers.correlation import CorrelationSampling
+from service.engines.univariate.sampling.correlation import CorrelationSampling
 from service.numerics.arrays import Floats
 from service.numerics.points import Points
 

@@ -13,9 +13,9 @@ import numpy as np
 from scipy import special
 
 from service.analyses.design.nodes import DEPTH, PriorPanels, sure_log_factors
-from service.handlers.log_odds import reach_of, step_for
-from service.handlers.sampling import Sampling
-from service.handlers.two_proportions import TwoProportionsSampling
+from service.engines.univariate.likelihoods.log_odds import reach_of, step_for
+from service.engines.univariate.sampling.base import Sampling
+from service.engines.univariate.sampling.two_proportions import TwoProportionsSampling
 from service.numerics.arrays import Flags, Floats
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue

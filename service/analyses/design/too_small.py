@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from service.analyses.design.power import TrueDistribution
-from service.handlers.sampling import Sampling
+from service.engines.univariate.sampling.base import Sampling
 
 _SLICES = 100
 _SHARES = np.linspace(0.005, 0.995, _SLICES).tolist()

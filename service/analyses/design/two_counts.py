@@ -11,8 +11,8 @@ from service.analyses.design.counts import CountPower, chance_of_at_most
 from service.analyses.design.critical_curves import CriticalCurves
 from service.analyses.design.power import Trial, TrueDistribution, extremes_of, totals
 from service.analyses.outcomes import Outcomes
-from service.handlers.sampling import CountSampling
-from service.handlers.two_proportions import TwoProportionsSampling
+from service.engines.univariate.sampling.base import CountSampling
+from service.engines.univariate.sampling.two_proportions import TwoProportionsSampling
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 from service.priors.distribution import Atom, Distribution

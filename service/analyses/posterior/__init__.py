@@ -1,17 +1,21 @@
 """What the data say about a parameter, or about the effects in a model."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
-
 from schemas.analyses.posterior import PosteriorRequest
 from schemas.wire.record import Record
-from service.dispatch import Problem, resolve
+from service.analyses.posterior import arms, effects, meta_analysis, parameter
+from service.dispatch import resolve
+from service.handlers.counts.proportions import ProportionsModel
+from service.handlers.meta.meta_analysis import MetaAnalysisModel
+from service.handlers.regression.observed import ObservedModel
 
 
 def posterior(request: PosteriorRequest) -> Record:
-    """A model's `posterior_kind` names the module that describes it."""
-    problem = resolve(request)
-    module = import_module(f"{__name__}.{problem.model.posterior_kind}")
-    describe: Callable[[Problem[Any], PosteriorRequest], Record] = module.describe
-    return describe(problem, request)
+    question = resolve(request)
+    match question.model:
+        case ObservedModel():
+            return effects.describe(question, request)
+        case ProportionsModel():
+            return arms.describe(question, request)
+        case MetaAnalysisModel():
+            return meta_analysis.describe(question, request)
+    return parameter.describe(question, request)

@@ -5,15 +5,15 @@ from schemas.analyses.arms import ArmEstimate, ArmsAnswer, Quantiles
 from schemas.analyses.posterior import PosteriorRequest
 from schemas.wire.faults import Fault, InvalidRequestError
 from service.analyses.weighing import weigh_one
-from service.dispatch import Problem
-from service.handlers.arm_posteriors import ArmPosteriors, TooManyWavesError
-from service.handlers.proportions import ProportionsModel
+from service.dispatch import Question
+from service.engines.univariate.likelihoods.arm_posteriors import ArmPosteriors, TooManyWavesError
+from service.handlers.counts.proportions import ProportionsModel
 from service.numerics.arrays import Floats
 from service.reporting.report_arms import arms_sentence
 
 
-def describe(problem: Problem[ProportionsModel], request: PosteriorRequest) -> ArmsAnswer:
-    model, differ = problem.model, weigh_one(problem).probabilities.item(1)
+def describe(question: Question[ProportionsModel], request: PosteriorRequest) -> ArmsAnswer:
+    model, differ = question.model, weigh_one(question).probabilities.item(1)
     try:
         found = ArmPosteriors(model.experiment)
     except TooManyWavesError:

@@ -11,12 +11,12 @@ from schemas import VERSION
 from schemas.analyses.effects import Contrast, ContrastEstimate, EffectEstimate, EffectsAnswer
 from schemas.analyses.posterior import PosteriorRequest
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
-from service.dispatch import Problem
-from service.handlers.constraints import position_of
-from service.handlers.observed import ObservedModel
-from service.linear.average import weighted_variances
-from service.linear.effects import estimates
-from service.linear.frame import Frame, Term
+from service.dispatch import Question
+from service.engines.frame import Frame, Term
+from service.engines.gaussian.average import weighted_variances
+from service.engines.gaussian.effects import estimates
+from service.handlers.regression.constraints import position_of
+from service.handlers.regression.observed import ObservedModel
 from service.numerics.arrays import Floats
 from service.reporting.sentences import effects_sentence
 
@@ -31,8 +31,8 @@ class _Sum(NamedTuple):
     weights: dict[int, float]
 
 
-def describe(problem: Problem[ObservedModel], request: PosteriorRequest) -> EffectsAnswer:
-    model, frame = problem.model, problem.model.observed.frame
+def describe(question: Question[ObservedModel], request: PosteriorRequest) -> EffectsAnswer:
+    model, frame = question.model, question.model.observed.frame
     terms = _terms(model, request.terms)
     labels = {term: _cells(term, frame) for term in terms}
     sums = _pairs(terms, frame) if request.contrasts is None else _asked(model, request.contrasts, terms)

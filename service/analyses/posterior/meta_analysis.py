@@ -8,26 +8,26 @@ from schemas.analyses.posterior import Heterogeneity, PosteriorAnswer, Posterior
 from schemas.priors import PointPrior
 from service.analyses.posterior.parameter import describe_weighed, require_resolved, summaries
 from service.analyses.weighing import weigh_one
-from service.dispatch import Problem
-from service.handlers.meta_analysis import MetaAnalysisModel
-from service.inference.posterior import PosteriorDistribution
+from service.dispatch import Question
+from service.engines.univariate.posterior import PosteriorDistribution
+from service.handlers.meta.meta_analysis import MetaAnalysisModel
 from service.reporting.sentences import estimate_sentence
 
 _NONE = PosteriorSummary(mean=0.0, sd=0.0, median=0.0, interval=(0.0, 0.0))
 
 
-def describe(problem: Problem[MetaAnalysisModel], request: PosteriorRequest) -> PosteriorAnswer:
-    weighing, level = weigh_one(problem), request.level
-    answer = describe_weighed(problem, request, weighing)
+def describe(question: Question[MetaAnalysisModel], request: PosteriorRequest) -> PosteriorAnswer:
+    weighing, level = weigh_one(question), request.level
+    answer = describe_weighed(question, request, weighing)
     posteriors, averaged, probability = [], [], 0.0
     for hypothesis, found, log_share in zip(
-        problem.hypotheses, answer.posteriors, weighing.log_shares.ravel().tolist(), strict=True
+        question.hypotheses, answer.posteriors, weighing.log_shares.ravel().tolist(), strict=True
     ):
         prior, own = hypothesis.heterogeneity, None
         if isinstance(prior, PointPrior) and prior.value == 0:
             own = _NONE
         elif log_share > -math.inf:
-            tau = problem.model.heterogeneity_under(hypothesis)
+            tau = question.model.heterogeneity_under(hypothesis)
             require_resolved(tau, hypothesis.name)
             own, probability = PosteriorSummary(**summaries(tau, request)), probability + found.probability
             averaged += [(part, log_weight + log_share) for part, log_weight in tau.weighted()]
@@ -37,13 +37,13 @@ def describe(problem: Problem[MetaAnalysisModel], request: PosteriorRequest) -> 
     if heterogeneity.sd != 0:
         subject = "Where effects vary, the heterogeneity"
         summary += " " + estimate_sentence(subject, heterogeneity.median, heterogeneity.interval, level)
-    studies = _studies(problem.model, level)
+    studies = _studies(question.model, level)
     return answer.replace(
         summary=summary,
         posteriors=posteriors,
         heterogeneity=heterogeneity,
         studies=studies,
-        measure=problem.model.data.measure,
+        measure=question.model.data.measure,
     )
 
 

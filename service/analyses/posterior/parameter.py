@@ -21,10 +21,10 @@ from schemas.analyses.posterior import (
 from schemas.wire.codec import dump_json
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from service.analyses.weighing import Weighing, resolved, weigh_one
-from service.dispatch import Problem
+from service.dispatch import Question
+from service.engines.univariate.likelihood import Likelihood
+from service.engines.univariate.posterior import Piece, PosteriorDistribution
 from service.handlers.one_parameter import ParameterModel
-from service.inference.likelihood import Likelihood
-from service.inference.posterior import Piece, PosteriorDistribution
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 from service.numerics.curves import explore
@@ -51,12 +51,12 @@ class _Update:
         return self.likelihood.log_likelihood(Points.at(x)) - self.log_marginal if len(x) else _NOTHING
 
 
-def describe(problem: Problem[ParameterModel[Any]], request: PosteriorRequest) -> PosteriorAnswer:
-    return describe_weighed(problem, request, weigh_one(problem))
+def describe(question: Question[ParameterModel[Any]], request: PosteriorRequest) -> PosteriorAnswer:
+    return describe_weighed(question, request, weigh_one(question))
 
 
-def describe_weighed(problem: Problem[Any], request: PosteriorRequest, weighing: Weighing) -> PosteriorAnswer:
-    model, hypotheses = problem.model, problem.hypotheses
+def describe_weighed(question: Question[Any], request: PosteriorRequest, weighing: Weighing) -> PosteriorAnswer:
+    model, hypotheses = question.model, question.hypotheses
     spend(3 * CALL * len(hypotheses))
     posteriors, averaged = [], []
     # Hypotheses that differ only in another parameter have one prior.
@@ -74,7 +74,7 @@ def describe_weighed(problem: Problem[Any], request: PosteriorRequest, weighing:
     overall = PosteriorSummary(**summaries(PosteriorDistribution.normalised(averaged), request))
     return PosteriorAnswer(
         summary=posterior_sentence(posteriors, overall, model.parameter, request.level),
-        hypotheses=resolved(problem),
+        hypotheses=resolved(question),
         parameter=model.parameter.name,
         level=request.level,
         posteriors=posteriors,

@@ -3,25 +3,16 @@
 from typing import NamedTuple, Protocol
 
 from tests.reference import comparisons
-from tests.reference.data_types import (
+from tests.reference.data_types import given, meta_analysis, pooled, ranks, reported, welch
+from tests.reference.data_types.counts import chi_square, contingency, multinomial, proportions, risk_difference
+from tests.reference.data_types.regression import (
     anova,
     anova_table,
-    chi_square,
-    contingency,
     f_test,
-    given,
     linear_model,
-    meta_analysis,
-    multinomial,
     one_way_anova,
-    pooled,
-    proportions,
-    ranks,
     regression,
     regression_matrix,
-    reported,
-    risk_difference,
-    welch,
 )
 from tests.reference.draw import Draw
 from tests.reference.marginal import Reference

@@ -7,16 +7,8 @@ from functools import partial
 from flint import arb
 
 from tests.reference import units
-from tests.reference.data_types import (
-    binomial,
-    correlation,
-    estimate,
-    kendall,
-    poisson,
-    t_test,
-    two_proportions,
-    two_rates,
-)
+from tests.reference.data_types import correlation, estimate, kendall, t_test
+from tests.reference.data_types.counts import binomial, poisson, two_proportions, two_rates
 from tests.reference.draw import Draw, clamp
 from tests.reference.hypotheses import RAW, Setting, draw_hypotheses
 from tests.reference.marginal import Likelihood, Reference, one_parameter_references

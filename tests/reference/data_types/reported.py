@@ -6,7 +6,9 @@ import re
 from flint import arb, ctx
 from scipy import stats
 
-from tests.reference.data_types import chi_square, correlation, estimate, f_test, t_test
+from tests.reference.data_types import correlation, estimate, t_test
+from tests.reference.data_types.counts import chi_square
+from tests.reference.data_types.regression import f_test
 from tests.reference.draw import Draw
 from tests.reference.marginal import Reference
 

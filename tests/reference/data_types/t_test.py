@@ -86,8 +86,8 @@ def with_units(draw: Draw, request: dict) -> dict:
         ends = [null + end * sd for end in test.get("null_interval", ())]
         raw = ({"null_value": null} if null else {}) | ({"null_interval": ends} if ends else {})
         scale = test.get("scale", 1)
-        is_usual = isinstance(scale, str) or scale <= LARGEST_SCALE_BESIDE_RAW
-        if raw and is_usual and all(end != null and SMALLEST_POINT < abs(end) < RAW.location for end in ends):
+        is_default = isinstance(scale, str) or scale <= LARGEST_SCALE_BESIDE_RAW
+        if raw and is_default and all(end != null and SMALLEST_POINT < abs(end) < RAW.location for end in ends):
             rest = {name: value for name, value in data.items() if name != "mu"}
             return {"data": rest, "test": test | raw | {"units": "raw"}}
     return request | {"test": test | {"units": "sd"}} if units.are_needed(test) else request

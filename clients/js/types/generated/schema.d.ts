@@ -392,7 +392,7 @@ export interface components {
              * @description The data type of every row.
              * @enum {string}
              */
-            type: "binomial" | "poisson" | "t_test" | "estimate" | "correlation" | "kendall" | "two_proportions" | "two_rates" | "reported" | "one_way_anova" | "regression" | "f_test" | "chi_square";
+            type: "t_test" | "estimate" | "one_way_anova" | "correlation" | "kendall" | "regression" | "binomial" | "poisson" | "two_proportions" | "two_rates" | "reported" | "chi_square" | "f_test";
             /**
              * Columns
              * @description The column that holds a field, where it has another name. Null, for a field or for any column's name, says that the column only passes through.
@@ -886,7 +886,7 @@ export interface components {
             log_bayes_factor: number | null;
         };
         /** @description A summary of the data, tagged by its `type`. */
-        Data: components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"] | components["schemas"]["MetaAnalysisData"] | components["schemas"]["ProportionsData"] | components["schemas"]["MultinomialData"] | components["schemas"]["ContingencyData"] | components["schemas"]["OneWayAnovaData"] | components["schemas"]["RegressionData"] | components["schemas"]["RegressionMatrixData"] | components["schemas"]["AnovaData"] | components["schemas"]["AnovaTableData"] | components["schemas"]["LinearModelData"] | components["schemas"]["FTestData"] | components["schemas"]["ChiSquareData"];
+        Data: components["schemas"]["TTestData"] | components["schemas"]["AnovaData"] | components["schemas"]["LinearModelData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["OneWayAnovaData"] | components["schemas"]["AnovaTableData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["RegressionMatrixData"] | components["schemas"]["RegressionData"] | components["schemas"]["BinomialData"] | components["schemas"]["ContingencyData"] | components["schemas"]["MultinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["ProportionsData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MetaAnalysisData"] | components["schemas"]["ReportedData"] | components["schemas"]["ChiSquareData"] | components["schemas"]["FTestData"] | components["schemas"]["PooledData"];
         /** @description The chances of compelling, inconclusive and misleading evidence. */
         Design: {
             /** @description The study that was sent or, with a target, the smallest that reaches it. */
@@ -954,7 +954,7 @@ export interface components {
             looks?: number[] | number | null;
         };
         /** @description One study, or several pooled. */
-        EarlierData: components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"];
+        EarlierData: components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"];
         /** @description A covariate's slope, or a level's distance from the unweighted mean of its term's levels. */
         EffectEstimate: {
             /** @description The mean. */
@@ -994,7 +994,7 @@ export interface components {
             version: string;
         };
         /** @description Data that have a posterior. */
-        EstimableData: components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"] | components["schemas"]["MetaAnalysisData"] | components["schemas"]["ProportionsData"] | components["schemas"]["AnovaData"] | components["schemas"]["LinearModelData"];
+        EstimableData: components["schemas"]["TTestData"] | components["schemas"]["AnovaData"] | components["schemas"]["LinearModelData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["ProportionsData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MetaAnalysisData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"];
         /**
          * An estimate or ratio, with its uncertainty
          * @description An estimate in raw units, or a ratio, with its uncertainty.
@@ -1245,7 +1245,7 @@ export interface components {
              * @description The type, as a batch takes it.
              * @enum {string}
              */
-            type: "binomial" | "poisson" | "t_test" | "estimate" | "correlation" | "kendall" | "two_proportions" | "two_rates" | "reported" | "one_way_anova" | "regression" | "f_test" | "chi_square";
+            type: "t_test" | "estimate" | "one_way_anova" | "correlation" | "kendall" | "regression" | "binomial" | "poisson" | "two_proportions" | "two_rates" | "reported" | "chi_square" | "f_test";
             /** @description The column that is named like each field. */
             fields: {
                 [key: string]: string;
@@ -2733,7 +2733,7 @@ export interface components {
         /** @description Any prior but a mixture. */
         SimplePrior: components["schemas"]["PointPrior"] | components["schemas"]["UniformPrior"] | components["schemas"]["NormalPrior"] | components["schemas"]["CauchyPrior"] | components["schemas"]["LogisticPrior"] | components["schemas"]["StudentTPrior"] | components["schemas"]["BetaPrior"] | components["schemas"]["CosinePrior"] | components["schemas"]["GammaPrior"] | components["schemas"]["InverseGammaPrior"] | components["schemas"]["LogitNormalPrior"] | components["schemas"]["LogitLogisticPrior"];
         /** @description The summary of one study with one parameter. */
-        SingleStudy: components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["ReportedData"];
+        SingleStudy: components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["ReportedData"];
         /** @description The chances of stopping at one look. */
         Stop: {
             /** @description The study's first size at this look. */
@@ -4310,7 +4310,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description For a table. The data type of every row. */
-                type?: "binomial" | "poisson" | "t_test" | "estimate" | "correlation" | "kendall" | "two_proportions" | "two_rates" | "reported" | "one_way_anova" | "regression" | "f_test" | "chi_square" | "linear_model";
+                type?: "t_test" | "estimate" | "one_way_anova" | "correlation" | "kendall" | "regression" | "binomial" | "poisson" | "two_proportions" | "two_rates" | "reported" | "chi_square" | "f_test" | "linear_model";
                 /** @description For a table. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`. */
                 formula?: string;
                 /** @description For a table. Columns whose values are levels. An answer lists them all. */
@@ -4469,7 +4469,7 @@ export interface operations {
                 /** @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
                 /** @description The data type of every row. */
-                type?: "binomial" | "poisson" | "t_test" | "estimate" | "correlation" | "kendall" | "two_proportions" | "two_rates" | "reported" | "one_way_anova" | "regression" | "f_test" | "chi_square";
+                type?: "t_test" | "estimate" | "one_way_anova" | "correlation" | "kendall" | "regression" | "binomial" | "poisson" | "two_proportions" | "two_rates" | "reported" | "chi_square" | "f_test";
                 /** @description Earlier, independent data that every row learns from. */
                 given?: string;
                 /** @description The decimal mark. Default: what the numbers show. */

@@ -1,0 +1,49 @@
+"""What the correlations share: raw pairs of values, and the scale of their default priors."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Self
+
+from schemas.data.means.moments import complete_cases
+from schemas.data.summary import MAX_OBSERVATIONS, ParameterSummary
+from schemas.hypotheses import ParameterTest
+from schemas.wire.faults import Fault
+from schemas.wire.fields import Echoed, Many, OrNull, raw_value
+from schemas.wire.record import wire
+
+
+def _values() -> Many:
+    return Many(OrNull(raw_value()), 3, MAX_OBSERVATIONS)
+
+
+class PairsSummary(ParameterSummary):
+    x: Sequence[float | None] | None = wire(_values(), "Raw values of one variable. A null drops its pair.", None)
+    y: Sequence[float | None] | None = wire(_values(), "Those of the other.", None)
+    dropped: int | None = wire(Echoed(), "In an answer, how many pairs were left out for a null.", None)
+
+    @cached_property
+    def pairs(self) -> list[list[float]]:
+        return complete_cases(self.x or (), self.y or ())
+
+    def pair_faults(self) -> list[Fault]:
+        if len(self.x or ()) != len(self.y or ()):
+            return [Fault(("y",), "Give as many values in `y` as in `x`, with null for a gap.")]
+        if len(self.pairs[0]) < 3:
+            return [Fault(("x",), "A correlation needs at least 3 pairs without a null.")]
+        return [
+            Fault((name,), "These values do not vary, so they have no correlation.")
+            for name, values in zip("xy", self.pairs, strict=True)
+            if min(values) == max(values)
+        ]
+
+    def completed(self) -> Self:
+        if self.x is None:
+            return self
+        derived = {name: value for name, value in vars(self).items() if name in ("pairs", "statistic")}
+        return self.replace(dropped=len(self.x) - len(self.pairs[0]), **derived)
+
+    def test_faults(self, test: ParameterTest) -> Iterator[Fault]:
+        if isinstance(test.scale, float) and test.scale > 100:
+            yield Fault(("scale",), "The prior's shapes are 1 / scale, and at least 0.01: give a scale up to 100.")
+        else:
+            yield from super().test_faults(test)

@@ -1,0 +1,73 @@
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from schemas.data.listing import Listing, Purpose
+from schemas.data.summary import Reading, Summary
+from schemas.hypotheses import TableTest
+from schemas.wire.faults import Fault
+from schemas.wire.fields import Choice, Many, Number, Numbers, Whole
+from schemas.wire.record import wire
+
+_MAX_CELLS = 10_000
+_MAX_SUMMED_TOTAL = 10**6
+# With fewer observations, a last row and column can be the sums of the others by chance.
+_FEWEST_FOR_TOTALS = 20
+
+
+class ContingencyData(Summary):
+    """A two-way table of counts. H0 is independence, and H1 is association (Gunel and Dickey, 1974)."""
+
+    tag = "contingency"
+    listing = Listing("Contingency table", Purpose.COUNTS)
+    test_kind = TableTest
+    additive_fields = ("table",)
+    fixed_fields = ("concentration",)
+    examples: ClassVar = {
+        "Contingency table": {"data": {"type": "contingency", "table": [[162, 196], [110, 247]], "sampling": "rows"}}
+    }
+
+    table: Sequence[Sequence[int]] = wire(
+        Many(Many(Whole(), 2, _MAX_CELLS // 2), 2, _MAX_CELLS // 2),
+        "The counts, row by row and without totals: at most 10,000.",
+    )
+    sampling: str = wire(
+        Choice("joint", "rows", "columns", "poisson", "hypergeometric"),
+        "What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, "
+        "nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`).",
+    )
+    concentration: Numbers = wire(Number(1, 1e9), "The shape of the Dirichlet prior on each cell.", 1.0)
+
+    def check_table(self) -> Iterator[Fault]:
+        width = len(self.table[0])
+        for index, row in enumerate(self.table):
+            yield Fault(("table", index), f"Give each row as many counts as the first: {width}.", len(row) != width)
+        cells, total = sum(map(len, self.table)), sum(map(sum, self.table))
+        yield Fault(("table",), f"Give at most {_MAX_CELLS:,} cells, not {cells:,}.", cells > _MAX_CELLS)
+        yield Fault(("table",), "Every count is 0, so there are no data. Give at least one observation.", total == 0)
+        is_even = all(len(row) == width for row in self.table)
+        if min(len(self.table), width) > 2 and is_even and total > _FEWEST_FOR_TOTALS:
+            counts = np.array(self.table)
+            has_totals = all(np.array_equal(2 * each[-1], each.sum(axis=0)) for each in (counts, counts.T))
+            detail = (
+                "The last row and column are the sums of the others. Leave totals out; if these are counts, reorder."
+            )
+            yield Fault(("table",), detail, has_totals)
+        if self.sampling == "hypergeometric":
+            yield Fault(("sampling",), "`hypergeometric` is for a 2×2 table. Use `rows` or `columns`.", cells != 4)
+            detail = "With a `hypergeometric` total above 1e6, `concentration` must be 1."
+            yield Fault(("concentration",), detail, total > _MAX_SUMMED_TOTAL and self.concentration != 1)
+
+    @property
+    def reading(self) -> Reading:
+        shape = len(self.table), " rows by ", len(self.table[0]), " columns, "
+        return *shape, sum(map(sum, self.table)), f" observations, {self.sampling} sampling"
+
+    @property
+    def running_totals(self) -> Mapping[str, Numbers]:
+        return {"counts": self.table}
+
+    @property
+    def layout(self) -> object:
+        return len(self.table), len(self.table[0]), self.sampling

@@ -1,0 +1,86 @@
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+from schemas.constraints import MAX_CATEGORIES, Level, repeat_faults
+from schemas.data.listing import Listing, Purpose
+from schemas.data.summary import Reading, Summary, names_a_total
+from schemas.hypotheses import CategoriesHypothesis, CategoriesTest
+from schemas.wire.faults import Fault, quoted, suggestion
+from schemas.wire.fields import Many, Number, Numbers, Whole, raw_scale
+from schemas.wire.record import wire
+
+# With fewer observations, the last count can well be the sum of the others by chance.
+_FEWEST_FOR_A_TOTAL = 20
+
+
+class MultinomialData(Summary):
+    """Counts in categories. H0 is the expected proportions, and H1 a Dirichlet prior."""
+
+    tag = "multinomial"
+    listing = Listing("Counts in categories", Purpose.COUNTS)
+    test_kind = CategoriesTest
+    hypothesis_kind = CategoriesHypothesis
+    type_sets_hypotheses = False
+    additive_fields = ("counts",)
+    fixed_fields = ("concentration",)
+    examples: ClassVar = {
+        "Counts in categories": {
+            "data": {"type": "multinomial", "counts": [315, 101, 108, 32], "expected": [9, 3, 3, 1]}
+        },
+        "Ordered categories": {
+            "data": {"type": "multinomial", "counts": [12, 19, 34], "labels": ["small", "medium", "large"]},
+            "hypotheses": [
+                {"name": "equal", "proportions": [1, 1, 1]},
+                {"name": "rising", "constraints": [{"increasing": ["small", "medium", "large"]}]},
+                {"name": "free"},
+            ],
+        },
+    }
+
+    counts: Sequence[int] = wire(Many(Whole(), 2, MAX_CATEGORIES), "The count in each category, without their total.")
+    labels: Sequence[str] | None = wire(Many(Level(), 2, MAX_CATEGORIES), "The categories' names, for orders.", None)
+    expected: Sequence[float] | None = wire(
+        Many(raw_scale(), 2, MAX_CATEGORIES),
+        "H0's proportions, in any unit: ratios, percentages or counts. They are taken as exact. Default: equal.",
+        None,
+    )
+    concentration: Numbers = wire(Number(0.05, 1e9), "The shape of the Dirichlet prior on each category.", 1.0)
+
+    def check_counts(self) -> Iterator[Fault]:
+        size, total = len(self.counts), sum(self.counts)
+        yield Fault(("counts",), "Every count is 0, so there are no data. Give at least one observation.", total == 0)
+        for field in self.given_fields("labels", "expected"):
+            yield Fault((field,), f"Give one for each of the {size:,} counts.", len(getattr(self, field)) != size)
+        yield from repeat_faults("labels", self.labels or ())
+        for index, (name, count) in enumerate(zip(self.labels or (), self.counts, strict=False)):
+            detail = f"{quoted(name)} is the sum of the others. Leave totals out; if it is a category, rename it."
+            yield Fault(("counts", index), detail, size > 2 and 2 * count == total and names_a_total(name))
+        if self.labels is None and self.expected is None and size > 2 and self.counts[-1] > _FEWEST_FOR_A_TOTAL:
+            detail = "The last count is the sum of the others. Leave totals out; if it is a category, add `labels`."
+            yield Fault(("counts",), detail, 2 * self.counts[-1] == total)
+
+    def hypothesis_faults(self, hypothesis: Any) -> Iterator[Fault]:
+        if hypothesis.has("proportions") and hypothesis.proportions is not None:
+            detail = f"Give one for each of the {len(self.counts):,} counts."
+            yield Fault(("proportions",), detail, len(hypothesis.proportions) != len(self.counts))
+        if not (hypothesis.has("constraints") and hypothesis.constraints):
+            return
+        if self.labels is None:
+            yield Fault(("constraints",), "An order names categories. Add `labels` to the data.")
+        elif unknown := next((name for name in hypothesis.ordered_labels if name not in self.labels), None):
+            yield Fault(("constraints",), f"No label is {quoted(unknown)}. {suggestion(unknown, self.labels)}")
+
+    @property
+    def reading(self) -> Reading:
+        return sum(self.counts), " observations in ", len(self.counts), " categories"
+
+    @property
+    def running_totals(self) -> Mapping[str, Numbers]:
+        return {"counts": self.counts}
+
+    @property
+    def layout(self) -> object:
+        expected = self.expected or [1.0] * len(self.counts)
+        total = sum(expected)
+        shares = [f"{each / total:.9g}" for each in expected]
+        return self.labels, shares

@@ -1,0 +1,1 @@
+"""Comparisons of means, and estimates with a standard error."""

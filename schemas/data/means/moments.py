@@ -1,0 +1,79 @@
+"""Means and raw data, as the moments that a comparison of means rests on."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import special
+
+from schemas.data.arithmetic import centred, split_sum
+from schemas.data.means.t_design import Sizes
+from schemas.wire.fields import Numbers
+
+# The pooled test misleads where its standard error is off by more than this, and not by chance alone.
+_LARGEST_SE_RATIO = 1.25
+_VARIANCE_TEST_LEVEL = 0.1
+
+
+class Moments(NamedTuple):
+    sizes: Sizes
+    difference: Numbers
+    """The first mean, less the second and less the null mean."""
+    squares1: Numbers
+    """The sum of squared deviations in the first group."""
+    squares2: Numbers = 0.0
+
+    @classmethod
+    def of_means(
+        cls, sizes: Sizes, mean1: Numbers, sd1: Numbers | None, mean2: Numbers | None, sd2: Numbers | None, mu: Numbers
+    ) -> Self:
+        difference, lost = split_sum(mean1, 0.0 if mean2 is None else -mean2)
+        squares = [0.0 if sd is None or n is None else (n - 1) * sd**2 for n, sd in zip(sizes, (sd1, sd2), strict=True)]
+        return cls(sizes, (difference - mu) + lost, *squares)
+
+    @classmethod
+    def of_sample(cls, x: Sequence[float], less: Sequence[float] | None, mu: Numbers) -> Self:
+        parts, deviations = centred(x, less)
+        return cls(Sizes(len(x)), math.fsum([*parts, -mu]), np.sum(deviations**2))
+
+    @classmethod
+    def of_groups(cls, x: Sequence[float], y: Sequence[float], mu: Numbers) -> Self:
+        (first, within_first), (second, within_second) = centred(x), centred(y)
+        difference = math.fsum([*first, *(-part for part in second), -mu])
+        return cls(Sizes(len(x), len(y)), difference, np.sum(within_first**2), np.sum(within_second**2))
+
+    @property
+    def pooled_sd(self) -> Numbers:
+        return np.sqrt(np.divide(self.squares1 + self.squares2, self.sizes.df))
+
+    @property
+    def variances(self) -> tuple[Numbers, Numbers]:
+        n1, n2 = self.sizes
+        assert n2 is not None
+        return np.divide(self.squares1, n1 - 1), np.divide(self.squares2, n2 - 1)
+
+    @property
+    def welch(self) -> tuple[Numbers, Numbers]:
+        """The standard error of the difference, and Satterthwaite's degrees of freedom."""
+        (n1, n2), (first, second) = self.sizes, self.variances
+        assert n2 is not None
+        total = first / n1 + second / n2
+        return np.sqrt(total), 1 / ((first / n1 / total) ** 2 / (n1 - 1) + (second / n2 / total) ** 2 / (n2 - 1))
+
+    @property
+    def variances_matter(self) -> Numbers:
+        """Whether two groups show unequal variances, to a degree that changes the test."""
+        (n1, n2), (first, second) = self.sizes, self.variances
+        assert n2 is not None
+        ratio = self.welch[0] * np.sqrt(self.sizes.effective_n) / self.pooled_sd
+        tail = np.minimum(special.fdtr(n1 - 1, n2 - 1, first / second), special.fdtr(n2 - 1, n1 - 1, second / first))
+        return (np.maximum(ratio, 1 / ratio) > _LARGEST_SE_RATIO) & (2 * tail < _VARIANCE_TEST_LEVEL)
+
+
+def complete_cases(*columns: Sequence[float | None]) -> list[list[float]]:
+    """Columns of one length, without the rows that have a gap."""
+    kept = [None not in row for row in zip(*columns, strict=True)]
+    return [
+        [value for value, keep in zip(column, kept, strict=True) if keep and value is not None] for column in columns
+    ]

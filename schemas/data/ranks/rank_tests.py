@@ -1,0 +1,199 @@
+"""Data of which only the order counts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from schemas.data.listing import Listing, Purpose
+from schemas.data.means.group_codes import code_faults
+from schemas.data.means.moments import complete_cases
+from schemas.data.summary import ParameterSummary, Reading
+from schemas.parameter import Parameter
+from schemas.wire.faults import Fault
+from schemas.wire.fields import Echoed, Many, Numbers, OrNull, Whole, raw_value
+from schemas.wire.forms import Form
+from schemas.wire.record import needs, wire
+
+MAX_RANKED = 10_000
+MAX_COUNTED = 100_000
+_MOST_CATEGORIES = 101
+_DIGITS = 12
+_LATENT_EFFECT = Parameter("latent effect size")
+_ONLY_RAW = "The statistic alone does not give the likelihood. Send the raw values, or the counts of each rating."
+
+
+class Blocks(NamedTuple):
+    """For each distinct value from the lowest up, how many there are of two kinds."""
+
+    first: Numbers
+    second: Numbers
+
+    @classmethod
+    def of(cls, first: Sequence[float], second: Sequence[float]) -> Self:
+        distinct, places = np.unique([*first, *second], return_inverse=True)
+        return cls(*(np.bincount(each, minlength=len(distinct)) for each in np.split(places, [len(first)])))
+
+
+def _values() -> Many:
+    return Many(OrNull(raw_value()), 1, MAX_RANKED)
+
+
+def _from_values(data: "MannWhitneyData") -> Blocks:
+    return Blocks.of(*(complete_cases(each or ())[0] for each in (data.x, data.y)))
+
+
+def _from_counts(data: "MannWhitneyData") -> Blocks:
+    counts = np.array(data.counts, dtype=np.int64)
+    return Blocks(*counts[:, counts.any(axis=0)])
+
+
+def _value_faults(data: "MannWhitneyData") -> list[Fault]:
+    sizes = [int(each.sum()) for each in data.statistic]
+    return [
+        *(
+            Fault((name,), "This group has no value. Give at least one.", not size)
+            for name, size in zip("xy", sizes, strict=True)
+        ),
+        Fault(
+            ("x",),
+            f"A rank test takes {MAX_RANKED:,} values at most. For ratings, give `counts`.",
+            sum(sizes) > MAX_RANKED,
+        ),
+        *code_faults(data.x or (), data.y or ()),
+    ]
+
+
+def _count_faults(data: "MannWhitneyData") -> list[Fault]:
+    first, second = data.counts or ((), ())
+    if len(first) != len(second):
+        return [Fault(("counts",), "Give both rows the same categories, from the lowest up, with 0 for an empty one.")]
+    has_totals = len(first) > 3 and all(sum(row[:-1]) == row[-1] for row in (first, second))
+    return [
+        Fault(("counts",), "Each group needs at least one observation.", not (any(first) and any(second))),
+        Fault(("counts",), f"The counts may total {MAX_COUNTED:,} at most.", sum(first) + sum(second) > MAX_COUNTED),
+        Fault(
+            ("counts",),
+            "The last column adds up the others. Drop it; if it is a category, add a column of zeros.",
+            has_totals,
+        ),
+    ]
+
+
+class MannWhitneyData(ParameterSummary):
+    """Two independent groups, of which only the order counts. The effect is positive where the first lies higher."""
+
+    tag = "mann_whitney"
+    listing = Listing("Mann-Whitney test of two groups' ranks", Purpose.MEANS)
+    parameter: ClassVar = _LATENT_EFFECT
+    forms = (
+        Form("raw", "Raw data", ("x", "y"), ("dropped",), _from_values, _value_faults),
+        Form("counts", "Counts of ordered categories", ("counts",), (), _from_counts, _count_faults),
+    )
+    mistaken_fields: ClassVar = {
+        **dict.fromkeys(("u", "U", "w", "W", "z"), _ONLY_RAW),
+        **dict.fromkeys(("paired", "design"), "This test is for independent groups. For pairs, use `signed_rank`."),
+        "mu": "Subtract the shift from `x` first.",
+    }
+    examples: ClassVar = {
+        "Mann–Whitney": {
+            "data": {"type": "mann_whitney", "x": [12, 31, 18, 44, 27, 95, 23], "y": [9, 14, 11, 25, 8, 16]}
+        },
+        "Ratings": {"data": {"type": "mann_whitney", "counts": [[2, 4, 7, 9, 6], [5, 8, 8, 4, 2]]}},
+    }
+
+    x: Sequence[float | None] | None = wire(_values(), "The first group's values. A null is left out.", None)
+    y: Sequence[float | None] | None = wire(_values(), "The second group's.", None)
+    counts: Sequence[Sequence[int]] | None = wire(
+        Many(Many(Whole(), 2, _MOST_CATEGORIES), 2, 2),
+        "A row for each of the two groups, with its count in each category from the lowest up.",
+        None,
+    )
+    dropped: int | None = wire(Echoed(), "In an answer, how many values were left out as null.", None)
+
+    @cached_property
+    def statistic(self) -> Blocks:
+        found: Blocks = self.form.statistic(self)
+        return found
+
+    def completed(self) -> Self:
+        if self.x is None:
+            return self
+        return self.replace(dropped=[*self.x, *(self.y or ())].count(None), statistic=self.statistic)
+
+    @property
+    def reading(self) -> Reading:
+        first, second = self.statistic
+        return "two_groups, ", first.sum(), " and ", second.sum(), ", with ", len(first), " distinct values"
+
+    @property
+    def running_totals(self) -> Mapping[str, Numbers]:
+        return {"n1": int(self.statistic.first.sum()), "n2": int(self.statistic.second.sum())}
+
+
+class SignedRankData(ParameterSummary):
+    """One sample or pairs, of whose differences only the signs and the order of their sizes count."""
+
+    tag = "signed_rank"
+    listing = Listing("Wilcoxon signed-rank test", Purpose.MEANS, start="observations")
+    parameter: ClassVar = _LATENT_EFFECT
+    fixed_fields = ("mu",)
+    mistaken_fields: ClassVar = {
+        **dict.fromkeys(("v", "V", "w", "W", "z"), _ONLY_RAW),
+        **dict.fromkeys(("paired", "design"), "`x` and `y` are always pairs here. For groups, use `mann_whitney`."),
+    }
+    examples: ClassVar = {
+        "Signed ranks": {
+            "data": {"type": "signed_rank", "x": [7, 9, 6, 8, 10, 7, 12, 8], "y": [5, 6, 6, 9, 6, 4, 7, 7]}
+        }
+    }
+
+    x: Sequence[float | None] = wire(_values(), "The values, or the first of each pair. A null drops its pair.")
+    y: Sequence[float | None] | None = wire(_values(), "The second of each pair, which is subtracted.", None)
+    mu: float = wire(raw_value(), "Subtracted from each value or difference.", 0.0)
+    dropped: int | None = wire(Echoed(), "In an answer, how many values or pairs were left out for a null.", None)
+
+    @cached_property
+    def differences(self) -> list[float]:
+        """Of the numbers as they were written, so that 100000.3 − 100000.1 ties with 0.2, and 0.3 − 0.1 − 0.2 is 0."""
+        columns = complete_cases(self.x) if self.y is None else complete_cases(self.x, self.y)
+        found = []
+        for first, *others in zip(*columns, [self.mu] * len(columns[0]), strict=True):
+            exact = Decimal(repr(first)) - sum(Decimal(repr(each)) for each in others)
+            is_rounding = abs(exact) < 4 * np.spacing(max(abs(first), *map(abs, others)))
+            found.append(0.0 if is_rounding else float(f"{exact:.{_DIGITS - 1}e}"))
+        return found
+
+    @cached_property
+    def statistic(self) -> Blocks:
+        """The sizes of the positive and of the negative differences."""
+        return Blocks.of(*([side * each for each in self.differences if side * each > 0] for side in (1, -1)))
+
+    @needs("x", "y", "mu")
+    def check_pairs(self) -> Iterator[Fault]:
+        if self.y is not None and len(self.y) != len(self.x):
+            detail = "Pairs need as many values in `y` as in `x`, with null for a gap. For groups, use `mann_whitney`."
+            yield Fault(("y",), detail)
+        elif not self.differences:
+            yield Fault(("x",), "Give at least one value, or one pair, without a null.")
+
+    def completed(self) -> Self:
+        return self.replace(dropped=len(self.x) - len(self.differences), differences=self.differences)
+
+    @property
+    def reading(self) -> Reading:
+        design, noun = ("one_sample", "values") if self.y is None else ("paired", "pairs")
+        above, below = (each.sum() for each in self.statistic)
+        null = f" {noun}, against {self.mu:g}: " if self.mu or self.y is None else f" {noun}: "
+        zeros = self.differences.count(0)
+        return f"{design}, ", len(self.differences), null, above, " above, ", below, " below and ", zeros, " equal"
+
+    @property
+    def running_totals(self) -> Mapping[str, Numbers]:
+        return {"n": len(self.differences)}
+
+    @property
+    def layout(self) -> object:
+        return self.y is None

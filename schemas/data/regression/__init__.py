@@ -1,0 +1,1 @@
+"""Regression, ANOVA and mixed models."""

@@ -1,0 +1,1 @@
+"""Results as a paper prints them."""

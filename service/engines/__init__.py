@@ -1,0 +1,1 @@
+"""The mathematics of marginal likelihoods and posteriors. Nothing here imports a schema."""

@@ -1,0 +1,154 @@
+"""A formula's terms as columns, and their cross-products.
+
+A fixed term is kept as the sparse indicators of its cells, times any covariates, with a basis that turns those into
+contrasts. So the rows are visited once, and the work after that does not depend on their number.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from service.engines.frame import Frame, Term
+from service.numerics.arrays import Floats, Indices
+from service.numerics.budget import CALL, spend
+
+MOST_CELLS = 2000
+_ONE: Floats = np.ones((1, 1))
+_MOST_ENTRIES = 25_000_000
+_MOST_COLUMNS_TO_RANK = 60
+_MOST_DENSE_ENTRIES = 2**15
+"""A smaller matrix is kept dense, since every call on a sparse one costs more than all of its zeros."""
+
+
+class TooLargeError(Exception):
+    """The design has more columns, or more entries, than can be held."""
+
+
+class Columns(NamedTuple):
+    """One term's."""
+
+    raw: Indices
+    """Their positions in the design. A random term has a line for each level."""
+    basis: Floats | None
+    """From a fixed term's coefficients to the effects of its cells."""
+    has_covariate: bool
+
+    @property
+    def size(self) -> int:
+        return int(self.raw.size if self.basis is None else self.basis.shape[1])
+
+
+def contrasts(levels: int) -> Floats:
+    """Helmert's orthonormal columns that sum to zero."""
+    order, level = np.arange(1, levels), np.arange(levels)[:, None]
+    return ((level < order) - order * (level == order)) / np.sqrt(order * (order + 1))
+
+
+def _kronecker(left: Floats, right: Floats) -> Floats:
+    return (left[:, None, :, None] * right[:, None]).reshape(len(left) * len(right), left.shape[1] * right.shape[1])
+
+
+def dense(matrix: Any) -> Floats:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+class Design:
+    """Column 0 is the intercept. A term with a factor of one level, as merging leaves, has no columns."""
+
+    def __init__(self, frame: Frame, terms: Sequence[Term]) -> None:
+        self.frame, self.columns = frame, dict[Term, Columns]()
+        self.counts = np.ones(frame.rows) if frame.counts is None else frame.counts
+        self.observations = float(self.counts.sum())
+        self.spreads, self._standardised = dict[str, Floats](), dict[str, Floats]()
+        for name, covariate in frame.covariates.items():
+            self._standardised[name], self.spreads[name] = standardised(covariate, self.counts)
+        if frame.rows * sum(self._entries_in_a_row(term) for term in terms) > _MOST_ENTRIES:
+            raise TooLargeError
+        places, values, width = [np.zeros((frame.rows, 1), dtype=np.intp)], [np.ones((frame.rows, 1))], 1
+        for term in terms:
+            if found := self._lay_out(term, width):
+                self.columns[term] = found[0]
+                places.append(found[1])
+                values.append(found[2])
+                width += found[0].raw.size
+        entries, positions = np.hstack(values), np.hstack(places)
+        spend(5 * CALL + entries.size * (10 + entries.shape[1]))
+        self.matrix = _laid_out(entries, positions, width)
+        self.weighted_transpose = _laid_out(entries * self.counts[:, None], positions, width).T
+        products = self.weighted_transpose @ self.matrix
+        self.products = dense(products) if width**2 <= _MOST_DENSE_ENTRIES else sparse.csr_array(products)
+
+    def shape(self, term: Term) -> list[int]:
+        """The number of levels of each of its factors."""
+        return [len(self.frame.factors[name].levels) for name in term.variables if name in self.frame.factors]
+
+    def _entries_in_a_row(self, term: Term) -> int:
+        if math.prod(self.shape(term)) > MOST_CELLS:
+            raise TooLargeError
+        return math.prod(levels - 1 for levels in self.shape(term)) if term.group else 1
+
+    def _lay_out(self, term: Term, start: int) -> tuple[Columns, Indices, Floats] | None:
+        """With the places and the values of each row's entries."""
+        factors, rows = self.frame.factors, self.frame.rows
+        cells, values = np.zeros(rows, dtype=np.intp), np.ones(rows)
+        for name in term.variables:
+            if name in factors:
+                cells = cells * len(factors[name].levels) + factors[name].codes
+            else:
+                values = values * self._standardised[name]
+        basis: Floats = reduce(_kronecker, map(contrasts, self.shape(term)), _ONE)
+        has_covariate, width = any(name not in factors for name in term.variables), basis.shape[1]
+        if not width:
+            return None
+        if not term.group:
+            return Columns(start + np.arange(len(basis)), basis, has_covariate), start + cells[:, None], values[:, None]
+        levels = np.zeros(rows, dtype=np.intp)
+        for name in term.group:
+            levels = np.unique(levels * len(factors[name].levels) + factors[name].codes, return_inverse=True)[1]
+        raw = start + np.arange((levels.max() + 1) * width).reshape(-1, width)
+        return Columns(raw, None, has_covariate), raw[levels], values[:, None] * basis[cells]
+
+    def centred_products(self, raw: Indices) -> Floats:
+        some = dense(self.products[np.append(0, raw)][:, np.append(0, raw)])
+        return some[1:, 1:] - np.outer(some[0, 1:], some[0, 1:] / self.observations)
+
+    @cached_property
+    def ranks(self) -> dict[Term, int]:
+        """Of each term's centred columns; for a large random term, a lower bound."""
+        found, is_filled = {}, self.products.diagonal() > 0
+        for term, (raw, basis, has_covariate) in self.columns.items():
+            if basis is not None and (has_covariate or is_filled[raw].all()):
+                found[term] = basis.shape[1]
+            elif basis is None and (raw.size > _MOST_COLUMNS_TO_RANK or not term.variables):
+                found[term] = len(raw) - 1
+            else:
+                products = self.centred_products(raw.ravel())
+                values = np.linalg.eigvalsh(products if basis is None else basis.T @ products @ basis)
+                found[term] = int(np.sum(values > 1e-12 * self.observations))
+        return found
+
+
+def _laid_out(entries: Floats, positions: Indices, width: int) -> Any:
+    """The matrix with each row's entries in these columns."""
+    rows, count = entries.shape
+    if rows * width > _MOST_DENSE_ENTRIES:
+        return sparse.csr_array((entries.ravel(), positions.ravel(), np.arange(rows + 1) * count), (rows, width))
+    matrix = np.zeros((rows, width))
+    matrix[np.arange(rows)[:, None], positions] = entries
+    return matrix
+
+
+def standardised(values: Floats, counts: Floats) -> tuple[Floats, Floats]:
+    """Less their mean, over their root mean square; and that root. Each column stands alone."""
+    weights = counts / counts.sum()
+    # Differences from one of the values keep their digits, and squares of their shares cannot overflow.
+    shifted = values - values[counts.argmax()]
+    unit = abs(shifted).max(axis=0)
+    shares = shifted / unit
+    centred = shares - np.einsum("i,i...->...", weights, shares)
+    root = np.sqrt(np.einsum("i,i...->...", weights, centred * centred))
+    return centred / root, root * unit

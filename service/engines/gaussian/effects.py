@@ -1,0 +1,76 @@
+"""Posteriors of linear functions of the coefficients: each is a mixture of t's, one for each weighted point."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from service.engines.gaussian.average import WeightedVariances
+from service.engines.gaussian.fit import Fit
+from service.numerics.arrays import Floats
+from service.numerics.budget import CALL, spend
+
+_VALUES_AT_ONCE = 2**21
+_MOST_STEPS = 60
+
+
+class Estimates(NamedTuple):
+    """With an entry for each function."""
+
+    mean: Floats
+    sd: Floats
+    quantiles: Floats
+    """A line for each probability."""
+    probability_positive: Floats
+
+
+def estimates(
+    fit: Fit, sample: WeightedVariances, functions: Floats, weights: Floats, probabilities: Sequence[float]
+) -> Estimates:
+    """Of weighted sums of the functions. `weights` has a line for each sum."""
+    variances, shares = sample
+    spend(len(shares) * len(weights) * (500 + weights.shape[1] ** 2 / 100))
+    means, scales = np.empty((2, len(weights), len(shares)))
+    step = _VALUES_AT_ONCE // (weights.size + weights.shape[1] ** 2) + 1
+    for some in (slice(start, start + step) for start in range(0, len(shares), step)):
+        found = fit.at(variances[some], functions)
+        means[:, some] = weights @ found.means.T
+        scales[:, some] = np.sqrt(np.einsum("nki,ki->kn", weights @ found.shapes, weights))
+    df, mean = fit.df, means @ shares
+    spread = (means - mean[:, None]) ** 2 @ shares
+    sd = np.sqrt(spread + scales**2 @ shares * df / (df - 2)) if df > 2 else np.full(len(mean), np.nan)
+    width = np.sqrt(spread + scales**2 @ shares)
+    quantiles = [
+        # An upper quantile is the lower one of the mirror image, whose small tail keeps its digits.
+        sign * _lower_quantile(sign * means, scales, shares, df, min(each, 1 - each), width)
+        for each in probabilities
+        for sign in [1 if each <= 0.5 else -1]
+    ]
+    return Estimates(mean, sd, np.array(quantiles), np.minimum(special.stdtr(df, means / scales) @ shares, 1))
+
+
+def _lower_quantile(means: Floats, scales: Floats, shares: Floats, df: float, tail: float, width: Floats) -> Floats:
+    """Newton's method on the t score of the mixture's tail, which is nearly straight, kept within a bracket."""
+    score = special.stdtrit(df, tail)
+    each = means + score * scales
+    low, high = each.min(axis=1), each.max(axis=1)
+    x, rows = np.clip(means @ shares + score * width, low, high), np.arange(len(means))
+    for _ in range(_MOST_STEPS):
+        spend(CALL)
+        t = (x[rows, None] - means[rows]) / scales[rows]
+        reached = special.stdtrit(df, special.stdtr(df, t) @ shares)
+        slope = (
+            np.exp((df + 1) / 2 * (np.log1p(reached**2 / df)[:, None] - np.log1p(t * t / df))) / scales[rows]
+        ) @ shares
+        low[rows], high[rows] = (
+            np.where(reached < score, x[rows], low[rows]),
+            np.where(reached < score, high[rows], x[rows]),
+        )
+        new = x[rows] + (score - reached) / slope
+        is_inside = (new >= low[rows]) & (new <= high[rows])
+        is_done = np.where(is_inside, abs(score - reached) < 3e-3, high[rows] - low[rows] < 1e-6 * width[rows])
+        x[rows] = np.where(is_inside, new, (low[rows] + high[rows]) / 2)
+        if not len(rows := rows[~is_done]):
+            break
+    return x

@@ -1,0 +1,70 @@
+"""Many outcomes of one design. They share every factorisation on the lattice."""
+
+import math
+
+import numpy as np
+
+from service.engines.gaussian.average import lattice_error
+from service.engines.gaussian.design import standardised
+from service.engines.gaussian.equations import JITTER, Equations, Scales
+from service.engines.gaussian.fit import NEARLY_FLAT
+from service.engines.gaussian.integrand import Lattice
+from service.numerics.arrays import Floats
+from service.numerics.budget import CALL, spend
+from service.numerics.log_value import EPSILON, LogValue, log_sum_exp
+
+_MOST_POINTS = 100_000
+_MOST_WORK = 6e7
+_MOST_COLUMNS = 300
+_LEAST_RESIDUAL = 1e-4
+"""As a share of the total sum of squares. An outcome with less is worked out alone, which keeps its digits."""
+_ROUGH = 3e-5
+"""The lattice's tolerance, where there are several g's."""
+_VALUES_AT_ONCE = 2**17
+
+
+def log_bayes_factors(equations: Equations, outcomes: Floats, scales: Scales) -> LogValue:
+    """Against the intercept alone. NaN for an outcome that is better worked out alone."""
+    design, size, count = equations.design, sum(equations.sizes) + 1, outcomes.shape[1]
+    value, error = np.full((2, count), np.nan)
+    if size > _MOST_COLUMNS:
+        return LogValue(value, error)
+    spend(5 * CALL + outcomes.size * (4 + len(equations.sizes)))
+    scores = standardised(outcomes, design.counts)[0] / math.sqrt(design.observations)
+    right, products = equations.from_raw(design.weighted_transpose @ scores), equations.dense()
+    products[np.diag_indices(size)] *= 1 + JITTER
+    estimates = np.linalg.solve(products + np.diag(np.append(np.full(size - 1, 1 / NEARLY_FLAT), 0)), right)
+    residual, df = 1 - (estimates * right).sum(axis=0), design.observations - 1
+    # Rounded up, so that outcomes share a lattice, and yet each one's depends on it alone.
+    signals = 8.0 ** np.ceil(np.log2(1 + (estimates[:-1] ** 2).sum(axis=0) * df / residual) / 3)
+    signals[~(residual > _LEAST_RESIDUAL)] = np.nan
+    tolerance = lattice_error(equations) if len(equations.sizes) == 1 else _ROUGH
+    for signal in np.unique(signals[np.isfinite(signals)]).tolist():
+        lattice = Lattice(equations, scales, signal, tolerance)
+        if math.prod(lattice.shape) <= min(_MOST_POINTS, _MOST_WORK / size**2):
+            (some,) = (signals == signal).nonzero()
+            value[some] = _sum_over(lattice, equations, products, right[:, some])
+    rounding = 4 * (JITTER * size + EPSILON * equations.condition) * (df / residual + signals * design.observations)
+    return LogValue(np.where(rounding < 1e-4, value, np.nan), 4 * len(equations.sizes) * tolerance + rounding)
+
+
+def _sum_over(lattice: Lattice, equations: Equations, products: Floats, right: Floats) -> Floats:
+    every, (size, count), observations = lattice.every_point(), right.shape, equations.design.observations
+    spend(len(every) * (200 + size**2 + size**3 / 100 + count * (2 + size / 4 + size**2 / 200)))
+    totals, step = np.full(count, -np.inf), min(_VALUES_AT_ONCE // size**2 + 1, 1024)
+    for points in (every[start : start + step] for start in range(0, len(every), step)):
+        variances, matrices = lattice.variances_at(points), np.tile(products, (len(points), 1, 1))
+        matrices.reshape(len(points), -1)[:, : -1 : size + 1] += 1 / variances[:, equations.owners]
+        roots = np.linalg.cholesky(matrices)
+        log_roots = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        logs = (
+            lattice.log_prior(points)[0]
+            - log_roots
+            - (np.log(variances) @ equations.sizes - math.log(observations)) / 2
+        )
+        inverses, width = np.linalg.inv(roots).reshape(-1, size), _VALUES_AT_ONCE // (len(points) * size) + 1
+        for some in (slice(start, start + width) for start in range(0, count, width)):
+            solved = (inverses @ right[:, some]).reshape(len(points), size, -1)
+            terms = logs[:, None] - (observations - 1) / 2 * np.log(1 - np.einsum("nik,nik->nk", solved, solved))
+            totals[some] = np.logaddexp(totals[some], log_sum_exp(terms))
+    return totals

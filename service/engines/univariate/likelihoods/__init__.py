@@ -1,0 +1,1 @@
+"""Likelihoods of one parameter, with any nuisance parameters integrated out."""

@@ -1,0 +1,158 @@
+"""Two binomial counts as a function of the difference of their rates."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from service.engines.univariate.fitted import Fit
+from service.engines.univariate.likelihood import Likelihood
+from service.engines.univariate.marginal import filled_in, log_marginal_by_quadrature
+from service.engines.univariate.tabulated import Tabulated
+from service.numerics.arrays import Flags, Floats, Indices, Rows, count_rows
+from service.numerics.budget import CALL, spend
+from service.numerics.concave import find_peak
+from service.numerics.gauss import GaussRule
+from service.numerics.log_value import LogValue
+from service.numerics.points import Landmark, Points
+from service.numerics.quadrature import integrate
+from service.numerics.special import deviance, log_factorial_remainder
+from service.numerics.trapezoid import even_nodes, log_trapezoid
+from service.priors.distribution import Density
+
+_DEPTH = 32.0
+"""The inner integrand is followed until its log has fallen by this much."""
+_EVEN_NODES, _GAUSS_NODES = 36, 56
+"""A row that neither rule resolves goes to the integrator."""
+_ROWS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class _Product(Rows):
+    """∏ (1 + slope·t)^count. Each outcome's chance is linear in the place of the rates, so the log is concave."""
+
+    counts: tuple[Floats, ...]
+    slopes: tuple[Floats, ...]
+
+    def log_at(self, offset: Floats) -> Floats:
+        total = np.zeros_like(offset)
+        for count, slope in zip(self.counts, self.slopes, strict=True):
+            term = slope * offset
+            np.log1p(np.maximum(term, -1 + 2e-16, out=term), out=term)
+            term *= count
+            total += term
+        return total
+
+    def log_area(self, lower: Floats, upper: Floats, width: Floats, condition: Floats) -> Floats:
+        def end(limit: Floats) -> Floats:
+            # Beyond a probe, a concave log falls at least as fast as it did on the way there.
+            probe = np.clip(limit, -8.5 * width, 8.5 * width)
+            return np.clip(probe * np.maximum(_DEPTH / np.maximum(-self.log_at(probe), 1e-9), 1), lower, upper)
+
+        first, last, area = end(lower), end(upper), np.full(len(width), np.nan)
+        # Where the rates keep well clear of 0 and 1, the integrand is a whole bump.
+        if len(rows := ((first > lower / 1.5) & (last < upper / 1.5)).nonzero()[0]):
+            spend(CALL + 3 * _EVEN_NODES * len(rows))
+            offsets, step = even_nodes(first[rows], last[rows], _EVEN_NODES)
+            found, is_resolved = log_trapezoid(self.take(rows[:, None]).log_at(offsets), step)
+            area[rows] = np.where(is_resolved, found, np.nan)
+        if len(rows := np.isnan(area).nonzero()[0]):
+            spend(CALL + 4 * _GAUSS_NODES * len(rows))
+            rule = GaussRule.over(first[rows], last[rows], np.zeros(len(rows)), 4 * width[rows], _GAUSS_NODES)
+            offsets, stretch = rule.offsets()
+            found, is_resolved = rule.log_integral(self.take(rows[:, None]).log_at(offsets), stretch)
+            area[rows] = np.where(is_resolved, found, np.nan)
+        if len(hard := np.isnan(area).nonzero()[0]):
+
+            def log_integrand(points: Points, rows: Indices) -> Floats:
+                return self.take(hard[rows]).log_at(points.value) + points.log_unit
+
+            marks = [Landmark(0.0, width[hard])]
+            area[hard] = integrate(log_integrand, marks, lower[hard], upper[hard], len(hard), condition).total.value
+        return area
+
+
+@dataclass(frozen=True)
+class RiskDifference(Likelihood):
+    """Given Δ, the lower rate is (1 − |Δ|)·u, with u uniform from 0 to 1."""
+
+    treatment_successes: Floats
+    treatment_failures: Floats
+    control_successes: Floats
+    control_failures: Floats
+
+    def log_likelihood(self, points: Points) -> Floats:
+        log_room = np.where(points.value < 0, points.log_distance(-1.0), points.log_distance(1.0))
+        columns = np.broadcast_arrays(points.value, log_room, *self.values())
+        shape = columns[0].shape
+        table = np.array(columns).reshape(len(columns), -1)
+        blocks = [_log_mean(*table[:, at : at + _ROWS_AT_ONCE]) for at in range(0, table.shape[1], _ROWS_AT_ONCE)]
+        return np.minimum(np.concatenate([np.empty(0), *blocks]), 0).reshape(shape)
+
+    def landmarks(self) -> list[Landmark]:
+        peak, variance = 0.0, 0.0
+        for sign, (successes, failures) in ((1, self.values()[:2]), (-1, self.values()[2:])):
+            trials = successes + failures
+            peak = peak + sign * np.where(trials > 0, successes / np.maximum(trials, 1), 0.5)
+            variance = variance + (successes + 1) * (failures + 1) / (trials + 3) / (trials + 2) ** 2
+        # The room left for the rates, 1 − |Δ|, has a corner at 0.
+        return [Landmark(peak, np.sqrt(variance)), Landmark(0.0, np.sqrt(variance))]
+
+    @property
+    def has_one_peak(self) -> bool:
+        return False
+
+    @cached_property
+    def _fit(self) -> Fit:
+        """It may have a peak on either side of its corner, but only one on each."""
+        return Fit(self, (-1.0, 0.0, 1.0))
+
+    def closed_form(self, prior: Density) -> LogValue:
+        found = self._fit.log_marginal(prior)
+        if count_rows(prior) and not count_rows(self):  # many priors share one table
+            return filled_in(found, lambda rows: log_marginal_by_quadrature(self.tabulated, prior.take(rows)))
+        return found
+
+    @cached_property
+    def tabulated(self) -> Likelihood:
+        return Tabulated([self], reach=1.0, corners=(0.0,))
+
+    def log_ceiling(self) -> Floats:
+        return 0.0
+
+    @property
+    def condition(self) -> Floats:
+        # Through `rounding_error`, the constant allows 4e-11 for the error of the inner integral.
+        return 4e4 + 4 * np.sqrt(sum(self.values()))
+
+    def rules_out(self, value: Floats) -> Flags:
+        return ((value == 1) & (self.treatment_failures + self.control_successes > 0)) | (
+            (value == -1) & (self.treatment_successes + self.control_failures > 0)
+        )
+
+
+def _log_mean(difference: Floats, log_room: Floats, *given: Floats) -> Floats:
+    """For columns. The counts are put in order: the higher group's successes and failures, and then the lower's."""
+    counts = np.where(difference >= 0, given, np.roll(given, 2, axis=0))
+    gap, room, total = np.minimum(abs(difference), 1), np.exp(log_room), counts.sum(axis=0)
+    # One more of each outcome that can become impossible keeps the centre away from the ends.
+    padded = counts + np.array([0, 1, 1, 0])[:, None]
+
+    def slopes_at(u: Floats) -> Floats:
+        return np.array([room / (gap + room * u), -1 / (1 - u), 1 / u, -room / (gap + room * (1 - u))])
+
+    def derivatives(u: Floats) -> tuple[Floats, Floats]:
+        slopes = slopes_at(u)
+        return (padded * slopes).sum(axis=0), (padded * slopes**2).sum(axis=0)
+
+    least = 0.5 / (total + 2)
+    u, _, curvature = find_peak(derivatives, (padded[0] + padded[2]) / (total + 2), lambda: (least, 1 - least))
+    trials = np.repeat([counts[0] + counts[1], counts[2] + counts[3]], 2, axis=0)
+    chances = np.array([gap + room * u, 1 - u, u, gap + room * (1 - u)])
+    log_ratios = np.log(trials * chances / counts)
+    log_ratios[1:3] += log_room
+    chances[1:3] *= room
+    falls = deviance(counts, trials * chances - counts, log_ratios) + log_factorial_remainder(counts)
+    height = log_factorial_remainder(trials[::2]).sum(axis=0) - falls.sum(axis=0)
+    product = _Product(tuple(counts), tuple(slopes_at(u)))
+    return height + product.log_area(-u, 1 - u, curvature**-0.5, np.sqrt(total.max()))

@@ -1,0 +1,1 @@
+"""From a table and a formula to data: roles, levels, missing values and wide tables."""

@@ -1,0 +1,191 @@
+"""The columns that a formula names, from JSON or a file, and stacked if the table is wide."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from schemas.analyses.batch import MAX_CELLS
+from schemas.data.regression.linear_model import MAX_TABLE_COLUMNS, FileTable, LinearModelData, Wide
+from schemas.data.summary import MAX_OBSERVATIONS
+from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
+from service.frames.column import LARGEST, Column
+from service.frames.formula import Formula
+from service.numerics.arrays import Floats, Indices
+from service.tables.numbers import Notation
+from service.tables.objects import table_of_columns
+from service.tables.options import Limits, Reading
+from service.tables.table import Block
+
+TABLE: Path = ("data", "table")
+_WIDE: Path = ("data", "wide")
+_READING = Reading(Limits(MAX_TABLE_COLUMNS, cells=MAX_CELLS))
+
+
+class Stacked(NamedTuple):
+    """The outcome of a wide table."""
+
+    columns: Sequence[Column]
+
+    def amounts(self, role: str) -> Floats:
+        return np.concatenate([column.amounts(role) for column in self.columns])
+
+
+class Source:
+    def __init__(
+        self, data: LinearModelData, formula: Formula, by: Sequence[str] = (), outcomes: Sequence[str] = ()
+    ) -> None:
+        """`by` and `outcomes` are further columns to read, for a batch."""
+        assert data.table is not None
+        self._table, self._wide = data.table, data.wide
+        self._counts = Counter(names_in(data.table))
+        used = [*([formula.outcome] if formula.outcome else []), *formula.variables]
+        made = [] if data.wide is None else self._made_by(data.wide)
+        faults = list(self._wide_faults(data.wide, formula, by)) if data.wide else []
+        for name in used:
+            if name not in made:
+                faults += self.name_faults(name, ("data", "formula"), made)
+        for field, names in (("factors", data.factors), ("covariates", data.covariates), ("by", by)):
+            for index, name in enumerate(names):
+                if name not in made:
+                    faults += self.name_faults(name, ("data", field, index), made)
+        if faults:
+            raise InvalidRequestError(*faults)
+        self._block = self._read([name for name in (*used, *by) if name not in made] + [*self._stacked, *outcomes])
+        self._positions = {name: position for position, name in enumerate(self._block.names)}
+        self.rows = len(self._block) * max(len(self._stacked), 1)
+        _check_rows(self.rows)
+        if data.wide and data.wide.subject and data.wide.subject not in made:
+            self._check_subjects(self._plain(data.wide.subject))
+
+    @property
+    def _stacked(self) -> Mapping[str, Any]:
+        return self._wide.columns if self._wide else {}
+
+    def name_faults(self, name: str, path: Path, made: Sequence[str] = ()) -> Iterator[Fault]:
+        if name not in self._counts:
+            yield Fault(path, no_column(name, [*made, *self._counts]))
+        elif self._counts[name] > 1:
+            yield Fault(path, f"The table has {self._counts[name]} columns named {quoted(name)}. Rename all but one.")
+
+    def outcome(self, name: str) -> Column | Stacked:
+        return Stacked([self._plain(each) for each in self._stacked]) if self._wide else self._plain(name)
+
+    def outcomes(self, names: Sequence[str]) -> tuple[Floats, dict[int, str]]:
+        """A line for each, and what is wrong with those that cannot be used."""
+        values, wrong = self._block.readable_matrix([self._positions[name] for name in names])
+        problems = {}
+        for at in {*wrong, *np.flatnonzero((np.abs(values) > LARGEST).any(axis=1)).tolist()}:
+            try:
+                self._plain(names[at]).amounts("An outcome")
+            except InvalidRequestError as error:
+                problems[at] = error.faults[0].detail
+        for at, name in enumerate(names):
+            for fault in self.name_faults(name, ()):
+                problems[at] = fault.detail
+        return values, problems
+
+    def predictor(self, name: str) -> tuple[Column, Indices]:
+        """A column, and which of its cells each observation has."""
+        wide, rows = self._wide, len(self._block)
+        if wide and name in wide.conditions:
+            stacked = list(wide.columns)
+            # Twice over, since each level is repeated in the stacked table, and that bears on its role.
+            block = _block_of({name: [levels[name] for levels in wide.columns.values()] * min(rows, 2)})
+            block = replace(block, notation=Notation.stated("point"))  # a level that is a number may be in quotes
+            column = Column(name, block, 0, lambda row: (*_WIDE, "columns", stacked[row], name))
+            return column, np.repeat(np.arange(len(stacked)), rows)
+        if name in self._positions:
+            column = self._plain(name)
+        else:
+            column = Column(name, _block_of({name: range(1, rows + 1)}), 0, lambda _: (*_WIDE, "subject"))
+        return column, np.tile(np.arange(rows), max(len(self._stacked), 1))
+
+    def _plain(self, name: str) -> Column:
+        return Column(name, self._block, self._positions[name], lambda row: self._path_to(name, row))
+
+    def _path_to(self, name: str, row: int) -> Path:
+        if isinstance(self._table, FileTable):
+            return TABLE
+        return (*TABLE, name, row) if isinstance(self._table, Mapping) else (*TABLE, row, name)
+
+    def _read(self, names: Sequence[str]) -> Block:
+        table = self._table
+        try:
+            if isinstance(table, FileTable):
+                block: Block = table.block
+                block.refuse_problems()
+                return block
+            if isinstance(table, Mapping):
+                _check_rows(max(len(table[name]) for name in names))
+                columns = {name: table[name] for name in names}
+            else:
+                _check_rows(len(table))
+                columns = {name: [row.get(name) for row in table] for name in names}
+            for name, cells in columns.items():
+                if not {list, dict}.isdisjoint(map(type, cells)):
+                    row = next(row for row, cell in enumerate(cells) if isinstance(cell, list | dict))
+                    raise InvalidRequestError(Fault(self._path_to(name, row), "Give one number or text, or null."))
+            return _block_of(columns)
+        except InvalidRequestError as error:
+            faults = (
+                each if each.path[0] == "data" else each._replace(path=TABLE + each.path[1:]) for each in error.faults
+            )
+            raise InvalidRequestError(*faults) from None
+
+    def _made_by(self, wide: Wide) -> list[str]:
+        numbered = [wide.subject] if wide.subject and wide.subject not in self._counts else []
+        return [wide.outcome, *wide.conditions, *numbered]
+
+    def _wide_faults(self, wide: Wide, formula: Formula, by: Sequence[str]) -> Iterator[Fault]:
+        for name in wide.columns:
+            yield from self.name_faults(name, (*_WIDE, "columns", name))
+            if name in formula.variables and name not in wide.conditions:
+                detail = f"{quoted(name)} is both stacked and a predictor. Take it out of `wide`, or of the formula."
+                yield Fault((*_WIDE, "columns", name), detail)
+        for name in (wide.outcome, *wide.conditions):
+            if name in self._counts and name not in wide.columns:
+                yield Fault(_WIDE, f"The table has a column {quoted(name)} already. Choose another name in `wide`.")
+        if formula.outcome != wide.outcome:
+            yield Fault((*_WIDE, "outcome"), f"The formula's outcome must be the stacked one, {quoted(wide.outcome)}.")
+        if wide.subject and wide.subject not in (*formula.variables, *by):
+            detail = (
+                f"The formula lacks {quoted(wide.subject)}, so a subject's values would count as independent. "
+                f"Add (1 | {wide.subject}) to it. If they are independent, leave `subject` out."
+            )
+            yield Fault((*_WIDE, "subject"), detail)
+
+    def _check_subjects(self, column: Column) -> None:
+        names, codes = column.levels(is_stated=True, is_group=True)
+        is_repeat = codes >= 0
+        is_repeat[np.unique(codes, return_index=True)[1]] = False
+        if is_repeat.any():
+            row = int(is_repeat.argmax())
+            raise column.refusal(
+                row,
+                f"{quoted(names[codes[row]])} has an earlier row too. If these are two subjects, give `wide.subject` "
+                "and the formula a name that is no column, which numbers the rows. If one, leave `wide.subject` out.",
+            )
+
+
+def no_column(name: str, names: Sequence[str]) -> str:
+    return f"The table has no column {quoted(name)}. {suggestion(name, names)}"
+
+
+def names_in(table: Any) -> Sequence[str]:
+    if isinstance(table, FileTable):
+        return list(table.block.names)
+    return list(table if isinstance(table, Mapping) else dict.fromkeys(chain.from_iterable(table)))
+
+
+def _block_of(columns: Mapping[str, Sequence[Any]]) -> Block:
+    return table_of_columns(columns, _READING).whole()
+
+
+def _check_rows(rows: int) -> None:
+    if rows > MAX_OBSERVATIONS:
+        detail = f"A model takes {MAX_OBSERVATIONS:,} observations at most, not {rows:,}. Average repeated trials."
+        raise InvalidRequestError(Fault(TABLE, detail))

@@ -1,0 +1,1 @@
+"""Counts, proportions and rates."""

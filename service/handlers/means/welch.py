@@ -1,0 +1,211 @@
+"""Two groups with unequal variances: the normal model of Maier, Bartoš and Wagenmakers's RoBTT.
+
+Given the first group's share ρ of the precision, this is a t test with a known ratio of variances. So the likelihood
+of δ is an average of noncentral t densities over ρ, which is measured by u: its log odds less the sample's own.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from schemas.data.means.moments import Moments
+from service.engines.univariate.fitted import Fit
+from service.engines.univariate.likelihood import Likelihood
+from service.engines.univariate.likelihoods.log_odds import reach_of
+from service.engines.univariate.likelihoods.t_statistic import TStatistic
+from service.engines.univariate.marginal import filled_in, log_marginal_by_quadrature, log_marginal_of_part
+from service.engines.univariate.tabulated import Tabulated
+from service.numerics.arrays import Flags, Floats, Indices, count_rows, flattened, floats
+from service.numerics.budget import CALL, spend
+from service.numerics.log_value import LogValue, rounding_error
+from service.numerics.points import Landmark, Points
+from service.numerics.quadrature import integrate
+from service.numerics.trapezoid import even_nodes, log_trapezoid
+from service.priors.distribution import Density
+
+# Within the limits on standard deviations, the sample's log odds are nearer 0 than this, and beyond is no mass.
+_FARTHEST = 1500.0
+_SIZES = (40, 56, 80, 128, 256)
+"""The nodes of the rules that are tried in turn, from the first that could do for the weights alone."""
+_NODES_AT_ONCE = 2**14
+_SMOOTH = 0.22
+"""Empirical: past this, a row's fit costs more than a t test at each share."""
+_DEPTH = 34
+"""The integrand is followed until its log has fallen by at least this much, and more where it is narrow."""
+
+
+@dataclass(frozen=True)
+class Welch(Likelihood):
+    """The likelihood of δ, up to a constant."""
+
+    n1: Floats
+    n2: Floats
+    log_odds: Floats
+    """log(s2² / s1²)."""
+    t: Floats
+    """Welch's."""
+
+    @classmethod
+    def of(cls, moments: Moments) -> "Welch":
+        """The model is symmetric in its groups. With the smaller one first, no large terms cancel."""
+        (n1, n2), (first, second) = moments.sizes, moments.variances
+        assert n2 is not None
+        log_odds = np.where(n1 <= n2, 1, -1) * (np.log(second) - np.log(first))
+        fields = np.minimum(n1, n2), np.maximum(n1, n2), log_odds, moments.difference / moments.welch[0]
+        return cls(*(floats(field)[()] for field in fields))
+
+    def _effective_n(self, log_odds: Floats) -> Floats:
+        """The N for which δ·√N is the noncentrality."""
+        n1, n2, share, rest = self.n1, self.n2, special.expit(log_odds), special.expit(-log_odds)
+        return (n1 * rest + n2 * share) / (n1 + n2) / (rest / n1 + share / n2)
+
+    def _given_share(self, u: Floats) -> tuple[TStatistic, Floats, Floats]:
+        """The t test at each u, the log of its weight, and the part of that which is concave."""
+        n1, n2 = self.n1, self.n2
+        df, log_odds = n1 + n2 - 2, self.log_odds + u
+        # How the sum of squares and the variance of the difference grow, each relative to the sample's own.
+        log_squares = _log_blend((n1 - 1) / (n2 - 1), u)
+        log_variance = log_squares + _log_blend(n2 / n1 * np.exp(-np.clip(self.log_odds, -600, 600)), -u)
+        concave = ((n1 - 1) * u - df * log_squares) / 2 - abs(log_odds) - 2 * np.log1p(np.exp(-abs(log_odds)))
+        test = TStatistic(self.t * np.exp(np.minimum(-log_variance / 2, 50)), df, self._effective_n(log_odds))
+        return test, concave - log_variance / 2, concave
+
+    @property
+    def _width(self) -> Floats:
+        """That of the weights, in u."""
+        return np.sqrt(2 / (self.n1 - 1) + 2 / (self.n2 - 1))
+
+    def _reach(self, width: Floats, depth: Floats) -> Floats:
+        """The u's to either side at which the weights have fallen by `depth`, from a probe and their concavity."""
+        probes = np.sqrt(2 * depth) * width * np.array([[-1.0], [0.0], [1.0]])
+        concave = self._given_share(probes)[2]
+        falls = np.maximum(concave[1] - concave[::2], 1e-9)
+        farthest = reach_of(width**-2, depth)
+        return np.clip(probes[::2] * np.maximum(depth / falls, 1), -farthest, farthest)
+
+    def _average(self, log_density: Callable[[TStatistic, Indices], LogValue], depths: Floats, lines: int) -> LogValue:
+        """Over u, by the trapezoid rule. NaN where that falls short.
+
+        `log_density` also gets the rows, as a column, and gives so many `lines` along a first axis.
+        `depths` is how far below its peak it may lie, in each row.
+        """
+        width = self._width + np.zeros(len(depths))
+        lower, upper = self._reach(width, _DEPTH - 2 * np.log(np.minimum(width, 1)) + np.minimum(depths, 1e4))
+        needed = (upper - lower) * (1.8 / width + 1.2)
+        # `depths` is cautious, so what the largest rule can cover may still do.
+        lower, upper, needed = np.array([lower, upper, needed]) * np.minimum((_SIZES[-1] - 1) / needed, 1)
+        value, error = np.full((2, lines, len(depths)), np.nan)
+        for size in _SIZES:
+            (waiting,) = (np.isnan(value).any(axis=0) & (needed < size) & (size < 4 * needed)).nonzero()
+            block = _NODES_AT_ONCE // (size * lines) + 1
+            for rows in (waiting[start : start + block] for start in range(0, len(waiting), block)):
+                spend(CALL + (5 + 5 * lines) * size * len(rows))
+                u, step = even_nodes(lower[rows], upper[rows], size)
+                test, log_weights, concave = self.take(rows[:, None])._given_share(u)
+                logs, errors = log_density(test, rows[:, None])
+                total, is_good = log_trapezoid((logs + log_weights).reshape(lines, -1, size), step)
+                # No density of t exceeds 1, and past a steep end the weights only fall.
+                falls = (concave[:, [1, -2]] - concave[:, [0, -1]]) / step[:, None]
+                is_good &= (falls > 1).all(axis=1) & (log_weights[:, [0, -1]].max(axis=1) < total - 28)
+                value[:, rows] = np.where(is_good, total, value[:, rows])
+                error[:, rows] = np.max(np.atleast_1d(errors), axis=-1)
+        return LogValue(value, error + rounding_error(value, self.condition))
+
+    @cached_property
+    def _is_smooth(self) -> Flags:
+        """Whether the shares differ so little in their t tests that a short polynomial follows the log likelihood."""
+        return self._width * (self._width + (self.n2 - self.n1) / (self.n1 + self.n2)) < _SMOOTH
+
+    @cached_property
+    def _fit(self) -> Fit:
+        return Fit(self.take(self._is_smooth))
+
+    def closed_form(self, prior: Density) -> LogValue:
+        if TStatistic(*np.ones(3)).closed_form(prior):
+            return self._by_shares(prior)
+        value, error = np.full((2, max(count_rows(self, prior), 1)), np.nan)
+        if (is_fitted := np.broadcast_to(self._is_smooth, len(value))).any():
+            value[is_fitted], error[is_fitted] = self._fit.log_marginal(prior.take(is_fitted))
+        found = LogValue(value, error)
+        if count_rows(prior) and not count_rows(self):  # many priors share one table
+            return filled_in(found, lambda rows: log_marginal_by_quadrature(self.tabulated, prior.take(rows)))
+        return filled_in(found, lambda rows: self.take(rows)._by_shares(prior.take(rows)))
+
+    def _by_shares(self, prior: Density) -> LogValue:
+        """The two integrals change places, so that each share gets the t test's own quick ways."""
+
+        def log_marginals(test: TStatistic, rows: Indices) -> LogValue:
+            shape = test.t.shape
+            found = log_marginal_of_part(
+                flattened(test, shape), flattened(prior.take(rows), shape) if varies else prior
+            )
+            return LogValue(found.value.reshape(shape), found.error.reshape(shape))
+
+        varies = count_rows(prior)
+        df = self.n1 + self.n2 - 2 + np.zeros(max(count_rows(self, prior), 1))
+        value, error = self._average(log_marginals, (df + 1) / 2 * np.log1p(self.t**2 / df), 1)
+        return LogValue(value[0], error[0])
+
+    def log_likelihood(self, points: Points) -> Floats:
+        shape = np.broadcast_shapes(np.shape(points.value), np.shape(self.t))
+        # The δ's on a line of a column of data sets share their u's.
+        lines = max(shape[-1], 1) if np.shape(self.t)[-1:] == (1,) else 1
+        each = flattened(self, (*shape[:-1], 1) if lines > 1 else shape)
+        delta = np.broadcast_to(points.value, shape).reshape(-1, lines).T
+        is_null = not np.ndim(points.value) and points.value == 0
+
+        def log_density(test: TStatistic, rows: Indices) -> LogValue:
+            return LogValue(test.log_likelihood(Points.at(np.float64(0) if is_null else delta[:, rows])), 0.0)
+
+        peak, width = each.landmarks()[0]
+        value = each._average(log_density, (((delta - peak) / width) ** 2).max(axis=0) / 2, lines).value
+        if len((hard := np.isnan(value).nonzero())[0]):
+            value[hard] = each.take(hard[1])._by_integrator(delta[hard])
+        return value.T.reshape(shape)
+
+    def _by_integrator(self, delta: Floats) -> Floats:
+        def log_integrand(at: Points, rows: Indices) -> Floats:
+            test, log_weights, _ = self.take(rows)._given_share(at.value)
+            return test.log_likelihood(Points.at(delta[rows])) + log_weights + at.log_unit
+
+        marks = [Landmark(0.0, self._width)]
+        condition = self._rounding_condition
+        return integrate(log_integrand, marks, -_FARTHEST, _FARTHEST, len(delta), condition).total.value
+
+    def landmarks(self) -> list[Landmark]:
+        root_n = np.sqrt(self._effective_n(self.log_odds))
+        spread = 1 + self.t**2 / (2 * (np.minimum(self.n1, self.n2) - 1))
+        return [Landmark(self.t / root_n, np.sqrt(spread) / root_n)]
+
+    @property
+    def has_one_peak(self) -> bool:
+        """Its log need not be concave, so a product of several could have two."""
+        return False
+
+    @property
+    def is_costly(self) -> bool:
+        return True
+
+    @cached_property
+    def tabulated(self) -> Likelihood:
+        return Tabulated([self])
+
+    @property
+    def _rounding_condition(self) -> Floats:
+        return 64 + abs(self.log_odds) * (1 + abs(self.t)) + 4 * np.sqrt(self.n1 + self.n2)
+
+    @property
+    def condition(self) -> Floats:
+        # Through `rounding_error`, the constant allows 4e-11 for the error of the inner integral.
+        return 5e4 + self._rounding_condition
+
+
+def _log_blend(odds: Floats, u: Floats) -> Floats:
+    """log(p·e^u + 1 − p), where p has these odds, with all its digits near u = 0."""
+    is_likely = odds > 1
+    toward = np.where(is_likely, -u, u)
+    near = np.minimum(toward, 600)
+    return is_likely * u + np.log1p(np.minimum(odds, 1) / (1 + odds) * np.expm1(near)) + (toward - near)

@@ -1,0 +1,28 @@
+import numpy as np
+
+from schemas.data.regression.regression import RegressionData
+from service.engines.gaussian.one_g import EffectsFit
+from service.handlers.regression.linear import REGRESSION_SCALES, OneBlockModel
+from service.numerics.arrays import Floats, floats
+from service.numerics.log_value import LogValue, rounded
+
+
+class RegressionModel(OneBlockModel):
+    data_type = RegressionData
+    data: RegressionData
+    named_scales = REGRESSION_SCALES
+
+    def log_bayes_factor(self) -> LogValue:
+        data, nested = self.data, self.data.nested
+        n, stretch = floats(data.n), data.n * self.scale**2
+
+        def log_factor(predictors: Floats, r_squared: Floats) -> LogValue:
+            odds = r_squared / (1 - r_squared)
+            return EffectsFit(floats(predictors), n - 1, odds, stretch, nested is not None).log_bayes_factor()
+
+        full = log_factor(data.predictors, data.r_squared)
+        if nested is None:
+            return full
+        gain = rounded((n - 1) / 2 * np.log1p((data.r_squared - nested.r_squared) / (1 - data.r_squared)))
+        null = log_factor(np.maximum(nested.predictors, 1), nested.r_squared)
+        return full.minus(LogValue(np.where(nested.predictors > 0, null.value, 0.0), null.error)).plus(gain)

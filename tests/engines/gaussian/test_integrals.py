@@ -1,0 +1,129 @@
+"""The rules that models and prior scales share, against routes that share nothing with them."""
+
+from functools import reduce
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import special
+
+from service.engines.frame import Factor, Frame, Term
+from service.engines.gaussian import average, balanced
+from service.engines.gaussian.balanced import Line, Stratum
+from service.engines.gaussian.equations import Scales
+from service.engines.gaussian.integrand import Integrand
+from service.engines.gaussian.models import Models
+from service.engines.gaussian.one_g import EffectsFit
+
+pytestmark = pytest.mark.usefixtures("log_scale")
+
+SCALES = 0.5 * np.exp(0.25 * np.arange(-14, 8))
+
+
+def agree(first, second):
+    return np.all(abs(first.value - second.value) <= first.error + second.error)
+
+
+@pytest.mark.parametrize("shape", [0.5, 1, 3, 10, 40, 300, 1e4, 1e7])
+def test_a_step_keeps_its_bound(shape):
+    fall = special.loggamma(shape + 2j * np.pi / balanced._step(shape, 1)).real - special.gammaln(shape)
+    assert 2 * np.exp(fall) < 4e-12
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_table_of_one_term_is_a_one_way_anova_at_every_scale(seed):
+    rng = np.random.default_rng(seed)
+    effects, size = int(10 ** rng.uniform(0, 2.7)), int(10 ** rng.uniform(0.4, 6))
+    df, f = (effects + 1) * (size - 1), 10 ** rng.uniform(-2, 1 + seed / 2)
+    table = Stratum(Line(df, df), [Line(effects, f * effects, size * SCALES**2, 1)])
+    expected = EffectsFit(*np.float64([effects, effects + df, f * effects / df]), size * SCALES**2).log_bayes_factor()
+    assert agree(balanced.log_bayes_factors(table, [], np.array([1])), expected)
+
+
+@pytest.mark.parametrize(("subjects", "ratio", "random_scale"), [(4, 1, 1), (30, 0.05, 3), (12, 400, 0.02)])
+def test_a_term_within_a_stratum_equals_a_sum_over_both_gs(subjects, ratio, random_scale):
+    df, stretch = subjects - 1, 2 * random_scale**2
+    residual, error, term = Line(df, df), Line(df, ratio * df, stretch), Line(1, 9 * ratio, subjects / 2, 1)
+    u = np.arange(-8, 60, 0.1)
+    log_prior, gain = -(u + np.exp(-u)) / 2 + np.log(0.1 / np.sqrt(2 * np.pi)), 1 + stretch * np.exp(u)
+
+    def log_likelihood(own, terms):
+        """With σ² integrated out on paper."""
+        squares = df + error.squares / own + term.squares / terms
+        return -(df * np.log(own) + np.log(terms) + (2 * df + 1) * np.log(squares)) / 2
+
+    both = log_likelihood(gain[:, None], np.add.outer(gain, term.stretch * np.exp(u))) + np.add.outer(
+        log_prior, log_prior
+    )
+    expected = special.logsumexp(both) - special.logsumexp(log_likelihood(gain, gain) + log_prior)
+    found = balanced.log_bayes_factors(Stratum(residual, []), [Stratum(error, [term])], np.array([1]))
+    assert abs(found.value - expected) <= found.error < 1e-9
+
+
+def test_models_and_scales_with_peaks_far_apart_get_the_answers_that_they_get_alone():
+    n, scales = 20_000, np.array([1e-3, 0.1, 1, 30])
+
+    def table(scale, models):
+        terms = [Line(1, n * 3.0**bit, n, 1 << bit) for bit in range(4)]
+        stratum = Stratum(Line(n, 5.0 * n, 2 * scale**2), terms[3:])
+        return balanced.log_bayes_factors(Stratum(Line(n, n), terms[:3]), [stratum], np.array(models))
+
+    together = table(scales, range(16))
+    for model, at in [(1, 0), (6, 3), (9, 1), (15, 2), (12, 0)]:
+        assert agree(table(scales[at], [model]), type(together)(*(each[model, at] for each in together)))
+
+
+def unbalanced(rng, fixed, random, effect=0.6, rows=150):
+    codes = {name: rng.permutation(rows) % levels for name, levels in {"a": 2, "b": 3, "id": 25, "item": 20}.items()}
+    frame = Frame(rows, {name: Factor(own, [*map(str, range(own.max() + 1))]) for name, own in codes.items()})
+    y = effect * codes["a"] + rng.normal(size=25)[codes["id"]] / 2 + rng.normal(size=rows)
+    return Models(frame, fixed, random, y).fit(2 ** len(fixed) - 1)
+
+
+A, B, SUBJECTS, ITEMS = Term(("a",)), Term(("b",)), Term((), ("id",)), Term((), ("item",))
+
+
+@pytest.mark.parametrize(("fixed", "random"), [([A, B, Term(("a", "b"))], []), ([A, B], [SUBJECTS, ITEMS])])
+def test_a_sweep_and_single_points_equal_the_covariance_of_the_outcome(rng, fixed, random):
+    fit = unbalanced(rng, fixed, random)
+    design, y = fit.equations.design, fit._outcome.values
+    variances = [10 ** rng.uniform(-3, 3, 2 + axis % 2) for axis in range(len(fit.equations.sizes))]
+    points = np.stack(np.meshgrid(*variances, indexing="ij"), axis=-1).reshape(-1, len(variances))
+    kernels = []
+    for each in fit.equations.components:
+        x = design.matrix[:, each.raw.ravel()] @ (np.eye(each.size) if each.basis is None else each.basis)
+        kernels.append((x - x.mean(axis=0)) @ (x - x.mean(axis=0)).T)
+    covariances = np.eye(len(y)) + np.tensordot(points, kernels, 1)
+    expected = -(np.linalg.slogdet(covariances)[1] + fit.df * np.log(np.linalg.solve(covariances, y) @ y)) / 2
+    assert fit.swept_log_factors(variances).ravel() == approx(expected, abs=1e-8)
+    assert fit.log_factor(fit.at(points)) == approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("effect", [0.3, 8])
+@pytest.mark.parametrize(
+    ("fixed", "scales"), [([A], Scales(SCALES)), ([A, B], Scales(SCALES)), ([A], Scales(0.5, random=2 * SCALES[8:]))]
+)
+def test_a_sampled_curve_is_within_its_errors_of_the_whole_lattice(rng, monkeypatch, fixed, scales, effect):
+    fit = unbalanced(rng, fixed, [SUBJECTS] if len(fixed) > 1 else [SUBJECTS, ITEMS], effect)
+    monkeypatch.setattr(average, "_SMALL_LATTICE", 0)
+    for cost in ("cost_of_a_sweep", "cost_of_every_point"):
+        monkeypatch.setattr(Integrand, cost, lambda _: np.inf)
+    value, error = average.log_bayes_factor(fit, scales, 1.2e-3)
+    assert np.all(error <= 1.2e-3)
+
+    u = np.arange(-15, 16, 0.125)
+    logs = [u[:: 4 if each.size < 3 else 2] for each in fit.equations.components]
+    table = fit.swept_log_factors([np.exp(each) for each in logs])
+    for at in range(0, scales.size, 5):
+        own = scales.take(at)
+        shifted = (each - 2 * np.log(own[one.kind]) for each, one in zip(logs, fit.equations.components, strict=True))
+        priors = [-(x + np.exp(-x)) / 2 + np.log((x[1] - x[0]) / np.sqrt(2 * np.pi)) for x in shifted]
+        assert abs(value[at] - special.logsumexp(table + reduce(np.add.outer, priors))) <= error[at]
+
+
+@pytest.mark.parametrize("effect", [0, 1, 12])
+@pytest.mark.parametrize(("fixed", "random"), [([A, B, Term(("a", "b"))], []), ([A, B], [SUBJECTS, ITEMS])])
+def test_the_rough_bound_on_rounding_is_above_the_measured_one(rng, fixed, random, effect):
+    fit = unbalanced(rng, fixed, random, effect)
+    variances = 10 ** rng.uniform(-4, 7, (60, len(fit.equations.sizes)))
+    assert np.all(fit.rounding_error(variances, np.inf) > fit.rounding_error(variances))

@@ -1,0 +1,1 @@
+"""References for regression, ANOVA and mixed models."""
