@@ -1,22 +1,22 @@
 // Every edit is kept in the history, asks the service again, and redraws the results.
 
-import { canUndo, readLink, remember, remembered } from "./address.js";
+import { canUndo, readLink, remember, remembered } from "./state/address.js";
 import { ask, Problem, storedKey, storeKey } from "./api.js";
-import { drawData, drawStarts, missingFields } from "./data.js";
+import { drawData, drawStarts, missingFields } from "./inputs/data.js";
 import { byId, el, fill, keepingFocus } from "./dom.js";
-import { showFaults } from "./faults.js";
-import { drawHypotheses } from "./hypotheses.js";
-import { leftovers } from "./leftovers.js";
-import { LINK_VERSION, upgrade } from "./links.js";
-import { drawOptions, earlierDataSwitch } from "./options.js";
-import { drawOutput, drawTabs } from "./panel.js";
-import { asOnPage, hasPriors, openTab, requestFor } from "./requests.js";
-import { chooseFile, leaveFile, resultsFile } from "./results.js";
-import { drawShare, fetchParagraph } from "./share.js";
-import { drawPriors } from "./sketch.js";
-import { examples, requestOf } from "./spec.js";
-import { chooseStart, chooseType, currentStart, known, restore, work } from "./state.js";
-import { learnTerms } from "./vocabulary.js";
+import { showFaults } from "./inputs/faults.js";
+import { drawHypotheses } from "./inputs/hypotheses.js";
+import { leftovers } from "./state/leftovers.js";
+import { LINK_VERSION, upgrade } from "./state/links.js";
+import { drawOptions, earlierDataSwitch } from "./inputs/options.js";
+import { drawOutput, drawTabs } from "./results/panel.js";
+import { asOnPage, hasPriors, openTab, requestFor } from "./state/requests.js";
+import { chooseFile, leaveFile, resultsFile } from "./results/results.js";
+import { drawShare, fetchParagraph } from "./results/share.js";
+import { drawPriors } from "./inputs/sketch.js";
+import { examples, needsFormula, requestOf } from "./spec.js";
+import { chooseStart, chooseType, currentStart, known, restore, work } from "./state/state.js";
+import { learnTerms } from "./state/vocabulary.js";
 import { plain, spaced } from "./words.js";
 
 const TYPING_PAUSE_MS = 200;
@@ -127,7 +127,7 @@ const askIfPossible = (analysis, request, signal) =>
 
 async function learnVocabulary(signal) {
   const { data } = work.request;
-  const key = data.type === "linear_model" && JSON.stringify(data);
+  const key = needsFormula(data.type) && JSON.stringify(data);
   if (!key || (key === termsFor && Object.keys(known.terms).length)) return;
   const effects = await askIfPossible("posterior", { data }, signal);
   if (effects) learnTerms(effects);

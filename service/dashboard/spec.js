@@ -45,6 +45,8 @@ export function typesFor(analysis) {
 }
 
 export const dataKind = (type) => variant(named("Data"), type);
+/** Whether a type is given only as a table and a formula. */
+export const needsFormula = (type) => dataKind(type)?.required.includes("formula") ?? false;
 export const formsOf = (schema) => schema["x-forms"] ?? [];
 
 /** The form that a value is most like: first by the fields that it would not take, then by those that it lacks. */

@@ -47,7 +47,7 @@ class Part:
         self.page.evaluate(MOUNT, [file, name, options])
 
     def grid(self, rows=(), **options):
-        self.mount("grid", "grid", rows=list(rows), **options)
+        self.mount("inputs/grid", "grid", rows=list(rows), **options)
 
     def cell(self, row, column):
         return self.page.locator(f'input[data-row="{row}"][data-column="{column}"]')
@@ -231,7 +231,7 @@ def test_an_edit_of_a_large_table_is_told_by_the_time_the_cell_is_left(part):
 def test_lists_write_the_formula_and_a_formula_sets_the_lists(part, ask):
     doses = ["none", "10", "20"] * 8
     lines = [f"00{row // 6};{doses[row]};{'ab'[row // 12]};{row * 7 % 5},{row}1" for row in range(24)]
-    part.mount("observations", "observationsForm", data={"type": "linear_model"})
+    part.mount("inputs/observations", "observationsForm", data={"type": "linear_model"})
     part.page.locator(".data-grid").evaluate(DROP, ["trial.csv", "id;dose;sex;rt (ms)\n" + "\n".join(lines)])
     for name, role in {"rt (ms)": "outcome", "dose": "factor", "sex": "factor", "id": "group"}.items():
         part.pick(f"Role of {name}", role)
@@ -252,14 +252,14 @@ def test_lists_write_the_formula_and_a_formula_sets_the_lists(part, ask):
 
 def test_another_table_does_not_inherit_roles_by_chance(part):
     data = {"type": "linear_model", "formula": "y ~ age", "table": {"y": [1, 2], "age": [3, 4]}}
-    part.mount("observations", "observationsForm", data=data)
+    part.mount("inputs/observations", "observationsForm", data=data)
     part.paste("rt\tage\n5\t20\n6\t30\n")
     assert part.given == {"type": "linear_model", "table": {"rt": [5, 6], "age": [20, 30]}}
 
 
 def test_a_row_for_each_subject_is_stacked(part, ask):
     table = {"who": list("abcde"), "pre": [3, 5, 4, 6, 2], "post": [5, 6, 7, 9, 3]}
-    part.mount("observations", "observationsForm", data={"type": "linear_model", "table": table})
+    part.mount("inputs/observations", "observationsForm", data={"type": "linear_model", "table": table})
     for name, role in {"pre": "measure", "post": "measure", "who": "group"}.items():
         part.pick(f"Role of {name}", role)
     long = {"who": table["who"] * 2, "time": ["pre"] * 5 + ["post"] * 5, "y": table["pre"] + table["post"]}
@@ -269,7 +269,9 @@ def test_a_row_for_each_subject_is_stacked(part, ask):
 
 def test_a_renamed_column_keeps_its_role_and_a_refused_cell_is_marked(part, client):
     rows = [{"y": y, "g": g} for y, g in zip([1, 2, "x", 4], "aabb", strict=True)]
-    part.mount("observations", "observationsForm", data={"type": "linear_model", "formula": "y ~ g", "table": rows})
+    part.mount(
+        "inputs/observations", "observationsForm", data={"type": "linear_model", "formula": "y ~ g", "table": rows}
+    )
     part.page.get_by_label("Name of column 2").fill("my group")
     part.page.keyboard.press("Tab")
     assert part.given["formula"] == "y ~ `my group`"
@@ -296,7 +298,7 @@ def test_a_file_takes_the_pages_settings_and_has_its_own_headline_and_snippets(p
     question = {"test": {"alternative": "greater"}, "given": given}
     path = tmp_path / "Ann's tests.csv"
     path.write_text(f"{','.join(row)}\n{','.join(map(str, row.values()))}\n")
-    part.mount("results", "resultsFile", type="two_proportions", question=question | {"data": given | baseline})
+    part.mount("results/results", "resultsFile", type="two_proportions", question=question | {"data": given | baseline})
     part.choose(path)
     expect(part.page.locator("#file-summary")).to_have_text("Of 1 result, 1 favors H1.")
     text = downloaded(part).read_text()
@@ -324,7 +326,7 @@ def test_a_file_takes_the_pages_settings_and_has_its_own_headline_and_snippets(p
 def test_the_type_is_suggested_a_rival_column_ignored_and_a_mended_file_read_again(part, tmp_path):
     path = tmp_path / "results.csv"
     path.write_text("study,t,d,n1,n2\na,2.8,0.63,40,40\n")
-    part.mount("results", "resultsFile", type="binomial")
+    part.mount("results/results", "resultsFile", type="binomial")
     part.choose(path)
     assert part.given == "t_test"
     expect(part.page.locator("#file-summary")).to_have_text("No row has a result.")
@@ -341,7 +343,7 @@ def test_columns_with_other_names_are_mapped_from_lists(part, tmp_path):
     for row in (["Our results"], ["paper", "T value", "subjects"], ["a", 2.8, 80]):
         book.active.append(row)
     book.save(tmp_path / "results.xlsx")
-    part.mount("results", "resultsFile", type="t_test")
+    part.mount("results/results", "resultsFile", type="t_test")
     part.choose(tmp_path / "results.xlsx")
     expect(part.page.get_by_role("alert")).to_contain_text("Choose what each column holds.")
     expect(part.page.get_by_role("alert")).not_to_contain_text("--")
@@ -358,7 +360,7 @@ def test_bad_rows_come_first_and_every_factor_can_be_read_in_one_way(part, tmp_p
     rows = ["0,5;15;15", "0,5;5000;5000", *["0,5;5;10"] * 3997, "0,5;11;10"]
     (tmp_path / "coins.csv").write_text("weight;successes;trials\n" + "\n".join(rows))
     question = {"test": {"prior": {"type": "beta", "alpha": 1, "beta": 1}}}
-    part.mount("results", "resultsFile", type="binomial", question=question)
+    part.mount("results/results", "resultsFile", type="binomial", question=question)
     part.choose(tmp_path / "coins.csv")
     expect(part.page.locator(".file-rows table").first).to_have_id("bad-rows")
     assert part.rows("bad-rows") == [

@@ -3,7 +3,7 @@
 // A sheet is {columns, rows, labels}. A column is {key, label, type, count}, and a row is a list of cells: null, a
 // number, a text, or {text, detail} for what should be a number and is not. `labels` name a matrix's rows.
 
-import { inPageWords, plainName } from "./tables.js";
+import { inPageWords, plainName } from "../inputs/tables.js";
 
 const TOTAL = /^(grand |row |column )?(totals?|sums?|all)$/i;
 const NOT_A_NUMBER = "This is not a number. Give one, or leave the cell empty.";

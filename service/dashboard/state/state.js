@@ -1,6 +1,6 @@
 // What the user has made. No step here throws work away: what leaves the page goes on the shelf.
 
-import { dataKind, exampleOf, formOf, formsOf, named, startOf, variantsOf } from "./spec.js";
+import { dataKind, exampleOf, formOf, formsOf, named, startOf, variantsOf } from "../spec.js";
 
 export const ANALYSES = ["evidence", "posterior", "robustness", "sequential", "predictions", "design"];
 export const TABS = [...ANALYSES, "batch"];

@@ -1,7 +1,7 @@
 // A small drawing of each prior, all on one axis.
 
-import { byId, el, fill } from "./dom.js";
-import { roundedBeside } from "./words.js";
+import { byId, el, fill } from "../dom.js";
+import { roundedBeside } from "../words.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [340, 46, 4];
 

@@ -1,11 +1,11 @@
 // Forms made from schemas.
 
 import { chosen, group, listOf, remover, typed, unusedName } from "./controls.js";
-import { button, byId, el } from "./dom.js";
-import { parseNumber, parseNumbers } from "./parse.js";
-import { resolve, variant, variantsOf } from "./spec.js";
-import { recall } from "./state.js";
-import { titleOf } from "./words.js";
+import { button, byId, el } from "../dom.js";
+import { parseNumber, parseNumbers } from "../state/parse.js";
+import { resolve, variant, variantsOf } from "../spec.js";
+import { recall } from "../state/state.js";
+import { titleOf } from "../words.js";
 
 const openFolds = new Set();
 const YES_OR_NO = [

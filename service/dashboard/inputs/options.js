@@ -2,14 +2,14 @@
 
 import { asOptions, chosen, group, listOf, Place, ticked, typed } from "./controls.js";
 import { innerData } from "./data.js";
-import { button, byId, el, fill, switcher } from "./dom.js";
+import { button, byId, el, fill, switcher } from "../dom.js";
 import { field, fields, list } from "./form.js";
 import { columnOf, rowsTable } from "./grids.js";
-import { hasEffects, hasPriors, openTab, SETTINGS, truthsOf, variedPrior } from "./requests.js";
-import { dataKind, named, requestOf, variant } from "./spec.js";
-import { known, recall, swap, testedType, work } from "./state.js";
-import { familiesFor, levelsOf, termsOf } from "./vocabulary.js";
-import { spaced } from "./words.js";
+import { hasEffects, hasPriors, openTab, SETTINGS, truthsOf, variedPrior } from "../state/requests.js";
+import { dataKind, named, requestOf, variant } from "../spec.js";
+import { known, recall, swap, testedType, work } from "../state/state.js";
+import { familiesFor, levelsOf, termsOf } from "../state/vocabulary.js";
+import { spaced } from "../words.js";
 
 const USE_EARLIER_DATA = { type: "boolean", default: true, title: "Use the earlier data" };
 const GOALS = [

@@ -1,8 +1,8 @@
 // Single controls. Each edits one place in a JSON object, and has that place's pointer as its id.
 
-import { button, el } from "./dom.js";
-import { parseNumber } from "./parse.js";
-import { plain, spaced, titleOf } from "./words.js";
+import { button, el } from "../dom.js";
+import { parseNumber } from "../state/parse.js";
+import { plain, spaced, titleOf } from "../words.js";
 
 /** One place in a request. `changed(redraw, pointer)` hears of each edit, and whether the form's shape changed. */
 export class Place {

@@ -1,7 +1,7 @@
 // The work lives in the browser's history, so that Back undoes and a reload keeps it. A link holds it after the #.
 
 import { LINK_VERSION } from "./links.js";
-import { dataKind } from "./spec.js";
+import { dataKind } from "../spec.js";
 import { TABS, work } from "./state.js";
 
 /** Mail and chat programs cut longer links. */

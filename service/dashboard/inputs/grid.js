@@ -10,9 +10,9 @@
 // element.showFaults([{row, key, detail}]) marks cells. `row` counts the rows that onChange gave, and `key` is a
 // column's key, its place in a matrix, or absent for a whole row.
 
-import { button, el, fill } from "./dom.js";
+import { button, el, fill } from "../dom.js";
 import { Intake } from "./intake.js";
-import { copied, countColumn, freeColumn, isBlank, sheetOf, unread, valueOf } from "./sheet.js";
+import { copied, countColumn, freeColumn, isBlank, sheetOf, unread, valueOf } from "../state/sheet.js";
 import { counted, fileButton, inPageWords, messagesOf, readTable, takeDrops } from "./tables.js";
 
 const PAGE_ROWS = 50;

@@ -1,11 +1,11 @@
 // The analysis in forms to take away.
 
-import { isLinkWhole } from "./address.js";
-import { addressOf, Problem, report, storedKey } from "./api.js";
-import { button, byId, el, fill, hint, keepingFocus, switcher } from "./dom.js";
-import { hasEffects, hasPriors, openTab, requestFor } from "./requests.js";
+import { isLinkWhole } from "../state/address.js";
+import { addressOf, Problem, report, storedKey } from "../api.js";
+import { button, byId, el, fill, hint, keepingFocus, switcher } from "../dom.js";
+import { hasEffects, hasPriors, openTab, requestFor } from "../state/requests.js";
 import { SNIPPETS } from "./snippets.js";
-import { plain } from "./words.js";
+import { plain } from "../words.js";
 
 const PROSE = "Paragraph";
 let form = PROSE;

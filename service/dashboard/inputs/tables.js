@@ -1,7 +1,7 @@
 // Files and pasted text go to the service, whose reader is the only one. This sends them, and says how they were read.
 
-import { post } from "./api.js";
-import { el } from "./dom.js";
+import { post } from "../api.js";
+import { el } from "../dom.js";
 
 const ARROW = "application/vnd.apache.arrow.stream";
 const MEDIA_TYPES = {

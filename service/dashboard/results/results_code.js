@@ -1,8 +1,8 @@
 // A batch as code that runs as it stands, in the file's folder.
 
-import { addressOf, storedKey } from "./api.js";
-import { button, el, fill } from "./dom.js";
-import { formatOf } from "./tables.js";
+import { addressOf, storedKey } from "../api.js";
+import { button, el, fill } from "../dom.js";
+import { formatOf } from "../inputs/tables.js";
 
 const KEY = "BAYESEVIDENCE_KEY";
 const text = JSON.stringify;

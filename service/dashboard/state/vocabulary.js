@@ -1,6 +1,7 @@
 // The names that lists offer for the data in hand: terms, levels, and families of priors.
 
-import { listOf } from "./controls.js";
+import { needsFormula } from "../spec.js";
+import { listOf } from "../inputs/controls.js";
 import { known, testedType, work } from "./state.js";
 
 const subsetsOf = (names) =>
@@ -12,7 +13,7 @@ const subsetsOf = (names) =>
 /** Only the service parses a formula, so the terms of a linear model are those of its effects. */
 export function termsOf() {
   const { type, factors, variables, outcome } = work.request.data;
-  if (type === "linear_model") return Object.keys(known.terms);
+  if (needsFormula(type)) return Object.keys(known.terms);
   if (type === "regression_matrix") return listOf(variables).filter((name) => name !== outcome);
   return subsetsOf(
     listOf(factors)

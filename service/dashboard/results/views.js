@@ -1,7 +1,7 @@
 // Each analysis's answer as tables. The first stands above the chart, and the rest below it.
 
-import { el, hint, table } from "./dom.js";
-import { exactPercent, inColumn, magnitude, percent, rounded, spaced } from "./words.js";
+import { el, hint, table } from "../dom.js";
+import { exactPercent, inColumn, magnitude, percent, rounded, spaced } from "../words.js";
 
 const MOST_ROWS = 16;
 const STRENGTHS = { bare_mention: "bare mention" };

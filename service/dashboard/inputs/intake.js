@@ -1,7 +1,7 @@
 // What is pasted into a grid or dropped on it: the service reads it, and the user is asked where its columns go.
 
-import { button, el, fill } from "./dom.js";
-import { copied, guessColumns, withTable } from "./sheet.js";
+import { button, el, fill } from "../dom.js";
+import { copied, guessColumns, withTable } from "../state/sheet.js";
 import { formatOf, messagesOf, picker, readingChoices, readingSentence, readTable } from "./tables.js";
 
 export class Intake {

@@ -1,8 +1,8 @@
 // What is left of an example among the user's own data, where it would quietly change the question.
 
-import { listOf } from "./controls.js";
-import { rowsOf } from "./observations.js";
-import { dataKind, resolve } from "./spec.js";
+import { listOf } from "../inputs/controls.js";
+import { rowsOf } from "../inputs/observations.js";
+import { dataKind, resolve } from "../spec.js";
 import { work } from "./state.js";
 
 const MOST_ROWS_IN_AN_EXAMPLE = 100;

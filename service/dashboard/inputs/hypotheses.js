@@ -1,12 +1,12 @@
 // The hypotheses: the usual test with its settings, or the user's own; and which of them to compare.
 
 import { asOptions, chosen, listOf, oneOrMore, Place, ranked, ticked, typed } from "./controls.js";
-import { byId, el, fill, hint, switcher } from "./dom.js";
+import { byId, el, fill, hint, switcher } from "../dom.js";
 import { field, fields } from "./form.js";
-import { hasPriors, spelledOut } from "./requests.js";
-import { dataKind, requestOf, resolve } from "./spec.js";
-import { known, recall, swap, testedType, work } from "./state.js";
-import { factorsOf, familiesFor, levelsOf, termsOf } from "./vocabulary.js";
+import { hasPriors, spelledOut } from "../state/requests.js";
+import { dataKind, needsFormula, requestOf, resolve } from "../spec.js";
+import { known, recall, swap, testedType, work } from "../state/state.js";
+import { factorsOf, familiesFor, levelsOf, termsOf } from "../state/vocabulary.js";
 
 const EVIDENCE = requestOf("evidence").properties;
 const MOST_LEVELS_IN_PAIRS = 6;
@@ -36,7 +36,7 @@ function testFields(place, schema, only) {
     !pairs.length && "pairs",
     isUnsigned && "alternative",
     // The answer has a scale for each kind of term that the formula has.
-    ...(data.type === "linear_model" && known.test
+    ...(needsFormula(data.type) && known.test
       ? only.filter((key) => key.endsWith("scale") && !(key in known.test))
       : []),
     known.hypotheses.length > 2 && testedType() !== "meta_analysis" && "prior_odds",

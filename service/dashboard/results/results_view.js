@@ -1,7 +1,7 @@
 // A batch in brief, as tables. The file's own cells stay as they are written.
 
-import { el } from "./dom.js";
-import { counted, inPageWords } from "./tables.js";
+import { el } from "../dom.js";
+import { counted, inPageWords } from "../inputs/tables.js";
 
 const MOST_OTHER_COLUMNS = 2;
 

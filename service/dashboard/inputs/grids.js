@@ -3,9 +3,9 @@
 import { group, listOf } from "./controls.js";
 import { isNumeric } from "./form.js";
 import { grid } from "./grid.js";
-import { resolve } from "./spec.js";
-import { shelfLabel } from "./state.js";
-import { plain } from "./words.js";
+import { resolve } from "../spec.js";
+import { shelfLabel } from "../state/state.js";
+import { plain } from "../words.js";
 
 export function columnOf(key, rawSchema) {
   const schema = resolve(rawSchema);

@@ -8,10 +8,10 @@
 // element.inputs, which holds the file and its lists, may be moved elsewhere on the page.
 // element.update({question, type}) weighs the rows again. The file outlives the element; `chooseFile` gives a new one.
 
-import { button, el, fill, save } from "./dom.js";
+import { button, el, fill, save } from "../dom.js";
 import { batchSnippets } from "./results_code.js";
 import { rowTables, verdictTable } from "./results_view.js";
-import { named, queryOf, resolve } from "./spec.js";
+import { named, needsFormula, queryOf, resolve } from "../spec.js";
 import {
   counted,
   fileButton,
@@ -24,11 +24,11 @@ import {
   readTable,
   sendTable,
   takeDrops,
-} from "./tables.js";
-import { plain, spaced } from "./words.js";
+} from "../inputs/tables.js";
+import { plain, spaced } from "../words.js";
 
 const ID = "results-file";
-const TYPES = queryOf("batch", "type").enum.filter((type) => type !== "linear_model");
+const TYPES = queryOf("batch", "type").enum.filter((type) => !needsFormula(type));
 const FILE_OPTIONS = ["sheet", "decimal", "encoding"];
 const FROM_THE_PAGE = ["baseline_mean", "baseline_sd"];
 const IGNORE = "-";

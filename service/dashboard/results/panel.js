@@ -1,12 +1,12 @@
 // The tabs, and the output of the one that is open.
 
-import { ask, drawChart, Problem } from "./api.js";
-import { button, byId, el, fill, hint, save } from "./dom.js";
-import { hasEffects, openTab, requestFor, tabsOnOffer } from "./requests.js";
-import { questionOf } from "./spec.js";
-import { known, work } from "./state.js";
+import { ask, drawChart, Problem } from "../api.js";
+import { button, byId, el, fill, hint, save } from "../dom.js";
+import { hasEffects, openTab, requestFor, tabsOnOffer } from "../state/requests.js";
+import { questionOf } from "../spec.js";
+import { known, work } from "../state/state.js";
 import { viewOf } from "./views.js";
-import { plain } from "./words.js";
+import { plain } from "../words.js";
 
 const ROOM_FOR_LABELS = 150;
 

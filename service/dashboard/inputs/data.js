@@ -1,11 +1,11 @@
 // The data: what the user has, which test it is for, the form that it takes, and that form's fields.
 
 import { asOptions, chosen, group, listOf, nameList, Place, remover, select } from "./controls.js";
-import { button, byId, el, fill, switcher } from "./dom.js";
+import { button, byId, el, fill, switcher } from "../dom.js";
 import { fields, list } from "./form.js";
 import { columnOf, columnsTable, matrixTable, namedTable, rowsTable } from "./grids.js";
 import { observationsForm } from "./observations.js";
-import { dataKind, examples, formOf, formsOf, named, resolve, startOf, variantsOf } from "./spec.js";
+import { dataKind, examples, formOf, formsOf, named, needsFormula, resolve, startOf, variantsOf } from "../spec.js";
 import {
   chooseForm,
   chooseStart,
@@ -17,7 +17,7 @@ import {
   testedType,
   typesAt,
   work,
-} from "./state.js";
+} from "../state/state.js";
 
 const STARTS = [
   ["observations", "A table of observations", "Paste or drop your raw data"],
@@ -188,7 +188,7 @@ function tTestOffers(data, form) {
 function dataFields(place, formName) {
   const data = place.value;
   const schema = dataKind(data.type);
-  if (data.type === "linear_model") return observations(place);
+  if (needsFormula(data.type)) return observations(place);
   const form = formsOf(schema).find(({ name }) => name === formName) ?? { required: [], optional: [] };
   const inForms = formsOf(schema).flatMap(({ required, optional }) => [...required, ...optional]);
   const { refused = [], each } = data.type === "t_test" ? tTestOffers(data, formName) : {};

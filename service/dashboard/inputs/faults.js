@@ -1,8 +1,8 @@
 // The service's refusals, each beside the field that it is about.
 
-import { el } from "./dom.js";
-import { commaDoubt } from "./parse.js";
-import { plain } from "./words.js";
+import { el } from "../dom.js";
+import { commaDoubt } from "../state/parse.js";
+import { plain } from "../words.js";
 
 const controlOf = (node) => node.querySelector(":scope > :is(input, select)");
 

@@ -1,7 +1,7 @@
 // From the work on the page to the request of each analysis.
 
-import { listOf } from "./controls.js";
-import { dataKind, requestOf, typesFor } from "./spec.js";
+import { listOf } from "../inputs/controls.js";
+import { dataKind, needsFormula, requestOf, typesFor } from "../spec.js";
 import { ANALYSES, known, testedType, work } from "./state.js";
 
 /** Numbers that are part of the question, and so are the same at every look. */
@@ -10,7 +10,7 @@ export const SETTINGS = ["baseline_mean", "baseline_sd", "concentration", "mu", 
 export function tabsOnOffer() {
   const { data } = work.request;
   const isRefused = (tab) =>
-    (tab === "sequential" && data.type === "linear_model") ||
+    (tab === "sequential" && needsFormula(data.type)) ||
     (tab === "predictions" && data.type === "two_proportions") ||
     ("study" in requestOf(tab).properties && data.measure === "risk_difference");
   return ANALYSES.filter((tab) => typesFor(tab).includes(testedType()) && !isRefused(tab));
@@ -144,7 +144,7 @@ export function requestFor(tab) {
   return JSON.parse(JSON.stringify(Object.fromEntries(Object.entries(whole).filter(([key]) => key in takes))));
 }
 
-export const hasEffects = () => ["anova", "linear_model"].includes(testedType());
+export const hasEffects = () => /ConstrainedHypothesis$/.test(dataKind(testedType())["x-hypothesis"]);
 export const hasPriors = () => /(Prior|Meta)Hypothesis$/.test(dataKind(testedType())["x-hypothesis"]);
 
 /** Effects are estimated within one model, so of the test only the scales of its priors count. */

@@ -4,8 +4,8 @@
 // `linear_model`, `onChange` gets a new one, and `keptAs` is for its grid.
 // element.showFaults(errors) takes a problem's `errors`, and shows those of /data.
 
-import { button, el, fill } from "./dom.js";
-import { crossings, formulaOf, isSameTerm, modelOf, namesIn, renamed } from "./formula.js";
+import { button, el, fill } from "../dom.js";
+import { crossings, formulaOf, isSameTerm, modelOf, namesIn, renamed } from "../state/formula.js";
 import { grid } from "./grid.js";
 import { counted, inPageWords, picker } from "./tables.js";
 
