@@ -650,7 +650,7 @@ paths:
       parameters:
       - name: format
         in: query
-        description: In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart.
+        description: 'The form of the answer: JSON, a paragraph for a paper (`report`), or a chart.'
         schema:
           type: string
           enum:
@@ -717,7 +717,7 @@ paths:
             maxItems: 64
       - name: test
         in: query
-        description: For a table file. Shorthand for the usual hypotheses.
+        description: For a table file. Shorthand for the default hypotheses.
         schema:
           type: string
           contentMediaType: application/json
@@ -738,7 +738,7 @@ paths:
             maxItems: 4096
       - name: prior_odds
         in: query
-        description: 'For a table file. Odds of H1 over H0 before the data. Default: 1.'
+        description: 'For a table file. The prior odds of H1 to H0. Default: 1.'
         schema:
           type: number
           minimum: 1.0e-100
@@ -759,8 +759,7 @@ paths:
             - ultrawide
       - name: pairs
         in: query
-        description: 'For a table file. A factor of up to 6 levels: asks for the evidence that each pair of them
-          differs.'
+        description: For a table file. A factor of up to 6 levels, for post hoc tests of each pair of levels.
         schema:
           type: string
           minLength: 1
@@ -788,7 +787,7 @@ paths:
           maximum: 1000000.0
       - name: keep
         in: query
-        description: For a table file. Fixed terms that every model has, H0 too.
+        description: For a table file. Fixed terms to keep in every model, even H0.
         schema:
           type: array
           items:
@@ -817,7 +816,7 @@ paths:
           maxLength: 100
       - name: measure
         in: query
-        description: For a table file. What the estimates are. It sets the default priors.
+        description: For a table file. The effect measure, which sets the default priors.
         schema:
           type: string
           enum:
@@ -843,7 +842,7 @@ paths:
           maximum: 1.0e+100
       - name: prior
         in: query
-        description: For a table file. H1's prior, in place of the default one.
+        description: For a table file. The prior under H1, in place of the default one.
         schema:
           type: string
           contentMediaType: application/json
@@ -851,8 +850,8 @@ paths:
             $ref: '#/components/schemas/Prior'
       - name: null_interval
         in: query
-        description: 'For a table file. An interval around the null value: H0 is the prior inside it, and H1 the
-          prior beyond it.'
+        description: For a table file. An interval around the null value. H0 is the prior inside it, and H1 is the
+          prior outside it.
         schema:
           type: string
           contentMediaType: application/json
@@ -1119,7 +1118,7 @@ paths:
       parameters:
       - name: format
         in: query
-        description: In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart.
+        description: 'The form of the answer: JSON, a paragraph for a paper (`report`), or a chart.'
         schema:
           type: string
           enum:
@@ -1186,7 +1185,7 @@ paths:
             maxItems: 64
       - name: test
         in: query
-        description: For a table file. Shorthand for the usual hypotheses.
+        description: For a table file. Shorthand for the default hypotheses.
         schema:
           type: string
           contentMediaType: application/json
@@ -1214,7 +1213,7 @@ paths:
           maximum: 0.999999
       - name: at
         in: query
-        description: For a table file. Values at which to give the evidence ratio.
+        description: For a table file. Parameter values at which to give the evidence ratio.
         schema:
           type: string
           contentMediaType: application/json
@@ -1245,7 +1244,8 @@ paths:
             type: string
       - name: contrasts
         in: query
-        description: 'For a table file. For a linear model. Default: every pair of each factor''s levels.'
+        description: 'For a table file. For a linear model, the contrasts to estimate. Default: every pair of each
+          factor''s levels.'
         schema:
           type: string
           contentMediaType: application/json
@@ -1256,7 +1256,7 @@ paths:
             maxItems: 1000
       - name: prior_odds
         in: query
-        description: 'For a table file. Odds of H1 over H0 before the data. Default: 1.'
+        description: 'For a table file. The prior odds of H1 to H0. Default: 1.'
         schema:
           type: number
           minimum: 1.0e-100
@@ -1277,8 +1277,7 @@ paths:
             - ultrawide
       - name: pairs
         in: query
-        description: 'For a table file. A factor of up to 6 levels: asks for the evidence that each pair of them
-          differs.'
+        description: For a table file. A factor of up to 6 levels, for post hoc tests of each pair of levels.
         schema:
           type: string
           minLength: 1
@@ -1306,7 +1305,7 @@ paths:
           maximum: 1000000.0
       - name: keep
         in: query
-        description: For a table file. Fixed terms that every model has, H0 too.
+        description: For a table file. Fixed terms to keep in every model, even H0.
         schema:
           type: array
           items:
@@ -1335,7 +1334,7 @@ paths:
           maxLength: 100
       - name: measure
         in: query
-        description: For a table file. What the estimates are. It sets the default priors.
+        description: For a table file. The effect measure, which sets the default priors.
         schema:
           type: string
           enum:
@@ -1361,7 +1360,7 @@ paths:
           maximum: 1.0e+100
       - name: prior
         in: query
-        description: For a table file. H1's prior, in place of the default one.
+        description: For a table file. The prior under H1, in place of the default one.
         schema:
           type: string
           contentMediaType: application/json
@@ -1369,8 +1368,8 @@ paths:
             $ref: '#/components/schemas/Prior'
       - name: null_interval
         in: query
-        description: 'For a table file. An interval around the null value: H0 is the prior inside it, and H1 the
-          prior beyond it.'
+        description: For a table file. An interval around the null value. H0 is the prior inside it, and H1 is the
+          prior outside it.
         schema:
           type: string
           contentMediaType: application/json
@@ -1506,7 +1505,7 @@ paths:
       parameters:
       - name: format
         in: query
-        description: In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart.
+        description: 'The form of the answer: JSON, a paragraph for a paper (`report`), or a chart.'
         schema:
           type: string
           enum:
@@ -1632,7 +1631,7 @@ paths:
       parameters:
       - name: format
         in: query
-        description: In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart.
+        description: 'The form of the answer: JSON, a paragraph for a paper (`report`), or a chart.'
         schema:
           type: string
           enum:
@@ -1699,7 +1698,7 @@ paths:
             maxItems: 64
       - name: test
         in: query
-        description: For a table file. Shorthand for the usual hypotheses.
+        description: For a table file. Shorthand for the default hypotheses.
         schema:
           type: string
           contentMediaType: application/json
@@ -1729,14 +1728,14 @@ paths:
             $ref: '#/components/schemas/Vary'
       - name: threshold
         in: query
-        description: For a table file. The Bayes factor, either way, that counts as compelling.
+        description: For a table file. The Bayes factor, for either side, that counts as compelling.
         schema:
           type: number
           minimum: 1.001
           maximum: 1.0e+100
       - name: prior_odds
         in: query
-        description: 'For a table file. Odds of H1 over H0 before the data. Default: 1.'
+        description: 'For a table file. The prior odds of H1 to H0. Default: 1.'
         schema:
           type: number
           minimum: 1.0e-100
@@ -1757,8 +1756,7 @@ paths:
             - ultrawide
       - name: pairs
         in: query
-        description: 'For a table file. A factor of up to 6 levels: asks for the evidence that each pair of them
-          differs.'
+        description: For a table file. A factor of up to 6 levels, for post hoc tests of each pair of levels.
         schema:
           type: string
           minLength: 1
@@ -1786,7 +1784,7 @@ paths:
           maximum: 1000000.0
       - name: keep
         in: query
-        description: For a table file. Fixed terms that every model has, H0 too.
+        description: For a table file. Fixed terms to keep in every model, even H0.
         schema:
           type: array
           items:
@@ -1815,7 +1813,7 @@ paths:
           maxLength: 100
       - name: measure
         in: query
-        description: For a table file. What the estimates are. It sets the default priors.
+        description: For a table file. The effect measure, which sets the default priors.
         schema:
           type: string
           enum:
@@ -1841,7 +1839,7 @@ paths:
           maximum: 1.0e+100
       - name: prior
         in: query
-        description: For a table file. H1's prior, in place of the default one.
+        description: For a table file. The prior under H1, in place of the default one.
         schema:
           type: string
           contentMediaType: application/json
@@ -1849,8 +1847,8 @@ paths:
             $ref: '#/components/schemas/Prior'
       - name: null_interval
         in: query
-        description: 'For a table file. An interval around the null value: H0 is the prior inside it, and H1 the
-          prior beyond it.'
+        description: For a table file. An interval around the null value. H0 is the prior inside it, and H1 is the
+          prior outside it.
         schema:
           type: string
           contentMediaType: application/json
@@ -1975,7 +1973,7 @@ paths:
       parameters:
       - name: format
         in: query
-        description: In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart.
+        description: 'The form of the answer: JSON, a paragraph for a paper (`report`), or a chart.'
         schema:
           type: string
           enum:
@@ -2122,7 +2120,7 @@ paths:
       parameters:
       - name: format
         in: query
-        description: In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart.
+        description: 'The form of the answer: JSON, a paragraph for a paper (`report`), or a chart.'
         schema:
           type: string
           enum:
@@ -2438,7 +2436,7 @@ paths:
             maxItems: 64
       - name: test
         in: query
-        description: For a table. Shorthand for the usual hypotheses.
+        description: For a table. Shorthand for the default hypotheses.
         schema:
           type: string
           contentMediaType: application/json
@@ -2473,7 +2471,7 @@ paths:
             type: string
       - name: prior_odds
         in: query
-        description: 'For a table. Odds of H1 over H0 before the data. Default: 1.'
+        description: 'For a table. The prior odds of H1 to H0. Default: 1.'
         schema:
           type: number
           minimum: 1.0e-100
@@ -2494,7 +2492,7 @@ paths:
             - ultrawide
       - name: pairs
         in: query
-        description: 'For a table. A factor of up to 6 levels: asks for the evidence that each pair of them differs.'
+        description: For a table. A factor of up to 6 levels, for post hoc tests of each pair of levels.
         schema:
           type: string
           minLength: 1
@@ -2522,7 +2520,7 @@ paths:
           maximum: 1000000.0
       - name: keep
         in: query
-        description: For a table. Fixed terms that every model has, H0 too.
+        description: For a table. Fixed terms to keep in every model, even H0.
         schema:
           type: array
           items:
@@ -2576,7 +2574,7 @@ paths:
           maximum: 1.0e+100
       - name: prior
         in: query
-        description: For a table. H1's prior, in place of the default one.
+        description: For a table. The prior under H1, in place of the default one.
         schema:
           type: string
           contentMediaType: application/json
@@ -2584,8 +2582,8 @@ paths:
             $ref: '#/components/schemas/Prior'
       - name: null_interval
         in: query
-        description: 'For a table. An interval around the null value: H0 is the prior inside it, and H1 the prior
-          beyond it.'
+        description: For a table. An interval around the null value. H0 is the prior inside it, and H1 is the prior
+          outside it.
         schema:
           type: string
           contentMediaType: application/json
@@ -2627,172 +2625,6 @@ paths:
       security:
       - {}
       - key: []
-      parameters:
-      - name: hypotheses
-        in: query
-        description: The rival hypotheses. Without them, `test` applies.
-        schema:
-          type: string
-          contentMediaType: application/json
-          contentSchema:
-            type: array
-            items:
-              $ref: '#/components/schemas/Hypothesis'
-            minItems: 2
-            maxItems: 64
-      - name: test
-        in: query
-        description: Shorthand for the usual hypotheses.
-        schema:
-          type: string
-          contentMediaType: application/json
-          contentSchema:
-            $ref: '#/components/schemas/Test'
-      - name: compare
-        in: query
-        description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has
-          its own.'
-        schema:
-          type: string
-          contentMediaType: application/json
-          contentSchema:
-            type: array
-            items:
-              $ref: '#/components/schemas/Sides'
-            minItems: 1
-            maxItems: 4096
-      - name: type
-        in: query
-        description: The data type of every row.
-        schema:
-          type: string
-          enum:
-          - t_test
-          - estimate
-          - one_way_anova
-          - correlation
-          - kendall
-          - regression
-          - binomial
-          - poisson
-          - two_proportions
-          - two_rates
-          - reported
-          - chi_square
-          - f_test
-      - name: given
-        in: query
-        description: Earlier, independent data that every row learns from.
-        schema:
-          type: string
-          contentMediaType: application/json
-          contentSchema:
-            $ref: '#/components/schemas/EarlierData'
-      - name: decimal
-        in: query
-        description: 'The decimal mark. Default: what the numbers show.'
-        schema:
-          type: string
-          enum:
-          - point
-          - comma
-      - name: encoding
-        in: query
-        description: The encoding of CSV, if it is not UTF-8, UTF-16 or Windows-1252.
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 40
-      - name: sheet
-        in: query
-        description: 'The name of a workbook''s sheet. Default: the first.'
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 100
-      - name: prior_odds
-        in: query
-        description: 'Odds of H1 over H0 before the data. Default: 1.'
-        schema:
-          type: number
-          minimum: 1.0e-100
-          maximum: 1.0e+100
-      - name: scale
-        in: query
-        description: 'The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default:
-          `medium`.'
-        schema:
-          anyOf:
-          - type: number
-            minimum: 1.0e-100
-            maximum: 1.0e+100
-          - type: string
-            enum:
-            - medium
-            - wide
-            - ultrawide
-      - name: alternative
-        in: query
-        description: 'The side of the null value on which H1 lies. Default: `two-sided`.'
-        schema:
-          type: string
-          enum:
-          - two-sided
-          - greater
-          - less
-          - two.sided
-      - name: null_value
-        in: query
-        description: 'The value under H0. Default: 0, or 0.5 for `binomial`.'
-        schema:
-          type: number
-          minimum: -1.0e+100
-          maximum: 1.0e+100
-      - name: prior
-        in: query
-        description: H1's prior, in place of the default one.
-        schema:
-          type: string
-          contentMediaType: application/json
-          contentSchema:
-            $ref: '#/components/schemas/Prior'
-      - name: null_interval
-        in: query
-        description: 'An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it.'
-        schema:
-          type: string
-          contentMediaType: application/json
-          contentSchema:
-            type: array
-            prefixItems:
-            - anyOf:
-              - type: number
-                minimum: -1.0e+100
-                maximum: 1.0e+100
-              - type: string
-                enum:
-                - -Inf
-              - type: 'null'
-            - anyOf:
-              - type: number
-                minimum: -1.0e+100
-                maximum: 1.0e+100
-              - type: string
-                enum:
-                - Inf
-              - type: 'null'
-            minItems: 2
-            maxItems: 2
-      - name: units
-        in: query
-        description: 'What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means
-          or raw data, and `log` or `raw` for a ratio.'
-        schema:
-          type: string
-          enum:
-          - sd
-          - raw
-          - log
       requestBody:
         required: true
         content:
@@ -2862,14 +2694,67 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-  /v1/table:
-    post:
-      operationId: table
-      summary: A table as the service reads it
-      security:
-      - {}
-      - key: []
       parameters:
+      - name: hypotheses
+        in: query
+        description: The rival hypotheses. Without them, `test` applies.
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: array
+            items:
+              $ref: '#/components/schemas/Hypothesis'
+            minItems: 2
+            maxItems: 64
+      - name: test
+        in: query
+        description: Shorthand for the default hypotheses.
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            $ref: '#/components/schemas/Test'
+      - name: compare
+        in: query
+        description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has
+          its own.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: array
+            items:
+              $ref: '#/components/schemas/Sides'
+            minItems: 1
+            maxItems: 4096
+      - name: type
+        in: query
+        description: The data type of every row.
+        schema:
+          type: string
+          enum:
+          - t_test
+          - estimate
+          - one_way_anova
+          - correlation
+          - kendall
+          - regression
+          - binomial
+          - poisson
+          - two_proportions
+          - two_rates
+          - reported
+          - chi_square
+          - f_test
+      - name: given
+        in: query
+        description: Earlier, independent data that every row learns from.
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            $ref: '#/components/schemas/EarlierData'
       - name: decimal
         in: query
         description: 'The decimal mark. Default: what the numbers show.'
@@ -2892,34 +2777,96 @@ paths:
           type: string
           minLength: 1
           maxLength: 100
-      - name: header
+      - name: prior_odds
         in: query
-        description: 'Whether a row names the columns. Default: if it has words above numbers.'
+        description: 'The prior odds of H1 to H0. Default: 1.'
         schema:
-          type: boolean
-      - name: separator
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+      - name: scale
         in: query
-        description: 'Between the cells of text. Default: what the rows show.'
+        description: 'The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default:
+          `medium`.'
+        schema:
+          anyOf:
+          - type: number
+            minimum: 1.0e-100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - medium
+            - wide
+            - ultrawide
+      - name: alternative
+        in: query
+        description: 'The side of the null value on which H1 lies. Default: `two-sided`.'
         schema:
           type: string
           enum:
-          - tab
-          - comma
-          - semicolon
-          - bar
-          - space
-      - name: counts
+          - two-sided
+          - greater
+          - less
+          - two.sided
+      - name: null_value
         in: query
-        description: Whether the numbers are counts, in which 1.000 may be a thousand.
+        description: 'The value under H0. Default: 0, or 0.5 for `binomial`.'
         schema:
-          type: boolean
-      - name: rows
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+      - name: prior
         in: query
-        description: The most rows to show. All are read and checked.
+        description: The prior under H1, in place of the default one.
         schema:
-          type: integer
-          minimum: 0
-          maximum: 1000000
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            $ref: '#/components/schemas/Prior'
+      - name: null_interval
+        in: query
+        description: An interval around the null value. H0 is the prior inside it, and H1 is the prior outside it.
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: array
+            prefixItems:
+            - anyOf:
+              - type: number
+                minimum: -1.0e+100
+                maximum: 1.0e+100
+              - type: string
+                enum:
+                - -Inf
+              - type: 'null'
+            - anyOf:
+              - type: number
+                minimum: -1.0e+100
+                maximum: 1.0e+100
+              - type: string
+                enum:
+                - Inf
+              - type: 'null'
+            minItems: 2
+            maxItems: 2
+      - name: units
+        in: query
+        description: 'What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means
+          or raw data, and `log` or `raw` for a ratio.'
+        schema:
+          type: string
+          enum:
+          - sd
+          - raw
+          - log
+  /v1/table:
+    post:
+      operationId: table
+      summary: A table as the service reads it
+      security:
+      - {}
+      - key: []
       requestBody:
         required: true
         content:
@@ -2989,6 +2936,57 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+      parameters:
+      - name: decimal
+        in: query
+        description: 'The decimal mark. Default: what the numbers show.'
+        schema:
+          type: string
+          enum:
+          - point
+          - comma
+      - name: encoding
+        in: query
+        description: The encoding of CSV, if it is not UTF-8, UTF-16 or Windows-1252.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 40
+      - name: sheet
+        in: query
+        description: 'The name of a workbook''s sheet. Default: the first.'
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+      - name: header
+        in: query
+        description: 'Whether a row names the columns. Default: if it has words above numbers.'
+        schema:
+          type: boolean
+      - name: separator
+        in: query
+        description: 'Between the cells of text. Default: what the rows show.'
+        schema:
+          type: string
+          enum:
+          - tab
+          - comma
+          - semicolon
+          - bar
+          - space
+      - name: counts
+        in: query
+        description: Whether the numbers are counts, in which 1.000 may be a thousand.
+        schema:
+          type: boolean
+      - name: rows
+        in: query
+        description: The most rows to show. All are read and checked.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 1000000
   /health:
     get:
       operationId: health
@@ -3085,7 +3083,7 @@ components:
           type: integer
           minimum: 1
           maximum: 1000000000
-          description: The number of subjects in all.
+          description: The total number of subjects.
           title: Subjects
         factors:
           type: array
@@ -3093,7 +3091,7 @@ components:
             $ref: '#/components/schemas/Factor'
           minItems: 1
           maxItems: 4
-          description: The factors.
+          description: The factors of the design.
           title: Factors
         sums_of_squares:
           type: object
@@ -3102,8 +3100,8 @@ components:
             minimum: 0
             maximum: 1.0e+210
           maxProperties: 64
-          description: By term (`a`, `a:b`) and by error stratum (`subject`, and `subject:a` for each set of within
-            factors). The highest stratum may be called `residual`.
+          description: The sum of squares of each term (`a`, `a:b`) and each error stratum (`subject`, and `subject:a`
+            for each set of within factors). The highest stratum may be called `residual`.
           title: Sums of squares
       title: Repeated-measures ANOVA from sums of squares
       x-purpose: Compare means
@@ -3139,13 +3137,13 @@ components:
           type: integer
           minimum: 0
           maximum: 1000000000
-          description: Its successes.
+          description: The number of successes in the arm.
           title: Successes
         trials:
           type: integer
           minimum: 0
           maximum: 1000000000
-          description: Its size.
+          description: The number of trials in the arm.
           title: Trials
       required:
       - name
@@ -3154,22 +3152,22 @@ components:
       additionalProperties: false
     ArmEstimate:
       type: object
-      description: One arm, given that the arms differ (H1).
+      description: The estimates for one arm, assuming that the arms differ (H1).
       properties:
         name:
           type: string
-          description: Its name.
+          description: The name of the arm.
         rate:
           $ref: '#/components/schemas/Quantiles'
-          description: Its chance of success.
+          description: The posterior of the arm's success probability.
         lift:
           $ref: '#/components/schemas/Quantiles'
-          description: 'Its rate over the first arm''s, less 1: 0.05 is 5% more.'
+          description: 'The relative lift over the first arm: 0.05 is a rate 5% higher.'
         probability_best:
           type: number
           minimum: 0
           maximum: 1
-          description: The chance that its rate is the highest.
+          description: The probability that this arm has the highest rate.
       required:
       - name
       - rate
@@ -3177,17 +3175,17 @@ components:
       - probability_best
     ArmsAnswer:
       type: object
-      description: Each arm's rate, lift and chance of being best.
+      description: Each arm's rate, lift and probability of being the best.
       properties:
         summary:
           type: string
-          description: The one sentence to lead with.
+          description: The main result, as a sentence.
         read_as:
           type: string
           description: How the data were understood.
         data:
           $ref: '#/components/schemas/Data'
-          description: The data as they were read.
+          description: The data, with every default filled in.
         test:
           $ref: '#/components/schemas/ArmsTest'
           description: The scale of the prior.
@@ -3198,12 +3196,12 @@ components:
           type: number
           minimum: 0
           maximum: 1
-          description: The posterior probability of H1, which `arms` takes as true.
+          description: The posterior probability of H1, which `arms` assumes.
         arms:
           type: array
           items:
             $ref: '#/components/schemas/ArmEstimate'
-          description: In the order given.
+          description: The estimates for each arm, in request order.
         version:
           type: string
           description: The version of the service.
@@ -3226,7 +3224,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Odds of H1 over H0 before the data. Default: 1.'
+          description: 'The prior odds of H1 to H0. Default: 1.'
           title: Prior odds
         scale:
           type:
@@ -3340,7 +3338,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Test'
           - type: 'null'
-          description: Shorthand for the usual hypotheses.
+          description: Shorthand for the default hypotheses.
           title: Test
         compare:
           type:
@@ -3448,7 +3446,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -3459,26 +3457,26 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         alpha:
           type: number
           minimum: 0.01
           maximum: 1000000000.0
-          description: Its first shape. A larger one moves the mass up.
+          description: The first shape parameter. A larger value moves the mass up.
           title: Shape α
         beta:
           type: number
           minimum: 0.01
           maximum: 1000000000.0
-          description: Its second shape. A larger one moves the mass down.
+          description: The second shape parameter. A larger value moves the mass down.
           title: Shape β
       title: Beta
       required:
@@ -3545,7 +3543,7 @@ components:
       additionalProperties: false
     CategoriesHypothesis:
       type: object
-      description: Fixed proportions, or an order of them. With neither, they are free.
+      description: Fixed proportions, or order constraints on them. With neither, the proportions are unconstrained.
       properties:
         name:
           type: string
@@ -3559,7 +3557,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Belief in it before the data. Weights are normalised.
+          description: The hypothesis's relative prior probability. Weights are normalised.
           default: 1.0
           title: Prior weight
         proportions:
@@ -3572,7 +3570,7 @@ components:
             maximum: 1.0e+100
           minItems: 2
           maxItems: 1000
-          description: One for each count, in any unit. They are normalised.
+          description: The proportion of each category, in any unit. They are normalised.
           title: Proportions
         constraints:
           type:
@@ -3581,14 +3579,14 @@ components:
           items:
             $ref: '#/components/schemas/CategoryOrder'
           maxItems: 64
-          description: They all hold.
+          description: Orders that all hold.
           title: Constraints
       required:
       - name
       additionalProperties: false
     CategoriesTest:
       type: object
-      description: The expected proportions (`H0`) against free ones (`H1`).
+      description: The expected proportions (`H0`) against unconstrained ones (`H1`).
       properties:
         prior_odds:
           type:
@@ -3596,7 +3594,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Odds of H1 over H0 before the data. Default: 1.'
+          description: 'The prior odds of H1 to H0. Default: 1.'
           title: Prior odds
       additionalProperties: false
     CategoryOrder:
@@ -3621,7 +3619,7 @@ components:
               maxItems: 64
           minItems: 2
           maxItems: 64
-          description: Labels, from the lowest proportion up. Those in an inner list may come in any order.
+          description: Category labels, from the lowest proportion to the highest. Labels in an inner list are unordered.
           title: Order
       required:
       - increasing
@@ -3644,7 +3642,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -3655,13 +3653,13 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         location:
@@ -3670,14 +3668,14 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: Its centre, before any cut.
+          description: The centre, before any truncation.
           default: 0.0
           title: Location
         scale:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Its scale.
+          description: The scale, before any truncation.
           title: Scale
       title: Cauchy
       required:
@@ -3686,19 +3684,19 @@ components:
       additionalProperties: false
     CellStatistics:
       type: object
-      description: One cell of the design. It also has its level of each factor, under that factor's name.
+      description: One cell of the design. Give its level of each factor too, under that factor's name.
       properties:
         n:
           type: integer
           minimum: 1
           maximum: 1000000000
-          description: The number of observations. No cell may be empty.
+          description: The number of observations in the cell, which may not be empty.
           title: Sample size
         mean:
           type: number
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: Their mean.
+          description: The mean of the cell.
           title: Mean
         sd:
           type:
@@ -3706,7 +3704,7 @@ components:
           - 'null'
           minimum: 0
           maximum: 1.0e+100
-          description: Their standard deviation. A cell of one needs none.
+          description: The cell's standard deviation. A cell of one needs none.
           title: SD
       required:
       - n
@@ -3749,7 +3747,7 @@ components:
       - for_denominator
     ChiSquareData:
       type: object
-      description: A χ² statistic, where the counts behind it are not at hand.
+      description: A χ² statistic, for when the counts behind it are not available.
       properties:
         type:
           type: string
@@ -3766,13 +3764,13 @@ components:
           type: integer
           minimum: 1
           maximum: 1000000000
-          description: Its degrees of freedom.
+          description: The degrees of freedom of the χ² statistic.
           title: Degrees of freedom
         n:
           type: integer
           minimum: 1
           maximum: 1000000000
-          description: The number of observations in all.
+          description: The total number of observations.
           title: Sample size
       title: A χ² statistic
       x-purpose: A printed result
@@ -3818,40 +3816,40 @@ components:
           description: The hypothesis that a Bayes factor above 1 favors.
         denominator:
           type: string
-          description: The other hypothesis.
+          description: The hypothesis that a Bayes factor below 1 favors.
         bayes_factor:
           type:
           - number
           - 'null'
-          description: The ratio of their marginal likelihoods. Null where it is infinite or too large.
+          description: The ratio of the marginal likelihoods. Null where it overflows.
         log_bayes_factor:
           type:
           - number
           - 'null'
-          description: The natural log. Null where either is ruled out.
+          description: The natural log of the Bayes factor. Null where it is not finite.
         numerical_error:
           type: number
-          description: A cautious estimate of the log's absolute error.
+          description: A conservative estimate of the absolute error in the log.
         prior_odds:
           type:
           - number
           - 'null'
-          description: Their odds before the data.
+          description: The odds of the numerator to the denominator before the data.
         posterior_odds:
           type:
           - number
           - 'null'
-          description: Their odds after the data. Null where infinite or too large.
+          description: The odds after the data. Null where they overflow.
         log_posterior_odds:
           type:
           - number
           - 'null'
-          description: The natural log. Null where either is ruled out.
+          description: The natural log of the posterior odds. Null where not finite.
         favors:
           type:
           - string
           - 'null'
-          description: The one that predicted the data better. Null at a tie.
+          description: The hypothesis that predicted the data better. Null at a tie.
         strength:
           type:
           - string
@@ -3885,7 +3883,7 @@ components:
       - summary
     ConstrainedHypothesis:
       type: object
-      description: A linear model, which may also say how its effects lie.
+      description: A linear model, with optional constraints on its effects.
       properties:
         name:
           type: string
@@ -3899,7 +3897,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Belief in it before the data. Weights are normalised.
+          description: The hypothesis's relative prior probability. Weights are normalised.
           default: 1.0
           title: Prior weight
         terms:
@@ -3913,7 +3911,7 @@ components:
           - type: string
             minLength: 1
             maxLength: 1000
-          description: Its terms. The null model has none.
+          description: The terms of the model. The null model has none.
           title: Terms
         constraints:
           type:
@@ -3922,7 +3920,7 @@ components:
           items:
             $ref: '#/components/schemas/Constraint'
           maxItems: 16
-          description: They all hold.
+          description: Constraints that all hold.
           title: Constraints
       required:
       - name
@@ -3936,7 +3934,7 @@ components:
           type: string
           minLength: 1
           maxLength: 1000
-          description: The factor or the covariate.
+          description: The factor or covariate that is constrained.
           title: Term
         increasing:
           type:
@@ -3958,7 +3956,7 @@ components:
               maxItems: 16
           minItems: 2
           maxItems: 16
-          description: Its levels, from the lowest effect up. Those in an inner list may come in any order.
+          description: The factor's levels, from the lowest effect to the highest. Levels in an inner list are unordered.
           title: Order
         equal:
           type:
@@ -3971,7 +3969,7 @@ components:
             - boolean
           minItems: 2
           maxItems: 1000
-          description: Levels that are merged, in every term.
+          description: Levels that are equal, and merged in every term.
           title: Equal levels
         sign:
           type:
@@ -4010,7 +4008,7 @@ components:
             maxItems: 5000
           minItems: 2
           maxItems: 5000
-          description: 'The counts, row by row and without totals: at most 10,000.'
+          description: The counts, row by row and without totals. A table may have up to 10,000 cells.
           title: Table
         sampling:
           type: string
@@ -4058,13 +4056,13 @@ components:
           type: string
           minLength: 1
           maxLength: 200
-          description: Its name.
+          description: A name for the contrast.
           title: Name
         term:
           type: string
           minLength: 1
           maxLength: 1000
-          description: The factor, or an interaction.
+          description: The factor or interaction whose levels are contrasted.
           title: Term
         weights:
           type: object
@@ -4073,7 +4071,7 @@ components:
             minimum: -1.0e+100
             maximum: 1.0e+100
           maxProperties: 1000
-          description: The weight of each level. They sum to 0. An interaction's level is `a:b`.
+          description: The weight of each level. The weights sum to 0. An interaction's level is written `a:b`.
           title: Weights
       required:
       - name
@@ -4088,17 +4086,17 @@ components:
           type:
           - number
           - 'null'
-          description: The mean.
+          description: The posterior mean.
         sd:
           type:
           - number
           - 'null'
-          description: The standard deviation. Null where the tails are too heavy for one.
+          description: The posterior standard deviation. Null where the tails are too heavy for one.
         median:
           type:
           - number
           - 'null'
-          description: The median.
+          description: The posterior median.
         interval:
           type: array
           items:
@@ -4107,18 +4105,18 @@ components:
             - 'null'
           minItems: 2
           maxItems: 2
-          description: The credible interval, with equal tails.
+          description: The equal-tailed credible interval.
         probability_positive:
           type: number
           minimum: 0
           maximum: 1
-          description: The chance that it is above 0, given the model.
+          description: The posterior probability of a value above 0, given the model.
         name:
           type: string
-          description: Its name.
+          description: The name of the contrast.
         term:
           type: string
-          description: The term.
+          description: The term whose levels are contrasted.
         weights:
           type: object
           additionalProperties:
@@ -4155,7 +4153,7 @@ components:
             maximum: 1.0e+100
           minItems: 3
           maxItems: 1000000
-          description: Raw values of one variable. A null drops its pair.
+          description: The first variable. A null drops its pair.
           title: First variable or group
         y:
           type:
@@ -4169,7 +4167,7 @@ components:
             maximum: 1.0e+100
           minItems: 3
           maxItems: 1000000
-          description: Those of the other.
+          description: The second variable, in the same order as `x`.
           title: Second variable or group
         dropped:
           type:
@@ -4201,8 +4199,7 @@ components:
           - 'null'
           minimum: 0
           maximum: 1000000000
-          description: 'How many variables were partialled out of both. `r` is then the partial correlation. Default:
-            0.'
+          description: 'The number of variables partialled out. `r` is then the partial correlation. Default: 0.'
           title: Variables controlled for
       title: Pearson correlation
       x-purpose: Relate variables
@@ -4268,7 +4265,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -4279,20 +4276,20 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         alpha:
           type: number
           minimum: 0.01
           maximum: 1000000000.0
-          description: Its shape. A larger one gathers the mass at 0, and 1/2 is uniform.
+          description: The shape. A larger value concentrates the mass at 0, and 1/2 is uniform.
           title: Shape α
       title: Cosine
       required:
@@ -4307,25 +4304,25 @@ components:
           type: integer
           minimum: 1
           maximum: 1000000000
-          description: The look, counted from 1.
+          description: The number of the look, counted from 1.
         favors:
           type: string
-          description: The hypothesis that it favored.
+          description: The hypothesis that the evidence favored.
       required:
       - look
       - favors
     CurvePoint:
       type: object
-      description: One value, and its evidence.
+      description: The Bayes factor at one value of the varied parameter.
       properties:
         value:
           type: number
-          description: The value.
+          description: The value of the varied parameter.
         log_bayes_factor:
           type:
           - number
           - 'null'
-          description: Its log Bayes factor. Null where a hypothesis is ruled out.
+          description: The log Bayes factor. Null where a hypothesis is ruled out.
       required:
       - value
       - log_bayes_factor
@@ -4408,18 +4405,18 @@ components:
       properties:
         summary:
           type: string
-          description: The one sentence to lead with.
+          description: The main result, as a sentence.
         hypotheses:
           type: array
           items:
             $ref: '#/components/schemas/ResolvedHypothesis'
-          description: The hypotheses.
+          description: The hypotheses, in order.
         version:
           type: string
           description: The version of the service.
         comparison:
           $ref: '#/components/schemas/Pair'
-          description: The Bayes factor that is meant.
+          description: The two hypotheses whose Bayes factor is reported.
         design:
           $ref: '#/components/schemas/Design'
           description: The design.
@@ -4447,7 +4444,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Test'
           - type: 'null'
-          description: Shorthand for the usual hypotheses.
+          description: Shorthand for the default hypotheses.
           title: Test
         compare:
           type:
@@ -4540,23 +4537,23 @@ components:
           pooled: '#/components/schemas/PooledData'
     EffectEstimate:
       type: object
-      description: A covariate's slope, or a level's distance from the unweighted mean of its term's levels.
+      description: A covariate's slope, or a level's deviation from the unweighted mean of its term's levels.
       properties:
         mean:
           type:
           - number
           - 'null'
-          description: The mean.
+          description: The posterior mean.
         sd:
           type:
           - number
           - 'null'
-          description: The standard deviation. Null where the tails are too heavy for one.
+          description: The posterior standard deviation. Null where the tails are too heavy for one.
         median:
           type:
           - number
           - 'null'
-          description: The median.
+          description: The posterior median.
         interval:
           type: array
           items:
@@ -4565,15 +4562,15 @@ components:
             - 'null'
           minItems: 2
           maxItems: 2
-          description: The credible interval, with equal tails.
+          description: The equal-tailed credible interval.
         probability_positive:
           type: number
           minimum: 0
           maximum: 1
-          description: The chance that it is above 0, given the model.
+          description: The posterior probability of a value above 0, given the model.
         term:
           type: string
-          description: The term.
+          description: The term that the effect belongs to.
         level:
           type: string
           description: The level, or an interaction's cell as `a:b`. A slope has none.
@@ -4590,13 +4587,13 @@ components:
       properties:
         summary:
           type: string
-          description: The one sentence to lead with.
+          description: The main result, as a sentence.
         read_as:
           type: string
           description: How the data were understood.
         data:
           $ref: '#/components/schemas/Data'
-          description: The data as they were read.
+          description: The data, with every default filled in.
         test:
           $ref: '#/components/schemas/Test'
           description: The scales of the priors.
@@ -4612,12 +4609,12 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/EffectEstimate'
-          description: By term, and then by first appearance.
+          description: The effects, by term and then by level.
         contrasts:
           type: array
           items:
             $ref: '#/components/schemas/ContrastEstimate'
-          description: Those asked for, or each later level of a factor less each earlier one.
+          description: The requested contrasts, or else the pairwise differences.
         version:
           type: string
           description: The version of the service.
@@ -4684,7 +4681,7 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: 'The estimate: a difference, a slope or a log, but no ratio.'
+          description: The estimate, such as a difference or a slope, but not a ratio.
           title: Estimate
         se:
           type:
@@ -4692,7 +4689,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Its standard error.
+          description: The standard error of the estimate.
           title: Standard error
         df:
           type:
@@ -4700,7 +4697,7 @@ components:
           - 'null'
           minimum: 0.01
           maximum: 1000000000.0
-          description: Its degrees of freedom. Without them it is normal.
+          description: The degrees of freedom. Without them, the likelihood is normal.
           title: Degrees of freedom
         t:
           type:
@@ -4708,7 +4705,7 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: The estimate over its standard error.
+          description: The estimate divided by its standard error.
           title: t statistic
         ratio:
           type:
@@ -4724,7 +4721,7 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: The lower end of its confidence interval.
+          description: The lower end of the confidence interval.
           title: Interval from
         ci_upper:
           type:
@@ -4732,7 +4729,7 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: The upper end of its confidence interval.
+          description: The upper end of the confidence interval.
           title: Interval to
         ci_level:
           type:
@@ -4740,7 +4737,7 @@ components:
           - 'null'
           minimum: 0.01
           maximum: 0.999999999
-          description: 'The interval''s level. Default: 0.95.'
+          description: 'The confidence level. Default: 0.95.'
           title: Confidence level
         mean1:
           type:
@@ -4878,25 +4875,25 @@ components:
       properties:
         summary:
           type: string
-          description: The one sentence to lead with.
+          description: The main result, as a sentence.
         read_as:
           type: string
           description: How the data were understood, such as `t_test, two_groups, 20 and 20`.
         comparison:
           $ref: '#/components/schemas/Pair'
-          description: The one of `comparisons` that `summary` is about.
+          description: The comparison that `summary` describes.
         data:
           $ref: '#/components/schemas/Data'
           description: The data, with every default filled in.
         given:
           $ref: '#/components/schemas/EarlierData'
-          description: The earlier data, likewise.
+          description: The earlier data, with every default filled in.
         test:
           $ref: '#/components/schemas/Test'
-          description: For linear models, the scales and options in force.
+          description: For linear models, the prior scales and options that were used.
         parameter:
           type: string
-          description: What the priors are about.
+          description: The name of the parameter that the priors describe.
         marginal_likelihood_kind:
           type: string
           enum:
@@ -4924,7 +4921,7 @@ components:
           type: integer
           minimum: 2
           maximum: 1000000000
-          description: How many models were weighed. Past 256, `hypotheses` keeps the most probable.
+          description: The number of models. Above 256, only the most probable are listed.
         version:
           type: string
           description: The version of the service.
@@ -4953,14 +4950,14 @@ components:
           type:
           - number
           - 'null'
-          description: Its natural log. Null where the value is ruled out.
+          description: The natural log of the ratio. Null where the ratio is 0.
       required:
       - value
       - evidence_ratio
       - log_evidence_ratio
     EvidenceRequest:
       type: object
-      description: Data, and the hypotheses to weigh against them.
+      description: Data, and the hypotheses to compare on them.
       properties:
         hypotheses:
           type:
@@ -4976,7 +4973,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Test'
           - type: 'null'
-          description: Shorthand for the usual hypotheses.
+          description: Shorthand for the default hypotheses.
           title: Test
         compare:
           type:
@@ -4997,8 +4994,8 @@ components:
           anyOf:
           - $ref: '#/components/schemas/EarlierData'
           - type: 'null'
-          description: Earlier, independent data of the same type. The hypotheses learn from them first, which gives
-            the replication Bayes factor; `prior_weight` is then the belief after them.
+          description: Earlier, independent data of the same type. They update the priors first, which gives the
+            replication Bayes factor. `prior_weight` is then the weight after the earlier data.
           title: Earlier data
       required:
       - data
@@ -5028,14 +5025,14 @@ components:
           type: integer
           minimum: 1
           maximum: 1000000000
-          description: The error's degrees of freedom, likewise.
+          description: The error's degrees of freedom, with no correction for sphericity.
           title: Error df
         design:
           type: string
           enum:
           - between
           - within
-          description: '`between` for separate groups, and `within` for repeated measures.'
+          description: 'The design: `between` subjects, or `within` for repeated measures.'
           title: Design
           x-words:
             between: Between subjects
@@ -5061,19 +5058,19 @@ components:
           type: string
           minLength: 1
           maxLength: 200
-          description: Its name.
+          description: The name of the factor.
           title: Name
         levels:
           type: integer
           minimum: 2
           maximum: 1000
-          description: Its number of levels.
+          description: The number of levels of the factor.
           title: Levels
         within:
           type:
           - boolean
           - 'null'
-          description: Whether each subject is seen at every level.
+          description: Whether each subject is measured at every level.
           default: false
           title: Within subjects
       required:
@@ -5082,8 +5079,7 @@ components:
       additionalProperties: false
     FactorialTest:
       type: object
-      description: Every set of terms in which an interaction has its lower terms; or every merging of one factor's
-        levels.
+      description: Every model that respects marginality, or with `pairs`, every partition of one factor's levels.
       properties:
         prior_odds:
           type:
@@ -5091,7 +5087,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Odds of H1 over H0 before the data. Default: 1.'
+          description: 'The prior odds of H1 to H0. Default: 1.'
           title: Prior odds
         scale:
           anyOf:
@@ -5112,7 +5108,7 @@ components:
           - 'null'
           minLength: 1
           maxLength: 200
-          description: 'A factor of up to 6 levels: asks for the evidence that each pair of them differs.'
+          description: A factor of up to 6 levels, for post hoc tests of each pair of levels.
           title: Post hoc pairs of
       additionalProperties: false
     FieldProblem:
@@ -5124,7 +5120,7 @@ components:
           description: A JSON pointer to the field, such as `/data/successes`.
         detail:
           type: string
-          description: What is wrong, and how to mend it.
+          description: What is wrong, and how to fix it.
       required:
       - pointer
       - detail
@@ -5175,7 +5171,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -5186,32 +5182,32 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         shape:
           type: number
           minimum: 0.01
           maximum: 1000000000.0
-          description: Its shape.
+          description: The shape parameter.
           title: Shape
         rate:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Its rate: 1 / scale.'
+          description: The rate parameter, which is 1 / scale.
           title: Rate
         negative:
           type:
           - boolean
           - 'null'
-          description: Mirrors it below zero.
+          description: Whether to reflect the distribution onto the negative values.
           default: false
           title: Mirror below zero
       title: Gamma
@@ -5241,17 +5237,17 @@ components:
           type:
           - number
           - 'null'
-          description: The mean. Null where the tails are too heavy for one.
+          description: The posterior mean. Null where the tails are too heavy for one.
         sd:
           type:
           - number
           - 'null'
-          description: The standard deviation. Null where the tails are too heavy for one.
+          description: The posterior standard deviation. Null where the tails are too heavy for one.
         median:
           type:
           - number
           - 'null'
-          description: The median.
+          description: The posterior median.
         interval:
           type: array
           items:
@@ -5260,12 +5256,12 @@ components:
             - 'null'
           minItems: 2
           maxItems: 2
-          description: The credible interval, with equal tails.
+          description: The equal-tailed credible interval.
         probability:
           type: number
           minimum: 0
           maximum: 1
-          description: The posterior probability of those hypotheses.
+          description: The posterior probability of the hypotheses that do not fix τ at 0.
       required:
       - mean
       - sd
@@ -5273,7 +5269,7 @@ components:
       - interval
       - probability
     Hypothesis:
-      description: A named claim that makes predictions. A data type's `x-hypothesis` names the kind that it takes.
+      description: A named hypothesis. A data type's `x-hypothesis` names the kind that it takes.
       anyOf:
       - $ref: '#/components/schemas/PriorHypothesis'
       - $ref: '#/components/schemas/MetaHypothesis'
@@ -5298,7 +5294,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -5309,26 +5305,26 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         shape:
           type: number
           minimum: 0.01
           maximum: 1000000000.0
-          description: Its shape.
+          description: The shape parameter.
           title: Shape
         scale:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Its scale.
+          description: The scale parameter.
           title: Scale
       title: Inverse gamma
       required:
@@ -5357,7 +5353,7 @@ components:
             maximum: 1.0e+100
           minItems: 3
           maxItems: 1000000
-          description: Raw values of one variable. A null drops its pair.
+          description: The first variable. A null drops its pair.
           title: First variable or group
         y:
           type:
@@ -5371,7 +5367,7 @@ components:
             maximum: 1.0e+100
           minItems: 3
           maxItems: 1000000
-          description: Those of the other.
+          description: The second variable, in the same order as `x`.
           title: Second variable or group
         dropped:
           type:
@@ -5387,7 +5383,7 @@ components:
           - 'null'
           minimum: -1
           maximum: 1
-          description: The observed τ. With ties, tau-b.
+          description: The observed Kendall's τ. With ties, give tau-b.
           title: Kendall's τ
         n:
           type:
@@ -5561,7 +5557,7 @@ components:
       additionalProperties: false
     LinearModelTest:
       type: object
-      description: The models of a formula. `scale` is for its terms of factors alone.
+      description: The submodels of a formula. `scale` applies to the terms that contain only factors.
       properties:
         prior_odds:
           type:
@@ -5569,7 +5565,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Odds of H1 over H0 before the data. Default: 1.'
+          description: 'The prior odds of H1 to H0. Default: 1.'
           title: Prior odds
         scale:
           anyOf:
@@ -5590,7 +5586,7 @@ components:
           - 'null'
           minLength: 1
           maxLength: 200
-          description: 'A factor of up to 6 levels: asks for the evidence that each pair of them differs.'
+          description: A factor of up to 6 levels, for post hoc tests of each pair of levels.
           title: Post hoc pairs of
         covariate_scale:
           anyOf:
@@ -5626,7 +5622,7 @@ components:
             minLength: 1
             maxLength: 1000
           - type: 'null'
-          description: Fixed terms that every model has, H0 too.
+          description: Fixed terms to keep in every model, even H0.
           title: Terms in every model
       additionalProperties: false
     LinearTest:
@@ -5639,7 +5635,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Odds of H1 over H0 before the data. Default: 1.'
+          description: 'The prior odds of H1 to H0. Default: 1.'
           title: Prior odds
         scale:
           anyOf:
@@ -5673,7 +5669,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -5684,13 +5680,13 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         location:
@@ -5699,14 +5695,14 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: Its centre, before any cut.
+          description: The centre, before any truncation.
           default: 0.0
           title: Location
         scale:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Its scale.
+          description: The scale, before any truncation.
           title: Scale
       title: Logistic
       required:
@@ -5731,7 +5727,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -5742,13 +5738,13 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         center:
@@ -5757,14 +5753,14 @@ components:
           - 'null'
           exclusiveMinimum: 0
           exclusiveMaximum: 1
-          description: Its median, as a probability.
+          description: The median, as a probability.
           default: 0.5
           title: Center
         scale:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Its scale, in log odds.
+          description: The scale, in log odds.
           title: Scale
       title: Logistic log odds
       required:
@@ -5789,7 +5785,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -5800,13 +5796,13 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         center:
@@ -5815,14 +5811,14 @@ components:
           - 'null'
           exclusiveMinimum: 0
           exclusiveMaximum: 1
-          description: Its median, as a probability.
+          description: The median, as a probability.
           default: 0.5
           title: Center
         scale:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Its scale, in log odds.
+          description: The scale, in log odds.
           title: Scale
       title: Normal log odds
       required:
@@ -5831,8 +5827,8 @@ components:
       additionalProperties: false
     MannWhitneyData:
       type: object
-      description: Two independent groups, of which only the order counts. The effect is positive where the first
-        lies higher.
+      description: The ranks of two independent groups. The effect is positive where the first group tends to be
+        higher.
       properties:
         type:
           type: string
@@ -5871,7 +5867,7 @@ components:
             minimum: -1.0e+100
             maximum: 1.0e+100
           - type: 'null'
-          description: The second group's.
+          description: The second group's values. A null is left out.
           title: Second variable or group
         counts:
           type:
@@ -5887,7 +5883,8 @@ components:
             maxItems: 101
           minItems: 2
           maxItems: 2
-          description: A row for each of the two groups, with its count in each category from the lowest up.
+          description: One row for each of the two groups, with its count in each category from the lowest to the
+            highest.
           title: Counts
         dropped:
           type:
@@ -5954,7 +5951,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Test'
           - type: 'null'
-          description: Shorthand for the usual hypotheses.
+          description: Shorthand for the default hypotheses.
           title: Test
         compare:
           type:
@@ -6091,7 +6088,7 @@ components:
             $ref: '#/components/schemas/StudyEstimate'
           minItems: 1
           maxItems: 5000
-          description: The studies.
+          description: The studies, each with its estimate.
           title: Studies
         measure:
           type:
@@ -6102,7 +6099,7 @@ components:
           - fisher_z
           - log_odds_ratio
           - null
-          description: What the estimates are. It sets the default priors.
+          description: The effect measure, which sets the default priors.
           title: Measure
           x-words:
             smd: Standardised mean difference
@@ -6120,7 +6117,8 @@ components:
       additionalProperties: false
     MetaHypothesis:
       type: object
-      description: A claim about the mean effect of some studies, and about how much their true effects vary.
+      description: A hypothesis about the mean effect in a meta-analysis, and about the heterogeneity of the true
+        effects.
       properties:
         name:
           type: string
@@ -6134,12 +6132,12 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Belief in it before the data. Weights are normalised.
+          description: The hypothesis's relative prior probability. Weights are normalised.
           default: 1.0
           title: Prior weight
         prior:
           $ref: '#/components/schemas/Prior'
-          description: What it says about the parameter. Without that it makes no predictions.
+          description: The prior distribution of the parameter under this hypothesis.
           title: Prior
         heterogeneity:
           anyOf:
@@ -6153,17 +6151,17 @@ components:
       additionalProperties: false
     MixtureComponent:
       type: object
-      description: One part of a mixture.
+      description: One component of a mixture.
       properties:
         weight:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Its weight, after its own cut. Weights are normalised.
+          description: The component's weight, after its truncation. Weights are normalised.
           title: Weight
         prior:
           $ref: '#/components/schemas/SimplePrior'
-          description: Its prior, which is not itself a mixture.
+          description: The component's prior, which cannot itself be a mixture.
           title: Prior
       required:
       - weight
@@ -6184,7 +6182,7 @@ components:
             $ref: '#/components/schemas/MixtureComponent'
           minItems: 2
           maxItems: 32
-          description: Its parts.
+          description: The weighted priors to mix.
           title: Components
       title: Mixture
       required:
@@ -6221,7 +6219,7 @@ components:
             - boolean
           minItems: 2
           maxItems: 1000
-          description: The categories' names, for orders.
+          description: The names of the categories.
           title: Labels
         expected:
           type:
@@ -6233,8 +6231,8 @@ components:
             maximum: 1.0e+100
           minItems: 2
           maxItems: 1000
-          description: 'H0''s proportions, in any unit: ratios, percentages or counts. They are taken as exact.
-            Default: equal.'
+          description: 'The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default:
+            equal.'
           title: Expected
         concentration:
           type:
@@ -6275,7 +6273,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -6286,13 +6284,13 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         mean:
@@ -6301,14 +6299,14 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: Its mean, before any cut.
+          description: The mean, before any truncation.
           default: 0.0
           title: Mean
         sd:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Its standard deviation, before any cut.
+          description: The standard deviation, before any truncation.
           title: SD
       title: Normal
       required:
@@ -6410,14 +6408,14 @@ components:
       additionalProperties: false
     Pair:
       type: object
-      description: Two hypotheses that were compared. The name of a set joins its members' with ` or `.
+      description: Two hypotheses that were compared. A set is named by its members' names, joined with ` or `.
       properties:
         numerator:
           type: string
           description: The name of the hypothesis that a Bayes factor above 1 favors.
         denominator:
           type: string
-          description: The name of the other hypothesis.
+          description: The name of the hypothesis that a Bayes factor below 1 favors.
       required:
       - numerator
       - denominator
@@ -6431,7 +6429,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Odds of H1 over H0 before the data. Default: 1.'
+          description: 'The prior odds of H1 to H0. Default: 1.'
           title: Prior odds
         alternative:
           type:
@@ -6475,7 +6473,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Prior'
           - type: 'null'
-          description: H1's prior, in place of the default one.
+          description: The prior under H1, in place of the default one.
           title: Prior under H1
         null_interval:
           type:
@@ -6500,7 +6498,8 @@ components:
             - type: 'null'
           minItems: 2
           maxItems: 2
-          description: 'An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it.'
+          description: An interval around the null value. H0 is the prior inside it, and H1 is the prior outside
+            it.
           title: Null interval
         units:
           type:
@@ -6521,21 +6520,21 @@ components:
       additionalProperties: false
     PointMass:
       type: object
-      description: A value that has a probability of its own within a hypothesis.
+      description: A parameter value with positive probability under a hypothesis.
       properties:
         value:
           type: number
-          description: The value.
+          description: The value of the parameter.
         prior_probability:
           type: number
           minimum: 0
           maximum: 1
-          description: Its probability before the data, and after any `given`.
+          description: The value's prior probability, after any `given` data.
         posterior_probability:
           type: number
           minimum: 0
           maximum: 1
-          description: Its probability after the data.
+          description: The value's posterior probability.
       required:
       - value
       - prior_probability
@@ -6553,7 +6552,7 @@ components:
           type: number
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: The value. It may be an end of the parameter's range.
+          description: The value of the parameter. It may be an end of the parameter's range.
           title: Value
       title: One exact value
       required:
@@ -6581,7 +6580,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: The exposure. The rate is in events for each unit of it.
+          description: The exposure, such as a time. The rate is in events per unit of it.
           default: 1.0
           title: Exposure
       title: One rate of events
@@ -6650,23 +6649,23 @@ components:
       additionalProperties: false
     Posterior:
       type: object
-      description: What one hypothesis says after the data. If they rule it out, its summaries are null.
+      description: The posterior under one hypothesis. If the data rule the hypothesis out, the summaries are null.
       properties:
         mean:
           type:
           - number
           - 'null'
-          description: The mean. Null where the tails are too heavy for one.
+          description: The posterior mean. Null where the tails are too heavy for one.
         sd:
           type:
           - number
           - 'null'
-          description: The standard deviation. Null where the tails are too heavy for one.
+          description: The posterior standard deviation. Null where the tails are too heavy for one.
         median:
           type:
           - number
           - 'null'
-          description: The median.
+          description: The posterior median.
         interval:
           type: array
           items:
@@ -6675,15 +6674,15 @@ components:
             - 'null'
           minItems: 2
           maxItems: 2
-          description: The credible interval, with equal tails.
+          description: The equal-tailed credible interval.
         name:
           type: string
-          description: The hypothesis.
+          description: The name of the hypothesis.
         probability:
           type: number
           minimum: 0
           maximum: 1
-          description: Its posterior probability, which is its weight in `averaged`.
+          description: The hypothesis's posterior probability, and its weight in `averaged`.
         support_intervals:
           type: array
           items:
@@ -6694,8 +6693,7 @@ components:
               - 'null'
             minItems: 2
             maxItems: 2
-          description: 'The values within the hypothesis that gained belief: their evidence ratio exceeds 1. Null
-            is an open end.'
+          description: The ranges of values whose evidence ratio exceeds 1. Null marks an open end.
         at:
           type: array
           items:
@@ -6703,7 +6701,7 @@ components:
           description: The evidence ratio at the values asked for.
         curve:
           $ref: '#/components/schemas/PosteriorCurve'
-          description: The densities.
+          description: The prior and posterior densities.
         prior_curve:
           $ref: '#/components/schemas/PriorCurve'
           description: The prior, over its own range.
@@ -6714,7 +6712,7 @@ components:
           description: The point masses.
         heterogeneity:
           $ref: '#/components/schemas/PosteriorSummary'
-          description: In a meta-analysis, that of τ.
+          description: In a meta-analysis, τ's posterior.
       required:
       - mean
       - sd
@@ -6733,18 +6731,18 @@ components:
       properties:
         summary:
           type: string
-          description: The one sentence to lead with.
+          description: The main result, as a sentence.
         hypotheses:
           type: array
           items:
             $ref: '#/components/schemas/ResolvedHypothesis'
-          description: The hypotheses.
+          description: The hypotheses, in order.
         version:
           type: string
           description: The version of the service.
         parameter:
           type: string
-          description: What the priors are about.
+          description: The name of the parameter that the priors describe.
         level:
           type: number
           description: The probability within each credible interval.
@@ -6752,10 +6750,10 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Posterior'
-          description: One for each hypothesis.
+          description: The posterior under each hypothesis.
         averaged:
           $ref: '#/components/schemas/PosteriorSummary'
-          description: Over all hypotheses, by their probabilities.
+          description: The model-averaged posterior.
         heterogeneity:
           $ref: '#/components/schemas/Heterogeneity'
           description: In a meta-analysis, the posterior of τ.
@@ -6763,10 +6761,10 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/StudyInterval'
-          description: Its studies, as they were read.
+          description: The meta-analysis's studies.
         measure:
           type: string
-          description: The scale of their estimates, where the data name it.
+          description: The effect measure of the studies, where the data name it.
       required:
       - summary
       - hypotheses
@@ -6791,14 +6789,14 @@ components:
             type:
             - number
             - 'null'
-          description: The density before the data, and after any `given`.
+          description: The prior density, after updating on any `given` data.
         posterior:
           type: array
           items:
             type:
             - number
             - 'null'
-          description: The density after the data.
+          description: The posterior density.
         evidence_ratio:
           type: array
           items:
@@ -6812,7 +6810,7 @@ components:
             type:
             - number
             - 'null'
-          description: Its natural log.
+          description: The natural log of the evidence ratio.
       required:
       - x
       - prior
@@ -6821,8 +6819,8 @@ components:
       - log_evidence_ratio
     PosteriorRequest:
       type: object
-      description: Data with one parameter and the hypotheses that are to learn from them; or arms, or data for
-        a linear model.
+      description: A request for the posterior of one parameter, of an experiment's arms, or of a linear model's
+        effects.
       properties:
         hypotheses:
           type:
@@ -6838,7 +6836,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Test'
           - type: 'null'
-          description: Shorthand for the usual hypotheses.
+          description: Shorthand for the default hypotheses.
           title: Test
         compare:
           type:
@@ -6859,8 +6857,8 @@ components:
           anyOf:
           - $ref: '#/components/schemas/EarlierData'
           - type: 'null'
-          description: Earlier, independent data of the same type. The hypotheses learn from them first, which gives
-            the replication Bayes factor; `prior_weight` is then the belief after them.
+          description: Earlier, independent data of the same type. They update the priors first, which gives the
+            replication Bayes factor. `prior_weight` is then the weight after the earlier data.
           title: Earlier data
         level:
           type:
@@ -6883,7 +6881,7 @@ components:
             minimum: -1.0e+100
             maximum: 1.0e+100
           - type: 'null'
-          description: Values at which to give the evidence ratio.
+          description: Parameter values at which to give the evidence ratio.
           default: []
           title: Values to weigh
         points:
@@ -6917,30 +6915,30 @@ components:
           items:
             $ref: '#/components/schemas/Contrast'
           maxItems: 1000
-          description: 'For a linear model. Default: every pair of each factor''s levels.'
+          description: 'For a linear model, the contrasts to estimate. Default: every pair of each factor''s levels.'
           title: Contrasts
       required:
       - data
       additionalProperties: false
     PosteriorSummary:
       type: object
-      description: Where the parameter probably lies.
+      description: Summary statistics of a posterior distribution.
       properties:
         mean:
           type:
           - number
           - 'null'
-          description: The mean. Null where the tails are too heavy for one.
+          description: The posterior mean. Null where the tails are too heavy for one.
         sd:
           type:
           - number
           - 'null'
-          description: The standard deviation. Null where the tails are too heavy for one.
+          description: The posterior standard deviation. Null where the tails are too heavy for one.
         median:
           type:
           - number
           - 'null'
-          description: The median.
+          description: The posterior median.
         interval:
           type: array
           items:
@@ -6949,7 +6947,7 @@ components:
             - 'null'
           minItems: 2
           maxItems: 2
-          description: The credible interval, with equal tails.
+          description: The equal-tailed credible interval.
       required:
       - mean
       - sd
@@ -7017,18 +7015,18 @@ components:
       properties:
         summary:
           type: string
-          description: The one sentence to lead with.
+          description: The main result, as a sentence.
         hypotheses:
           type: array
           items:
             $ref: '#/components/schemas/ResolvedHypothesis'
-          description: The hypotheses.
+          description: The hypotheses, in order.
         version:
           type: string
           description: The version of the service.
         comparison:
           $ref: '#/components/schemas/Pair'
-          description: The Bayes factor that is meant.
+          description: The two hypotheses whose Bayes factor is reported.
         predictions:
           $ref: '#/components/schemas/Predictions'
           description: The predictions.
@@ -7056,7 +7054,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Test'
           - type: 'null'
-          description: Shorthand for the usual hypotheses.
+          description: Shorthand for the default hypotheses.
           title: Test
         compare:
           type:
@@ -7174,9 +7172,9 @@ components:
       - read_as
       - problem
     Prior:
-      description: A distribution of the parameter. It is cut to its own bounds and to the parameter's range, and
-        then renormalised. For a standardised parameter, locations and cuts are at most 1e6 in size, scales run
-        from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or cut is 0 or at least 1e-150 in size.
+      description: A distribution of the parameter. It is truncated to its own bounds and to the parameter's range,
+        and then renormalised. For a standardised parameter, locations and bounds are at most 1e6 in size, scales
+        run from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or bound is 0 or at least 1e-150 in size.
       oneOf:
       - $ref: '#/components/schemas/PointPrior'
       - $ref: '#/components/schemas/UniformPrior'
@@ -7223,13 +7221,13 @@ components:
             type:
             - number
             - 'null'
-          description: The density, after any `given`.
+          description: The prior density, after updating on any `given` data.
       required:
       - x
       - density
     PriorHypothesis:
       type: object
-      description: A claim about one parameter.
+      description: A hypothesis about one parameter.
       properties:
         name:
           type: string
@@ -7243,12 +7241,12 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Belief in it before the data. Weights are normalised.
+          description: The hypothesis's relative prior probability. Weights are normalised.
           default: 1.0
           title: Prior weight
         prior:
           $ref: '#/components/schemas/Prior'
-          description: What it says about the parameter. Without that it makes no predictions.
+          description: The prior distribution of the parameter under this hypothesis.
           title: Prior
       required:
       - name
@@ -7297,7 +7295,7 @@ components:
             $ref: '#/components/schemas/ArmCounts'
           minItems: 2
           maxItems: 32
-          description: The arms. Lifts are over the first.
+          description: The arms. Lifts are relative to the first.
           title: Arms
         baseline_mean:
           type:
@@ -7313,7 +7311,7 @@ components:
           - 'null'
           minimum: 1.0e-06
           maximum: 1000000.0
-          description: Its standard deviation. It is 10, or 1 where `baseline_mean` is given.
+          description: The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
           title: 'Baseline prior: SD'
       title: Several proportions (A/B/n test)
       x-purpose: Counts and rates
@@ -7328,13 +7326,13 @@ components:
       additionalProperties: false
     Quantiles:
       type: object
-      description: Where a quantity probably lies.
+      description: The median and credible interval of a posterior distribution.
       properties:
         median:
           type:
           - number
           - 'null'
-          description: The median.
+          description: The posterior median.
         interval:
           type: array
           items:
@@ -7343,7 +7341,7 @@ components:
             - 'null'
           minItems: 2
           maxItems: 2
-          description: The credible interval, with equal tails.
+          description: The equal-tailed credible interval.
       required:
       - median
       - interval
@@ -7353,10 +7351,10 @@ components:
       properties:
         from:
           type: number
-          description: Where it begins.
+          description: The lower end of the range.
         to:
           type: number
-          description: Where it ends.
+          description: The upper end of the range.
         favors:
           type:
           - string
@@ -7369,7 +7367,7 @@ components:
           - substantial
           - strong
           - decisive
-          description: Kass and Raftery's label.
+          description: Kass and Raftery's label for the evidence in the range.
       required:
       - from
       - to
@@ -7408,7 +7406,7 @@ components:
           - 'null'
           minimum: 0
           maximum: 1
-          description: The R² of a nested model that is H0.
+          description: The R² of a nested model, which then serves as H0.
           title: R² under H0
         null_predictors:
           type:
@@ -7449,7 +7447,7 @@ components:
       additionalProperties: false
     RegressionMatrixData:
       type: object
-      description: A correlation matrix, from which every subset of up to 16 predictors is weighed.
+      description: A correlation matrix, from which every subset of up to 16 predictors is compared.
       properties:
         type:
           type: string
@@ -7484,7 +7482,7 @@ components:
             maxItems: 17
           minItems: 2
           maxItems: 17
-          description: The whole matrix, row by row.
+          description: The full correlation matrix, row by row.
           title: Correlations
         outcome:
           type: string
@@ -7516,7 +7514,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Odds of H1 over H0 before the data. Default: 1.'
+          description: 'The prior odds of H1 to H0. Default: 1.'
           title: Prior odds
         scale:
           anyOf:
@@ -7543,12 +7541,12 @@ components:
           type:
           - boolean
           - 'null'
-          description: 'Whether subjects differ in their within effects, as in JASP. Default: true.'
+          description: 'Whether subjects have random slopes for the within effects, as in JASP. Default: true.'
           title: Random slopes
       additionalProperties: false
     ReportedData:
       type: object
-      description: A result as a paper prints it. It is read into another type, which the answer echoes.
+      description: A result as a paper prints it. It is converted to another data type, which the answer echoes.
       properties:
         type:
           type: string
@@ -7572,7 +7570,7 @@ components:
           - within
           - between
           - null
-          description: For a t or F. It is needed unless the sizes settle it.
+          description: The design of a t or F test. Needed unless the sizes imply it.
           title: Design
           x-words:
             one_sample: One sample
@@ -7584,7 +7582,7 @@ components:
           - 'null'
           minimum: 1
           maximum: 1000000000
-          description: All subjects together, or the number of pairs.
+          description: The total number of subjects, or the number of pairs.
           title: Sample size
         n1:
           type:
@@ -7624,23 +7622,23 @@ components:
       properties:
         name:
           type: string
-          description: Its name.
+          description: The name of the hypothesis.
         prior:
           $ref: '#/components/schemas/Prior'
-          description: Its prior. A batch leaves out one that differs by row.
+          description: The prior. A batch omits a prior that differs by row.
         heterogeneity:
           $ref: '#/components/schemas/Prior'
-          description: In a meta-analysis, its prior on the heterogeneity.
+          description: In a meta-analysis, the prior on the heterogeneity.
         terms:
           type: array
           items:
             type: string
-          description: Its terms, where models are named by them.
+          description: For a linear model, the model's terms.
         constraints:
           type: array
           items:
             $ref: '#/components/schemas/AnyConstraint'
-          description: Its constraints.
+          description: The constraints.
         proportions:
           type: array
           items:
@@ -7650,41 +7648,41 @@ components:
           description: The categories' proportions, if fixed.
         description:
           type: string
-          description: What it says, in words.
+          description: The hypothesis in words.
         prior_probability:
           type: number
           minimum: 0
           maximum: 1
-          description: Its probability before the data.
+          description: The probability of the hypothesis before the data.
       required:
       - name
       - description
       - prior_probability
     Robustness:
       type: object
-      description: The evidence as a function of a number in a prior.
+      description: The Bayes factor as a function of a prior parameter.
       properties:
         hypothesis:
           type: string
-          description: Whose prior varies.
+          description: The hypothesis whose prior varies.
         field:
           type: string
-          description: The field that varies.
+          description: The field of the prior that varies.
         values:
           type: array
           items:
             type: number
-          description: Its values.
+          description: The values that were tried.
         log_bayes_factors:
           type: array
           items:
             type:
             - number
             - 'null'
-          description: For each value.
+          description: The log Bayes factor at each value.
         chosen:
           $ref: '#/components/schemas/CurvePoint'
-          description: At the value that the request itself has, if any.
+          description: The result for the request's own value, if any.
         maximum:
           $ref: '#/components/schemas/CurvePoint'
           description: The largest Bayes factor over the whole continuous range.
@@ -7700,7 +7698,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ThresholdCrossing'
-          description: Where that is passed, in order.
+          description: The threshold's crossings.
       required:
       - hypothesis
       - field
@@ -7716,21 +7714,21 @@ components:
       properties:
         summary:
           type: string
-          description: The one sentence to lead with.
+          description: The main result, as a sentence.
         hypotheses:
           type: array
           items:
             $ref: '#/components/schemas/ResolvedHypothesis'
-          description: The hypotheses.
+          description: The hypotheses, in order.
         version:
           type: string
           description: The version of the service.
         comparison:
           $ref: '#/components/schemas/Pair'
-          description: The Bayes factor that is meant.
+          description: The two hypotheses whose Bayes factor is reported.
         robustness:
           $ref: '#/components/schemas/Robustness'
-          description: The curve.
+          description: The Bayes factor over the range of priors.
       required:
       - summary
       - hypotheses
@@ -7739,7 +7737,7 @@ components:
       - robustness
     RobustnessRequest:
       type: object
-      description: Data and hypotheses, and a number in a prior to vary.
+      description: Data and hypotheses, and a prior parameter to vary.
       properties:
         hypotheses:
           type:
@@ -7755,7 +7753,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Test'
           - type: 'null'
-          description: Shorthand for the usual hypotheses.
+          description: Shorthand for the default hypotheses.
           title: Test
         compare:
           type:
@@ -7776,8 +7774,8 @@ components:
           anyOf:
           - $ref: '#/components/schemas/EarlierData'
           - type: 'null'
-          description: Earlier, independent data of the same type. The hypotheses learn from them first, which gives
-            the replication Bayes factor; `prior_weight` is then the belief after them.
+          description: Earlier, independent data of the same type. They update the priors first, which gives the
+            replication Bayes factor. `prior_weight` is then the weight after the earlier data.
           title: Earlier data
         vary:
           anyOf:
@@ -7791,7 +7789,7 @@ components:
           - 'null'
           minimum: 1.001
           maximum: 1.0e+100
-          description: The Bayes factor, either way, that counts as compelling.
+          description: The Bayes factor, for either side, that counts as compelling.
           default: 10.0
           title: Bayes factor needed
       required:
@@ -7861,30 +7859,30 @@ components:
       additionalProperties: true
     Sequential:
       type: object
-      description: The path of the evidence.
+      description: The Bayes factor at each look.
       properties:
         threshold:
           type: number
-          description: The Bayes factor, either way, at which to stop.
+          description: The Bayes factor, for either side, at which to stop.
         log_bayes_factors:
           type: array
           items:
             type:
             - number
             - 'null'
-          description: At each look. Null where a hypothesis is ruled out.
+          description: The log Bayes factor at each look, or null if infinite.
         posterior_probabilities:
           type: array
           items:
             type: number
             minimum: 0
             maximum: 1
-          description: The numerator's, at each look.
+          description: The numerator's posterior probability at each look.
         first_crossing:
           anyOf:
           - $ref: '#/components/schemas/Crossing'
           - type: 'null'
-          description: Null where no look reached the threshold.
+          description: The first look to reach the threshold, or null.
         crossings:
           type: array
           items:
@@ -7902,21 +7900,21 @@ components:
       properties:
         summary:
           type: string
-          description: The one sentence to lead with.
+          description: The main result, as a sentence.
         hypotheses:
           type: array
           items:
             $ref: '#/components/schemas/ResolvedHypothesis'
-          description: The hypotheses.
+          description: The hypotheses, in order.
         version:
           type: string
           description: The version of the service.
         comparison:
           $ref: '#/components/schemas/Pair'
-          description: The Bayes factor that is meant.
+          description: The two hypotheses whose Bayes factor is reported.
         sequential:
           $ref: '#/components/schemas/Sequential'
-          description: The path.
+          description: The Bayes factor at each look, and its threshold crossings.
       required:
       - summary
       - hypotheses
@@ -7941,7 +7939,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Test'
           - type: 'null'
-          description: Shorthand for the usual hypotheses.
+          description: Shorthand for the default hypotheses.
           title: Test
         compare:
           type:
@@ -7960,7 +7958,7 @@ components:
             $ref: '#/components/schemas/Data'
           minItems: 1
           maxItems: 10000
-          description: Summaries of one type, oldest first, each of all the data so far.
+          description: The data at each look, oldest first. Each holds all the data so far.
           title: Looks
         cumulative:
           type:
@@ -7975,14 +7973,14 @@ components:
           - 'null'
           minimum: 1.001
           maximum: 1.0e+100
-          description: The Bayes factor, either way, at which to stop.
+          description: The Bayes factor, for either side, at which to stop.
           default: 10.0
           title: Bayes factor needed
         given:
           anyOf:
           - $ref: '#/components/schemas/EarlierData'
           - type: 'null'
-          description: Earlier, independent data to learn from first.
+          description: Earlier, independent data that update the priors first.
           title: Earlier data
       required:
       - looks
@@ -8108,7 +8106,7 @@ components:
           - type: string
             minLength: 1
             maxLength: 2000
-          description: The other hypothesis, or hypotheses.
+          description: The hypothesis, or hypotheses, that a Bayes factor below 1 favors.
           title: Against
       required:
       - numerator
@@ -8116,7 +8114,8 @@ components:
       additionalProperties: false
     SignedRankData:
       type: object
-      description: One sample or pairs, of whose differences only the signs and the order of their sizes count.
+      description: One sample or pairs. Only the signs of the differences and the ranks of their absolute values
+        are used.
       properties:
         type:
           type: string
@@ -8154,7 +8153,7 @@ components:
             minimum: -1.0e+100
             maximum: 1.0e+100
           - type: 'null'
-          description: The second of each pair, which is subtracted.
+          description: The second value of each pair, which is subtracted.
           title: Second variable or group
         mu:
           type:
@@ -8162,7 +8161,7 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: Subtracted from each value or difference.
+          description: The null value, which is subtracted from each value or difference.
           default: 0.0
           title: Test value
         dropped:
@@ -8280,7 +8279,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: Cut off below
         upper:
           anyOf:
@@ -8291,13 +8290,13 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: Cut off above
         outside:
           type:
           - boolean
           - 'null'
-          description: Keeps what lies outside `lower` and `upper`, and needs both.
+          description: Whether to keep the part outside `lower` and `upper` instead. It needs both.
           default: false
           title: Keep the outside
         location:
@@ -8306,20 +8305,20 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: Its centre, before any cut.
+          description: The centre, before any truncation.
           default: 0.0
           title: Location
         scale:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Its scale.
+          description: The scale, before any truncation.
           title: Scale
         df:
           type: number
           minimum: 0.01
           maximum: 1000000000.0
-          description: Its degrees of freedom.
+          description: The degrees of freedom.
           title: Degrees of freedom
       title: Student t
       required:
@@ -8356,7 +8355,7 @@ components:
           - 'null'
           minLength: 1
           maxLength: 200
-          description: Its name in the forest plot.
+          description: The study's name in the forest plot.
           title: Label
         estimate:
           type:
@@ -8364,7 +8363,7 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: Its estimate. For a ratio, the log; for a correlation, Fisher's z.
+          description: The study's estimate. Give a ratio's log, or a correlation's Fisher z.
           title: Estimate
         se:
           type:
@@ -8372,7 +8371,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: The standard error.
+          description: The standard error of the estimate.
           title: Standard error
         yi:
           type:
@@ -8388,7 +8387,7 @@ components:
           - 'null'
           minimum: 1.0e-200
           maximum: 1.0e+200
-          description: 'Its sampling variance: the square of the standard error.'
+          description: 'The sampling variance of `yi`: its squared standard error.'
           title: Variance
         r:
           type:
@@ -8463,20 +8462,20 @@ components:
       properties:
         label:
           type: string
-          description: Its label, or else its number.
+          description: The study's label, or else its number.
         estimate:
           type: number
-          description: Its estimate.
+          description: The study's estimate.
         se:
           type: number
-          description: The standard error.
+          description: The standard error of the estimate.
         interval:
           type: array
           items:
             type: number
           minItems: 2
           maxItems: 2
-          description: Its confidence interval, at `level`.
+          description: The study's confidence interval, at `level`.
       required:
       - label
       - estimate
@@ -8516,7 +8515,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Odds of H1 over H0 before the data. Default: 1.'
+          description: 'The prior odds of H1 to H0. Default: 1.'
           title: Prior odds
         scale:
           anyOf:
@@ -8539,8 +8538,8 @@ components:
           - uniform
           - beta_binomial
           - null
-          description: Gives the same prior weight to every model (`uniform`, the default), or to every number of
-            predictors.
+          description: 'The prior over models: equal for every model (`uniform`, the default), or for every number
+            of predictors.'
           title: Model prior
           x-words:
             uniform: Equal for each model
@@ -8548,7 +8547,7 @@ components:
       additionalProperties: false
     TTestData:
       type: object
-      description: A one-sample, paired or two-sample t test. The effect is the first mean less the second.
+      description: A one-sample, paired or two-sample t test. The effect is the first mean minus the second.
       properties:
         type:
           type: string
@@ -8625,7 +8624,7 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: 'Subtracted from the mean or the difference. Default: 0.'
+          description: 'The null mean, subtracted from the mean or difference. Default: 0.'
           title: Test value
         x:
           anyOf:
@@ -8642,7 +8641,7 @@ components:
             minimum: -1.0e+100
             maximum: 1.0e+100
           - type: 'null'
-          description: Raw observations. A null is left out.
+          description: The first group's values. A null is left out.
           title: First variable or group
         y:
           anyOf:
@@ -8659,7 +8658,7 @@ components:
             minimum: -1.0e+100
             maximum: 1.0e+100
           - type: 'null'
-          description: Those of the second group, or of each pair.
+          description: The second group's values, or each pair's second.
           title: Second variable or group
         design:
           type:
@@ -8672,7 +8671,7 @@ components:
           - within
           - between
           - null
-          description: 'Default: what the sizes show.'
+          description: The design of the study. By default it follows from the sizes.
           title: Design
           x-words:
             one_sample: One sample
@@ -8684,7 +8683,7 @@ components:
           - 'null'
           minimum: 1
           maximum: 1000000000
-          description: All subjects together, or the number of pairs.
+          description: The total number of subjects, or the number of pairs.
           title: Total size
         df:
           type:
@@ -8692,7 +8691,7 @@ components:
           - 'null'
           minimum: 1
           maximum: 2000000000.0
-          description: The degrees of freedom.
+          description: The degrees of freedom of the t statistic.
           title: Degrees of freedom
         variances:
           type:
@@ -8702,8 +8701,8 @@ components:
           - equal
           - unequal
           - null
-          description: For two groups, from means or raw data. They are taken as equal, unless the data speak against
-            it.
+          description: Whether two groups have equal variances. They are assumed equal, unless the means or raw
+            data show otherwise.
           title: Variances
           x-words:
             equal: Equal
@@ -8712,7 +8711,7 @@ components:
           type:
           - boolean
           - 'null'
-          description: True is the same as a `design` of `paired`.
+          description: Whether the data are paired. True is the same as a `design` of `paired`.
           title: Paired
         p:
           type:
@@ -8726,7 +8725,7 @@ components:
           type:
           - boolean
           - 'null'
-          description: False where only the size of `t` is known, as from an F.
+          description: False where only the absolute value of `t` is known, as from an F.
           title: The sign is known
         dropped:
           type:
@@ -8901,7 +8900,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: 'Odds of H1 over H0 before the data. Default: 1.'
+          description: 'The prior odds of H1 to H0. Default: 1.'
           title: Prior odds
       additionalProperties: false
     Target:
@@ -8933,40 +8932,40 @@ components:
       additionalProperties: false
     TermInclusion:
       type: object
-      description: 'The evidence for a term: all the models with it over all those without it.'
+      description: 'The evidence for a term: all the models that include it, against all that do not.'
       properties:
         term:
           type: string
-          description: The term.
+          description: The name of the term.
         prior_probability:
           type: number
           minimum: 0
           maximum: 1
-          description: The probability of the models with it, before the data.
+          description: The prior probability of the models that include the term.
         posterior_probability:
           type: number
           minimum: 0
           maximum: 1
-          description: Their probability after the data.
+          description: The posterior probability of the models with the term.
         bayes_factor:
           type:
           - number
           - 'null'
-          description: The change in their odds. Null where it is too large or has no log.
+          description: The inclusion Bayes factor. Null where it overflows or is undefined.
         log_bayes_factor:
           type:
           - number
           - 'null'
-          description: The natural log. Null where one side has no model.
+          description: The natural log of that factor. Null if all or no models have it.
         bayes_factor_text:
           type: string
-          description: The change in their odds, for display.
+          description: The inclusion Bayes factor, formatted for display.
         matched_log_bayes_factor:
           type:
           - number
           - 'null'
-          description: 'For ANOVA: the models with the term but no interaction that contains it, over the same models
-            without it.'
+          description: 'For ANOVA, the log inclusion Bayes factor across matched models: those with the term but
+            no interaction that contains it, against the same models without the term.'
       required:
       - term
       - prior_probability
@@ -9067,7 +9066,7 @@ components:
           - 'null'
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: Belief in it before the data. Weights are normalised.
+          description: The hypothesis's relative prior probability. Weights are normalised.
           default: 1.0
           title: Prior weight
         terms:
@@ -9081,19 +9080,19 @@ components:
           - type: string
             minLength: 1
             maxLength: 1000
-          description: Its terms. The null model has none.
+          description: The terms of the model. The null model has none.
           title: Terms
       required:
       - name
       - terms
       additionalProperties: false
     Test:
-      description: Shorthand for the usual hypotheses. A data type's `x-test` names the kind that it takes.
+      description: Shorthand for the default hypotheses. A data type's `x-test` names the kind that it takes.
       anyOf:
-      - $ref: '#/components/schemas/ParameterTest'
       - $ref: '#/components/schemas/TableTest'
       - $ref: '#/components/schemas/CategoriesTest'
       - $ref: '#/components/schemas/ArmsTest'
+      - $ref: '#/components/schemas/ParameterTest'
       - $ref: '#/components/schemas/LinearTest'
       - $ref: '#/components/schemas/SubsetsTest'
       - $ref: '#/components/schemas/RepeatedMeasuresTest'
@@ -9105,10 +9104,10 @@ components:
       properties:
         value:
           type: number
-          description: The value.
+          description: The value of the varied parameter.
         favors:
           type: string
-          description: The hypothesis for which the evidence is compelling on one side of it.
+          description: The hypothesis that has compelling evidence on one side of the value.
       required:
       - value
       - favors
@@ -9144,7 +9143,7 @@ components:
           type: integer
           minimum: 0
           maximum: 1000000000
-          description: Successes in the treatment group.
+          description: The number of successes in the treatment group.
           title: Treatment successes
         treatment_trials:
           type: integer
@@ -9156,7 +9155,7 @@ components:
           type: integer
           minimum: 0
           maximum: 1000000000
-          description: Successes in the control group.
+          description: The number of successes in the control group.
           title: Control successes
         control_trials:
           type: integer
@@ -9172,8 +9171,8 @@ components:
           - log_odds_ratio
           - risk_difference
           - null
-          description: The parameter. A `risk_difference` is the treatment's rate less the control's, from -1 to
-            1.
+          description: The effect measure. A `risk_difference` is the treatment's rate minus the control's, from
+            -1 to 1.
           default: log_odds_ratio
           title: Measure
           x-words:
@@ -9193,7 +9192,7 @@ components:
           - 'null'
           minimum: 1.0e-06
           maximum: 1000000.0
-          description: Its standard deviation. It is 10, or 1 where `baseline_mean` is given.
+          description: The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
           title: 'Baseline prior: SD'
       title: Two proportions (A/B test)
       x-purpose: Counts and rates
@@ -9254,7 +9253,7 @@ components:
           - 'null'
           minimum: 1.0e-06
           maximum: 1000000.0
-          description: Its standard deviation. It is 10, or 1 where `baseline_mean` is given.
+          description: The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
           title: 'Baseline prior: SD'
       x-outcome: treatment_successes
       x-sizes:
@@ -9279,25 +9278,25 @@ components:
           type: integer
           minimum: 0
           maximum: 1000000000
-          description: Events in the treatment group.
+          description: The number of events in the treatment group.
           title: Treatment events
         treatment_exposure:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: The whole group's exposure, not each subject's.
+          description: The total exposure of the treatment group, over all subjects.
           title: Treatment exposure
         control_events:
           type: integer
           minimum: 0
           maximum: 1000000000
-          description: Events in the control group.
+          description: The number of events in the control group.
           title: Control events
         control_exposure:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
-          description: The whole group's exposure, in the same unit.
+          description: The total exposure of the control group, in the same unit.
           title: Control exposure
       title: Two rates of events
       x-purpose: Counts and rates
@@ -9336,7 +9335,7 @@ components:
             enum:
             - -Inf
           - type: 'null'
-          description: Cuts off what lies below, in the parameter's units.
+          description: Truncates the prior below this value of the parameter.
           title: From
         upper:
           anyOf:
@@ -9347,7 +9346,7 @@ components:
             enum:
             - Inf
           - type: 'null'
-          description: Cuts off what lies above, in the parameter's units.
+          description: Truncates the prior above this value of the parameter.
           title: To
       title: Uniform
       required:
@@ -9355,7 +9354,7 @@ components:
       additionalProperties: false
     Vary:
       type: object
-      description: The number to vary, and its values.
+      description: The prior parameter to vary, and the values to try.
       properties:
         hypothesis:
           type:
@@ -9363,7 +9362,7 @@ components:
           - 'null'
           minLength: 1
           maxLength: 2000
-          description: 'Whose prior varies. Default: `H1`, or else the numerator.'
+          description: 'The hypothesis to vary. Default: `H1`, or else the numerator.'
           title: Hypothesis
         field:
           type:
@@ -9395,7 +9394,7 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: The first of evenly spaced values.
+          description: The first value of an evenly spaced grid.
           title: From
         to:
           type:
@@ -9403,7 +9402,7 @@ components:
           - 'null'
           minimum: -1.0e+100
           maximum: 1.0e+100
-          description: The last of them.
+          description: The last value of the grid.
           title: To
         points:
           type:
@@ -9411,7 +9410,7 @@ components:
           - 'null'
           minimum: 2
           maximum: 10000
-          description: 'How many there are. Default: 100.'
+          description: 'The number of values in the grid. Default: 100.'
           title: Points
       additionalProperties: false
     VegaLiteChart:
@@ -9458,23 +9457,23 @@ components:
       properties:
         name:
           type: string
-          description: Its name.
+          description: The name of the hypothesis.
         prior:
           $ref: '#/components/schemas/Prior'
-          description: Its prior. A batch leaves out one that differs by row.
+          description: The prior. A batch omits a prior that differs by row.
         heterogeneity:
           $ref: '#/components/schemas/Prior'
-          description: In a meta-analysis, its prior on the heterogeneity.
+          description: In a meta-analysis, the prior on the heterogeneity.
         terms:
           type: array
           items:
             type: string
-          description: Its terms, where models are named by them.
+          description: For a linear model, the model's terms.
         constraints:
           type: array
           items:
             $ref: '#/components/schemas/AnyConstraint'
-          description: Its constraints.
+          description: The constraints.
         proportions:
           type: array
           items:
@@ -9484,30 +9483,30 @@ components:
           description: The categories' proportions, if fixed.
         description:
           type: string
-          description: What it says, in words.
+          description: The hypothesis in words.
         prior_probability:
           type: number
           minimum: 0
           maximum: 1
-          description: Its probability before the data.
+          description: The probability of the hypothesis before the data.
         posterior_probability:
           type: number
           minimum: 0
           maximum: 1
-          description: Its probability after the data.
+          description: The probability of the hypothesis after the data.
         marginal_likelihood:
           type:
           - number
           - 'null'
-          description: How well it predicted the data. Null where that is too large for a double.
+          description: The marginal likelihood. Null where it overflows.
         log_marginal_likelihood:
           type:
           - number
           - 'null'
-          description: The natural log. Null where the data rule it out.
+          description: The natural log of the marginal likelihood. Null where that likelihood is 0.
         numerical_error:
           type: number
-          description: A cautious estimate of the log's absolute error.
+          description: A conservative estimate of the absolute error in the log.
       required:
       - name
       - description

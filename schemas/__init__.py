@@ -1,3 +1,3 @@
-"""The wire contract: one declaration validates a request, types it and documents it."""
+"""The API's schemas. One declaration validates a request, gives it a type and documents it."""
 
 VERSION = "0.2.0"

@@ -1,4 +1,4 @@
-"""What a hypothesis may say about the effects of its terms."""
+"""Order, equality and sign constraints in a hypothesis."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
@@ -16,7 +16,7 @@ MAX_ORDERED_CATEGORIES = 64
 
 
 def level_label(level: str | float | bool) -> str:
-    """What a level is called, so that 1 and 1.0 are one level."""
+    """The canonical label of a level, so that 1 and 1.0 are the same level."""
     if isinstance(level, bool):
         return str(level).lower()
     return repr(level + 0.0).removesuffix(".0") if isinstance(level, float) else str(level).strip()
@@ -64,11 +64,13 @@ class Constraint(Record):
 
     mistaken_fields: ClassVar = {"decreasing": "List the levels from the lowest to the highest, as `increasing`."}
 
-    term: str = wire(Text(1000), "The factor or the covariate.")
+    term: str = wire(Text(1000), "The factor or covariate that is constrained.")
     increasing: Sequence[str | Sequence[str]] | None = wire(
-        increasing_steps(), "Its levels, from the lowest effect up. Those in an inner list may come in any order.", None
+        increasing_steps(),
+        "The factor's levels, from the lowest effect to the highest. Levels in an inner list are unordered.",
+        None,
     )
-    equal: Sequence[str] | None = wire(Many(Level(), 2, 1000), "Levels that are merged, in every term.", None)
+    equal: Sequence[str] | None = wire(Many(Level(), 2, 1000), "Levels that are equal, and merged in every term.", None)
     sign: str | None = wire(Choice("positive", "negative"), "The sign of a covariate's slope.", None)
 
     @needs("increasing", "equal", "sign")
@@ -86,7 +88,7 @@ class CategoryOrder(Record):
 
     increasing: Sequence[str | Sequence[str]] = wire(
         increasing_steps(MAX_ORDERED_CATEGORIES),
-        "Labels, from the lowest proportion up. Those in an inner list may come in any order.",
+        "Category labels, from the lowest proportion to the highest. Labels in an inner list are unordered.",
     )
 
     @property
@@ -95,7 +97,7 @@ class CategoryOrder(Record):
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
-        """Each lower label, with each in the next step."""
+        """Every (lower, higher) pair of labels from adjacent steps."""
         return [pair for lower, upper in pairwise(as_steps(self.increasing)) for pair in product(lower, upper)]
 
     def check_repeats(self) -> Iterator[Fault]:

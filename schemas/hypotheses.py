@@ -1,4 +1,4 @@
-"""Hypotheses, spelled out or as the `test` shorthand. Each family of data has its own kind of both."""
+"""Hypotheses, and the `test` shorthand for the default ones. Each family of data has its own class of each."""
 
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
@@ -21,27 +21,27 @@ from schemas.wire.fields import (
     standard_scale,
 )
 from schemas.wire.loading import Nested, Tagged
-from schemas.wire.record import Record, Union, needs, wire
+from schemas.wire.record import Record, Union, needs, subclasses_in, wire
 
 SCALE_NAMES = ("medium", "wide", "ultrawide")
 MAX_HYPOTHESES = 64
 
 
 class Hypothesis(Record):
-    """A named claim that makes predictions."""
+    """A named hypothesis, with a prior weight."""
 
     name: str = wire(label(), "A name that no other hypothesis has.")
-    prior_weight: float = wire(raw_scale(), "Belief in it before the data. Weights are normalised.", 1.0)
+    prior_weight: float = wire(raw_scale(), "The hypothesis's relative prior probability. Weights are normalised.", 1.0)
 
 
 class PriorHypothesis(Hypothesis):
-    """A claim about one parameter."""
+    """A hypothesis about one parameter."""
 
-    prior: Prior = wire(Tagged(PRIORS), "What it says about the parameter. Without that it makes no predictions.")
+    prior: Prior = wire(Tagged(PRIORS), "The prior distribution of the parameter under this hypothesis.")
 
 
 class MetaHypothesis(PriorHypothesis):
-    """A claim about the mean effect of some studies, and about how much their true effects vary."""
+    """A hypothesis about the mean effect in a meta-analysis, and about the heterogeneity of the true effects."""
 
     heterogeneity: Prior | None = wire(
         Tagged(PRIORS), "A prior on the standard deviation of the true effects. Default: a point at 0.", None
@@ -51,28 +51,30 @@ class MetaHypothesis(PriorHypothesis):
 class TermsHypothesis(Hypothesis):
     """A linear model."""
 
-    terms: Sequence[str] = wire(Many(Text(1000), 0, 64), "Its terms. The null model has none.")
+    terms: Sequence[str] = wire(Many(Text(1000), 0, 64), "The terms of the model. The null model has none.")
 
     mistaken_fields: ClassVar = {"constraints": "Constraints need cells or rows: use `anova` or `linear_model`."}
 
 
 class ConstrainedHypothesis(TermsHypothesis):
-    """A linear model, which may also say how its effects lie."""
+    """A linear model, with optional constraints on its effects."""
 
     mistaken_fields: ClassVar = {}
 
-    constraints: Sequence[Constraint] | None = wire(Many(Nested(Constraint), 0, 16), "They all hold.", None)
+    constraints: Sequence[Constraint] | None = wire(Many(Nested(Constraint), 0, 16), "Constraints that all hold.", None)
 
 
 class CategoriesHypothesis(Hypothesis):
-    """Fixed proportions, or an order of them. With neither, they are free."""
+    """Fixed proportions, or order constraints on them. With neither, the proportions are unconstrained."""
 
     mistaken_fields: ClassVar = {"expected": "Give a hypothesis's own as `proportions`."}
 
     proportions: Sequence[float] | None = wire(
-        Many(raw_scale(), 2, MAX_CATEGORIES), "One for each count, in any unit. They are normalised.", None
+        Many(raw_scale(), 2, MAX_CATEGORIES), "The proportion of each category, in any unit. They are normalised.", None
     )
-    constraints: Sequence[CategoryOrder] | None = wire(Many(Nested(CategoryOrder), 0, 64), "They all hold.", None)
+    constraints: Sequence[CategoryOrder] | None = wire(
+        Many(Nested(CategoryOrder), 0, 64), "Orders that all hold.", None
+    )
 
     @property
     def ordered_labels(self) -> list[str]:
@@ -87,13 +89,13 @@ class CategoriesHypothesis(Hypothesis):
 
 
 class Test(Record):
-    """Shorthand for the usual hypotheses."""
+    """Shorthand for the default hypotheses."""
 
     __test__ = False  # not a pytest class
     beside_hypotheses: ClassVar[tuple[str, ...]] = ()
-    """The fields that also shape hypotheses of the user's own."""
+    """The fields that may be given together with `hypotheses`, because they also apply to those."""
 
-    prior_odds: float | None = wire(raw_scale(), "Odds of H1 over H0 before the data. Default: 1.", None)
+    prior_odds: float | None = wire(raw_scale(), "The prior odds of H1 to H0. Default: 1.", None)
 
 
 class TableTest(Test):
@@ -103,7 +105,7 @@ class TableTest(Test):
 
 
 class CategoriesTest(Test):
-    """The expected proportions (`H0`) against free ones (`H1`)."""
+    """The expected proportions (`H0`) against unconstrained ones (`H1`)."""
 
     mistaken_fields: ClassVar = {
         "alternative": "For a direction, give `hypotheses`, one with `constraints`.",
@@ -145,10 +147,10 @@ class ParameterTest(Test):
         "The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default: `medium`.",
         None,
     )
-    prior: Prior | None = wire(Tagged(PRIORS), "H1's prior, in place of the default one.", None)
+    prior: Prior | None = wire(Tagged(PRIORS), "The prior under H1, in place of the default one.", None)
     null_interval: tuple[float | None, float | None] | None = wire(
         Interval(),
-        "An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it.",
+        "An interval around the null value. H0 is the prior inside it, and H1 is the prior outside it.",
         None,
     )
     units: str | None = wire(
@@ -203,7 +205,7 @@ class SubsetsTest(LinearTest):
 
     model_prior: str | None = wire(
         Choice("uniform", "beta_binomial"),
-        "Gives the same prior weight to every model (`uniform`, the default), or to every number of predictors.",
+        "The prior over models: equal for every model (`uniform`, the default), or for every number of predictors.",
         None,
     )
 
@@ -219,16 +221,14 @@ class RepeatedMeasuresTest(LinearTest):
 
     random_scale: float | None = wire(standard_scale(), "The prior scale of subject terms. Default: 1.", None)
     random_slopes: bool | None = wire(
-        Flag(), "Whether subjects differ in their within effects, as in JASP. Default: true.", None
+        Flag(), "Whether subjects have random slopes for the within effects, as in JASP. Default: true.", None
     )
 
 
 class FactorialTest(LinearTest):
-    """Every set of terms in which an interaction has its lower terms; or every merging of one factor's levels."""
+    """Every model that respects marginality, or with `pairs`, every partition of one factor's levels."""
 
-    pairs: str | None = wire(
-        label(), "A factor of up to 6 levels: asks for the evidence that each pair of them differs.", None
-    )
+    pairs: str | None = wire(label(), "A factor of up to 6 levels, for post hoc tests of each pair of levels.", None)
 
     def check_pairs(self) -> Iterator[Fault]:
         if self.pairs is not None and self.prior_odds is not None:
@@ -236,7 +236,7 @@ class FactorialTest(LinearTest):
 
 
 class LinearModelTest(FactorialTest):
-    """The models of a formula. `scale` is for its terms of factors alone."""
+    """The submodels of a formula. `scale` applies to the terms that contain only factors."""
 
     beside_hypotheses = ("scale", "covariate_scale", "random_scale", "keep")
 
@@ -246,28 +246,18 @@ class LinearModelTest(FactorialTest):
         None,
     )
     random_scale: float | None = wire(standard_scale(), "The prior scale of random terms. Default: 1.", None)
-    keep: Sequence[str] | None = wire(Many(Text(1000), 0, 64), "Fixed terms that every model has, H0 too.", None)
+    keep: Sequence[str] | None = wire(Many(Text(1000), 0, 64), "Fixed terms to keep in every model, even H0.", None)
 
 
 TESTS = Union(
     "Test",
-    "Shorthand for the usual hypotheses. A data type's `x-test` names the kind that it takes.",
-    (
-        ParameterTest,
-        TableTest,
-        CategoriesTest,
-        ArmsTest,
-        LinearTest,
-        SubsetsTest,
-        RepeatedMeasuresTest,
-        FactorialTest,
-        LinearModelTest,
-    ),
+    "Shorthand for the default hypotheses. A data type's `x-test` names the kind that it takes.",
+    subclasses_in(globals(), Test),
 )
 HYPOTHESES = Union(
     "Hypothesis",
-    "A named claim that makes predictions. A data type's `x-hypothesis` names the kind that it takes.",
-    (PriorHypothesis, MetaHypothesis, TermsHypothesis, ConstrainedHypothesis, CategoriesHypothesis),
+    "A named hypothesis. A data type's `x-hypothesis` names the kind that it takes.",
+    subclasses_in(globals(), Hypothesis),
 )
 
 
@@ -279,11 +269,11 @@ class Sides(Record):
     """Two hypotheses to compare. A list of names stands for their weighted average."""
 
     numerator: Sequence[str] = wire(_names(), "The hypothesis, or hypotheses, that a Bayes factor above 1 favors.")
-    denominator: Sequence[str] = wire(_names(), "The other hypothesis, or hypotheses.")
+    denominator: Sequence[str] = wire(_names(), "The hypothesis, or hypotheses, that a Bayes factor below 1 favors.")
 
 
 class Pair(Record):
-    """Two hypotheses that were compared. The name of a set joins its members' with ` or `."""
+    """Two hypotheses that were compared. A set is named by its members' names, joined with ` or `."""
 
     numerator: str = wire(Text(), "The name of the hypothesis that a Bayes factor above 1 favors.")
-    denominator: str = wire(Text(), "The name of the other hypothesis.")
+    denominator: str = wire(Text(), "The name of the hypothesis that a Bayes factor below 1 favors.")

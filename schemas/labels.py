@@ -1,4 +1,4 @@
-"""What people call the priors, fields and choices of requests. The spec carries these words, and forms show them."""
+"""Display titles of priors, fields and choices. The spec carries them, and the dashboard shows them."""
 
 RECORDS = {
     "PointPrior": "One exact value",

@@ -66,19 +66,23 @@ def _answer(kind: type[Record], components: Components) -> Json:
     }
 
 
-def _operation(name: str, summary: str, request: type[Record], answer: type[Record], components: Components) -> Json:
-    body = {"schema": components.request(request), "examples": _named(request.examples)}
+def _post(name: str, summary: str, content: Json, answer: type[Record], components: Components) -> Json:
     return {
         "operationId": name,
         "summary": summary,
         "security": _KEY_IF_SET,
-        "requestBody": {"required": True, "content": {"application/json": body}},
+        "requestBody": {"required": True, "content": content},
         "responses": {"200": _answer(answer, components)} | _problems((400, 401, 413, 415, 422, 503), components),
     }
 
 
+def _operation(name: str, summary: str, request: type[Record], answer: type[Record], components: Components) -> Json:
+    body = {"schema": components.request(request), "examples": _named(request.examples)}
+    return _post(name, summary, {"application/json": body}, answer, components)
+
+
 def _json_text(schema: Json) -> Json:
-    """Declared with `content`, a parameter would get an invented value in Swagger UI."""
+    """A query parameter that holds JSON. With OpenAPI's `content` keyword, Swagger UI would fill in a dummy value."""
     return {"type": "string", "contentMediaType": "application/json", "contentSchema": schema}
 
 
@@ -150,14 +154,8 @@ def _batch(components: Components) -> Json:
 
 def _previews(components: Components) -> Json:
     def operation(name: str, summary: str, options: Mapping[str, Declaration], answer: type[Record]) -> Json:
-        return {
-            "operationId": name,
-            "summary": summary,
-            "security": _KEY_IF_SET,
-            "parameters": _in_query(options, components),
-            "requestBody": {"required": True, "content": _files()},
-            "responses": {"200": _answer(answer, components)} | _problems((400, 401, 413, 415, 422, 503), components),
-        }
+        parameters = _in_query(options, components)
+        return _post(name, summary, _files(), answer, components) | {"parameters": parameters}
 
     batch = operation("batchPreview", "A batch's file in brief", TABLE_OPTIONS | TEST_OPTIONS, BatchPreview)
     table = operation("table", "A table as the service reads it", declarations(ShowOptions), ShownTable)

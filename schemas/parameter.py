@@ -12,7 +12,7 @@ _SMALLEST_VALUE = 1e-150
 
 @dataclass(frozen=True)
 class Parameter:
-    """A parameter's range. Raw units are arbitrary, so they allow far larger and smaller numbers."""
+    """A parameter and its range. Raw units are arbitrary, so they allow far larger and smaller numbers."""
 
     name: str
     lower: float = -math.inf
@@ -21,7 +21,7 @@ class Parameter:
     null_value: float | None = 0.0
     is_log_ratio: bool = False
     largest_scale: float = math.inf
-    """A prior that is wider is taken to be in other units."""
+    """A prior scale above this is assumed to be in the wrong units."""
 
     @property
     def is_bounded(self) -> bool:
@@ -34,7 +34,7 @@ class Parameter:
         return f"from {short(self.lower)} up" if math.isfinite(self.lower) else "over all numbers"
 
     def size_faults(self, field: str, value: Numbers) -> Iterator[Fault]:
-        """Faults in a location or a cut."""
+        """Faults in the magnitude of a prior's location or truncation bound."""
         size = abs(value)
         if not self.raw_units and size > 1e6:
             yield Fault((field,), f"The {self.name} is standardised: give a number from -1e6 to 1e6.")
@@ -42,7 +42,7 @@ class Parameter:
             yield Fault((field,), f"Give 0, or a number of size {short(_SMALLEST_VALUE)} or more.")
 
     def range_faults(self, field: str, value: Numbers) -> Iterator[Fault]:
-        """Faults in a value that the parameter must be able to take."""
+        """Faults in a value that must lie in the parameter's range."""
         if self.lower <= value <= self.upper:
             yield from self.size_faults(field, value)
         else:

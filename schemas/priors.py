@@ -1,4 +1,4 @@
-"""Priors: what a hypothesis says about the parameter."""
+"""The families of prior distributions."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ from schemas.wire.fields import (
     standard_scale,
 )
 from schemas.wire.loading import Nested, Tagged
-from schemas.wire.record import Record, Union, declarations, needs, wire
+from schemas.wire.record import Record, Union, declarations, needs, subclasses_in, wire
 
 _STANDARD_SCALE = standard_scale()
 _STANDARD_RANGES = {"sd": _STANDARD_SCALE, "scale": _STANDARD_SCALE, "rate": Number(1e-6, 1e15)}
@@ -28,7 +28,7 @@ _NO_PREDICTIONS = "so it makes no predictions"
 
 class Prior(Record):
     def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
-        """What makes this prior unfit for a parameter."""
+        """Faults that arise when this prior is placed on the given parameter."""
         raise NotImplementedError
 
     def completed_for(self, parameter: Parameter) -> Self:
@@ -43,7 +43,7 @@ class Prior(Record):
         return self.replace(**{name: end / unit for name, end in cuts.items() if end is not None})
 
     def parameters(self) -> dict[str, Numbers | None]:
-        """Its numbers, by their paths. A cut that it does not have is None."""
+        """The numeric fields, keyed by path. An absent truncation bound is None."""
         fields = declarations(type(self)).items()
         return {name: getattr(self, name) for name, each in fields if isinstance(each.field, Number)}
 
@@ -51,11 +51,11 @@ class Prior(Record):
         return self.replace(**{path: value})
 
     def part_at(self, path: str) -> tuple["Prior", str]:
-        """The simple prior that a number belongs to, and its name there."""
+        """The mixture component (or this prior) that holds a parameter, and the parameter's name in it."""
         return self, path
 
     def parameter_faults(self, path: str, value: float) -> list[Fault]:
-        """What is wrong with it, whatever it is a prior for, when one of its numbers has another value."""
+        """The faults that this prior would have with one parameter set to `value`."""
         return range_faults(declarations(type(self))[path].field, value) or [*self.with_parameter(path, value).faults()]
 
 
@@ -63,19 +63,19 @@ class PointPrior(Prior):
     """The parameter has exactly this value."""
 
     tag = "point"
-    value: Numbers = wire(raw_value(), "The value. It may be an end of the parameter's range.")
+    value: Numbers = wire(raw_value(), "The value of the parameter. It may be an end of the parameter's range.")
 
     def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
         return parameter.range_faults("value", self.value)
 
 
 class ContinuousPrior(Prior):
-    lower: Numbers | None = wire(Bound("-Inf"), "Cuts off what lies below, in the parameter's units.", None)
-    upper: Numbers | None = wire(Bound("Inf"), "Cuts off what lies above, in the parameter's units.", None)
+    lower: Numbers | None = wire(Bound("-Inf"), "Truncates the prior below this value of the parameter.", None)
+    upper: Numbers | None = wire(Bound("Inf"), "Truncates the prior above this value of the parameter.", None)
 
     @property
     def keeps_outside(self) -> bool:
-        return False
+        return getattr(self, "outside", False)
 
     @property
     def can_be_cut(self) -> bool:
@@ -86,7 +86,7 @@ class ContinuousPrior(Prior):
         return -math.inf, math.inf
 
     def cut(self, lower: float | None, upper: float | None) -> Self:
-        """The prior within these ends, and within its own."""
+        """The prior truncated to these bounds, as well as to its own."""
         lowers, uppers = (
             [end for end in ends if end is not None] for ends in ((lower, self.lower), (upper, self.upper))
         )
@@ -98,6 +98,8 @@ class ContinuousPrior(Prior):
             yield Fault(("upper",), "`upper` must be above `lower`. For one exact value, use a `point` prior.")
 
     def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
+        if mismatch := self.range_mismatch(parameter):
+            yield Fault(("type",), mismatch)
         for name, value in vars(self).items():
             if name in _STANDARD_RANGES:
                 yield from parameter.scale_faults(name, value, _STANDARD_RANGES[name])
@@ -109,6 +111,10 @@ class ContinuousPrior(Prior):
                 f"This prior has no mass left where the {parameter.name} can lie ({parameter.range_text}), "
                 f"{_NO_PREDICTIONS}. Widen its cut, or choose another prior.",
             )
+
+    def range_mismatch(self, parameter: Parameter) -> str | None:
+        """An error message, if this family is not defined on the parameter's range."""
+        return None
 
     def keeps_mass(self, parameter: Parameter) -> bool:
         least, most = max(self.support[0], parameter.lower), min(self.support[1], parameter.upper)
@@ -142,11 +148,7 @@ class UniformPrior(ContinuousPrior):
 
 
 class ShapedPrior(ContinuousPrior):
-    outside: bool = wire(Flag(), "Keeps what lies outside `lower` and `upper`, and needs both.", False)
-
-    @property
-    def keeps_outside(self) -> bool:
-        return self.outside
+    outside: bool = wire(Flag(), "Whether to keep the part outside `lower` and `upper` instead. It needs both.", False)
 
     @needs("outside", "lower", "upper")
     def check_outside(self) -> Iterator[Fault]:
@@ -159,14 +161,14 @@ class NormalPrior(ShapedPrior):
 
     tag = "normal"
     mistaken_fields: ClassVar = {"variance": "Give its root, as `sd`.", "precision": "Give 1 / √precision, as `sd`."}
-    mean: Numbers = wire(raw_value(), "Its mean, before any cut.", 0.0)
-    sd: Numbers = wire(raw_scale(), "Its standard deviation, before any cut.")
+    mean: Numbers = wire(raw_value(), "The mean, before any truncation.", 0.0)
+    sd: Numbers = wire(raw_scale(), "The standard deviation, before any truncation.")
 
 
 class LocationScalePrior(ShapedPrior):
     mistaken_fields: ClassVar = {"sd": "Give its `scale`, which is not its standard deviation."}
-    location: Numbers = wire(raw_value(), "Its centre, before any cut.", 0.0)
-    scale: Numbers = wire(raw_scale(), "Its scale.")
+    location: Numbers = wire(raw_value(), "The centre, before any truncation.", 0.0)
+    scale: Numbers = wire(raw_scale(), "The scale, before any truncation.")
 
 
 class CauchyPrior(LocationScalePrior):
@@ -185,24 +187,19 @@ class StudentTPrior(LocationScalePrior):
     """A shifted and scaled Student t distribution."""
 
     tag = "student_t"
-    df: Numbers = wire(shape_or_df(), "Its degrees of freedom.")
+    df: Numbers = wire(shape_or_df(), "The degrees of freedom.")
 
 
 class BetaPrior(ShapedPrior):
     """A beta distribution, stretched over the range of a bounded parameter."""
 
     tag = "beta"
-    alpha: Numbers = wire(shape_or_df(), "Its first shape. A larger one moves the mass up.")
-    beta: Numbers = wire(shape_or_df(), "Its second shape. A larger one moves the mass down.")
+    alpha: Numbers = wire(shape_or_df(), "The first shape parameter. A larger value moves the mass up.")
+    beta: Numbers = wire(shape_or_df(), "The second shape parameter. A larger value moves the mass down.")
 
-    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
-        if not parameter.is_bounded:
-            yield Fault(
-                ("type",),
-                f"A beta prior needs a bounded parameter, and the {parameter.name} runs "
-                f"{parameter.range_text}. Use `normal`, `cauchy` or `gamma`.",
-            )
-        yield from super().faults_for(parameter)
+    def range_mismatch(self, parameter: Parameter) -> str | None:
+        detail = f"A beta prior needs a bounded parameter, and the {parameter.name} runs {parameter.range_text}."
+        return None if parameter.is_bounded else f"{detail} Use `normal`, `cauchy` or `gamma`."
 
 
 class CosinePrior(ShapedPrior):
@@ -210,16 +207,12 @@ class CosinePrior(ShapedPrior):
 
     tag = "cosine"
     mistaken_fields: ClassVar = dict.fromkeys(("scale", "kappa"), "Give its inverse, as `alpha`.")
-    alpha: Numbers = wire(shape_or_df(), "Its shape. A larger one gathers the mass at 0, and 1/2 is uniform.")
+    alpha: Numbers = wire(shape_or_df(), "The shape. A larger value concentrates the mass at 0, and 1/2 is uniform.")
 
-    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
-        if (parameter.lower, parameter.upper) != (-1, 1):
-            yield Fault(
-                ("type",),
-                f"A cosine prior runs from -1 to 1, and the {parameter.name} runs {parameter.range_text}. "
-                f"Use {'`beta`' if parameter.is_bounded else '`normal` or `cauchy`'}.",
-            )
-        yield from super().faults_for(parameter)
+    def range_mismatch(self, parameter: Parameter) -> str | None:
+        detail = f"A cosine prior runs from -1 to 1, and the {parameter.name} runs {parameter.range_text}."
+        others = "`beta`" if parameter.is_bounded else "`normal` or `cauchy`"
+        return None if (parameter.lower, parameter.upper) == (-1, 1) else f"{detail} Use {others}."
 
 
 class GammaPrior(ShapedPrior):
@@ -227,9 +220,9 @@ class GammaPrior(ShapedPrior):
 
     tag = "gamma"
     mistaken_fields: ClassVar = {"scale": "Give its inverse, as `rate`."}
-    shape: Numbers = wire(shape_or_df(), "Its shape.")
-    rate: Numbers = wire(raw_scale(), "Its rate: 1 / scale.")
-    negative: bool = wire(Flag(), "Mirrors it below zero.", False)
+    shape: Numbers = wire(shape_or_df(), "The shape parameter.")
+    rate: Numbers = wire(raw_scale(), "The rate parameter, which is 1 / scale.")
+    negative: bool = wire(Flag(), "Whether to reflect the distribution onto the negative values.", False)
 
     @property
     def support(self) -> tuple[float, float]:
@@ -240,8 +233,8 @@ class InverseGammaPrior(ShapedPrior):
     """An inverse gamma distribution, with mode scale / (shape + 1)."""
 
     tag = "inverse_gamma"
-    shape: Numbers = wire(shape_or_df(), "Its shape.")
-    scale: Numbers = wire(raw_scale(), "Its scale.")
+    shape: Numbers = wire(shape_or_df(), "The shape parameter.")
+    scale: Numbers = wire(raw_scale(), "The scale parameter.")
 
     @property
     def support(self) -> tuple[float, float]:
@@ -249,16 +242,12 @@ class InverseGammaPrior(ShapedPrior):
 
 
 class LogitPrior(ShapedPrior):
-    center: Numbers = wire(Number(0, 1, exclusive=True), "Its median, as a probability.", 0.5)
-    scale: Numbers = wire(raw_scale(), "Its scale, in log odds.")
+    center: Numbers = wire(Number(0, 1, exclusive=True), "The median, as a probability.", 0.5)
+    scale: Numbers = wire(raw_scale(), "The scale, in log odds.")
 
-    def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
-        if (parameter.lower, parameter.upper) != (0, 1):
-            yield Fault(
-                ("type",),
-                f"This prior is for a probability, not for the {parameter.name}. Use `normal` or `logistic`.",
-            )
-        yield from super().faults_for(parameter)
+    def range_mismatch(self, parameter: Parameter) -> str | None:
+        detail = f"This prior is for a probability, not for the {parameter.name}. Use `normal` or `logistic`."
+        return None if (parameter.lower, parameter.upper) == (0, 1) else detail
 
 
 class LogitNormalPrior(LogitPrior):
@@ -274,37 +263,22 @@ class LogitLogisticPrior(LogitPrior):
 
 
 SIMPLE_PRIORS = Union(
-    "SimplePrior",
-    "Any prior but a mixture.",
-    (
-        PointPrior,
-        UniformPrior,
-        NormalPrior,
-        CauchyPrior,
-        LogisticPrior,
-        StudentTPrior,
-        BetaPrior,
-        CosinePrior,
-        GammaPrior,
-        InverseGammaPrior,
-        LogitNormalPrior,
-        LogitLogisticPrior,
-    ),
+    "SimplePrior", "Any prior but a mixture.", tuple(kind for kind in subclasses_in(globals(), Prior) if kind.tag)
 )
 
 
 class MixtureComponent(Record):
-    """One part of a mixture."""
+    """One component of a mixture."""
 
-    weight: float = wire(raw_scale(), "Its weight, after its own cut. Weights are normalised.")
-    prior: Prior = wire(Tagged(SIMPLE_PRIORS), "Its prior, which is not itself a mixture.")
+    weight: float = wire(raw_scale(), "The component's weight, after its truncation. Weights are normalised.")
+    prior: Prior = wire(Tagged(SIMPLE_PRIORS), "The component's prior, which cannot itself be a mixture.")
 
 
 class MixturePrior(Prior):
     """A weighted mixture of priors, such as a spike and a slab."""
 
     tag: ClassVar[str] = "mixture"
-    components: Sequence[MixtureComponent] = wire(Many(Nested(MixtureComponent), 2, 32), "Its parts.")
+    components: Sequence[MixtureComponent] = wire(Many(Nested(MixtureComponent), 2, 32), "The weighted priors to mix.")
 
     def faults_for(self, parameter: Parameter) -> Iterator[Fault]:
         for index, component in enumerate(self.components):
@@ -344,8 +318,8 @@ class MixturePrior(Prior):
 
 PRIORS = Union(
     "Prior",
-    "A distribution of the parameter. It is cut to its own bounds and to the parameter's range, and then "
-    "renormalised. For a standardised parameter, locations and cuts are at most 1e6 in size, scales run "
-    "from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or cut is 0 or at least 1e-150 in size.",
+    "A distribution of the parameter. It is truncated to its own bounds and to the parameter's range, and then "
+    "renormalised. For a standardised parameter, locations and bounds are at most 1e6 in size, scales run "
+    "from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or bound is 0 or at least 1e-150 in size.",
     (*SIMPLE_PRIORS.variants, MixturePrior),
 )

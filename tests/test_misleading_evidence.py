@@ -1,4 +1,4 @@
-"""Under a true null and the defaults, a Bayes factor over 10 is rare. A refusal is no such result."""
+"""Under a true null and the defaults, a Bayes factor over 10 is rare."""
 
 import math
 from collections import Counter
@@ -14,10 +14,6 @@ MOST_MISLED = 0.02
 def verdict_on(client):
     def verdict_on(data):
         response = client.post("/v1/evidence", json={"data": data})
-        if response.status_code == 422:
-            # Only the question of which model is meant may excuse a sample.
-            assert "variances" in response.text, response.json
-            return "refused"
         assert response.status_code == 200, (data, response.json)
         return "misled" if response.json["comparisons"][0]["log_bayes_factor"] > COMPELLING else "sound"
 
@@ -45,8 +41,17 @@ def test_rare_events_in_very_unequal_arms(verdict_on, rng, rate, arms):
 
 
 @pytest.mark.parametrize("sds", [(2, 1), (6, 1), (1, 2), (1, 6)])
-def test_unequal_groups_whose_sds_differ(verdict_on, rng, sds):
-    verdicts = Counter(verdict_on(two_groups(rng, *sds)) for _ in range(500))
+def test_unequal_groups_whose_sds_differ(client, verdict_on, rng, sds):
+    """Where the service asks about the variances, the user answers `unequal`, which runs Welch's model."""
+    verdicts, asked = Counter(), 0
+    for _ in range(500):
+        data = two_groups(rng, *sds)
+        response = client.post("/v1/evidence", json={"data": data})
+        if response.status_code == 422:
+            assert [error["pointer"] for error in response.json["errors"]] == ["/data/variances"]
+            data, asked = data | {"variances": "unequal"}, asked + 1
+        verdicts[verdict_on(data)] += 1
+    assert asked > verdicts.total() / 2
     assert verdicts["misled"] <= MOST_MISLED * verdicts.total(), verdicts
 
 

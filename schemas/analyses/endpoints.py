@@ -1,4 +1,4 @@
-"""The analyses on offer. Routes, the spec and the command line all read this table."""
+"""The table of analyses, from which the routes, the spec and the command line are built."""
 
 from typing import NamedTuple
 
@@ -15,17 +15,17 @@ from schemas.wire.fields import Choice, Whole
 from schemas.wire.record import Record, wire
 
 CHART_FORMATS = {"svg": "image/svg+xml", "png": "image/png", "vega-lite": "application/json"}
-"""With their media types."""
+"""The media type of each chart format."""
 CHART_WIDTH = 480
 REPORT_MEDIA_TYPE = "text/plain"
 
 
 class AnalysisQuery(Record):
-    """The query of an analysis."""
+    """The query parameters of an analysis."""
 
     format: str = wire(
         Choice("json", "report", *CHART_FORMATS),
-        "In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart.",
+        "The form of the answer: JSON, a paragraph for a paper (`report`), or a chart.",
         "json",
     )
     width: int = wire(Whole(160, 1200), "The width of the chart's panels, in pixels.", CHART_WIDTH)
@@ -37,7 +37,7 @@ class Endpoint(NamedTuple):
     request: type[Request]
     answer: type[Record]
     other_answers: tuple[type[Record], ...] = ()
-    """For some types of data."""
+    """The answers that some data types give instead."""
 
     @property
     def path(self) -> str:

@@ -22,22 +22,18 @@ EXAMPLES = {title: example for kind in DATA.variants for title, example in kind.
 
 
 class DataRequest(Request):
-    """Hypotheses about data that are in."""
+    """A request about observed data."""
 
     data: Summary = wire(Tagged(DATA), "What was observed.")
     given: Summary | None = wire(
         earlier_data(),
-        "Earlier, independent data of the same type. The hypotheses learn from them first, which gives the "
-        "replication Bayes factor; `prior_weight` is then the belief after them.",
+        "Earlier, independent data of the same type. They update the priors first, which gives the replication Bayes "
+        "factor. `prior_weight` is then the weight after the earlier data.",
         None,
     )
 
     def subject_so_far(self) -> Summary | None:
         return self._subject_of("data")
-
-    @property
-    def earlier(self) -> Summary | None:
-        return self.given
 
     @needs("data", "given")
     def check_given(self) -> Iterator[Fault]:
@@ -45,7 +41,7 @@ class DataRequest(Request):
 
 
 class EvidenceRequest(DataRequest):
-    """Data, and the hypotheses to weigh against them."""
+    """Data, and the hypotheses to compare on them."""
 
     examples: ClassVar[Mapping[str, Json]] = EXAMPLES
 
@@ -53,14 +49,14 @@ class EvidenceRequest(DataRequest):
 class ResolvedHypothesis(Record):
     """A hypothesis with every default filled in."""
 
-    name: str = wire(Text(), "Its name.")
-    prior: Prior | None = wire(Tagged(PRIORS), "Its prior. A batch leaves out one that differs by row.", None)
-    heterogeneity: Prior | None = wire(Tagged(PRIORS), "In a meta-analysis, its prior on the heterogeneity.", None)
-    terms: Sequence[str] | None = wire(Many(Text()), "Its terms, where models are named by them.", None)
-    constraints: Sequence[Constraint | CategoryOrder] | None = wire(Many(OneOf(CONSTRAINTS)), "Its constraints.", None)
+    name: str = wire(Text(), "The name of the hypothesis.")
+    prior: Prior | None = wire(Tagged(PRIORS), "The prior. A batch omits a prior that differs by row.", None)
+    heterogeneity: Prior | None = wire(Tagged(PRIORS), "In a meta-analysis, the prior on the heterogeneity.", None)
+    terms: Sequence[str] | None = wire(Many(Text()), "For a linear model, the model's terms.", None)
+    constraints: Sequence[Constraint | CategoryOrder] | None = wire(Many(OneOf(CONSTRAINTS)), "The constraints.", None)
     proportions: Sequence[float] | None = wire(Many(Number(0, 1)), "The categories' proportions, if fixed.", None)
-    description: str = wire(Text(), "What it says, in words.")
-    prior_probability: float = wire(Number(0, 1), "Its probability before the data.")
+    description: str = wire(Text(), "The hypothesis in words.")
+    prior_probability: float = wire(Number(0, 1), "The probability of the hypothesis before the data.")
 
     @property
     def effect_constraints(self) -> list[Constraint]:
@@ -70,28 +66,28 @@ class ResolvedHypothesis(Record):
 class WeighedHypothesis(ResolvedHypothesis):
     """A hypothesis, and how well it predicted the data."""
 
-    posterior_probability: float = wire(Number(0, 1), "Its probability after the data.")
-    marginal_likelihood: float = wire(
-        OrNull(Number()), "How well it predicted the data. Null where that is too large for a double."
+    posterior_probability: float = wire(Number(0, 1), "The probability of the hypothesis after the data.")
+    marginal_likelihood: float = wire(OrNull(Number()), "The marginal likelihood. Null where it overflows.")
+    log_marginal_likelihood: float = wire(
+        OrNull(Number()), "The natural log of the marginal likelihood. Null where that likelihood is 0."
     )
-    log_marginal_likelihood: float = wire(OrNull(Number()), "The natural log. Null where the data rule it out.")
-    numerical_error: float = wire(Number(), "A cautious estimate of the log's absolute error.")
+    numerical_error: float = wire(Number(), "A conservative estimate of the absolute error in the log.")
 
 
 class Comparison(Record):
     """The evidence for one hypothesis over another."""
 
     numerator: str = wire(Text(), "The hypothesis that a Bayes factor above 1 favors.")
-    denominator: str = wire(Text(), "The other hypothesis.")
-    bayes_factor: float = wire(
-        OrNull(Number()), "The ratio of their marginal likelihoods. Null where it is infinite or too large."
+    denominator: str = wire(Text(), "The hypothesis that a Bayes factor below 1 favors.")
+    bayes_factor: float = wire(OrNull(Number()), "The ratio of the marginal likelihoods. Null where it overflows.")
+    log_bayes_factor: float = wire(
+        OrNull(Number()), "The natural log of the Bayes factor. Null where it is not finite."
     )
-    log_bayes_factor: float = wire(OrNull(Number()), "The natural log. Null where either is ruled out.")
-    numerical_error: float = wire(Number(), "A cautious estimate of the log's absolute error.")
-    prior_odds: float = wire(OrNull(Number()), "Their odds before the data.")
-    posterior_odds: float = wire(OrNull(Number()), "Their odds after the data. Null where infinite or too large.")
-    log_posterior_odds: float = wire(OrNull(Number()), "The natural log. Null where either is ruled out.")
-    favors: str | None = wire(OrNull(Text()), "The one that predicted the data better. Null at a tie.")
+    numerical_error: float = wire(Number(), "A conservative estimate of the absolute error in the log.")
+    prior_odds: float = wire(OrNull(Number()), "The odds of the numerator to the denominator before the data.")
+    posterior_odds: float = wire(OrNull(Number()), "The odds after the data. Null where they overflow.")
+    log_posterior_odds: float = wire(OrNull(Number()), "The natural log of the posterior odds. Null where not finite.")
+    favors: str | None = wire(OrNull(Text()), "The hypothesis that predicted the data better. Null at a tie.")
     strength: str | None = wire(
         OrNull(Choice(*STRENGTHS)),
         "Kass and Raftery's label, which changes at factors of 3.2, 10 and 100. Null where both are ruled out.",
@@ -101,31 +97,44 @@ class Comparison(Record):
 
 
 class TermInclusion(Record):
-    """The evidence for a term: all the models with it over all those without it."""
+    """The evidence for a term: all the models that include it, against all that do not."""
 
-    term: str = wire(Text(), "The term.")
-    prior_probability: float = wire(Number(0, 1), "The probability of the models with it, before the data.")
-    posterior_probability: float = wire(Number(0, 1), "Their probability after the data.")
-    bayes_factor: float = wire(OrNull(Number()), "The change in their odds. Null where it is too large or has no log.")
-    log_bayes_factor: float = wire(OrNull(Number()), "The natural log. Null where one side has no model.")
-    bayes_factor_text: str = wire(Text(), "The change in their odds, for display.")
+    term: str = wire(Text(), "The name of the term.")
+    prior_probability: float = wire(Number(0, 1), "The prior probability of the models that include the term.")
+    posterior_probability: float = wire(Number(0, 1), "The posterior probability of the models with the term.")
+    bayes_factor: float = wire(OrNull(Number()), "The inclusion Bayes factor. Null where it overflows or is undefined.")
+    log_bayes_factor: float = wire(
+        OrNull(Number()), "The natural log of that factor. Null if all or no models have it."
+    )
+    bayes_factor_text: str = wire(Text(), "The inclusion Bayes factor, formatted for display.")
     matched_log_bayes_factor: float | None = wire(
         OrNull(Number()),
-        "For ANOVA: the models with the term but no interaction that contains it, over the same models without it.",
+        "For ANOVA, the log inclusion Bayes factor across matched models: those with the term but no interaction that"
+        " contains it, against the same models without the term.",
         None,
     )
 
 
-class EvidenceAnswer(Record):
+class Answer(Record):
+    summary: str = wire(Text(), "The main result, as a sentence.")
+
+
+class DataAnswer(Answer):
+    """A posterior with many parameters, which echoes its data and has no hypotheses."""
+
+    read_as: str = wire(Text(), "How the data were understood.")
+    data: Summary = wire(Tagged(DATA), "The data, with every default filled in.")
+
+
+class EvidenceAnswer(Answer):
     """Marginal likelihoods, Bayes factors and posterior odds."""
 
-    summary: str = wire(Text(), "The one sentence to lead with.")
     read_as: str = wire(Text(), "How the data were understood, such as `t_test, two_groups, 20 and 20`.")
-    comparison: Pair = wire(Nested(Pair), "The one of `comparisons` that `summary` is about.")
+    comparison: Pair = wire(Nested(Pair), "The comparison that `summary` describes.")
     data: Summary = wire(Tagged(DATA), "The data, with every default filled in.")
-    given: Summary | None = wire(earlier_data(), "The earlier data, likewise.", None)
-    test: Test | None = wire(OneOf(TESTS), "For linear models, the scales and options in force.", None)
-    parameter: str | None = wire(Text(), "What the priors are about.", None)
+    given: Summary | None = wire(earlier_data(), "The earlier data, with every default filled in.", None)
+    test: Test | None = wire(OneOf(TESTS), "For linear models, the prior scales and options that were used.", None)
+    parameter: str | None = wire(Text(), "The name of the parameter that the priors describe.", None)
     marginal_likelihood_kind: str = wire(
         Choice("probability", "density", "relative"),
         "Whether marginal likelihoods are probabilities, densities of the statistic, or ratios to the null model's.",
@@ -134,20 +143,19 @@ class EvidenceAnswer(Record):
     comparisons: Sequence[Comparison] = wire(Many(Nested(Comparison)), "The comparisons, in order.")
     inclusion: Sequence[TermInclusion] | None = wire(Many(Nested(TermInclusion)), "The evidence for each term.", None)
     models_considered: int | None = wire(
-        Whole(2), "How many models were weighed. Past 256, `hypotheses` keeps the most probable.", None
+        Whole(2), "The number of models. Above 256, only the most probable are listed.", None
     )
     version: str = wire(Text(), "The version of the service.")
 
 
-class AnalysisAnswer(Record):
-    """What the answers of the other analyses share."""
+class AnalysisAnswer(Answer):
+    """An answer that lists its hypotheses without their marginal likelihoods."""
 
-    summary: str = wire(Text(), "The one sentence to lead with.")
-    hypotheses: Sequence[ResolvedHypothesis] = wire(Many(Nested(ResolvedHypothesis)), "The hypotheses.")
+    hypotheses: Sequence[ResolvedHypothesis] = wire(Many(Nested(ResolvedHypothesis)), "The hypotheses, in order.")
     version: str = wire(Text(), "The version of the service.")
 
 
 class ComparingAnswer(AnalysisAnswer):
     """An answer about one Bayes factor."""
 
-    comparison: Pair = wire(Nested(Pair), "The Bayes factor that is meant.")
+    comparison: Pair = wire(Nested(Pair), "The two hypotheses whose Bayes factor is reported.")

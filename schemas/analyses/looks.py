@@ -1,4 +1,4 @@
-"""Repeated looks at growing data, and what shows that they are something else."""
+"""The looks of a sequential analysis, and the checks that they are cumulative data from one study."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,25 +16,27 @@ from schemas.wire.loading import Tagged
 from schemas.wire.record import declarations
 
 MAX_LOOKS = 10_000
-_MOST_COUNT = 1e9
+_MAX_COUNT = 1e9
 
 
 @dataclass(frozen=True)
 class Looks:
+    """The looks, in groups that share their fields. A group's numeric fields are arrays with a row for each look."""
+
     size: int
     groups: Sequence[Group]
 
     @cached_property
     def last(self) -> Summary:
-        """The final look, with plain numbers."""
+        """The final look, with scalar fields."""
         summary = next(summary for rows, summary in self.groups if rows[-1] == self.size - 1)
         values = {name: getattr(summary, name) for name in declarations(type(summary))}
         return summary.replace(
             **{name: each[-1].item() for name, each in values.items() if isinstance(each, np.ndarray)}
         )
 
-    def _gathered(self, values: Sequence[Numbers]) -> Numbers:
-        """A line for each look, from a value or a column for each group. A table of counts is one value."""
+    def _in_look_order(self, values: Sequence[Numbers]) -> Numbers:
+        """Merge the groups' values into one array in look order. Shape (looks,), or (looks, ...) for tables."""
         is_table = isinstance(values[0], Sequence)
         gathered = np.empty((self.size, *(np.shape(values[0]) if is_table else ())))
         for (rows, _), value in zip(self.groups, values, strict=True):
@@ -51,7 +53,7 @@ class Looks:
         yield from (Fault(("looks", index), detail) for index in odd)
         for name in () if odd else first.fixed_fields:
             stated = [getattr(look, name) for _, look in self.groups]
-            values = self._gathered([np.nan if each is None else each for each in stated])
+            values = self._in_look_order([np.nan if each is None else each for each in stated])
             (known,) = (~np.isnan(values)).nonzero()
             for index in known[values[known] != values[known[:1]]].tolist():
                 yield Fault(("looks", index, name), f"`{name}` is part of the question. Give the same at every look.")
@@ -61,7 +63,7 @@ class Looks:
         names = [name for name in totals[0] if all(name in each for each in totals)]
         if not names or self.size == 1:
             return
-        rises = {name: np.diff(self._gathered([each[name] for each in totals]), axis=0) for name in names}
+        rises = {name: np.diff(self._in_look_order([each[name] for each in totals]), axis=0) for name in names}
         falls = {name: (rise < 0).reshape(self.size - 1, -1).any(axis=1) for name, rise in rises.items()}
         grows = np.any([(rise != 0).reshape(self.size - 1, -1).any(axis=1) for rise in rises.values()], axis=0)
         faults = [Fault((), f"Its {name} fell since the look before.", fall) for name, fall in falls.items()]
@@ -75,7 +77,7 @@ class Looks:
     @cached_property
     def _sums(self) -> dict[str, Numbers]:
         return {
-            name: self._gathered([look.counts_in(name) for _, look in self.groups]).cumsum(axis=0)
+            name: self._in_look_order([look.counts_in(name) for _, look in self.groups]).cumsum(axis=0)
             for name in self.last.additive_fields
         }
 
@@ -90,7 +92,7 @@ class Looks:
         fields = declarations(type(self.last))
         for name, sums in self._sums.items():
             field = fields[name].field
-            if sums.max() > (field.most if isinstance(field, Number) else _MOST_COUNT):
+            if sums.max() > (field.most if isinstance(field, Number) else _MAX_COUNT):
                 yield Fault(("looks",), f"Added up, `{name}` passes its limit. Send fewer looks.")
         yield from (fault._replace(path=("looks",)) for fault in self.added_up().last.faults())
 
@@ -103,7 +105,7 @@ class Looks:
 
 
 class LooksField(Many):
-    """Plain looks are checked by column, as a batch is. All others, and any with a fault, are read one by one."""
+    """Looks with only scalar fields are validated by column, for speed. Others, and invalid ones, load one by one."""
 
     def __init__(self) -> None:
         super().__init__(Tagged(DATA), 1, MAX_LOOKS)

@@ -16,7 +16,7 @@ from schemas.wire.record import Record, needs, wire
 
 
 class PosteriorRequest(DataRequest):
-    """Data with one parameter and the hypotheses that are to learn from them; or arms, or data for a linear model."""
+    """A request for the posterior of one parameter, of an experiment's arms, or of a linear model's effects."""
 
     examples: ClassVar = {
         "Toast": EXAMPLES["Toast"] | {"at": [0.5]},
@@ -33,18 +33,20 @@ class PosteriorRequest(DataRequest):
 
     data: Summary = wire(some_data(ESTIMABLE_DATA, "cannot give a posterior"), "What was observed.")
     level: float = wire(Number(0.01, 0.999999), "The probability within each credible interval.", 0.95)
-    at: Sequence[float] = wire(Many(raw_value(), 0, 1000), "Values at which to give the evidence ratio.", ())
+    at: Sequence[float] = wire(Many(raw_value(), 0, 1000), "Parameter values at which to give the evidence ratio.", ())
     points: int = wire(Whole(2, 2001), "The number of points in each curve.", 201)
     terms: Sequence[str] | None = wire(
         Many(Text(1000), 1, 64), "For a linear model, the fixed terms to fit. Default: all.", None
     )
     contrasts: Sequence[Contrast] | None = wire(
-        Many(Nested(Contrast), 0, 1000), "For a linear model. Default: every pair of each factor's levels.", None
+        Many(Nested(Contrast), 0, 1000),
+        "For a linear model, the contrasts to estimate. Default: every pair of each factor's levels.",
+        None,
     )
 
     @property
     def probabilities(self) -> tuple[float, float, float]:
-        """Those below an interval's lower end, the median and the upper end."""
+        """The quantile levels of the interval's lower end, the median and the interval's upper end."""
         return (1 - self.level) / 2, 0.5, (1 + self.level) / 2
 
     @needs("data", "test", "hypotheses", "compare", "at", "terms", "contrasts")
@@ -76,27 +78,27 @@ class PosteriorRequest(DataRequest):
 
 
 class PosteriorSummary(Record):
-    """Where the parameter probably lies."""
+    """Summary statistics of a posterior distribution."""
 
-    mean: float = wire(OrNull(Number()), "The mean. Null where the tails are too heavy for one.")
-    sd: float = wire(OrNull(Number()), "The standard deviation. Null where the tails are too heavy for one.")
-    median: float = wire(OrNull(Number()), "The median.")
-    interval: Sequence[float] = wire(Many(OrNull(Number()), 2, 2), "The credible interval, with equal tails.")
+    mean: float = wire(OrNull(Number()), "The posterior mean. Null where the tails are too heavy for one.")
+    sd: float = wire(OrNull(Number()), "The posterior standard deviation. Null where the tails are too heavy for one.")
+    median: float = wire(OrNull(Number()), "The posterior median.")
+    interval: Sequence[float] = wire(Many(OrNull(Number()), 2, 2), "The equal-tailed credible interval.")
 
 
 class Heterogeneity(PosteriorSummary):
     """The posterior of τ, averaged over the hypotheses that do not fix it at 0. If all do, it is 0."""
 
-    probability: float = wire(Number(0, 1), "The posterior probability of those hypotheses.")
+    probability: float = wire(Number(0, 1), "The posterior probability of the hypotheses that do not fix τ at 0.")
 
 
 class StudyInterval(Record):
     """One study of a meta-analysis by itself, on the scale of the mean effect."""
 
-    label: str = wire(Text(), "Its label, or else its number.")
-    estimate: float = wire(Number(), "Its estimate.")
-    se: float = wire(Number(), "The standard error.")
-    interval: Sequence[float] = wire(Many(Number(), 2, 2), "Its confidence interval, at `level`.")
+    label: str = wire(Text(), "The study's label, or else its number.")
+    estimate: float = wire(Number(), "The study's estimate.")
+    se: float = wire(Number(), "The standard error of the estimate.")
+    interval: Sequence[float] = wire(Many(Number(), 2, 2), "The study's confidence interval, at `level`.")
 
 
 class EvidenceRatio(Record):
@@ -104,57 +106,57 @@ class EvidenceRatio(Record):
 
     value: float = wire(Number(), "The value of the parameter.")
     evidence_ratio: float = wire(OrNull(Number()), "p(data | value) / p(data | hypothesis). Null where too large.")
-    log_evidence_ratio: float = wire(OrNull(Number()), "Its natural log. Null where the value is ruled out.")
+    log_evidence_ratio: float = wire(OrNull(Number()), "The natural log of the ratio. Null where the ratio is 0.")
 
 
 class PosteriorCurve(Record):
     """The continuous part of a hypothesis, on a grid that is densest where the posterior is. Empty for points."""
 
     x: Numbers = wire(Many(Number()), "Values of the parameter, in order.")
-    prior: Numbers = wire(Many(OrNull(Number())), "The density before the data, and after any `given`.")
-    posterior: Numbers = wire(Many(OrNull(Number())), "The density after the data.")
+    prior: Numbers = wire(Many(OrNull(Number())), "The prior density, after updating on any `given` data.")
+    posterior: Numbers = wire(Many(OrNull(Number())), "The posterior density.")
     evidence_ratio: Numbers = wire(Many(OrNull(Number())), "The evidence ratio. Null where it is too large.")
-    log_evidence_ratio: Numbers = wire(Many(OrNull(Number())), "Its natural log.")
+    log_evidence_ratio: Numbers = wire(Many(OrNull(Number())), "The natural log of the evidence ratio.")
 
 
 class PriorCurve(Record):
     """The continuous part of a hypothesis before the data, on a grid that covers the bulk of it. Empty for points."""
 
     x: Numbers = wire(Many(Number()), "Values of the parameter, in order.")
-    density: Numbers = wire(Many(OrNull(Number())), "The density, after any `given`.")
+    density: Numbers = wire(Many(OrNull(Number())), "The prior density, after updating on any `given` data.")
 
 
 class PointMass(Record):
-    """A value that has a probability of its own within a hypothesis."""
+    """A parameter value with positive probability under a hypothesis."""
 
-    value: float = wire(Number(), "The value.")
-    prior_probability: float = wire(Number(0, 1), "Its probability before the data, and after any `given`.")
-    posterior_probability: float = wire(Number(0, 1), "Its probability after the data.")
+    value: float = wire(Number(), "The value of the parameter.")
+    prior_probability: float = wire(Number(0, 1), "The value's prior probability, after any `given` data.")
+    posterior_probability: float = wire(Number(0, 1), "The value's posterior probability.")
 
 
 class Posterior(PosteriorSummary):
-    """What one hypothesis says after the data. If they rule it out, its summaries are null."""
+    """The posterior under one hypothesis. If the data rule the hypothesis out, the summaries are null."""
 
-    name: str = wire(Text(), "The hypothesis.")
-    probability: float = wire(Number(0, 1), "Its posterior probability, which is its weight in `averaged`.")
+    name: str = wire(Text(), "The name of the hypothesis.")
+    probability: float = wire(Number(0, 1), "The hypothesis's posterior probability, and its weight in `averaged`.")
     support_intervals: Sequence[Sequence[float]] = wire(
         Many(Many(OrNull(Number()), 2, 2)),
-        "The values within the hypothesis that gained belief: their evidence ratio exceeds 1. Null is an open end.",
+        "The ranges of values whose evidence ratio exceeds 1. Null marks an open end.",
     )
     at: Sequence[EvidenceRatio] = wire(Many(Nested(EvidenceRatio)), "The evidence ratio at the values asked for.")
-    curve: PosteriorCurve = wire(Nested(PosteriorCurve), "The densities.")
+    curve: PosteriorCurve = wire(Nested(PosteriorCurve), "The prior and posterior densities.")
     prior_curve: PriorCurve = wire(Nested(PriorCurve), "The prior, over its own range.")
     point_masses: Sequence[PointMass] = wire(Many(Nested(PointMass)), "The point masses.")
-    heterogeneity: PosteriorSummary | None = wire(Nested(PosteriorSummary), "In a meta-analysis, that of τ.", None)
+    heterogeneity: PosteriorSummary | None = wire(Nested(PosteriorSummary), "In a meta-analysis, τ's posterior.", None)
 
 
 class PosteriorAnswer(AnalysisAnswer):
     """The posterior under each hypothesis, and averaged over them."""
 
-    parameter: str = wire(Text(), "What the priors are about.")
+    parameter: str = wire(Text(), "The name of the parameter that the priors describe.")
     level: float = wire(Number(), "The probability within each credible interval.")
-    posteriors: Sequence[Posterior] = wire(Many(Nested(Posterior)), "One for each hypothesis.")
-    averaged: PosteriorSummary = wire(Nested(PosteriorSummary), "Over all hypotheses, by their probabilities.")
+    posteriors: Sequence[Posterior] = wire(Many(Nested(Posterior)), "The posterior under each hypothesis.")
+    averaged: PosteriorSummary = wire(Nested(PosteriorSummary), "The model-averaged posterior.")
     heterogeneity: Heterogeneity | None = wire(Nested(Heterogeneity), "In a meta-analysis, the posterior of τ.", None)
-    studies: Sequence[StudyInterval] | None = wire(Many(Nested(StudyInterval)), "Its studies, as they were read.", None)
-    measure: str | None = wire(Text(), "The scale of their estimates, where the data name it.", None)
+    studies: Sequence[StudyInterval] | None = wire(Many(Nested(StudyInterval)), "The meta-analysis's studies.", None)
+    measure: str | None = wire(Text(), "The effect measure of the studies, where the data name it.", None)

@@ -19,7 +19,7 @@ _KINDS = {kind.tag: kind for kind in DATA.variants if issubclass(kind, Summary)}
 
 
 def _kind_in(request: Mapping[str, Any]) -> type[Summary] | None:
-    """The type of data in a request that has not been checked yet, wherever its analysis keeps it."""
+    """The data type of an unvalidated request. Each analysis keeps its data under a different key."""
     looks = request.get("looks")
     places = (
         request.get("data"),
@@ -29,7 +29,7 @@ def _kind_in(request: Mapping[str, Any]) -> type[Summary] | None:
     )
     for place in places:
         if isinstance(place, dict) and isinstance(tag := place.get("type"), str) and tag in _KINDS:
-            return _KINDS[tag].kind_meant(place)
+            return _KINDS[tag].loaded_kind(place)
     return None
 
 
@@ -58,7 +58,7 @@ class Request(Record):
         "The rival hypotheses. Without them, `test` applies.",
         None,
     )
-    test: Test | None = wire(Dependent(OneOf(TESTS), _test_reader), "Shorthand for the usual hypotheses.", None)
+    test: Test | None = wire(Dependent(OneOf(TESTS), _test_reader), "Shorthand for the default hypotheses.", None)
     compare: Sequence[Sides] | None = wire(
         Many(Nested(Sides), 1, MAX_HYPOTHESES**2),
         "The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.",
@@ -66,7 +66,7 @@ class Request(Record):
     )
 
     def subject_so_far(self) -> Summary | None:
-        """A summary of the kind that the hypotheses are about, if enough of the request has loaded to tell."""
+        """The data that the hypotheses describe, or a blank of their type, or None if too little has loaded."""
         raise NotImplementedError
 
     @property
@@ -77,8 +77,8 @@ class Request(Record):
 
     @property
     def earlier(self) -> Summary | None:
-        """Data that the hypotheses learn from first."""
-        return None
+        """The `given` data, if the analysis takes them."""
+        return getattr(self, "given", None)
 
     def _subject_of(self, field: str) -> Summary | None:
         data: Summary | None = self.so_far(field)
@@ -96,7 +96,7 @@ class Request(Record):
         if subject is not None and type(hypotheses[0]) is subject.hypothesis_kind:
             for index, hypothesis in enumerate(hypotheses):
                 yield from (fault.under("hypotheses", index) for fault in subject.hypothesis_faults(hypothesis))
-        # The shorthand's names are known only once it is expanded.
+        # Names from the `test` shorthand are checked later, once it has been expanded.
         if self.has("compare") and self.compare is not None and all(each.has("name") for each in hypotheses):
             yield from comparison_faults(self.compare, dict.fromkeys(each.name for each in hypotheses))
 
@@ -121,7 +121,7 @@ def doubled_names(field: str, named: Sequence[Any]) -> Iterator[Fault]:
 
 
 def members_of(side: Sequence[str], names: Collection[str]) -> Sequence[str]:
-    """A set may also go by the name that an answer gives it."""
+    """The hypotheses on one side of a comparison. A set may be given by its joined name, such as `a or b`."""
     if len(side) == 1 and side[0] not in names and all(part in names for part in side[0].split(SET_JOINER)):
         return side[0].split(SET_JOINER)
     return side
@@ -134,7 +134,7 @@ def comparison_faults(compare: Sequence[Sides], names: Collection[str]) -> Itera
         for role, side in (("numerator", sides.numerator), ("denominator", sides.denominator))
         for detail in _side_faults(members_of(side, names), names)
     )
-    return islice(faults, 20)  # a suggestion is slow to find
+    return islice(faults, 20)  # spelling suggestions are slow
 
 
 def _side_faults(members: Sequence[str], names: Collection[str]) -> Iterator[str]:

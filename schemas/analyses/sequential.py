@@ -25,17 +25,13 @@ class SequentialRequest(Request):
         }
     }
 
-    looks: Looks = wire(LooksField(), "Summaries of one type, oldest first, each of all the data so far.")
+    looks: Looks = wire(LooksField(), "The data at each look, oldest first. Each holds all the data so far.")
     cumulative: bool = wire(Flag(), "False where each look holds only its own new counts, to be added up.", True)
-    threshold: float = wire(evidence_threshold(), "The Bayes factor, either way, at which to stop.", 10.0)
-    given: Summary | None = wire(earlier_data(), "Earlier, independent data to learn from first.", None)
+    threshold: float = wire(evidence_threshold(), "The Bayes factor, for either side, at which to stop.", 10.0)
+    given: Summary | None = wire(earlier_data(), "Earlier, independent data that update the priors first.", None)
 
     def subject_so_far(self) -> Summary | None:
         return self.looks.last if self.has("looks") else None
-
-    @property
-    def earlier(self) -> Summary | None:
-        return self.given
 
     def completed(self) -> Self:
         return self if self.cumulative else self.replace(looks=self.looks.added_up(), cumulative=True)
@@ -60,21 +56,21 @@ class SequentialRequest(Request):
 class Crossing(Record):
     """A look at which the evidence became compelling."""
 
-    look: int = wire(Whole(1), "The look, counted from 1.")
-    favors: str = wire(Text(), "The hypothesis that it favored.")
+    look: int = wire(Whole(1), "The number of the look, counted from 1.")
+    favors: str = wire(Text(), "The hypothesis that the evidence favored.")
 
 
 class Sequential(Record):
-    """The path of the evidence."""
+    """The Bayes factor at each look."""
 
-    threshold: float = wire(Number(), "The Bayes factor, either way, at which to stop.")
-    log_bayes_factors: Numbers = wire(Many(OrNull(Number())), "At each look. Null where a hypothesis is ruled out.")
-    posterior_probabilities: Numbers = wire(Many(Number(0, 1)), "The numerator's, at each look.")
-    first_crossing: Crossing | None = wire(OrNull(Nested(Crossing)), "Null where no look reached the threshold.")
+    threshold: float = wire(Number(), "The Bayes factor, for either side, at which to stop.")
+    log_bayes_factors: Numbers = wire(Many(OrNull(Number())), "The log Bayes factor at each look, or null if infinite.")
+    posterior_probabilities: Numbers = wire(Many(Number(0, 1)), "The numerator's posterior probability at each look.")
+    first_crossing: Crossing | None = wire(OrNull(Nested(Crossing)), "The first look to reach the threshold, or null.")
     crossings: Sequence[Crossing] = wire(Many(Nested(Crossing)), "Every look that enters a compelling region.")
 
 
 class SequentialAnswer(ComparingAnswer):
     """How the evidence grew."""
 
-    sequential: Sequential = wire(Nested(Sequential), "The path.")
+    sequential: Sequential = wire(Nested(Sequential), "The Bayes factor at each look, and its threshold crossings.")

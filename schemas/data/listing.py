@@ -1,4 +1,4 @@
-"""How a data type is offered to people, in the spec, the dashboard and the manual."""
+"""A data type's title and heading in the spec, the dashboard and the manual."""
 
 from enum import StrEnum
 from typing import Literal, NamedTuple
@@ -18,9 +18,9 @@ class Listing(NamedTuple):
     title: str
     purpose: Purpose
     start: Literal["observations", "summary", "paper"] = "summary"
-    """What a user has in hand."""
+    """What the user starts from: raw observations, summary statistics, or a published result."""
     is_first: bool = False
-    """Whether it leads its heading, as the most common choice. The others follow by title."""
+    """Whether it is listed first under its heading, as the most common choice. The others follow by title."""
 
     @property
     def sort_key(self) -> tuple[int, bool, str]:

@@ -21,6 +21,7 @@ class PooledData(ParameterSummary):
     tag = "pooled"
     listing = Listing("Studies that share one effect", Purpose.STUDIES)
     is_single_study = False
+    design_attributes = ("parameter",)
     type_sets_hypotheses = False
     examples: ClassVar = {
         "Pooled studies": {
@@ -67,10 +68,6 @@ class PooledData(ParameterSummary):
             name: sum(study.running_totals.get(name, 0) for study in self.studies)
             for name in self.studies[0].running_totals
         }
-
-    @property
-    def layout(self) -> object:
-        return self.parameter
 
 
 EARLIER_DATA = Union("EarlierData", "One study, or several pooled.", (*SINGLE_STUDIES.variants, PooledData))

@@ -1,4 +1,4 @@
-"""Fields that take only some of the data types, and tell the others so."""
+"""Fields that accept only some data types, with a clear error for the others."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,16 +11,16 @@ from schemas.wire.record import Union
 
 
 class SomeTypes(Choice):
-    """Another data type is no mistyping, so it gets no guess: `f_test` does not mean `t_test`."""
+    """A choice of data types. A valid but unsupported type gets no spelling suggestion: `f_test` is no typo."""
 
     def __init__(self, *tags: str, lack: str, offered: Sequence[str] = ()) -> None:
-        """`lack` says what the others cannot do. `offered` are the types that can, if those are not just these tags."""
+        """`lack` says what other types cannot do. `offered` lists the types to suggest, and defaults to `tags`."""
         super().__init__(*tags)
         self.lack, self.offered = lack, offered or tags
 
     def read(self, value: Any) -> Any:
         if value not in self.options and value not in self.offered:
-            from schemas.data import DATA  # some of its own types have such a field
+            from schemas.data import DATA  # here to avoid a circular import
 
             if any(value == kind.tag for kind in DATA.variants):
                 raise ValidationError(f"`{value}` data {self.lack}. These types can: {', '.join(self.offered)}.")

@@ -1,7 +1,6 @@
-"""What every kind of data declares."""
+"""The base classes of all data types."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, ClassVar, Self, TypeAlias
 
 from schemas.data.listing import Listing
@@ -9,14 +8,14 @@ from schemas.hypotheses import Hypothesis, ParameterTest, PriorHypothesis, Test
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Json, Numbers, Refer, standard_scale
-from schemas.wire.forms import Form, nearest_form
-from schemas.wire.record import Record, by_class, declarations, triggered_faults
+from schemas.wire.forms import Form
+from schemas.wire.record import Record
 
 MAX_OBSERVATIONS = 1_000_000
 _STANDARD_SCALE = standard_scale()
 
 Reading: TypeAlias = tuple[str | Numbers, ...]
-"""The pieces of a short text: words, and whole numbers or columns of them."""
+"""The pieces of `read_as`: strings, and integers or (in a batch) arrays of integers."""
 
 
 def names_a_total(name: str) -> bool:
@@ -24,7 +23,7 @@ def names_a_total(name: str) -> bool:
 
 
 class Summary(Record):
-    """A data summary. Its checks use operators that also work on columns, so that batches share them."""
+    """The data of a request. Checks use operators that also work on arrays, so that batches share them."""
 
     listing: ClassVar[Listing]
     has_posterior: ClassVar[bool] = False
@@ -34,19 +33,23 @@ class Summary(Record):
     hypothesis_kind: ClassVar[type[Hypothesis] | None] = None
     """None where the models are fixed."""
     forms: ClassVar[tuple[Form, ...]] = ()
-    """The ways in which it can be given, if there are several."""
+    """The alternative sets of input fields. A type that has some also inherits from `InputForms`."""
     type_sets_hypotheses: ClassVar[bool] = True
-    """Whether hypotheses can be checked against the type alone, as they are when the data have faults."""
+    """Whether the hypotheses can be validated from the type alone, when the data are invalid."""
     additive_fields: ClassVar[tuple[str, ...]] = ()
-    """The counts that add up over separate periods."""
+    """The counts that can be summed over the looks of a sequential analysis."""
+    size_fields: ClassVar[tuple[str, ...]] = ()
+    """The fields that cannot decrease from one look to the next."""
     fixed_fields: ClassVar[tuple[str, ...]] = ()
-    """Numbers that are part of the question, and so cannot change from look to look."""
+    """The numeric fields that must be the same at every look."""
+    design_attributes: ClassVar[tuple[str, ...]] = ()
+    """The attributes that describe the study's design, which must also be the same at every look."""
     table_field: ClassVar[str | None] = None
-    """The field that a table file can stand for."""
+    """The field that can be supplied as a table file."""
     is_stand_in: ClassVar[bool] = False
-    """Whether it is read into another type, so that each row of a table may be of its own."""
+    """Whether it is converted to another type, which may differ from row to row of a batch."""
     risky_absences: ClassVar[Mapping[tuple[str, ...], str]] = {}
-    """Fields without any of which a table would get a default that changes the question, and what to ask instead."""
+    """Sets of fields of which a batch must give at least one, since the default is unsafe, with the error message."""
 
     @classmethod
     def spec_extensions(cls, refer: Refer) -> Json:
@@ -58,42 +61,26 @@ class Summary(Record):
             found["x-additive"] = cls.additive_fields
         if cls.hypothesis_kind:
             found["x-hypothesis"] = refer(cls.hypothesis_kind)["$ref"]
-        return found | ({"x-forms": [form.described() for form in cls.forms]} if cls.forms else {})
+        return found
 
     @classmethod
-    def kind_meant(cls, document: Mapping[str, Any]) -> type["Summary"]:
-        """The type that data with this tag, not yet checked, will have once they are read."""
+    def loaded_kind(cls, document: Mapping[str, Any]) -> type["Summary"]:
+        """The type that this unvalidated document will have after loading."""
         return cls
 
     @property
     def has_sign(self) -> bool:
-        """False where only the size of an effect that has a direction is known."""
+        """False where only the absolute value of the effect is known."""
         return True
 
     @property
     def parts(self) -> Sequence["Summary"]:
-        """The single studies in it."""
+        """The individual studies: several for pooled data, and otherwise just this one."""
         return (self,)
-
-    @cached_property
-    def _nearest_form(self) -> tuple[Form, Sequence[Fault]]:
-        values = self.__dict__
-        given = tuple(name for name in _form_fields(type(self)) if values[name] is not None)
-        return nearest_form(self.forms, given)
-
-    @property
-    def form(self) -> Form:
-        return self._nearest_form[0]
-
-    def check_form(self) -> Iterable[Fault]:
-        if not self.forms:
-            return ()
-        form, faults = self._nearest_form
-        return faults or triggered_faults(form.faults(self))
 
     @property
     def reading(self) -> Reading:
-        """How the data were understood, after their type."""
+        """How the data were understood. `read_as` joins these pieces after the type's tag."""
         raise NotImplementedError
 
     @property
@@ -103,8 +90,8 @@ class Summary(Record):
 
     @property
     def running_totals(self) -> Mapping[str, Numbers]:
-        """The sizes and counts that cannot fall as data come in, by what they are called."""
-        return {}
+        """The sizes and counts that cannot decrease between looks, keyed by their names in error messages."""
+        return {name: getattr(self, name) for name in self.size_fields}
 
     def counts_in(self, field: str) -> Any:
         """The numbers in one of its `additive_fields`."""
@@ -115,40 +102,35 @@ class Summary(Record):
 
     @property
     def layout(self) -> object:
-        """What must stay the same from one look at the data to the next, beside the type."""
-        return None
+        """A value that identifies the study's design, and must be equal at every look."""
+        return [getattr(self, name) for name in self.design_attributes]
 
     def growth_faults(self, rises: Mapping[str, Numbers]) -> Iterator[Fault]:
-        """What else shows that looks are not cumulative, given how each running total rose."""
+        """Type-specific signs that looks are not cumulative, given the increments of the running totals."""
         return iter(())
 
     def test_faults(self, test: Any) -> Iterator[Fault]:
-        """What makes the shorthand unfit for this data."""
+        """Faults in the `test` shorthand that depend on these data."""
         return iter(())
 
     def hypothesis_faults(self, hypothesis: Any) -> Iterator[Fault]:
-        """What makes a hypothesis, which may be damaged, unfit for this data."""
+        """Faults in a hypothesis that depend on these data. The hypothesis may be only partly loaded."""
         return iter(())
 
     @classmethod
     def fields_to_read(cls, offered: Set[str]) -> Set[str]:
-        """Which of the fields that a table has columns for are meant as such."""
+        """Of the fields that match a table's columns, those that should be read."""
         return offered
 
     @classmethod
     def gap_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
-        """Empty cells in a table's row that must not be taken for a default."""
+        """Faults for blank cells in a batch row where a default would be unsafe."""
         return iter(())
 
     @classmethod
     def cases(cls, columns: Mapping[str, Numbers]) -> Numbers | None:
-        """A number for each row, where rows with the same fields can still differ in their design."""
+        """A grouping key for each batch row, for types where rows with the same fields can differ in design."""
         return None
-
-
-@by_class
-def _form_fields(kind: type[Summary]) -> list[str]:
-    return [name for name in declarations(kind) if any(name in form.needs + form.takes for form in kind.forms)]
 
 
 class ParameterSummary(Summary):
@@ -168,7 +150,7 @@ class ParameterSummary(Summary):
             yield from parameter.scale_faults("scale", test.scale, _STANDARD_SCALE)
         if test.null_value is not None and test.units != "raw":
             yield from parameter.range_faults("null_value", test.null_value)
-        # A uniform prior may get its missing ends from the shorthand, so the expansion checks that one.
+        # The shorthand may supply a uniform prior's missing bounds, so that prior is checked after expansion.
         if test.prior is not None and test.prior.tag != "uniform":
             yield from (fault.under("prior") for fault in test.prior.faults_for(parameter))
 

@@ -1,1 +1,1 @@
-"""How anything is declared, validated and written as JSON. Knows no statistics."""
+"""Declaring, validating and serialising records. This package contains no statistics."""

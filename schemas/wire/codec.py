@@ -1,4 +1,4 @@
-"""JSON bytes in and out."""
+"""Parsing and serialising JSON."""
 
 import codecs
 import json
@@ -15,11 +15,11 @@ MAX_BODY_BYTES = 2 * 2**20
 
 
 class UnreadableError(Exception):
-    """The bytes are not in the format that they should be in."""
+    """The bytes cannot be parsed in their declared format."""
 
 
 class TooLargeError(Exception):
-    """The input is past a limit on its size."""
+    """The input exceeds a size limit."""
 
 
 def parse_json(body: bytes) -> Any:
@@ -57,7 +57,7 @@ _KEY_CHECKER = json.JSONDecoder(object_pairs_hook=_check_object)
 def _plain(value: Any) -> Any:
     if isinstance(value, Record):
         return value.to_json()
-    if isinstance(value, np.ndarray):  # one that is not contiguous
+    if isinstance(value, np.ndarray):  # orjson itself handles only contiguous arrays
         return value.tolist()
     raise TypeError(f"{type(value).__name__} has no JSON form")
 

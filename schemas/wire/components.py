@@ -9,7 +9,7 @@ from schemas.wire.record import REQUIRED, Declaration, Record, Union, declaratio
 
 
 class Components:
-    """The named schemas, gathered as they are referred to."""
+    """Collects the named schemas, adding each when it is first referenced."""
 
     def __init__(self) -> None:
         self.schemas: Json = {}
@@ -51,14 +51,16 @@ class Components:
             "properties": properties,
             **kind.spec_extensions(self.refer),
         }
+        if forms := getattr(kind, "forms", ()):
+            schema["x-forms"] = [form.described() for form in forms]
         if title := RECORDS.get(kind.__name__):
             schema["title"] = title
-        # Answers may gain fields; requests may not.
+        # Requests reject unknown fields. Answers stay open, so that later versions can add fields.
         closed = {"additionalProperties": kind.is_open} if self._in_request or kind.is_open else {}
         return schema | ({"required": required} if required else {}) | closed
 
     def _wording(self, kind: type[Record], key: str, declaration: Declaration) -> Json:
-        """What a form needs in order to ask for a field, or to leave it alone."""
+        """Annotations for the dashboard: a field's title and choice labels, or `readOnly`."""
         field = declaration.field
         if not self._in_request:
             return {}

@@ -1,4 +1,4 @@
-"""What is wrong with a request, and where."""
+"""Validation errors, each with the path of its field."""
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 Path = tuple[str | int, ...]
 
 MAX_FAULTS = 200
-"""Past this many faults in one list or object, the rest of it goes unchecked."""
+"""Validation of a list or object stops after this many faults."""
 
 
 class Fault(NamedTuple):
-    """A field and its cure. `where` is the condition; for columns of a batch, it has a value for each row."""
+    """A validation error that applies if `where` is true. In a batch, `where` is a boolean array over the rows."""
 
     path: Path
     detail: str
@@ -38,12 +38,12 @@ class InvalidRequestError(Exception):
 
 
 def quoted(text: str) -> str:
-    """Users' text for a message, cut to a readable length."""
+    """A user's text in quotes, truncated for an error message."""
     return f"'{text if len(text) <= 60 else text[:57] + '...'}'"
 
 
 def given_twice(key: str) -> Fault:
-    """For an option in a query or on a command line."""
+    """The fault for a repeated query parameter or command-line option."""
     return Fault((key,), f"{quoted(key)} is given twice. Give it once.")
 
 
@@ -51,18 +51,18 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name[:60].casefold()))
 
 
-def _is_slip(given: str, known: str) -> bool:
-    """Whether a name is a mistyping of another. A near name is often another quantity: `df` is not `d`."""
+def _is_typo(given: str, known: str) -> bool:
+    """Whether a name is a likely typo of another. Short names never are: `df` and `d` are different quantities."""
     if min(len(given), len(known)) < 4 or abs(len(given) - len(known)) > 1 or not (given + known).isalpha():
         return False
     return SequenceMatcher(None, given, known).ratio() >= 0.8
 
 
 def suggestion(given: str, known: Iterable[str], *, list_all: bool = False) -> str:
-    """The name that was mistyped, or else all that are known."""
+    """A "Did you mean" hint if exactly one known name is close, and otherwise the list of known names."""
     names, letters = list(known), _letters(given)
     same = [name for name in names if letters == _letters(name)]
-    slips = same or [name for name in names if _is_slip(letters, _letters(name))]
-    guess = [f"Did you mean {quoted(slips[0])}?"] if len(slips) == 1 else []
+    typos = same or [name for name in names if _is_typo(letters, _letters(name))]
+    guess = [f"Did you mean {quoted(typos[0])}?"] if len(typos) == 1 else []
     listing = f"Use one of: {', '.join(names[:40])}{', ...' if len(names) > 40 else ''}."
     return " ".join([*guess, listing] if list_all or not guess else guess)

@@ -13,13 +13,13 @@ from schemas.wire.faults import MAX_FAULTS, Fault, quoted, suggestion
 
 Json: TypeAlias = dict[str, Any]
 Refer: TypeAlias = Callable[[Any], Json]
-"""Gives the `$ref` to a record or a union, and has it added to the spec."""
+"""Returns the `$ref` of a record or union, and adds its schema to the spec."""
 
 Numbers: TypeAlias = NDArray[np.float64] | Any
-"""One number in a single request, and a column of them in a batch."""
+"""A scalar in a single request, and an array with one value per row in a batch."""
 
 _NUMERAL = re.compile(r"-?\d{1,30}(\.\d{1,30})?([eE][+-]?\d{1,2})?")
-_SWITCH_WORDS = {
+_BOOLEAN_WORDS = {
     word: value
     for value, words in ((True, "true t yes y 1 1.0"), (False, "false f no n 0 0.0"))
     for word in words.split()
@@ -49,13 +49,13 @@ def short(number: float) -> str:
 
 
 class Wire(fields.Field[Any]):
-    """A field of the contract."""
+    """The base class of fields. `read` validates a JSON value, and `json_schema` describes it."""
 
     def read(self, value: Any) -> Any:
         raise NotImplementedError
 
     def read_cell(self, cell: Any) -> Any:
-        """A word in a table, where spelling is looser than in JSON."""
+        """Reads a table cell, where spelling is looser than in JSON."""
         return self.read(cell)
 
     def json_schema(self, refer: Refer) -> Json:
@@ -121,11 +121,11 @@ class Whole(Number):
 
 
 class Echoed(Whole):
-    """A count that an answer adds to the data. It is accepted, so that the data can be sent again, and not used."""
+    """A count that the answer adds to the data. It is ignored in a request, so that echoed data can be resent."""
 
 
 class Bound(Number):
-    """The end of an interval. R's spelling of infinity leaves it open."""
+    """One end of an interval. The string "Inf" or "-Inf", as R writes infinity, leaves the end open."""
 
     def __init__(self, open_end: str) -> None:
         super().__init__(-1e100, 1e100)
@@ -148,9 +148,9 @@ class Flag(Wire):
 
     def read_cell(self, cell: Any) -> Any:
         word = str(cell).strip().casefold()
-        if word not in _SWITCH_WORDS:
+        if word not in _BOOLEAN_WORDS:
             raise ValidationError("This is not known to be yes or no. Write yes or no, true or false, or 1 or 0.")
-        return _SWITCH_WORDS[word]
+        return _BOOLEAN_WORDS[word]
 
     def json_schema(self, refer: Refer) -> Json:
         return {"type": "boolean"}
@@ -171,7 +171,7 @@ class Text(Wire):
 
 
 class Choice(Wire):
-    """One of some words. `aliases` are other spellings of them."""
+    """One of a fixed set of strings. `aliases` maps other spellings to them."""
 
     def __init__(self, *options: str, aliases: Mapping[str, str] | None = None) -> None:
         super().__init__()
@@ -209,7 +209,7 @@ class NumberOrWord(Wire):
 
 
 class OrNull(Wire):
-    """A value for which null means something."""
+    """A nullable value, where null is meaningful and does not just mark an absent field."""
 
     def __init__(self, inner: Wire) -> None:
         super().__init__()
@@ -231,7 +231,7 @@ def or_null(schema: Json) -> Json:
 
 
 class Many(Wire):
-    """A list. R sends a vector of length one as a lone value, so that counts as a list too."""
+    """A list. A scalar counts as a list of one, because R serialises vectors of length one that way."""
 
     def __init__(self, item: Wire, least: int = 0, most: int | None = None) -> None:
         super().__init__()
@@ -239,7 +239,7 @@ class Many(Wire):
 
     @property
     def _lone_item(self) -> Wire:
-        """A lone null is no list, even where the items may be null."""
+        """The field for a scalar given in place of the list. It may not be null, even where items may."""
         return self.item.inner if isinstance(self.item, OrNull) else self.item
 
     @property
@@ -282,7 +282,7 @@ class Many(Wire):
 
 
 class Named(Wire):
-    """An object whose keys are the user's own."""
+    """A mapping whose keys the user chooses."""
 
     def __init__(self, item: Wire, most: int | None = None) -> None:
         super().__init__()
@@ -308,7 +308,7 @@ class Named(Wire):
 
 
 def is_echo(field: Wire) -> bool:
-    """Whether it holds only what an answer adds to the data."""
+    """Whether the field is filled in by the answer and ignored in a request."""
     return isinstance(field.item if isinstance(field, Named) else field, Echoed)
 
 

@@ -1,4 +1,4 @@
-"""The formats that a table may have, with their names over HTTP and on disk."""
+"""Table file formats, with their media types and file extensions."""
 
 from enum import Enum
 from pathlib import PurePath
@@ -36,6 +36,6 @@ SUFFIXES = {
 
 
 def format_of(file_name: str) -> tuple[Format | None, bool]:
-    """The format that a file's name shows, if any, and whether the file is gzipped."""
+    """The format that a file name implies, if any, and whether the file is gzipped."""
     name = file_name.lower()
     return SUFFIXES.get(PurePath(name.removesuffix(".gz")).suffix), name.endswith(".gz")

@@ -1,4 +1,4 @@
-"""From parsed JSON to records, with every fault found on the way."""
+"""Loads parsed JSON into records, collecting every validation fault."""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -9,10 +9,10 @@ from marshmallow import EXCLUDE, Schema, ValidationError
 
 from schemas.wire.faults import MAX_FAULTS, Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.fields import Choice, Json, Refer, Wire, faults_in
-from schemas.wire.record import REMAINS, REQUIRED, Record, Union, by_class, declarations
+from schemas.wire.record import PARTIAL_VALUES, REQUIRED, Record, Union, by_class, declarations
 
 R = TypeVar("R", bound=Record)
-_recently_used: Callable[[Callable[..., Schema]], Callable[..., Schema]] = lru_cache(maxsize=1024)
+_lru_cache: Callable[[Callable[..., Schema]], Callable[..., Schema]] = lru_cache(maxsize=1024)
 
 
 def missing_field(description: str) -> str:
@@ -36,7 +36,7 @@ class Nested(Wire):
         if value == []:  # how R writes an empty list
             value = {}
         if not isinstance(value, dict):
-            raise ValidationError("Give an object, with its fields in braces.", valid_data=self._damaged({}))
+            raise ValidationError("Give an object, with its fields in braces.", valid_data=self._partial_record({}))
         present = {key: item for key, item in value.items() if item is not None}
         known = self.keys.intersection(present)
         faults: list[Fault] = []
@@ -46,9 +46,9 @@ class Nested(Wire):
         except ValidationError as error:
             faults = faults_in(error)
             loaded, broken = dict(error.valid_data or {}), {self.names[key] for key in error.messages_dict}
-            remains = {name: loaded.get(name) for name in broken}
+            partial = {name: loaded.get(name) for name in broken}
             whole = {name: item for name, item in (self.defaults | loaded).items() if name not in broken}
-            record = self._damaged(remains, **whole)
+            record = self._partial_record(partial, **whole)
         faults += record.faults()
         if len(known) < len(present):
             faults += self._unknown_fields(present)
@@ -56,8 +56,8 @@ class Nested(Wire):
             raise ValidationError(faults, valid_data=record)
         return record.completed()
 
-    def _damaged(self, remains: Json, /, **whole: Any) -> Any:
-        return self.kind.holding(whole | {REMAINS: remains})
+    def _partial_record(self, partial: Json, /, **whole: Any) -> Any:
+        return self.kind.holding(whole | {PARTIAL_VALUES: partial})
 
     def _unknown_fields(self, present: Json) -> list[Fault]:
         # R labels the rows of a data frame with `_row`.
@@ -72,7 +72,7 @@ class Nested(Wire):
         return refer(self.kind)
 
 
-@_recently_used
+@_lru_cache
 def _schema(kind: type[Record], keys: frozenset[str]) -> Schema:
     """Marshmallow visits every field of a schema, so the optional ones that were not sent are left out."""
     fields = {name: each.field for name, each in declarations(kind).items()}
@@ -80,22 +80,27 @@ def _schema(kind: type[Record], keys: frozenset[str]) -> Schema:
     return Schema.from_dict(dict(wanted))(unknown=EXCLUDE)
 
 
-def reader(kind: type[Record]) -> Nested:
-    found: Nested = _reader(kind)
-    return found
-
-
 @by_class
-def _reader(kind: type[Record]) -> Nested:
+def reader(kind: type[Record]) -> Nested:
     return Nested(kind)
 
 
-class Tagged(Wire):
-    """One variant of a union."""
+class OneOf(Wire):
+    """Any variant of a union. It only describes the field: use `Tagged` to load one."""
 
     def __init__(self, union: Union) -> None:
         super().__init__()
         self.union = union
+
+    def json_schema(self, refer: Refer) -> Json:
+        return refer(self.union)
+
+
+class Tagged(OneOf):
+    """The variant of a union that the `type` field selects."""
+
+    def __init__(self, union: Union) -> None:
+        super().__init__(union)
         self.variants = {str(kind.tag): reader(kind) for kind in union.variants}
         self.tags = Choice(*self.variants)
 
@@ -107,29 +112,15 @@ class Tagged(Wire):
         except ValidationError as error:
             raise ValidationError([fault.under("type") for fault in faults_in(error)]) from None
         record = self.variants[tag].read(value)
-        if record.tag not in self.variants:  # one type may be read into another
+        if record.tag not in self.variants:  # `reported` data are converted to another type
             raise ValidationError(
                 f"This is read as `{record.tag}`, and here only these fit: {', '.join(self.variants)}."
             )
         return record
 
-    def json_schema(self, refer: Refer) -> Json:
-        return refer(self.union)
-
-
-class OneOf(Wire):
-    """In an answer, any variant of a union."""
-
-    def __init__(self, union: Union) -> None:
-        super().__init__()
-        self.union = union
-
-    def json_schema(self, refer: Refer) -> Json:
-        return refer(self.union)
-
 
 class Dependent(Wire):
-    """A field whose reader follows from the rest of its object. Where that is unreadable, so is this."""
+    """A field whose reader depends on its sibling fields. It is skipped if they are too invalid to choose one."""
 
     def __init__(self, shown_as: Wire, reader_for: Callable[[Mapping[str, Any]], Wire | None]) -> None:
         super().__init__()

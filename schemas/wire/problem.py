@@ -1,4 +1,4 @@
-"""Error answers, after RFC 9457."""
+"""Error responses, in the format of RFC 9457."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -34,7 +34,7 @@ class FieldProblem(Record):
     """One fault in a request."""
 
     pointer: str = wire(Text(), "A JSON pointer to the field, such as `/data/successes`.")
-    detail: str = wire(Text(), "What is wrong, and how to mend it.")
+    detail: str = wire(Text(), "What is wrong, and how to fix it.")
 
 
 class Problem(Record):
@@ -49,13 +49,7 @@ class Problem(Record):
     @classmethod
     def of(cls, status: int, detail: str, errors: Sequence[FieldProblem] | None = None) -> Self:
         slug, title = PROBLEM_KINDS.get(status, ProblemKind("refused", "The request was refused"))
-        return cls(
-            type=f"urn:bayes-evidence:problem:{slug}",
-            title=title,
-            status=status,
-            detail=detail,
-            errors=errors,
-        )
+        return cls(type=f"urn:bayes-evidence:problem:{slug}", title=title, status=status, detail=detail, errors=errors)
 
     @classmethod
     def invalid(cls, faults: Sequence[Fault]) -> Self:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast, dataclass_transform
 
 import numpy as np
 from marshmallow import missing
@@ -12,9 +12,10 @@ from schemas.wire.faults import Fault
 from schemas.wire.fields import Json, OrNull, Refer, Wire
 
 REQUIRED: Any = missing
-REMAINS = "_remains"
-"""Where a damaged record keeps what could be read of the fields that failed."""
+PARTIAL_VALUES = "_remains"
+"""The attribute where a partly loaded record keeps the valid parts of its invalid fields."""
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 Check = TypeVar("Check", bound=Callable[[Any], Iterable[Fault]])
 
 
@@ -35,7 +36,7 @@ def wire(field: Wire, description: str, default: Any = REQUIRED, *, key: str | N
 
 
 def needs(*names: str) -> Callable[[Check], Check]:
-    """Lets a check run as soon as these fields have loaded, whatever became of the others."""
+    """Runs a check whenever these fields are valid, even if others are not."""
 
     def declare(check: Check) -> Check:
         vars(check)["needs"] = frozenset(names)
@@ -46,21 +47,21 @@ def needs(*names: str) -> Callable[[Check], Check]:
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Record:
-    """An object on the wire.
+    """A JSON object in a request or an answer.
 
-    Methods named `check_...` yield the faults that span fields. One runs when every field has loaded,
-    or else when those have that it `needs`, so that one answer lists as much as it can.
+    Methods named `check_...` yield the faults that involve several fields. A check runs when all fields are valid, or
+    when those listed in its `@needs` are, so that one response reports as many faults as possible.
     """
 
     __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
     tag: ClassVar[str | None] = None
     """The record's `type`, where it is one variant of a union."""
     is_open: ClassVar[bool] = False
-    """Whether it also has fields whose names are the user's own."""
+    """Whether it also accepts fields whose names the user chooses."""
     examples: ClassVar[Mapping[str, Json]] = {}
-    """Whole requests that show it in use, by title."""
+    """Complete example requests, keyed by title."""
     mistaken_fields: ClassVar[Mapping[str, str]] = {}
-    """Names that users send for another quantity than any field's, each with its cure."""
+    """Field names that users often send by mistake, each with the advice to give in the error message."""
     _checks: ClassVar[list[tuple[Callable[[Any], Iterable[Fault]], frozenset[str]]]] = []
 
     def __init_subclass__(cls) -> None:
@@ -74,7 +75,7 @@ class Record:
 
     @classmethod
     def holding(cls, values: Mapping[str, Any]) -> Self:
-        """A record with exactly these fields, which need not be all."""
+        """Builds a record from these values without validation. Fields may be missing."""
         record = object.__new__(cls)
         record.__dict__.update(values)
         return record
@@ -86,7 +87,7 @@ class Record:
 
     @classmethod
     def spec_extensions(cls, refer: Refer) -> Json:
-        """What a form needs to know of it, beyond its fields."""
+        """The `x-` extensions of its schema in the spec, which the dashboard reads."""
         return {}
 
     def completed(self) -> Self:
@@ -95,7 +96,7 @@ class Record:
 
     def replace(self, **changes: Any) -> Self:
         values, fields = self.__dict__, declarations(type(self))
-        if len(values) > len(fields):  # what was derived from the old fields must not outlive them
+        if len(values) > len(fields):  # drop cached properties, which depend on the old values
             values = {name: values[name] for name in fields}
         return self.holding(values | changes)
 
@@ -109,8 +110,8 @@ class Record:
         return name in self.__dict__
 
     def so_far(self, name: str) -> Any:
-        """A field, or else what could be read of it, which may be nothing."""
-        return self.__dict__[name] if self.has(name) else self.__dict__[REMAINS].get(name)
+        """A field's value or, if the field is invalid, its partly loaded value or None."""
+        return self.__dict__[name] if self.has(name) else self.__dict__[PARTIAL_VALUES].get(name)
 
     def faults(self) -> Iterator[Fault]:
         loaded = self.__dict__.keys()
@@ -129,20 +130,22 @@ class Record:
 
 
 def triggered_faults(faults: Iterable[Fault]) -> list[Fault]:
-    """Those whose condition holds, in at least one row."""
+    """The faults whose condition is true, in at least one row of a batch."""
     return [fault for fault in faults if (fault.where.any() if isinstance(fault.where, np.ndarray) else fault.where)]
 
 
-by_class: Callable[[Callable[..., Any]], Any] = cache
+def by_class(function: Function) -> Function:
+    """`functools.cache` for a function of a record class. It keeps the signature, which mypy would otherwise lose."""
+    return cast(Function, cache(function))
 
 
-def declarations(kind: type[Record]) -> Mapping[str, Declaration]:
-    found: Mapping[str, Declaration] = _declarations(kind)
-    return found
+def subclasses_in(namespace: Mapping[str, Any], base: type[Record]) -> tuple[type[Record], ...]:
+    """The subclasses of `base` in a module's namespace, in order of definition."""
+    return tuple(each for each in namespace.values() if isinstance(each, type) and base in each.__mro__[1:])
 
 
 @by_class
-def _declarations(kind: type[Record]) -> Mapping[str, Declaration]:
+def declarations(kind: type[Record]) -> Mapping[str, Declaration]:
     return {field.name: field.metadata["wire"] for field in dataclasses.fields(kind)}
 
 
@@ -160,7 +163,7 @@ def _json_keys(kind: type[Record]) -> list[tuple[str, str, bool]]:
 
 
 class Union(NamedTuple):
-    """Records told apart by their `type`, or else by the data that they stand beside."""
+    """Alternative records, selected by their `type` field or, if they have none, by the request's data type."""
 
     name: str
     description: str

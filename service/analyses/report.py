@@ -1,4 +1,4 @@
-"""An analysis as a paragraph for a paper, which tells more than any one answer holds."""
+"""Runs the extra analyses that a report needs: it describes the evidence and the estimates together."""
 
 from contextlib import suppress
 from typing import Any

@@ -1,4 +1,4 @@
-"""What all the rows of a batch say."""
+"""The summary sentence of a batch."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from service.reporting.words import counted, listed
 
 
 def batch_summary(verdicts: Sequence[VerdictCount], failed: int) -> str:
-    """Each row is weighed by itself, so this counts rows, and pools nothing."""
+    """Counts the rows by verdict. Each row is a separate analysis, so no evidence is pooled."""
     total, clear = sum(each.rows for each in verdicts), Counter[str]()
     for each in verdicts:
         if each.favors is not None and each.strength != STRENGTHS[0]:

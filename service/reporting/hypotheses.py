@@ -1,4 +1,4 @@
-"""Hypotheses in a statistician's words."""
+"""Descriptions of priors, constraints and models in words."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from schemas.constraints import Constraint, as_steps
 from schemas.priors import ContinuousPrior, MixturePrior, PointPrior, Prior
 from service.engines.frame import Term
 from service.reporting.numbers import PRIOR_DIGITS, number_text
-from service.reporting.words import MOST_LISTED, listed
+from service.reporting.words import MAX_LISTED, listed
 
 _FAMILIES = {
     "cauchy": "Cauchy",
@@ -46,7 +46,7 @@ def order_in_words(increasing: Sequence[str | Sequence[str]]) -> str:
 def proportions_in_words(proportions: Sequence[float]) -> str:
     if min(proportions) == max(proportions):
         return "the proportions are equal"
-    shown = [number_text(each) for each in proportions[:MOST_LISTED]]
+    shown = [number_text(each) for each in proportions[:MAX_LISTED]]
     rest = len(proportions) - len(shown)
     return f"the proportions are {listed([*shown, f'{rest:,} more as given'] if rest else shown)}"
 
@@ -64,7 +64,7 @@ def random_term_in_words(term: Term) -> str:
 
 
 def claims_in_words(claims: Mapping[str, Any], common_terms: Sequence[Term] = ()) -> str:
-    """`common_terms` are in every linear model. Only one that has no others names them."""
+    """Describes a hypothesis. `common_terms` are in every linear model, and are named only for the null model."""
     if "proportions" in claims:
         return proportions_in_words(claims["proportions"])
     if "terms" in claims:

@@ -1,19 +1,19 @@
-"""Numbers as they are shown to people."""
+"""Number formats for sentences and charts."""
 
 import math
 from collections.abc import Sequence
 from decimal import Decimal
 
 PRIOR_DIGITS = 6
-"""Enough for a reader to set the same prior again."""
+"""Enough significant digits for a reader to reproduce the prior."""
 _PLAIN_EXPONENTS = range(-4, 6)
 """The powers of ten that are written out in full."""
-_MOST_EXTRA_DECIMALS = 3
-"""Beyond those that an interval's width warrants. More would bury the other numbers in digits that mean nothing."""
+_MAX_EXTRA_DECIMALS = 3
+"""The most decimals to show beyond those that an interval's width warrants."""
 
 
 def factor_text(log_factor: float) -> str:
-    """A factor of at least 1 to three digits, or as 3.1e412."""
+    """Formats a Bayes factor of at least 1, to three significant digits or as 3.1e412."""
     if log_factor < math.log(999_500):
         factor = math.exp(log_factor)
         return f"{factor:#.3g}" if factor < 99.95 else f"{float(f'{factor:.3g}'):,.0f}"
@@ -25,7 +25,7 @@ def factor_text(log_factor: float) -> str:
 
 
 def ratio_text(log_factor: float) -> str:
-    """Any factor, with one below 1 as its inverse: 1/6.40."""
+    """Formats any Bayes factor. One below 1 is written as a reciprocal: 1/6.40."""
     if not math.isfinite(log_factor):
         return "∞" if log_factor > 0 else "0" if log_factor < 0 else "undefined"
     text = factor_text(abs(log_factor))
@@ -33,7 +33,7 @@ def ratio_text(log_factor: float) -> str:
 
 
 def number_text(value: float, digits: int = 4) -> str:
-    """With no more digits than these, or than it has: 0.7071, 250, 1e-7."""
+    """Formats to at most `digits` significant digits, without trailing zeros: 0.7071, 250, 1e-7."""
     if abs(value) < 1e6 and value == round(value):
         return str(round(value))
     mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
@@ -43,9 +43,9 @@ def number_text(value: float, digits: int = 4) -> str:
 
 
 def estimate_text(estimate: float, interval: Sequence[float], form: str = "{} ({} to {})") -> str:
-    """An estimate and its interval's ends in a form, all to the decimals that show two digits of the width.
+    """Fills `form` with an estimate and its interval, to the decimals that show two digits of the width.
 
-    They get more where one would show fewer than two digits. One that is tiny beside the width has its own two.
+    Decimals are added until each number shows two digits. A number far smaller than the width is formatted alone.
     """
     values, width = (estimate, *interval), interval[1] - interval[0]
     if not (math.isfinite(estimate) and 0 < width < math.inf):
@@ -54,7 +54,7 @@ def estimate_text(estimate: float, interval: Sequence[float], form: str = "{} ({
     shared = 0 if largest in _PLAIN_EXPONENTS else largest
     warranted = max(1 - _exponent(width) + shared, 0)
     needed = [1 - _exponent(each) + shared if each else 0 for each in values]
-    decimals = max([warranted, *(each for each in needed if each <= warranted + _MOST_EXTRA_DECIMALS)])
+    decimals = max([warranted, *(each for each in needed if each <= warranted + _MAX_EXTRA_DECIMALS)])
     suffix = f"e{shared}" if shared else ""
     texts = [
         f"{Decimal(each).scaleb(-shared):z.{decimals}f}{suffix}" if own <= decimals else number_text(each, 2)
@@ -64,12 +64,12 @@ def estimate_text(estimate: float, interval: Sequence[float], form: str = "{} ({
 
 
 def _exponent(value: float) -> int:
-    """The power of ten of its first digit, once it is rounded to two."""
+    """The decimal exponent of a value rounded to two significant digits."""
     return int(f"{value:.1e}".partition("e")[2])
 
 
 def percent_text(share: float) -> str:
-    """A chance that is not quite 0 or 1 never shows as either."""
+    """Formats a probability, never rounding it to 0% or 100%."""
     if 0 < share < 0.0005 or 0.9995 <= share < 1:
         return "under 0.1%" if share < 0.5 else "over 99.9%"
     return f"{100 * share:.1f}".removesuffix(".0") + "%"

@@ -20,7 +20,7 @@ from service.reporting.report_data import data_in_words, model_sentences
 from service.reporting.report_linear import effects_sentences, merged_slope_sentences
 from service.reporting.report_priors import claim_about, parameter_of, prior_sentences, settings_sentences
 from service.reporting.sentences import mean_size_text, study_in_words
-from service.reporting.words import MOST_LISTED, counted, listed
+from service.reporting.words import MAX_LISTED, counted, listed
 
 
 def report(
@@ -45,7 +45,7 @@ def report(
 
 
 def effects_report(request: Request, answer: EffectsAnswer) -> str:
-    """These estimates are of one model, so no hypotheses were weighed."""
+    """The report on one linear model's estimates, which compares no hypotheses."""
     sentences = [
         *_data_sentences(request, answer),
         *settings_sentences(answer.test),
@@ -74,7 +74,7 @@ def _data_sentences(request: Request, answer: EvidenceAnswer | EffectsAnswer | A
         return
     data, earlier = request.subject, request.earlier
     if isinstance(data, LinearModelData) and isinstance(answer, EvidenceAnswer | EffectsAnswer):
-        data = answer.data  # only the echo has the sizes and roles
+        data = answer.data  # only the answer's copy has the sizes and the columns' roles
     if isinstance(request, SequentialRequest):
         yield f"We took {counted(request.looks.size, 'look')}, and at the last the data were {data_in_words(data)}."
     else:
@@ -90,7 +90,7 @@ def _merging_sentences(evidence: EvidenceAnswer) -> Iterator[str]:
         yield from merged_slope_sentences(evidence.data, {evidence.test.pairs, *equal})
 
 
-def _lead(summary: str, comparison: Comparison) -> str:
+def _summary_with_strength(summary: str, comparison: Comparison) -> str:
     """The summary, and the label of its Bayes factor."""
     if comparison.favors is None or comparison.strength is None or comparison.bayes_factor_text == "1.00":
         return summary
@@ -102,10 +102,10 @@ def _lead(summary: str, comparison: Comparison) -> str:
 def _evidence_sentences(request: Request, evidence: EvidenceAnswer) -> Iterator[str]:
     comparisons, pair = evidence.comparisons, (evidence.comparison.numerator, evidence.comparison.denominator)
     leading = next(each for each in comparisons if (each.numerator, each.denominator) == pair)
-    yield _lead(evidence.summary, leading)
-    are_usual_models = evidence.models_considered and request.hypotheses is None
+    yield _summary_with_strength(evidence.summary, leading)
+    are_default_models = evidence.models_considered and request.hypotheses is None
     others = [each for each in comparisons if each is not leading]
-    if others and (request.compare is not None or not (are_usual_models or len(comparisons) > MOST_LISTED)):
+    if others and (request.compare is not None or not (are_default_models or len(comparisons) > MAX_LISTED)):
         factors = [f"for {each.numerator} over {each.denominator} is {each.bayes_factor_text}" for each in others]
         yield f"The Bayes factor {listed(factors, '; ')}."
     terms = [
@@ -145,7 +145,7 @@ def _plan_sentences(request: DesignRequest, answer: DesignAnswer) -> Iterator[st
             f"with looks at {request.study.size_fields[0]} = {listed([f'{look:,.15g}' for look in looks], '; ')}."
         )
     yield answer.summary
-    # The summary tells of one truth, and a plan must also own up to misleading evidence under the others.
+    # The summary covers one truth. Report the others too, to show the chance of misleading evidence.
     chances = [
         f"{percent_text(each.for_numerator)} and {percent_text(each.for_denominator)} if {each.truth} is true"
         for each in answer.design.outcomes

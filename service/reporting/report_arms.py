@@ -1,4 +1,4 @@
-"""What is said of the arms of an experiment."""
+"""Sentences about the arms of an experiment."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Data and their model, as a paper describes them. A type that is not listed in `_WORDING` is given as it was read."""
+"""Describes each data type and its model for a report. A type missing from `_WORDING` falls back on `read_as`."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from schemas.data.regression.regression import RegressionData
 from schemas.data.summary import Summary
 from service.reporting.numbers import level_text, number_text
 from service.reporting.report_linear import formula_in_words, observations_in_words
-from service.reporting.words import MOST_LISTED, counted, listed
+from service.reporting.words import MAX_LISTED, counted, listed
 
 _FIXED_BY_DESIGN = {
     "joint": "the total",
@@ -36,7 +36,7 @@ _MEASURES = {"smd": "standardised mean differences", "fisher_z": "Fisher's z", "
 
 
 def _sent(value: Any) -> str:
-    """A number of the user's own keeps its digits."""
+    """Formats a number that the user sent, keeping up to ten significant digits."""
     return number_text(float(value), 10)
 
 
@@ -44,7 +44,7 @@ def _derived(value: Any) -> str:
     return number_text(float(value))
 
 
-def _left_out(dropped: int | None, noun: str) -> str:
+def _dropped_clause(dropped: int | None, noun: str) -> str:
     return f", after leaving out {counted(dropped, noun)}" if dropped else ""
 
 
@@ -70,7 +70,7 @@ def _t_test(data: TTestData) -> str:
         se, df = moments.welch
         statistic = f"Welch's t({_derived(df)}) = {_derived(moments.difference / se)}"
     facts = (
-        design + _left_out(data.dropped, "incomplete pair" if is_paired else "missing value"),
+        design + _dropped_clause(data.dropped, "incomplete pair" if is_paired else "missing value"),
         _means(data),
         "" if data.d is None else f"d = {_sent(data.d)}",
         statistic + (f" against a value of {_sent(data.mu)}" if data.mu else ""),
@@ -108,7 +108,7 @@ def _estimate(data: EstimateData) -> str:
 
 def _correlation(data: CorrelationData) -> str:
     r, _, n = data.statistic
-    size = counted(n, "pair") + _left_out(data.dropped, "incomplete pair")
+    size = counted(n, "pair") + _dropped_clause(data.dropped, "incomplete pair")
     if data.is_partial:
         return f"a partial correlation of {_sent(r)} in {size}, controlling for {counted(data.controls, 'variable')}"
     return f"a Pearson correlation of {_derived(r) if data.r is None else _sent(r)} in {size}"
@@ -116,7 +116,7 @@ def _correlation(data: CorrelationData) -> str:
 
 def _kendall(data: KendallData) -> str:
     tau, n = data.statistic
-    size = counted(n, "pair") + _left_out(data.dropped, "incomplete pair")
+    size = counted(n, "pair") + _dropped_clause(data.dropped, "incomplete pair")
     return f"a Kendall's tau-b of {_derived(tau) if data.tau is None else _sent(tau)} in {size}"
 
 
@@ -146,7 +146,7 @@ def _categories(data: MultinomialData) -> str:
     counts = [f"{int(count):,}" for count in data.counts]
     if data.labels:
         counts = [f"{count} for {label}" for count, label in zip(counts, data.labels, strict=True)]
-    each = f" ({listed(counts)})" if len(counts) <= MOST_LISTED else ""
+    each = f" ({listed(counts)})" if len(counts) <= MAX_LISTED else ""
     return f"{counted(sum(data.counts), 'observation')} in {len(counts):,} categories{each}"
 
 
@@ -177,7 +177,7 @@ def _meta_analysis(data: MetaAnalysisData) -> str:
 
 def _pooled(data: PooledData) -> str:
     count = counted(len(data.studies), "independent study", "independent studies")
-    each = f" ({'; '.join(map(data_in_words, data.studies))})" if len(data.studies) <= MOST_LISTED else ""
+    each = f" ({'; '.join(map(data_in_words, data.studies))})" if len(data.studies) <= MAX_LISTED else ""
     return f"{count} with one {data.parameter.name}{each}"
 
 
@@ -215,19 +215,19 @@ def _anova_table(data: AnovaTableData) -> str:
 
 def _mann_whitney(data: MannWhitneyData) -> str:
     first, second = (int(each.sum()) for each in data.statistic)
-    return f"the ranks of two independent groups of {first:,} and {second:,}{_left_out(data.dropped, 'value')}"
+    return f"the ranks of two independent groups of {first:,} and {second:,}{_dropped_clause(data.dropped, 'value')}"
 
 
 def _signed_rank(data: SignedRankData) -> str:
     noun, null = "value" if data.y is None else "pair", f", less {_sent(data.mu)}" if data.mu else ""
-    return f"the signed ranks of {counted(len(data.differences), noun)}{null}{_left_out(data.dropped, noun)}"
+    return f"the signed ranks of {counted(len(data.differences), noun)}{null}{_dropped_clause(data.dropped, noun)}"
 
 
 class _Wording(NamedTuple):
     data: Callable[[Any], str]
-    """Follows "The data were"."""
+    """Completes the sentence "The data were ..."."""
     model: Callable[[Any], str] | None = None
-    """A sentence on what all hypotheses assume, with any prior that none of them shows."""
+    """A sentence on the assumptions and priors that all hypotheses share."""
 
 
 _WORDING: dict[str | None, _Wording] = {

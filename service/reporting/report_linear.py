@@ -1,4 +1,4 @@
-"""What a paper says of a formula's design, priors and estimates."""
+"""Sentences about a linear model's design, priors and estimates."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -8,11 +8,11 @@ from schemas.hypotheses import LinearModelTest
 from service.frames.formula import parse
 from service.reporting.hypotheses import random_term_in_words
 from service.reporting.numbers import PRIOR_DIGITS, estimate_text, level_text, number_text
-from service.reporting.words import MOST_LISTED, counted, listed
+from service.reporting.words import MAX_LISTED, counted, listed
 
 
 def observations_in_words(data: LinearModelData) -> str:
-    """Of an answer's data, which has the sizes and every role."""
+    """Needs the answer's copy of the data, which has the sizes and the columns' roles."""
     dropped = f", after leaving out {counted(data.dropped, 'row')} with a missing value" if data.dropped else ""
     stacked = f", stacked from {len(data.wide.columns)} columns" if data.wide else ""
     return f"{counted(data.n, 'observation')} of {parse(data.formula).outcome}{stacked}{dropped}"
@@ -36,7 +36,7 @@ def formula_in_words(data: LinearModelData) -> str:
 
 
 def merged_slope_sentences(data: LinearModelData, merged: Collection[str | None]) -> Iterator[str]:
-    """A reader would take evidence against a merging to be about the average effects alone."""
+    """Warns that merged levels also share random slopes, so the evidence is not only about the mean effects."""
     if sloped := [name for name in data.factors if name in merged and _has_random_slope(data, name)]:
         yield (
             f"Levels of {listed(sloped)} were merged in the random slopes too, so levels that differ only within "
@@ -62,7 +62,7 @@ def formula_prior_sentences(settings: LinearModelTest) -> Iterator[str]:
 
 
 def _estimates(heading: str, estimates: Sequence[tuple[str, Estimate]]) -> Iterator[str]:
-    items = [f"{estimate_text(each.median, each.interval)} for {name}" for name, each in estimates[:MOST_LISTED]]
+    items = [f"{estimate_text(each.median, each.interval)} for {name}" for name, each in estimates[:MAX_LISTED]]
     if len(estimates) > len(items):
         heading += f" (the first {len(items)} of {len(estimates):,})"
     if items:
@@ -70,7 +70,7 @@ def _estimates(heading: str, estimates: Sequence[tuple[str, Estimate]]) -> Itera
 
 
 def effects_sentences(answer: EffectsAnswer, *, in_full: bool) -> Iterator[str]:
-    """Unless `in_full`, a term's contrasts stand for its effects."""
+    """Unless `in_full`, the effects of a term that has contrasts are left out."""
     yield (
         f"Estimates are posterior medians with {level_text(answer.level)} credible intervals, in the outcome's units, "
         f"under the unconstrained model {' + '.join(answer.terms)}."
@@ -80,10 +80,10 @@ def effects_sentences(answer: EffectsAnswer, *, in_full: bool) -> Iterator[str]:
         # The summary has the first estimate.
         yield answer.summary
         effects, contrasts = (effects, contrasts[1:]) if contrasts else (effects[1:], contrasts)
-    told = set() if in_full else {each.term for each in contrasts}
+    contrasted = set() if in_full else {each.term for each in contrasts}
     yield from _estimates("Contrasts", [(f"{each.name} in {each.term}", each) for each in contrasts])
     yield from _estimates("Slopes", [(each.term, each) for each in effects if each.level is None])
-    levels = [each for each in effects if each.level is not None and each.term not in told]
+    levels = [each for each in effects if each.level is not None and each.term not in contrasted]
     yield from _estimates(
         "Effects, from the mean of each term's levels", [(f"{each.level} in {each.term}", each) for each in levels]
     )

@@ -1,4 +1,4 @@
-"""The hypotheses that were weighed and all their priors, as a paper describes them."""
+"""Sentences about the hypotheses and their priors."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from schemas.priors import BetaPrior, MixturePrior, PointPrior, Prior
 from service.reporting.hypotheses import prior_in_words
 from service.reporting.numbers import PRIOR_DIGITS, number_text
 from service.reporting.report_linear import formula_prior_sentences
-from service.reporting.words import MOST_LISTED, listed
+from service.reporting.words import MAX_LISTED, listed
 
 
 def _is_beta(prior: Prior) -> bool:
@@ -69,7 +69,7 @@ def settings_sentences(settings: Test | None) -> Iterator[str]:
 
 
 def _units_sentences(test: Test | None, parameter: Parameter | None) -> Iterator[str]:
-    """The priors are on the parameter's scale, where a reader would not recognise a margin in other units."""
+    """Restates a null value or interval in raw units, since the priors are reported on the parameter's scale."""
     if not isinstance(test, ParameterTest) or test.units != "raw" or parameter is None:
         return
     stated = [] if test.null_value is None else [f"the null value was {number_text(test.null_value, 10)}"]
@@ -90,7 +90,7 @@ def parameter_of(request: Request) -> Parameter | None:
 def prior_sentences(
     request: Request, hypotheses: Sequence[ResolvedHypothesis], count: int, settings: Test | None
 ) -> Iterator[str]:
-    """`count` is how many were weighed, which an answer may not list in full."""
+    """`count` is the number of hypotheses compared, which may exceed the number that the answer lists."""
     parameter, has_terms = parameter_of(request), hypotheses[0].terms is not None
     if isinstance(settings, FactorialTest) and settings.pairs:
         yield (
@@ -103,7 +103,7 @@ def prior_sentences(
         # These are named by their terms, so a list of them would add nothing.
         terms = list(dict.fromkeys(term for each in hypotheses for term in each.terms or ()))
         nested = ", each interaction only with the terms below it" if any(":" in term for term in terms) else ""
-        made_of = listed(terms) if len(terms) <= MOST_LISTED else f"{len(terms)} terms"
+        made_of = listed(terms) if len(terms) <= MAX_LISTED else f"{len(terms)} terms"
         yield f"We weighed {count:,} models, made of {made_of}{nested}; {hypotheses[0].name} had none of these."
     else:
         yield f"We weighed {count:,} {'models' if has_terms else 'hypotheses'}."

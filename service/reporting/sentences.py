@@ -1,4 +1,4 @@
-"""The sentence that each answer leads with, and the refusals that several analyses share."""
+"""The summary sentence of each answer, and the error messages that several analyses share."""
 
 import math
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ TOO_ILL_CONDITIONED = (
 )
 ALL_RULED_OUT = "The data are impossible under every hypothesis. Add one that allows them."
 _LARGEST_LOG_RATIO = 50
-"""Past e to this power, a ratio tells a reader no more than its log does."""
+"""A log ratio beyond this is not restated as a ratio, which would be too large to read."""
 
 
 def comparison_sentence(numerator: str, denominator: str, log_bayes_factor: float, direction: int) -> str:
@@ -53,7 +53,7 @@ def estimate_sentence(subject: str, median: float, interval: Sequence[float], le
 def posterior_sentence(
     posteriors: Sequence[Posterior], averaged: PosteriorSummary, parameter: Parameter, level: float
 ) -> str:
-    """Where several hypotheses divide the range, each one's interval lies within its own part by construction."""
+    """Averages over hypotheses if several are continuous: each one's own interval would just reflect its truncation."""
     open_ended = [each for each in posteriors if each.interval[0] < each.interval[1]]
     if len(open_ended) == 1:
         subject, found = f"Under {open_ended[0].name}, the {parameter.name}", cast(PosteriorSummary, open_ended[0])
@@ -67,7 +67,7 @@ def posterior_sentence(
 
 
 def effects_sentence(effects: Sequence[EffectEstimate], contrasts: Sequence[ContrastEstimate], level: float) -> str:
-    """The first that was asked for, and not the largest, which would flatter the data."""
+    """Describes the first estimate. Choosing the largest would exaggerate the effect."""
     first: Estimate
     if contrasts:
         first, subject = contrasts[0], f"The contrast {contrasts[0].name} in {contrasts[0].term}"
@@ -111,15 +111,15 @@ def study_in_words(study: Study) -> str:
 
 
 def mean_size_text(chances: Chances) -> str:
-    """To the three digits that are sure."""
+    """The expected sample size, to the three significant digits that are accurate."""
     size = float(f"{chances.expected_size:.3g}")
     return f"{size:,.0f}" if 100 <= size < 1e15 else f"{size:g}"
 
 
 def design_sentence(design: Design, pair: Pair, target: Target | None, *, is_smallest: bool) -> str:
-    """About the target's truth, or else the last, which by default is the numerator.
+    """Describes the outcome under the target's truth, or else under the last truth (by default, the numerator).
 
-    `is_smallest` says whether the search for a size rules out every smaller one.
+    `is_smallest` says whether the sample size search ruled out every smaller size.
     """
     last = next((each for each in design.outcomes if target and each.truth == target.truth), design.outcomes[-1])
     sizes = study_in_words(design.study)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-MOST_LISTED = 16
-"""A longer list would bury the result, so it is counted instead."""
+MAX_LISTED = 16
+"""A longer list is replaced by its count, so that it does not bury the result."""
 
 
 def listed(items: list[str], separator: str = ", ") -> str:

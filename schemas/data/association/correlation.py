@@ -11,7 +11,7 @@ from schemas.data.summary import Reading
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
-from schemas.wire.forms import Form
+from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import wire
 
 _PLAIN = Parameter("correlation", lower=-1, upper=1)
@@ -21,7 +21,7 @@ _PARTIAL = Parameter("partial correlation", lower=-1, upper=1)
 class Pearson(NamedTuple):
     r: Numbers
     remainder: Numbers
-    """What rounding took from r, where it comes from raw data."""
+    """The rounding error in r, where r is computed from raw data."""
     n: Numbers
 
 
@@ -34,7 +34,7 @@ def _from_raw_data(data: "CorrelationData") -> Pearson:
     r = np.sum(x * y)
     if abs(r) < 0.5:
         return Pearson(r, 0.0, len(x))
-    # Near ±1, what counts is the distance from it.
+    # Near ±1 the likelihood depends on 1 − |r|, so compute that directly.
     sign = np.sign(r)
     return Pearson(*split_sum(sign, -sign * np.sum((x - sign * y) ** 2) / 2), len(x))
 
@@ -63,7 +63,7 @@ def _summary_faults(data: "CorrelationData") -> Iterator[Fault]:
         yield Fault(("controls",), detail, data.n - data.controls < 3)
 
 
-class CorrelationData(PairsSummary):
+class CorrelationData(PairsSummary, InputForms[Pearson]):
     """A Pearson correlation of bivariate normal data, or a partial one."""
 
     tag = "correlation"
@@ -72,6 +72,7 @@ class CorrelationData(PairsSummary):
         Form("r", "A correlation", ("r", "n"), (), _from_r, _summary_faults),
         Form("raw", "Raw data", ("x", "y"), ("dropped",), _from_raw_data, _raw_data_faults),
     )
+    design_attributes = ("is_partial",)
     fixed_fields = ("controls",)
     mistaken_fields: ClassVar = {
         "tau": "Kendall's τ has another distribution than Pearson's `r`. Send it with the type `kendall`.",
@@ -92,9 +93,7 @@ class CorrelationData(PairsSummary):
     r: Numbers | None = wire(Number(-1, 1, exclusive=True), "The observed correlation.", None)
     n: Numbers | None = wire(Whole(3), "The number of pairs.", None)
     controls: Numbers | None = wire(
-        Whole(),
-        "How many variables were partialled out of both. `r` is then the partial correlation. Default: 0.",
-        None,
+        Whole(), "The number of variables partialled out. `r` is then the partial correlation. Default: 0.", None
     )
 
     @cached_property
@@ -109,11 +108,6 @@ class CorrelationData(PairsSummary):
     def cases(cls, columns: Mapping[str, Numbers]) -> Numbers | None:
         return columns["controls"] > 0 if "controls" in columns else None
 
-    @cached_property
-    def statistic(self) -> Pearson:
-        found: Pearson = self.form.statistic(self)
-        return found
-
     @property
     def reading(self) -> Reading:
         partial = (", with ", self.controls, " of the other variables partialled out") if self.is_partial else ()
@@ -122,7 +116,3 @@ class CorrelationData(PairsSummary):
     @property
     def running_totals(self) -> Mapping[str, Numbers]:
         return {"n": self.statistic.n}
-
-    @property
-    def layout(self) -> object:
-        return self.is_partial

@@ -1,5 +1,4 @@
 from collections.abc import Mapping
-from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from schemas.data.association.pairs import PairsSummary
@@ -8,25 +7,25 @@ from schemas.data.summary import Reading
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
-from schemas.wire.forms import Form
+from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import wire
 
 
-class Concordance(NamedTuple):
+class KendallStatistic(NamedTuple):
     tau: Numbers
     n: Numbers
 
 
-def _from_raw_data(data: "KendallData") -> Concordance:
-    # It takes half a second to load, and few requests need it.
+def _from_raw_data(data: "KendallData") -> KendallStatistic:
+    # Imported here because scipy.stats takes half a second to load, and few requests need it.
     from scipy.stats import kendalltau
 
     x, y = data.pairs
-    return Concordance(float(kendalltau(x, y, method="asymptotic").statistic), len(x))
+    return KendallStatistic(float(kendalltau(x, y, method="asymptotic").statistic), len(x))
 
 
 def _raw_faults(data: "KendallData") -> list[Fault]:
-    """The statistic's variance is that of untied data. A variable of two values adds half to it, or more."""
+    """The likelihood uses τ's variance without ties. A binary variable inflates that variance by 50% or more."""
     if faults := data.pair_faults():
         return faults
     binary = [name for name, values in zip("xy", data.pairs, strict=True) if len(set(values)) == 2]
@@ -40,14 +39,14 @@ def _raw_faults(data: "KendallData") -> list[Fault]:
     return [Fault((binary[0],), f"This has only two values, and with such ties τ overstates the evidence. {cure}")]
 
 
-class KendallData(PairsSummary):
+class KendallData(PairsSummary, InputForms[KendallStatistic]):
     """Kendall's rank correlation, through the normal approximation to its test statistic."""
 
     tag = "kendall"
     listing = Listing("Kendall's rank correlation", Purpose.RELATIONS)
     parameter: ClassVar = Parameter("rank correlation", lower=-1, upper=1)
     forms = (
-        Form("tau", "Kendall's τ", ("tau", "n"), (), lambda data: Concordance(data.tau, data.n)),
+        Form("tau", "Kendall's τ", ("tau", "n"), (), lambda data: KendallStatistic(data.tau, data.n)),
         Form("raw", "Raw data", ("x", "y"), ("dropped",), _from_raw_data, _raw_faults),
     )
     mistaken_fields: ClassVar = {
@@ -60,13 +59,8 @@ class KendallData(PairsSummary):
     }
     examples: ClassVar = {"Rank correlation": {"data": {"type": "kendall", "tau": 0.28, "n": 40}}}
 
-    tau: Numbers | None = wire(Number(-1, 1), "The observed τ. With ties, tau-b.", None)
+    tau: Numbers | None = wire(Number(-1, 1), "The observed Kendall's τ. With ties, give tau-b.", None)
     n: Numbers | None = wire(Whole(3), "The number of subjects with both values, not of comparisons among them.", None)
-
-    @cached_property
-    def statistic(self) -> Concordance:
-        found: Concordance = self.form.statistic(self)
-        return found
 
     @property
     def reading(self) -> Reading:

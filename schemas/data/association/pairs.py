@@ -4,21 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
-from schemas.data.means.moments import complete_cases
-from schemas.data.summary import MAX_OBSERVATIONS, ParameterSummary
+from schemas.data.means.moments import complete_cases, observations
+from schemas.data.summary import ParameterSummary
 from schemas.hypotheses import ParameterTest
 from schemas.wire.faults import Fault
-from schemas.wire.fields import Echoed, Many, OrNull, raw_value
+from schemas.wire.fields import Echoed
 from schemas.wire.record import wire
 
 
-def _values() -> Many:
-    return Many(OrNull(raw_value()), 3, MAX_OBSERVATIONS)
-
-
 class PairsSummary(ParameterSummary):
-    x: Sequence[float | None] | None = wire(_values(), "Raw values of one variable. A null drops its pair.", None)
-    y: Sequence[float | None] | None = wire(_values(), "Those of the other.", None)
+    x: Sequence[float | None] | None = wire(observations(3), "The first variable. A null drops its pair.", None)
+    y: Sequence[float | None] | None = wire(observations(3), "The second variable, in the same order as `x`.", None)
     dropped: int | None = wire(Echoed(), "In an answer, how many pairs were left out for a null.", None)
 
     @cached_property

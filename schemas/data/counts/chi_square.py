@@ -1,4 +1,3 @@
-from collections.abc import Mapping
 from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
@@ -9,10 +8,11 @@ from schemas.wire.record import wire
 
 
 class ChiSquareData(LinearSummary):
-    """A χ² statistic, where the counts behind it are not at hand."""
+    """A χ² statistic, for when the counts behind it are not available."""
 
     tag = "chi_square"
     listing = Listing("A χ² statistic", Purpose.STATISTICS, start="paper")
+    size_fields = ("n",)
     fixed_fields = ("df",)
     mistaken_fields: ClassVar = {
         **dict.fromkeys(("table", "counts"), "With the counts, use the type `contingency` or `multinomial`."),
@@ -21,13 +21,9 @@ class ChiSquareData(LinearSummary):
     examples: ClassVar = {"Chi-square": {"data": {"type": "chi_square", "chi_square": 9.4, "df": 2, "n": 180}}}
 
     chi_square: Numbers = wire(Number(0, MAX_F), "The χ² statistic.")
-    df: Numbers = wire(Whole(1), "Its degrees of freedom.")
-    n: Numbers = wire(Whole(1), "The number of observations in all.")
+    df: Numbers = wire(Whole(1), "The degrees of freedom of the χ² statistic.")
+    n: Numbers = wire(Whole(1), "The total number of observations.")
 
     @property
     def reading(self) -> Reading:
         return self.df, " df, ", self.n, " observations"
-
-    @property
-    def running_totals(self) -> Mapping[str, Numbers]:
-        return {"n": self.n}

@@ -12,8 +12,8 @@ from schemas.wire.record import wire
 
 _MAX_CELLS = 10_000
 _MAX_SUMMED_TOTAL = 10**6
-# With fewer observations, a last row and column can be the sums of the others by chance.
-_FEWEST_FOR_TOTALS = 20
+# In a smaller table, the last row and column can equal the sums of the others by chance.
+_MIN_COUNT_FOR_TOTALS = 20
 
 
 class ContingencyData(Summary):
@@ -30,7 +30,7 @@ class ContingencyData(Summary):
 
     table: Sequence[Sequence[int]] = wire(
         Many(Many(Whole(), 2, _MAX_CELLS // 2), 2, _MAX_CELLS // 2),
-        "The counts, row by row and without totals: at most 10,000.",
+        "The counts, row by row and without totals. A table may have up to 10,000 cells.",
     )
     sampling: str = wire(
         Choice("joint", "rows", "columns", "poisson", "hypergeometric"),
@@ -47,7 +47,7 @@ class ContingencyData(Summary):
         yield Fault(("table",), f"Give at most {_MAX_CELLS:,} cells, not {cells:,}.", cells > _MAX_CELLS)
         yield Fault(("table",), "Every count is 0, so there are no data. Give at least one observation.", total == 0)
         is_even = all(len(row) == width for row in self.table)
-        if min(len(self.table), width) > 2 and is_even and total > _FEWEST_FOR_TOTALS:
+        if min(len(self.table), width) > 2 and is_even and total > _MIN_COUNT_FOR_TOTALS:
             counts = np.array(self.table)
             has_totals = all(np.array_equal(2 * each[-1], each.sum(axis=0)) for each in (counts, counts.T))
             detail = (

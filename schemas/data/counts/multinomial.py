@@ -9,8 +9,8 @@ from schemas.wire.faults import Fault, quoted, suggestion
 from schemas.wire.fields import Many, Number, Numbers, Whole, raw_scale
 from schemas.wire.record import wire
 
-# With fewer observations, the last count can well be the sum of the others by chance.
-_FEWEST_FOR_A_TOTAL = 20
+# With fewer observations, the last count can easily equal the sum of the others by chance.
+_MIN_COUNT_FOR_TOTAL = 20
 
 
 class MultinomialData(Summary):
@@ -38,10 +38,10 @@ class MultinomialData(Summary):
     }
 
     counts: Sequence[int] = wire(Many(Whole(), 2, MAX_CATEGORIES), "The count in each category, without their total.")
-    labels: Sequence[str] | None = wire(Many(Level(), 2, MAX_CATEGORIES), "The categories' names, for orders.", None)
+    labels: Sequence[str] | None = wire(Many(Level(), 2, MAX_CATEGORIES), "The names of the categories.", None)
     expected: Sequence[float] | None = wire(
         Many(raw_scale(), 2, MAX_CATEGORIES),
-        "H0's proportions, in any unit: ratios, percentages or counts. They are taken as exact. Default: equal.",
+        "The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal.",
         None,
     )
     concentration: Numbers = wire(Number(0.05, 1e9), "The shape of the Dirichlet prior on each category.", 1.0)
@@ -55,7 +55,7 @@ class MultinomialData(Summary):
         for index, (name, count) in enumerate(zip(self.labels or (), self.counts, strict=False)):
             detail = f"{quoted(name)} is the sum of the others. Leave totals out; if it is a category, rename it."
             yield Fault(("counts", index), detail, size > 2 and 2 * count == total and names_a_total(name))
-        if self.labels is None and self.expected is None and size > 2 and self.counts[-1] > _FEWEST_FOR_A_TOTAL:
+        if self.labels is None and self.expected is None and size > 2 and self.counts[-1] > _MIN_COUNT_FOR_TOTAL:
             detail = "The last count is the sum of the others. Leave totals out; if it is a category, add `labels`."
             yield Fault(("counts",), detail, 2 * self.counts[-1] == total)
 

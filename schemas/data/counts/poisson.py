@@ -17,6 +17,7 @@ class PoissonData(ParameterSummary):
     tag = "poisson"
     listing = Listing("One rate of events", Purpose.COUNTS)
     parameter: ClassVar = Parameter("rate", lower=0, raw_units=True, null_value=None)
+    size_fields = ("exposure", "events")
     additive_fields = ("events", "exposure")
     risky_absences: ClassVar = {
         ("exposure",): "Each row could have an `exposure` of 1, or the one in a column that no field uses. "
@@ -30,15 +31,11 @@ class PoissonData(ParameterSummary):
     }
 
     events: Numbers = wire(Whole(), "The number of events.")
-    exposure: Numbers = wire(raw_scale(), "The exposure. The rate is in events for each unit of it.", 1.0)
+    exposure: Numbers = wire(raw_scale(), "The exposure, such as a time. The rate is in events per unit of it.", 1.0)
 
     @property
     def reading(self) -> Reading:
         return "a count of ", self.events, " in an exposure of 1" if np.all(self.exposure == 1) else " in its exposure"
-
-    @property
-    def running_totals(self) -> Mapping[str, Numbers]:
-        return {"exposure": self.exposure, "events": self.events}
 
     def growth_faults(self, rises: Mapping[str, Numbers]) -> Iterator[Fault]:
         yield Fault(

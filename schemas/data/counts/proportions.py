@@ -20,8 +20,8 @@ class ArmCounts(Record):
     }
 
     name: str = wire(label(), "A name that no other arm has.")
-    successes: int = wire(Whole(), "Its successes.")
-    trials: int = wire(Whole(), "Its size.")
+    successes: int = wire(Whole(), "The number of successes in the arm.")
+    trials: int = wire(Whole(), "The number of trials in the arm.")
 
     @needs("successes", "trials")
     def check_successes(self) -> Iterator[Fault]:
@@ -52,7 +52,7 @@ class ProportionsData(Summary):
         }
     }
 
-    arms: Sequence[ArmCounts] = wire(Many(Nested(ArmCounts), 2, 32), "The arms. Lifts are over the first.")
+    arms: Sequence[ArmCounts] = wire(Many(Nested(ArmCounts), 2, 32), "The arms. Lifts are relative to the first.")
     baseline_mean: float | None = wire(
         Number(-100, 100), "The mean of the normal prior on the arms' mean log odds, not on a rate. Default: 0.", None
     )

@@ -12,7 +12,7 @@ from schemas.wire.faults import Fault
 from schemas.wire.fields import Choice, Number, Numbers, Whole, standard_scale
 from schemas.wire.record import needs, wire
 
-ABOUT_BASELINE_SD = "Its standard deviation. It is 10, or 1 where `baseline_mean` is given."
+ABOUT_BASELINE_SD = "The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`."
 BASELINE_MISTAKES = dict.fromkeys(
     ("baseline", "baseline_rate"), "Give its log odds, log(rate / (1 − rate)), as `baseline_mean`."
 )
@@ -20,7 +20,7 @@ _PARAMETERS = {
     "log_odds_ratio": Parameter("log odds ratio", is_log_ratio=True),
     "risk_difference": Parameter("risk difference", -1.0, 1.0, largest_scale=1),
 }
-_IN_ITS_UNITS = ("value", "mean", "location", "sd", "scale", "lower", "upper")
+_FIELDS_IN_PARAMETER_UNITS = ("value", "mean", "location", "sd", "scale", "lower", "upper")
 _NOT_PERCENT = (
     "A risk difference runs from -1 to 1, and this looks like percentage points. Give 5 points as 0.05. "
     "For a flat prior, give a `uniform` one."
@@ -34,6 +34,7 @@ class TwoProportionsData(ParameterSummary):
     listing = Listing("Two proportions (A/B test)", Purpose.COUNTS)
     type_sets_hypotheses = False
     additive_fields = ("treatment_successes", "treatment_trials", "control_successes", "control_trials")
+    design_attributes = ("measure",)
     fixed_fields = ("baseline_mean", "baseline_sd")
     mistaken_fields: ClassVar = {
         **dict.fromkeys(
@@ -67,13 +68,13 @@ class TwoProportionsData(ParameterSummary):
         },
     }
 
-    treatment_successes: Numbers = wire(Whole(), "Successes in the treatment group.")
+    treatment_successes: Numbers = wire(Whole(), "The number of successes in the treatment group.")
     treatment_trials: Numbers = wire(Whole(), "The size of the treatment group.")
-    control_successes: Numbers = wire(Whole(), "Successes in the control group.")
+    control_successes: Numbers = wire(Whole(), "The number of successes in the control group.")
     control_trials: Numbers = wire(Whole(), "The size of the control group.")
     measure: str = wire(
         Choice(*_PARAMETERS),
-        "The parameter. A `risk_difference` is the treatment's rate less the control's, from -1 to 1.",
+        "The effect measure. A `risk_difference` is the treatment's rate minus the control's, from -1 to 1.",
         "log_odds_ratio",
     )
     baseline_mean: Numbers | None = wire(
@@ -101,10 +102,8 @@ class TwoProportionsData(ParameterSummary):
                     (field,), "With a `risk_difference` the mean rate is uniform, and has no such prior. Drop it."
                 )
             return
-        successes, trials = (
-            self.treatment_successes + self.control_successes,
-            self.treatment_trials + self.control_trials,
-        )
+        successes = self.treatment_successes + self.control_successes
+        trials = self.treatment_trials + self.control_trials
         yield from baseline_faults(self.baseline_mean, self.baseline_sd, successes, trials)
 
     @property
@@ -137,12 +136,8 @@ class TwoProportionsData(ParameterSummary):
         return [
             Fault(("prior", *(int(step) if step.isdigit() else step for step in path.split("/")[:2])), _NOT_PERCENT)
             for path, value in prior.parameters().items()
-            if path.rpartition("/")[2] in _IN_ITS_UNITS and abs(value or 0) > 1
+            if path.rpartition("/")[2] in _FIELDS_IN_PARAMETER_UNITS and abs(value or 0) > 1
         ]
-
-    @property
-    def layout(self) -> object:
-        return self.measure
 
     def completed(self) -> Self:
         if self.measure == "risk_difference":
@@ -165,13 +160,13 @@ class TwoProportionsData(ParameterSummary):
 
 
 def baseline_prior(mean: Numbers | None, sd: Numbers | None) -> tuple[Numbers, Numbers]:
-    """A narrow baseline at even odds would explain rare events in unequal groups by an effect, so it is wide."""
+    """The baseline's mean and sd. The default is wide: a narrow one at even odds would mistake rarity for an effect."""
     return 0.0 if mean is None else mean, (10.0 if mean is None else 1.0) if sd is None else sd
 
 
 def baseline_faults(mean: Numbers | None, sd: Numbers | None, successes: Numbers, trials: Numbers) -> Iterator[Fault]:
     if mean is not None and sd is None:
-        # A log odds from 0 to 1 is a rate over a half, which these data are three of its sds from.
+        # A mean in (0, 1) is probably a rate, not log odds, if the observed log odds lie 3 prior sds below it.
         is_rare = np.log((successes + 0.5) / (abs(trials - successes) + 0.5)) < mean - 3
         detail = "This looks like a rate, and it must be log odds: log(rate / (1 − rate)). If it is, add `baseline_sd`."
         yield Fault(("baseline_mean",), detail, (mean > 0) & (mean < 1) & is_rare)

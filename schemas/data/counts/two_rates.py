@@ -23,7 +23,7 @@ class TwoRatesData(ParameterSummary):
     tag = "two_rates"
     listing = Listing("Two rates of events", Purpose.COUNTS)
     parameter: ClassVar = Parameter("log rate ratio", is_log_ratio=True)
-    additive_fields = ("treatment_events", "treatment_exposure", "control_events", "control_exposure")
+    additive_fields = size_fields = ("treatment_events", "treatment_exposure", "control_events", "control_exposure")
     mistaken_fields: ClassVar = {f"{group}_{name}": cure for group in _GROUPS for name, cure in _CURES.items()}
     examples: ClassVar = {
         "Two rates": {
@@ -37,18 +37,14 @@ class TwoRatesData(ParameterSummary):
         }
     }
 
-    treatment_events: Numbers = wire(Whole(), "Events in the treatment group.")
-    treatment_exposure: Numbers = wire(raw_scale(), "The whole group's exposure, not each subject's.")
-    control_events: Numbers = wire(Whole(), "Events in the control group.")
-    control_exposure: Numbers = wire(raw_scale(), "The whole group's exposure, in the same unit.")
+    treatment_events: Numbers = wire(Whole(), "The number of events in the treatment group.")
+    treatment_exposure: Numbers = wire(raw_scale(), "The total exposure of the treatment group, over all subjects.")
+    control_events: Numbers = wire(Whole(), "The number of events in the control group.")
+    control_exposure: Numbers = wire(raw_scale(), "The total exposure of the control group, in the same unit.")
 
     @property
     def reading(self) -> Reading:
         return "treatment ", self.treatment_events, " over control ", self.control_events, ", each in its exposure"
-
-    @property
-    def running_totals(self) -> Mapping[str, Numbers]:
-        return {name: getattr(self, name) for name in self.additive_fields}
 
     def growth_faults(self, rises: Mapping[str, Numbers]) -> Iterator[Fault]:
         for group in _GROUPS:

@@ -1,11 +1,10 @@
 from collections.abc import Iterator, Mapping, Set
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import special
 
-from schemas.data.arithmetic import last_place, split_sum
+from schemas.data.arithmetic import rounding_unit, split_sum
 from schemas.data.listing import Listing, Purpose
 from schemas.data.means.moments import Moments
 from schemas.data.means.t_design import Sizes
@@ -13,7 +12,7 @@ from schemas.data.summary import ParameterSummary, Reading
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole, raw_scale, raw_value, shape_or_df
-from schemas.wire.forms import Form
+from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import triggered_faults, wire
 
 TRUE_VALUE = Parameter("true value", raw_units=True)
@@ -21,25 +20,25 @@ LOG_RATIO = Parameter("log ratio", raw_units=True, is_log_ratio=True)
 _DEFAULT_LEVEL = 0.95
 _SE = raw_scale()
 _ENDS = ("ci_lower", "ci_upper")
-# Intervals from a profile or a bootstrap are a little off centre, by up to about this share of their half-width.
+# Empirical: profile and bootstrap intervals are off centre by up to about this fraction of their half-width.
 _OFF_CENTRE = 1 / 50
 _NOT_AN_SE = "Give the standard error of the estimate as `se`. A standard deviation of the data is not one."
 
 
-class Measurement(NamedTuple):
+class EstimateStatistic(NamedTuple):
     estimate: Numbers
     se: Numbers
     df: Numbers | None
     remainder: Numbers = 0.0
-    """What rounding took from the estimate, where it is the middle of an interval."""
+    """The rounding error in the estimate, where it is computed as a midpoint or a difference."""
 
 
-def _with_se(data: "EstimateData") -> Measurement:
-    return Measurement(data.estimate, data.se, data.df)
+def _with_se(data: "EstimateData") -> EstimateStatistic:
+    return EstimateStatistic(data.estimate, data.se, data.df)
 
 
-def _with_t(data: "EstimateData") -> Measurement:
-    return Measurement(data.estimate, np.divide(*data.numbers("estimate", "t")), data.df)
+def _with_t(data: "EstimateData") -> EstimateStatistic:
+    return EstimateStatistic(data.estimate, np.divide(*data.numbers("estimate", "t")), data.df)
 
 
 def _se_of_interval(width: Numbers, data: "EstimateData") -> Numbers:
@@ -47,27 +46,29 @@ def _se_of_interval(width: Numbers, data: "EstimateData") -> Numbers:
     return width / (-2 * (special.ndtri(tail) if data.df is None else special.stdtrit(data.df, tail)))
 
 
-def _from_interval(data: "EstimateData") -> Measurement:
+def _from_interval(data: "EstimateData") -> EstimateStatistic:
     lower, upper = data.numbers(*_ENDS)
     middle, remainder = split_sum(lower / 2, upper / 2) if data.estimate is None else (data.estimate, 0.0)
-    return Measurement(middle, _se_of_interval(upper - lower, data), data.df, remainder)
+    return EstimateStatistic(middle, _se_of_interval(upper - lower, data), data.df, remainder)
 
 
-def _from_ratio(data: "EstimateData") -> Measurement:
+def _from_ratio(data: "EstimateData") -> EstimateStatistic:
     ratio, lower, upper = data.numbers("ratio", *_ENDS)
-    return Measurement(np.log(ratio), _se_of_interval(np.log1p((upper - lower) / lower), data), data.df)
+    return EstimateStatistic(np.log(ratio), _se_of_interval(np.log1p((upper - lower) / lower), data), data.df)
 
 
-def _from_means(data: "EstimateData") -> Measurement:
+def _from_means(data: "EstimateData") -> EstimateStatistic:
     moments = Moments.of_means(Sizes(data.n1, data.n2), data.mean1, data.sd1, data.mean2, data.sd2, 0.0)
     first, second = data.numbers("mean1", "mean2")
-    return Measurement(moments.difference, *moments.welch, split_sum(first, -second)[1])
+    return EstimateStatistic(moments.difference, *moments.welch, split_sum(first, -second)[1])
 
 
 def _se_faults(data: "EstimateData") -> Iterator[Fault]:
     if data.t is not None:
         estimate, se, t = data.numbers("estimate", "se", "t")
-        slack = (last_place(estimate) + abs(t) * last_place(se) + se * last_place(t)) + _OFF_CENTRE * abs(estimate)
+        slack = (rounding_unit(estimate) + abs(t) * rounding_unit(se) + se * rounding_unit(t)) + _OFF_CENTRE * abs(
+            estimate
+        )
         detail = "`t` is not `estimate` over `se`. Check all three, or leave one out."
         yield Fault(("t",), detail, abs(estimate - t * se) > slack)
 
@@ -88,7 +89,7 @@ def _interval_faults(data: "EstimateData") -> Iterator[Fault]:
         )
         yield Fault(("estimate",), detail, (lower > 0) & (upper > lower))
         return
-    slack = np.maximum(last_place(data.estimate, lower, upper), _OFF_CENTRE * (upper - lower) / 2)
+    slack = np.maximum(rounding_unit(data.estimate, lower, upper), _OFF_CENTRE * (upper - lower) / 2)
     detail = (
         "This is not the middle of its interval. If it is a hazard, odds or risk ratio, give it as `ratio`. "
         "Otherwise check the three numbers, or give the estimate with its `se`."
@@ -104,8 +105,8 @@ def _ratio_faults(data: "EstimateData") -> Iterator[Fault]:
     yield Fault(("ci_upper",), "`ci_upper` must be above `ci_lower`.", upper <= lower)
     if data.ci_level is not None:
         yield Fault(("ci_level",), "This is the interval's level, such as 0.95, and not α.", data.ci_level < 0.5)
-    # Each of the three may have been rounded by half a unit, either way.
-    half = last_place(ratio, lower, upper) / 2
+    # Each of the three numbers may be off by half a unit in its last decimal place.
+    half = rounding_unit(ratio, lower, upper) / 2
     least, most = (np.log((lower + step) * (upper + step)) / 2 for step in (-half, half))
     miss = np.maximum(least - np.log(ratio + half), np.log(ratio - half) - most)
     detail = (
@@ -115,11 +116,12 @@ def _ratio_faults(data: "EstimateData") -> Iterator[Fault]:
     yield Fault(("ratio",), detail, (miss > _OFF_CENTRE * np.log(upper / lower) / 2 + 1e-15) & (upper > lower))
 
 
-class EstimateData(ParameterSummary):
+class EstimateData(ParameterSummary, InputForms[EstimateStatistic]):
     """An estimate in raw units, or a ratio, with its uncertainty."""
 
     tag = "estimate"
     listing = Listing("An estimate or ratio, with its uncertainty", Purpose.MEANS)
+    design_attributes = ("parameter",)
     forms = (
         Form("se", "An estimate", ("estimate", "se"), ("df", "t"), _with_se, _se_faults),
         Form("t", "An estimate with its t", ("estimate", "t"), ("df",), _with_t, _t_faults),
@@ -143,14 +145,16 @@ class EstimateData(ParameterSummary):
         "Hazard ratio": {"data": {"type": "estimate", "ratio": 0.81, "ci_lower": 0.67, "ci_upper": 0.98}},
     }
 
-    estimate: Numbers | None = wire(raw_value(), "The estimate: a difference, a slope or a log, but no ratio.", None)
-    se: Numbers | None = wire(raw_scale(), "Its standard error.", None)
-    df: Numbers | None = wire(shape_or_df(), "Its degrees of freedom. Without them it is normal.", None)
-    t: Numbers | None = wire(raw_value(), "The estimate over its standard error.", None)
+    estimate: Numbers | None = wire(
+        raw_value(), "The estimate, such as a difference or a slope, but not a ratio.", None
+    )
+    se: Numbers | None = wire(raw_scale(), "The standard error of the estimate.", None)
+    df: Numbers | None = wire(shape_or_df(), "The degrees of freedom. Without them, the likelihood is normal.", None)
+    t: Numbers | None = wire(raw_value(), "The estimate divided by its standard error.", None)
     ratio: Numbers | None = wire(raw_scale(), "A hazard, odds or risk ratio. The parameter is its log.", None)
-    ci_lower: Numbers | None = wire(raw_value(), "The lower end of its confidence interval.", None)
-    ci_upper: Numbers | None = wire(raw_value(), "The upper end of its confidence interval.", None)
-    ci_level: Numbers | None = wire(Number(0.01, 0.999999999), "The interval's level. Default: 0.95.", None)
+    ci_lower: Numbers | None = wire(raw_value(), "The lower end of the confidence interval.", None)
+    ci_upper: Numbers | None = wire(raw_value(), "The upper end of the confidence interval.", None)
+    ci_level: Numbers | None = wire(Number(0.01, 0.999999999), "The confidence level. Default: 0.95.", None)
     mean1: Numbers | None = wire(raw_value(), "The mean of the first group.", None)
     sd1: Numbers | None = wire(Number(0, 1e100), "The standard deviation of the first group.", None)
     n1: Numbers | None = wire(Whole(2), "The size of the first group.", None)
@@ -163,13 +167,8 @@ class EstimateData(ParameterSummary):
         return TRUE_VALUE if self.ratio is None else LOG_RATIO
 
     def numbers(self, *names: str) -> list[Numbers]:
-        """Fields that the form is known to have, as NumPy's numbers, which divide by zero without raising."""
+        """Required fields of the form, as NumPy values, so that division by zero does not raise."""
         return [np.float64(1) * getattr(self, name) for name in names]
-
-    @cached_property
-    def statistic(self) -> Measurement:
-        found: Measurement = self.form.statistic(self)
-        return found
 
     def completed(self) -> Self:
         if self.ci_lower is not None and self.ci_level is None:
@@ -202,12 +201,8 @@ class EstimateData(ParameterSummary):
     def running_totals(self) -> Mapping[str, Numbers]:
         return {} if self.mean1 is None else {"n1": self.n1, "n2": self.n2}
 
-    @property
-    def layout(self) -> object:
-        return self.parameter
-
     @classmethod
     def fields_to_read(cls, offered: Set[str]) -> Set[str]:
-        """Tables of estimates often list sizes or means beside them, which alone make no form."""
+        """Ignore columns that complete no input form, such as sizes or means listed beside the estimates."""
         whole = [form for form in cls.forms if offered >= set(form.needs)]
         return offered & {name for form in whole for name in form.needs + form.takes} | (offered & {"ratio"}) or offered

@@ -1,4 +1,4 @@
-"""Means and raw data, as the moments that a comparison of means rests on."""
+"""Sufficient statistics for comparing means, from summaries or from raw data."""
 
 import math
 from collections.abc import Sequence
@@ -9,9 +9,10 @@ from scipy import special
 
 from schemas.data.arithmetic import centred, split_sum
 from schemas.data.means.t_design import Sizes
-from schemas.wire.fields import Numbers
+from schemas.data.summary import MAX_OBSERVATIONS
+from schemas.wire.fields import Many, Numbers, OrNull, raw_value
 
-# The pooled test misleads where its standard error is off by more than this, and not by chance alone.
+# Unequal variances matter where the pooled and Welch standard errors differ by this ratio, and an F test agrees.
 _LARGEST_SE_RATIO = 1.25
 _VARIANCE_TEST_LEVEL = 0.1
 
@@ -19,7 +20,7 @@ _VARIANCE_TEST_LEVEL = 0.1
 class Moments(NamedTuple):
     sizes: Sizes
     difference: Numbers
-    """The first mean, less the second and less the null mean."""
+    """The first mean, minus the second mean and the null mean."""
     squares1: Numbers
     """The sum of squared deviations in the first group."""
     squares2: Numbers = 0.0
@@ -71,8 +72,12 @@ class Moments(NamedTuple):
         return (np.maximum(ratio, 1 / ratio) > _LARGEST_SE_RATIO) & (2 * tail < _VARIANCE_TEST_LEVEL)
 
 
+def observations(least: int = 1, most: int = MAX_OBSERVATIONS) -> Many:
+    return Many(OrNull(raw_value()), least, most)
+
+
 def complete_cases(*columns: Sequence[float | None]) -> list[list[float]]:
-    """Columns of one length, without the rows that have a gap."""
+    """Columns of equal length, without the rows that have a missing value."""
     kept = [None not in row for row in zip(*columns, strict=True)]
     return [
         [value for value, keep in zip(column, kept, strict=True) if keep and value is not None] for column in columns

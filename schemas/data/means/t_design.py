@@ -1,4 +1,4 @@
-"""The design of a t test: how many groups there are and how large, from whatever was given."""
+"""Infers the design and group sizes of a t test from the fields that were given."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -42,7 +42,7 @@ class Sizes(NamedTuple):
 
 
 class StatedSizes(NamedTuple):
-    """Rows of a batch that are read together agree in their design."""
+    """The design and sizes as the user gave them. In a batch, all the rows of one group share a design."""
 
     design: str | None
     n1: Numbers | None
@@ -75,8 +75,8 @@ class StatedSizes(NamedTuple):
         first = (total + 1) // 2 if self.n1 is None else self.n1
         return Sizes(first, total - first)
 
-    def open_questions(self) -> Iterator[Fault]:
-        """What keeps the sizes from being known."""
+    def ambiguity_faults(self) -> Iterator[Fault]:
+        """Faults for sizes that are missing or ambiguous."""
         design, has_total = self.implied_design, self.n is not None or self.df is not None
         if self.df is not None:
             yield Fault(("df",), f"A fractional `df` is Welch's. {_WELCH}", self.df % 1 != 0)

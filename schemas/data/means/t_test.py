@@ -7,20 +7,20 @@ from scipy import special
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.means.group_codes import code_faults
-from schemas.data.means.moments import Moments, complete_cases
+from schemas.data.means.moments import Moments, complete_cases, observations
 from schemas.data.means.t_design import NO_SECOND_SIZE, Sizes, StatedSizes, design_choice
 from schemas.data.means.unsigned import one_sided_faults, prior_faults
-from schemas.data.summary import MAX_OBSERVATIONS, ParameterSummary, Reading
+from schemas.data.summary import ParameterSummary, Reading
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
-from schemas.wire.fields import Choice, Echoed, Flag, Many, Number, Numbers, OrNull, Whole, raw_value
-from schemas.wire.forms import Form
+from schemas.wire.fields import Choice, Echoed, Flag, Number, Numbers, Whole, raw_value
+from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import triggered_faults, wire
 
 MAX_T = 1e6
 EFFECT_SIZE = Parameter("effect size")
-# A little slack, so that a standard deviation given exactly at the limit survives pooling.
+# The tolerance lets a standard deviation exactly at the limit pass despite rounding in the pooling.
 _SMALLEST_SPREAD = 1e-100 * (1 - 1e-15)
 _SIZES = ("n1", "n2", "n", "df")
 _AS_ESTIMATE = "A difference with a standard error or an interval is an `estimate`: use that type."
@@ -31,15 +31,11 @@ class TStatistic(NamedTuple):
     t: Numbers
     sizes: Sizes
     moments: Moments | None = None
-    """Where the data were means or raw values."""
+    """Present where the data were means or raw values."""
 
     @classmethod
     def of(cls, moments: Moments) -> Self:
         return cls(moments.difference / moments.pooled_sd * np.sqrt(moments.sizes.effective_n), moments.sizes, moments)
-
-
-def observations() -> Many:
-    return Many(OrNull(raw_value()), 1, MAX_OBSERVATIONS)
 
 
 def _from_t(data: "TTestData") -> TStatistic:
@@ -53,7 +49,7 @@ def _from_d(data: "TTestData") -> TStatistic:
 
 def _from_p(data: "TTestData") -> TStatistic:
     sizes = data.stated.sizes
-    # The shares of t² and of df in their sum are found apart, so that neither is 1 less the other.
+    # t² / (t² + df) and its complement each come from their own inverse beta, to avoid cancellation.
     explained, left = special.betainccinv(0.5, sizes.df / 2, data.p), special.betaincinv(sizes.df / 2, 0.5, data.p)
     return TStatistic(np.sqrt(sizes.df * explained / left), sizes)
 
@@ -72,7 +68,7 @@ def _from_raw_data(data: "TTestData") -> TStatistic:
 
 
 def _size_faults(data: "TTestData") -> list[Fault]:
-    return triggered_faults(data.stated.open_questions()) or triggered_faults(data.stated.disagreements())
+    return triggered_faults(data.stated.ambiguity_faults()) or triggered_faults(data.stated.disagreements())
 
 
 def _one_mean_faults(data: "TTestData") -> list[Fault]:
@@ -112,8 +108,8 @@ def _raw_data_faults(data: "TTestData") -> list[Fault]:
     return empty or [Sizes(len(x), None if y is None or design == "paired" else len(y)).too_few("x")]
 
 
-class TTestData(ParameterSummary):
-    """A one-sample, paired or two-sample t test. The effect is the first mean less the second."""
+class TTestData(ParameterSummary, InputForms[TStatistic]):
+    """A one-sample, paired or two-sample t test. The effect is the first mean minus the second."""
 
     tag = "t_test"
     listing = Listing("t test", Purpose.MEANS, is_first=True)
@@ -166,20 +162,20 @@ class TTestData(ParameterSummary):
     sd1: Numbers | None = wire(Number(0, 1e100), "The standard deviation of the first group.", None)
     mean2: Numbers | None = wire(raw_value(), "The mean of the second group.", None)
     sd2: Numbers | None = wire(Number(0, 1e100), "The standard deviation of the second group.", None)
-    mu: Numbers | None = wire(raw_value(), "Subtracted from the mean or the difference. Default: 0.", None)
-    x: Sequence[float | None] | None = wire(observations(), "Raw observations. A null is left out.", None)
-    y: Sequence[float | None] | None = wire(observations(), "Those of the second group, or of each pair.", None)
-    design: str | None = wire(design_choice(), "Default: what the sizes show.", None)
-    n: Numbers | None = wire(Whole(1), "All subjects together, or the number of pairs.", None)
-    df: Numbers | None = wire(Number(1, 2e9), "The degrees of freedom.", None)
+    mu: Numbers | None = wire(raw_value(), "The null mean, subtracted from the mean or difference. Default: 0.", None)
+    x: Sequence[float | None] | None = wire(observations(), "The first group's values. A null is left out.", None)
+    y: Sequence[float | None] | None = wire(observations(), "The second group's values, or each pair's second.", None)
+    design: str | None = wire(design_choice(), "The design of the study. By default it follows from the sizes.", None)
+    n: Numbers | None = wire(Whole(1), "The total number of subjects, or the number of pairs.", None)
+    df: Numbers | None = wire(Number(1, 2e9), "The degrees of freedom of the t statistic.", None)
     variances: str | None = wire(
         Choice("equal", "unequal"),
-        "For two groups, from means or raw data. They are taken as equal, unless the data speak against it.",
+        "Whether two groups have equal variances. They are assumed equal, unless the means or raw data show otherwise.",
         None,
     )
-    paired: bool | None = wire(Flag(), "True is the same as a `design` of `paired`.", None)
+    paired: bool | None = wire(Flag(), "Whether the data are paired. True is the same as a `design` of `paired`.", None)
     p: Numbers | None = wire(Number(1e-300, 1), "The exact two-sided p, in place of `t`. It has no sign.", None)
-    sign_known: bool | None = wire(Flag(), "False where only the size of `t` is known, as from an F.", None)
+    sign_known: bool | None = wire(Flag(), "False where only the absolute value of `t` is known, as from an F.", None)
     dropped: int | None = wire(Echoed(), "In an answer, how many raw values or pairs were left out for a null.", None)
 
     @cached_property
@@ -208,21 +204,16 @@ class TTestData(ParameterSummary):
 
     @property
     def is_filled(self) -> bool:
-        """False for the blank that stands for a table's rows, whose fields are NaN."""
+        """False for the placeholder, with NaN fields, that represents a batch's rows."""
         return not (isinstance(self.mean1, float) and np.isnan(self.mean1))
 
     @cached_property
     def samples(self) -> tuple[list[float], list[float] | None]:
         assert self.x is not None
-        if self.y is None:
-            return complete_cases(self.x)[0], None
-        x, y = complete_cases(self.x, self.y) if self.stated.design == "paired" else map(_observed, (self.x, self.y))
-        return x, y
-
-    @cached_property
-    def statistic(self) -> TStatistic:
-        found: TStatistic = self.form.statistic(self)
-        return found
+        if self.y is not None and self.stated.design == "paired":
+            x, y = complete_cases(self.x, self.y)
+            return x, y
+        return complete_cases(self.x)[0], None if self.y is None else complete_cases(self.y)[0]
 
     def completed(self) -> Self:
         _, (n1, n2), moments = statistic = self.statistic
@@ -301,7 +292,7 @@ class TTestData(ParameterSummary):
 
     @classmethod
     def fields_to_read(cls, offered: Set[str]) -> Set[str]:
-        """A p beside a statistic is only a note: it is rounded, and has no sign."""
+        """Ignore a p column beside a statistic, since p is rounded and has no sign."""
         return offered - {"p"} if offered & {"t", "d", "mean1"} else offered
 
     @classmethod
@@ -316,10 +307,6 @@ class TTestData(ParameterSummary):
             return None
         groups = columns["n"] - columns["df"]
         return np.where((groups == 1) | (groups == 2), groups, 0)
-
-
-def _observed(values: Sequence[float | None]) -> list[float]:
-    return complete_cases(values)[0]
 
 
 def _whole(size: Numbers) -> Numbers:

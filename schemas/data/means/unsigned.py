@@ -1,4 +1,4 @@
-"""Where an effect's sign is unknown, only a question that treats both signs alike has an answer."""
+"""Where an effect's sign is unknown, the hypotheses must be symmetric about zero. These checks enforce that."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from schemas.wire.faults import Fault
 
 _CURE = "A two-sided p or an F has no sign, and this treats the two signs differently. Drop it, or give the signed t."
 _SYMMETRIC_FAMILIES = ("point", "normal", "cauchy", "student_t", "uniform")
-_PLACES = ("value", "mean", "location", "lower", "upper")
+_LOCATION_FIELDS = ("value", "mean", "location", "lower", "upper")
 _OTHER_END = {"lower": "upper", "upper": "lower"}
 
 
@@ -28,14 +28,14 @@ def prior_faults(prior: Prior) -> Iterator[Fault]:
         [(each.weight, each.prior) for each in prior.components] if isinstance(prior, MixturePrior) else [(1, prior)]
     )
     if any(part.tag not in _SYMMETRIC_FAMILIES for _, part in parts) or (
-        Counter((weight, _outline(part)) for weight, part in parts)
-        != Counter((weight, _outline(part, mirrored=True)) for weight, part in parts)
+        Counter((weight, _comparable_fields(part)) for weight, part in parts)
+        != Counter((weight, _comparable_fields(part, mirrored=True)) for weight, part in parts)
     ):
         yield Fault(("prior",), _CURE)
 
 
-def _outline(prior: Prior, *, mirrored: bool = False) -> frozenset[tuple[str, object]]:
+def _comparable_fields(prior: Prior, *, mirrored: bool = False) -> frozenset[tuple[str, object]]:
     return frozenset(
-        (_OTHER_END.get(name, name), -value) if mirrored and name in _PLACES else (name, value)
+        (_OTHER_END.get(name, name), -value) if mirrored and name in _LOCATION_FIELDS else (name, value)
         for name, value in prior.to_json().items()
     )

@@ -1,7 +1,6 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any, ClassVar
 
 from schemas.data.listing import Listing, Purpose
@@ -9,19 +8,19 @@ from schemas.data.summary import ParameterSummary, Reading
 from schemas.hypotheses import MetaHypothesis, ParameterTest
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault, quoted
-from schemas.wire.fields import Choice, Json, Many, Number, Numbers, Refer, Whole, label, raw_scale, raw_value
-from schemas.wire.forms import Form, nearest_form
+from schemas.wire.fields import Choice, Many, Number, Numbers, Whole, label, raw_scale, raw_value
+from schemas.wire.forms import Form, InputForms
 from schemas.wire.loading import Nested
 from schemas.wire.record import Record, needs, wire
 
 HETEROGENEITY = Parameter("heterogeneity", lower=0, raw_units=True)
 MEASURE_UNITS = {"smd": 1.0, "fisher_z": 0.5, "log_odds_ratio": math.pi / math.sqrt(3)}
-"""What a standardised mean difference of 1 comes to in each measure."""
+"""A standardised mean difference of 1, converted to each measure."""
 
 
 FORM_MEASURES = {"r": "fisher_z", "d": "smd"}
-"""The forms of a study that hold for one measure only."""
-_SUMMING_UP = re.compile(
+"""The measure that each of these input forms implies."""
+_SUMMARY_ROW_LABEL = re.compile(
     r"((grand |sub-?)?total|(overall|pooled|summary|combined)( effect| estimate)?|[rfec]e model"
     r"|(random|fixed|common|equal)[ -]effects?( model)?)( ?\(.*\))?:?",
     re.IGNORECASE,
@@ -36,7 +35,7 @@ def _from_difference(study: Any) -> tuple[float, float]:
     return study.d, math.sqrt(1 / study.n1 + 1 / study.n2 + study.d**2 / (2 * (study.n1 + study.n2)))
 
 
-class StudyEstimate(Record):
+class StudyEstimate(Record, InputForms[tuple[float, float]]):
     """One study of a meta-analysis: `estimate` and `se`; `yi` and `vi`; `r` and `n`; or `d`, `n1` and `n2`."""
 
     forms: ClassVar = (
@@ -53,43 +52,22 @@ class StudyEstimate(Record):
         **dict.fromkeys(("study", "author", "name", "slab"), "Give it as `label`."),
     }
 
-    label: str | None = wire(label(), "Its name in the forest plot.", None)
+    label: str | None = wire(label(), "The study's name in the forest plot.", None)
     estimate: float | None = wire(
-        raw_value(), "Its estimate. For a ratio, the log; for a correlation, Fisher's z.", None
+        raw_value(), "The study's estimate. Give a ratio's log, or a correlation's Fisher z.", None
     )
-    se: float | None = wire(raw_scale(), "The standard error.", None)
+    se: float | None = wire(raw_scale(), "The standard error of the estimate.", None)
     yi: float | None = wire(raw_value(), "The estimate, as metafor names it.", None)
-    vi: float | None = wire(Number(1e-200, 1e200), "Its sampling variance: the square of the standard error.", None)
+    vi: float | None = wire(Number(1e-200, 1e200), "The sampling variance of `yi`: its squared standard error.", None)
     r: float | None = wire(Number(-1, 1, exclusive=True), "Pearson's correlation, for the measure `fisher_z`.", None)
     n: float | None = wire(Whole(4), "The number of pairs behind `r`.", None)
     d: float | None = wire(Number(-1e6, 1e6), "Cohen's d of two independent groups, for the measure `smd`.", None)
     n1: float | None = wire(Whole(1), "The size of the first group.", None)
     n2: float | None = wire(Whole(1), "The size of the second group.", None)
 
-    @classmethod
-    def spec_extensions(cls, refer: Refer) -> Json:
-        return {"x-forms": [form.described() for form in cls.forms]}
-
-    @cached_property
-    def _nearest_form(self) -> tuple[Form, Sequence[Fault]]:
-        return nearest_form(self.forms, tuple(self.given_fields(*(name for form in self.forms for name in form.needs))))
-
-    @property
-    def form(self) -> Form:
-        return self._nearest_form[0]
-
-    @property
-    def statistic(self) -> tuple[float, float]:
-        """The estimate and its standard error."""
-        found: tuple[float, float] = self.form.statistic(self)
-        return found
-
-    def check_form(self) -> Sequence[Fault]:
-        return self._nearest_form[1]
-
     @needs("label")
     def check_is_a_study(self) -> Iterator[Fault]:
-        if self.label and _SUMMING_UP.fullmatch(self.label.strip()):
+        if self.label and _SUMMARY_ROW_LABEL.fullmatch(self.label.strip()):
             detail = (
                 f"{quoted(self.label)} could sum up the other studies, which would count them twice. "
                 "If so, remove it. If it is a study, give it another label."
@@ -104,6 +82,7 @@ class MetaAnalysisData(ParameterSummary):
     listing = Listing("Meta-analysis", Purpose.STUDIES, is_first=True)
     is_single_study = False
     table_field = "studies"
+    design_attributes = ("measure",)
     hypothesis_kind = MetaHypothesis
     examples: ClassVar = {
         "Meta-analysis": {
@@ -131,8 +110,10 @@ class MetaAnalysisData(ParameterSummary):
         },
     }
 
-    studies: Sequence[StudyEstimate] = wire(Many(Nested(StudyEstimate), 1, 5000), "The studies.")
-    measure: str | None = wire(Choice(*MEASURE_UNITS), "What the estimates are. It sets the default priors.", None)
+    studies: Sequence[StudyEstimate] = wire(
+        Many(Nested(StudyEstimate), 1, 5000), "The studies, each with its estimate."
+    )
+    measure: str | None = wire(Choice(*MEASURE_UNITS), "The effect measure, which sets the default priors.", None)
 
     @property
     def parameter(self) -> Parameter:
@@ -166,7 +147,3 @@ class MetaAnalysisData(ParameterSummary):
     @property
     def running_totals(self) -> Mapping[str, Numbers]:
         return {"number of studies": len(self.studies)}
-
-    @property
-    def layout(self) -> object:
-        return self.measure

@@ -1,4 +1,4 @@
-"""Data of which only the order counts."""
+"""The Mann-Whitney and Wilcoxon signed-rank tests."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
@@ -9,24 +9,24 @@ import numpy as np
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.means.group_codes import code_faults
-from schemas.data.means.moments import complete_cases
+from schemas.data.means.moments import complete_cases, observations
 from schemas.data.summary import ParameterSummary, Reading
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
-from schemas.wire.fields import Echoed, Many, Numbers, OrNull, Whole, raw_value
-from schemas.wire.forms import Form
+from schemas.wire.fields import Echoed, Many, Numbers, Whole, raw_value
+from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import needs, wire
 
 MAX_RANKED = 10_000
 MAX_COUNTED = 100_000
-_MOST_CATEGORIES = 101
+_MAX_CATEGORIES = 101
 _DIGITS = 12
 _LATENT_EFFECT = Parameter("latent effect size")
 _ONLY_RAW = "The statistic alone does not give the likelihood. Send the raw values, or the counts of each rating."
 
 
-class Blocks(NamedTuple):
-    """For each distinct value from the lowest up, how many there are of two kinds."""
+class TieCounts(NamedTuple):
+    """The count of each distinct value in each of two samples, in ascending order of value."""
 
     first: Numbers
     second: Numbers
@@ -38,16 +38,16 @@ class Blocks(NamedTuple):
 
 
 def _values() -> Many:
-    return Many(OrNull(raw_value()), 1, MAX_RANKED)
+    return observations(most=MAX_RANKED)
 
 
-def _from_values(data: "MannWhitneyData") -> Blocks:
-    return Blocks.of(*(complete_cases(each or ())[0] for each in (data.x, data.y)))
+def _from_values(data: "MannWhitneyData") -> TieCounts:
+    return TieCounts.of(*(complete_cases(each or ())[0] for each in (data.x, data.y)))
 
 
-def _from_counts(data: "MannWhitneyData") -> Blocks:
+def _from_counts(data: "MannWhitneyData") -> TieCounts:
     counts = np.array(data.counts, dtype=np.int64)
-    return Blocks(*counts[:, counts.any(axis=0)])
+    return TieCounts(*counts[:, counts.any(axis=0)])
 
 
 def _value_faults(data: "MannWhitneyData") -> list[Fault]:
@@ -82,8 +82,8 @@ def _count_faults(data: "MannWhitneyData") -> list[Fault]:
     ]
 
 
-class MannWhitneyData(ParameterSummary):
-    """Two independent groups, of which only the order counts. The effect is positive where the first lies higher."""
+class MannWhitneyData(ParameterSummary, InputForms[TieCounts]):
+    """The ranks of two independent groups. The effect is positive where the first group tends to be higher."""
 
     tag = "mann_whitney"
     listing = Listing("Mann-Whitney test of two groups' ranks", Purpose.MEANS)
@@ -105,18 +105,13 @@ class MannWhitneyData(ParameterSummary):
     }
 
     x: Sequence[float | None] | None = wire(_values(), "The first group's values. A null is left out.", None)
-    y: Sequence[float | None] | None = wire(_values(), "The second group's.", None)
+    y: Sequence[float | None] | None = wire(_values(), "The second group's values. A null is left out.", None)
     counts: Sequence[Sequence[int]] | None = wire(
-        Many(Many(Whole(), 2, _MOST_CATEGORIES), 2, 2),
-        "A row for each of the two groups, with its count in each category from the lowest up.",
+        Many(Many(Whole(), 2, _MAX_CATEGORIES), 2, 2),
+        "One row for each of the two groups, with its count in each category from the lowest to the highest.",
         None,
     )
     dropped: int | None = wire(Echoed(), "In an answer, how many values were left out as null.", None)
-
-    @cached_property
-    def statistic(self) -> Blocks:
-        found: Blocks = self.form.statistic(self)
-        return found
 
     def completed(self) -> Self:
         if self.x is None:
@@ -134,7 +129,7 @@ class MannWhitneyData(ParameterSummary):
 
 
 class SignedRankData(ParameterSummary):
-    """One sample or pairs, of whose differences only the signs and the order of their sizes count."""
+    """One sample or pairs. Only the signs of the differences and the ranks of their absolute values are used."""
 
     tag = "signed_rank"
     listing = Listing("Wilcoxon signed-rank test", Purpose.MEANS, start="observations")
@@ -151,13 +146,13 @@ class SignedRankData(ParameterSummary):
     }
 
     x: Sequence[float | None] = wire(_values(), "The values, or the first of each pair. A null drops its pair.")
-    y: Sequence[float | None] | None = wire(_values(), "The second of each pair, which is subtracted.", None)
-    mu: float = wire(raw_value(), "Subtracted from each value or difference.", 0.0)
+    y: Sequence[float | None] | None = wire(_values(), "The second value of each pair, which is subtracted.", None)
+    mu: float = wire(raw_value(), "The null value, which is subtracted from each value or difference.", 0.0)
     dropped: int | None = wire(Echoed(), "In an answer, how many values or pairs were left out for a null.", None)
 
     @cached_property
     def differences(self) -> list[float]:
-        """Of the numbers as they were written, so that 100000.3 − 100000.1 ties with 0.2, and 0.3 − 0.1 − 0.2 is 0."""
+        """Computed in decimal, so that 100000.3 − 100000.1 ties with 0.2, and 0.3 − 0.1 − 0.2 is 0."""
         columns = complete_cases(self.x) if self.y is None else complete_cases(self.x, self.y)
         found = []
         for first, *others in zip(*columns, [self.mu] * len(columns[0]), strict=True):
@@ -167,9 +162,9 @@ class SignedRankData(ParameterSummary):
         return found
 
     @cached_property
-    def statistic(self) -> Blocks:
-        """The sizes of the positive and of the negative differences."""
-        return Blocks.of(*([side * each for each in self.differences if side * each > 0] for side in (1, -1)))
+    def statistic(self) -> TieCounts:
+        """The counts of each absolute value among the positive and among the negative differences."""
+        return TieCounts.of(*([side * each for each in self.differences if side * each > 0] for side in (1, -1)))
 
     @needs("x", "y", "mu")
     def check_pairs(self) -> Iterator[Fault]:

@@ -16,25 +16,25 @@ from schemas.wire.fields import Json, Many, Number, Numbers, Whole, faults_in, l
 from schemas.wire.loading import Nested
 from schemas.wire.record import Record, needs, wire
 
-Level: TypeAlias = str | float | bool
+LevelValue: TypeAlias = str | float | bool
 _OWN_FIELDS = ("n", "mean", "sd")
 
 
 class CellStatistics(Record):
-    """One cell of the design. It also has its level of each factor, under that factor's name."""
+    """One cell of the design. Give its level of each factor too, under that factor's name."""
 
     is_open = True
 
-    n: int = wire(Whole(1), "The number of observations. No cell may be empty.")
-    mean: float = wire(raw_value(), "Their mean.")
-    sd: float | None = wire(Number(0, 1e100), "Their standard deviation. A cell of one needs none.", None)
+    n: int = wire(Whole(1), "The number of observations in the cell, which may not be empty.")
+    mean: float = wire(raw_value(), "The mean of the cell.")
+    sd: float | None = wire(Number(0, 1e100), "The cell's standard deviation. A cell of one needs none.", None)
 
     def check_sd(self) -> Iterator[Fault]:
         yield Fault(("sd",), "A cell of more than one needs `sd`: add it.", self.sd is None and self.n > 1)
 
     @property
-    def levels(self) -> Mapping[str, Level]:
-        levels: Mapping[str, Level] = vars(self)["_levels"]
+    def levels(self) -> Mapping[str, LevelValue]:
+        levels: Mapping[str, LevelValue] = vars(self)["_levels"]
         return levels
 
     def to_json(self) -> Json:
@@ -89,8 +89,8 @@ class AnovaData(FactorialSummary):
         return self.factors
 
     @cached_property
-    def levels(self) -> list[list[Level]]:
-        """Each factor's levels, as they first appear."""
+    def levels(self) -> list[list[LevelValue]]:
+        """Each factor's levels, in order of first appearance."""
         return [list(dict.fromkeys(cell.levels[name] for cell in self.cells)) for name in self.factors]
 
     @cached_property
@@ -127,7 +127,7 @@ class AnovaData(FactorialSummary):
         for index, levels in enumerate(self.levels):
             if len(levels) < 2:
                 yield Fault(("factors", index), "This factor has only one level. Drop it, or add the other cells.")
-        seen: set[tuple[Level, ...]] = set()
+        seen: set[tuple[LevelValue, ...]] = set()
         for index, cell in enumerate(self.cells):
             key = tuple(cell.levels[name] for name in self.factors)
             if key in seen:
@@ -136,7 +136,7 @@ class AnovaData(FactorialSummary):
         for key in islice((key for key in product(*self.levels) if key not in seen), 5):
             yield Fault(("cells",), f"The cell {self._describe(key)} is missing. Every combination needs a row.")
 
-    def _describe(self, key: tuple[Level, ...]) -> str:
+    def _describe(self, key: tuple[LevelValue, ...]) -> str:
         return ", ".join(f"{name} = {quoted(str(level))}" for name, level in zip(self.factors, key, strict=True))
 
     @needs("cells")

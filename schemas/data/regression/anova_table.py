@@ -9,7 +9,7 @@ from schemas.data.regression.linear import MAX_CELLS, MAX_F, MAX_TOTAL, Factoria
 from schemas.data.summary import Reading
 from schemas.hypotheses import RepeatedMeasuresTest
 from schemas.wire.faults import Fault, quoted, suggestion
-from schemas.wire.fields import Flag, Many, Named, Number, Numbers, Whole, label
+from schemas.wire.fields import Flag, Many, Named, Number, Whole, label
 from schemas.wire.loading import Nested
 from schemas.wire.record import Record, wire
 
@@ -22,13 +22,13 @@ _UNEQUAL_MIXED = (
 class Factor(Record):
     """A factor of a balanced design."""
 
-    name: str = wire(label(), "Its name.")
-    levels: int = wire(Whole(2, MAX_CELLS), "Its number of levels.")
-    within: bool = wire(Flag(), "Whether each subject is seen at every level.", False)
+    name: str = wire(label(), "The name of the factor.")
+    levels: int = wire(Whole(2, MAX_CELLS), "The number of levels of the factor.")
+    within: bool = wire(Flag(), "Whether each subject is measured at every level.", False)
 
 
-class Source(NamedTuple):
-    """A line of an ANOVA table."""
+class VarianceSource(NamedTuple):
+    """One source of variation: a line of an ANOVA table."""
 
     df: int
     squares: float
@@ -39,6 +39,7 @@ class AnovaTableData(FactorialSummary):
 
     tag = "anova_table"
     listing = Listing("Repeated-measures ANOVA from sums of squares", Purpose.MEANS)
+    size_fields = ("subjects",)
     test_kind = RepeatedMeasuresTest
     examples: ClassVar = {
         "Repeated-measures ANOVA": {
@@ -51,12 +52,12 @@ class AnovaTableData(FactorialSummary):
         }
     }
 
-    subjects: int = wire(Whole(1), "The number of subjects in all.")
-    factors: Sequence[Factor] = wire(Many(Nested(Factor), 1, 4), "The factors.")
+    subjects: int = wire(Whole(1), "The total number of subjects.")
+    factors: Sequence[Factor] = wire(Many(Nested(Factor), 1, 4), "The factors of the design.")
     sums_of_squares: Mapping[str, float] = wire(
         Named(Number(0, 1e210), most=64),
-        "By term (`a`, `a:b`) and by error stratum (`subject`, and `subject:a` for each set of within factors). "
-        "The highest stratum may be called `residual`.",
+        "The sum of squares of each term (`a`, `a:b`) and each error stratum (`subject`, and `subject:a` for each set"
+        " of within factors). The highest stratum may be called `residual`.",
     )
 
     @property
@@ -83,26 +84,26 @@ class AnovaTableData(FactorialSummary):
 
     @cached_property
     def strata(self) -> Mapping[tuple[int, ...], str]:
-        """The name of each error stratum, by its within factors. The residual comes last."""
+        """The name of each error stratum, keyed by the indices of its within factors. The residual comes last."""
         within, names = self._all_within, self.factor_names
         subsets = (each for size in range(len(within) + 1) for each in combinations(within, size))
         return {subset: ":".join(["subject", *(names[position] for position in subset)]) for subset in subsets}
 
     @cached_property
     def _lines(self) -> Mapping[str, str | None]:
-        """The line of the table that each given name stands for."""
+        """Maps each key of `sums_of_squares` to its term or stratum, or to None if the design has no such line."""
         known = {term_key(name): name for name in (*self.terms, *self.strata.values())}
         known["residual",] = self.strata[self._all_within]
         return {key: known.get(term_key(key)) for key in self.sums_of_squares}
 
     @cached_property
-    def sources(self) -> Mapping[str, Source]:
+    def sources(self) -> Mapping[str, VarianceSource]:
         """Every term and every stratum, by name."""
         squares = {line: self.sums_of_squares[key] for key, line in self._lines.items()}
         lines = [(name, positions, 1) for name, positions in self.factors_of_terms.items()]
         lines += [(name, positions, self.subjects - self._groups) for positions, name in self.strata.items()]
         return {
-            name: Source(copies * math.prod(self.factors[each].levels - 1 for each in positions), squares[name])
+            name: VarianceSource(copies * math.prod(self.factors[each].levels - 1 for each in positions), squares[name])
             for name, positions, copies in lines
         }
 
@@ -110,10 +111,6 @@ class AnovaTableData(FactorialSummary):
     def reading(self) -> Reading:
         roles = (f"{factor.name} {'within' if factor.within else 'between'}" for factor in self.factors)
         return f"{', '.join(roles)}, ", self.subjects, " subjects in all"
-
-    @property
-    def running_totals(self) -> Mapping[str, Numbers]:
-        return {"subjects": self.subjects}
 
     def check_table(self) -> Iterator[Fault]:
         faults = list(self.factor_name_faults([("factors", index, "name") for index in range(len(self.factors))]))

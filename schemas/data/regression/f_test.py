@@ -1,4 +1,3 @@
-from collections.abc import Mapping
 from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
@@ -13,6 +12,8 @@ class FTestData(LinearSummary):
 
     tag = "f_test"
     listing = Listing("An F statistic", Purpose.STATISTICS, start="paper")
+    size_fields = ("df2",)
+    design_attributes = ("design",)
     fixed_fields = ("df1",)
     mistaken_fields: ClassVar = {
         "n": "The sizes follow from `df1`, `df2` and `design`.",
@@ -25,9 +26,9 @@ class FTestData(LinearSummary):
 
     f: Numbers = wire(Number(0, MAX_F), "The F statistic.")
     df1: Numbers = wire(Whole(1), "The effect's degrees of freedom, with no correction for sphericity.")
-    df2: Numbers = wire(Whole(1), "The error's degrees of freedom, likewise.")
+    df2: Numbers = wire(Whole(1), "The error's degrees of freedom, with no correction for sphericity.")
     design: str = wire(
-        Choice("between", "within"), "`between` for separate groups, and `within` for repeated measures."
+        Choice("between", "within"), "The design: `between` subjects, or `within` for repeated measures."
     )
 
     @property
@@ -38,11 +39,3 @@ class FTestData(LinearSummary):
     @property
     def reading(self) -> Reading:
         return f"{self.design} subjects, ", self.df1, " and ", self.df2, " df"
-
-    @property
-    def running_totals(self) -> Mapping[str, Numbers]:
-        return {"df2": self.df2}
-
-    @property
-    def layout(self) -> object:
-        return self.design

@@ -17,7 +17,7 @@ _RESERVED_FACTORS = ("n", "mean", "sd", "subject", "residual")
 
 
 def term_key(term: str | Iterable[str]) -> tuple[str, ...]:
-    """Of a term's name, or of its variables. An interaction may list them in any order."""
+    """A canonical key for a term, since `a:b` and `b:a` are the same interaction."""
     return tuple(sorted(term.split(":") if isinstance(term, str) else term))
 
 
@@ -31,6 +31,7 @@ class TermsSummary(LinearSummary):
     """Data whose models are sets of terms."""
 
     hypothesis_kind: ClassVar[type[TermsHypothesis]] = TermsHypothesis
+    design_attributes: ClassVar[tuple[str, ...]] = ("terms",)
     type_sets_hypotheses = False
 
     @property
@@ -40,10 +41,6 @@ class TermsSummary(LinearSummary):
 
     def term_named(self, name: str) -> str | None:
         return name if name in self.terms else None
-
-    @property
-    def layout(self) -> object:
-        return list(self.terms)
 
     def test_faults(self, test: LinearTest) -> Iterator[Fault]:
         if test.prior_odds is not None and len(self.terms) > 1:
@@ -91,7 +88,7 @@ class FactorialSummary(TermsSummary):
 
 
 def name_faults(names: Sequence[str], paths: Sequence[Path]) -> Iterator[Fault]:
-    """Names that would give two models one name."""
+    """Faults for duplicate names, and for names that would make a model's name ambiguous."""
     for index, (name, path) in enumerate(zip(names, paths, strict=True)):
         if name in names[:index]:
             yield Fault(path, f"{quoted(name)} is used twice. Rename one.")

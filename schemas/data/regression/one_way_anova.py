@@ -6,7 +6,7 @@ from schemas.data.regression.linear import MAX_F, LinearSummary
 from schemas.data.summary import Reading
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
-from schemas.wire.forms import Form
+from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import wire
 
 
@@ -23,7 +23,7 @@ def _size_faults(data: "OneWayAnovaData") -> Iterator[Fault]:
     yield Fault(("n_per_group",), "This makes more than 1e9 residual degrees of freedom, the limit.", df2 > 1e9)
 
 
-class OneWayAnovaData(LinearSummary):
+class OneWayAnovaData(LinearSummary, InputForms[tuple[Numbers, Numbers]]):
     """The F of a one-way ANOVA with equal groups of separate subjects."""
 
     tag = "one_way_anova"
@@ -48,8 +48,7 @@ class OneWayAnovaData(LinearSummary):
 
     @property
     def degrees_of_freedom(self) -> tuple[Numbers, Numbers]:
-        found: tuple[Numbers, Numbers] = self.form.statistic(self)
-        return found
+        return self.statistic
 
     @property
     def reading(self) -> Reading:

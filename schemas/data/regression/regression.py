@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 from schemas.data.listing import Listing, Purpose
@@ -6,7 +6,7 @@ from schemas.data.regression.linear import LinearSummary
 from schemas.data.summary import Reading
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
-from schemas.wire.forms import Form
+from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import needs, wire
 
 _MAX_PREDICTORS = 100_000
@@ -37,11 +37,12 @@ def _nested_faults(data: "RegressionData") -> Iterator[Fault]:
     yield Fault(("null_r_squared",), "A model with no predictors has an R² of 0.", (predictors == 0) & (r_squared > 0))
 
 
-class RegressionData(LinearSummary):
+class RegressionData(LinearSummary, InputForms[NestedFit | None]):
     """A linear regression's R², against the intercept alone or against a model nested in it."""
 
     tag = "regression"
     listing = Listing("Regression from its R²", Purpose.RELATIONS)
+    size_fields = ("n",)
     forms = (
         Form("fit", "A fit", _FIT, (), lambda data: None),
         Form("nested", "A nested model", (*_FIT, "null_r_squared", "null_predictors"), (), _nested_fit, _nested_faults),
@@ -55,15 +56,14 @@ class RegressionData(LinearSummary):
     n: Numbers = wire(Whole(1), "The number of observations.")
     r_squared: Numbers = wire(Number(0, 1), "The model's R², not adjusted, and below 1.")
     predictors: Numbers = wire(Whole(1, _MAX_PREDICTORS), "The number of predictors, without the intercept.")
-    null_r_squared: Numbers | None = wire(Number(0, 1), "The R² of a nested model that is H0.", None)
+    null_r_squared: Numbers | None = wire(Number(0, 1), "The R² of a nested model, which then serves as H0.", None)
     null_predictors: Numbers | None = wire(
         Whole(0, _MAX_PREDICTORS), "The number of predictors in the nested model.", None
     )
 
     @property
     def nested(self) -> NestedFit | None:
-        found: NestedFit | None = self.form.statistic(self)
-        return found
+        return self.statistic
 
     @needs("r_squared")
     def check_fit(self) -> Iterator[Fault]:
@@ -77,7 +77,3 @@ class RegressionData(LinearSummary):
     def reading(self) -> Reading:
         null = ["the intercept alone"] if self.null_predictors is None else ["one of size ", self.null_predictors]
         return self.n, " observations, a model of size ", self.predictors, " against ", *null
-
-    @property
-    def running_totals(self) -> Mapping[str, Numbers]:
-        return {"n": self.n}

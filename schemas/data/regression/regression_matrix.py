@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar
 
@@ -10,20 +10,22 @@ from schemas.data.regression.regression import no_residual_df
 from schemas.data.summary import Reading
 from schemas.hypotheses import SubsetsTest
 from schemas.wire.faults import Fault, quoted, suggestion
-from schemas.wire.fields import Many, Number, Numbers, Whole, label
+from schemas.wire.fields import Many, Number, Whole, label
 from schemas.wire.record import needs, wire
 
 _MAX_VARIABLES = 17
-# Software that computes a correlation matrix leaves it this far from symmetric, with a diagonal this far from 1.
+# A computed correlation matrix may miss symmetry, and a unit diagonal, by this much rounding error.
 _ROUNDING = 1e-12
 _SMALLEST_EIGENVALUE = 1e-14
 
 
 class RegressionMatrixData(TermsSummary):
-    """A correlation matrix, from which every subset of up to 16 predictors is weighed."""
+    """A correlation matrix, from which every subset of up to 16 predictors is compared."""
 
     tag = "regression_matrix"
     listing = Listing("Regression from a correlation matrix", Purpose.RELATIONS)
+    size_fields = ("n",)
+    design_attributes = ("outcome", "terms")
     test_kind = SubsetsTest
     examples: ClassVar = {
         "All subsets of predictors": {
@@ -41,7 +43,7 @@ class RegressionMatrixData(TermsSummary):
     variables: Sequence[str] = wire(Many(label(), 2, _MAX_VARIABLES), "The names of the matrix's rows, in order.")
     correlations: Sequence[Sequence[float]] = wire(
         Many(Many(Number(-1 - _ROUNDING, 1 + _ROUNDING), 2, _MAX_VARIABLES), 2, _MAX_VARIABLES),
-        "The whole matrix, row by row.",
+        "The full correlation matrix, row by row.",
     )
     outcome: str = wire(label(), "The variable to predict. The others are the predictors.")
 
@@ -52,14 +54,6 @@ class RegressionMatrixData(TermsSummary):
     @property
     def reading(self) -> Reading:
         return self.n, f" observations of {self.outcome}, predictors: ", len(self.terms)
-
-    @property
-    def running_totals(self) -> Mapping[str, Numbers]:
-        return {"n": self.n}
-
-    @property
-    def layout(self) -> object:
-        return self.outcome, self.terms
 
     @needs("variables", "outcome")
     def check_names(self) -> Iterator[Fault]:

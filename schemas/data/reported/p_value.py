@@ -1,4 +1,4 @@
-"""Whether the p in a text can be its statistic's."""
+"""Checks that a reported p value is consistent with the reported statistic."""
 
 import numpy as np
 from scipy import special
@@ -6,12 +6,12 @@ from scipy import special
 from schemas.data.reported.text import Result
 from schemas.wire.fields import Numbers
 
-# A ratio's p often comes from another test than its interval, such as the log-rank test, whose z is a little off.
-_OTHER_Z = 1.25
+# Empirical: a ratio's p often comes from another test, such as the log-rank, whose z may differ by this factor.
+_Z_TOLERANCE = 1.25
 
 
 def p_is_impossible(result: Result, df: Numbers) -> Numbers:
-    """`df` are those of a t or r, which the text itself may lack."""
+    """Allows for rounding and for one-sided tests. `df` is that of a t or r, which the text may omit."""
     most, least = (_two_sided(result, df, step) for step in (-result.slack, result.slack))
     ranges = [(least, most)]
     if result.statistic in ("t", "r", "ratio") or np.all(result.df == 1):
@@ -21,7 +21,7 @@ def p_is_impossible(result: Result, df: Numbers) -> Numbers:
 
 
 def _two_sided(result: Result, df: Numbers, step: Numbers) -> Numbers:
-    """With every number moved by `step` towards a stronger result."""
+    """The two-sided p, after shifting every reported number by `step` towards a stronger result."""
     size = np.maximum(abs(result.value) + step, 0)
     if result.statistic == "F":
         return special.fdtrc(result.df, result.df2, size)
@@ -32,6 +32,6 @@ def _two_sided(result: Result, df: Numbers, step: Numbers) -> Numbers:
         distance = np.where(abs(result.value - 1) + step > 0, distance, 0)
         width = np.maximum(np.log((result.upper - step) / np.maximum(result.lower + step, 0)), 1e-300)
         z = distance / width * -2 * special.ndtri((1 - result.level) / 2)
-        return 2 * special.ndtr(-z * _OTHER_Z ** np.sign(step))
+        return 2 * special.ndtr(-z * _Z_TOLERANCE ** np.sign(step))
     t = size if result.statistic == "t" else size * np.sqrt(df / np.maximum(1 - size**2, 0))
     return 2 * special.stdtr(df, -t)

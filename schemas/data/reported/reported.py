@@ -44,12 +44,12 @@ def _known(number: Numbers) -> Numbers | None:
 
 
 class ReportedData(Summary):
-    """A result as a paper prints it. It is read into another type, which the answer echoes."""
+    """A result as a paper prints it. It is converted to another data type, which the answer echoes."""
 
     tag = "reported"
     listing = Listing("Text copied from the paper", Purpose.STATISTICS, start="paper", is_first=True)
     has_posterior = is_single_study = True
-    # These are for a table of texts. A single text takes those of the type that it is read into.
+    # These apply to a batch of texts. A single text takes the test and hypotheses of its converted type.
     test_kind = ParameterTest
     hypothesis_kind = PriorHypothesis
     is_stand_in = True
@@ -59,14 +59,14 @@ class ReportedData(Summary):
     }
 
     text: str = wire(Text(MAX_TEXT), "One t, F, r or χ², or a hazard, odds or risk ratio with its interval.")
-    design: str | None = wire(design_choice(), "For a t or F. It is needed unless the sizes settle it.", None)
-    n: Numbers | None = wire(Whole(1), "All subjects together, or the number of pairs.", None)
+    design: str | None = wire(design_choice(), "The design of a t or F test. Needed unless the sizes imply it.", None)
+    n: Numbers | None = wire(Whole(1), "The total number of subjects, or the number of pairs.", None)
     n1: Numbers | None = wire(Whole(1), "The size of the first group.", None)
     n2: Numbers | None = wire(Whole(1), "The size of the second group.", None)
     check_p: bool | None = wire(Flag(), "Whether to refuse a p that does not fit the statistic. Default: true.", None)
 
     @classmethod
-    def kind_meant(cls, document: Mapping[str, Any]) -> type[Summary]:
+    def loaded_kind(cls, document: Mapping[str, Any]) -> type[Summary]:
         with suppress(ValidationError, UnreadableTextError):
             return kind_of(read_result(declarations(cls)["text"].field.read(document.get("text"))))
         return cls
@@ -99,7 +99,7 @@ class ReportedData(Summary):
         return next((each for each in (_known(result.n), self.n, groups) if each is not None), None)
 
     def result_faults(self, result: Result) -> Iterator[Fault]:
-        """What keeps a result from being restated. Its numbers may be columns, of results of one shape."""
+        """Faults that prevent the conversion. In a batch, the result's numbers are arrays."""
         kind, n = kind_of(result), self.total(result)
         if self.n is not None:
             yield Fault(("n",), "The text has another N. Give all subjects together, in one place.", self.n != n)
@@ -143,7 +143,7 @@ class ReportedData(Summary):
         return "between" if self.design == "two_groups" else "within"
 
     def restated(self, result: Result) -> Json:
-        """The fields of the type that a sound result is read into."""
+        """The fields of the data type that a valid result is converted to."""
         kind, n = kind_of(result), self.total(result)
         fields: Json
         if kind is TTestData:
@@ -163,14 +163,14 @@ class ReportedData(Summary):
         return {name: value for name, value in fields.items() if value is not None}
 
     def placed(self, fault: Fault, kind: type[Summary]) -> Fault:
-        """A fault of the restated fields, at the field that the user can mend."""
+        """Points a fault in the converted data at the field that the user sent."""
         field = fault.path[0]
         if field in ("design", "n1", "n2") or (field == "n" and self.n is not None):
             return fault
         return Fault(("text",), f"Read as `{kind.tag}`, its `{field}` is at fault. {fault.detail}", fault.where)
 
     def disagreements(self, result: Result, summary: Summary) -> Iterator[Fault]:
-        """Where the rest of the text contradicts what its statistic was read into."""
+        """Faults where the text's design words or p value contradict the converted data."""
         if isinstance(summary, TTestData | FTestData):
             is_between = (
                 summary.design == "between"

@@ -1,4 +1,4 @@
-"""The statistic in a line of a paper, in the spellings that papers use."""
+"""Parses a statistic from a line of a paper, in the notations that papers use."""
 
 import math
 import re
@@ -12,11 +12,11 @@ _ABSENT = math.nan
 
 
 class UnreadableTextError(ValueError):
-    """Its message has the cure."""
+    """The text has no usable statistic. The message says how to fix it."""
 
 
 class Result(NamedTuple):
-    """What a text states. A number that it lacks is NaN, and a `slack` is how far rounding may have moved one."""
+    """A parsed result. Missing numbers are NaN, and `slack` is the largest possible rounding error."""
 
     statistic: str
     """`t`, `F`, `r`, `chi_square` or `ratio`."""
@@ -31,11 +31,11 @@ class Result(NamedTuple):
     upper: Numbers = _ABSENT
     level: Numbers = _ABSENT
     is_between: Numbers = _ABSENT
-    """1 if the words beside a t or F speak of separate groups, and 0 if of the same subjects."""
+    """1 if the text describes a between-subjects design, 0 if within subjects, and NaN if it does not say."""
 
     @property
     def shape(self) -> tuple[object, ...]:
-        """Results of one shape can be checked together, as columns."""
+        """A grouping key: results with the same key can be validated together, as arrays."""
         return self.statistic, self.df == 1, math.isnan(self.df), math.isnan(self.n)
 
 
@@ -51,7 +51,7 @@ _PLAIN = (
 _FANCY = re.compile(f"[{re.escape(''.join(_PLAIN))}]")
 _ITALICS = re.compile(r"</?(?:i|b|em|sub|sup)>|(?<![\d ])\*+|\*+(?! ?10)")
 
-# A number is taken whole or not at all, so that `2,1` or `2.1.3` is never read as 2.
+# Atomic groups match a whole number or nothing, so that `2,1` or `2.1.3` is never read as 2.
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+\.\d+|\d+[.,]\d+|[.,]\d+|\d+)"
 _POWER = r"(?:[eE][-+]?\d{1,3}| ?[x×*] ?10\^?\(?[-+]?\d{1,3}\)?)"
 _NUMBER = rf"(?>{_DIGITS}{_POWER}?)(?!\.?\d|(?<![.,]\d)\. \d{{1,3}}(?:$|[,;])|[/^%]| \d{{3}}\b)"
@@ -125,7 +125,7 @@ _LOOKALIKES = {
     "r": (_NOT_PEARSONS, _PARTIAL),
     "ratio": (_LOGGED,),
 }
-"""Words that mark a statistic as another one with the same letter."""
+"""For each statistic, words that show it to be a different statistic with the same symbol."""
 _DESIGN_WORDS = re.compile(
     r"\b(?:(?P<between>un-?paired|(?:independent|two)[- ]samples?|independent[- ](?:groups?|t\b)"
     r"|between[- ](?:subjects?|participants?))"
@@ -143,7 +143,7 @@ _TWO = "This has more than one statistic. Give each a text of its own."
 
 
 def read_result(text: str) -> Result:
-    text = _tidied(text)
+    text = _normalised(text)
     statistic, match = _only_statistic(text)
     found = match.groupdict()
     if found.get("relation", "=") not in "=:":
@@ -162,7 +162,7 @@ def read_result(text: str) -> Result:
     return Result(statistic, value, slack, df, df2, _size(text), *_p_range(text), is_between=_is_between(text))
 
 
-def _tidied(text: str) -> str:
+def _normalised(text: str) -> str:
     text = _FANCY.sub(lambda found: _PLAIN[found[0]], unicodedata.normalize("NFKC", text))
     return " ".join((_ITALICS.sub("", text) if "*" in text or "</" in text else text).split())
 
@@ -179,7 +179,7 @@ def _only_statistic(text: str) -> tuple[str, re.Match[str]]:
     if len(found) != 1:
         raise UnreadableTextError(_TWO if found else _NONE)
     name, match = found[0]
-    # A z beside a ratio is that ratio's own.
+    # A z beside a ratio is the ratio's test statistic, not a second result.
     has_other = name != "ratio" and _OTHER_TEST.search(f"{text[: match.start()]} {text[match.end() :]}")
     if has_other or _ANOTHER_VALUE.match(text, match.end()):
         raise UnreadableTextError(_TWO)

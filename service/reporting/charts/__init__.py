@@ -1,1 +1,1 @@
-"""Answers as Vega-Lite charts. Users' names are only ever data or plain titles, never part of an expression."""
+"""Answers as Vega-Lite charts. Users' text appears only in data and titles, never in an expression."""

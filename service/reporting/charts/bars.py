@@ -1,4 +1,4 @@
-"""Charts of probabilities."""
+"""Bar charts of hypotheses' probabilities, and of a design's outcomes."""
 
 import heapq
 import textwrap
@@ -7,11 +7,22 @@ from collections.abc import Iterable, Mapping
 from schemas.analyses.design import Chances, DesignAnswer
 from schemas.analyses.evidence import EvidenceAnswer
 from schemas.wire.fields import Json, short
-from service.reporting.charts.parts import COLOURS, GREY, INK, Chart, axis_of, brief, by_name, labels_for, number
+from service.reporting.charts.parts import (
+    COLOURS,
+    GREY,
+    INK,
+    Chart,
+    colour_scale,
+    labels_for,
+    layer,
+    number,
+    shorten,
+    x_axis,
+)
 from service.reporting.sentences import mean_size_text, study_in_words
 
-_MOST_BARS = 12
-_MOST_PANELS = 4
+_MAX_BARS = 12
+_MAX_PANELS = 4
 
 
 def _row_labels(names: Iterable[str]) -> dict[str, str]:
@@ -19,7 +30,7 @@ def _row_labels(names: Iterable[str]) -> dict[str, str]:
 
 
 def _rows(labels: Mapping[str, str]) -> Json:
-    # The expression reads each label as data. It puts the middle line of a wrapped one beside its bar.
+    # The expression treats the label as data. The offset centres a wrapped label on its bar.
     lines = "split(datum.label, '\\n')"
     axis = {
         "ticks": False,
@@ -37,9 +48,9 @@ def _probability(value: float) -> str:
 
 
 def evidence_chart(answer: EvidenceAnswer) -> Chart:
-    everyone = answer.hypotheses
-    likeliest = heapq.nlargest(_MOST_BARS, range(len(everyone)), key=lambda at: everyone[at].posterior_probability)
-    shown = [everyone[at] for at in (sorted(likeliest) if len(everyone) <= _MOST_BARS else likeliest)]
+    hypotheses = answer.hypotheses
+    likeliest = heapq.nlargest(_MAX_BARS, range(len(hypotheses)), key=lambda at: hypotheses[at].posterior_probability)
+    shown = [hypotheses[at] for at in (sorted(likeliest) if len(hypotheses) <= _MAX_BARS else likeliest)]
     labels = _row_labels(each.name for each in shown)
     stages = ["before the data", "after the data"]
     values = [
@@ -47,17 +58,14 @@ def evidence_chart(answer: EvidenceAnswer) -> Chart:
         for each in shown
         for stage, value in zip(stages, (each.prior_probability, each.posterior_probability), strict=True)
     ]
-    top = (
-        1
-        if len(everyone) <= _MOST_BARS
-        else max(max(each.posterior_probability, each.prior_probability) for each in shown)
-    )
+    highest = max(max(each.posterior_probability, each.prior_probability) for each in shown)
+    top = 1 if len(hypotheses) <= _MAX_BARS else highest
     encoding = {
         "y": _rows(labels) | {"title": "Hypothesis"},
         "yOffset": {"field": "name", "type": "nominal", "scale": {"domain": stages}},
         "x": number("x", "Probability", scale={"domain": [0, top]}, axis={"tickCount": 5}),
     }
-    bars = {"mark": "bar", "encoding": {"color": by_name(stages, ["#B8B8B8", COLOURS[0]])}}
+    bars = {"mark": "bar", "encoding": {"color": colour_scale(stages, ["#B8B8B8", COLOURS[0]])}}
     text = {"type": "text", "align": "left", "dx": 4, "fontSize": 11, "color": INK}
     panel = {
         "height": 42 * len(shown),
@@ -65,15 +73,15 @@ def evidence_chart(answer: EvidenceAnswer) -> Chart:
         "encoding": encoding,
         "layer": [bars, {"mark": text, "encoding": {"text": {"field": "text"}}}],
     }
-    count = answer.models_considered or len(everyone)
+    count = answer.models_considered or len(hypotheses)
     subtitle = f"The {len(shown)} most probable of {count:,}" if count > len(shown) else None
     return Chart(answer.summary, [panel], subtitle)
 
 
 def _stopping_panel(chances: Chances, size_field: str, kinds: list[str], colour: Json) -> Json:
-    """Studies that have stopped fill the panel from below for the denominator, and from above for the numerator."""
+    """Cumulative stopping probabilities, stacked from below for the denominator and from above for the numerator."""
     stops = chances.by_look or ()
-    # The last look is given a width, so that its step shows.
+    # Extend the axis past the last look, so that its step is visible.
     end = stops[-1].size * 1.04
     values, below, above = [], 0.0, 1.0
     for size, stop in [(0.0, None), *((stop.size, stop) for stop in stops), (end, None)]:
@@ -82,24 +90,15 @@ def _stopping_panel(chances: Chances, size_field: str, kinds: list[str], colour:
         bands = zip(kinds, (0, below, above), (below, above, 1), strict=True)
         values += [{"x": size, "name": kind, "y": lower, "y2": upper} for kind, lower, upper in bands]
     y = number("y", "Share of studies", scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": 4})
-    return {
-        "title": f"If {brief(chances.truth, 60)} is true, it ends on average at {mean_size_text(chances)}",
-        "height": 120,
-        "data": {"values": values},
-        "mark": {"type": "area", "interpolate": "step-after"},
-        "encoding": {
-            "x": axis_of(size_field, 0, end),
-            "y": y,
-            "y2": {"field": "y2"},
-            "color": colour | {"legend": None},
-        },
-    }
+    area, x = {"type": "area", "interpolate": "step-after"}, x_axis(size_field, 0, end)
+    title = f"If {shorten(chances.truth, 60)} is true, it ends on average at {mean_size_text(chances)}"
+    return {"title": title, "height": 120} | layer(values, area, x=x, y=y, y2="y2", color=colour | {"legend": None})
 
 
 def design_chart(answer: DesignAnswer) -> Chart:
     design, pair = answer.design, answer.comparison
-    kinds = [f"favors {brief(pair.denominator)} ", "inconclusive", f"favors {brief(pair.numerator)}"]
-    shown, values = design.outcomes[:_MOST_BARS], []
+    kinds = [f"favors {shorten(pair.denominator)} ", "inconclusive", f"favors {shorten(pair.numerator)}"]
+    shown, values = design.outcomes[:_MAX_BARS], []
     labels = _row_labels(each.truth for each in shown)
     for each in shown:
         start = 0.0
@@ -109,7 +108,7 @@ def design_chart(answer: DesignAnswer) -> Chart:
             values.append({"row": labels[each.truth], "name": kind, "text": text, **place})
             start += chance
     x = number("x", "Chance of each conclusion", scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": 5})
-    colour = by_name(kinds, [COLOURS[0], GREY, COLOURS[1]])
+    colour = colour_scale(kinds, [COLOURS[0], GREY, COLOURS[1]])
     text_mark = {"type": "text", "color": "white", "fontSize": 11, "fontWeight": "bold"}
     panel = {
         "height": 40 * len(shown),
@@ -122,7 +121,7 @@ def design_chart(answer: DesignAnswer) -> Chart:
     }
     stopping = [
         _stopping_panel(each, design.study.size_fields[0], kinds, colour)
-        for each in shown[:_MOST_PANELS]
+        for each in shown[:_MAX_PANELS]
         if len(each.by_look or ()) > 1
     ]
     subtitle = f"Compelling evidence is a Bayes factor of {short(design.threshold)} or more, either way."

@@ -12,7 +12,7 @@ from schemas.wire.record import Record
 from service.reporting.charts.arms import arms_chart
 from service.reporting.charts.bars import design_chart, evidence_chart
 from service.reporting.charts.effects import effects_chart
-from service.reporting.charts.parts import Chart, laid_out
+from service.reporting.charts.parts import Chart, vega_lite_spec
 from service.reporting.charts.paths import robustness_chart, sequential_chart
 from service.reporting.charts.posterior import posterior_chart
 from service.reporting.charts.predictions import predictions_chart
@@ -36,10 +36,10 @@ _renderer = threading.Lock()
 
 def draw(answer: Record, chart_format: str, width: int = CHART_WIDTH) -> bytes:
     with np.errstate(all="ignore"):
-        spec = dump_json(laid_out(_CHARTS[type(answer)](answer), width))
+        spec = dump_json(vega_lite_spec(_CHARTS[type(answer)](answer), width))
     if chart_format == "vega-lite":
         return spec
-    # It is large, and must not start before a fork.
+    # Imported here because it is large, and its threads must not start before a fork.
     import vl_convert
 
     with _renderer:

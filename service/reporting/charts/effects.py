@@ -3,40 +3,40 @@
 from typing import NamedTuple
 
 from schemas.analyses.effects import EffectsAnswer
-from service.reporting.charts.forest import MOST_ROWS, Row, forest_axis, forest_panel
-from service.reporting.charts.parts import Chart, brief
+from service.reporting.charts.forest import MAX_ROWS, ForestRow, forest_axis, forest_panel
+from service.reporting.charts.parts import Chart, shorten
 from service.reporting.numbers import level_text
 
-_MOST_PANELS = 12
+_MAX_PANELS = 12
 
 
 class _Panel(NamedTuple):
     title: str
     per: tuple[str, ...]
-    """The covariates in its term. It is in units of the outcome, for a unit of each."""
+    """The covariates in the term. The panel's unit is the outcome's unit per unit of each covariate."""
 
 
 def effects_chart(answer: EffectsAnswer) -> Chart:
     covariates = getattr(answer.data, "covariates", ())
 
     def panel(kind: str, term: str) -> _Panel:
-        return _Panel(f"{kind} {brief(term, 60)}", tuple(name for name in term.split(":") if name in covariates))
+        return _Panel(f"{kind} {shorten(term, 60)}", tuple(name for name in term.split(":") if name in covariates))
 
-    panels: dict[_Panel, list[Row]] = {}
+    panels: dict[_Panel, list[ForestRow]] = {}
     for effect in answer.effects:
         key = panel("Slope of" if effect.level is None else "Effects of", effect.term)
-        panels.setdefault(key, []).append(Row(effect.level or effect.term, effect.median, effect.interval))
+        panels.setdefault(key, []).append(ForestRow(effect.level or effect.term, effect.median, effect.interval))
     for contrast in answer.contrasts:
         key = panel("Contrasts in", contrast.term)
-        panels.setdefault(key, []).append(Row(contrast.name, contrast.median, contrast.interval))
+        panels.setdefault(key, []).append(ForestRow(contrast.name, contrast.median, contrast.interval))
 
-    # Panels in the same units stand together, and share their axis.
+    # Panels with the same units are adjacent, and share an axis.
     units = list(dict.fromkeys(key.per for key in panels))
-    shown = sorted(list(panels)[:_MOST_PANELS], key=lambda key: units.index(key.per))
+    shown = sorted(list(panels)[:_MAX_PANELS], key=lambda key: units.index(key.per))
     axes = {
         per: forest_axis(
-            "Outcome's units" + "".join(f", per unit of {brief(name)}" for name in per),
-            (row for key in shown if key.per == per for row in panels[key][:MOST_ROWS]),
+            "Outcome's units" + "".join(f", per unit of {shorten(name)}" for name in per),
+            (row for key in shown if key.per == per for row in panels[key][:MAX_ROWS]),
         )
         for per in units
     }
@@ -46,4 +46,4 @@ def effects_chart(answer: EffectsAnswer) -> Chart:
     if len(shown) < len(panels):
         subtitle += f" These are the first {len(shown)} of {len(panels)} panels."
     drawn = [forest_panel(key.title, panels[key], axes[key.per]) for key in shown]
-    return Chart(f"Effects in the model {brief(' + '.join(answer.terms), 120)}", drawn, subtitle)
+    return Chart(f"Effects in the model {shorten(' + '.join(answer.terms), 120)}", drawn, subtitle)

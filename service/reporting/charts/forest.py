@@ -1,44 +1,44 @@
-"""A forest plot: a row for each estimate, with its interval. It knows nothing of what was estimated."""
+"""A generic forest plot: one row for each estimate, with its interval."""
 
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from schemas.wire.fields import Json
-from service.reporting.charts.parts import COLOURS, GREY, INK, axis_of, labels_for, table
+from service.reporting.charts.parts import COLOURS, GREY, INK, labels_for, layer, number, table, x_axis
 from service.reporting.numbers import estimate_text
 
-MOST_ROWS = 40
+MAX_ROWS = 40
 _ROW_HEIGHT = 20
 
 
-class Row(NamedTuple):
+class ForestRow(NamedTuple):
     label: str
     estimate: float
     interval: Sequence[float]
     is_overall: bool = False
-    """It sums up the other rows, and is drawn as a diamond."""
+    """Whether it is a summary of the other rows, drawn as a diamond."""
 
     @property
     def text(self) -> str:
         return estimate_text(self.estimate, self.interval, "{} [{}, {}]")
 
 
-def forest_axis(title: str, rows: Iterable[Row], null: float | None = 0.0) -> Json:
-    """Holds these rows and the null value. Panels may share one only if they have the same units."""
+def forest_axis(title: str, rows: Iterable[ForestRow], null: float | None = 0.0) -> Json:
+    """An axis that covers these rows and the null value. Only panels with the same units may share it."""
     values = [value for row in rows for value in (row.estimate, *row.interval) if math.isfinite(value)]
     values += [] if null is None else [null]
     lower, upper = min(values, default=0.0), max(values, default=0.0)
     margin = 0.04 * (upper - lower)
-    return axis_of(title, lower - margin, upper + margin)
+    return x_axis(title, lower - margin, upper + margin)
 
 
-def forest_panel(title: str, rows: Sequence[Row], x: Json, null: float | None = 0.0) -> Json:
-    """Of very many rows it draws the first, and any overall ones, and its title says so."""
-    shown = [row for at, row in enumerate(rows) if at < MOST_ROWS or row.is_overall]
+def forest_panel(title: str, rows: Sequence[ForestRow], x: Json, null: float | None = 0.0) -> Json:
+    """Draws the first `MAX_ROWS` rows and any overall rows. The title says when rows are left out."""
+    shown = [row for at, row in enumerate(rows) if at < MAX_ROWS or row.is_overall]
     if len(shown) < len(rows):
-        title += f" (the first {MOST_ROWS} of {sum(not row.is_overall for row in rows):,})"
-    # Rows are placed by number, since two may have one label.
+        title += f" (the first {MAX_ROWS} of {sum(not row.is_overall for row in rows):,})"
+    # Rows are positioned by index, since labels may repeat.
     names = labels_for((row.label for row in shown), 36)
     start, stop = x["scale"]["domain"]
     data = table(
@@ -52,22 +52,15 @@ def forest_panel(title: str, rows: Sequence[Row], x: Json, null: float | None = 
         size=[150 if row.is_overall else 50 for row in shown],
     )
     y = {"field": "row", "type": "ordinal", "axis": None}
-    looks = {
-        "shape": {"field": "shape", "type": "nominal", "scale": None},
-        "size": {"field": "size", "type": "quantitative", "scale": None},
-    }
+    shape = {"field": "shape", "type": "nominal", "scale": None}
+    point = {"type": "point", "filled": True, "color": COLOURS[0], "opacity": 1}
     words = {"type": "text", "fontSize": 11, "color": INK}
-    marks: list[tuple[Json, Json]] = [
-        (
-            {"type": "rule", "color": COLOURS[0], "strokeWidth": 2},
-            {"x": x | {"field": "lower"}, "x2": {"field": "upper"}},
-        ),
-        ({"type": "point", "filled": True, "color": COLOURS[0], "opacity": 1}, {"x": x, **looks}),
-        (words | {"align": "right", "x": 0, "dx": -8}, {"text": {"field": "label"}}),
-        (words | {"align": "left", "x": "width", "dx": 8}, {"text": {"field": "text"}}),
+    layers = [
+        layer(data, {"type": "rule", "color": COLOURS[0], "strokeWidth": 2}, y=y, x=x | {"field": "lower"}, x2="upper"),
+        layer(data, point, y=y, x=x, shape=shape, size=number("size", scale=None)),
+        layer(data, words | {"align": "right", "x": 0, "dx": -8}, y=y, text="label"),
+        layer(data, words | {"align": "left", "x": "width", "dx": 8}, y=y, text="text"),
     ]
-    layers = [{"data": data, "mark": mark, "encoding": {"y": y, **encoding}} for mark, encoding in marks]
     if null is not None:
-        rule = {"type": "rule", "color": GREY, "strokeDash": [3, 3]}
-        layers.insert(0, {"data": table(x=null), "mark": rule, "encoding": {"x": x}})
+        layers.insert(0, layer(table(x=null), {"type": "rule", "color": GREY, "strokeDash": [3, 3]}, x=x))
     return {"title": title, "height": _ROW_HEIGHT * len(shown), "layer": layers}

@@ -13,13 +13,13 @@ from schemas.hypotheses import Pair
 from schemas.wire.fields import Json
 from service.numerics.arrays import Floats
 
-# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+# Okabe and Ito's palette, which stays distinguishable under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 INK, GREY = "#222222", "#8A8A8A"
-MOST_LINE_POINTS = 1500
+MAX_LINE_POINTS = 1500
 
 _FACTOR_HEIGHT = 220
-# A label is drawn twice, first with a white edge, so that a line beneath it does not cross it out.
+# A label is drawn twice, first with a white outline, so that it stays legible over a line.
 _HALO: tuple[Json, Json] = ({"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}, {})
 _BAND_NAMES = ("bare mention", "substantial", "strong", "decisive")
 _BAND_SHADES = (0.0, 0.07, 0.14, 0.22)
@@ -38,26 +38,26 @@ _CONFIG = {
     "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "grid": False, "labelLimit": 0},
     "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555555", "offset": 10},
 }
-# Vega would cut a long label by code units, and fails on half a character. So labels are shortened here.
+# Vega truncates labels by UTF-16 code units and fails on half a surrogate pair, so we truncate them ourselves.
 _LEGEND = {"orient": "top", "labelFontSize": 11, "title": None, "labelLimit": 0}
 _CAPTION = {"fontSize": 12, "fontWeight": "normal", "frame": "group"}
 
 
 def printable(text: str) -> str:
-    """XML cannot hold control characters, and Vega fails on a value that every JavaScript object has as a key."""
+    """XML cannot hold control characters, and Vega fails on values such as `constructor` from Object.prototype."""
     text = _UNPRINTABLE.sub(" ", text)
     return text + "\u2060" if _JAVASCRIPT_KEY.fullmatch(text) else text
 
 
-def brief(name: str, longest: int = 28) -> str:
+def shorten(name: str, longest: int = 28) -> str:
     return printable(name if len(name) <= longest else name[: longest - 1] + "…")
 
 
 def labels_for(names: Iterable[str], longest: int) -> dict[str, str]:
-    """A label for each name. Those that would come out the same are numbered."""
+    """A truncated label for each name. Labels that would collide are numbered."""
     labels: dict[str, str] = {}
     for number, name in enumerate(names, 1):
-        label = brief(name, longest)
+        label = shorten(name, longest)
         labels[name] = f"{label} ({number})" if label in labels.values() else label
     return labels
 
@@ -68,11 +68,11 @@ class Chart(NamedTuple):
     subtitle: str | None = None
 
 
-def laid_out(chart: Chart, width: int) -> Json:
+def vega_lite_spec(chart: Chart, width: int) -> Json:
     """The Vega-Lite spec, with its titles wrapped to its panels' width."""
 
-    def lines(text: str, pixels_for_a_letter: float) -> list[str]:
-        return textwrap.wrap(printable(text), int((width + 60) / pixels_for_a_letter))
+    def lines(text: str, character_width: float) -> list[str]:
+        return textwrap.wrap(printable(text), int((width + 60) / character_width))
 
     def sized(panel: Json) -> Json:
         caption = {"title": {"text": lines(panel["title"], 5.8), **_CAPTION}} if "title" in panel else {}
@@ -92,19 +92,25 @@ def laid_out(chart: Chart, width: int) -> Json:
     }
 
 
-def table(**columns: Any) -> Json:
-    """Inline data from columns. A lone value fills its column."""
+def table(**columns: Any) -> list[Json]:
+    """Rows of chart data from columns. A scalar is repeated down its column."""
     lists = {name: each.tolist() if isinstance(each, np.ndarray) else each for name, each in columns.items()}
     size = max((len(each) for each in lists.values() if isinstance(each, list)), default=1)
     filled = [each if isinstance(each, list) else [each] * size for each in lists.values()]
-    return {"values": [dict(zip(columns, row, strict=True)) for row in zip(*filled, strict=True)]}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*filled, strict=True)]
+
+
+def layer(rows: Sequence[Json], mark: Json, **channels: Json | str) -> Json:
+    """One mark with its inline data. A channel is an encoding, or just the name of a field."""
+    encoding = {name: {"field": each} if isinstance(each, str) else each for name, each in channels.items()}
+    return {"data": {"values": rows}, "mark": mark, "encoding": encoding}
 
 
 def number(field: str, title: str | list[str] | None = None, **more: Any) -> Json:
     return {"field": field, "type": "quantitative"} | ({"title": title} if title else {}) | more
 
 
-def axis_of(title: str, lower: float, upper: float, *, whole: bool = False, log: bool = False) -> Json:
+def x_axis(title: str, lower: float, upper: float, *, whole: bool = False, log: bool = False) -> Json:
     """An x encoding over a range, with labels that have as many digits as it takes to tell them apart."""
     if lower == upper:
         lower, upper = (
@@ -124,8 +130,8 @@ def axis_of(title: str, lower: float, upper: float, *, whole: bool = False, log:
     return number("x", printable(title), scale=scale, axis=axis | ({"tickMinStep": 1} if whole else {}))
 
 
-def tallest(x: Floats, heights: Floats) -> float:
-    """The height to make room for. A density that is infinite at an end would flatten all the rest."""
+def max_height(x: Floats, heights: Floats) -> float:
+    """The top of a density axis. Heights near the ends are capped, since a density can be infinite there."""
     heights = np.nan_to_num(heights, posinf=0)
     inner = abs(x - (x[0] + x[-1]) / 2) <= 0.485 * (x[-1] - x[0])
     return float(min(heights.max(), 1.5 * heights[:, inner].max(initial=0) or np.inf)) or 1.0
@@ -137,35 +143,35 @@ def height_axis(title: str, top: float) -> Json:
     return number("y", title, scale=scale, axis={"format": style, "tickCount": 5}, stack=None)
 
 
-def by_name(names: Iterable[str], colours: Sequence[str] = COLOURS) -> Json:
+def colour_scale(names: Iterable[str], colours: Sequence[str] = COLOURS) -> Json:
     domain = [printable(name) for name in names]
     return {"field": "name", "type": "nominal", "scale": {"domain": domain, "range": list(colours[: len(domain)])}}
 
 
-def _beside(x: Json, at: float, gap: int) -> Json:
-    """Turns a label away from the nearer edge."""
+def _label_alignment(x: Json, at: float, gap: int) -> Json:
+    """Aligns a label so that it extends away from the nearer edge of the panel."""
     lower, upper = x["scale"]["domain"]
     middle = math.sqrt(lower * upper) if x["scale"].get("type") == "log" else (lower + upper) / 2
     return {"align": "right", "dx": -gap} if at > middle else {"align": "left", "dx": gap}
 
 
-def marker(x: Json, at: float, text: str, line: int = 0) -> list[Json]:
+def labelled_rule(x: Json, at: float, text: str, line: int = 0) -> list[Json]:
     """A labelled vertical rule."""
-    side = _beside(x, at, 5)
+    side = _label_alignment(x, at, 5)
     data = table(x=at, text=printable(text))
     label = {"type": "text", "baseline": "top", "y": 2 + 13 * line, "fontSize": 11, "color": INK} | side
     return [
-        {"data": data, "mark": {"type": "rule", "color": INK, "strokeDash": [2, 2]}, "encoding": {"x": x}},
-        {"data": data, "mark": label, "encoding": {"x": x, "text": {"field": "text"}}},
+        layer(data, {"type": "rule", "color": INK, "strokeDash": [2, 2]}, x=x),
+        layer(data, label, x=x, text="text"),
     ]
 
 
-def thinned(*columns: Floats) -> list[Floats]:
-    """No more points than a line can show. The last column keeps its extremes in each stretch."""
+def downsample(*columns: Floats) -> list[Floats]:
+    """Downsamples a line, keeping the minimum and maximum of the last column in each bin."""
     count = len(columns[0])
-    if count <= MOST_LINE_POINTS:
+    if count <= MAX_LINE_POINTS:
         return list(columns)
-    stretches = np.array_split(np.arange(count), MOST_LINE_POINTS // 2)
+    stretches = np.array_split(np.arange(count), MAX_LINE_POINTS // 2)
     heights = np.nan_to_num(columns[-1])
     kept = np.unique(
         [0, count - 1, *(each[pick(heights[each])] for each in stretches for pick in (np.argmin, np.argmax))]
@@ -174,7 +180,7 @@ def thinned(*columns: Floats) -> list[Floats]:
 
 
 def log_axis(title: str | list[str], lower: float, upper: float) -> Json:
-    """Factors on a log axis. It holds their logs to base 10, since the factors themselves can overflow."""
+    """A log axis for Bayes factors. The data are base-10 logs, since the factors themselves can overflow."""
     span = upper - lower
     if span < 5:
         ticks = [sign * math.log10(each) for each in (1, 3.2, 10, 32, 100, 1000, 1e4) for sign in (-1, 1)]
@@ -189,8 +195,8 @@ def log_axis(title: str | list[str], lower: float, upper: float) -> Json:
 def factor_panel(
     x: Json, xs: Floats, log_factors: Floats, pair: Pair, *, reach: float = 10.0, most_digits: float = math.inf
 ) -> Json:
-    """Bayes factors over the bands of strength. The axis shows `reach` and its inverse, and stops at `most_digits`."""
-    xs, digits = thinned(xs, np.asarray(log_factors) / math.log(10))
+    """Bayes factors over bands of strength. The axis covers 1/`reach` to `reach`, and at most 10^±`most_digits`."""
+    xs, digits = downsample(xs, np.asarray(log_factors) / math.log(10))
     finite = np.clip(digits[np.isfinite(digits)], -most_digits, most_digits)
     lower, upper = float(finite.min(initial=-math.log10(reach))), float(finite.max(initial=math.log10(reach)))
     lower, upper = lower - 0.08 * (upper - lower), upper + 0.14 * (upper - lower)
@@ -198,8 +204,10 @@ def factor_panel(
     line = {"type": "line", "color": INK, "point": {"color": INK, "size": 22} if len(xs) <= 25 else False, "clip": True}
     # The line leaves the panel where the factor is off the scale, or a hypothesis is ruled out.
     heights = np.clip(digits, 2 * lower - upper, 2 * upper - lower)
-    layers = [{"data": table(x=xs, y=heights), "mark": line, "encoding": {"x": x, "y": y}}]
-    return {"height": _FACTOR_HEIGHT, "layer": [*_bands(y, lower, upper, pair), *layers]}
+    return {
+        "height": _FACTOR_HEIGHT,
+        "layer": [*_bands(y, lower, upper, pair), layer(table(x=xs, y=heights), line, x=x, y=y)],
+    }
 
 
 def _has_short_names(pair: Pair) -> bool:
@@ -207,8 +215,8 @@ def _has_short_names(pair: Pair) -> bool:
 
 
 def _factor_title(pair: Pair) -> str | list[str]:
-    """Names that are cut short could be those of other models, so long ones get lines of their own."""
-    numerator, denominator = brief(pair.numerator, 125), brief(pair.denominator, 125)
+    """Long names are wrapped, since truncated model names could be ambiguous."""
+    numerator, denominator = shorten(pair.numerator, 125), shorten(pair.denominator, 125)
     if _has_short_names(pair):
         return f"Bayes factor, {numerator} over {denominator}"
     return [*textwrap.wrap(f"Bayes factor for {numerator}", 36), *textwrap.wrap(f"over {denominator}", 36)]
@@ -217,46 +225,35 @@ def _factor_title(pair: Pair) -> str | list[str]:
 def _bands(y: Json, lower: float, upper: float, pair: Pair) -> list[Json]:
     edges = [0.0, *map(math.log10, STRENGTH_THRESHOLDS), math.inf]
     layers, labels = [], []
-    names = map(brief, (pair.numerator, pair.denominator)) if _has_short_names(pair) else ("for", "against")
+    names = map(shorten, (pair.numerator, pair.denominator)) if _has_short_names(pair) else ("for", "against")
     for sign, name, colour in zip((1, -1), names, (COLOURS[1], COLOURS[0]), strict=True):
         for band, shade, near, far in zip(_BAND_NAMES, _BAND_SHADES, edges, edges[1:], strict=False):
             start, stop = sorted(min(max(sign * edge, lower), upper) for edge in (near, far))
             if start < stop:
                 mark = {"type": "rect", "color": colour, "opacity": shade}
-                layers.append(
-                    {"data": table(y=start, y2=stop), "mark": mark, "encoding": {"y": y, "y2": {"field": "y2"}}}
-                )
+                layers.append(layer(table(y=start, y2=stop), mark, y=y, y2="y2"))
             if (stop - start) / (upper - lower) * _FACTOR_HEIGHT > 11:
                 labels.append({"y": (start + stop) / 2, "text": f"{band}, {name}"})
     text = {"type": "text", "align": "left", "x": "width", "dx": 6, "fontSize": 10, "color": "#555555"}
-    return [
-        *layers,
-        {"data": table(y=0.0), "mark": {"type": "rule", "color": GREY}, "encoding": {"y": y}},
-        {"data": {"values": labels}, "mark": text, "encoding": {"y": y, "text": {"field": "text"}}},
-    ]
+    return [*layers, unit_rule(y), layer(labels, text, y=y, text="text")]
 
 
-def dot(panel: Json, at: float, log_factor: float, text: str) -> None:
+def unit_rule(y: Json) -> Json:
+    """The horizontal line at a ratio of 1 on a log axis."""
+    return layer(table(y=0.0), {"type": "rule", "color": GREY}, y=y)
+
+
+def mark_point(panel: Json, at: float, log_factor: float, text: str) -> None:
     """Mark one point of a panel of Bayes factors."""
     x, y = (panel["layer"][-1]["encoding"][channel] for channel in "xy")
     if math.isnan(log_factor):
         return
     lower, upper = y["scale"]["domain"]
     height = min(max(log_factor / math.log(10), lower), upper)
-    side = _beside(x, at, 7)
+    side = _label_alignment(x, at, 7)
     above = height < upper - 0.07 * (upper - lower)
-    data, encoding = table(x=at, y=height, text=printable(text)), {"x": x, "y": y}
+    data = table(x=at, y=height, text=printable(text))
     label = {"type": "text", "fontSize": 11, "color": INK, "dy": -9 if above else 11} | side
-    point = {
-        "type": "point",
-        "filled": True,
-        "size": 70,
-        "color": "white",
-        "stroke": INK,
-        "strokeWidth": 2,
-        "opacity": 1,
-    }
-    panel["layer"] += [
-        *({"data": data, "mark": label | halo, "encoding": encoding | {"text": {"field": "text"}}} for halo in _HALO),
-        {"data": data, "mark": point, "encoding": encoding},
-    ]
+    point = {"type": "point", "filled": True, "size": 70, "color": "white", "opacity": 1}
+    panel["layer"] += [layer(data, label | halo, x=x, y=y, text="text") for halo in _HALO]
+    panel["layer"].append(layer(data, point | {"stroke": INK, "strokeWidth": 2}, x=x, y=y))

@@ -1,4 +1,4 @@
-"""What each hypothesis predicted, above the evidence that each outcome would give."""
+"""The prior predictive distributions, above a panel of the Bayes factor at each outcome."""
 
 import math
 
@@ -7,27 +7,15 @@ import numpy as np
 from schemas.analyses.predictions import Predictions, PredictionsAnswer
 from schemas.wire.fields import short
 from service.numerics.arrays import Floats
-from service.reporting.charts.parts import (
-    COLOURS,
-    Chart,
-    axis_of,
-    by_name,
-    dot,
-    factor_panel,
-    height_axis,
-    labels_for,
-    marker,
-    table,
-    tallest,
-    thinned,
-)
+from service.reporting.charts import parts
+from service.reporting.charts.parts import COLOURS, Chart, colour_scale, factor_panel, layer, mark_point, table, x_axis
 from service.reporting.numbers import ratio_text
 
-_MOST_DOTS = 110
+_MAX_DOTS = 110
 
 
 def _range_to_show(found: Predictions, outcomes: Floats, lines: list[Floats]) -> tuple[float, float]:
-    """Nearly all of a light-tailed prediction, and the bulk of a heavy-tailed one."""
+    """The x range: nearly all of a light-tailed distribution, and the bulk of a heavy-tailed one."""
     ends = [] if found.observed is None else [found.observed.outcome]
     if len(outcomes) <= 25:
         return float(min([outcomes[0], *ends])), float(max([outcomes[-1], *ends]))
@@ -36,7 +24,7 @@ def _range_to_show(found: Predictions, outcomes: Floats, lines: list[Floats]) ->
         masses = np.cumsum(np.nan_to_num(heights, posinf=0) * np.gradient(outcomes))
         first, low, high, last = outcomes[masses.searchsorted(masses[-1] * np.array([5e-4, 0.25, 0.75, 1 - 5e-4]))]
         bulks.append((max(first, low - 1.9 * (high - low)), min(last, high + 1.9 * (high - low))))
-    # A vague hypothesis may run off the sides, so that a sharp one keeps its shape.
+    # A diffuse distribution may be clipped at the sides, so that a narrow one stays visible.
     start, stop = min(bulks, key=lambda bulk: bulk[1] - bulk[0])
     room = 2 * (stop - start) + 30 * (found.kind == "probability")
     for low, high in bulks:
@@ -50,7 +38,7 @@ def _range_to_show(found: Predictions, outcomes: Floats, lines: list[Floats]) ->
 def predictions_chart(answer: PredictionsAnswer) -> Chart:
     found, pair, observed = answer.predictions, answer.comparison, answer.predictions.observed
     outcomes, order = np.unique(np.asarray(found.outcomes, dtype=float), return_index=True)
-    # The two that are compared take the colours of their bands.
+    # The two compared hypotheses come first, so that their colours match their bands.
     rank = {pair.denominator: 0, pair.numerator: 1}
     shown = sorted(found.hypotheses, key=lambda each: rank.get(each.name, 2))[: len(COLOURS)]
     lines = [np.asarray(each.values)[order] for each in shown]
@@ -58,37 +46,26 @@ def predictions_chart(answer: PredictionsAnswer) -> Chart:
     first, last = max(int(outcomes.searchsorted(lower, "right")) - 1, 0), int(outcomes.searchsorted(upper)) + 1
     within, is_count = slice(first, last), found.kind == "probability"
     margin = 0.5 * is_count
-    x = axis_of(f"Outcome: {found.statistic}", lower - margin, upper + margin, whole=is_count)
+    x = x_axis(f"Outcome: {found.statistic}", lower - margin, upper + margin, whole=is_count)
 
     visible = np.array([line[within] for line in lines])
-    top = float(visible.max()) if is_count else tallest(outcomes[within], visible)
-    y = height_axis(found.kind.capitalize(), 1.08 * top or 1)
-    values, labels = [], labels_for((each.name for each in shown), 36)
+    top = float(visible.max()) if is_count else parts.max_height(outcomes[within], visible)
+    y = parts.height_axis(found.kind.capitalize(), 1.08 * top or 1)
+    values, labels = [], parts.labels_for((each.name for each in shown), 36)
     for each, heights in zip(shown, lines, strict=True):
-        xs, ys = thinned(outcomes[within], np.minimum(heights[within], 2 * top))
-        values += table(x=xs, y=ys, name=labels[each.name])["values"]
-    has_dots = (is_count and last - first <= _MOST_DOTS) or len(outcomes) <= 25
-    line = {
-        "type": "line",
-        "clip": True,
-        "strokeWidth": 1 if has_dots else 2,
-        "point": {"size": 22} if has_dots else False,
-    }
-    layers = [
-        {
-            "data": {"values": values},
-            "mark": line,
-            "encoding": {"x": x, "y": y, "color": by_name(labels.values())},
-        }
-    ]
-    # Far outcomes give factors so large that they would flatten the bands.
+        xs, ys = parts.downsample(outcomes[within], np.minimum(heights[within], 2 * top))
+        values += table(x=xs, y=ys, name=labels[each.name])
+    has_dots = (is_count and last - first <= _MAX_DOTS) or len(outcomes) <= 25
+    style = {"strokeWidth": 1, "point": {"size": 22}} if has_dots else {"strokeWidth": 2, "point": False}
+    layers = [layer(values, {"type": "line", "clip": True, **style}, x=x, y=y, color=colour_scale(labels.values()))]
+    # Limit the axis, since extreme outcomes give Bayes factors that would flatten the bands.
     seen = 0.0 if observed is None else float(np.nan_to_num(abs(observed.log_bayes_factor), posinf=0)) / math.log(10)
     log_factors = np.asarray(found.log_bayes_factors)[order][within]
     factors = factor_panel(x, outcomes[within], log_factors, pair, most_digits=max(3.0, 1.2 * seen))
     subtitle = None
     if observed is not None:
-        layers += marker(x, observed.outcome, f"observed: {short(observed.outcome)}")
-        dot(factors, observed.outcome, observed.log_bayes_factor, ratio_text(observed.log_bayes_factor))
+        layers += parts.labelled_rule(x, observed.outcome, f"observed: {short(observed.outcome)}")
+        mark_point(factors, observed.outcome, observed.log_bayes_factor, ratio_text(observed.log_bayes_factor))
     if len(found.hypotheses) > len(shown):
         subtitle = f"{len(shown)} of {len(found.hypotheses)} hypotheses"
     title = "What each hypothesis predicts, and the evidence that each outcome gives"

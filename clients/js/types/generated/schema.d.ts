@@ -257,17 +257,17 @@ export interface components {
             type: "anova_table";
             /**
              * Subjects
-             * @description The number of subjects in all.
+             * @description The total number of subjects.
              */
             subjects: number;
             /**
              * Factors
-             * @description The factors.
+             * @description The factors of the design.
              */
             factors: components["schemas"]["Factor"][];
             /**
              * Sums of squares
-             * @description By term (`a`, `a:b`) and by error stratum (`subject`, and `subject:a` for each set of within factors). The highest stratum may be called `residual`.
+             * @description The sum of squares of each term (`a`, `a:b`) and each error stratum (`subject`, and `subject:a` for each set of within factors). The highest stratum may be called `residual`.
              */
             sums_of_squares: {
                 [key: string]: number;
@@ -284,41 +284,41 @@ export interface components {
             name: string;
             /**
              * Successes
-             * @description Its successes.
+             * @description The number of successes in the arm.
              */
             successes: number;
             /**
              * Trials
-             * @description Its size.
+             * @description The number of trials in the arm.
              */
             trials: number;
         };
-        /** @description One arm, given that the arms differ (H1). */
+        /** @description The estimates for one arm, assuming that the arms differ (H1). */
         ArmEstimate: {
-            /** @description Its name. */
+            /** @description The name of the arm. */
             name: string;
-            /** @description Its chance of success. */
+            /** @description The posterior of the arm's success probability. */
             rate: components["schemas"]["Quantiles"];
-            /** @description Its rate over the first arm's, less 1: 0.05 is 5% more. */
+            /** @description The relative lift over the first arm: 0.05 is a rate 5% higher. */
             lift: components["schemas"]["Quantiles"];
-            /** @description The chance that its rate is the highest. */
+            /** @description The probability that this arm has the highest rate. */
             probability_best: number;
         };
-        /** @description Each arm's rate, lift and chance of being best. */
+        /** @description Each arm's rate, lift and probability of being the best. */
         ArmsAnswer: {
-            /** @description The one sentence to lead with. */
+            /** @description The main result, as a sentence. */
             summary: string;
             /** @description How the data were understood. */
             read_as: string;
-            /** @description The data as they were read. */
+            /** @description The data, with every default filled in. */
             data: components["schemas"]["Data"];
             /** @description The scale of the prior. */
             test: components["schemas"]["ArmsTest"];
             /** @description The probability within each credible interval. */
             level: number;
-            /** @description The posterior probability of H1, which `arms` takes as true. */
+            /** @description The posterior probability of H1, which `arms` assumes. */
             probability_differ: number;
-            /** @description In the order given. */
+            /** @description The estimates for each arm, in request order. */
             arms: components["schemas"]["ArmEstimate"][];
             /** @description The version of the service. */
             version: string;
@@ -327,7 +327,7 @@ export interface components {
         ArmsTest: {
             /**
              * Prior odds
-             * @description Odds of H1 over H0 before the data. Default: 1.
+             * @description The prior odds of H1 to H0. Default: 1.
              */
             prior_odds?: number | null;
             /**
@@ -379,7 +379,7 @@ export interface components {
             hypotheses?: components["schemas"]["Hypothesis"][] | null;
             /**
              * Test
-             * @description Shorthand for the usual hypotheses.
+             * @description Shorthand for the default hypotheses.
              */
             test?: components["schemas"]["Test"] | null;
             /**
@@ -432,28 +432,28 @@ export interface components {
             type: "beta";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Shape α
-             * @description Its first shape. A larger one moves the mass up.
+             * @description The first shape parameter. A larger value moves the mass up.
              */
             alpha: number;
             /**
              * Shape β
-             * @description Its second shape. A larger one moves the mass down.
+             * @description The second shape parameter. A larger value moves the mass down.
              */
             beta: number;
         };
@@ -491,7 +491,7 @@ export interface components {
              */
             trials: number;
         };
-        /** @description Fixed proportions, or an order of them. With neither, they are free. */
+        /** @description Fixed proportions, or order constraints on them. With neither, the proportions are unconstrained. */
         CategoriesHypothesis: {
             /**
              * Name
@@ -500,26 +500,26 @@ export interface components {
             name: string;
             /**
              * Prior weight
-             * @description Belief in it before the data. Weights are normalised.
+             * @description The hypothesis's relative prior probability. Weights are normalised.
              * @default 1
              */
             prior_weight?: number | null;
             /**
              * Proportions
-             * @description One for each count, in any unit. They are normalised.
+             * @description The proportion of each category, in any unit. They are normalised.
              */
             proportions?: number[] | null;
             /**
              * Constraints
-             * @description They all hold.
+             * @description Orders that all hold.
              */
             constraints?: components["schemas"]["CategoryOrder"][] | null;
         };
-        /** @description The expected proportions (`H0`) against free ones (`H1`). */
+        /** @description The expected proportions (`H0`) against unconstrained ones (`H1`). */
         CategoriesTest: {
             /**
              * Prior odds
-             * @description Odds of H1 over H0 before the data. Default: 1.
+             * @description The prior odds of H1 to H0. Default: 1.
              */
             prior_odds?: number | null;
         };
@@ -527,7 +527,7 @@ export interface components {
         CategoryOrder: {
             /**
              * Order
-             * @description Labels, from the lowest proportion up. Those in an inner list may come in any order.
+             * @description Category labels, from the lowest proportion to the highest. Labels in an inner list are unordered.
              */
             increasing: ((string | number | boolean) | (string | number | boolean)[])[];
         };
@@ -543,47 +543,47 @@ export interface components {
             type: "cauchy";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Location
-             * @description Its centre, before any cut.
+             * @description The centre, before any truncation.
              * @default 0
              */
             location?: number | null;
             /**
              * Scale
-             * @description Its scale.
+             * @description The scale, before any truncation.
              */
             scale: number;
         };
-        /** @description One cell of the design. It also has its level of each factor, under that factor's name. */
+        /** @description One cell of the design. Give its level of each factor too, under that factor's name. */
         CellStatistics: {
             /**
              * Sample size
-             * @description The number of observations. No cell may be empty.
+             * @description The number of observations in the cell, which may not be empty.
              */
             n: number;
             /**
              * Mean
-             * @description Their mean.
+             * @description The mean of the cell.
              */
             mean: number;
             /**
              * SD
-             * @description Their standard deviation. A cell of one needs none.
+             * @description The cell's standard deviation. A cell of one needs none.
              */
             sd?: number | null;
         } & {
@@ -606,7 +606,7 @@ export interface components {
         };
         /**
          * A χ² statistic
-         * @description A χ² statistic, where the counts behind it are not at hand.
+         * @description A χ² statistic, for when the counts behind it are not available.
          */
         ChiSquareData: {
             /**
@@ -621,12 +621,12 @@ export interface components {
             chi_square: number;
             /**
              * Degrees of freedom
-             * @description Its degrees of freedom.
+             * @description The degrees of freedom of the χ² statistic.
              */
             df: number;
             /**
              * Sample size
-             * @description The number of observations in all.
+             * @description The total number of observations.
              */
             n: number;
         };
@@ -645,21 +645,21 @@ export interface components {
         Comparison: {
             /** @description The hypothesis that a Bayes factor above 1 favors. */
             numerator: string;
-            /** @description The other hypothesis. */
+            /** @description The hypothesis that a Bayes factor below 1 favors. */
             denominator: string;
-            /** @description The ratio of their marginal likelihoods. Null where it is infinite or too large. */
+            /** @description The ratio of the marginal likelihoods. Null where it overflows. */
             bayes_factor: number | null;
-            /** @description The natural log. Null where either is ruled out. */
+            /** @description The natural log of the Bayes factor. Null where it is not finite. */
             log_bayes_factor: number | null;
-            /** @description A cautious estimate of the log's absolute error. */
+            /** @description A conservative estimate of the absolute error in the log. */
             numerical_error: number;
-            /** @description Their odds before the data. */
+            /** @description The odds of the numerator to the denominator before the data. */
             prior_odds: number | null;
-            /** @description Their odds after the data. Null where infinite or too large. */
+            /** @description The odds after the data. Null where they overflow. */
             posterior_odds: number | null;
-            /** @description The natural log. Null where either is ruled out. */
+            /** @description The natural log of the posterior odds. Null where not finite. */
             log_posterior_odds: number | null;
-            /** @description The one that predicted the data better. Null at a tie. */
+            /** @description The hypothesis that predicted the data better. Null at a tie. */
             favors: string | null;
             /**
              * @description Kass and Raftery's label, which changes at factors of 3.2, 10 and 100. Null where both are ruled out.
@@ -671,7 +671,7 @@ export interface components {
             /** @description The result as a sentence. */
             summary: string;
         };
-        /** @description A linear model, which may also say how its effects lie. */
+        /** @description A linear model, with optional constraints on its effects. */
         ConstrainedHypothesis: {
             /**
              * Name
@@ -680,18 +680,18 @@ export interface components {
             name: string;
             /**
              * Prior weight
-             * @description Belief in it before the data. Weights are normalised.
+             * @description The hypothesis's relative prior probability. Weights are normalised.
              * @default 1
              */
             prior_weight?: number | null;
             /**
              * Terms
-             * @description Its terms. The null model has none.
+             * @description The terms of the model. The null model has none.
              */
             terms: string[] | string;
             /**
              * Constraints
-             * @description They all hold.
+             * @description Constraints that all hold.
              */
             constraints?: components["schemas"]["Constraint"][] | null;
         };
@@ -699,17 +699,17 @@ export interface components {
         Constraint: {
             /**
              * Term
-             * @description The factor or the covariate.
+             * @description The factor or covariate that is constrained.
              */
             term: string;
             /**
              * Order
-             * @description Its levels, from the lowest effect up. Those in an inner list may come in any order.
+             * @description The factor's levels, from the lowest effect to the highest. Levels in an inner list are unordered.
              */
             increasing?: ((string | number | boolean) | (string | number | boolean)[])[] | null;
             /**
              * Equal levels
-             * @description Levels that are merged, in every term.
+             * @description Levels that are equal, and merged in every term.
              */
             equal?: (string | number | boolean)[] | null;
             /**
@@ -731,7 +731,7 @@ export interface components {
             type: "contingency";
             /**
              * Table
-             * @description The counts, row by row and without totals: at most 10,000.
+             * @description The counts, row by row and without totals. A table may have up to 10,000 cells.
              */
             table: number[][];
             /**
@@ -751,17 +751,17 @@ export interface components {
         Contrast: {
             /**
              * Name
-             * @description Its name.
+             * @description A name for the contrast.
              */
             name: string;
             /**
              * Term
-             * @description The factor, or an interaction.
+             * @description The factor or interaction whose levels are contrasted.
              */
             term: string;
             /**
              * Weights
-             * @description The weight of each level. They sum to 0. An interaction's level is `a:b`.
+             * @description The weight of each level. The weights sum to 0. An interaction's level is written `a:b`.
              */
             weights: {
                 [key: string]: number;
@@ -769,19 +769,19 @@ export interface components {
         };
         /** @description A contrast of one term's effects. */
         ContrastEstimate: {
-            /** @description The mean. */
+            /** @description The posterior mean. */
             mean: number | null;
-            /** @description The standard deviation. Null where the tails are too heavy for one. */
+            /** @description The posterior standard deviation. Null where the tails are too heavy for one. */
             sd: number | null;
-            /** @description The median. */
+            /** @description The posterior median. */
             median: number | null;
-            /** @description The credible interval, with equal tails. */
+            /** @description The equal-tailed credible interval. */
             interval: (number | null)[];
-            /** @description The chance that it is above 0, given the model. */
+            /** @description The posterior probability of a value above 0, given the model. */
             probability_positive: number;
-            /** @description Its name. */
+            /** @description The name of the contrast. */
             name: string;
-            /** @description The term. */
+            /** @description The term whose levels are contrasted. */
             term: string;
             /** @description The weight of each level. */
             weights: {
@@ -800,12 +800,12 @@ export interface components {
             type: "correlation";
             /**
              * First variable or group
-             * @description Raw values of one variable. A null drops its pair.
+             * @description The first variable. A null drops its pair.
              */
             x?: (number | null)[] | null;
             /**
              * Second variable or group
-             * @description Those of the other.
+             * @description The second variable, in the same order as `x`.
              */
             y?: (number | null)[] | null;
             /** @description In an answer, how many pairs were left out for a null. */
@@ -822,7 +822,7 @@ export interface components {
             n?: number | null;
             /**
              * Variables controlled for
-             * @description How many variables were partialled out of both. `r` is then the partial correlation. Default: 0.
+             * @description The number of variables partialled out. `r` is then the partial correlation. Default: 0.
              */
             controls?: number | null;
         };
@@ -851,38 +851,38 @@ export interface components {
             type: "cosine";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Shape α
-             * @description Its shape. A larger one gathers the mass at 0, and 1/2 is uniform.
+             * @description The shape. A larger value concentrates the mass at 0, and 1/2 is uniform.
              */
             alpha: number;
         };
         /** @description A look at which the evidence became compelling. */
         Crossing: {
-            /** @description The look, counted from 1. */
+            /** @description The number of the look, counted from 1. */
             look: number;
-            /** @description The hypothesis that it favored. */
+            /** @description The hypothesis that the evidence favored. */
             favors: string;
         };
-        /** @description One value, and its evidence. */
+        /** @description The Bayes factor at one value of the varied parameter. */
         CurvePoint: {
-            /** @description The value. */
+            /** @description The value of the varied parameter. */
             value: number;
-            /** @description Its log Bayes factor. Null where a hypothesis is ruled out. */
+            /** @description The log Bayes factor. Null where a hypothesis is ruled out. */
             log_bayes_factor: number | null;
         };
         /** @description A summary of the data, tagged by its `type`. */
@@ -898,13 +898,13 @@ export interface components {
         };
         /** @description What a planned study can be expected to show. */
         DesignAnswer: {
-            /** @description The one sentence to lead with. */
+            /** @description The main result, as a sentence. */
             summary: string;
-            /** @description The hypotheses. */
+            /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
             version: string;
-            /** @description The Bayes factor that is meant. */
+            /** @description The two hypotheses whose Bayes factor is reported. */
             comparison: components["schemas"]["Pair"];
             /** @description The design. */
             design: components["schemas"]["Design"];
@@ -918,7 +918,7 @@ export interface components {
             hypotheses?: components["schemas"]["Hypothesis"][] | null;
             /**
              * Test
-             * @description Shorthand for the usual hypotheses.
+             * @description Shorthand for the default hypotheses.
              */
             test?: components["schemas"]["Test"] | null;
             /**
@@ -955,30 +955,30 @@ export interface components {
         };
         /** @description One study, or several pooled. */
         EarlierData: components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"];
-        /** @description A covariate's slope, or a level's distance from the unweighted mean of its term's levels. */
+        /** @description A covariate's slope, or a level's deviation from the unweighted mean of its term's levels. */
         EffectEstimate: {
-            /** @description The mean. */
+            /** @description The posterior mean. */
             mean: number | null;
-            /** @description The standard deviation. Null where the tails are too heavy for one. */
+            /** @description The posterior standard deviation. Null where the tails are too heavy for one. */
             sd: number | null;
-            /** @description The median. */
+            /** @description The posterior median. */
             median: number | null;
-            /** @description The credible interval, with equal tails. */
+            /** @description The equal-tailed credible interval. */
             interval: (number | null)[];
-            /** @description The chance that it is above 0, given the model. */
+            /** @description The posterior probability of a value above 0, given the model. */
             probability_positive: number;
-            /** @description The term. */
+            /** @description The term that the effect belongs to. */
             term: string;
             /** @description The level, or an interaction's cell as `a:b`. A slope has none. */
             level?: string;
         };
         /** @description The effects in one linear model. */
         EffectsAnswer: {
-            /** @description The one sentence to lead with. */
+            /** @description The main result, as a sentence. */
             summary: string;
             /** @description How the data were understood. */
             read_as: string;
-            /** @description The data as they were read. */
+            /** @description The data, with every default filled in. */
             data: components["schemas"]["Data"];
             /** @description The scales of the priors. */
             test: components["schemas"]["Test"];
@@ -986,9 +986,9 @@ export interface components {
             terms: string[];
             /** @description The probability within each credible interval. */
             level: number;
-            /** @description By term, and then by first appearance. */
+            /** @description The effects, by term and then by level. */
             effects: components["schemas"]["EffectEstimate"][];
-            /** @description Those asked for, or each later level of a factor less each earlier one. */
+            /** @description The requested contrasts, or else the pairwise differences. */
             contrasts: components["schemas"]["ContrastEstimate"][];
             /** @description The version of the service. */
             version: string;
@@ -1007,22 +1007,22 @@ export interface components {
             type: "estimate";
             /**
              * Estimate
-             * @description The estimate: a difference, a slope or a log, but no ratio.
+             * @description The estimate, such as a difference or a slope, but not a ratio.
              */
             estimate?: number | null;
             /**
              * Standard error
-             * @description Its standard error.
+             * @description The standard error of the estimate.
              */
             se?: number | null;
             /**
              * Degrees of freedom
-             * @description Its degrees of freedom. Without them it is normal.
+             * @description The degrees of freedom. Without them, the likelihood is normal.
              */
             df?: number | null;
             /**
              * t statistic
-             * @description The estimate over its standard error.
+             * @description The estimate divided by its standard error.
              */
             t?: number | null;
             /**
@@ -1032,17 +1032,17 @@ export interface components {
             ratio?: number | null;
             /**
              * Interval from
-             * @description The lower end of its confidence interval.
+             * @description The lower end of the confidence interval.
              */
             ci_lower?: number | null;
             /**
              * Interval to
-             * @description The upper end of its confidence interval.
+             * @description The upper end of the confidence interval.
              */
             ci_upper?: number | null;
             /**
              * Confidence level
-             * @description The interval's level. Default: 0.95.
+             * @description The confidence level. Default: 0.95.
              */
             ci_level?: number | null;
             /**
@@ -1096,19 +1096,19 @@ export interface components {
         };
         /** @description Marginal likelihoods, Bayes factors and posterior odds. */
         EvidenceAnswer: {
-            /** @description The one sentence to lead with. */
+            /** @description The main result, as a sentence. */
             summary: string;
             /** @description How the data were understood, such as `t_test, two_groups, 20 and 20`. */
             read_as: string;
-            /** @description The one of `comparisons` that `summary` is about. */
+            /** @description The comparison that `summary` describes. */
             comparison: components["schemas"]["Pair"];
             /** @description The data, with every default filled in. */
             data: components["schemas"]["Data"];
-            /** @description The earlier data, likewise. */
+            /** @description The earlier data, with every default filled in. */
             given?: components["schemas"]["EarlierData"];
-            /** @description For linear models, the scales and options in force. */
+            /** @description For linear models, the prior scales and options that were used. */
             test?: components["schemas"]["Test"];
-            /** @description What the priors are about. */
+            /** @description The name of the parameter that the priors describe. */
             parameter?: string;
             /**
              * @description Whether marginal likelihoods are probabilities, densities of the statistic, or ratios to the null model's.
@@ -1121,7 +1121,7 @@ export interface components {
             comparisons: components["schemas"]["Comparison"][];
             /** @description The evidence for each term. */
             inclusion?: components["schemas"]["TermInclusion"][];
-            /** @description How many models were weighed. Past 256, `hypotheses` keeps the most probable. */
+            /** @description The number of models. Above 256, only the most probable are listed. */
             models_considered?: number;
             /** @description The version of the service. */
             version: string;
@@ -1132,10 +1132,10 @@ export interface components {
             value: number;
             /** @description p(data | value) / p(data | hypothesis). Null where too large. */
             evidence_ratio: number | null;
-            /** @description Its natural log. Null where the value is ruled out. */
+            /** @description The natural log of the ratio. Null where the ratio is 0. */
             log_evidence_ratio: number | null;
         };
-        /** @description Data, and the hypotheses to weigh against them. */
+        /** @description Data, and the hypotheses to compare on them. */
         EvidenceRequest: {
             /**
              * Hypotheses
@@ -1144,7 +1144,7 @@ export interface components {
             hypotheses?: components["schemas"]["Hypothesis"][] | null;
             /**
              * Test
-             * @description Shorthand for the usual hypotheses.
+             * @description Shorthand for the default hypotheses.
              */
             test?: components["schemas"]["Test"] | null;
             /**
@@ -1159,7 +1159,7 @@ export interface components {
             data: components["schemas"]["Data"];
             /**
              * Earlier data
-             * @description Earlier, independent data of the same type. The hypotheses learn from them first, which gives the replication Bayes factor; `prior_weight` is then the belief after them.
+             * @description Earlier, independent data of the same type. They update the priors first, which gives the replication Bayes factor. `prior_weight` is then the weight after the earlier data.
              */
             given?: components["schemas"]["EarlierData"] | null;
         };
@@ -1185,12 +1185,12 @@ export interface components {
             df1: number;
             /**
              * Error df
-             * @description The error's degrees of freedom, likewise.
+             * @description The error's degrees of freedom, with no correction for sphericity.
              */
             df2: number;
             /**
              * Design
-             * @description `between` for separate groups, and `within` for repeated measures.
+             * @description The design: `between` subjects, or `within` for repeated measures.
              * @enum {string}
              */
             design: "between" | "within";
@@ -1199,26 +1199,26 @@ export interface components {
         Factor: {
             /**
              * Name
-             * @description Its name.
+             * @description The name of the factor.
              */
             name: string;
             /**
              * Levels
-             * @description Its number of levels.
+             * @description The number of levels of the factor.
              */
             levels: number;
             /**
              * Within subjects
-             * @description Whether each subject is seen at every level.
+             * @description Whether each subject is measured at every level.
              * @default false
              */
             within?: boolean | null;
         };
-        /** @description Every set of terms in which an interaction has its lower terms; or every merging of one factor's levels. */
+        /** @description Every model that respects marginality, or with `pairs`, every partition of one factor's levels. */
         FactorialTest: {
             /**
              * Prior odds
-             * @description Odds of H1 over H0 before the data. Default: 1.
+             * @description The prior odds of H1 to H0. Default: 1.
              */
             prior_odds?: number | null;
             /**
@@ -1228,7 +1228,7 @@ export interface components {
             scale?: number | ("medium" | "wide" | "ultrawide") | null;
             /**
              * Post hoc pairs of
-             * @description A factor of up to 6 levels: asks for the evidence that each pair of them differs.
+             * @description A factor of up to 6 levels, for post hoc tests of each pair of levels.
              */
             pairs?: string | null;
         };
@@ -1236,7 +1236,7 @@ export interface components {
         FieldProblem: {
             /** @description A JSON pointer to the field, such as `/data/successes`. */
             pointer: string;
-            /** @description What is wrong, and how to mend it. */
+            /** @description What is wrong, and how to fix it. */
             detail: string;
         };
         /** @description A data type for whose rows the table has the columns. */
@@ -1263,33 +1263,33 @@ export interface components {
             type: "gamma";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Shape
-             * @description Its shape.
+             * @description The shape parameter.
              */
             shape: number;
             /**
              * Rate
-             * @description Its rate: 1 / scale.
+             * @description The rate parameter, which is 1 / scale.
              */
             rate: number;
             /**
              * Mirror below zero
-             * @description Mirrors it below zero.
+             * @description Whether to reflect the distribution onto the negative values.
              * @default false
              */
             negative?: boolean | null;
@@ -1303,18 +1303,18 @@ export interface components {
         };
         /** @description The posterior of τ, averaged over the hypotheses that do not fix it at 0. If all do, it is 0. */
         Heterogeneity: {
-            /** @description The mean. Null where the tails are too heavy for one. */
+            /** @description The posterior mean. Null where the tails are too heavy for one. */
             mean: number | null;
-            /** @description The standard deviation. Null where the tails are too heavy for one. */
+            /** @description The posterior standard deviation. Null where the tails are too heavy for one. */
             sd: number | null;
-            /** @description The median. */
+            /** @description The posterior median. */
             median: number | null;
-            /** @description The credible interval, with equal tails. */
+            /** @description The equal-tailed credible interval. */
             interval: (number | null)[];
-            /** @description The posterior probability of those hypotheses. */
+            /** @description The posterior probability of the hypotheses that do not fix τ at 0. */
             probability: number;
         };
-        /** @description A named claim that makes predictions. A data type's `x-hypothesis` names the kind that it takes. */
+        /** @description A named hypothesis. A data type's `x-hypothesis` names the kind that it takes. */
         Hypothesis: components["schemas"]["PriorHypothesis"] | components["schemas"]["MetaHypothesis"] | components["schemas"]["TermsHypothesis"] | components["schemas"]["ConstrainedHypothesis"] | components["schemas"]["CategoriesHypothesis"];
         /**
          * Inverse gamma
@@ -1328,28 +1328,28 @@ export interface components {
             type: "inverse_gamma";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Shape
-             * @description Its shape.
+             * @description The shape parameter.
              */
             shape: number;
             /**
              * Scale
-             * @description Its scale.
+             * @description The scale parameter.
              */
             scale: number;
         };
@@ -1365,19 +1365,19 @@ export interface components {
             type: "kendall";
             /**
              * First variable or group
-             * @description Raw values of one variable. A null drops its pair.
+             * @description The first variable. A null drops its pair.
              */
             x?: (number | null)[] | null;
             /**
              * Second variable or group
-             * @description Those of the other.
+             * @description The second variable, in the same order as `x`.
              */
             y?: (number | null)[] | null;
             /** @description In an answer, how many pairs were left out for a null. */
             readonly dropped?: number | null;
             /**
              * Kendall's τ
-             * @description The observed τ. With ties, tau-b.
+             * @description The observed Kendall's τ. With ties, give tau-b.
              */
             tau?: number | null;
             /**
@@ -1445,11 +1445,11 @@ export interface components {
                 [key: string]: number;
             } | null;
         };
-        /** @description The models of a formula. `scale` is for its terms of factors alone. */
+        /** @description The submodels of a formula. `scale` applies to the terms that contain only factors. */
         LinearModelTest: {
             /**
              * Prior odds
-             * @description Odds of H1 over H0 before the data. Default: 1.
+             * @description The prior odds of H1 to H0. Default: 1.
              */
             prior_odds?: number | null;
             /**
@@ -1459,7 +1459,7 @@ export interface components {
             scale?: number | ("medium" | "wide" | "ultrawide") | null;
             /**
              * Post hoc pairs of
-             * @description A factor of up to 6 levels: asks for the evidence that each pair of them differs.
+             * @description A factor of up to 6 levels, for post hoc tests of each pair of levels.
              */
             pairs?: string | null;
             /**
@@ -1474,7 +1474,7 @@ export interface components {
             random_scale?: number | null;
             /**
              * Terms in every model
-             * @description Fixed terms that every model has, H0 too.
+             * @description Fixed terms to keep in every model, even H0.
              */
             keep?: string[] | string | null;
         };
@@ -1482,7 +1482,7 @@ export interface components {
         LinearTest: {
             /**
              * Prior odds
-             * @description Odds of H1 over H0 before the data. Default: 1.
+             * @description The prior odds of H1 to H0. Default: 1.
              */
             prior_odds?: number | null;
             /**
@@ -1503,29 +1503,29 @@ export interface components {
             type: "logistic";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Location
-             * @description Its centre, before any cut.
+             * @description The centre, before any truncation.
              * @default 0
              */
             location?: number | null;
             /**
              * Scale
-             * @description Its scale.
+             * @description The scale, before any truncation.
              */
             scale: number;
         };
@@ -1541,29 +1541,29 @@ export interface components {
             type: "logit_logistic";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Center
-             * @description Its median, as a probability.
+             * @description The median, as a probability.
              * @default 0.5
              */
             center?: number | null;
             /**
              * Scale
-             * @description Its scale, in log odds.
+             * @description The scale, in log odds.
              */
             scale: number;
         };
@@ -1579,35 +1579,35 @@ export interface components {
             type: "logit_normal";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Center
-             * @description Its median, as a probability.
+             * @description The median, as a probability.
              * @default 0.5
              */
             center?: number | null;
             /**
              * Scale
-             * @description Its scale, in log odds.
+             * @description The scale, in log odds.
              */
             scale: number;
         };
         /**
          * Mann-Whitney test of two groups' ranks
-         * @description Two independent groups, of which only the order counts. The effect is positive where the first lies higher.
+         * @description The ranks of two independent groups. The effect is positive where the first group tends to be higher.
          */
         MannWhitneyData: {
             /**
@@ -1622,12 +1622,12 @@ export interface components {
             x?: (number | null)[] | number | null;
             /**
              * Second variable or group
-             * @description The second group's.
+             * @description The second group's values. A null is left out.
              */
             y?: (number | null)[] | number | null;
             /**
              * Counts
-             * @description A row for each of the two groups, with its count in each category from the lowest up.
+             * @description One row for each of the two groups, with its count in each category from the lowest to the highest.
              */
             counts?: number[][] | null;
             /** @description In an answer, how many values were left out as null. */
@@ -1649,7 +1649,7 @@ export interface components {
             hypotheses?: components["schemas"]["Hypothesis"][] | null;
             /**
              * Test
-             * @description Shorthand for the usual hypotheses.
+             * @description Shorthand for the default hypotheses.
              */
             test?: components["schemas"]["Test"] | null;
             /**
@@ -1719,17 +1719,17 @@ export interface components {
             type: "meta_analysis";
             /**
              * Studies
-             * @description The studies.
+             * @description The studies, each with its estimate.
              */
             studies: components["schemas"]["StudyEstimate"][];
             /**
              * Measure
-             * @description What the estimates are. It sets the default priors.
+             * @description The effect measure, which sets the default priors.
              * @enum {string|null}
              */
             measure?: "smd" | "fisher_z" | "log_odds_ratio" | null;
         };
-        /** @description A claim about the mean effect of some studies, and about how much their true effects vary. */
+        /** @description A hypothesis about the mean effect in a meta-analysis, and about the heterogeneity of the true effects. */
         MetaHypothesis: {
             /**
              * Name
@@ -1738,13 +1738,13 @@ export interface components {
             name: string;
             /**
              * Prior weight
-             * @description Belief in it before the data. Weights are normalised.
+             * @description The hypothesis's relative prior probability. Weights are normalised.
              * @default 1
              */
             prior_weight?: number | null;
             /**
              * Prior
-             * @description What it says about the parameter. Without that it makes no predictions.
+             * @description The prior distribution of the parameter under this hypothesis.
              */
             prior: components["schemas"]["Prior"];
             /**
@@ -1753,16 +1753,16 @@ export interface components {
              */
             heterogeneity?: components["schemas"]["Prior"] | null;
         };
-        /** @description One part of a mixture. */
+        /** @description One component of a mixture. */
         MixtureComponent: {
             /**
              * Weight
-             * @description Its weight, after its own cut. Weights are normalised.
+             * @description The component's weight, after its truncation. Weights are normalised.
              */
             weight: number;
             /**
              * Prior
-             * @description Its prior, which is not itself a mixture.
+             * @description The component's prior, which cannot itself be a mixture.
              */
             prior: components["schemas"]["SimplePrior"];
         };
@@ -1778,7 +1778,7 @@ export interface components {
             type: "mixture";
             /**
              * Components
-             * @description Its parts.
+             * @description The weighted priors to mix.
              */
             components: components["schemas"]["MixtureComponent"][];
         };
@@ -1799,12 +1799,12 @@ export interface components {
             counts: number[];
             /**
              * Labels
-             * @description The categories' names, for orders.
+             * @description The names of the categories.
              */
             labels?: (string | number | boolean)[] | null;
             /**
              * Expected
-             * @description H0's proportions, in any unit: ratios, percentages or counts. They are taken as exact. Default: equal.
+             * @description The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal.
              */
             expected?: number[] | null;
             /**
@@ -1826,29 +1826,29 @@ export interface components {
             type: "normal";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Mean
-             * @description Its mean, before any cut.
+             * @description The mean, before any truncation.
              * @default 0
              */
             mean?: number | null;
             /**
              * SD
-             * @description Its standard deviation, before any cut.
+             * @description The standard deviation, before any truncation.
              */
             sd: number;
         };
@@ -1897,18 +1897,18 @@ export interface components {
              */
             df2?: number | null;
         };
-        /** @description Two hypotheses that were compared. The name of a set joins its members' with ` or `. */
+        /** @description Two hypotheses that were compared. A set is named by its members' names, joined with ` or `. */
         Pair: {
             /** @description The name of the hypothesis that a Bayes factor above 1 favors. */
             numerator: string;
-            /** @description The name of the other hypothesis. */
+            /** @description The name of the hypothesis that a Bayes factor below 1 favors. */
             denominator: string;
         };
         /** @description A null value or interval (`H0`) against a prior beyond it (`H1`). */
         ParameterTest: {
             /**
              * Prior odds
-             * @description Odds of H1 over H0 before the data. Default: 1.
+             * @description The prior odds of H1 to H0. Default: 1.
              */
             prior_odds?: number | null;
             /**
@@ -1929,12 +1929,12 @@ export interface components {
             scale?: number | ("medium" | "wide" | "ultrawide") | null;
             /**
              * Prior under H1
-             * @description H1's prior, in place of the default one.
+             * @description The prior under H1, in place of the default one.
              */
             prior?: components["schemas"]["Prior"] | null;
             /**
              * Null interval
-             * @description An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it.
+             * @description An interval around the null value. H0 is the prior inside it, and H1 is the prior outside it.
              */
             null_interval?: [
                 number | "-Inf" | null,
@@ -1947,13 +1947,13 @@ export interface components {
              */
             units?: "sd" | "raw" | "log" | null;
         };
-        /** @description A value that has a probability of its own within a hypothesis. */
+        /** @description A parameter value with positive probability under a hypothesis. */
         PointMass: {
-            /** @description The value. */
+            /** @description The value of the parameter. */
             value: number;
-            /** @description Its probability before the data, and after any `given`. */
+            /** @description The value's prior probability, after any `given` data. */
             prior_probability: number;
-            /** @description Its probability after the data. */
+            /** @description The value's posterior probability. */
             posterior_probability: number;
         };
         /**
@@ -1968,7 +1968,7 @@ export interface components {
             type: "point";
             /**
              * Value
-             * @description The value. It may be an end of the parameter's range.
+             * @description The value of the parameter. It may be an end of the parameter's range.
              */
             value: number;
         };
@@ -1989,7 +1989,7 @@ export interface components {
             events: number;
             /**
              * Exposure
-             * @description The exposure. The rate is in events for each unit of it.
+             * @description The exposure, such as a time. The rate is in events per unit of it.
              * @default 1
              */
             exposure?: number | null;
@@ -2024,70 +2024,70 @@ export interface components {
              */
             studies: components["schemas"]["SingleStudy"][];
         };
-        /** @description What one hypothesis says after the data. If they rule it out, its summaries are null. */
+        /** @description The posterior under one hypothesis. If the data rule the hypothesis out, the summaries are null. */
         Posterior: {
-            /** @description The mean. Null where the tails are too heavy for one. */
+            /** @description The posterior mean. Null where the tails are too heavy for one. */
             mean: number | null;
-            /** @description The standard deviation. Null where the tails are too heavy for one. */
+            /** @description The posterior standard deviation. Null where the tails are too heavy for one. */
             sd: number | null;
-            /** @description The median. */
+            /** @description The posterior median. */
             median: number | null;
-            /** @description The credible interval, with equal tails. */
+            /** @description The equal-tailed credible interval. */
             interval: (number | null)[];
-            /** @description The hypothesis. */
+            /** @description The name of the hypothesis. */
             name: string;
-            /** @description Its posterior probability, which is its weight in `averaged`. */
+            /** @description The hypothesis's posterior probability, and its weight in `averaged`. */
             probability: number;
-            /** @description The values within the hypothesis that gained belief: their evidence ratio exceeds 1. Null is an open end. */
+            /** @description The ranges of values whose evidence ratio exceeds 1. Null marks an open end. */
             support_intervals: (number | null)[][];
             /** @description The evidence ratio at the values asked for. */
             at: components["schemas"]["EvidenceRatio"][];
-            /** @description The densities. */
+            /** @description The prior and posterior densities. */
             curve: components["schemas"]["PosteriorCurve"];
             /** @description The prior, over its own range. */
             prior_curve: components["schemas"]["PriorCurve"];
             /** @description The point masses. */
             point_masses: components["schemas"]["PointMass"][];
-            /** @description In a meta-analysis, that of τ. */
+            /** @description In a meta-analysis, τ's posterior. */
             heterogeneity?: components["schemas"]["PosteriorSummary"];
         };
         /** @description The posterior under each hypothesis, and averaged over them. */
         PosteriorAnswer: {
-            /** @description The one sentence to lead with. */
+            /** @description The main result, as a sentence. */
             summary: string;
-            /** @description The hypotheses. */
+            /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
             version: string;
-            /** @description What the priors are about. */
+            /** @description The name of the parameter that the priors describe. */
             parameter: string;
             /** @description The probability within each credible interval. */
             level: number;
-            /** @description One for each hypothesis. */
+            /** @description The posterior under each hypothesis. */
             posteriors: components["schemas"]["Posterior"][];
-            /** @description Over all hypotheses, by their probabilities. */
+            /** @description The model-averaged posterior. */
             averaged: components["schemas"]["PosteriorSummary"];
             /** @description In a meta-analysis, the posterior of τ. */
             heterogeneity?: components["schemas"]["Heterogeneity"];
-            /** @description Its studies, as they were read. */
+            /** @description The meta-analysis's studies. */
             studies?: components["schemas"]["StudyInterval"][];
-            /** @description The scale of their estimates, where the data name it. */
+            /** @description The effect measure of the studies, where the data name it. */
             measure?: string;
         };
         /** @description The continuous part of a hypothesis, on a grid that is densest where the posterior is. Empty for points. */
         PosteriorCurve: {
             /** @description Values of the parameter, in order. */
             x: number[];
-            /** @description The density before the data, and after any `given`. */
+            /** @description The prior density, after updating on any `given` data. */
             prior: (number | null)[];
-            /** @description The density after the data. */
+            /** @description The posterior density. */
             posterior: (number | null)[];
             /** @description The evidence ratio. Null where it is too large. */
             evidence_ratio: (number | null)[];
-            /** @description Its natural log. */
+            /** @description The natural log of the evidence ratio. */
             log_evidence_ratio: (number | null)[];
         };
-        /** @description Data with one parameter and the hypotheses that are to learn from them; or arms, or data for a linear model. */
+        /** @description A request for the posterior of one parameter, of an experiment's arms, or of a linear model's effects. */
         PosteriorRequest: {
             /**
              * Hypotheses
@@ -2096,7 +2096,7 @@ export interface components {
             hypotheses?: components["schemas"]["Hypothesis"][] | null;
             /**
              * Test
-             * @description Shorthand for the usual hypotheses.
+             * @description Shorthand for the default hypotheses.
              */
             test?: components["schemas"]["Test"] | null;
             /**
@@ -2111,7 +2111,7 @@ export interface components {
             data: components["schemas"]["EstimableData"];
             /**
              * Earlier data
-             * @description Earlier, independent data of the same type. The hypotheses learn from them first, which gives the replication Bayes factor; `prior_weight` is then the belief after them.
+             * @description Earlier, independent data of the same type. They update the priors first, which gives the replication Bayes factor. `prior_weight` is then the weight after the earlier data.
              */
             given?: components["schemas"]["EarlierData"] | null;
             /**
@@ -2122,7 +2122,7 @@ export interface components {
             level?: number | null;
             /**
              * Values to weigh
-             * @description Values at which to give the evidence ratio.
+             * @description Parameter values at which to give the evidence ratio.
              * @default []
              */
             at?: number[] | number | null;
@@ -2139,19 +2139,19 @@ export interface components {
             terms?: string[] | string | null;
             /**
              * Contrasts
-             * @description For a linear model. Default: every pair of each factor's levels.
+             * @description For a linear model, the contrasts to estimate. Default: every pair of each factor's levels.
              */
             contrasts?: components["schemas"]["Contrast"][] | null;
         };
-        /** @description Where the parameter probably lies. */
+        /** @description Summary statistics of a posterior distribution. */
         PosteriorSummary: {
-            /** @description The mean. Null where the tails are too heavy for one. */
+            /** @description The posterior mean. Null where the tails are too heavy for one. */
             mean: number | null;
-            /** @description The standard deviation. Null where the tails are too heavy for one. */
+            /** @description The posterior standard deviation. Null where the tails are too heavy for one. */
             sd: number | null;
-            /** @description The median. */
+            /** @description The posterior median. */
             median: number | null;
-            /** @description The credible interval, with equal tails. */
+            /** @description The equal-tailed credible interval. */
             interval: (number | null)[];
         };
         /** @description What one hypothesis predicts. */
@@ -2181,13 +2181,13 @@ export interface components {
         };
         /** @description The predictions of each hypothesis. */
         PredictionsAnswer: {
-            /** @description The one sentence to lead with. */
+            /** @description The main result, as a sentence. */
             summary: string;
-            /** @description The hypotheses. */
+            /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
             version: string;
-            /** @description The Bayes factor that is meant. */
+            /** @description The two hypotheses whose Bayes factor is reported. */
             comparison: components["schemas"]["Pair"];
             /** @description The predictions. */
             predictions: components["schemas"]["Predictions"];
@@ -2201,7 +2201,7 @@ export interface components {
             hypotheses?: components["schemas"]["Hypothesis"][] | null;
             /**
              * Test
-             * @description Shorthand for the usual hypotheses.
+             * @description Shorthand for the default hypotheses.
              */
             test?: components["schemas"]["Test"] | null;
             /**
@@ -2253,16 +2253,16 @@ export interface components {
             /** @description Why the row has no result. */
             problem: string | null;
         };
-        /** @description A distribution of the parameter. It is cut to its own bounds and to the parameter's range, and then renormalised. For a standardised parameter, locations and cuts are at most 1e6 in size, scales run from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or cut is 0 or at least 1e-150 in size. */
+        /** @description A distribution of the parameter. It is truncated to its own bounds and to the parameter's range, and then renormalised. For a standardised parameter, locations and bounds are at most 1e6 in size, scales run from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or bound is 0 or at least 1e-150 in size. */
         Prior: components["schemas"]["PointPrior"] | components["schemas"]["UniformPrior"] | components["schemas"]["NormalPrior"] | components["schemas"]["CauchyPrior"] | components["schemas"]["LogisticPrior"] | components["schemas"]["StudentTPrior"] | components["schemas"]["BetaPrior"] | components["schemas"]["CosinePrior"] | components["schemas"]["GammaPrior"] | components["schemas"]["InverseGammaPrior"] | components["schemas"]["LogitNormalPrior"] | components["schemas"]["LogitLogisticPrior"] | components["schemas"]["MixturePrior"];
         /** @description The continuous part of a hypothesis before the data, on a grid that covers the bulk of it. Empty for points. */
         PriorCurve: {
             /** @description Values of the parameter, in order. */
             x: number[];
-            /** @description The density, after any `given`. */
+            /** @description The prior density, after updating on any `given` data. */
             density: (number | null)[];
         };
-        /** @description A claim about one parameter. */
+        /** @description A hypothesis about one parameter. */
         PriorHypothesis: {
             /**
              * Name
@@ -2271,13 +2271,13 @@ export interface components {
             name: string;
             /**
              * Prior weight
-             * @description Belief in it before the data. Weights are normalised.
+             * @description The hypothesis's relative prior probability. Weights are normalised.
              * @default 1
              */
             prior_weight?: number | null;
             /**
              * Prior
-             * @description What it says about the parameter. Without that it makes no predictions.
+             * @description The prior distribution of the parameter under this hypothesis.
              */
             prior: components["schemas"]["Prior"];
         };
@@ -2306,7 +2306,7 @@ export interface components {
             type: "proportions";
             /**
              * Arms
-             * @description The arms. Lifts are over the first.
+             * @description The arms. Lifts are relative to the first.
              */
             arms: components["schemas"]["ArmCounts"][];
             /**
@@ -2316,27 +2316,27 @@ export interface components {
             baseline_mean?: number | null;
             /**
              * Baseline prior: SD
-             * @description Its standard deviation. It is 10, or 1 where `baseline_mean` is given.
+             * @description The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
              */
             baseline_sd?: number | null;
         };
-        /** @description Where a quantity probably lies. */
+        /** @description The median and credible interval of a posterior distribution. */
         Quantiles: {
-            /** @description The median. */
+            /** @description The posterior median. */
             median: number | null;
-            /** @description The credible interval, with equal tails. */
+            /** @description The equal-tailed credible interval. */
             interval: (number | null)[];
         };
         /** @description A range of values with one conclusion. */
         Region: {
-            /** @description Where it begins. */
+            /** @description The lower end of the range. */
             from: number;
-            /** @description Where it ends. */
+            /** @description The upper end of the range. */
             to: number;
             /** @description The hypothesis that is favored. Null at a tie. */
             favors: string | null;
             /**
-             * @description Kass and Raftery's label.
+             * @description Kass and Raftery's label for the evidence in the range.
              * @enum {string}
              */
             strength: "bare_mention" | "substantial" | "strong" | "decisive";
@@ -2368,7 +2368,7 @@ export interface components {
             predictors: number;
             /**
              * R² under H0
-             * @description The R² of a nested model that is H0.
+             * @description The R² of a nested model, which then serves as H0.
              */
             null_r_squared?: number | null;
             /**
@@ -2379,7 +2379,7 @@ export interface components {
         };
         /**
          * Regression from a correlation matrix
-         * @description A correlation matrix, from which every subset of up to 16 predictors is weighed.
+         * @description A correlation matrix, from which every subset of up to 16 predictors is compared.
          */
         RegressionMatrixData: {
             /**
@@ -2399,7 +2399,7 @@ export interface components {
             variables: string[];
             /**
              * Correlations
-             * @description The whole matrix, row by row.
+             * @description The full correlation matrix, row by row.
              */
             correlations: number[][];
             /**
@@ -2412,7 +2412,7 @@ export interface components {
         RepeatedMeasuresTest: {
             /**
              * Prior odds
-             * @description Odds of H1 over H0 before the data. Default: 1.
+             * @description The prior odds of H1 to H0. Default: 1.
              */
             prior_odds?: number | null;
             /**
@@ -2427,13 +2427,13 @@ export interface components {
             random_scale?: number | null;
             /**
              * Random slopes
-             * @description Whether subjects differ in their within effects, as in JASP. Default: true.
+             * @description Whether subjects have random slopes for the within effects, as in JASP. Default: true.
              */
             random_slopes?: boolean | null;
         };
         /**
          * Text copied from the paper
-         * @description A result as a paper prints it. It is read into another type, which the answer echoes.
+         * @description A result as a paper prints it. It is converted to another data type, which the answer echoes.
          */
         ReportedData: {
             /**
@@ -2448,13 +2448,13 @@ export interface components {
             text: string;
             /**
              * Design
-             * @description For a t or F. It is needed unless the sizes settle it.
+             * @description The design of a t or F test. Needed unless the sizes imply it.
              * @enum {string|null}
              */
             design?: "one_sample" | "paired" | "two_groups" | "within" | "between" | null;
             /**
              * Sample size
-             * @description All subjects together, or the number of pairs.
+             * @description The total number of subjects, or the number of pairs.
              */
             n?: number | null;
             /**
@@ -2475,34 +2475,34 @@ export interface components {
         };
         /** @description A hypothesis with every default filled in. */
         ResolvedHypothesis: {
-            /** @description Its name. */
+            /** @description The name of the hypothesis. */
             name: string;
-            /** @description Its prior. A batch leaves out one that differs by row. */
+            /** @description The prior. A batch omits a prior that differs by row. */
             prior?: components["schemas"]["Prior"];
-            /** @description In a meta-analysis, its prior on the heterogeneity. */
+            /** @description In a meta-analysis, the prior on the heterogeneity. */
             heterogeneity?: components["schemas"]["Prior"];
-            /** @description Its terms, where models are named by them. */
+            /** @description For a linear model, the model's terms. */
             terms?: string[];
-            /** @description Its constraints. */
+            /** @description The constraints. */
             constraints?: components["schemas"]["AnyConstraint"][];
             /** @description The categories' proportions, if fixed. */
             proportions?: number[];
-            /** @description What it says, in words. */
+            /** @description The hypothesis in words. */
             description: string;
-            /** @description Its probability before the data. */
+            /** @description The probability of the hypothesis before the data. */
             prior_probability: number;
         };
-        /** @description The evidence as a function of a number in a prior. */
+        /** @description The Bayes factor as a function of a prior parameter. */
         Robustness: {
-            /** @description Whose prior varies. */
+            /** @description The hypothesis whose prior varies. */
             hypothesis: string;
-            /** @description The field that varies. */
+            /** @description The field of the prior that varies. */
             field: string;
-            /** @description Its values. */
+            /** @description The values that were tried. */
             values: number[];
-            /** @description For each value. */
+            /** @description The log Bayes factor at each value. */
             log_bayes_factors: (number | null)[];
-            /** @description At the value that the request itself has, if any. */
+            /** @description The result for the request's own value, if any. */
             chosen?: components["schemas"]["CurvePoint"];
             /** @description The largest Bayes factor over the whole continuous range. */
             maximum: components["schemas"]["CurvePoint"];
@@ -2510,23 +2510,23 @@ export interface components {
             regions: components["schemas"]["Region"][];
             /** @description The Bayes factor that counts as compelling. */
             threshold: number;
-            /** @description Where that is passed, in order. */
+            /** @description The threshold's crossings. */
             crossings: components["schemas"]["ThresholdCrossing"][];
         };
         /** @description Whether the conclusion survives other priors. */
         RobustnessAnswer: {
-            /** @description The one sentence to lead with. */
+            /** @description The main result, as a sentence. */
             summary: string;
-            /** @description The hypotheses. */
+            /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
             version: string;
-            /** @description The Bayes factor that is meant. */
+            /** @description The two hypotheses whose Bayes factor is reported. */
             comparison: components["schemas"]["Pair"];
-            /** @description The curve. */
+            /** @description The Bayes factor over the range of priors. */
             robustness: components["schemas"]["Robustness"];
         };
-        /** @description Data and hypotheses, and a number in a prior to vary. */
+        /** @description Data and hypotheses, and a prior parameter to vary. */
         RobustnessRequest: {
             /**
              * Hypotheses
@@ -2535,7 +2535,7 @@ export interface components {
             hypotheses?: components["schemas"]["Hypothesis"][] | null;
             /**
              * Test
-             * @description Shorthand for the usual hypotheses.
+             * @description Shorthand for the default hypotheses.
              */
             test?: components["schemas"]["Test"] | null;
             /**
@@ -2550,7 +2550,7 @@ export interface components {
             data: components["schemas"]["Data"];
             /**
              * Earlier data
-             * @description Earlier, independent data of the same type. The hypotheses learn from them first, which gives the replication Bayes factor; `prior_weight` is then the belief after them.
+             * @description Earlier, independent data of the same type. They update the priors first, which gives the replication Bayes factor. `prior_weight` is then the weight after the earlier data.
              */
             given?: components["schemas"]["EarlierData"] | null;
             /**
@@ -2560,7 +2560,7 @@ export interface components {
             vary?: components["schemas"]["Vary"] | null;
             /**
              * Bayes factor needed
-             * @description The Bayes factor, either way, that counts as compelling.
+             * @description The Bayes factor, for either side, that counts as compelling.
              * @default 10
              */
             threshold?: number | null;
@@ -2589,30 +2589,30 @@ export interface components {
         } & {
             [key: string]: unknown;
         };
-        /** @description The path of the evidence. */
+        /** @description The Bayes factor at each look. */
         Sequential: {
-            /** @description The Bayes factor, either way, at which to stop. */
+            /** @description The Bayes factor, for either side, at which to stop. */
             threshold: number;
-            /** @description At each look. Null where a hypothesis is ruled out. */
+            /** @description The log Bayes factor at each look, or null if infinite. */
             log_bayes_factors: (number | null)[];
-            /** @description The numerator's, at each look. */
+            /** @description The numerator's posterior probability at each look. */
             posterior_probabilities: number[];
-            /** @description Null where no look reached the threshold. */
+            /** @description The first look to reach the threshold, or null. */
             first_crossing: components["schemas"]["Crossing"] | null;
             /** @description Every look that enters a compelling region. */
             crossings: components["schemas"]["Crossing"][];
         };
         /** @description How the evidence grew. */
         SequentialAnswer: {
-            /** @description The one sentence to lead with. */
+            /** @description The main result, as a sentence. */
             summary: string;
-            /** @description The hypotheses. */
+            /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
             version: string;
-            /** @description The Bayes factor that is meant. */
+            /** @description The two hypotheses whose Bayes factor is reported. */
             comparison: components["schemas"]["Pair"];
-            /** @description The path. */
+            /** @description The Bayes factor at each look, and its threshold crossings. */
             sequential: components["schemas"]["Sequential"];
         };
         /** @description The data as they stood at each look, and the hypotheses to follow. */
@@ -2624,7 +2624,7 @@ export interface components {
             hypotheses?: components["schemas"]["Hypothesis"][] | null;
             /**
              * Test
-             * @description Shorthand for the usual hypotheses.
+             * @description Shorthand for the default hypotheses.
              */
             test?: components["schemas"]["Test"] | null;
             /**
@@ -2634,7 +2634,7 @@ export interface components {
             compare?: components["schemas"]["Sides"][] | null;
             /**
              * Looks
-             * @description Summaries of one type, oldest first, each of all the data so far.
+             * @description The data at each look, oldest first. Each holds all the data so far.
              */
             looks: components["schemas"]["Data"][];
             /**
@@ -2645,13 +2645,13 @@ export interface components {
             cumulative?: boolean | null;
             /**
              * Bayes factor needed
-             * @description The Bayes factor, either way, at which to stop.
+             * @description The Bayes factor, for either side, at which to stop.
              * @default 10
              */
             threshold?: number | null;
             /**
              * Earlier data
-             * @description Earlier, independent data to learn from first.
+             * @description Earlier, independent data that update the priors first.
              */
             given?: components["schemas"]["EarlierData"] | null;
         };
@@ -2697,13 +2697,13 @@ export interface components {
             numerator: string[] | string;
             /**
              * Against
-             * @description The other hypothesis, or hypotheses.
+             * @description The hypothesis, or hypotheses, that a Bayes factor below 1 favors.
              */
             denominator: string[] | string;
         };
         /**
          * Wilcoxon signed-rank test
-         * @description One sample or pairs, of whose differences only the signs and the order of their sizes count.
+         * @description One sample or pairs. Only the signs of the differences and the ranks of their absolute values are used.
          */
         SignedRankData: {
             /**
@@ -2718,12 +2718,12 @@ export interface components {
             x: (number | null)[] | number;
             /**
              * Second variable or group
-             * @description The second of each pair, which is subtracted.
+             * @description The second value of each pair, which is subtracted.
              */
             y?: (number | null)[] | number | null;
             /**
              * Test value
-             * @description Subtracted from each value or difference.
+             * @description The null value, which is subtracted from each value or difference.
              * @default 0
              */
             mu?: number | null;
@@ -2755,34 +2755,34 @@ export interface components {
             type: "student_t";
             /**
              * Cut off below
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * Cut off above
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
             /**
              * Keep the outside
-             * @description Keeps what lies outside `lower` and `upper`, and needs both.
+             * @description Whether to keep the part outside `lower` and `upper` instead. It needs both.
              * @default false
              */
             outside?: boolean | null;
             /**
              * Location
-             * @description Its centre, before any cut.
+             * @description The centre, before any truncation.
              * @default 0
              */
             location?: number | null;
             /**
              * Scale
-             * @description Its scale.
+             * @description The scale, before any truncation.
              */
             scale: number;
             /**
              * Degrees of freedom
-             * @description Its degrees of freedom.
+             * @description The degrees of freedom.
              */
             df: number;
         };
@@ -2792,17 +2792,17 @@ export interface components {
         StudyEstimate: {
             /**
              * Label
-             * @description Its name in the forest plot.
+             * @description The study's name in the forest plot.
              */
             label?: string | null;
             /**
              * Estimate
-             * @description Its estimate. For a ratio, the log; for a correlation, Fisher's z.
+             * @description The study's estimate. Give a ratio's log, or a correlation's Fisher z.
              */
             estimate?: number | null;
             /**
              * Standard error
-             * @description The standard error.
+             * @description The standard error of the estimate.
              */
             se?: number | null;
             /**
@@ -2812,7 +2812,7 @@ export interface components {
             yi?: number | null;
             /**
              * Variance
-             * @description Its sampling variance: the square of the standard error.
+             * @description The sampling variance of `yi`: its squared standard error.
              */
             vi?: number | null;
             /**
@@ -2843,13 +2843,13 @@ export interface components {
         };
         /** @description One study of a meta-analysis by itself, on the scale of the mean effect. */
         StudyInterval: {
-            /** @description Its label, or else its number. */
+            /** @description The study's label, or else its number. */
             label: string;
-            /** @description Its estimate. */
+            /** @description The study's estimate. */
             estimate: number;
-            /** @description The standard error. */
+            /** @description The standard error of the estimate. */
             se: number;
-            /** @description Its confidence interval, at `level`. */
+            /** @description The study's confidence interval, at `level`. */
             interval: number[];
         };
         /** @description The data, as a study and its outcome. */
@@ -2871,7 +2871,7 @@ export interface components {
         SubsetsTest: {
             /**
              * Prior odds
-             * @description Odds of H1 over H0 before the data. Default: 1.
+             * @description The prior odds of H1 to H0. Default: 1.
              */
             prior_odds?: number | null;
             /**
@@ -2881,14 +2881,14 @@ export interface components {
             scale?: number | ("medium" | "wide" | "ultrawide") | null;
             /**
              * Model prior
-             * @description Gives the same prior weight to every model (`uniform`, the default), or to every number of predictors.
+             * @description The prior over models: equal for every model (`uniform`, the default), or for every number of predictors.
              * @enum {string|null}
              */
             model_prior?: "uniform" | "beta_binomial" | null;
         };
         /**
          * t test
-         * @description A one-sample, paired or two-sample t test. The effect is the first mean less the second.
+         * @description A one-sample, paired or two-sample t test. The effect is the first mean minus the second.
          */
         TTestData: {
             /**
@@ -2938,44 +2938,44 @@ export interface components {
             sd2?: number | null;
             /**
              * Test value
-             * @description Subtracted from the mean or the difference. Default: 0.
+             * @description The null mean, subtracted from the mean or difference. Default: 0.
              */
             mu?: number | null;
             /**
              * First variable or group
-             * @description Raw observations. A null is left out.
+             * @description The first group's values. A null is left out.
              */
             x?: (number | null)[] | number | null;
             /**
              * Second variable or group
-             * @description Those of the second group, or of each pair.
+             * @description The second group's values, or each pair's second.
              */
             y?: (number | null)[] | number | null;
             /**
              * Design
-             * @description Default: what the sizes show.
+             * @description The design of the study. By default it follows from the sizes.
              * @enum {string|null}
              */
             design?: "one_sample" | "paired" | "two_groups" | "within" | "between" | null;
             /**
              * Total size
-             * @description All subjects together, or the number of pairs.
+             * @description The total number of subjects, or the number of pairs.
              */
             n?: number | null;
             /**
              * Degrees of freedom
-             * @description The degrees of freedom.
+             * @description The degrees of freedom of the t statistic.
              */
             df?: number | null;
             /**
              * Variances
-             * @description For two groups, from means or raw data. They are taken as equal, unless the data speak against it.
+             * @description Whether two groups have equal variances. They are assumed equal, unless the means or raw data show otherwise.
              * @enum {string|null}
              */
             variances?: "equal" | "unequal" | null;
             /**
              * Paired
-             * @description True is the same as a `design` of `paired`.
+             * @description Whether the data are paired. True is the same as a `design` of `paired`.
              */
             paired?: boolean | null;
             /**
@@ -2985,7 +2985,7 @@ export interface components {
             p?: number | null;
             /**
              * The sign is known
-             * @description False where only the size of `t` is known, as from an F.
+             * @description False where only the absolute value of `t` is known, as from an F.
              */
             sign_known?: boolean | null;
             /** @description In an answer, how many raw values or pairs were left out for a null. */
@@ -3036,7 +3036,7 @@ export interface components {
         TableTest: {
             /**
              * Prior odds
-             * @description Odds of H1 over H0 before the data. Default: 1.
+             * @description The prior odds of H1 to H0. Default: 1.
              */
             prior_odds?: number | null;
         };
@@ -3058,21 +3058,21 @@ export interface components {
              */
             probability: number;
         };
-        /** @description The evidence for a term: all the models with it over all those without it. */
+        /** @description The evidence for a term: all the models that include it, against all that do not. */
         TermInclusion: {
-            /** @description The term. */
+            /** @description The name of the term. */
             term: string;
-            /** @description The probability of the models with it, before the data. */
+            /** @description The prior probability of the models that include the term. */
             prior_probability: number;
-            /** @description Their probability after the data. */
+            /** @description The posterior probability of the models with the term. */
             posterior_probability: number;
-            /** @description The change in their odds. Null where it is too large or has no log. */
+            /** @description The inclusion Bayes factor. Null where it overflows or is undefined. */
             bayes_factor: number | null;
-            /** @description The natural log. Null where one side has no model. */
+            /** @description The natural log of that factor. Null if all or no models have it. */
             log_bayes_factor: number | null;
-            /** @description The change in their odds, for display. */
+            /** @description The inclusion Bayes factor, formatted for display. */
             bayes_factor_text: string;
-            /** @description For ANOVA: the models with the term but no interaction that contains it, over the same models without it. */
+            /** @description For ANOVA, the log inclusion Bayes factor across matched models: those with the term but no interaction that contains it, against the same models without the term. */
             matched_log_bayes_factor?: number | null;
         };
         /** @description The evidence for including one term, for one outcome. The row also has its level of each `by` column. */
@@ -3114,23 +3114,23 @@ export interface components {
             name: string;
             /**
              * Prior weight
-             * @description Belief in it before the data. Weights are normalised.
+             * @description The hypothesis's relative prior probability. Weights are normalised.
              * @default 1
              */
             prior_weight?: number | null;
             /**
              * Terms
-             * @description Its terms. The null model has none.
+             * @description The terms of the model. The null model has none.
              */
             terms: string[] | string;
         };
-        /** @description Shorthand for the usual hypotheses. A data type's `x-test` names the kind that it takes. */
-        Test: components["schemas"]["ParameterTest"] | components["schemas"]["TableTest"] | components["schemas"]["CategoriesTest"] | components["schemas"]["ArmsTest"] | components["schemas"]["LinearTest"] | components["schemas"]["SubsetsTest"] | components["schemas"]["RepeatedMeasuresTest"] | components["schemas"]["FactorialTest"] | components["schemas"]["LinearModelTest"];
+        /** @description Shorthand for the default hypotheses. A data type's `x-test` names the kind that it takes. */
+        Test: components["schemas"]["TableTest"] | components["schemas"]["CategoriesTest"] | components["schemas"]["ArmsTest"] | components["schemas"]["ParameterTest"] | components["schemas"]["LinearTest"] | components["schemas"]["SubsetsTest"] | components["schemas"]["RepeatedMeasuresTest"] | components["schemas"]["FactorialTest"] | components["schemas"]["LinearModelTest"];
         /** @description A value at which the Bayes factor passes the threshold or its inverse. */
         ThresholdCrossing: {
-            /** @description The value. */
+            /** @description The value of the varied parameter. */
             value: number;
-            /** @description The hypothesis for which the evidence is compelling on one side of it. */
+            /** @description The hypothesis that has compelling evidence on one side of the value. */
             favors: string;
         };
         /** @description A way that the world may be. */
@@ -3158,7 +3158,7 @@ export interface components {
             type: "two_proportions";
             /**
              * Treatment successes
-             * @description Successes in the treatment group.
+             * @description The number of successes in the treatment group.
              */
             treatment_successes: number;
             /**
@@ -3168,7 +3168,7 @@ export interface components {
             treatment_trials: number;
             /**
              * Control successes
-             * @description Successes in the control group.
+             * @description The number of successes in the control group.
              */
             control_successes: number;
             /**
@@ -3178,7 +3178,7 @@ export interface components {
             control_trials: number;
             /**
              * Measure
-             * @description The parameter. A `risk_difference` is the treatment's rate less the control's, from -1 to 1.
+             * @description The effect measure. A `risk_difference` is the treatment's rate minus the control's, from -1 to 1.
              * @default log_odds_ratio
              * @enum {string|null}
              */
@@ -3190,7 +3190,7 @@ export interface components {
             baseline_mean?: number | null;
             /**
              * Baseline prior: SD
-             * @description Its standard deviation. It is 10, or 1 where `baseline_mean` is given.
+             * @description The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
              */
             baseline_sd?: number | null;
         };
@@ -3223,7 +3223,7 @@ export interface components {
             baseline_mean?: number | null;
             /**
              * Baseline prior: SD
-             * @description Its standard deviation. It is 10, or 1 where `baseline_mean` is given.
+             * @description The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
              */
             baseline_sd?: number | null;
         };
@@ -3239,22 +3239,22 @@ export interface components {
             type: "two_rates";
             /**
              * Treatment events
-             * @description Events in the treatment group.
+             * @description The number of events in the treatment group.
              */
             treatment_events: number;
             /**
              * Treatment exposure
-             * @description The whole group's exposure, not each subject's.
+             * @description The total exposure of the treatment group, over all subjects.
              */
             treatment_exposure: number;
             /**
              * Control events
-             * @description Events in the control group.
+             * @description The number of events in the control group.
              */
             control_events: number;
             /**
              * Control exposure
-             * @description The whole group's exposure, in the same unit.
+             * @description The total exposure of the control group, in the same unit.
              */
             control_exposure: number;
         };
@@ -3270,20 +3270,20 @@ export interface components {
             type: "uniform";
             /**
              * From
-             * @description Cuts off what lies below, in the parameter's units.
+             * @description Truncates the prior below this value of the parameter.
              */
             lower?: number | "-Inf" | null;
             /**
              * To
-             * @description Cuts off what lies above, in the parameter's units.
+             * @description Truncates the prior above this value of the parameter.
              */
             upper?: number | "Inf" | null;
         };
-        /** @description The number to vary, and its values. */
+        /** @description The prior parameter to vary, and the values to try. */
         Vary: {
             /**
              * Hypothesis
-             * @description Whose prior varies. Default: `H1`, or else the numerator.
+             * @description The hypothesis to vary. Default: `H1`, or else the numerator.
              */
             hypothesis?: string | null;
             /**
@@ -3298,17 +3298,17 @@ export interface components {
             values?: number[] | number | null;
             /**
              * From
-             * @description The first of evenly spaced values.
+             * @description The first value of an evenly spaced grid.
              */
             from?: number | null;
             /**
              * To
-             * @description The last of them.
+             * @description The last value of the grid.
              */
             to?: number | null;
             /**
              * Points
-             * @description How many there are. Default: 100.
+             * @description The number of values in the grid. Default: 100.
              */
             points?: number | null;
         };
@@ -3331,29 +3331,29 @@ export interface components {
         };
         /** @description A hypothesis, and how well it predicted the data. */
         WeighedHypothesis: {
-            /** @description Its name. */
+            /** @description The name of the hypothesis. */
             name: string;
-            /** @description Its prior. A batch leaves out one that differs by row. */
+            /** @description The prior. A batch omits a prior that differs by row. */
             prior?: components["schemas"]["Prior"];
-            /** @description In a meta-analysis, its prior on the heterogeneity. */
+            /** @description In a meta-analysis, the prior on the heterogeneity. */
             heterogeneity?: components["schemas"]["Prior"];
-            /** @description Its terms, where models are named by them. */
+            /** @description For a linear model, the model's terms. */
             terms?: string[];
-            /** @description Its constraints. */
+            /** @description The constraints. */
             constraints?: components["schemas"]["AnyConstraint"][];
             /** @description The categories' proportions, if fixed. */
             proportions?: number[];
-            /** @description What it says, in words. */
+            /** @description The hypothesis in words. */
             description: string;
-            /** @description Its probability before the data. */
+            /** @description The probability of the hypothesis before the data. */
             prior_probability: number;
-            /** @description Its probability after the data. */
+            /** @description The probability of the hypothesis after the data. */
             posterior_probability: number;
-            /** @description How well it predicted the data. Null where that is too large for a double. */
+            /** @description The marginal likelihood. Null where it overflows. */
             marginal_likelihood: number | null;
-            /** @description The natural log. Null where the data rule it out. */
+            /** @description The natural log of the marginal likelihood. Null where that likelihood is 0. */
             log_marginal_likelihood: number | null;
-            /** @description A cautious estimate of the log's absolute error. */
+            /** @description A conservative estimate of the absolute error in the log. */
             numerical_error: number;
         };
         /** @description How to stack a table that has a row for each subject, and a column for each measurement. */
@@ -3534,7 +3534,7 @@ export interface operations {
     evidence: {
         parameters: {
             query?: {
-                /** @description In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart. */
+                /** @description The form of the answer: JSON, a paragraph for a paper (`report`), or a chart. */
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
@@ -3550,21 +3550,21 @@ export interface operations {
                 wide?: string;
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
-                /** @description For a table file. Shorthand for the usual hypotheses. */
+                /** @description For a table file. Shorthand for the default hypotheses. */
                 test?: string;
                 /** @description For a table file. The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
-                /** @description For a table file. Odds of H1 over H0 before the data. Default: 1. */
+                /** @description For a table file. The prior odds of H1 to H0. Default: 1. */
                 prior_odds?: number;
                 /** @description For a table file. The scale of the prior on standardised effects: a number or a name. Default: `medium`. */
                 scale?: number | ("medium" | "wide" | "ultrawide");
-                /** @description For a table file. A factor of up to 6 levels: asks for the evidence that each pair of them differs. */
+                /** @description For a table file. A factor of up to 6 levels, for post hoc tests of each pair of levels. */
                 pairs?: string;
                 /** @description For a table file. The prior scale of fixed terms with a covariate: a number or a name. Default: `medium`, √2/4. */
                 covariate_scale?: number | ("medium" | "wide" | "ultrawide");
                 /** @description For a table file. The prior scale of random terms. Default: 1. */
                 random_scale?: number;
-                /** @description For a table file. Fixed terms that every model has, H0 too. */
+                /** @description For a table file. Fixed terms to keep in every model, even H0. */
                 keep?: string[];
                 /** @description For a table file. The decimal mark. Default: what the numbers show. */
                 decimal?: "point" | "comma";
@@ -3572,15 +3572,15 @@ export interface operations {
                 encoding?: string;
                 /** @description For a table file. The name of a workbook's sheet. Default: the first. */
                 sheet?: string;
-                /** @description For a table file. What the estimates are. It sets the default priors. */
+                /** @description For a table file. The effect measure, which sets the default priors. */
                 measure?: "smd" | "fisher_z" | "log_odds_ratio";
                 /** @description For a table file. The side of the null value on which H1 lies. Default: `two-sided`. */
                 alternative?: "two-sided" | "greater" | "less" | "two.sided";
                 /** @description For a table file. The value under H0. Default: 0, or 0.5 for `binomial`. */
                 null_value?: number;
-                /** @description For a table file. H1's prior, in place of the default one. */
+                /** @description For a table file. The prior under H1, in place of the default one. */
                 prior?: string;
-                /** @description For a table file. An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it. */
+                /** @description For a table file. An interval around the null value. H0 is the prior inside it, and H1 is the prior outside it. */
                 null_interval?: string;
                 /** @description For a table file. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
@@ -3673,7 +3673,7 @@ export interface operations {
     posterior: {
         parameters: {
             query?: {
-                /** @description In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart. */
+                /** @description The form of the answer: JSON, a paragraph for a paper (`report`), or a chart. */
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
@@ -3689,31 +3689,31 @@ export interface operations {
                 wide?: string;
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
-                /** @description For a table file. Shorthand for the usual hypotheses. */
+                /** @description For a table file. Shorthand for the default hypotheses. */
                 test?: string;
                 /** @description For a table file. The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
                 /** @description For a table file. The probability within each credible interval. */
                 level?: number;
-                /** @description For a table file. Values at which to give the evidence ratio. */
+                /** @description For a table file. Parameter values at which to give the evidence ratio. */
                 at?: string;
                 /** @description For a table file. The number of points in each curve. */
                 points?: number;
                 /** @description For a table file. For a linear model, the fixed terms to fit. Default: all. */
                 terms?: string[];
-                /** @description For a table file. For a linear model. Default: every pair of each factor's levels. */
+                /** @description For a table file. For a linear model, the contrasts to estimate. Default: every pair of each factor's levels. */
                 contrasts?: string;
-                /** @description For a table file. Odds of H1 over H0 before the data. Default: 1. */
+                /** @description For a table file. The prior odds of H1 to H0. Default: 1. */
                 prior_odds?: number;
                 /** @description For a table file. The scale of the prior on standardised effects: a number or a name. Default: `medium`. */
                 scale?: number | ("medium" | "wide" | "ultrawide");
-                /** @description For a table file. A factor of up to 6 levels: asks for the evidence that each pair of them differs. */
+                /** @description For a table file. A factor of up to 6 levels, for post hoc tests of each pair of levels. */
                 pairs?: string;
                 /** @description For a table file. The prior scale of fixed terms with a covariate: a number or a name. Default: `medium`, √2/4. */
                 covariate_scale?: number | ("medium" | "wide" | "ultrawide");
                 /** @description For a table file. The prior scale of random terms. Default: 1. */
                 random_scale?: number;
-                /** @description For a table file. Fixed terms that every model has, H0 too. */
+                /** @description For a table file. Fixed terms to keep in every model, even H0. */
                 keep?: string[];
                 /** @description For a table file. The decimal mark. Default: what the numbers show. */
                 decimal?: "point" | "comma";
@@ -3721,15 +3721,15 @@ export interface operations {
                 encoding?: string;
                 /** @description For a table file. The name of a workbook's sheet. Default: the first. */
                 sheet?: string;
-                /** @description For a table file. What the estimates are. It sets the default priors. */
+                /** @description For a table file. The effect measure, which sets the default priors. */
                 measure?: "smd" | "fisher_z" | "log_odds_ratio";
                 /** @description For a table file. The side of the null value on which H1 lies. Default: `two-sided`. */
                 alternative?: "two-sided" | "greater" | "less" | "two.sided";
                 /** @description For a table file. The value under H0. Default: 0, or 0.5 for `binomial`. */
                 null_value?: number;
-                /** @description For a table file. H1's prior, in place of the default one. */
+                /** @description For a table file. The prior under H1, in place of the default one. */
                 prior?: string;
-                /** @description For a table file. An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it. */
+                /** @description For a table file. An interval around the null value. H0 is the prior inside it, and H1 is the prior outside it. */
                 null_interval?: string;
                 /** @description For a table file. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
@@ -3822,7 +3822,7 @@ export interface operations {
     predictions: {
         parameters: {
             query?: {
-                /** @description In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart. */
+                /** @description The form of the answer: JSON, a paragraph for a paper (`report`), or a chart. */
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
@@ -3910,7 +3910,7 @@ export interface operations {
     robustness: {
         parameters: {
             query?: {
-                /** @description In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart. */
+                /** @description The form of the answer: JSON, a paragraph for a paper (`report`), or a chart. */
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
@@ -3926,25 +3926,25 @@ export interface operations {
                 wide?: string;
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
-                /** @description For a table file. Shorthand for the usual hypotheses. */
+                /** @description For a table file. Shorthand for the default hypotheses. */
                 test?: string;
                 /** @description For a table file. The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
                 /** @description For a table file. What to vary. Default: H1's scale, from a twentieth of it to three times it. */
                 vary?: string;
-                /** @description For a table file. The Bayes factor, either way, that counts as compelling. */
+                /** @description For a table file. The Bayes factor, for either side, that counts as compelling. */
                 threshold?: number;
-                /** @description For a table file. Odds of H1 over H0 before the data. Default: 1. */
+                /** @description For a table file. The prior odds of H1 to H0. Default: 1. */
                 prior_odds?: number;
                 /** @description For a table file. The scale of the prior on standardised effects: a number or a name. Default: `medium`. */
                 scale?: number | ("medium" | "wide" | "ultrawide");
-                /** @description For a table file. A factor of up to 6 levels: asks for the evidence that each pair of them differs. */
+                /** @description For a table file. A factor of up to 6 levels, for post hoc tests of each pair of levels. */
                 pairs?: string;
                 /** @description For a table file. The prior scale of fixed terms with a covariate: a number or a name. Default: `medium`, √2/4. */
                 covariate_scale?: number | ("medium" | "wide" | "ultrawide");
                 /** @description For a table file. The prior scale of random terms. Default: 1. */
                 random_scale?: number;
-                /** @description For a table file. Fixed terms that every model has, H0 too. */
+                /** @description For a table file. Fixed terms to keep in every model, even H0. */
                 keep?: string[];
                 /** @description For a table file. The decimal mark. Default: what the numbers show. */
                 decimal?: "point" | "comma";
@@ -3952,15 +3952,15 @@ export interface operations {
                 encoding?: string;
                 /** @description For a table file. The name of a workbook's sheet. Default: the first. */
                 sheet?: string;
-                /** @description For a table file. What the estimates are. It sets the default priors. */
+                /** @description For a table file. The effect measure, which sets the default priors. */
                 measure?: "smd" | "fisher_z" | "log_odds_ratio";
                 /** @description For a table file. The side of the null value on which H1 lies. Default: `two-sided`. */
                 alternative?: "two-sided" | "greater" | "less" | "two.sided";
                 /** @description For a table file. The value under H0. Default: 0, or 0.5 for `binomial`. */
                 null_value?: number;
-                /** @description For a table file. H1's prior, in place of the default one. */
+                /** @description For a table file. The prior under H1, in place of the default one. */
                 prior?: string;
-                /** @description For a table file. An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it. */
+                /** @description For a table file. An interval around the null value. H0 is the prior inside it, and H1 is the prior outside it. */
                 null_interval?: string;
                 /** @description For a table file. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
@@ -4053,7 +4053,7 @@ export interface operations {
     sequential: {
         parameters: {
             query?: {
-                /** @description In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart. */
+                /** @description The form of the answer: JSON, a paragraph for a paper (`report`), or a chart. */
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
@@ -4141,7 +4141,7 @@ export interface operations {
     design: {
         parameters: {
             query?: {
-                /** @description In place of JSON, asks for a paragraph for a paper (`report`), or for the answer's chart. */
+                /** @description The form of the answer: JSON, a paragraph for a paper (`report`), or a chart. */
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
@@ -4321,7 +4321,7 @@ export interface operations {
                 wide?: string;
                 /** @description For a table. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
-                /** @description For a table. Shorthand for the usual hypotheses. */
+                /** @description For a table. Shorthand for the default hypotheses. */
                 test?: string;
                 /** @description For a table. The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
@@ -4329,17 +4329,17 @@ export interface operations {
                 outcomes?: string[];
                 /** @description For a table. Columns that split the rows into groups, each weighed alone. */
                 by?: string[];
-                /** @description For a table. Odds of H1 over H0 before the data. Default: 1. */
+                /** @description For a table. The prior odds of H1 to H0. Default: 1. */
                 prior_odds?: number;
                 /** @description For a table. The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default: `medium`. */
                 scale?: number | ("medium" | "wide" | "ultrawide");
-                /** @description For a table. A factor of up to 6 levels: asks for the evidence that each pair of them differs. */
+                /** @description For a table. A factor of up to 6 levels, for post hoc tests of each pair of levels. */
                 pairs?: string;
                 /** @description For a table. The prior scale of fixed terms with a covariate: a number or a name. Default: `medium`, √2/4. */
                 covariate_scale?: number | ("medium" | "wide" | "ultrawide");
                 /** @description For a table. The prior scale of random terms. Default: 1. */
                 random_scale?: number;
-                /** @description For a table. Fixed terms that every model has, H0 too. */
+                /** @description For a table. Fixed terms to keep in every model, even H0. */
                 keep?: string[];
                 /** @description For a table. The decimal mark. Default: what the numbers show. */
                 decimal?: "point" | "comma";
@@ -4353,9 +4353,9 @@ export interface operations {
                 alternative?: "two-sided" | "greater" | "less" | "two.sided";
                 /** @description For a table. The value under H0. Default: 0, or 0.5 for `binomial`. */
                 null_value?: number;
-                /** @description For a table. H1's prior, in place of the default one. */
+                /** @description For a table. The prior under H1, in place of the default one. */
                 prior?: string;
-                /** @description For a table. An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it. */
+                /** @description For a table. An interval around the null value. H0 is the prior inside it, and H1 is the prior outside it. */
                 null_interval?: string;
                 /** @description For a table. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
@@ -4464,7 +4464,7 @@ export interface operations {
             query?: {
                 /** @description The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
-                /** @description Shorthand for the usual hypotheses. */
+                /** @description Shorthand for the default hypotheses. */
                 test?: string;
                 /** @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
@@ -4478,7 +4478,7 @@ export interface operations {
                 encoding?: string;
                 /** @description The name of a workbook's sheet. Default: the first. */
                 sheet?: string;
-                /** @description Odds of H1 over H0 before the data. Default: 1. */
+                /** @description The prior odds of H1 to H0. Default: 1. */
                 prior_odds?: number;
                 /** @description The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default: `medium`. */
                 scale?: number | ("medium" | "wide" | "ultrawide");
@@ -4486,9 +4486,9 @@ export interface operations {
                 alternative?: "two-sided" | "greater" | "less" | "two.sided";
                 /** @description The value under H0. Default: 0, or 0.5 for `binomial`. */
                 null_value?: number;
-                /** @description H1's prior, in place of the default one. */
+                /** @description The prior under H1, in place of the default one. */
                 prior?: string;
-                /** @description An interval around the null value: H0 is the prior inside it, and H1 the prior beyond it. */
+                /** @description An interval around the null value. H0 is the prior inside it, and H1 is the prior outside it. */
                 null_interval?: string;
                 /** @description What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
