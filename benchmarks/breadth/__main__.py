@@ -21,7 +21,7 @@ _HEADER = (
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.breadth", description=__doc__)
     parser.add_argument("patterns", nargs="*", help="regular expressions that a line's name must all match")
-    parser.add_argument("--targets", action="store_true", help="only the batches that have a target of their own")
+    parser.add_argument("--targets", action="store_true", help="only the batches that have a target")
     parser.add_argument("--top", type=int, help="print only this many lines")
     parser.add_argument("--seed", type=int, help="repeats a run's input (fresh by default)")
     options = parser.parse_args()
@@ -30,7 +30,7 @@ def main() -> int:
         for kind in all_kinds()
         for line in lines_of(kind)
         if all(re.search(pattern, line.name) for pattern in options.patterns)
-        and (not options.targets or (line.interface == "batch" and line.prior in kind.targets))
+        and (not options.targets or line.target_ratio)
     ]
     if not lines:
         parser.error("No line matches. A name is like 't_test, one-sided, posterior, request'.")

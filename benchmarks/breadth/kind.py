@@ -27,7 +27,7 @@ class Kind:
     pingouin: Mapping[str, Callable[[Json], object]] = field(default_factory=dict)
     """By kind of prior, the same test of one row. Other batches are set beside pingouin's default t test."""
     targets: Mapping[str, float] = field(default_factory=dict)
-    """By kind of prior, how many times as fast as pingouin a batch should be."""
+    """By kind of prior, how many times as fast as pingouin a batch of 100,000 rows should be."""
     in_r: Mapping[str, str] = field(default_factory=dict)
     """By analysis, BayesFactor's code for a default request of the same size."""
     most_requests: int = 60

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchmarks.breadth.kind import Json, Kind
 
 POINTS, LOOKS, PLANNED_LOOKS = 50, 20, 29
-FEW_ROWS, SOME_ROWS, MANY_ROWS = 3_000, 20_000, 100_000
+FEW_ROWS, MANY_ROWS = 3_000, 100_000
 _WITH_LOOKS = ("binomial", "poisson", "t_test", "correlation", "two_proportions")
 _WITHOUT_A_SCALE: dict[str, Json] = {
     "mixture": {"field": "components/0/sd", "from": 0.02, "to": 1},
@@ -32,6 +32,11 @@ class Line(NamedTuple):
     @property
     def test(self) -> Json:
         return self.kind.tests[self.prior]
+
+    @property
+    def target_ratio(self) -> float | None:
+        """How many times as fast as pingouin this batch should be. A small batch is mostly fixed cost, and has none."""
+        return self.kind.targets.get(self.prior) if self.rows >= MANY_ROWS else None
 
     @property
     def endpoint(self) -> str:
@@ -79,7 +84,7 @@ def lines_of(kind: Kind) -> Iterator[Line]:
     for prior in kind.tests:
         yield from (Line(kind, prior, analysis, "request") for analysis in kind.analyses + planning)
         if has_rows:
-            sizes = (FEW_ROWS, SOME_ROWS, MANY_ROWS) if prior in kind.targets else (FEW_ROWS,)
+            sizes = (FEW_ROWS, MANY_ROWS) if prior in kind.targets else (FEW_ROWS,)
             yield from (Line(kind, prior, "evidence", "batch", rows) for rows in sizes)
     # The command runs the same code, so one prior shows what it adds: starting, and loading the type's libraries.
     if kind.is_ordinary:

@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 
 from benchmarks.breadth.kind import Json
 from benchmarks.breadth.kinds.one_parameter import KINDS
-from benchmarks.breadth.lines import MANY_ROWS, Line, as_csv
+from benchmarks.breadth.lines import Line, as_csv
 from benchmarks.harness import BIN, Server, post
 
 _DEFAULT = Line(KINDS[0], "default", "evidence", "request")
@@ -35,9 +35,8 @@ class Timing(NamedTuple):
     def target(self) -> tuple[str, float]:
         """In words, and the time as a share of what it allows. That is 0 where there is none."""
         line = self.line
-        if line.interface == "batch":
-            wanted = line.kind.targets.get(line.prior, 1)
-            return f"{wanted:g}×", wanted / self.times_as_fast
+        if line.target_ratio:
+            return f"{line.target_ratio:g}×", line.target_ratio / self.times_as_fast
         if line.interface == "request" and line.kind.is_ordinary:
             most = _MOST_REQUESTS_FOR_LOOKS if line.analysis == "design with looks" else line.kind.most_requests
             return f"{most} requests", self.default_requests / most
@@ -95,10 +94,8 @@ class Timer(NamedTuple):
             if response.getheader("X-Failed-Rows") != "0":
                 raise RuntimeError(f"/v1/batch answered {response.status}, or failed some rows: {answer[:300]!r}")
 
-        has_target = line.prior in line.kind.targets
-        least = 1 if not has_target else 7 if line.rows == MANY_ROWS else 21
         send(self._body(line._replace(rows=10)))  # loads the libraries
-        return _medians(least, 9, self._turn(line, send), *peers)
+        return _medians(7 if line.target_ratio else 1, 9, self._turn(line, send), *peers)
 
     def _command(self, line: Line, *peers: Callable[[], float]) -> list[float]:
         arguments = ["batch", "--type", line.kind.type, "--test", json.dumps(line.test)] if line.rows else ["evaluate"]
