@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve test test-clients lint openapi charts
+.PHONY: serve test test-clients lint openapi fields charts
 
 serve: .venv/has-service
 	$(BIN)/bayes-evidence serve $(ARGS)
@@ -22,6 +22,9 @@ lint: .venv/has-tools
 
 openapi: .venv/has-service
 	$(BIN)/python -m schemas.openapi > openapi.yaml
+
+fields: .venv/has-service
+	$(BIN)/python docs/list_fields.py
 
 charts: .venv/has-service
 	$(BIN)/python docs/draw_charts.py

@@ -7,6 +7,7 @@ In `linear-models.md` the commands are run too, and each line after `#>` is part
 
 import json
 import re
+import runpy
 import shlex
 import shutil
 from decimal import Decimal
@@ -15,10 +16,11 @@ from pathlib import Path
 import pytest
 
 from schemas import VERSION
+from schemas.data import DATA
 from service.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def examples():
@@ -75,7 +77,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page
@@ -86,6 +88,16 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_index_of_families_offers_every_type():
+    index = (ROOT / "docs/families/README.md").read_text(encoding="utf-8")
+    assert [kind.tag for kind in DATA.variants if f"[`{kind.tag}`](" not in index] == []
+
+
+def test_the_lists_of_fields_are_current():
+    written = {page.name: page.read_text(encoding="utf-8") for page in (ROOT / "docs/fields").glob("*.md")}
+    assert written == runpy.run_path(str(ROOT / "docs/list_fields.py"))["pages"](), "Run `make fields`."
 
 
 @pytest.mark.parametrize(
