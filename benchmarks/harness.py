@@ -51,6 +51,23 @@ def megabytes(pid: int, measure: str = "VmRSS") -> float:
     return int(re.findall(rf"{measure}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
 
 
+def has_ended(pid: int) -> bool:
+    try:
+        return "State:\tZ" in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return True
+
+
+def eventually(condition: Callable[[], Any]) -> Any:
+    """The first true value of `condition`, which is polled for up to 15 s."""
+    deadline = time.monotonic() + 15
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.02)
+    return value
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])

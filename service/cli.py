@@ -36,19 +36,19 @@ _BATCH_OPTIONS = {
 }
 
 
-def _give_up(error: object) -> NoReturn:
+def _fail(error: object) -> NoReturn:
     print(error, file=sys.stderr)
     raise SystemExit(_BAD_INPUT)
 
 
-def _drop_output() -> None:
+def _discard_stdout() -> None:
     """Python flushes standard output as it ends, and would wait for it, or complain that it cannot."""
     with suppress(OSError, ValueError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[IO[bytes]]:
+def _open_input(name: str) -> Iterator[IO[bytes]]:
     """Open the input, and turn whatever is wrong with it or with the output into a message."""
     from schemas.wire.codec import UnreadableError
     from schemas.wire.faults import InvalidRequestError
@@ -61,29 +61,29 @@ def _reading(name: str) -> Iterator[IO[bytes]]:
                 yield stream
         sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`
-        _drop_output()
+        _discard_stdout()
         raise SystemExit(_PIPE_CLOSED) from None
     except (OSError, UnreadableError, InvalidRequestError) as error:
         try:
             sys.stdout.flush()
         except OSError:
-            _drop_output()
-        _give_up(error)
+            _discard_stdout()
+        _fail(error)
 
 
 def _is_input(path: Path, stream: IO[bytes]) -> bool:
-    """Under any name: a link, or the file behind standard input."""
+    """Compares inodes, so that it also sees links and redirected standard input."""
     try:
         return os.path.samestat(path.stat(), os.fstat(stream.fileno()))
     except OSError:
         return False
 
 
-def _end_on_signals() -> None:
-    """Ending by an exception removes the unfinished output, and the child processes."""
+def _exit_on_signals() -> None:
+    """Raising `SystemExit` lets the cleanup run, which removes unfinished output and kills the children."""
 
     def end(number: int, _: object) -> NoReturn:
-        _drop_output()
+        _discard_stdout()
         raise SystemExit(128 + number)
 
     for number in signal.Signals:
@@ -94,25 +94,25 @@ def _end_on_signals() -> None:
 
 def _serve(arguments: argparse.Namespace) -> int:
     if sys.platform == "win32":
-        _give_up("`serve` needs Linux or macOS. On Windows, use Docker or WSL; `evaluate` and `batch` need neither.")
+        _fail("`serve` needs Linux or macOS. On Windows, use Docker or WSL; `evaluate` and `batch` need neither.")
     from service.api.server import serve
-    from service.api.settings import SettingsError
+    from service.api.settings import Settings, SettingsError
 
     try:
-        serve(arguments.host, arguments.port, arguments.workers)
+        serve(Settings.read(os.environ, host=arguments.host, port=arguments.port, workers=arguments.workers))
     except SettingsError as error:
-        _give_up(error)
+        _fail(error)
     return 0
 
 
 class _Option(argparse.Action):
-    """Gathers options as a query would hold them."""
+    """Collects options as (name, value) pairs, like a URL's query."""
 
     def __call__(self, _: Any, namespace: argparse.Namespace, values: Any, option_string: str | None = None) -> None:
         namespace.pairs = [*namespace.pairs, (self.dest, values)]
 
 
-def _assigned(prefix: str, assignments: Sequence[str]) -> list[tuple[str, str]]:
+def _query_pairs(prefix: str, assignments: Sequence[str]) -> list[tuple[str, str]]:
     return [(prefix + field, value) for field, _, value in (each.partition("=") for each in assignments)]
 
 
@@ -124,13 +124,13 @@ def _request(arguments: argparse.Namespace, stream: IO[bytes]) -> Any:
     from schemas.wire.formats import Format, format_of
 
     own_format, is_gzipped = format_of(arguments.request)
-    pairs, endpoint = [*arguments.pairs, *_assigned(COLUMN_PREFIX, arguments.column)], ENDPOINTS[arguments.analysis]
+    pairs, endpoint = [*arguments.pairs, *_query_pairs(COLUMN_PREFIX, arguments.column)], ENDPOINTS[arguments.analysis]
     if not pairs and own_format in (None, Format.JSON):
         return parse_json(stream.read())
     if own_format is Format.JSON:
-        _give_up(f"--{pairs[0][0].replace('_', '-')} is for a table file. A JSON request holds its own fields.")
+        _fail(f"--{pairs[0][0].replace('_', '-')} is for a table file. A JSON request holds its own fields.")
     if not endpoint.takes_tables:
-        _give_up(f"`{endpoint.name}` takes a JSON request, and no table file.")
+        _fail(f"`{endpoint.name}` takes a JSON request, and no table file.")
     from service.analyses.table_file import NO_LIMITS, request_with
 
     return request_with(stream, own_format or Format.CSV, is_gzipped, table_query(endpoint.request, pairs), NO_LIMITS)
@@ -138,15 +138,15 @@ def _request(arguments: argparse.Namespace, stream: IO[bytes]) -> Any:
 
 def _evaluate(arguments: argparse.Namespace) -> int:
     from schemas.wire.codec import dump_json
-    from service.analyses.batch.target import whole_or_nothing
+    from service.analyses.batch.target import atomic_output
     from service.analyses.run import answer_to, request_for
 
     chart: Path | None = arguments.chart
     if chart and chart.suffix.lower() not in _CHART_FORMATS:
-        _give_up(f"--chart: give a file that ends in {', '.join(_CHART_FORMATS)}.")
-    with _reading(arguments.request) as stream:
+        _fail(f"--chart: give a file that ends in {', '.join(_CHART_FORMATS)}.")
+    with _open_input(arguments.request) as stream:
         if chart and _is_input(chart, stream):
-            _give_up("--chart: this file is the request, which would be lost. Give the chart another name.")
+            _fail("--chart: this file is the request, which would be lost. Give the chart another name.")
         request = request_for(arguments.analysis, _request(arguments, stream))
         answer = answer_to(arguments.analysis, request)
         if arguments.format == "json":
@@ -159,8 +159,8 @@ def _evaluate(arguments: argparse.Namespace) -> int:
             from service.reporting.charts.draw import draw
 
             picture = draw(answer, _CHART_FORMATS[chart.suffix.lower()])
-            _end_on_signals()
-            with whole_or_nothing(chart) as sink:
+            _exit_on_signals()
+            with atomic_output(chart) as sink:
                 sink.write(picture)
         sys.stdout.buffer.write(text)
     return 0
@@ -173,14 +173,14 @@ def _batch(arguments: argparse.Namespace) -> int:
     from schemas.data.regression.linear_model import LinearModelData
     from schemas.wire.formats import Format, format_of
     from service.analyses.batch.files import convert, convert_observations
-    from service.api.settings import usable_cores
+    from service.processes import usable_cores
 
-    _end_on_signals()  # after polars has loaded, since it sets a handler of its own
-    pairs = [*arguments.pairs, *_assigned(COLUMN_PREFIX, arguments.column), *_assigned(SET_PREFIX, arguments.set)]
+    _exit_on_signals()  # after polars has loaded, since it sets a handler of its own
+    pairs = [*arguments.pairs, *_query_pairs(COLUMN_PREFIX, arguments.column), *_query_pairs(SET_PREFIX, arguments.set)]
     target = None if arguments.output == "-" else Path(arguments.output)
-    with _reading(arguments.file) as stream:
+    with _open_input(arguments.file) as stream:
         if target and format_of(arguments.file)[0] is Format.XLSX and _is_input(target, stream):
-            _give_up("-o: this workbook is the input, and would lose its other sheets and styles. Give another name.")
+            _fail("-o: this workbook is the input, and would lose its other sheets and styles. Give another name.")
         if kind_named(pairs) is LinearModelData:
             failed = convert_observations(stream, arguments.file, target, table_query(ManyOutcomesRequest, pairs))
         else:

@@ -10,23 +10,34 @@ from flask import Blueprint, Response, request
 from schemas.analyses.batch import MAX_BATCH_BYTES
 from schemas.analyses.endpoints import CHART_FORMATS, ENDPOINTS, REPORT_MEDIA_TYPE, AnalysisQuery
 from schemas.analyses.planning import StudyOfDataRequest
-from schemas.analyses.table_query import table_query
-from schemas.wire.codec import MAX_BODY_BYTES, TooLargeError, dump_json, parse_json
+from schemas.analyses.table_query import TABLE_KINDS, table_query
+from schemas.wire.codec import (
+    MAX_BODY_BYTES,
+    TooLargeError,
+    UnreadableError,
+    check_keys,
+    dump_json,
+    parse_json,
+    parse_without_checking_keys,
+)
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from schemas.wire.loading import load
 from schemas.wire.record import declarations
 from service.analyses.report import report_on
 from service.analyses.run import answer_to, request_for
 from service.analyses.study import study
-from service.api.body import Packing, read_body
-from service.api.work import is_slow_to_read, run
+from service.api.body import ContentHeaders, read_body
+from service.api.work import run
 from service.reporting.charts.draw import draw
 
 routes = Blueprint("analyses", __name__)
 
-_PLAIN = AnalysisQuery()
+_DEFAULT_QUERY = AnalysisQuery()
 _MEDIA_TYPES = {"json": "application/json", "report": f"{REPORT_MEDIA_TYPE}; charset=utf-8", **CHART_FORMATS}
-_OF_OBSERVATIONS, _OF_STUDIES = b'"linear_model"', b'"meta_analysis"'
+_SLOW_ANALYSES = ("design", "robustness")
+"""These compute many Bayes factors, so a try in the worker would usually be wasted."""
+_MAX_BYTES_IN_WORKER = 2**12
+"""The budget of evaluations does not count parsing and validation, so their time is bounded by the body's size."""
 _ONLY_TABLES_ARE_LARGE = (
     f"The body may have {MAX_BODY_BYTES // 2**20} MB at most, unless it holds the table of a `linear_model`. "
     "Send less at a time."
@@ -40,51 +51,60 @@ def _query() -> AnalysisQuery:
 
 
 def answer(name: str) -> Response:
-    query = _query() if request.query_string else _PLAIN
+    query = _query() if request.query_string else _DEFAULT_QUERY
     if ENDPOINTS[name].takes_tables:
         body = read_body(MAX_BATCH_BYTES, Format.JSON.value, *TABLE_MEDIA_TYPES)
     else:
         body = read_body(MAX_BODY_BYTES, Format.JSON.value)
     if request.mimetype != Format.JSON.value:
         options = [pair for pair in request.args.items(multi=True) if pair[0] not in declarations(AnalysisQuery)]
-        content = run(answer_file, name, body, Packing.of_request(), options, query.format, query.width, is_large=True)
+        content = run(answer_file, name, body, ContentHeaders.of_request(), options, query.format, query.width)
     else:
-        # Tables are read by a columnar library, which only children hold.
-        has_table = _OF_OBSERVATIONS in body
-        if len(body) > MAX_BODY_BYTES and not has_table:
-            raise TooLargeError(_ONLY_TABLES_ARE_LARGE)
-        is_large = has_table or is_slow_to_read(body) or query.format != "json" or _is_seldom_short(name, body)
-        content = run(answer_analysis, name, body, query.format, query.width, is_large=is_large)
+        in_child = name in _SLOW_ANALYSES or query.format != "json" or _needs_child(body)
+        content = run(answer_analysis, name, body, query.format, query.width, in_child=in_child)
     return Response(content, content_type=_MEDIA_TYPES[query.format])
 
 
-def _is_seldom_short(name: str, body: bytes) -> bool:
-    """These weigh data many times over, so a try in the worker itself would mostly be wasted."""
-    return name in ("design", "robustness") or (name == "posterior" and _OF_STUDIES in body)
+def _needs_child(body: bytes) -> bool:
+    """True of a large body, left unparsed, and of a type with a `table_field`: only children import polars."""
+    if len(body) > _MAX_BYTES_IN_WORKER:
+        return True
+    match parse_without_checking_keys(body):
+        case {"data": {"type": str(tag)}} | {"data": [{"type": str(tag)}, *_]}:
+            return tag in TABLE_KINDS
+    return False
 
 
 def answer_analysis(name: str, body: bytes, answer_format: str, width: int) -> bytes:
-    if len(body) <= MAX_BODY_BYTES:
-        return _answer(name, parse_json(body), answer_format, width)
+    document = parse_json(body) if len(body) <= MAX_BODY_BYTES else _parse_large(body)
+    return _answer(name, document, answer_format, width)
+
+
+def _parse_large(body: bytes) -> Any:
     from service.analyses.batch.bodies import refuse_too_many
 
     refuse_too_many(body)
-    match document := parse_json(body):
+    try:
+        document = parse_without_checking_keys(body)
+    except UnreadableError as error:
+        raise TooLargeError(f"{_ONLY_TABLES_ARE_LARGE} {error}") from None
+    match document:
         case {"data": {"type": "linear_model"}}:
-            return _answer(name, document, answer_format, width)
+            check_keys(body)
+            return document
     raise TooLargeError(_ONLY_TABLES_ARE_LARGE)
 
 
 def answer_file(
-    name: str, body: bytes, packing: Packing, options: Sequence[tuple[str, str]], answer_format: str, width: int
+    name: str, body: bytes, headers: ContentHeaders, options: Sequence[tuple[str, str]], answer_format: str, width: int
 ) -> bytes:
     from service.analyses.batch.bodies import OBSERVATION_LIMITS
     from service.analyses.table_file import request_with
 
     query = table_query(ENDPOINTS[name].request, options)
-    query = query._replace(file=packing.with_encoding(query.file))
+    query = query._replace(file=headers.with_encoding(query.file))
     limits = replace(OBSERVATION_LIMITS, cure="")
-    document = request_with(io.BytesIO(body), packing.format, packing.is_gzipped, query, limits)
+    document = request_with(io.BytesIO(body), headers.format, headers.is_gzipped, query, limits)
     return _answer(name, document, answer_format, width)
 
 
@@ -99,7 +119,7 @@ def _answer(name: str, document: Any, answer_format: str, width: int) -> bytes:
 @routes.post("/v1/study")
 def study_of_data() -> Response:
     body = read_body(MAX_BODY_BYTES, Format.JSON.value)
-    return Response(run(answer_study, body, is_large=is_slow_to_read(body)), content_type=Format.JSON.value)
+    return Response(run(answer_study, body, in_child=_needs_child(body)), content_type=Format.JSON.value)
 
 
 def answer_study(body: bytes) -> bytes:

@@ -14,7 +14,7 @@ from schemas.analyses.table_query import kind_named, table_query
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
-from service.api.body import Packing, read_body
+from service.api.body import ContentHeaders, read_body
 from service.api.work import run
 
 routes = Blueprint("batch", __name__)
@@ -23,10 +23,9 @@ routes = Blueprint("batch", __name__)
 @routes.post("/v1/batch")
 def batch() -> Response:
     body = read_body(MAX_BATCH_BYTES, Format.JSON.value, *TABLE_MEDIA_TYPES)
-    packing, accept = Packing.of_request(), request.headers.get("Accept", "")
+    content, accept = ContentHeaders.of_request(), request.headers.get("Accept", "")
     query = list(request.args.items(multi=True))
-    # Even a small file may unpack to a large table.
-    media_type, headers, answer = run(answer_batch, body, *packing, accept, query, is_large=True)
+    media_type, headers, answer = run(answer_batch, body, *content, accept, query)
     return Response(answer, headers=headers, content_type=media_type)
 
 
@@ -34,32 +33,32 @@ def answer_batch(
     body: bytes, content_type: str, content_encoding: str, accept: str, query: Sequence[tuple[str, str]]
 ) -> tuple[str, dict[str, str], bytes]:
     """The answer's content type, its other headers and its body. This needs no request, so any process can run it."""
-    from service.analyses.batch import bodies  # only children hold a columnar library
+    from service.analyses.batch import bodies  # only children import polars
 
-    packing = Packing(content_type, content_encoding)
-    own_format, is_gzipped = packing.format, packing.is_gzipped
-    wanted = _wanted(accept, own_format)
+    content = ContentHeaders(content_type, content_encoding)
+    own_format, is_gzipped = content.format, content.is_gzipped
+    wanted = _negotiate(accept, own_format)
     if own_format is Format.JSON:
         if query:
             raise InvalidRequestError(Fault((), "With a JSON body, the options go in the body. Drop the query."))
         output = bodies.answer_json(body, is_gzipped, wanted)
     elif kind_named(query) is LinearModelData:
         model = table_query(ManyOutcomesRequest, query)
-        model = model._replace(file=packing.with_encoding(model.file))
+        model = model._replace(file=content.with_encoding(model.file))
         output = bodies.answer_observations(body, is_gzipped, own_format, model, wanted)
     else:
-        output = bodies.answer_file(body, is_gzipped, own_format, packing.with_encoding(table_options(query)), wanted)
+        output = bodies.answer_file(body, is_gzipped, own_format, content.with_encoding(table_options(query)), wanted)
     label = f"{wanted.value}; charset={_charset(output.encoding)}" if wanted.is_delimited else wanted.value
     return label, {"X-Failed-Rows": str(output.failed), "Vary": "Accept"}, output.data
 
 
-def _wanted(accept: str, own_format: Format) -> Format:
+def _negotiate(accept: str, own_format: Format) -> Format:
     # Werkzeug matches a type that has parameters, such as a charset, only to one that has the same.
     bare = MIMEAccept([(value.partition(";")[0], quality) for value, quality in parse_accept_header(accept)])
     return Format(bare.best_match([each.value for each in (own_format, *Format)], default=own_format.value))
 
 
 def _charset(encoding: str) -> str:
-    """The name on the web for one of Python's codecs."""
+    """The IANA name of one of Python's codecs."""
     name = re.sub(r"^cp(?=125\d$)", "windows-", encoding.removesuffix("-sig").removesuffix("_2004"))
     return re.sub(r"-(?=[lb]e$)", "", name).replace("iso8859", "iso-8859")

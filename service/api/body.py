@@ -1,33 +1,39 @@
 """A request's body, and what its headers say of it."""
 
+import io
 from typing import NamedTuple, Self, TypeVar
 
-from flask import request
-from werkzeug.exceptions import RequestEntityTooLarge, UnsupportedMediaType
+import gevent
+from flask import Response, after_this_request, current_app, request
+from gunicorn.http.errors import ParseException
+from werkzeug.exceptions import BadRequest, ClientDisconnected, RequestEntityTooLarge, UnsupportedMediaType
 from werkzeug.http import parse_options_header
 
 from schemas.analyses.batch import FileOptions
 from schemas.wire.formats import Format
-from service.api.exchange import exchange_of
+from service.api.connections import CHUNK_BYTES
+from service.processes import BusyError
 
 F = TypeVar("F", bound=FileOptions)
 
 _GZIP = ("gzip", "x-gzip")
-_NOT_PACKED = ("", "identity")
+_UNCOMPRESSED = ("", "identity")
+_SMALL_BYTES = 2**18
+"""So much of each body is free of the limit on memory, so that small requests are never refused for it."""
 
 
-class Packing(NamedTuple):
-    """What a request's headers say of a table."""
+class ContentHeaders(NamedTuple):
+    """The headers that say how to read a table."""
 
     content_type: str
     content_encoding: str
 
     @classmethod
     def of_request(cls) -> Self:
-        packing = request.headers.get("Content-Encoding", "")
-        if packing.strip().lower() not in _GZIP + _NOT_PACKED:
+        encoding = request.headers.get("Content-Encoding", "")
+        if encoding.strip().lower() not in _GZIP + _UNCOMPRESSED:
             raise UnsupportedMediaType("Send the body as it is, or with `Content-Encoding: gzip`.")
-        return cls(request.headers.get("Content-Type", ""), packing)
+        return cls(request.headers.get("Content-Type", ""), encoding)
 
     @property
     def format(self) -> Format:
@@ -45,11 +51,46 @@ class Packing(NamedTuple):
         return options
 
 
+class BodyReader:
+    """Reads one worker's bodies, each within `seconds`, and holds at most `free_bytes` of them at once."""
+
+    def __init__(self, seconds: int, free_bytes: int) -> None:
+        self._seconds, self._free_bytes = seconds, free_bytes
+
+    def read(self, limit: int) -> bytes:
+        """Stops once the body is past `limit`."""
+        body, reserved = io.BytesIO(), 0
+
+        @after_this_request
+        def release(response: Response) -> Response:
+            self._free_bytes += reserved
+            return response
+
+        try:
+            with gevent.Timeout(self._seconds, TimeoutError):
+                while chunk := request.stream.read(CHUNK_BYTES):
+                    body.write(chunk)
+                    if body.tell() > limit:
+                        return body.getvalue()
+                    if body.tell() > _SMALL_BYTES:
+                        if len(chunk) > self._free_bytes:
+                            raise BusyError
+                        self._free_bytes -= len(chunk)
+                        reserved += len(chunk)
+                        gevent.sleep(0)
+            if body.tell() >= (request.content_length or 0):
+                return body.getvalue()
+        except (OSError, ParseException, ClientDisconnected):  # a timeout, a reset or a malformed chunk
+            pass
+        raise BadRequest(
+            f"The body broke off, stalled or took over {self._seconds} s. Send it again, to its `Content-Length`."
+        )
+
+
 def read_body(limit: int, *media_types: str) -> bytes:
     if request.mimetype not in media_types:
         raise UnsupportedMediaType(f"Send the header `Content-Type: {'` or `'.join(media_types)}`.")
-    if (request.content_length or 0) <= limit:
-        exchange = exchange_of(request.environ)
-        if len(body := exchange.body(limit) if exchange else request.get_data()) <= limit:
-            return body
+    reader: BodyReader = current_app.config["BODY_READER"]
+    if (request.content_length or 0) <= limit and len(body := reader.read(limit)) <= limit:
+        return body
     raise RequestEntityTooLarge(f"The body may have {limit // 2**20} MB at most. Send less at a time.")

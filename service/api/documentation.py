@@ -28,7 +28,7 @@ def spec_as_json() -> Response:
 @routes.get("/openapi.yaml")
 def spec_as_yaml() -> Response:
     # Writing it takes half a second, which would hold up the worker's other requests.
-    return Response(run(openapi_yaml, is_large=True), content_type="application/yaml")
+    return Response(run(openapi_yaml), content_type="application/yaml")
 
 
 @routes.get("/docs")

@@ -1,8 +1,10 @@
 """Logs: one JSON object a line, with nothing that a user sent."""
 
-import logging
+import atexit
+import logging.config
 import os
 import traceback
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -26,11 +28,9 @@ def _line(level: str, message: str, fields: dict[str, Any]) -> bytes:
 
 
 def log_request(fields: dict[str, Any]) -> None:
-    """One write, which keeps workers' lines apart and costs a fraction of the `logging` module's way."""
-    try:  # noqa: SIM105  # `suppress` is slower, and this runs for every request
+    """A single write keeps workers' lines from interleaving, and is much cheaper than the `logging` module."""
+    with suppress(OSError):  # a full disk is no reason to fail the request
         os.write(2, _line("info", "request", fields) + b"\n")
-    except OSError:  # a full disk is no reason to fail the request
-        pass
 
 
 class JsonFormatter(logging.Formatter):
@@ -42,16 +42,18 @@ class JsonFormatter(logging.Formatter):
             # An exception's text, and the message that comes with it, may quote the request.
             name, stack = error.args if isinstance(error, ChildError) else (type(error).__name__, stack_of(error))
             message, fields = "exception", fields | {"exception": name, "stack": stack}
+        elif record.getMessage().startswith("Invalid request from"):  # gunicorn adds the address and the request's text
+            message = "Malformed request"
         else:
             message = record.getMessage()
         return _line(record.levelname.lower(), message, fields).decode()
 
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"json": {"()": JsonFormatter}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
-    "root": {"level": "WARNING", "handlers": ["stderr"]},
-    "loggers": {"gunicorn.error": {"level": "INFO", "handlers": ["stderr"], "propagate": False}},
-}
+def configure_logging() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter())
+    logging.basicConfig(handlers=[handler], force=True)
+    logging.getLogger("gunicorn.error").handlers = [handler]
+    logging.captureWarnings(True)
+    # A handler that logging still tracks at interpreter exit takes a lock, which prints a traceback under gevent.
+    atexit.register(logging.config.dictConfig, {"version": 1})

@@ -14,7 +14,6 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from prometheus_client.exposition import choose_encoder
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from service.api.exchange import exchange_of
 from service.api.logs import REQUEST_ID, log_request
 
 _METHODS = frozenset({"GET", "HEAD", "POST", "OPTIONS"})
@@ -47,12 +46,11 @@ def monitor(app: Flask, *, log_requests: bool) -> None:
         return counts.labels(route, method, status), times.labels(route)
 
     routes = frozenset(rule.rule for rule in app.url_map.iter_rules() if "<" not in rule.rule)
-    answer = app.wsgi_app
+    wsgi_app = app.wsgi_app
     ids = random.Random()
 
     def monitored(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        exchange = exchange_of(environ)
-        start = exchange.start if exchange else time.perf_counter()
+        start = time.perf_counter()
         offered = environ.get("HTTP_X_REQUEST_ID")
         request_id = offered if offered and _is_request_id(offered) else ids.randbytes(16).hex()
         environ[REQUEST_ID] = request_id
@@ -70,6 +68,6 @@ def monitor(app: Flask, *, log_requests: bool) -> None:
                 log_request(fields | {"seconds": round(seconds, 6)})
             return start_response(line, [*headers, ("X-Request-ID", request_id)], *rest)
 
-        return answer(environ, respond)
+        return wsgi_app(environ, respond)
 
     app.wsgi_app = monitored  # type: ignore[method-assign]  # Flask's documented way to add middleware

@@ -9,7 +9,7 @@ from schemas.analyses.batch_query import table_options
 from schemas.analyses.previews import show_options
 from schemas.wire.codec import dump_json
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
-from service.api.body import Packing, read_body
+from service.api.body import ContentHeaders, read_body
 from service.api.work import run
 
 routes = Blueprint("previews", __name__)
@@ -26,19 +26,19 @@ def batch_preview() -> Response:
     return _respond(answer_preview)
 
 
-def _respond(answer: Callable[[bytes, Packing, Query], bytes]) -> Response:
+def _respond(answer: Callable[[bytes, ContentHeaders, Query], bytes]) -> Response:
     body = read_body(MAX_BATCH_BYTES, *TABLE_MEDIA_TYPES)
-    data = run(answer, body, Packing.of_request(), list(request.args.items(multi=True)), is_large=True)
+    data = run(answer, body, ContentHeaders.of_request(), list(request.args.items(multi=True)))
     return Response(data, content_type=Format.JSON.value)
 
 
-def answer_table(body: bytes, packing: Packing, query: Query) -> bytes:
-    from service.analyses.shown_table import shown_table  # only children hold a columnar library
+def answer_table(body: bytes, headers: ContentHeaders, query: Query) -> bytes:
+    from service.analyses.shown_table import shown_table  # only children import polars
 
-    return dump_json(shown_table(body, packing.is_gzipped, packing.format, packing.with_encoding(show_options(query))))
+    return dump_json(shown_table(body, headers.is_gzipped, headers.format, headers.with_encoding(show_options(query))))
 
 
-def answer_preview(body: bytes, packing: Packing, query: Query) -> bytes:
+def answer_preview(body: bytes, headers: ContentHeaders, query: Query) -> bytes:
     from service.analyses.batch.preview import preview
 
-    return dump_json(preview(body, packing.is_gzipped, packing.format, packing.with_encoding(table_options(query))))
+    return dump_json(preview(body, headers.is_gzipped, headers.format, headers.with_encoding(table_options(query))))

@@ -1,35 +1,23 @@
 """What an operator may set, read from the environment and checked at start."""
 
 import difflib
-import math
-import os
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Self
+
+from service.processes import usable_cores
 
 PREFIX = "BAYES_EVIDENCE_"
 MAX_WORK_SECONDS = 120
 """What the timeouts in the nginx and Compose files allow for."""
-_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 class SettingsError(Exception):
     """A line for each setting that cannot be used, with its cure."""
 
 
-def usable_cores() -> int:
-    """The cores that this process may run on, within its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # no control group, or the quota "max"
-        quota, period = map(int, _CPU_QUOTA.read_text().split())
-        cores = min(cores, math.ceil(quota / period))
-    return cores
-
-
-def _whole(least: int, most: int) -> Callable[[str], int]:
+def _integer(least: int, most: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
         if not re.fullmatch(r"[0-9]{1,9}", text) or not least <= int(text) <= most:
             raise ValueError(f"Give a whole number from {least} to {most}.")
@@ -44,7 +32,7 @@ def _host(text: str) -> str:
     return text
 
 
-def _switch(text: str) -> bool:
+def _boolean(text: str) -> bool:
     if text.lower() not in ("true", "false"):
         raise ValueError("Give true or false.")
     return text.lower() == "true"
@@ -72,14 +60,14 @@ def _origins(text: str) -> tuple[str, ...]:
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "host": _host,
-    "port": _whole(1, 65535),
-    "workers": _whole(1, 1024),
+    "port": _integer(1, 65535),
+    "workers": _integer(1, 1024),
     "api_keys": _keys,
     "cors_origins": _origins,
-    "heavy_requests": _whole(1, 8),
-    "work_seconds": _whole(1, MAX_WORK_SECONDS),
-    "upload_seconds": _whole(1, 3600),
-    "log_requests": _switch,
+    "heavy_requests": _integer(1, 8),
+    "work_seconds": _integer(1, MAX_WORK_SECONDS),
+    "upload_seconds": _integer(1, 3600),
+    "log_requests": _boolean,
 }
 VARIABLES = {PREFIX + name.upper(): name for name in _PARSERS}
 
@@ -95,6 +83,9 @@ class Settings:
     work_seconds: int = 60
     upload_seconds: int = 120
     log_requests: bool = True
+    # These two have no environment variable.
+    idle_seconds: int = 75  # longer than the 60 s for which load balancers commonly reuse a connection
+    upload_bytes: int = 2**29  # of all the large bodies in one worker
 
     @classmethod
     def read(cls, environment: Mapping[str, str], **options: object) -> Self:

@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.cluster import NGINX, cluster
-from benchmarks.harness import service
+from benchmarks.harness import eventually, service
 from schemas.analyses.batch import MAX_BATCH_BYTES
 from schemas.wire.codec import MAX_BODY_BYTES
 from schemas.wire.problem import MEDIA_TYPE, PROBLEM_KINDS
@@ -33,11 +32,11 @@ def send(server, path="/v1/evidence", body=SMALL, **headers):
         return response
 
 
-def start_upload(server, size):
+def start_upload(server, size, path="/v1/evidence"):
     """Return once the server has taken the request up."""
     connection = server.connect()
     headers = {"Content-Type": "application/json", "Content-Length": size, "Expect": "100-continue"}
-    connection.request("POST", "/v1/evidence", headers=headers)
+    connection.request("POST", path, headers=headers)
     assert connection.sock.recv(25).startswith(b"HTTP/1.1 100")
     return connection
 
@@ -46,13 +45,6 @@ def assert_problem(response, status):
     problem, kind = json.loads(response.body), PROBLEM_KINDS[status]
     assert (response.status, response.getheader("Content-Type"), problem["status"]) == (status, MEDIA_TYPE, status)
     assert (problem["type"], problem["title"]) == (f"urn:bayes-evidence:problem:{kind.slug}", kind.title)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 15
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @on_linux
@@ -66,20 +58,20 @@ def test_workers_share_metrics_log_json_and_finish_before_they_stop(tmp_path):
             sent += send(server).status == 200
             return len(list(tmp_path.glob("*/counter_*"))) == 2
 
-        wait_until(both_have_counted)
+        eventually(both_have_counted)
         families = text_string_to_metric_families(send(server, "/metrics", None).body.decode())
         counts = [each for family in families for each in family.samples if each.name.endswith(("_total", "_count"))]
         assert [each.value for each in counts if each.labels["route"] == "/v1/evidence"] == [sent, sent]
 
-        assert_problem(send(server, "/?" + "secret" * 2000), 400)
-        assert_problem(send(server, **{"Content-Length": "secret"}), 400)
+        assert send(server, "/?" + "secret" * 2000).status == 414
+        assert send(server, **{"Content-Length": "secret"}).status == 400
         assert_problem(send(server, body=b"secret\r\n", **{"Transfer-Encoding": "chunked"}), 400)
 
-        with closing(start_upload(server, len(SMALL))) as connection:
+        with closing(start_upload(server, len(SMALL), "/v1/robustness")) as connection:
             server.process.terminate()
-            wait_until(lambda: len(server.worker_ids()) == 1)
+            eventually(lambda: len(server.worker_ids()) == 1)
             connection.send(SMALL)
-            assert "comparisons" in json.load(connection.getresponse())
+            assert connection.getresponse().status == 200
         assert server.process.wait(15) == 0
     assert list(tmp_path.iterdir()) == [log]
     assert "secret" not in log.read_text()
@@ -91,6 +83,7 @@ def test_an_uploader_reads_its_refusal_and_a_stalled_one_holds_nobody_up():
     with service(environment={PREFIX + "UPLOAD_SECONDS": "2"}) as server, ExitStack() as stack:
         assert_problem(send(server, body=large * 16), 413)
         assert_problem(send(server, body=iter([large] * 16)), 413)
+        assert_problem(send(server, "/v1/design", large * 16, Connection="close"), 413)
         stalled = [stack.enter_context(closing(start_upload(server, size))) for size in [len(large), len(SMALL)] * 20]
         assert send(server, "/health", None).status == send(server).status == send(server, body=large).status == 200
         assert {each.getresponse().status for each in stalled} == {400}
@@ -116,12 +109,12 @@ def test_nginx_limits_retries_and_follows_the_replicas(ask):
         assert '"502, 200"' in running.log.read_text()
 
         running.addresses[:] = [first.host]
-        wait_until(lambda: send(nginx).status != 200)
+        eventually(lambda: send(nginx).status != 200)
         refusal = send(nginx, "/v1/evidence?secret")
         assert_problem(refusal, 503)
         assert refusal.getheader("Retry-After") == "2"
         running.addresses.append(second.host)
-        wait_until(lambda: send(nginx).status == 200)
+        eventually(lambda: send(nginx).status == 200)
 
         log = running.log.read_text()
         assert "secret" not in log

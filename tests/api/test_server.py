@@ -1,4 +1,4 @@
-"""Each change to gunicorn's ways, and what only a real connection shows."""
+"""What only a real server shows: slow clients, and work in child processes."""
 
 import json
 import os
@@ -7,52 +7,53 @@ import shutil
 import signal
 import socket
 import sys
-import time
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 import pytest
 
-from benchmarks.harness import free_port, running
+from benchmarks.harness import eventually, free_port, has_ended, post, running, service
 from service.cli import main
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and TCP_USER_TIMEOUT")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 
+T = {"type": "t_test", "t": 2.2, "n1": 25}
+TABLE = {"type": "linear_model", "formula": "y ~ x", "table": {"y": [1, 3, 2, 5, 4.5], "x": [1, 2, 3.5, 4, 5]}}
 SERVER = """
-import os, signal, sys, time
-from flask import Flask
-from service.api import server, work
+import sys
+from flask import request
+from service.api.app import create_app
+from service.api.server import Server
+from service.api.settings import Settings
+from service.api.work import run
 
-def with_more_routes(app, *arguments, start=Flask.__init__):
-    start(app, *arguments)
-    app.add_url_rule("/sleep", "sleep", lambda: work.run(time.sleep, 600, is_large=True))
-    app.add_url_rule("/nap", "nap", lambda: work.run(time.sleep, 0.6, is_large=True) or "")
+def with_more_routes():
+    app = create_app(settings, has_children=True)
+    app.add_url_rule("/eval", "eval", lambda: [run(eval, request.json, {}, in_child=False)], methods=["POST"])
     app.add_url_rule("/long", "long", lambda: bytes(2**26))
-    app.add_url_rule("/die", "die", lambda: (part or os._exit(1) for part in (b"half", None)))
-    app.add_url_rule("/freeze", "freeze", lambda: signal.raise_signal(signal.SIGSTOP) or "")
-    app.add_url_rule("/broken", "broken", lambda: (1 / 0 for _ in "a"))
+    return app
 
-Flask.__init__ = with_more_routes
-server._IDLE_SECONDS, server._UNREAD_SECONDS = int(sys.argv[2]), 1
-server.serve(port=int(sys.argv[1]), workers=1)
+settings = Settings(
+    port=int(sys.argv[1]), workers=1, work_seconds=3, upload_seconds=2, idle_seconds=1, upload_bytes=2**22
+)
+Server(with_more_routes, settings).run()
 """
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("server")
+def log(tmp_path_factory):
+    return tmp_path_factory.mktemp("server") / "log"
 
 
 @pytest.fixture(scope="module")
-def server(folder):
-    port, environment = free_port(), {"TMPDIR": str(folder), "BAYES_EVIDENCE_UPLOAD_SECONDS": "1"}
-    with running([sys.executable, "-c", SERVER, port, 1], port, environment) as server:
+def server(log):
+    port = free_port()
+    with log.open("ab") as stream, running([sys.executable, "-c", SERVER, port], port, log=stream) as server:
         yield server
 
 
 def begin(server, text):
     connection = socket.create_connection((server.host, server.port), timeout=15)
-    connection.sendall(text.encode())
+    connection.sendall(text.encode("latin-1"))
     return connection
 
 
@@ -60,34 +61,103 @@ def get(server, path):
     return begin(server, f"GET {path} HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n")
 
 
-def is_healthy(server):
-    with get(server, "/health") as connection:
-        return connection.recv(12) == b"HTTP/1.1 200"
+def start_post(server, path, body):
+    connection = server.connect()
+    connection.request("POST", path, body, {"Content-Type": "application/json"})
+    return closing(connection)
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 15
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
+def send(server, path, body):
+    with start_post(server, path, body) as connection:
+        response = connection.getresponse()
+        return response.status, response.getheader("Content-Type"), response.read()
 
 
-def is_in_state(pid, state):
-    return f"State:\t{state}" in Path(f"/proc/{pid}/status").read_text()
+def costing(evaluations, source):
+    """A body for /eval, which spends so many evaluations first."""
+    return json.dumps(f"__import__('service.numerics.budget').numerics.budget.spend({evaluations}) or {source}")
 
 
-def has_ended(pid):
-    try:
-        return is_in_state(pid, "Z")
-    except OSError:
-        return True
+def test_work_moves_to_a_child_when_it_outgrows_its_budget(server):
+    short, long = (json.loads(send(server, "/eval", costing(n, "__import__('os').getpid()"))[2]) for n in (1e5, 1e7))
+    assert short == server.worker_ids()
+    assert long[0] in server.child_ids()
 
 
-def test_a_client_that_does_not_close_holds_nobody_up(server):
-    with ExitStack() as stack:
-        for _ in range(3):
-            assert stack.enter_context(get(server, "/health")).makefile("rb").read().startswith(b"HTTP/1.1 200")
+@pytest.mark.parametrize(
+    ("path", "document", "status"),
+    [
+        ("/v1/robustness", {"data": T}, 200),
+        ("/v1/robustness", {"data": T | {"n1": 1}}, 422),
+        ("/v1/evidence?format=report", {"data": T}, 200),
+        ("/v1/evidence", {"data": TABLE}, 200),
+        ("/v1/evidence", {"data": T, "given": TABLE}, 422),
+        ("/v1/evidence", {"data": [TABLE, TABLE]}, 422),
+        ("/v1/sequential", {"looks": [T, TABLE]}, 422),
+        ("/v1/study", {"data": TABLE}, 422),
+        ("/v1/batch", {"type": "t_test", "rows": [{"t": 2, "n1": 9}, {"t": 2}]}, 200),
+        ("/v1/batch", {"type": "t_test", "rows": [{}] * 1_000_001}, 413),
+    ],
+)
+def test_a_child_answers_as_the_app_does_and_only_it_loads_polars(server, client, path, document, status):
+    expected = client.post(path, data=json.dumps(document), mimetype="application/json")
+    assert send(server, path, json.dumps(document)) == (status, expected.content_type, expected.data)
+    assert json.loads(send(server, "/eval", costing(0, "'polars' in __import__('sys').modules"))[2]) == [False]
+
+
+def test_the_worker_leaves_writing_the_spec_as_yaml_to_a_child(server):
+    with get(server, "/openapi.yaml") as connection:
+        assert b"\nopenapi: 3." in connection.makefile("rb").read()
+    misses = costing(0, "__import__('schemas').openapi.openapi_yaml.cache_info().misses")
+    assert json.loads(send(server, "/eval", misses)[2]) == [0]
+
+
+def test_a_fault_in_a_child_is_logged_with_its_place_but_not_its_text(server, log):
+    assert send(server, "/eval", costing(1e7, "__import__('json').loads('secret')"))[0] == 500
+    (entry,) = (json.loads(line) for line in log.read_text().splitlines() if "JSONDecodeError" in line)
+    assert "decoder.py" in entry["stack"][-1]
+    assert "secret" not in log.read_text()
+
+
+def test_a_child_that_crashes_is_logged_with_its_status(server, log):
+    assert send(server, "/eval", costing(1e7, "__import__('os')._exit(7)"))[0] == 500
+    assert "status 7" in log.read_text()
+
+
+def sleeping(server, path):
+    """Start endless work, which writes its process id to `path`."""
+    source = f"(open('{path}', 'w').write(str(__import__('os').getpid())), __import__('time').sleep(600))"
+    connection = start_post(server, "/eval", costing(1e7, source))
+    return connection, int(eventually(lambda: path.exists() and path.read_text()))
+
+
+def test_work_that_counts_nothing_is_killed_at_its_limit(server, tmp_path):
+    request, child = sleeping(server, tmp_path / "pid")
+    with request as connection:
+        assert "more work than fits in 3 s" in connection.getresponse().read().decode()
+    assert has_ended(child)
+
+
+def test_work_is_killed_when_its_client_leaves(server, log, tmp_path):
+    request, child = sleeping(server, tmp_path / "pid")
+    with request:
+        start = len(log.read_text())
+    # At the time limit, the status would be 422.
+    assert json.loads(eventually(lambda: log.read_text()[start:]))["status"] == 400
+    assert has_ended(child)
+
+
+def test_large_bodies_share_a_limit_and_give_their_part_back(server):
+    def status(size):
+        return send(server, "/v1/batch", json.dumps({"type": "t_test", "rows": [{"t": 2, "n1": 9}]}).ljust(size))[0]
+
+    head = f"POST /v1/batch HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\nContent-Length: {2**22}\r\n\r\n"
+    assert status(2**22) == 200
+    with begin(server, head + " " * 3 * 2**20) as first, begin(server, head + " " * 3 * 2**20) as second:
+        refused, *_ = select.select([first, second], [], [], 15)[0]
+        assert refused.recv(12) == b"HTTP/1.1 503"
+        assert status(2**17) == 200
+    assert eventually(lambda: status(2**22) == 200)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +166,7 @@ def test_a_client_that_does_not_close_holds_nobody_up(server):
         "GET /health HTTP/1.1\r\nHost: ",
         "POST /v1/evidence HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\nContent-Length: 999\r\n\r\n",
     ],
-    ids=["headers", "small body"],
+    ids=["headers", "body"],
 )
 def test_a_trickle_meets_a_deadline(server, start):
     def is_over():
@@ -106,90 +176,45 @@ def test_a_trickle_meets_a_deadline(server, start):
         assert eventually(is_over)
 
 
-def test_a_client_that_closes_its_sending_side_gets_a_quick_answer(server):
-    with get(server, "/health") as connection:
+def test_a_body_that_breaks_off_is_refused_even_if_it_parses(server):
+    head = "POST /v1/evidence HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\nContent-Length: 999\r\n\r\n"
+    with begin(server, head + json.dumps({"data": T})) as connection:
         connection.shutdown(socket.SHUT_WR)
-        assert connection.recv(12) == b"HTTP/1.1 200"
+        assert b"The body broke off" in connection.makefile("rb").read()
 
 
-def test_an_answer_that_is_not_read_is_dropped(server):
-    def is_open():
-        ports = f":{server.port:04X} 0100007F:{connection.getsockname()[1]:04X}"
-        return ports in Path("/proc/net/tcp").read_text()
-
+def test_an_answer_that_is_not_read_is_dropped(server, log):
     with get(server, "/long") as connection:
-        assert is_open()
-        assert eventually(lambda: not is_open())
+        eventually(lambda: '"exception":"TimeoutError"' in log.read_text())
+        assert len(connection.makefile("rb").read()) < 2**26
 
 
 @pytest.mark.parametrize(
-    ("start", "found"),
+    ("start", "status"),
     [
-        ("GET http://a/health?b=/c HTTP/1.1", b'"status":"ok"'),
-        ("GET /health HTTP/1.0\r\nConnection: keep-alive", b"Connection: keep-alive"),
-        ("GET /health?größe HTTP/1.1", b"Percent-encode"),
-        (f"GET /health?{'a' * 8000} HTTP/1.1", b'"status":"ok"'),
-        (f"GET /health?{'a' * 9000} HTTP/1.1", b"over 8 kB"),
+        ("GET http://a/health?b=/c HTTP/1.1", 200),
+        ("GET /health HTTP/1.0", 200),
+        ("POST /v1/evidence?größe HTTP/1.1", 400),
+        (f"GET /health?{'a' * 8000} HTTP/1.1", 200),
+        (f"GET /health?{'a' * 9000} HTTP/1.1", 414),
     ],
     ids=["whole URL", "HTTP/1.0", "not ASCII", "long", "too long"],
 )
-def test_less_usual_requests(server, start, found):
+def test_less_usual_requests(server, start, status):
     with begin(server, f"{start}\r\nHost: a\r\n\r\n") as connection:
-        assert found in connection.recv(1000)
+        assert int(connection.recv(12)[-3:]) == status
 
 
-def test_a_fault_outside_flask_is_a_problem(server):
-    with get(server, "/broken") as connection:
-        assert json.loads(connection.makefile("rb").readlines()[-1])["status"] == 500
-
-
-def test_a_burst_of_connections_may_wait_and_is_left_for_other_workers_to_share(server):
-    def open_files():
-        return len(list(Path(f"/proc/{worker}/fd").iterdir()))
-
-    (worker,) = server.worker_ids()
-    with ExitStack() as stack:
-        stack.callback(os.kill, worker, signal.SIGCONT)
-        os.kill(worker, signal.SIGSTOP)
-        eventually(lambda: is_in_state(worker, "T"))
-        before = open_files()
-        burst = [stack.enter_context(get(server, path)) for path in ["/freeze"] + ["/health"] * 120]
-        os.kill(worker, signal.SIGCONT)
-        eventually(lambda: is_in_state(worker, "T"))
-        assert open_files() - before < 16
-        os.kill(worker, signal.SIGCONT)
-        assert {each.recv(12) for each in burst} == {b"HTTP/1.1 200"}
-
-
-def test_neither_an_idle_connection_nor_one_that_left_before_its_answer_delays_stopping():
-    port = free_port()
-    with running([sys.executable, "-c", SERVER, port, 600], port) as server, closing(server.connect()) as connection:
-        for _ in range(5):
-            get(server, "/health").close()
-        connection.request("GET", "/health")
-        connection.getresponse().read()
+def test_a_killed_worker_leaves_no_child_and_is_replaced_and_idle_clients_do_not_delay_stopping(tmp_path):
+    with service(environment={"TMPDIR": str(tmp_path)}) as server, ExitStack() as stack:
+        (child,), (worker,) = eventually(server.child_ids), server.worker_ids()
+        (metrics,) = tmp_path.iterdir()
+        shutil.rmtree(metrics)
+        os.kill(worker, signal.SIGKILL)
+        assert eventually(lambda: has_ended(child))
+        post(stack.enter_context(closing(server.connect())), "/v1/evidence", {"data": T})
         server.process.terminate()
         assert server.process.wait(15) == 0
-
-
-def test_work_ends_when_its_client_leaves_and_only_then(server):
-    with get(server, "/nap") as connection:
-        assert connection.recv(12) == b"HTTP/1.1 200"
-    (child,) = eventually(server.child_ids)
-    get(server, "/sleep").close()
-    assert eventually(lambda: has_ended(child))
-
-
-def test_a_dying_worker_sends_no_half_answer_leaves_no_child_and_is_replaced_without_its_folder(server, folder):
-    (child,), (worker,) = eventually(server.child_ids), server.worker_ids()
-    with closing(get(server, "/sleep")):
-        for each in folder.iterdir():
-            shutil.rmtree(each)
-        with get(server, "/die") as connection:
-            assert not connection.recv(1)
-        assert eventually(lambda: has_ended(child))
-    assert is_healthy(server)
-    assert worker not in server.worker_ids()
 
 
 def test_serve_says_where_it_runs(monkeypatch, capsys):

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from service.api import settings
-from service.api.settings import PREFIX, VARIABLES, Settings, SettingsError, usable_cores
+from service.api.settings import PREFIX, VARIABLES, Settings, SettingsError
 from service.cli import main
+from service.processes import usable_cores
 
 
 def read(options=None, **values):
@@ -60,15 +60,6 @@ def test_the_command_stops_at_a_bad_setting(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["serve", "--port", "0"])
     assert "--port: Give" in capsys.readouterr().err
-
-
-def test_cores_follow_a_containers_quota(tmp_path, monkeypatch):
-    monkeypatch.setattr(settings.os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
-    monkeypatch.setattr(settings, "_CPU_QUOTA", tmp_path / "cpu.max")
-    assert usable_cores() == 64
-    for quota, cores in [("max 100000", 64), ("250000 100000", 3), ("10000 100000", 1)]:
-        (tmp_path / "cpu.max").write_text(quota)
-        assert usable_cores() == cores
 
 
 def test_every_setting_is_documented():

@@ -18,17 +18,17 @@ from service.analyses.batch.account import Tally, column_lines, failures_in_word
 from service.analyses.batch.answer import Answered, answered, reading_of, write_answer
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
-from service.analyses.batch.target import whole_or_nothing
-from service.analyses.batch.workers import in_children
+from service.analyses.batch.target import atomic_output
 from service.analyses.table_file import NO_LIMITS
+from service.processes import map_in_children
 from service.tables.options import Limits
 from service.tables.reading import open_table
 from service.tables.table import BLOCK_ROWS, Block, Table
 
 _FIRST_PIECE_ROWS = 256
 _PIECE_SECONDS = 0.25
-_SECONDS_ALONE = 1.0
-"""About what it takes a child process to start."""
+_SERIAL_SECONDS = 1.0
+"""Children start only after this much work, which is about the time that they take to start."""
 
 
 def convert(stream: IO[bytes], name: str, target: Path | None, options: TableOptions, jobs: int) -> int:
@@ -70,7 +70,7 @@ def _input_format(name: str) -> tuple[Format, bool]:
 
 @contextmanager
 def _output(target: Path | None, wants_gzip: bool) -> Iterator[IO[bytes]]:
-    with whole_or_nothing(target) as sink:
+    with atomic_output(target) as sink:
         if wants_gzip:
             with gzip.GzipFile("", "wb", 4, sink, mtime=0) as packed:
                 yield cast(IO[bytes], packed)
@@ -107,10 +107,10 @@ def _answers(table: Table, plan: Plan, jobs: int) -> Generator[Answered, None, N
         spent += seconds
         if len(piece) == size:
             size = max(_FIRST_PIECE_ROWS, min(BLOCK_ROWS, int(size * _PIECE_SECONDS / seconds)))
-        if jobs > 1 and spent > _SECONDS_ALONE:
+        if jobs > 1 and spent > _SERIAL_SECONDS:
             break
     read = ((piece, plan.read(piece)) for piece in pieces)
-    with closing(in_children(plan.results, (((piece, rows), rows) for piece, rows in read), jobs)) as results:
+    with closing(map_in_children(plan.results, (((piece, rows), rows) for piece, rows in read), jobs)) as results:
         yield from (Answered.of(piece, rows, found) for (piece, rows), found in results)
 
 

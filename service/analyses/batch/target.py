@@ -12,7 +12,7 @@ from typing import IO
 
 
 @contextmanager
-def whole_or_nothing(path: Path | None) -> Iterator[IO[bytes]]:
+def atomic_output(path: Path | None) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is complete. None is standard output."""
     if path is None:
         yield sys.stdout.buffer

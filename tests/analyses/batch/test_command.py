@@ -10,9 +10,8 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from benchmarks.harness import BIN
+from benchmarks.harness import BIN, eventually, has_ended
 from service.analyses.batch import files
-from service.analyses.batch.workers import in_children
 from service.cli import main
 
 COMMAND = [BIN / "bayes-evidence", "batch", "--type", "t_test"]
@@ -29,18 +28,11 @@ def batch(tmp_path, monkeypatch):
 
 
 def test_many_processes_give_the_services_answer(send, batch, monkeypatch):
-    monkeypatch.setattr(files, "_SECONDS_ALONE", 0)
+    monkeypatch.setattr(files, "_SERIAL_SECONDS", 0)
     monkeypatch.setattr(files, "BLOCK_ROWS", 3000)
     Path("in.csv").write_bytes(TABLE)
     assert batch("in.csv", "--column", "t=t_value", "--scale", "wide", "--jobs", "2", "-o", "out.csv") == 0
     assert Path("out.csv").read_bytes() == send(TABLE, "column.t=t_value&scale=wide").data
-
-
-def test_a_child_that_dies_or_raises_is_reported():
-    with pytest.raises(ChildProcessError, match="ended early"):
-        list(in_children(os._exit, [("a", 1)], 1))
-    with pytest.raises(ValueError, match="invalid literal"):
-        list(in_children(int, [("a", "x")], 1))
 
 
 def test_it_says_how_it_read_the_table(batch, capsys):
@@ -93,13 +85,6 @@ def test_a_full_disk_and_a_closed_pipe_end_it_plainly(arguments, text):
             assert "Exception" not in done.stderr and "Traceback" not in done.stderr
 
 
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
-
-
 @on_linux
 @pytest.mark.parametrize(("name", "to_all"), [("SIGINT", True), ("SIGTERM", False), ("SIGHUP", True)])
 def test_one_signal_stops_slow_work_and_leaves_nothing(tmp_path, name, to_all):
@@ -114,12 +99,12 @@ def test_one_signal_stops_slow_work_and_leaves_nothing(tmp_path, name, to_all):
         preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # the tests themselves may run with it ignored
     ) as process:
         children = []
-        while len(children) < 3:  # two, and multiprocessing's tracker
+        while len(children) < 2:
             assert process.poll() is None
             time.sleep(0.01)
             children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         (os.killpg if to_all else os.kill)(process.pid, number)
         errors = process.communicate(timeout=2)[1]
     assert (process.returncode, errors.splitlines()[2:]) == (128 + number, [])
-    time.sleep(0.1)
-    assert ([path.name for path in tmp_path.iterdir()], list(filter(is_running, children))) == (["in.csv"], [])
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
+    assert eventually(lambda: all(map(has_ended, children)))
