@@ -16,7 +16,8 @@ from schemas.wire.loading import Nested, Tagged
 from schemas.wire.record import Record, needs, wire
 
 MAX_LOOKS = 100
-_LEAST_LIKELY_RATIO = 0.5
+_SMALLEST_PLAUSIBLE_RATIO = 0.5
+"""A truth from here up could be a ratio that was sent in place of its log."""
 
 
 class Truth(Record):
@@ -103,7 +104,7 @@ class DesignRequest(StudyRequest):
         if getattr(self.test, "units", None) != "raw" or not self.study.kind.blank().parameter.is_log_ratio:
             return
         for index, truth in enumerate(self.truths or ()):
-            if isinstance(truth.prior, PointPrior) and (value := truth.prior.value) >= _LEAST_LIKELY_RATIO:
+            if isinstance(truth.prior, PointPrior) and (value := truth.prior.value) >= _SMALLEST_PLAUSIBLE_RATIO:
                 detail = (
                     f"Beside a null in ratios, {value:g} could be a ratio or its log, and a truth is always a log. "
                     f"Give the null in logs too, with `units` of `log`; a ratio of {value:g} is {math.log(value):.4g}."

@@ -36,7 +36,7 @@ class PredictionsRequest(StudyRequest):
 
     @property
     def unit(self) -> float:
-        """The study's own statistic for each unit of the outcomes."""
+        """The factor from the requested statistic to the study's own: √(effective n) from d to t, or else 1."""
         if self.statistic == "d" and isinstance(self.study, TTestStudy):
             return math.sqrt(Sizes(self.study.n1, self.study.n2).effective_n)
         return 1.0

@@ -1,4 +1,4 @@
-"""Studies: summaries whose outcome is yet to be seen."""
+"""Planned studies: the design of a data type, without its outcome."""
 
 import math
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ class Study(Record):
     statistic: ClassVar[str]
     """The field of `kind` that is the outcome."""
     size_fields: ClassVar[tuple[str, ...]] = ()
-    """Those that grow from look to look. Looks are values of the first."""
+    """The fields that grow from look to look. Looks are values of the first."""
 
     @classmethod
     def spec_extensions(cls, refer: Refer) -> Json:
@@ -42,7 +42,7 @@ class Study(Record):
 
     @property
     def sizes(self) -> tuple[int, int]:
-        """The least and the greatest."""
+        """The least and the greatest argument of `resized`."""
         return 1, _MOST
 
     def resized(self, size: int) -> Self:
@@ -50,7 +50,7 @@ class Study(Record):
 
     @property
     def size_range(self) -> Number:
-        """Of the first size."""
+        """The values that the first of `size_fields` accepts."""
         field = declarations(type(self))[self.size_fields[0]].field
         assert isinstance(field, Number)
         return field
@@ -96,7 +96,7 @@ class PoissonStudy(Study):
 
 
 def _steps_of(first: int, second: int) -> tuple[float, float]:
-    """What each of two groups gains with each size. A simple ratio is kept exactly, and any other roughly."""
+    """Each group's growth per unit of size. A simple allocation ratio is kept exactly, and any other approximately."""
     common, smaller = math.gcd(first, second), min(first, second)
     unit = common if smaller <= 5 * common else smaller
     return first / unit, second / unit
@@ -184,7 +184,7 @@ class TwoProportionsStudy(Study):
     baseline_sd: float | None = wire(standard_scale(), ABOUT_BASELINE_SD, None)
 
     def check_baseline(self) -> Iterator[Fault]:
-        """As the data that the study expects would be checked."""
+        """Apply the data type's check to the expected counts."""
         expected = self.kind.blank().replace(
             treatment_successes=self.treatment_trials * self.control_rate,
             treatment_trials=self.treatment_trials,

@@ -14,7 +14,7 @@ from schemas.analyses.predictions import (
     PredictionsRequest,
 )
 from schemas.wire.faults import Fault, InvalidRequestError
-from service.analyses.between_counts import between_counts
+from service.analyses.count_interpolation import interpolate_counts
 from service.analyses.outcomes import Outcomes
 from service.analyses.weighing import Weighing, resolved
 from service.dispatch import Question, resolve
@@ -29,8 +29,8 @@ from service.priors.distribution import Atom, Distribution, Part
 from service.reporting.sentences import TOO_ILL_CONDITIONED, predictions_sentence
 
 _PRIOR_TAIL = 1e-4
-"""The share of each prior's tails that the default outcomes of a continuous statistic leave out."""
-_MOST_GRID_POINTS = 1000
+"""The probability in each tail of a prior that the default grid of a continuous outcome need not cover."""
+_MAX_GRID_POINTS = 1000
 
 
 def predictions(request: PredictionsRequest) -> PredictionsAnswer:
@@ -49,7 +49,7 @@ def predictions(request: PredictionsRequest) -> PredictionsAnswer:
     values, _ = marginals = (
         _of_counts(outcomes.sampling, priors, every)
         if is_count
-        else outcomes.log_predictions(priors, Points.at(every * unit))
+        else outcomes.log_predictive(priors, Points.at(every * unit))
     )
     verdict, _ = Weighing(question, marginals).row_verdicts(comparison)
     if not verdict.is_sound.all():
@@ -63,8 +63,8 @@ def predictions(request: PredictionsRequest) -> PredictionsAnswer:
         kind="probability" if is_count else "density",
         outcomes=shown.astype(int) if is_count else shown,
         hypotheses=[
-            Prediction(name=hypothesis.name, values=line[:count])
-            for hypothesis, line in zip(question.hypotheses, heights, strict=True)
+            Prediction(name=hypothesis.name, values=row[:count])
+            for hypothesis, row in zip(question.hypotheses, heights, strict=True)
         ],
         log_bayes_factors=factors[:count],
         observed=observed,
@@ -79,13 +79,13 @@ def predictions(request: PredictionsRequest) -> PredictionsAnswer:
 
 
 def _of_counts(sampling: Sampling, priors: list[Distribution], counts: Floats) -> LogValue:
-    """A line for each prior. A mixture's parts are taken one by one, since its log bends where they trade places."""
+    """Shape (priors, counts). A mixture is interpolated by component, since its log bends sharply where they cross."""
     likelihood = sampling.likelihood(Points.at(counts))
 
     def of_part(part: Part) -> LogValue:
         if isinstance(part, Atom):
             return log_marginal_of_part(likelihood, part)
-        return between_counts(
+        return interpolate_counts(
             lambda some: log_marginal_of_part(sampling.likelihood(Points.at(some)), part), counts, sampling.upper
         )
 
@@ -109,6 +109,6 @@ def _default_outcomes(request: PredictionsRequest, outcomes: Outcomes, priors: l
     if is_count and upper < MAX_OUTCOMES - 1:
         return np.arange(np.ceil(upper) + 1)
     grid = outcomes.grid(priors, lower, upper, 32)
-    if len(grid) > _MOST_GRID_POINTS:
-        grid = outcomes.grid(priors, lower, upper, max(32 * _MOST_GRID_POINTS // len(grid), 4))
+    if len(grid) > _MAX_GRID_POINTS:
+        grid = outcomes.grid(priors, lower, upper, max(32 * _MAX_GRID_POINTS // len(grid), 4))
     return np.unique(np.round([*grid, *seen]) if is_count else [*grid, *seen])

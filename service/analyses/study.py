@@ -12,7 +12,7 @@ from schemas.wire.record import declarations
 
 
 def _plain_fields(data: Summary) -> dict[str, Any]:
-    """The fields that these data would have in their plainest form."""
+    """The data as sufficient statistics and sizes, whichever form they were given in."""
     match data:
         case TTestData():
             return {"t": data.statistic.t} | {name: int(size) for name, size in data.running_totals.items()}

@@ -10,7 +10,7 @@ _TO_ANTIDERIVATIVE = chebyshev.chebint(TO_COEFFICIENTS, lbnd=-1, scl=0.5, axis=1
 
 
 class Cumulative:
-    """The share of a one-row integral that lies below a point, from the polynomials on its panels."""
+    """The fraction of a single integral that lies below a point, from the antiderivative on each of its panels."""
 
     def __init__(self, quadrature: Quadrature) -> None:
         order = quadrature.panels.left_to_right()
@@ -25,7 +25,7 @@ class Cumulative:
     def __call__(self, x: Floats) -> Floats:
         panel = np.maximum(self._starts.searchsorted(x, side="right") - 1, 0)
         cosines = 2 * self._panels.select(panel).fractions_at(x) - 1
-        # Chebyshev's polynomials are the real parts of these powers, which cost far less than as many cosines.
+        # T_k(cos θ) is the real part of exp(iθ)^k, and powers cost far less than cosines.
         turns = cosines + 1j * np.sqrt((1 - cosines) * (1 + cosines))
         powers = np.vander(turns, self._coefficients.shape[1], increasing=True)
         along = np.einsum("ij,ij->i", self._coefficients[panel], powers.real)

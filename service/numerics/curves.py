@@ -1,4 +1,4 @@
-"""Where a smooth function crosses some levels, and where it is largest, in few calls on many points."""
+"""Vectorised root finding and maximisation: where a smooth function crosses some levels, and where it is largest."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -12,10 +12,10 @@ from service.numerics.budget import CALL, spend
 HUGE = 1e100
 """Stands for an infinite value, so that differences stay finite."""
 _MAX_ROUNDS = 70
-_MAX_TURNS = 16
+_MAX_EXTREMA = 16
 _COST_OF_A_CROSSING = 5000
 _FLAT = 1e-7
-"""A difference in the function that no longer matters."""
+"""Differences in the function below this are ignored."""
 
 
 class Crossing(NamedTuple):
@@ -42,41 +42,41 @@ def explore(
     levels: Sequence[float],
     *,
     with_maximum: bool = False,
-    resolution: float = 0.0,
     is_rough: bool = False,
 ) -> Curve:
-    """Refine a grid that shows every turn of the function. Points nearer than `resolution` need not be told apart.
+    """Refine a grid, which must already bracket every local extremum of the function.
 
-    A rough curve has every crossing, but only interpolates their places.
+    `is_rough` is for functions of counts: extrema are refined only to half a unit, and a crossing's
+    position is only interpolated.
     """
     start = np.unique(grid)
     if len(start) > 1:
-        # A turn just inside an end would look like the end itself.
+        # Add a point just inside each end, or an extremum there would be missed.
         start = np.unique([*start, *(start[[0, -1]] + 1e-3 * (start[[1, -2]] - start[[0, -1]]))])
         start = start[np.diff(start, prepend=-np.inf) > 1e-14 * abs(start)]
     x, y, cuts = start, function(start), np.array(levels)[:, None]
     most = 0
     for _ in range(_MAX_ROUNDS):
         bounded = np.clip(y, -HUGE, HUGE)
-        wanted = _points_near_turns(x, bounded, cuts, with_maximum, resolution)
+        wanted = _points_near_extrema(x, bounded, cuts, with_maximum, 0.5 if is_rough else 0.0)
         above, crossings = bounded > cuts, []
         changes = np.argwhere(above[:, 1:] != above[:, :-1]).tolist()
         spend(CALL + _COST_OF_A_CROSSING * len(changes) + 20 * len(x))
         for level, index in changes:
             left, right = x[index : index + 2].tolist()
-            root, doubt = _interpolate_root(x, bounded - levels[level], index)
+            root, error = _interpolate_root(x, bounded - levels[level], index)
             crossings.append(Crossing(root, level, bool(above[level, index + 1])))
             if is_rough:
                 continue
             cell = max(int(start.searchsorted(right)), 1)
             slope = abs(bounded[index + 1] - bounded[index]) / (right - left)
-            if right - left > resolution and doubt > min(1e-7 * (start[cell] - start[cell - 1]), _FLAT / slope):
-                wanted += [max(root - doubt, left), root, min(root + doubt, right), (left + right) / 2]
-        most = most or 2 * (len(changes) + _MAX_TURNS)
-        # Where crossings multiply, the function's own rounding has been reached, and more points only find more.
+            if error > min(1e-7 * (start[cell] - start[cell - 1]), _FLAT / slope):
+                wanted += [max(root - error, left), root, min(root + error, right), (left + right) / 2]
+        most = most or 2 * (len(changes) + _MAX_EXTREMA)
+        # If crossings keep multiplying, they are rounding noise, and more points would only find more.
         new = np.setdiff1d(wanted, x) if wanted and len(changes) <= most else ()
         if not len(new) and with_maximum:
-            # The top is flat, so its place is known less well than its height. One last point settles it.
+            # A maximum's position is less well determined than its height, so finish with one parabolic step.
             with_maximum, top = False, int(bounded.argmax())
             vertex = _parabola(x, bounded, top - 1)[0] if 0 < top < len(x) - 1 else math.nan
             new = np.setdiff1d([vertex], x) if math.isfinite(vertex) else ()
@@ -88,7 +88,7 @@ def explore(
 
 
 def _interpolate_root(x: Floats, y: Floats, index: int) -> tuple[float, float]:
-    """A root after `x[index]` by inverse interpolation, and how far the last point that was used moved it."""
+    """The root after `x[index]` by inverse interpolation, and an estimate of its error."""
     left, right = x[index : index + 2].tolist()
     near = [index, index + 1, *(other for other in (index - 1, index + 2) if 0 <= other < len(x))]
     estimates, heights = (x[near] - left).tolist(), y[near].tolist()
@@ -111,32 +111,34 @@ def _parabola(x: Floats, y: Floats, first: int) -> tuple[Floats, Floats]:
     return (left + middle) / 2 - before / curvature, curvature
 
 
-def reach_of_turns(turns: Indices, rises: Floats, gaps: Floats, to_levels: Floats) -> tuple[Floats, Floats, Flags]:
-    """How far each turn may go past its point, to which side, and whether that could take it to a level.
+def overshoot_of_extrema(
+    extrema: Indices, rises: Floats, gaps: Floats, to_levels: Floats
+) -> tuple[Floats, Floats, Flags]:
+    """For each extremum: how far it may exceed its grid value, in which direction, and whether it may reach a level.
 
-    Where a turn is concave or convex, the secant on one side bounds it on the other.
+    Where the function is concave or convex, the secant on one side of a point bounds it on the other.
     """
-    before, after = rises[turns] / gaps[turns], rises[turns + 1] / gaps[turns + 1]
-    reach, side = np.maximum(abs(before) * gaps[turns + 1], abs(after) * gaps[turns]), np.sign(before - after)
+    before, after = rises[extrema] / gaps[extrema], rises[extrema + 1] / gaps[extrema + 1]
+    reach, side = np.maximum(abs(before) * gaps[extrema + 1], abs(after) * gaps[extrema]), np.sign(before - after)
     beyond = to_levels * side
     return reach, side, ((beyond >= 0) & (beyond < reach)).any(axis=0)
 
 
-def _points_near_turns(x: Floats, y: Floats, levels: Floats, with_maximum: bool, resolution: float) -> list[float]:
-    """Points that close in on each turn that could reach a level, or be the maximum."""
+def _points_near_extrema(x: Floats, y: Floats, levels: Floats, with_maximum: bool, resolution: float) -> list[float]:
+    """New points around each local extremum that could reach a level, or be the maximum."""
     rises, gaps = np.diff(y), np.diff(x)
-    (turns,) = (rises[:-1] * rises[1:] <= 0).nonzero()
-    if not len(turns):
+    (extrema,) = (rises[:-1] * rises[1:] <= 0).nonzero()
+    if not len(extrema):
         return []
-    heights = y[turns + 1]
-    reach, side, matters = reach_of_turns(turns, rises, gaps, levels - heights)
+    heights = y[extrema + 1]
+    reach, side, matters = overshoot_of_extrema(extrema, rises, gaps, levels - heights)
     if with_maximum:
         matters |= (side > 0) & (heights + reach >= y.max())
-    matters &= (reach > _FLAT) & (gaps[turns] + gaps[turns + 1] > resolution + 1e-13 * abs(x[turns + 1]))
+    matters &= (reach > _FLAT) & (gaps[extrema] + gaps[extrema + 1] > resolution + 1e-13 * abs(x[extrema + 1]))
     points = []
-    for turn in turns[matters][np.argsort(-reach[matters])][:_MAX_TURNS].tolist():
-        left, middle, right = x[turn : turn + 3]
-        vertex, curvature = _parabola(x, y, turn)
+    for extremum in extrema[matters][np.argsort(-reach[matters])][:_MAX_EXTREMA].tolist():
+        left, middle, right = x[extremum : extremum + 3]
+        vertex, curvature = _parabola(x, y, extremum)
         step = min(math.sqrt(_FLAT / abs(curvature)), (right - left) / 8)
         candidates = (vertex - step, vertex, vertex + step, (left + middle) / 2, (middle + right) / 2)
         points += [float(each) for each in candidates if left < each < right and abs(each - middle) > step / 1000]

@@ -1,4 +1,4 @@
-"""Where a smooth bump has its mass, from its heights on finer and finer lattices."""
+"""The effective support of a unimodal density, from successively finer grids."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -9,19 +9,19 @@ from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import EPSILON
 
-LogBump: TypeAlias = Callable[[Floats], Floats]
+LogDensity: TypeAlias = Callable[[Floats], Floats]
 
 _DEPTH = 30
-"""How far below its top a bump counts as ended."""
+"""The density is negligible once its log is this far below the maximum: exp(−30) = 1e-13."""
 _NODES = 24
 
 
-def narrow(log_bump: LogBump, lower: float, upper: float) -> tuple[float, float]:
-    """Close in on the part of a range in which the bump has not ended."""
+def narrow(log_density: LogDensity, lower: float, upper: float) -> tuple[float, float]:
+    """Shrink a range to where the density is not negligible, until a round no longer halves it."""
     while True:
         spend(CALL)
         x, length = np.linspace(lower, upper, _NODES), upper - lower
-        heights = log_bump(x)
+        heights = log_density(x)
         top = heights.max()
         (live,) = (~(heights < top - _DEPTH - 16 * EPSILON * abs(top))).nonzero()
         lower, upper = x[max(live[0] - 1, 0)], x[min(live[-1] + 1, _NODES - 1)]

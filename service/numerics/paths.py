@@ -1,4 +1,4 @@
-"""Paths of growing sums, from fixed points. Arrays have a line for each step, and a column for each path."""
+"""Quasi-Monte Carlo increments for simulating sequential studies. Arrays have shape (looks, paths)."""
 
 from functools import lru_cache
 
@@ -10,17 +10,19 @@ from service.numerics.budget import spend
 
 _FARTHEST_SCORE, _SCORES = 5.0, 1001
 _NEARLY_NORMAL = 16
-"""From this variance on, Cornish and Fisher's series has a count's distribution function to about 1e-4."""
+"""From this variance on, the Cornish–Fisher expansion gives a count's distribution function to about 1e-4. It is
+empirical, and test_counts_have_their_distribution holds it.
+"""
 
 
 class Noise:
-    """Several streams of independent steps. Each call takes the next stream."""
+    """Independent streams of increments, from uniform points. Each call consumes the next stream."""
 
     def __init__(self, uniforms: Floats, streams: int) -> None:
         self._streams = (uniforms[at::streams] for at in range(streams))
 
     def normals(self, sizes: Floats) -> Floats:
-        """Standard normal, for steps of these sizes."""
+        """Independent standard normals, for increments with these sample sizes."""
         uniforms = next(self._streams)
         spend(uniforms.size * (5 + len(sizes) / 50))
         return _principal_axes(tuple(sizes.tolist())) @ special.ndtri(uniforms)
@@ -31,16 +33,9 @@ class Noise:
         return np.array([_chi_square_quantiles(each).take(places, mode="clip") for each, places in steps])
 
 
-def running_sums(steps: Floats) -> Floats:
-    """In place. `np.cumsum` takes several times as long down the lines."""
-    for at in range(1, len(steps)):
-        steps[at] += steps[at - 1]
-    return steps
-
-
 @lru_cache(maxsize=8)
 def _principal_axes(sizes: tuple[float, ...]) -> Floats:
-    """A rotation that gives a path's broad shape to the first coordinates, in which Sobol points are most even."""
+    """The principal components construction: the first Sobol coordinates, the most uniform, set a path's shape."""
     totals = np.maximum(np.cumsum(sizes), 1e-300)
     axes = np.linalg.svd(np.sqrt(np.tril(np.array(sizes) / totals[:, None])))[2].T
     return axes * np.sign(axes[abs(axes).argmax(axis=0), np.arange(len(sizes))])
@@ -49,8 +44,8 @@ def _principal_axes(sizes: tuple[float, ...]) -> Floats:
 @lru_cache(maxsize=512)
 def _chi_square_quantiles(df: float) -> Floats:
     """At evenly spaced normal scores."""
-    chances = special.ndtr(np.linspace(-_FARTHEST_SCORE, _FARTHEST_SCORE, _SCORES))
-    return 2 * special.gammaincinv(df / 2, chances) if df else np.zeros(_SCORES)
+    probs = special.ndtr(np.linspace(-_FARTHEST_SCORE, _FARTHEST_SCORE, _SCORES))
+    return 2 * special.gammaincinv(df / 2, probs) if df else np.zeros(_SCORES)
 
 
 def count_quantiles(scores: Floats, mean: Floats, rate: Floats) -> Floats:
@@ -69,13 +64,13 @@ def count_quantiles(scores: Floats, mean: Floats, rate: Floats) -> Floats:
     if is_small.any():
         wanted, small = np.minimum(special.ndtr(scores), 1 - 1e-12) * is_small, np.zeros(scores.shape, np.int8)
         mean = mean * is_small
-        chance = np.exp(mean * np.where(rate > 0, np.log1p(-rate) / np.maximum(rate, 1e-300), -1))
-        at_most, count = chance.copy(), 0
-        while (is_more := wanted > at_most).any():
-            spend(scores.size / 4 + chance.size)
+        prob = np.exp(mean * np.where(rate > 0, np.log1p(-rate) / np.maximum(rate, 1e-300), -1))
+        cdf, count = prob.copy(), 0
+        while (is_more := wanted > cdf).any():
+            spend(scores.size / 4 + prob.size)
             small += is_more
-            chance *= np.maximum(mean - count * rate, 0) / ((1 - rate) * (count + 1))
-            at_most += chance
+            prob *= np.maximum(mean - count * rate, 0) / ((1 - rate) * (count + 1))
+            cdf += prob
             count += 1
         counts += small
     return counts

@@ -1,4 +1,4 @@
-"""A smooth function on the unit square, as a polynomial that is cheap where one argument changes only by row."""
+"""Polynomial interpolation of a smooth function on the unit square, at Chebyshev nodes."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -15,22 +15,15 @@ class Surface:
 
     @cached_property
     def _powers(self) -> Floats:
-        """Chebyshev coefficients fall fast enough here that plain powers of 2x − 1 lose no digits."""
+        """Coefficients of powers of 2x − 1. The function is smooth enough that this basis loses no digits."""
         nodes = [chebyshev.chebpts1(size) for size in self._sizes]
         values = self._function(*np.meshgrid(*((each + 1) / 2 for each in nodes), indexing="ij"))
         for each in nodes:
-            values = np.linalg.solve(chebyshev.chebvander(each, len(each) - 1), values).T
-        for size in self._sizes:
-            to_powers = np.array(
-                [
-                    np.pad(chebyshev.cheb2poly(unit[: at + 1]), (0, size - at - 1))
-                    for at, unit in enumerate(np.eye(size))
-                ]
-            )
-            values = (to_powers.T @ values).T
+            values = np.linalg.solve(np.vander(each, increasing=True), values).T
         return np.ascontiguousarray(values.T)
 
     def __call__(self, by_row: Floats, by_point: Floats) -> Floats:
+        """The first argument is constant along each row, so each row needs only a polynomial in the second."""
         monomials = np.vander(np.ravel(2 * by_row - 1), self._sizes[0], increasing=True)
         *lower, result = np.einsum("ri,ji->jr", monomials, self._powers).reshape(-1, *np.shape(by_row))
         x = 2 * by_point - 1

@@ -1,4 +1,4 @@
-"""Designs of A/B tests, against every table weighed one by one."""
+"""Designs of A/B tests, against every table evaluated one by one."""
 
 import math
 
@@ -10,10 +10,13 @@ from scipy import signal, special, stats
 from schemas.analyses.design import DesignRequest
 from schemas.analyses.evidence import EvidenceRequest
 from schemas.wire.loading import load
-from service.analyses.design import control_lines, two_counts
-from service.analyses.design.nodes import PriorPanels
-from service.analyses.design.table_sums import TableSums
+from service.analyses.design import design
+from service.analyses.design.plan import Plan, TrueDistribution
+from service.analyses.design.two_counts import TwoCountPowerBySize, two_count_powers
 from service.dispatch import resolve
+from service.engines.univariate.sampling.prior_nodes import PriorPanels
+from service.engines.univariate.sampling.table_sums import TableSums
+from service.handlers.priors import distribution_of
 
 PARTS = {"type": "normal", "mean": 0.3, "sd": 0.3}, {"type": "student_t", "location": 0.3, "scale": 0.02, "df": 3}
 MIXTURE = {"type": "mixture", "components": [{"weight": 1, "prior": each} for each in PARTS]}
@@ -108,8 +111,8 @@ def test_the_shared_sums_agree_with_single_tables(rng, sizes, rate, test):
     treatments, controls = (np.unique([*ends, *np.round(rng.uniform(*ends, 4))]) for ends in ranges)
     with np.errstate(all="ignore"):
         question = resolve(request)
-        rivals = [PriorPanels(each.distribution) for each in question.hypotheses[::-1]]
-        sums = TableSums.of(question.model.sampling(request.study), rivals, 3, *ranges, np.array([-9.0, 9.0]))
+        priors = [PriorPanels(each.distribution) for each in question.hypotheses[::-1]]
+        sums = TableSums.of(question.model.sampling(request.study), priors, 3, *ranges, np.array([-9.0, 9.0]))
         logs, errors = sums.table(controls, treatments)
     exact, is_sure = log_factors(test, treatments, sizes[0], controls[:, None], sizes[1]), ~np.isnan(logs)
     is_separated = abs(treatments / sizes[0] - controls[:, None] / sizes[1]) == 1
@@ -118,22 +121,19 @@ def test_the_shared_sums_agree_with_single_tables(rng, sizes, rate, test):
 
 
 @pytest.mark.parametrize("test", [{}, {"prior": {"type": "normal", "mean": 0.3, "sd": 0.3}, "alternative": "greater"}])
-def test_pilot_lines_place_the_critical_counts_of_all(ask, monkeypatch, test):
-    request = {"study": study(2500, 2000, 0.3), "test": test, "threshold": 4}
-    with monkeypatch.context() as patch:
-        patch.delattr(control_lines.ControlLines, "_of_every_table")
-        placed = ask(request, "design")["design"]["outcomes"]
-    monkeypatch.setattr(control_lines.ControlLines, "_interpolated", lambda *_: None)
-    monkeypatch.setattr(control_lines, "_MOST_IF_UNLIKE", 10**6)
-    for quick, slow in zip(placed, ask(request, "design")["design"]["outcomes"], strict=True):
-        assert quick == approx(slow, abs=1e-8)
+def test_interpolated_critical_counts_agree_with_enumeration(test):
+    request = load(DesignRequest, {"study": study(2500, 2000, 0.3), "test": test, "threshold": 4})
+    with np.errstate(all="ignore"):
+        found, exact = (design(request, method=method).design.outcomes for method in ("auto", "enumeration"))
+    for one, other in zip(found, exact, strict=True):
+        assert [one.for_numerator, one.inconclusive] == approx([other.for_numerator, other.inconclusive], abs=1e-8)
 
 
 def test_an_inconclusive_band_narrower_than_one_count_is_not_skipped(ask):
     sizes, effect, level = (30_000, 30_700), 6 / 30_000**0.5, math.log(1.001)
     request = {"study": study(*sizes, 0.4), "threshold": 1.001, "truths": [point(effect)]}
     control = np.arange(11_800, 12_760)
-    # By bisection on each line: the last count with evidence for H0, and the last without evidence for H1.
+    # By bisection for each control count: the last count with evidence for H0, and the last without evidence for H1.
     last, levels = np.round([control * sizes[0] / sizes[1]] * 2), np.array([[-level], [level]])
     for step in 2 ** np.arange(8, -1, -1):
         last += step * (log_factors({}, last + step, sizes[0], control, sizes[1]) < levels)
@@ -143,29 +143,30 @@ def test_an_inconclusive_band_narrower_than_one_count_is_not_skipped(ask):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "rate", "effect", "favors", "test"),
+    ("sizes", "rate", "effect", "conclusion", "test"),
     [
-        ((1, 1), 0.02, 0.3, "H1", {"prior": {"type": "normal", "mean": 0.3, "sd": 0.3}}),
-        ((2, 1), 0.9, 0, "H0", {"prior": {"type": "normal", "sd": 0.5}, "alternative": "less"}),
+        ((1, 1), 0.02, 0.3, 1, {"prior": {"type": "normal", "mean": 0.3, "sd": 0.3}}),
+        ((2, 1), 0.9, 0, -1, {"prior": {"type": "normal", "sd": 0.5}, "alternative": "less"}),
     ],
 )
-def test_neighbouring_sizes_give_the_chances_that_each_has_alone(ask, monkeypatch, sizes, rate, effect, favors, test):
-    by_size, errors = two_counts.TwoCountPowerBySize.__call__, []
+def test_power_interpolated_between_sizes_is_that_of_each_alone(sizes, rate, effect, conclusion, test):
+    request = load(DesignRequest, {"study": study(*sizes, rate), "test": test, "truths": [point(effect)]})
+    with np.errstate(all="ignore"):
+        question = resolve(request)
+        priors = [each.distribution for each in question.hypotheses[::-1]]
+        panels, truth = [*map(PriorPanels, priors)], request.truths[0].prior
+        truth = TrueDistribution(distribution_of(truth, question.model.parameter))
 
-    def checked(self, size):
-        power = by_size(self, size)
-        if size not in self._solved:
-            (alone,) = two_counts.two_count_powers(self._trial(size), [self._truth])
-            errors.append(abs(power.by_conclusion - alone.by_conclusion).max())
-        return power
+        def plan(size):
+            return Plan(
+                question.model.sampling(request.study.resized(size)), priors, panels, 4, sole_conclusion=conclusion
+            )
 
-    monkeypatch.setattr(two_counts.TwoCountPowerBySize, "__call__", checked)
-    target = {"truth": str(effect), "favors": favors, "probability": 0.85}
-    ask(
-        {"study": study(*sizes, rate), "test": test, "threshold": 4, "truths": [point(effect)], "target": target},
-        "design",
-    )
-    assert len(errors) > 10 and max(errors) < 5e-8
+        power, between = TwoCountPowerBySize(plan, truth), range(9001, 9100, 7)
+        for size in (7000, 12_000, 10_000, 9000, 9100, *between):
+            (alone,) = two_count_powers(plan(size), [truth])
+            assert power(size).by_conclusion == approx(alone.by_conclusion, abs=5e-8)
+    assert len(set(between) - set(power.solved)) > 10
 
 
 def test_looks_agree_with_an_exact_sum(ask):

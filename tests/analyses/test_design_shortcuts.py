@@ -1,4 +1,4 @@
-"""The quick ways of predictions and designs, against independent formulas and the integrator."""
+"""Shared quadrature, bounds and interpolation in designs, against independent formulas and the integrator."""
 
 import numpy as np
 import pytest
@@ -7,10 +7,10 @@ from scipy import integrate, stats
 
 from schemas.analyses.design import DesignRequest
 from schemas.wire.loading import load
-from service.analyses.design.count_sums import CountSums
-from service.analyses.design.nodes import PriorPanels
 from service.analyses.outcomes import Outcomes
 from service.dispatch import resolve
+from service.engines.univariate.sampling.one_count import CountSums
+from service.engines.univariate.sampling.prior_nodes import PriorPanels
 from service.numerics.points import Points
 
 
@@ -32,14 +32,14 @@ def sampling_and_priors(study, test):
 )
 def test_shared_nodes_put_counts_on_the_right_side(kind, field, size, test):
     with np.errstate(all="ignore"):
-        outcomes, rivals = sampling_and_priors({"type": kind, field: size}, test | {"null_value": 0.3})
+        outcomes, priors = sampling_and_priors({"type": kind, field: size}, test | {"null_value": 0.3})
         counts = np.unique(np.clip(np.round(0.3 * size + np.linspace(-2.5, 2.5, 31) * size**0.5), 0, size))
-        quick = CountSums([PriorPanels(each) for each in rivals], 3)(outcomes.sampling, counts)
-        exact = np.subtract(*outcomes.log_predictions(rivals, Points.at(counts)).value)
+        quick = CountSums([PriorPanels(each) for each in priors], 3)(outcomes.sampling, counts)
+        exact = np.subtract(*outcomes.log_predictive(priors, Points.at(counts)).value)
     assert quick == approx(exact, abs=1e-5)
 
 
-def test_counts_whose_likelihoods_nearly_underflow_are_judged_rightly(ask):
+def test_counts_whose_likelihoods_nearly_underflow_are_classified_correctly(ask):
     trials = np.arange(7000, 8000)
     counts = np.round(0.388 * trials)
     null, other = (stats.binom.logpmf(counts, trials, rate) for rate in (0.2, 0.6))
@@ -65,13 +65,13 @@ def test_counts_whose_likelihoods_nearly_underflow_are_judged_rightly(ask):
         ({"type": "estimate", "se": 0.3, "df": 8}, np.linspace(-20, 20, 2000), (0, 0.6)),
     ],
 )
-def test_overlaps_are_close_lower_bounds(study, outcomes, values):
+def test_bhattacharyya_coefficients_are_close_lower_bounds(study, outcomes, values):
     with np.errstate(all="ignore"):
         sampling = sampling_and_priors(study, {"null_value": 0.3, "prior": {"type": "normal", "sd": 1}})[0].sampling
         likelihood, values = sampling.likelihood(Points.at(outcomes)), np.array(values, float)
         roots = np.exp(sum(likelihood.log_likelihood(Points.at(value)) for value in values) / 2)
     exact = roots.sum() if sampling.is_count else np.trapezoid(roots, outcomes)
-    assert 0.85 * exact < sampling.overlap(*values) <= exact + 1e-12
+    assert 0.85 * exact < sampling.bhattacharyya(*values) <= exact + 1e-12
 
 
 def test_thousands_of_counts_are_predicted_as_one_would_be(ask, rng):

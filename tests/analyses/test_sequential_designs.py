@@ -7,9 +7,10 @@ import pytest
 from pytest import approx
 from scipy import special, stats
 
+from schemas.analyses.design import DesignRequest
 from schemas.analyses.evidence import EvidenceRequest
 from schemas.wire.loading import load
-from service.analyses.design import looks as module
+from service.analyses.design import design
 from service.dispatch import resolve
 from service.numerics.paths import count_quantiles
 
@@ -136,15 +137,15 @@ def test_binomial_looks_agree_with_an_exact_sum(ask):
         (ARMS, {"alternative": "less"}, [100, 300, 450, 600]),
     ],
 )
-def test_the_recursions_agree_with_the_paths(ask, monkeypatch, study, test, looks):
-    request = {"study": study, "test": test, "looks": looks, "threshold": 4}
-    with monkeypatch.context() as patch:
-        patch.delattr(module, "_along_paths")
-        carried = ask(request, "design")["design"]["outcomes"]
-    for name in ("carried_chances", "carried_count_chances"):
-        monkeypatch.setattr(module, name, lambda *_: np.full((2, 4, 3), np.nan))
-    for quick, slow in zip(carried, ask(request, "design")["design"]["outcomes"], strict=True):
-        assert by_look(quick) == approx(by_look(slow), abs=2e-3)
+def test_the_recursions_agree_with_the_paths(study, test, looks):
+    request = load(DesignRequest, {"study": study, "test": test, "looks": looks, "threshold": 4})
+    with np.errstate(all="ignore"):
+        designs = [design(request, method=method).design for method in ("recursion", "simulation")]
+    recursive, simulated = (
+        np.array([[[stop.for_numerator, stop.for_denominator] for stop in each.by_look] for each in found.outcomes])
+        for found in designs
+    )
+    assert 0 < abs(recursive - simulated).max() < 2e-3
 
 
 @pytest.mark.parametrize(("mean", "rate"), [(0.01, 0), (15, 0), (16, 0), (4, 0.5), (32, 0.5), (20, 0.1), (1e6, 0.02)])

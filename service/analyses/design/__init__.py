@@ -1,7 +1,9 @@
-"""What a planned study can be expected to show, and how large it must be.
+"""Bayes factor design analysis: the probability of each conclusion from a planned study, and its sample size.
 
-An outcome's conclusion is 1 or −1 where its Bayes factor reaches the threshold for the numerator or the denominator,
-and otherwise 0. To judge an outcome is to find its conclusion, and a critical outcome is one at which that changes.
+An outcome's conclusion is 1 if its Bayes factor reaches the threshold for the numerator, −1 if it does for the
+denominator, and 0 otherwise. A critical value is an outcome at which the conclusion changes. A truth is the
+distribution from which the parameter is drawn (a design prior). Arrays of three probabilities are indexed by the
+conclusion, so their order is 0, 1, −1.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,23 +19,21 @@ from schemas.analyses.studies import Study
 from schemas.hypotheses import Pair
 from schemas.wire.codec import dump_json
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
-from service.analyses.design.count_sums import CountSums
 from service.analyses.design.counts import PowerBySize, count_powers
-from service.analyses.design.looks import stopping_chances
-from service.analyses.design.nodes import PriorPanels
-from service.analyses.design.power import Trial, TrueDistribution
+from service.analyses.design.looks import stopping_probabilities
+from service.analyses.design.plan import Method, Plan, TrueDistribution
 from service.analyses.design.sample_size import (
     OutOfReachError,
     Search,
     TooManySizesError,
-    smallest_of_a_run,
-    start_of_a_run,
+    smallest_stable_size,
+    smallest_stable_size_of_two_groups,
 )
-from service.analyses.design.too_small import largest_too_small
+from service.analyses.design.size_bound import sample_size_lower_bound
 from service.analyses.design.two_counts import TwoCountPowerBySize, two_count_powers
 from service.analyses.weighing import resolved
 from service.dispatch import Question, Side, resolve
-from service.engines.univariate.sampling.base import OneCountSampling
+from service.engines.univariate.sampling.prior_nodes import PriorPanels
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import distribution_of
 from service.numerics.arrays import Floats
@@ -41,7 +41,7 @@ from service.priors.distribution import Distribution
 from service.reporting.sentences import design_sentence
 
 
-def design(request: DesignRequest) -> DesignAnswer:
+def design(request: DesignRequest, *, method: Method = "auto") -> DesignAnswer:
     question: Question[ParameterModel[Any]] = resolve(request)
     model, parameter, comparison = question.model, question.model.parameter, question.first_comparison.names
 
@@ -49,36 +49,36 @@ def design(request: DesignRequest) -> DesignAnswer:
         members = [question.hypotheses[at] for at in side.members]
         return Distribution.mixture([each.distribution for each in members], [each.weight for each in members])
 
-    rivals = [prior_of(side) for side in question.first_comparison]
-    rival_truths = {-1: TrueDistribution(rivals[1]), 1: TrueDistribution(rivals[0])}
+    compared = [prior_of(side) for side in question.first_comparison]
+    compared_truths = {-1: TrueDistribution(compared[1]), 1: TrueDistribution(compared[0])}
     if request.truths is None:
-        truths = {comparison.denominator: rival_truths[-1], comparison.numerator: rival_truths[1]}
+        truths = {comparison.denominator: compared_truths[-1], comparison.numerator: compared_truths[1]}
     else:
         truths = {
             each.name: TrueDistribution(distribution_of(each.prior.completed_for(parameter), parameter))
             for each in request.truths
         }
 
-    study, panels = request.study, [PriorPanels(each) for each in rivals]
-    shortcut = CountSums(panels, request.threshold) if isinstance(model.sampling(study), OneCountSampling) else None
+    study, panels = request.study, [PriorPanels(each) for each in compared]
+    quadrature = model.sampling(study).shared_quadrature(panels, request.threshold)
 
-    def trial(study: Study) -> Trial:
-        return Trial(model.sampling(study), rivals, panels, request.threshold, shortcut)
+    def plan(study: Study) -> Plan[Any]:
+        return Plan(model.sampling(study), compared, panels, request.threshold, quadrature, method)
 
-    trial(study).require_spread(list(truths.values()))
+    plan(study).require_spread(list(truths.values()))
     known: dict[str, Floats] = {}
     if (target := request.target) is not None:
-        study, known[target.truth] = _smallest_study(study, target, trial, truths, rival_truths, comparison)
+        study, known[target.truth] = _smallest_study(study, target, plan, truths, compared_truths, comparison)
     looks = request.looks or ()
     if len(looks) > 1:
-        stops = stopping_chances([trial(study.at_look(look)) for look in looks], list(truths.values()))
+        stops = stopping_probabilities([plan(study.at_look(look)) for look in looks], list(truths.values()))
     else:
         if others := [name for name in truths if name not in known]:
-            known.update(zip(others, _chances(trial(study), [truths[name] for name in others]), strict=True))
+            known.update(zip(others, _probs(plan(study), [truths[name] for name in others]), strict=True))
         stops = np.array([known[name] for name in truths])[:, None]
     outcomes = [_outcome(name, by_look, looks) for name, by_look in zip(truths, stops, strict=True)]
     found = Design(study=study, threshold=request.threshold, outcomes=outcomes)
-    is_smallest = not model.sampling(study).has_control_count  # with two counts, smaller sizes are only probed
+    is_smallest = not model.sampling(study).has_control_count  # with two counts, smaller sizes are only sampled
     return DesignAnswer(
         summary=design_sentence(found, comparison, request.target, is_smallest=is_smallest),
         hypotheses=resolved(question),
@@ -90,33 +90,33 @@ def design(request: DesignRequest) -> DesignAnswer:
 
 def _outcome(truth: str, by_look: Floats, looks: Sequence[float]) -> Chances:
     neither, numerator, denominator = by_look.sum(axis=0).tolist()
-    chances = Chances(truth=truth, for_numerator=numerator, inconclusive=neither, for_denominator=denominator)
+    probs = Chances(truth=truth, for_numerator=numerator, inconclusive=neither, for_denominator=denominator)
     if not looks:
-        return chances
+        return probs
     stops = [
         Stop(size=size, for_numerator=each[1], for_denominator=each[-1])
         for size, each in zip(looks, by_look.tolist(), strict=True)
     ]
-    return chances.replace(expected_size=float(np.average(looks, weights=by_look.sum(axis=1))), by_look=stops)
+    return probs.replace(expected_size=float(np.average(looks, weights=by_look.sum(axis=1))), by_look=stops)
 
 
-def _chances(trial: Trial, truths: list[TrueDistribution]) -> list[Floats]:
-    if trial.sampling.has_control_count:
-        return [power.by_conclusion for power in two_count_powers(trial, truths)]
-    if trial.sampling.is_count:
-        return [power.by_conclusion for power in count_powers(trial, truths)]
-    return trial.chances(truths)
+def _probs(plan: Plan[Any], truths: list[TrueDistribution]) -> list[Floats]:
+    if plan.sampling.has_control_count:
+        return [power.by_conclusion for power in two_count_powers(plan, truths)]
+    if plan.sampling.is_count:
+        return [power.by_conclusion for power in count_powers(plan, truths)]
+    return plan.probs(truths)
 
 
 def _smallest_study(
     study: Study,
     target: Target,
-    trial: Callable[[Study], Trial],
+    plan: Callable[[Study], Plan[Any]],
     truths: Mapping[str, TrueDistribution],
-    rivals: Mapping[int, TrueDistribution],
+    compared: Mapping[int, TrueDistribution],
     comparison: Pair,
 ) -> tuple[Study, Floats]:
-    """And its chances under the target's truth. `rivals` are by the conclusion that favours each."""
+    """With its probabilities under the target's truth. `compared` maps a conclusion to the prior that it favours."""
     conclusions = {comparison.numerator: 1, comparison.denominator: -1}
     choices = (("truth", target.truth, list(truths)), ("favors", target.favors, list(conclusions)))
     faults = [
@@ -129,30 +129,31 @@ def _smallest_study(
 
     truth, conclusion = truths[target.truth], conclusions[target.favors]
 
-    def resized(size: int) -> Trial:
-        return trial(study.resized(size))
+    def resized(size: int) -> Plan[Any]:
+        return plan(study.resized(size))
 
     @cache
-    def chances(size: int) -> Floats:
-        return resized(size).chances([truth])[0]
+    def probs(size: int) -> Floats:
+        return resized(size).probs([truth])[0]
 
-    def rough(size: int) -> float:
-        return float(replace(resized(size), is_rough=True).chances([truth])[0][conclusion])
-
-    planned, most, wanted, loser = trial(study), study.sizes[1], target.probability, rivals[-conclusion]
-    least = largest_too_small(lambda size: resized(size).sampling, study.sizes, truth, loser, planned.threshold, wanted)
+    planned, most, wanted, disfavored = plan(study), study.sizes[1], target.probability, compared[-conclusion]
+    least = sample_size_lower_bound(
+        lambda size: resized(size).sampling, study.sizes, truth, disfavored, planned.threshold, wanted
+    )
     try:
         if planned.sampling.has_control_count:
-            of_two = cache(TwoCountPowerBySize(lambda size: replace(resized(size), only=conclusion), truth))
-            # Here the bound is for a control's rate that is drawn from its prior, so it is only a guide.
-            size = start_of_a_run(of_two, conclusion, *study.sizes, wanted, guess=least)
-            return study.resized(size), _chances(resized(size), [truth])[0]
+            power_of_two = cache(
+                TwoCountPowerBySize(lambda size: replace(resized(size), sole_conclusion=conclusion), truth)
+            )
+            # The bound assumes a control rate that is drawn from its prior, not a fixed one, so it is only a guess.
+            size = smallest_stable_size_of_two_groups(power_of_two, conclusion, *study.sizes, wanted, guess=least)
+            return study.resized(size), _probs(resized(size), [truth])[0]
         if planned.sampling.is_count:
             power = PowerBySize(resized, truth, most)
-            size = smallest_of_a_run(power, conclusion, least, most, wanted)
+            size = smallest_stable_size(power, conclusion, least, most, wanted)
             return study.resized(size), power(size).by_conclusion
-        size = Search(lambda size: float(chances(size)[conclusion]), least, most, wanted, rough).smallest()
-        return study.resized(size), chances(size)
+        size = Search(lambda size: float(probs(size)[conclusion]), least, most, wanted).smallest()
+        return study.resized(size), probs(size)
     except TooManySizesError as near:
         detail = (
             f"This needs a study of about {dump_json(study.resized(near.size)).decode()}. At that size the chance "
@@ -162,7 +163,7 @@ def _smallest_study(
     except OutOfReachError as best:
         largest, best_study = (dump_json(study.resized(size)).decode() for size in (most, best.size))
         detail = (
-            f"No study up to {largest} reaches this. The best chance found was {best.chance:.2g}, for {best_study}. "
+            f"No study up to {largest} reaches this. The best chance found was {best.prob:.2g}, for {best_study}. "
             "Lower `probability` or `threshold`."
         )
         raise InvalidRequestError(Fault(("target", "probability"), detail)) from None

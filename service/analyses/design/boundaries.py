@@ -1,4 +1,4 @@
-"""The critical outcomes of many studies at once. Each study is a line: a look, or one count in a control group."""
+"""The critical values of many studies at once. Each is a row: a look, a sample size or a control count."""
 
 import math
 from collections.abc import Sequence
@@ -7,55 +7,56 @@ from typing import NamedTuple
 
 import numpy as np
 
-from service.analyses.design.power import Trial, TrueDistribution, extremes_of, joint_sampling
+from service.analyses.design.plan import Plan, TrueDistribution, extremes_of, joint_sampling
+from service.engines.univariate.sampling.base import Sampling
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.budget import CALL, spend
-from service.numerics.curves import HUGE, reach_of_turns
+from service.numerics.curves import HUGE, overshoot_of_extrema
 
-POINTS_IN_A_PANEL = 3
-"""For the grids that `find_boundaries` starts from, and then refines."""
-_MOST_ROUNDS = 60
+POINTS_PER_PANEL = 3
+"""The density of the starting grids, which `find_boundaries` refines."""
+_MAX_ROUNDS = 60
 _NEAR = 2e-3
-"""A step in the log Bayes factor that a straight line crosses to about its square."""
+"""A bracket is final once the log Bayes factor changes by less than this. Linear interpolation errs by its square."""
 _FLAT = 1e-6
-"""A turn in the log Bayes factor that can reach no further than this is not followed."""
+"""A local extremum is not refined once it can exceed its grid value by no more than this."""
 
 
 class Boundaries(NamedTuple):
-    """Each array has a row for each line. A line with fewer critical outcomes than others ends in steps of 0."""
+    """Stopping boundaries, of shape (rows, critical values). Short rows are padded with steps of 0."""
 
     first: Indices
-    """The conclusion below every critical outcome."""
+    """The conclusion below the first critical value."""
     critical: Floats
     """For counts, each lies strictly between the two whole numbers whose conclusions differ."""
     steps: Indices
-    """What the conclusion gains at each."""
+    """The change in the conclusion at each critical value."""
 
     @classmethod
-    def of(cls, first: Indices, lines: Indices, critical: Floats, steps: Indices) -> "Boundaries":
-        """From a list of critical outcomes, line by line and from left to right."""
-        places = lines, np.arange(len(lines)) - lines.searchsorted(lines)
+    def of(cls, first: Indices, rows: Indices, critical: Floats, steps: Indices) -> "Boundaries":
+        """From flat arrays of critical values, sorted by row and then by value."""
+        places = rows, np.arange(len(rows)) - rows.searchsorted(rows)
         shape = len(first), places[1].max(initial=-1) + 1
         found = cls(first, np.zeros(shape), np.zeros(shape, np.int8))
         found.critical[places], found.steps[places] = critical, steps
         return found
 
     @property
-    def bands(self) -> Indices:
-        """The conclusions before the first critical outcome, and after each."""
+    def regions(self) -> Indices:
+        """The conclusion before the first critical value, and after each."""
         return np.cumsum(np.column_stack([self.first, self.steps]), axis=1)
 
-    def conclusions(self, lines: Indices, outcomes: Floats) -> Indices:
-        found = np.broadcast_to(self.first[lines], outcomes.shape).copy()
+    def conclusions(self, rows: Indices, outcomes: Floats) -> Indices:
+        found = np.broadcast_to(self.first[rows], outcomes.shape).copy()
         for critical, steps in zip(self.critical.T, self.steps.T, strict=True):
-            found += (outcomes > critical[lines]) * steps[lines]
+            found += (outcomes > critical[rows]) * steps[rows]
         return found
 
-    def take(self, lines: Indices) -> "Boundaries":
-        return Boundaries(*(each[lines] for each in self))
+    def take(self, rows: Indices) -> "Boundaries":
+        return Boundaries(*(each[rows] for each in self))
 
-    def are_like(self, one: "Boundaries") -> bool:
-        """Whether every line passes through the same conclusions as that one."""
+    def has_pattern_of(self, one: "Boundaries") -> bool:
+        """Whether every row has the same sequence of conclusions as the single row of `one`."""
         is_as_wide = self.steps.shape[1] == one.steps.shape[1]
         return is_as_wide and bool((self.first == one.first).all() and (self.steps == one.steps).all())
 
@@ -71,28 +72,29 @@ class Boundaries(NamedTuple):
         return cls(first, critical, steps)
 
 
-def boundaries_of(trials: Sequence[Trial], truths: Sequence[TrueDistribution]) -> Boundaries:
-    """A line for each trial, over the outcomes that the truths can lead to."""
-    grids = [trial.grid(*trial.outcomes.range_of(*extremes_of(truths)), POINTS_IN_A_PANEL) for trial in trials]
-    return find_boundaries(replace(trials[0], sampling=joint_sampling(trials)), grids)
+def boundaries_of(plans: Sequence[Plan[Sampling]], truths: Sequence[TrueDistribution]) -> Boundaries:
+    """A row for each plan, over the outcomes that are probable under the truths."""
+    grids = [plan.grid(*plan.outcomes.range_of(*extremes_of(truths)), POINTS_PER_PANEL) for plan in plans]
+    return find_boundaries(replace(plans[0], sampling=joint_sampling(plans)), grids)
 
 
-def find_boundaries(trial: Trial, grids: Sequence[Floats], *, with_turns: bool = True) -> Boundaries:
-    """The trial's sampling has a row for each line, whose grid shows every turn of its Bayes factor.
+def find_boundaries(plan: Plan[Sampling], grids: Sequence[Floats], *, with_extrema: bool = True) -> Boundaries:
+    """Refine every change of conclusion by regula falsi, with bisection as a safeguard.
 
-    Without `with_turns`, only the changes of conclusion that the grids already show are followed.
+    The plan's sampling has a row for each grid. `with_extrema` also refines each local extremum of the Bayes factor
+    that could cross a threshold between two grid points.
     """
-    sampling, level = trial.sampling, math.log(trial.threshold)
+    sampling, level = plan.sampling, math.log(plan.threshold)
     is_count = sampling.is_count
     new = np.repeat(np.arange(len(grids)), [len(grid) for grid in grids]) + 1j * np.concatenate(grids)
-    # Complex numbers sort by their line, and then by their outcome.
+    # A point is stored as row + i·outcome, because NumPy sorts complex numbers by real and then imaginary part.
     known, y, conclusion = np.empty(0, complex), np.empty(0), np.empty(0, np.int8)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         new = np.setdiff1d(np.round(new) if is_count else new, known)
         if not len(new):
             break
         spend(5 * CALL + 40 * (len(known) + len(new)))
-        logs, found = replace(trial, sampling=sampling.take(new.real.astype(int))).judge(new.imag.copy())
+        logs, found = replace(plan, sampling=sampling.take(new.real.astype(int))).classify(new.imag.copy())
         order = np.argsort(known := np.append(known, new))
         known, y = known[order], np.append(y, np.clip(logs, -HUGE, HUGE))[order]
         conclusion = np.append(conclusion, found.astype(np.int8))[order]
@@ -108,20 +110,21 @@ def find_boundaries(trial: Trial, grids: Sequence[Floats], *, with_turns: bool =
         else:
             tries, is_open = [critical + side * gap * share * (1 - share) / 8 for side in (-1, 1)], abs(rise) > _NEAR
         wanted = [(known.real[at] + 1j * each)[is_open] for each in (*tries, x[at] + gap / 2)]
-        if with_turns:
-            turns = turns_near_a_level(x, y, is_inner, trial.levels)
-            wanted += [(known[turns] + known[turns + side]) / 2 for side in (-1, 1)]
+        if with_extrema:
+            extrema = extrema_near_a_level(x, y, is_inner, plan.levels)
+            wanted += [(known[extrema] + known[extrema + side]) / 2 for side in (-1, 1)]
         new = np.concatenate(wanted)
 
-    lines = known.real.astype(int)
+    rows = known.real.astype(int)
     if is_count:
         critical = np.clip(critical, np.nextafter(x[at], np.inf), np.nextafter(x[at + 1], -np.inf))
-    first = conclusion[lines.searchsorted(np.arange(len(grids)))]
-    return Boundaries.of(first, lines[at], critical, conclusion[at + 1] - conclusion[at])
+    first = conclusion[rows.searchsorted(np.arange(len(grids)))]
+    return Boundaries.of(first, rows[at], critical, conclusion[at + 1] - conclusion[at])
 
 
-def turns_near_a_level(x: Floats, y: Floats, is_inner: Flags, levels: Sequence[float]) -> Indices:
+def extrema_near_a_level(x: Floats, y: Floats, is_inner: Flags, levels: Sequence[float]) -> Indices:
+    """The indices of local extrema that may hide a crossing. `is_inner` marks neighbours in the same row."""
     rises, gaps = np.diff(y), np.diff(x)
-    (turns,) = (is_inner[:-1] & is_inner[1:] & (rises[:-1] * rises[1:] <= 0)).nonzero()
-    reach, _, matters = reach_of_turns(turns, rises, gaps, np.array(levels)[:, None] - y[turns + 1])
-    return turns[matters & (reach > _FLAT)] + 1
+    (extrema,) = (is_inner[:-1] & is_inner[1:] & (rises[:-1] * rises[1:] <= 0)).nonzero()
+    reach, _, matters = overshoot_of_extrema(extrema, rises, gaps, np.array(levels)[:, None] - y[extrema + 1])
+    return extrema[matters & (reach > _FLAT)] + 1

@@ -1,15 +1,20 @@
-"""A study that stops at the first look with compelling evidence: critical outcomes first, and then the chances."""
+"""A group sequential design, which stops at the first look with compelling evidence.
+
+The stopping boundaries are found first. The stopping probabilities then come from recursive numerical integration or,
+where that fails, from randomized quasi-Monte Carlo simulation.
+"""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 from service.analyses.design.boundaries import Boundaries, boundaries_of
-from service.analyses.design.control_lines import ControlLines
-from service.analyses.design.count_recursion import Look, carried_count_chances
-from service.analyses.design.power import Trial, TrueDistribution, extremes_of, joint_sampling
-from service.analyses.design.recursion import carried_chances
+from service.analyses.design.conditional_boundaries import ConditionalBoundaries
+from service.analyses.design.count_recursion import Look, count_stopping_probabilities
+from service.analyses.design.plan import Plan, TrueDistribution, extremes_of, joint_sampling
+from service.analyses.design.t_recursion import t_stopping_probabilities
 from service.analyses.design.two_counts import control_counts
 from service.engines.univariate.sampling.base import Sampling
 from service.engines.univariate.sampling.two_proportions import TwoProportionsSampling
@@ -19,95 +24,102 @@ from service.numerics.paths import Noise
 from service.numerics.sobol import REPLICATES, replicated_uniforms
 from service.priors.distribution import Atom
 
-_BLOCK, _FEWEST, _MOST = 128, 1024, 32768
-"""Paths in each replicate. With the most, even random points would have a standard error below 7e-4."""
+_BLOCK, _MIN_POINTS, _MAX_POINTS = 128, 1024, 32768
+"""Paths per replicate. At the maximum, even plain Monte Carlo has a standard error of 0.5 / √(16 × 32768) = 7e-4."""
 _STANDARD_ERROR = 6e-4
-"""The largest of many estimates, so the true errors are about a quarter of the 2e-3 that is promised."""
+"""The target for the largest standard error. The promised error of 2e-3 is over three times this."""
 _DIMENSIONS_AT_ONCE = 32
-"""Sobol points are kept for each number of dimensions, so few numbers are used."""
-_SHARES = special.ndtr(np.linspace(-4.5, 4.5, 91))
+"""Sobol points are cached by dimension, so the dimension is rounded up to a multiple of this."""
+_LEVELS = special.ndtr(np.linspace(-4.5, 4.5, 91))
 
 _NEGLIGIBLE = 1e-5
-"""A control's count is taken for the nearest likelier one if its chance is below this share of the likeliest's."""
+"""A control count less probable than this fraction of the mode uses the boundaries of the nearest count that is kept.
+"""
 
 
-def stopping_chances(trials: Sequence[Trial], truths: Sequence[TrueDistribution]) -> Floats:
-    """By truth, look and conclusion (0, 1 or −1). The chance of no conclusion stands at the last look."""
-    sampling = joint_sampling(trials)
+def stopping_probabilities(plans: Sequence[Plan[Any]], truths: Sequence[TrueDistribution]) -> Floats:
+    """Shape (truths, looks, conclusions). The probability of an inconclusive end is put at the last look."""
+    sampling = joint_sampling(plans)
     if sampling.has_control_count:
-        looks = _looks_of_two_counts(trials, extremes_of(truths))
+        looks = _looks_of_two_counts(plans, extremes_of(truths))
         boundaries = Boundaries.joined([look.boundaries for look in looks])
     else:
-        boundaries = boundaries_of(trials, truths)
-        looks = [Look(trial, boundaries.take([at])) for at, trial in enumerate(trials)]
-    chances = carried_count_chances(looks, truths) if sampling.is_count else carried_chances(trials, boundaries, truths)
-    if left := [at for at, each in enumerate(chances) if np.isnan(each).any()]:
-        chances[left] = _along_paths(sampling, looks, boundaries, [truths[at] for at in left])
-    return chances
+        boundaries = boundaries_of(plans, truths)
+        looks = [Look(plan, boundaries.take([at])) for at, plan in enumerate(plans)]
+    method, probs = plans[0].method, np.full((len(truths), len(plans), 3), np.nan)
+    if method != "simulation":
+        probs = (
+            count_stopping_probabilities(looks, truths)
+            if sampling.is_count
+            else t_stopping_probabilities(plans, boundaries, truths)
+        )
+    if method != "recursion" and (left := [at for at, each in enumerate(probs) if np.isnan(each).any()]):
+        probs[left] = _simulated(sampling, looks, boundaries, [truths[at] for at in left])
+    return probs
 
 
-def _along_paths(
+def _simulated(
     sampling: Sampling, looks: Sequence[Look], boundaries: Boundaries, truths: Sequence[TrueDistribution]
 ) -> Floats:
     tables, count = [_quantile_table(truth) for truth in truths], len(looks)
     used = 1 + sampling.streams * count
     dimensions = -(-used // _DIMENSIONS_AT_ONCE) * _DIMENSIONS_AT_ONCE
     tallies, done = np.zeros((len(truths), REPLICATES, count, 3)), np.zeros(len(truths), int)
-    replicate, going = np.repeat(np.arange(REPLICATES), _BLOCK), list(range(len(truths)))
-    for start in range(0, _MOST, _BLOCK):
+    replicate, unconverged = np.repeat(np.arange(REPLICATES), _BLOCK), list(range(len(truths)))
+    for start in range(0, _MAX_POINTS, _BLOCK):
         uniforms = replicated_uniforms(start, start + _BLOCK, dimensions).T[:used]
         noise = Noise(uniforms[1:], sampling.streams)
-        outcomes_at, lines = sampling.paths(noise), _lines(sampling, looks, noise)
-        for at in going:
+        outcomes_at, rows = sampling.paths(noise), _rows(sampling, looks, noise)
+        for at in unconverged:
             spend(len(replicate) * count * (2 + boundaries.steps.shape[1] / 2))
             shares, values = tables[at]
             drawn = values if len(values) == 1 else np.interp(uniforms[0], shares, values)
-            conclusions = boundaries.conclusions(lines, outcomes_at(drawn))
+            conclusions = boundaries.conclusions(rows, outcomes_at(drawn))
             stops = conclusions != 0
             stops[-1] = True
             look = stops.argmax(axis=0)
             cells = (replicate * count + look) * 3 + conclusions[look, np.arange(len(look))] % 3
             tallies[at] += np.bincount(cells, minlength=tallies[at].size).reshape(tallies[at].shape)
-        done[going] = paths = start + _BLOCK
-        if paths >= _FEWEST and paths.bit_count() == 1:
-            going = [at for at in going if _standard_error(tallies[at] / paths) > _STANDARD_ERROR]
-        if not going:
+        done[unconverged] = paths = start + _BLOCK
+        if paths >= _MIN_POINTS and paths.bit_count() == 1:
+            unconverged = [at for at in unconverged if _standard_error(tallies[at] / paths) > _STANDARD_ERROR]
+        if not unconverged:
             break
     return tallies.mean(axis=1) / done[:, None, None]
 
 
-def _standard_error(chances: Floats) -> float:
-    """The largest, among the chances of stopping at each look and by each look."""
-    return float(np.stack([chances, chances.cumsum(axis=1)]).std(axis=1, ddof=1).max() / np.sqrt(REPLICATES))
+def _standard_error(probs: Floats) -> float:
+    """The largest among the probabilities of stopping at each look, and their cumulative sums."""
+    return float(np.stack([probs, probs.cumsum(axis=1)]).std(axis=1, ddof=1).max() / np.sqrt(REPLICATES))
 
 
 def _quantile_table(truth: TrueDistribution) -> tuple[Floats, Floats]:
-    """Shares of the truth, and the values below which they lie, close enough for straight lines between them."""
+    """The truth's distribution function and its quantiles, dense enough for linear interpolation."""
     part, *others = truth.prior.parts
     if isinstance(part, Atom) and not others:
         return np.ones(1), np.array([part.value])
-    knots = truth.distribution.quantiles(_SHARES.tolist(), within=1e-7)
+    knots = truth.distribution.quantiles(_LEVELS.tolist(), within=1e-7)
     between = np.linspace(knots[:-1], knots[1:], 32).ravel()
     # A point mass is a step between two neighbouring doubles.
     values = np.unique([*between, *np.nextafter(knots, -np.inf).clip(knots[0])])
     return np.maximum.accumulate(truth.distribution.cdf(values)), values
 
 
-def _looks_of_two_counts(trials: Sequence[Trial], extremes: Floats) -> list[Look]:
-    def look(trial: Trial) -> Look:
-        controls, chances = control_counts(trial, _NEGLIGIBLE)
-        return Look(trial, ControlLines(trial, controls, chances, extremes).boundaries(), controls, chances)
+def _looks_of_two_counts(plans: Sequence[Plan[TwoProportionsSampling]], extremes: Floats) -> list[Look]:
+    def look(plan: Plan[TwoProportionsSampling]) -> Look:
+        controls, probs = control_counts(plan, _NEGLIGIBLE)
+        return Look(plan, ConditionalBoundaries(plan, controls, probs, extremes).boundaries(), controls, probs)
 
-    # The middle look shows at once whether all of them can fit.
-    middle = len(trials) // 2
-    with first_of(Items("looks", len(trials), "looks"), 1):
-        sample = look(trials[middle])
-    return [sample if at == middle else look(trial) for at, trial in enumerate(trials)]
+    # The cost of the middle look predicts whether all of them fit in the work budget.
+    middle = len(plans) // 2
+    with first_of(Items("looks", len(plans), "looks"), 1):
+        sample = look(plans[middle])
+    return [sample if at == middle else look(plan) for at, plan in enumerate(plans)]
 
 
-def _lines(sampling: Sampling, looks: Sequence[Look], noise: Noise) -> Indices:
-    """Which line of the joined boundaries judges each path at each look."""
-    if not isinstance(sampling, TwoProportionsSampling):
+def _rows(sampling: Any, looks: Sequence[Look], noise: Noise) -> Indices:
+    """The row of the joined boundaries that applies to each path at each look."""
+    if not sampling.has_control_count:
         return np.arange(len(looks))[:, None]
     ranges = [(look.controls[0], len(look.controls)) for look in looks if look.controls is not None]
     fewest, lengths = np.array(ranges, int).T[:, :, None]

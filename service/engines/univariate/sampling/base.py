@@ -1,11 +1,12 @@
-"""What predictions and designs ask of a study: how its outcome is spread."""
+"""The sampling distribution of a study's outcome: all that predictions and designs need to know of a data type."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import ClassVar, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeAlias
 
 from service.engines.univariate.likelihood import Likelihood
+from service.engines.univariate.sampling.prior_nodes import PriorPanels
 from service.numerics.arrays import Floats, Rows
 from service.numerics.paths import Noise
 from service.numerics.points import Landmark, Points
@@ -13,26 +14,28 @@ from service.numerics.points import Landmark, Points
 TAIL_SCORE = 6.2
 """A normal score with a tail of 3e-10."""
 LARGEST_COUNT = 1e15
-"""Whole numbers are still exact here."""
+"""Doubles hold whole numbers exactly up to 2⁵³ = 9e15."""
 
 Paths: TypeAlias = Callable[[Floats], Floats]
-"""From each path's true value, or one for all, to the outcomes: a line for each look, and a column for each path."""
+"""Maps the parameter (one value, or one for each path) to simulated outcomes, of shape (looks, paths)."""
+LogFactors: TypeAlias = Callable[[Any, Floats], Floats]
+"""Maps a sampling distribution and outcomes to approximate log Bayes factors."""
 
 
 class Sampling(Rows, ABC):
     lower: Floats = -math.inf
     upper: Floats = math.inf
-    """The outcomes that the likelihood can be worked out for."""
+    """The range of outcomes for which the likelihood can be computed."""
     streams: ClassVar[int] = 1
-    """How many streams of noise a study's paths take."""
+    """The number of random variates that a simulated path uses at each look."""
     is_count: ClassVar[bool] = False
     """Whether the outcome is a whole number, as in a `CountSampling`."""
     has_control_count: ClassVar[bool] = False
-    """Whether the outcome is judged beside a control group's count, which varies too."""
+    """Whether the Bayes factor also depends on a random control count."""
 
     @property
-    def farthest_values(self) -> tuple[Floats, Floats]:
-        """The values of the parameter beyond which the outcome is too extreme for that."""
+    def parameter_limits(self) -> tuple[Floats, Floats]:
+        """The parameter values beyond which outcomes leave that range."""
         return self.lower, self.upper
 
     @abstractmethod
@@ -40,19 +43,26 @@ class Sampling(Rows, ABC):
         """With a row for each outcome."""
 
     @abstractmethod
-    def typical(self, value: Floats) -> Landmark:
-        """The outcome that a value of the parameter leads to, and how much it varies."""
+    def centre_and_spread(self, value: Floats) -> Landmark:
+        """The approximate location and scale of the outcome, given the parameter."""
 
     @abstractmethod
-    def reach(self, value: Floats, side: int) -> Floats:
-        """The outcome that a value exceeds (side 1) or falls short of (−1) with a chance below about 1e-9."""
+    def tail_bound(self, value: Floats, side: int) -> Floats:
+        """An outcome with a probability below about 1e-9 above it (side 1) or below it (side −1)."""
 
     @abstractmethod
-    def overlap(self, first: Floats, second: Floats) -> Floats:
-        """At most the Bhattacharyya coefficient, ∫ √(p·q), of the outcomes under two values. It falls as they part."""
+    def bhattacharyya(self, first: Floats, second: Floats) -> Floats:
+        """A lower bound on ∫ √(p·q) for the outcome under two parameter values. It falls as they move apart."""
+
+    def shared_quadrature(self, priors: Sequence[PriorPanels], threshold: float) -> LogFactors | None:
+        """A fixed quadrature rule that many outcomes can share, if this distribution has one.
+
+        Its log Bayes factors are only accurate enough to compare with the threshold, and are NaN where they are not.
+        """
+        return None
 
     def paths(self, noise: Noise) -> Paths:
-        """The rows are the looks of one study. Only a study that has `size_fields` needs it."""
+        """Simulate a study whose looks are the rows. Only a study that has `size_fields` needs it."""
         raise NotImplementedError
 
     def landmarks(self) -> list[Landmark]:
@@ -61,50 +71,28 @@ class Sampling(Rows, ABC):
 
 
 class CountSampling(Sampling):
-    """The outcome is a whole number. The likelihood is smooth between them too."""
+    """The outcome is a count. The likelihood is also defined, and smooth, between whole numbers."""
 
     lower = 0.0
     is_count = True
 
     @abstractmethod
-    def at_most(self, count: Floats, value: Floats) -> Floats:
-        """The chance of no more than this count."""
+    def cdf(self, count: Floats, value: Floats) -> Floats:
+        """The probability of this count or fewer, given the parameter."""
 
-    def reach(self, value: Floats, side: int) -> Floats:
-        mean, sd = self.typical(value)
+    def tail_bound(self, value: Floats, side: int) -> Floats:
+        mean, sd = self.centre_and_spread(value)
         return mean + side * (TAIL_SCORE * sd + 12)
+
+    @property
+    @abstractmethod
+    def groups(self) -> Sequence[Any]:
+        """The `OneCountSampling` of each independent count: the outcome's, and then any control's."""
+
+    def group_rate(self, value: Points) -> Points:
+        """The first group's rate, given the parameter."""
+        return value
 
     def values_near(self, count: Floats) -> list[Landmark]:
         """The values of the parameter that make this count likely."""
         return self.likelihood(Points.at(count)).landmarks()
-
-
-class OneCountSampling(CountSampling):
-    """A count of its own. Its log probability is `log_ways` plus the product of `statistics` and `log_terms`."""
-
-    @property
-    @abstractmethod
-    def size(self) -> Floats:
-        """The count is about this times the parameter."""
-
-    @abstractmethod
-    def resized(self, size: Floats) -> "OneCountSampling": ...
-
-    @abstractmethod
-    def stabilised(self, value: Floats) -> Floats:
-        """The parameter on a scale where its standard error is 1 / √size."""
-
-    @abstractmethod
-    def unstabilised(self, place: Floats) -> Floats:
-        """The inverse. A place beyond the parameter's range counts as its end."""
-
-    @abstractmethod
-    def log_ways(self, count: Floats) -> Floats: ...
-
-    @abstractmethod
-    def statistics(self, count: Floats) -> Floats:
-        """A line for each count."""
-
-    @abstractmethod
-    def log_terms(self, values: Points) -> Floats:
-        """A column for each value."""

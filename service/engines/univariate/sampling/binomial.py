@@ -6,9 +6,10 @@ import numpy as np
 from scipy import special
 
 from service.engines.univariate.likelihoods.binomial import Binomial
-from service.engines.univariate.sampling.base import OneCountSampling, Paths
+from service.engines.univariate.sampling.base import Paths
+from service.engines.univariate.sampling.one_count import OneCountSampling
 from service.numerics.arrays import Floats
-from service.numerics.paths import Noise, count_quantiles, running_sums
+from service.numerics.paths import Noise, count_quantiles
 from service.numerics.points import Landmark, Points
 
 
@@ -20,11 +21,11 @@ class BinomialSampling(OneCountSampling):
     def likelihood(self, outcomes: Points) -> Binomial:
         return Binomial(outcomes.value, self.upper - outcomes.value)
 
-    def typical(self, value: Floats) -> Landmark:
+    def centre_and_spread(self, value: Floats) -> Landmark:
         return Landmark(self.upper * value, np.sqrt(self.upper * value * (1 - value) + 1))
 
-    def at_most(self, count: Floats, value: Floats) -> Floats:
-        # SciPy's `betaincc` takes several times as long, and chances need no relative precision.
+    def cdf(self, count: Floats, value: Floats) -> Floats:
+        # SciPy's `betaincc` takes several times as long, and only absolute precision is needed here.
         return np.where(
             count < self.upper, 1 - special.betainc(count + 1, self.upper - count, np.clip(value, 0, 1)), 1.0
         )
@@ -42,16 +43,16 @@ class BinomialSampling(OneCountSampling):
     def unstabilised(self, place: Floats) -> Floats:
         return np.sin(np.clip(place, 0, np.pi) / 2) ** 2
 
-    def log_ways(self, count: Floats) -> Floats:
+    def log_base_measure(self, count: Floats) -> Floats:
         return -special.betaln(count + 1, self.upper - count + 1) - np.log1p(self.upper)
 
-    def statistics(self, count: Floats) -> Floats:
+    def sufficient_statistics(self, count: Floats) -> Floats:
         return np.column_stack([count, self.upper - count])
 
-    def log_terms(self, values: Points) -> Floats:
+    def natural_parameters(self, values: Points) -> Floats:
         return np.array([values.log_distance(0.0), values.log_distance(1.0)])
 
-    def overlap(self, first: Floats, second: Floats) -> Floats:
+    def bhattacharyya(self, first: Floats, second: Floats) -> Floats:
         return np.cos((self.stabilised(first) - self.stabilised(second)) / 2) ** self.upper
 
     def paths(self, noise: Noise) -> Paths:
@@ -61,6 +62,6 @@ class BinomialSampling(OneCountSampling):
         def successes(rate: Floats) -> Floats:
             sign, rarer = np.where(rate > 0.5, -1, 1), np.clip(np.minimum(rate, 1 - rate), 0, 1)
             rare = np.minimum(count_quantiles(sign * scores, trials * rarer, rarer), trials)
-            return running_sums(np.where(sign < 0, trials - rare, rare))
+            return np.cumsum(np.where(sign < 0, trials - rare, rare), axis=0)
 
         return successes

@@ -20,13 +20,15 @@ class EstimateSampling(Sampling):
     def likelihood(self, outcomes: Points) -> Estimate:
         return Estimate(outcomes.value, outcomes.remainder, self.se, self.df)
 
-    def typical(self, value: Floats) -> Landmark:
+    def centre_and_spread(self, value: Floats) -> Landmark:
         return Estimate(value, 0.0, self.se, self.df).landmarks()[0]
 
-    def overlap(self, first: Floats, second: Floats) -> Floats:
-        """A t is a mixture of normals with a mean precision of 1, and overlaps no less."""
+    def bhattacharyya(self, first: Floats, second: Floats) -> Floats:
+        """Exact for a normal. A t is a scale mixture of normals with mean precision 1, so its coefficient is no
+        smaller.
+        """
         return np.exp(-(((first - second) / self.se) ** 2) / 8)
 
-    def reach(self, value: Floats, side: int) -> Floats:
+    def tail_bound(self, value: Floats, side: int) -> Floats:
         score = TAIL_SCORE if self.df is None else -special.stdtrit(self.df, special.ndtr(-TAIL_SCORE))
         return value + side * (score * self.se + 4 * np.spacing(abs(value)))

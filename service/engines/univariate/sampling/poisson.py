@@ -6,9 +6,10 @@ import numpy as np
 from scipy import special
 
 from service.engines.univariate.likelihoods.poisson import Poisson
-from service.engines.univariate.sampling.base import LARGEST_COUNT, OneCountSampling, Paths
+from service.engines.univariate.sampling.base import LARGEST_COUNT, Paths
+from service.engines.univariate.sampling.one_count import OneCountSampling
 from service.numerics.arrays import Floats
-from service.numerics.paths import Noise, count_quantiles, running_sums
+from service.numerics.paths import Noise, count_quantiles
 from service.numerics.points import Landmark, Points
 
 
@@ -20,10 +21,10 @@ class PoissonSampling(OneCountSampling):
     def likelihood(self, outcomes: Points) -> Poisson:
         return Poisson(outcomes.value, self.exposure)
 
-    def typical(self, value: Floats) -> Landmark:
+    def centre_and_spread(self, value: Floats) -> Landmark:
         return Landmark(value * self.exposure, np.sqrt(value * self.exposure + 1))
 
-    def at_most(self, count: Floats, value: Floats) -> Floats:
+    def cdf(self, count: Floats, value: Floats) -> Floats:
         return special.gammaincc(count + 1, np.maximum(value, 0) * self.exposure)
 
     @property
@@ -39,19 +40,19 @@ class PoissonSampling(OneCountSampling):
     def unstabilised(self, place: Floats) -> Floats:
         return np.maximum(place, 0) ** 2 / 4
 
-    def log_ways(self, count: Floats) -> Floats:
+    def log_base_measure(self, count: Floats) -> Floats:
         return count * np.log(self.exposure) - special.gammaln(count + 1)
 
-    def statistics(self, count: Floats) -> Floats:
+    def sufficient_statistics(self, count: Floats) -> Floats:
         return np.column_stack([count, self.exposure + 0 * count])
 
-    def log_terms(self, values: Points) -> Floats:
+    def natural_parameters(self, values: Points) -> Floats:
         return np.array([values.log_distance(0.0), -values.value])
 
-    def overlap(self, first: Floats, second: Floats) -> Floats:
+    def bhattacharyya(self, first: Floats, second: Floats) -> Floats:
         return np.exp(-self.exposure * (self.stabilised(first) - self.stabilised(second)) ** 2 / 8)
 
     def paths(self, noise: Noise) -> Paths:
         added = np.diff(self.exposure, prepend=0)
         scores = noise.normals(added)
-        return lambda rate: running_sums(count_quantiles(scores, added[:, None] * rate, np.zeros(1)))
+        return lambda rate: np.cumsum(count_quantiles(scores, added[:, None] * rate, np.zeros(1)), axis=0)

@@ -17,7 +17,7 @@ from service.numerics.points import Landmark, Points
 
 @dataclass(frozen=True)
 class TwoProportionsSampling(CountSampling):
-    """The outcome is the treatment's successes. They are judged beside `control_successes`."""
+    """The outcome is the treatment count. Its Bayes factor is conditional on `control_successes`."""
 
     control_trials: Floats
     control_rate: Floats
@@ -37,21 +37,29 @@ class TwoProportionsSampling(CountSampling):
     def treatment(self) -> BinomialSampling:
         return BinomialSampling(self.upper)
 
+    @property
+    def groups(self) -> list[BinomialSampling]:
+        return [self.treatment, self.control]
+
+    def group_rate(self, value: Points) -> Points:
+        return Points.at(self.treatment_rate(value.value))
+
     def given(self, control_successes: Floats) -> Self:
         return replace(self, control_successes=control_successes)
 
     def as_observed(self, control_successes: Floats) -> Self:
-        """With the control's rate as that count makes it look. The Bayes factor has its detail about this."""
+        """With the control rate estimated from this count. Observed effects are measured from that rate."""
         return replace(self, control_rate=(control_successes + 0.5) / (self.control_trials + 1))
 
     def treatment_rate(self, effect: Floats) -> Floats:
         return special.expit(special.logit(self.control_rate) + effect)
 
     def expected(self, effect: Floats) -> Floats:
-        """The count that looks like this effect. Half a success and half a failure keep the ends finite."""
+        """The treatment count whose empirical log odds ratio, with 0.5 added to each cell, is this effect."""
         return (self.upper + 1) * self.treatment_rate(effect) - 0.5
 
     def effect_at(self, count: Floats) -> Floats:
+        """The inverse of `expected`."""
         return special.logit((np.clip(count, 0, self.upper) + 0.5) / (self.upper + 1)) - special.logit(
             self.control_rate
         )
@@ -62,18 +70,18 @@ class TwoProportionsSampling(CountSampling):
         control = Arm.of(self.control_successes + zeros, self.control_trials + zeros)
         return TwoProportions(treatment, control, self.baseline_mean, self.baseline_sd)
 
-    def typical(self, value: Floats) -> Landmark:
-        return self.treatment.typical(self.treatment_rate(value))
+    def centre_and_spread(self, value: Floats) -> Landmark:
+        return self.treatment.centre_and_spread(self.treatment_rate(value))
 
-    def at_most(self, count: Floats, value: Floats) -> Floats:
-        return self.treatment.at_most(count, self.treatment_rate(value))
+    def cdf(self, count: Floats, value: Floats) -> Floats:
+        return self.treatment.cdf(count, self.treatment_rate(value))
 
-    def overlap(self, first: Floats, second: Floats) -> Floats:
+    def bhattacharyya(self, first: Floats, second: Floats) -> Floats:
         """As if the control's rate were known."""
-        return self.treatment.overlap(self.treatment_rate(first), self.treatment_rate(second))
+        return self.treatment.bhattacharyya(self.treatment_rate(first), self.treatment_rate(second))
 
     def paths(self, noise: Noise) -> Paths:
-        """The treatment's. The other stream is the control's."""
+        """The treatment counts. The second stream of noise is left for the control counts."""
         successes, first = self.treatment.paths(noise), self.take(np.array([0]))
         return lambda effect: successes(first.treatment_rate(effect))
 

@@ -1,7 +1,10 @@
-"""A prior as weighted nodes, which all the outcomes of a design can share.
+"""A prior as fixed quadrature nodes and weights, which all the outcomes of a design can share.
 
-A count needs only to be put on the right side of a threshold. So sums over the nodes come with a bound on their
-error, and an outcome that the bound leaves in doubt is integrated in full.
+A design only needs to know on which side of the threshold a count's Bayes factor lies. So each sum comes with an error
+estimate, and only a count whose conclusion is ambiguous needs the adaptive integrator.
+
+The tolerances are empirical. test_shared_nodes_put_counts_on_the_right_side and
+test_the_shared_sums_agree_with_single_tables hold them.
 """
 
 import math
@@ -21,17 +24,17 @@ from service.numerics.points import Points
 from service.priors.distribution import Atom, Density, Distribution
 
 DEPTH = 42.0
-"""A prior's or a likelihood's tail is left out once its log has fallen so far."""
+"""A tail is dropped once its log density has fallen by this much: exp(−42) = 6e-19."""
 _NODES, _WEIGHTS = legendre.leggauss(16)
 _FRACTIONS = (_NODES + 1) / 2
 _WITH_ENDS = np.array([0, *_FRACTIONS, 1])
 _RULES = _WEIGHTS / 2 * (1 + np.array([0 * _NODES, 29**0.5 * special.eval_legendre(14, _NODES)]))
-"""Gauss's rule; and a rough one, which is out by the integrand's last even Legendre coefficient."""
+"""Gauss–Legendre weights, and a check rule that differs by the integrand's Legendre coefficient of degree 14."""
 _WIDEST_GAP = 0.8
-"""Between two nodes, in standard errors."""
+"""The largest spacing of nodes, in standard errors."""
 _ROUGHNESS = 1e-3
-"""How far the two rules may differ on the prior alone, as a share of a panel's mass."""
-_MOST_ROUNDS, _MOST_PANELS = 40, 400
+"""The largest relative difference between the two rules, on one panel of the prior alone."""
+_MAX_ROUNDS, _MAX_PANELS = 40, 400
 _SAFETY, _ROUNDING = 4, 1e-6
 _TINY = 1e-300
 """Added to a sum that may have underflowed."""
@@ -40,13 +43,13 @@ _TINY = 1e-300
 class Nodes(NamedTuple):
     points: Points
     weights: Floats
-    """A line for the rule, and one for a far rougher rule that checks it."""
+    """Shape (2, nodes): the Gauss rule and the check rule."""
     missing: float
-    """What the tails that are left out can add to the mean of a likelihood that is at most 1."""
+    """The most that the dropped tails can add to a marginal likelihood, if the likelihood is at most 1."""
 
 
 class PriorPanels:
-    """The panels that resolve a prior are laid once. Each study's likelihood then only splits some."""
+    """Panels that resolve a prior. They are laid once, and subdivided as each study's likelihood requires."""
 
     def __init__(self, prior: Distribution) -> None:
         self._prior = prior
@@ -67,14 +70,14 @@ class PriorPanels:
 
         return [None if isinstance(part, Atom) else resolved(part) for part in self._prior.parts]
 
-    def nodes(self, in_errors: Callable[[Floats], Floats], lower: float, upper: float) -> Nodes | None:
-        """For likelihoods that are negligible beyond a range, which is on a scale of standard errors.
+    def nodes(self, in_se: Callable[[Floats], Floats], lower: float, upper: float) -> Nodes | None:
+        """Nodes for likelihoods that are negligible outside `lower` to `upper`, or None if too many are needed.
 
-        None where that takes too many.
+        `in_se` maps the parameter to the scale of those limits, whose unit is one standard error.
         """
 
         def assess(panels: Panels) -> tuple[Flags, Flags]:
-            places = in_errors(panels.points(_WITH_ENDS)[0].value)
+            places = in_se(panels.points(_WITH_ENDS)[0].value)
             is_wanted = (places.max(axis=1) >= lower) & (places.min(axis=1) <= upper)
             return is_wanted, ~(abs(np.diff(places)).max(axis=1) <= _WIDEST_GAP)
 
@@ -99,23 +102,23 @@ def _heights(part: Density, panels: Panels) -> tuple[Points, Floats]:
 
 
 def _refined(panels: Panels, assess: Callable[[Panels], tuple[Flags, Flags]]) -> Panels | None:
-    """`assess` says which panels are wanted, and which are too wide."""
-    for _ in range(_MOST_ROUNDS):
+    """Bisect panels until none is too wide. `assess` gives two masks: needed, and too wide."""
+    for _ in range(_MAX_ROUNDS):
         spend(CALL / 4 + 10 * len(_FRACTIONS) * len(panels))
         is_wanted, is_wide = assess(panels)
         if not (is_wanted & is_wide).any():
             return panels.select(is_wanted)
         panels = panels.select(is_wanted & ~is_wide).joined(panels.select(is_wanted & is_wide).split(2))
-        if len(panels) > _MOST_PANELS:
+        if len(panels) > _MAX_PANELS:
             break
     return None
 
 
-def sure_log_factors(sums: Floats, missing: Floats, threshold: float) -> LogValue:
-    """NaN where the conclusion is in doubt. `sums` are by rival, by rule and then by outcome."""
+def unambiguous_log_factors(sums: Floats, missing: Floats, threshold: float) -> LogValue:
+    """NaN where the error could change the conclusion. `sums` has shape (priors, rules, outcomes...)."""
     means = sums[:, 0] + _TINY
     rough = abs(sums[:, 1] / means - 1)
-    # Gauss's rule is exact to twice the degree, so its error is about the square of the rough one's.
+    # The Gauss rule has twice the degree of the check rule, so its relative error is about the square.
     shares = _SAFETY * rough * np.minimum(rough, 1) + _ROUNDING
     least, most = means * (1 - shares) - _TINY, means * (1 + shares) + missing
     is_sure = ((least > threshold * most[::-1]) | (most < threshold * least[::-1])).all(axis=0)
