@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import permutations, product
 
 import numpy as np
@@ -5,7 +6,9 @@ import pytest
 from pytest import approx
 from scipy import linalg, special, stats
 
-from service.engines.gaussian import integrand, models
+from schemas.analyses.evidence import EvidenceRequest
+from schemas.wire.loading import load
+from service.dispatch import resolve
 
 
 def request(formula, table, **more):
@@ -134,15 +137,15 @@ def test_two_groups_equal_the_t_test_on_one_side_too(ask, rng):
 
 
 @pytest.mark.parametrize("formula", ["y ~ a * b", "y ~ a + b + (1 + a | id)", "y ~ a + x + (1 | id)"])
-def test_sampling_agrees_with_the_exact_routes(ask, rng, monkeypatch, formula):
-    body = request(formula, study(rng, dropped=0))
-    exact = ask(body)
-    monkeypatch.setattr(models.Models, "_together", lambda *_: None)
-    for cost in ("cost_of_a_sweep", "cost_of_every_point"):
-        monkeypatch.setattr(integrand.Integrand, cost, lambda _: np.inf)
-    sampled = ask(body)
-    assert errors(exact)[-1] < errors(sampled)[-1] < 5e-3
-    assert agree(exact, sampled)
+@pytest.mark.usefixtures("log_scale")
+def test_sampling_agrees_with_the_exact_routes(rng, formula):
+    question = resolve(load(EvidenceRequest, request(formula, study(rng, dropped=0))))
+    model = question.model
+    exact = model.log_marginals(question.hypotheses)
+    model.engine = replace(model.engine, method="sobol")
+    sampled = model.log_marginals(question.hypotheses)
+    assert exact.error[-1] < sampled.error[-1] < 5e-3
+    assert np.all(abs(exact.value - sampled.value) <= exact.error + sampled.error)
 
 
 def test_row_order_level_names_and_units_change_nothing(ask, rng):

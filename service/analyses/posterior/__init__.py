@@ -6,13 +6,13 @@ from service.analyses.posterior import arms, effects, meta_analysis, parameter
 from service.dispatch import resolve
 from service.handlers.counts.proportions import ProportionsModel
 from service.handlers.meta.meta_analysis import MetaAnalysisModel
-from service.handlers.regression.observed import ObservedModel
+from service.handlers.regression.terms import TermsModel
 
 
 def posterior(request: PosteriorRequest) -> Record:
     question = resolve(request)
     match question.model:
-        case ObservedModel():
+        case TermsModel():
             return effects.describe(question, request)
         case ProportionsModel():
             return arms.describe(question, request)

@@ -1,6 +1,5 @@
 """The slopes, level effects and contrasts of one linear model, in the outcome's units."""
 
-import math
 from collections.abc import Sequence
 from itertools import combinations, product
 from typing import Any, NamedTuple
@@ -13,49 +12,41 @@ from schemas.analyses.posterior import PosteriorRequest
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from service.dispatch import Question
 from service.engines.frame import Frame, Term
-from service.engines.gaussian.average import weighted_variances
-from service.engines.gaussian.effects import estimates
+from service.engines.linear import EffectsEngine
 from service.handlers.regression.constraints import position_of
-from service.handlers.regression.observed import ObservedModel
+from service.handlers.regression.space import ModelSpace
+from service.handlers.regression.terms import TermsModel
 from service.numerics.arrays import Floats
 from service.reporting.sentences import effects_sentence
 
 _MOST_LEVELS_TO_PAIR = 50
 
 
-class _Sum(NamedTuple):
-    """A contrast of one term's effects."""
+class _Combination(NamedTuple):
+    """A linear combination of one term's effects, with a weight for some of its cells."""
 
     name: str
     term: Term
     weights: dict[int, float]
 
 
-def describe(question: Question[ObservedModel], request: PosteriorRequest) -> EffectsAnswer:
-    model, frame = question.model, question.model.observed.frame
-    terms = _terms(model, request.terms)
-    labels = {term: _cells(term, frame) for term in terms}
-    sums = _pairs(terms, frame) if request.contrasts is None else _asked(model, request.contrasts, terms)
-    with model.refusing():
-        model.require_residual()
-        fit = model.unmerged.fit(model.bits([term.name for term in terms]))
-        sample = weighted_variances(fit, model.scales, model.tolerance)
-    if sample is None:
-        raise model.refuse_as_unresolved(model.scales, "Give fewer `terms`")
+def describe(question: Question[TermsModel[EffectsEngine]], request: PosteriorRequest) -> EffectsAnswer:
+    model, space = question.model, question.model.space
+    terms = _terms(space, request.terms)
+    labels = {term: _cells(term, space.frame) for term in terms}
+    sums = _pairs(terms, space.frame) if request.contrasts is None else _asked(space, request.contrasts, terms)
+    with model.refusing(model.scales, "Give fewer `terms`"):
+        posterior = model.engine.posterior(space.mask([term.name for term in terms]), model.scales)
 
-    effects, contrasts, design = [], {}, model.unmerged.design
+    effects, contrasts = [], {}
     for term, levels in labels.items():
         own = [at for at, each in enumerate(sums) if each.term == term]
         weights = np.vstack([np.eye(len(levels)), np.zeros((len(own), len(levels)))])
-        for line, at in enumerate(own, len(levels)):
-            weights[line, list(sums[at].weights)] = list(sums[at].weights.values())
-        sizes = abs(weights).max(axis=1)
-        functions = fit.equations.effects(design.columns[term].raw)
-        found = estimates(fit, sample, functions, weights / sizes[:, None], request.probabilities)
-        unit = model.unmerged.outcome.unit / math.prod(design.spreads.get(name, 1.0) for name in term.variables)
-        numbers = np.vstack(
-            [np.vstack([found.mean, found.sd, found.quantiles]) * sizes * unit, found.probability_positive]
-        )
+        for row, at in enumerate(own, len(levels)):
+            weights[row, list(sums[at].weights)] = list(sums[at].weights.values())
+        sizes = abs(weights).max(axis=1)  # normalised, so that the squares of extreme weights stay in range
+        found = posterior.estimates(term, weights / sizes[:, None], request.probabilities)
+        numbers = np.vstack([np.vstack([found.mean, found.sd, found.quantiles]) * sizes, found.probability_positive])
         fields = [_fields(column) for column in numbers.T]
         effects += [
             EffectEstimate(term=term.name, level=level, **each) for level, each in zip(levels, fields, strict=False)
@@ -82,10 +73,10 @@ def _fields(numbers: Floats) -> dict[str, Any]:
     return {"mean": mean, "sd": sd, "median": median, "interval": (lower, upper), "probability_positive": positive}
 
 
-def _terms(model: ObservedModel, names: Sequence[str] | None) -> Sequence[Term]:
+def _terms(space: ModelSpace, names: Sequence[str] | None) -> Sequence[Term]:
     if names is None:
-        return model.observed.fixed
-    return model.fixed_terms({model.term_named(name, ("terms", at)).name for at, name in enumerate(names)})
+        return space.fixed
+    return space.with_kept({space.term_named(name, ("terms", at)).name for at, name in enumerate(names)})
 
 
 def _cells(term: Term, frame: Frame) -> Sequence[str | None]:
@@ -93,8 +84,8 @@ def _cells(term: Term, frame: Frame) -> Sequence[str | None]:
     return [":".join(cell) for cell in product(*levels)] if levels else [None]
 
 
-def _pairs(terms: Sequence[Term], frame: Frame) -> list[_Sum]:
-    """Each later level less each earlier one."""
+def _pairs(terms: Sequence[Term], frame: Frame) -> list[_Combination]:
+    """All pairwise differences of each factor's levels, the later minus the earlier."""
     found = []
     for term in terms:
         levels = frame.factors[term.name].levels if term.name in frame.factors else ()
@@ -102,15 +93,18 @@ def _pairs(terms: Sequence[Term], frame: Frame) -> list[_Sum]:
             detail = f"{quoted(term.name)} has too many levels to pair. Give `contrasts`, or [] for none."
             raise InvalidRequestError(Fault(("contrasts",), detail))
         pairs = combinations(range(len(levels)), 2)
-        found += [_Sum(f"{levels[later]} − {levels[first]}", term, {later: 1.0, first: -1.0}) for first, later in pairs]
+        found += [
+            _Combination(f"{levels[later]} − {levels[first]}", term, {later: 1.0, first: -1.0})
+            for first, later in pairs
+        ]
     return found
 
 
-def _asked(model: ObservedModel, contrasts: Sequence[Contrast], terms: Sequence[Term]) -> list[_Sum]:
+def _asked(space: ModelSpace, contrasts: Sequence[Contrast], terms: Sequence[Term]) -> list[_Combination]:
     found = []
     for index, contrast in enumerate(contrasts):
-        term, path = model.term_named(contrast.term, ("contrasts", index, "term")), ("contrasts", index)
-        cells = _cells(term, model.observed.frame)
+        term, path = space.term_named(contrast.term, ("contrasts", index, "term")), ("contrasts", index)
+        cells = _cells(term, space.frame)
         if term not in terms or len(cells) == 1:
             detail = "Add this term to `terms`." if len(cells) > 1 else "A slope has no levels. It is in `effects`."
             raise InvalidRequestError(Fault((*path, "term"), detail))
@@ -123,5 +117,5 @@ def _asked(model: ObservedModel, contrasts: Sequence[Contrast], terms: Sequence[
         }
         if len(weights) < len(contrast.weights):
             raise InvalidRequestError(Fault((*path, "weights"), "A level is written in two ways. Give it once."))
-        found.append(_Sum(contrast.name, term, weights))
+        found.append(_Combination(contrast.name, term, weights))
     return found

@@ -7,20 +7,24 @@ which is near 1. The scales of a curve share the lattice and the points.
 import math
 from collections.abc import Callable, Mapping
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.linalg import block_diag
 
-from service.engines.gaussian.equations import Equations, Scales
+from service.engines.gaussian.equations import Equations
 from service.engines.gaussian.fit import Fit
 from service.engines.gaussian.integrand import Integrand, weighted_sums
 from service.engines.gaussian.proposal import Proposals, proposals_for, tabulated_proposals
+from service.engines.linear import Scales, UnresolvedError
 from service.engines.orders import Region
 from service.numerics.arrays import Floats, Indices, distinct_lines
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue, log_sum_exp, rounding_error
 from service.numerics.sobol import REPLICATES, replicated_uniforms
+
+Method: TypeAlias = Literal["auto", "sobol"]
+"""`sobol` samples every integral over two or more g's, even where an exact method is available."""
 
 _STANDARD_ERRORS = 6
 """The error that is reported, in standard errors of the replicates' mean."""
@@ -47,13 +51,6 @@ _ANCHOR_STEP = 2.5
 _FEW_ANCHORS, _MOST_ANCHORS = 3, 10
 _MOST_FALL = 500
 """How far the log may fall between two scales that share a lattice, short of underflow."""
-
-
-class WeightedVariances(NamedTuple):
-    """The posterior of the prior variances."""
-
-    variances: Floats
-    shares: Floats
 
 
 class _Integral(NamedTuple):
@@ -227,10 +224,10 @@ def _by_sobol_points(
             return _Integral(result, modes, average.sample)
 
 
-def _integrate(integrand: Integrand, tolerance: float, least: int = 0) -> _Integral:
+def _integrate(integrand: Integrand, tolerance: float, method: Method, least: int = 0) -> _Integral:
     """The error may be above the tolerance, where that is out of reach."""
     equations, goal = integrand.fit.equations, 0.97 * tolerance
-    whole = min(integrand.cost_of_a_sweep(), integrand.cost_of_every_point())
+    whole = min(integrand.cost_of_a_sweep(), integrand.cost_of_every_point()) if method == "auto" else math.inf
     anchors = len(_anchors(equations, integrand.scales))
     if whole < _SMALL_LATTICE * anchors or len(equations.sizes) == 1:
         found = _by_lattice(integrand, goal)
@@ -251,7 +248,9 @@ def _integrate(integrand: Integrand, tolerance: float, least: int = 0) -> _Integ
     return found._replace(total=LogValue(value, error + truncation + rounding + rounding_error(value)))
 
 
-def log_bayes_factor(fit: Fit, scales: Scales, tolerance: float, region: Region | None = None) -> LogValue:
+def log_bayes_factor(
+    fit: Fit, scales: Scales, tolerance: float, region: Region | None = None, method: Method = "auto"
+) -> LogValue:
     """Against the intercept alone, at each scale. With a region, times its posterior chance.
 
     A scale that none of the model's terms has is a single number.
@@ -259,27 +258,29 @@ def log_bayes_factor(fit: Fit, scales: Scales, tolerance: float, region: Region 
 
     if scales.size > 1 and not _can_share(fit.equations, scales):
         halves = np.array_split(np.arange(scales.size), 2)
-        return LogValue(*np.hstack([log_bayes_factor(fit, scales.take(half), tolerance, region) for half in halves]))
-    value, error = _integrate(Integrand(fit, scales, lattice_error(fit.equations), region), tolerance).total
+        return LogValue(
+            *np.hstack([log_bayes_factor(fit, scales.take(half), tolerance, region, method) for half in halves])
+        )
+    value, error = _integrate(Integrand(fit, scales, lattice_error(fit.equations), region), tolerance, method).total
     if scales.size > 1:
         # Neighbouring scales are hard for one reason, so they try again together.
         (unsettled,) = (~(error <= tolerance)).nonzero()
         for some in [unsettled] if 0 < len(unsettled) < scales.size else unsettled[:, None]:
-            value[some], error[some] = log_bayes_factor(fit, scales.take(some), tolerance, region)
+            value[some], error[some] = log_bayes_factor(fit, scales.take(some), tolerance, region, method)
             if not error[some].max() < np.inf:
                 break
     return LogValue(value, error)
 
 
-def weighted_variances(fit: Fit, scales: Scales, tolerance: float) -> WeightedVariances | None:
-    """None where they cannot be found well enough."""
+def variance_posterior(fit: Fit, scales: Scales, tolerance: float) -> tuple[Floats, Floats]:
+    """A weighted sample of the prior variances: shapes (points, components) and (points,)."""
     integrand = Integrand(fit, scales, 1e-6)
-    total, _, sample = _integrate(integrand, tolerance, _POINTS_FOR_A_POSTERIOR)
+    total, _, sample = _integrate(integrand, tolerance, "auto", _POINTS_FOR_A_POSTERIOR)
     if not total.error[0] < 3 * tolerance:
-        return None
+        raise UnresolvedError
     points, shares = sample()
     points, positions = distinct_lines(points)
     shares = np.bincount(positions, shares)
     order = np.argsort(shares)
     kept = order[np.cumsum(shares[order]) > 1e-8]
-    return WeightedVariances(integrand.lattice.variances_at(points[kept]), shares[kept] / shares[kept].sum())
+    return integrand.lattice.variances_at(points[kept]), shares[kept] / shares[kept].sum()

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from service.engines.frame import Frame, Term
+from service.engines.linear import DesignError
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
 
@@ -24,8 +25,12 @@ _MOST_DENSE_ENTRIES = 2**15
 """A smaller matrix is kept dense, since every call on a sparse one costs more than all of its zeros."""
 
 
-class TooLargeError(Exception):
-    """The design has more columns, or more entries, than can be held."""
+class DesignTooLargeError(DesignError):
+    def __str__(self) -> str:
+        return (
+            f"The design is too large: beside its largest group it may have {MOST_CELLS:,} columns, and fewer with "
+            "very many rows or levels. Drop random slopes or interactions, or make a factor of many levels a group."
+        )
 
 
 class Columns(NamedTuple):
@@ -67,7 +72,7 @@ class Design:
         for name, covariate in frame.covariates.items():
             self._standardised[name], self.spreads[name] = standardised(covariate, self.counts)
         if frame.rows * sum(self._entries_in_a_row(term) for term in terms) > _MOST_ENTRIES:
-            raise TooLargeError
+            raise DesignTooLargeError
         places, values, width = [np.zeros((frame.rows, 1), dtype=np.intp)], [np.ones((frame.rows, 1))], 1
         for term in terms:
             if found := self._lay_out(term, width):
@@ -88,7 +93,7 @@ class Design:
 
     def _entries_in_a_row(self, term: Term) -> int:
         if math.prod(self.shape(term)) > MOST_CELLS:
-            raise TooLargeError
+            raise DesignTooLargeError
         return math.prod(levels - 1 for levels in self.shape(term)) if term.group else 1
 
     def _lay_out(self, term: Term, start: int) -> tuple[Columns, Indices, Floats] | None:

@@ -1,13 +1,15 @@
 """Posteriors of linear functions of the coefficients: each is a mixture of t's, one for each weighted point."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from service.engines.gaussian.average import WeightedVariances
+from service.engines.frame import Term
 from service.engines.gaussian.fit import Fit
+from service.engines.linear import Estimates
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 
@@ -15,39 +17,34 @@ _VALUES_AT_ONCE = 2**21
 _MOST_STEPS = 60
 
 
-class Estimates(NamedTuple):
-    """With an entry for each function."""
+class MixturePosterior(NamedTuple):
+    fit: Fit
+    variances: Floats
+    shares: Floats
 
-    mean: Floats
-    sd: Floats
-    quantiles: Floats
-    """A line for each probability."""
-    probability_positive: Floats
-
-
-def estimates(
-    fit: Fit, sample: WeightedVariances, functions: Floats, weights: Floats, probabilities: Sequence[float]
-) -> Estimates:
-    """Of weighted sums of the functions. `weights` has a line for each sum."""
-    variances, shares = sample
-    spend(len(shares) * len(weights) * (500 + weights.shape[1] ** 2 / 100))
-    means, scales = np.empty((2, len(weights), len(shares)))
-    step = _VALUES_AT_ONCE // (weights.size + weights.shape[1] ** 2) + 1
-    for some in (slice(start, start + step) for start in range(0, len(shares), step)):
-        found = fit.at(variances[some], functions)
-        means[:, some] = weights @ found.means.T
-        scales[:, some] = np.sqrt(np.einsum("nki,ki->kn", weights @ found.shapes, weights))
-    df, mean = fit.df, means @ shares
-    spread = (means - mean[:, None]) ** 2 @ shares
-    sd = np.sqrt(spread + scales**2 @ shares * df / (df - 2)) if df > 2 else np.full(len(mean), np.nan)
-    width = np.sqrt(spread + scales**2 @ shares)
-    quantiles = [
-        # An upper quantile is the lower one of the mirror image, whose small tail keeps its digits.
-        sign * _lower_quantile(sign * means, scales, shares, df, min(each, 1 - each), width)
-        for each in probabilities
-        for sign in [1 if each <= 0.5 else -1]
-    ]
-    return Estimates(mean, sd, np.array(quantiles), np.minimum(special.stdtr(df, means / scales) @ shares, 1))
+    def estimates(self, term: Term, weights: Floats, probabilities: Sequence[float]) -> Estimates:
+        fit, variances, shares = self
+        functions, spreads = fit.equations.effects(term), fit.equations.design.spreads
+        spend(len(shares) * len(weights) * (500 + weights.shape[1] ** 2 / 100))
+        means, scales = np.empty((2, len(weights), len(shares)))
+        step = _VALUES_AT_ONCE // (weights.size + weights.shape[1] ** 2) + 1
+        for some in (slice(start, start + step) for start in range(0, len(shares), step)):
+            found = fit.at(variances[some], functions)
+            means[:, some] = weights @ found.means.T
+            scales[:, some] = np.sqrt(np.einsum("nki,ki->kn", weights @ found.shapes, weights))
+        df, mean = fit.df, means @ shares
+        spread = (means - mean[:, None]) ** 2 @ shares
+        sd = np.sqrt(spread + scales**2 @ shares * df / (df - 2)) if df > 2 else np.full(len(mean), np.nan)
+        width = np.sqrt(spread + scales**2 @ shares)
+        quantiles = [
+            # An upper quantile is the lower one of the mirror image, whose small tail keeps its digits.
+            sign * _lower_quantile(sign * means, scales, shares, df, min(each, 1 - each), width)
+            for each in probabilities
+            for sign in [1 if each <= 0.5 else -1]
+        ]
+        unit = fit.outcome.unit / math.prod(spreads.get(name, 1.0) for name in term.variables)
+        positive = np.minimum(special.stdtr(df, means / scales) @ shares, 1)
+        return Estimates(mean * unit, sd * unit, np.array(quantiles) * unit, positive)
 
 
 def _lower_quantile(means: Floats, scales: Floats, shares: Floats, df: float, tail: float, width: Floats) -> Floats:

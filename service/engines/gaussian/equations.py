@@ -12,7 +12,8 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from service.engines.frame import Term
-from service.engines.gaussian.design import MOST_CELLS, Design, TooLargeError, dense
+from service.engines.gaussian.design import MOST_CELLS, Design, DesignTooLargeError, dense
+from service.engines.linear import CollinearError
 from service.numerics.arrays import Floats, Indices, distinct_lines
 from service.numerics.budget import CALL, spend
 
@@ -26,26 +27,6 @@ _MOST_SWEPT = 2**21
 _MOST_LINKS = 20_000_000
 _COLLINEAR = 1e-10
 """Columns are collinear where their correlation matrix has an eigenvalue below this."""
-
-
-class CollinearError(Exception):
-    def __init__(self, terms: Sequence[Term]) -> None:
-        self.terms = terms
-
-
-class Scales(NamedTuple):
-    """One of them may be a rising column of values, as for a curve. Results have a column for each."""
-
-    fixed: Floats
-    covariate: Floats = 1.0
-    random: Floats = 1.0
-
-    @property
-    def size(self) -> int:
-        return max(map(np.size, self))
-
-    def take(self, some: Indices) -> "Scales":
-        return Scales._make(each[some] if np.size(each) > 1 else each for each in self)
 
 
 class Component(NamedTuple):
@@ -80,7 +61,7 @@ class Equations:
         self._maps.append((np.zeros(1, dtype=np.intp), None))
         self.levels, self.width, self.border = len(self._pattern), len(self._owners), len(self._border_owners) + 1
         if self.border > MOST_CELLS or design.products.shape[0] * self.border > _MOST_LINKS:
-            raise TooLargeError
+            raise DesignTooLargeError
         spend(5 * CALL + design.products.shape[0] * self.border * (2 + self.border / 100))
         lines = [_through(basis, dense(design.products[raw])) for raw, basis in self._maps[1:]]
         products = self.from_raw(np.vstack(lines).T)
@@ -103,7 +84,7 @@ class Equations:
         columns = [self.design.columns[term] for term in terms]
         raw, basis = np.concatenate([each.raw for each in columns]), block_diag(*(each.basis for each in columns))
         if len(raw) > MOST_CELLS:
-            raise TooLargeError
+            raise DesignTooLargeError
         covariance = basis.T @ self.design.centred_products(raw) @ basis / self.design.observations
         roots = np.sqrt(np.maximum(covariance.diagonal(), 1e-8))
         values, vectors = np.linalg.eigh(covariance / roots / roots[:, None])
@@ -154,8 +135,9 @@ class Equations:
         """Linear functions of the design's own coefficients, as functions of the model's."""
         return np.concatenate([_through(basis, values[raw]) for raw, basis in self._maps])
 
-    def effects(self, raw: Indices) -> Floats:
-        """The weights on the coefficients that give the effect in each of these columns of the design."""
+    def effects(self, term: Term) -> Floats:
+        """The linear map from the coefficients to the effects of a term's cells. Shape (coefficients, cells)."""
+        raw = self.design.columns[term].raw
         units = np.zeros((self.design.products.shape[0], len(raw)))
         units[raw, np.arange(len(raw))] = 1
         return self.from_raw(units)

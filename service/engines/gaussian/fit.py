@@ -12,6 +12,7 @@ import numpy as np
 from service.engines.gaussian.design import Design, standardised
 from service.engines.gaussian.equations import JITTER, Equations
 from service.engines.gaussian.one_g import EffectsFit
+from service.engines.linear import DesignError
 from service.numerics.arrays import Flags, Floats, distinct_lines, floats
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import EPSILON, LogValue
@@ -24,10 +25,6 @@ _WELL_EXPLAINED = 100
 """Where the total is this many times the residual, the fit is measured from the estimates. See `_Origin`."""
 _HELD_AT_ZERO = 1e-4
 """A prior variance, times the observations."""
-
-
-class ExactFitError(Exception):
-    """The model leaves no residual."""
 
 
 class Outcome(NamedTuple):
@@ -71,7 +68,7 @@ class _Origin(NamedTuple):
 
 class Fit:
     def __init__(self, equations: Equations, outcome: Outcome) -> None:
-        self.equations, self.df, self._outcome = equations, equations.design.observations - 1, outcome
+        self.equations, self.df, self.outcome = equations, equations.design.observations - 1, outcome
         self._zero = self._best = self._origin(np.zeros(sum(equations.sizes) + 1))
         for _ in range(3):
             self._best = self._origin(self._best.shift + equations.solve(NEARLY_FLAT, self._best.right))
@@ -79,7 +76,10 @@ class Fit:
                 break
         self.least_residual = self._best.total
         if self.least_residual < _NO_RESIDUAL:
-            raise ExactFitError
+            raise DesignError(
+                "There are no residual degrees of freedom, or the terms fit the outcome exactly. Drop the highest "
+                "interaction or random slope, or any term that holds the outcome; or add rows."
+            )
         self._is_well_explained = self.least_residual <= 1 / _WELL_EXPLAINED
         self._squares = np.bincount(equations.owners, self._best.shift[:-1] ** 2)
         self.signal = self._squares * self.df / self.least_residual
@@ -88,8 +88,8 @@ class Fit:
     def _origin(self, shift: Floats) -> _Origin:
         equations, design = self.equations, self.equations.design
         spend(CALL / 2 + design.matrix.size)
-        residuals = self._outcome.values - design.matrix @ equations.to_raw(shift)
-        total = float(design.counts @ residuals**2 + self._outcome.within)
+        residuals = self.outcome.values - design.matrix @ equations.to_raw(shift)
+        total = float(design.counts @ residuals**2 + self.outcome.within)
         return _Origin(shift, total, equations.from_raw(design.weighted_transpose @ residuals))
 
     def _are_shifted(self, variances: Floats) -> Flags:

@@ -9,8 +9,9 @@ from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
-from service.engines.gaussian.equations import Equations, Scales
+from service.engines.gaussian.equations import Equations
 from service.engines.gaussian.fit import Conditional, Fit
+from service.engines.linear import Scales
 from service.engines.orders import Region
 from service.numerics.arrays import Floats, Indices, distinct_lines
 from service.numerics.budget import spend

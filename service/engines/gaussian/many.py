@@ -1,14 +1,18 @@
 """Many outcomes of one design. They share every factorisation on the lattice."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from service.engines.frame import Frame, Term
 from service.engines.gaussian.average import lattice_error
-from service.engines.gaussian.design import standardised
-from service.engines.gaussian.equations import JITTER, Equations, Scales
+from service.engines.gaussian.design import Design, standardised
+from service.engines.gaussian.equations import JITTER, Equations
 from service.engines.gaussian.fit import NEARLY_FLAT
 from service.engines.gaussian.integrand import Lattice
+from service.engines.linear import Scales, Submodel
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import EPSILON, LogValue, log_sum_exp
@@ -23,7 +27,33 @@ _ROUGH = 3e-5
 _VALUES_AT_ONCE = 2**17
 
 
-def log_bayes_factors(equations: Equations, outcomes: Floats, scales: Scales) -> LogValue:
+class ManyOutcomesEngine(NamedTuple):
+    frame: Frame
+    fixed: Sequence[Term]
+    random: Sequence[Term]
+    outcomes: Floats
+    """Shape (rows, outcomes)."""
+
+    def log_marginals(self, models: Sequence[Submodel], null: Submodel, scales: Scales) -> LogValue:
+        """Shape (models, outcomes). NaN marks an outcome that must go to `GaussianEngine` by itself."""
+        count = self.outcomes.shape[1]
+        if any(each.constraints for each in (null, *models)):
+            return LogValue(*np.full((2, len(models), count), np.nan))
+        design, left, found = Design(self.frame, [*self.fixed, *self.random]), np.arange(count), dict[int, LogValue]()
+        # The full model is the likeliest to give up on an outcome. It goes first, so that the others can skip those.
+        for mask in dict.fromkeys([2 ** len(self.fixed) - 1, null.mask, *(each.mask for each in models)]):
+            terms = [*(term for bit, term in enumerate(self.fixed) if mask >> bit & 1), *self.random]
+            found[mask] = LogValue(*np.full((2, count), np.nan if terms else 0.0))
+            if terms and len(left):
+                some = _against_intercept(Equations(design, terms), self.outcomes[:, left], scales)
+                found[mask].value[left], found[mask].error[left] = some
+                left = left[~np.isnan(some.value)]
+        base, zero = found[null.mask], LogValue(*np.zeros((2, count)))
+        value, error = np.stack([zero if each == null else found[each.mask].minus(base) for each in models], axis=1)
+        return LogValue(np.where(np.isin(np.arange(count), left), value, np.nan), error)
+
+
+def _against_intercept(equations: Equations, outcomes: Floats, scales: Scales) -> LogValue:
     """Against the intercept alone. NaN for an outcome that is better worked out alone."""
     design, size, count = equations.design, sum(equations.sizes) + 1, outcomes.shape[1]
     value, error = np.full((2, count), np.nan)

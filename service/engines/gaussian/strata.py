@@ -14,8 +14,8 @@ from service.engines.frame import Term
 from service.engines.gaussian import balanced
 from service.engines.gaussian.balanced import Line, Stratum
 from service.engines.gaussian.design import Design, dense
-from service.engines.gaussian.equations import Scales
 from service.engines.gaussian.fit import Outcome
+from service.engines.linear import Scales
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import EPSILON, LogValue

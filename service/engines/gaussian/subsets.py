@@ -1,13 +1,27 @@
 """Every subset of some predictors under Zellner and Siow's prior, from their correlations."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from service.engines.gaussian.one_g import EffectsFit
+from service.engines.linear import Scales, Submodel, masks_of
 from service.numerics.arrays import Floats, Indices, floats
 from service.numerics.log_value import LogValue
 
 # Where the platform has wider floats, they absorb most of what nearly collinear predictors cost.
 _WIDE = np.longdouble
+
+
+class SubsetsEngine(NamedTuple):
+    """For a correlation matrix whose last variable is the outcome. Its one prior scale is `scales.fixed`."""
+
+    correlations: Floats
+    n: Floats
+
+    def log_marginals(self, models: Sequence[Submodel], null: Submodel, scales: Scales) -> LogValue:
+        return log_bayes_factors(self.correlations, self.n, scales.fixed, masks_of(models))
 
 
 def _fits_of_all_subsets(matrix: Floats, rounding: float) -> tuple[Floats, Floats]:

@@ -1,7 +1,7 @@
 from schemas.data.counts.chi_square import ChiSquareData
 from service.engines.gaussian.one_g import EffectsFit
-from service.handlers.regression.linear import ANOVA_SCALES, OneBlockModel
-from service.numerics.arrays import floats
+from service.handlers.regression.one_block import OneBlockModel
+from service.numerics.arrays import Floats, floats
 from service.numerics.log_value import LogValue
 
 # χ² / df is an F whose error has endless degrees of freedom. With this many, no double can tell the two apart.
@@ -11,8 +11,7 @@ _ENDLESS = floats(2.0**160)
 class ChiSquareModel(OneBlockModel):
     data_type = ChiSquareData
     data: ChiSquareData
-    named_scales = ANOVA_SCALES
 
-    def log_bayes_factor(self) -> LogValue:
+    def log_bayes_factor(self, scale: Floats) -> LogValue:
         statistic, df, n = map(floats, (self.data.chi_square, self.data.df, self.data.n))
-        return EffectsFit(df, _ENDLESS, statistic / _ENDLESS, n / (df + 1) * self.scale**2).log_bayes_factor()
+        return EffectsFit(df, _ENDLESS, statistic / _ENDLESS, n / (df + 1) * scale**2).log_bayes_factor()

@@ -1,27 +1,32 @@
-from functools import cached_property
-
 import numpy as np
 
 from schemas.constraints import level_label
 from schemas.data.regression.anova import AnovaData
+from schemas.data.summary import Summary
+from schemas.hypotheses import FactorialTest
 from service.engines.frame import Factor, Frame, Term
-from service.handlers.regression.observed import Observed, ObservedModel
+from service.engines.gaussian.engine import GaussianEngine
+from service.engines.linear import EffectsEngine
+from service.handlers.regression.space import ModelSpace
+from service.handlers.regression.terms import TermsModel
+
+# A comparison adds the errors of two models. Each is held to half of the allowed error.
+_TOLERANCE = 5e-4
 
 
-class AnovaModel(ObservedModel):
+class AnovaModel(TermsModel[EffectsEngine]):
     data_type = AnovaData
-    data: AnovaData
-    tolerance = 5e-4
     design_path = ("data", "cells")
 
-    @cached_property
-    def observed(self) -> Observed:
-        """A row for each cell."""
-        data, factors = self.data, {}
+    def __init__(self, data: AnovaData, test: FactorialTest, given: Summary | None = None) -> None:
+        super().__init__(data, test, given)
+        factors = {}
         for name, levels in zip(data.factors, data.levels, strict=True):
             ranks = {level: rank for rank, level in enumerate(levels)}
             codes = np.array([ranks[cell.levels[name]] for cell in data.cells])
             factors[name] = Factor(codes, [level_label(level) for level in levels])
         sizes, means = np.array([(cell.n, cell.mean) for cell in data.cells]).T
+        frame = Frame(len(sizes), factors, counts=sizes)
         terms = [Term(tuple(data.factors[at] for at in each)) for each in data.factors_of_terms.values()]
-        return Observed(Frame(len(sizes), factors, counts=sizes), terms, (), means, data.residual_squares)
+        self.space = ModelSpace(terms, frame=frame, pairs=test.pairs)
+        self.engine = GaussianEngine(frame, terms, (), means, _TOLERANCE, self.allowed_error, data.residual_squares)

@@ -1,68 +1,62 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from schemas.data.regression.anova_table import AnovaTableData
-from schemas.hypotheses import RepeatedMeasuresTest
+from schemas.data.summary import Summary
+from schemas.hypotheses import LinearTest, RepeatedMeasuresTest
 from service.engines.frame import Term
 from service.engines.gaussian import balanced
 from service.engines.gaussian.balanced import Line, Stratum
-from service.handlers.regression.linear import FactorialModel
-from service.numerics.arrays import Floats, Indices, floats
+from service.engines.linear import Scales, Submodel, masks_of
+from service.handlers.regression.space import ModelSpace
+from service.handlers.regression.terms import TermsModel
+from service.numerics.arrays import Floats
 from service.numerics.log_value import LogValue
 
 
-class AnovaTableModel(FactorialModel):
-    data_type = AnovaTableData
+class _TableEngine(NamedTuple):
     data: AnovaTableData
-    test: RepeatedMeasuresTest
+    random: Sequence[tuple[int, ...]]
+    """The strata that have a random term, by their within-subject factors. The others are pooled as the residual."""
 
-    @property
-    def scale_fields(self) -> tuple[str, ...]:
-        return "scale", "random_scale"
+    def log_marginals(self, models: Sequence[Submodel], null: Submodel, scales: Scales) -> LogValue:
+        data, random = self
+        sources, count = data.sources, data.observations
+        pooled = [sources[name] for within, name in data.strata.items() if within not in random]
+        df = sum(source.df for source in pooled)
+        unit = sum(source.squares for source in pooled) / df
 
-    @property
-    def variables_of_terms(self) -> Mapping[str, frozenset[int]]:
-        return {name: frozenset(factors) for name, factors in self.data.factors_of_terms.items()}
-
-    @property
-    def settings(self) -> RepeatedMeasuresTest:
-        test = self.test
-        random_scale = 1.0 if test.random_scale is None else test.random_scale
-        filled = {"random_scale": random_scale, "random_slopes": test.random_slopes is not False}
-        return test.replace(**vars(super().settings) | filled)
-
-    @property
-    def _random_strata(self) -> Sequence[tuple[int, ...]]:
-        """By their within-subject factors. The last stratum is the residual, and the first is the subjects'."""
-        *lower, _ = self.data.strata
-        return lower if self.settings.random_slopes else lower[:1]
-
-    @property
-    def common_terms(self) -> Sequence[Term]:
-        return [Term(tuple(self.data.strata[within].split(":")[1:]), ("subject",)) for within in self._random_strata]
-
-    def log_bayes_factors(self, models: Indices) -> LogValue:
-        data, test, scale = self.data, self.settings, self.scale
-        sources, count, random = data.sources, data.observations, self._random_strata
-        joined = [sources[name] for within, name in data.strata.items() if within not in random]
-        df = sum(source.df for source in joined)
-        unit = sum(source.squares for source in joined) / df
-
-        def line(name: str, stretch: Floats, bit: int = 0) -> Line:
-            return Line(sources[name].df, sources[name].squares / unit, stretch, bit)
+        def source(name: str, cells: int, scale: Floats, bit: int = 0) -> Line:
+            return Line(sources[name].df, sources[name].squares / unit, count / cells * scale**2, bit)
 
         terms = [
-            (data.within(factors), line(name, count / data.cells_of(factors) * scale**2, 1 << position))
+            (data.within(factors), source(name, data.cells_of(factors), scales.fixed, 1 << position))
             for position, (name, factors) in enumerate(data.factors_of_terms.items())
         ]
         strata = [
             Stratum(
-                line(
-                    data.strata[within],
-                    count / (data.subjects * data.cells_of(within)) * floats(test.random_scale) ** 2,
-                ),
-                [term for home, term in terms if home == within],
+                source(data.strata[within], data.subjects * data.cells_of(within), scales.random),
+                [term for stratum, term in terms if stratum == within],
             )
             for within in random
         ]
-        residual = Stratum(Line(df, df), [term for home, term in terms if home not in random])
-        return balanced.log_bayes_factors(residual, strata, models)
+        residual = Stratum(Line(df, df), [term for stratum, term in terms if stratum not in random])
+        return balanced.log_bayes_factors(residual, strata, masks_of(models))
+
+
+class AnovaTableModel(TermsModel[_TableEngine]):
+    data_type = AnovaTableData
+    scale_fields = ("scale", "random_scale")
+
+    def __init__(self, data: AnovaTableData, test: RepeatedMeasuresTest, given: Summary | None = None) -> None:
+        super().__init__(data, test, given)
+        self._has_slopes = test.random_slopes is not False
+        *above_residual, _ = data.strata  # the first is the subjects' own
+        strata = above_residual if self._has_slopes else above_residual[:1]
+        random = [Term(tuple(data.strata[within].split(":")[1:]), ("subject",)) for within in strata]
+        self.space = ModelSpace([Term(tuple(name.split(":"))) for name in data.terms], random)
+        self.engine = _TableEngine(data, strata)
+
+    @property
+    def settings(self) -> LinearTest:
+        return super().settings.replace(random_slopes=self._has_slopes)

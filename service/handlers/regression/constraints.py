@@ -1,27 +1,21 @@
-"""A hypothesis's constraints, as merged levels and a region of the coefficients."""
+"""Reads a hypothesis's constraints, and checks them against its terms and levels."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
-from typing import NoReturn, TypeAlias
+from typing import NoReturn
 
 import numpy as np
 
 from schemas.constraints import MAX_ORDERED, Constraint, as_steps
 from schemas.data.regression.linear import term_key
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
-from service.engines.frame import Factor, Frame, Term
-from service.engines.gaussian.equations import Equations
-from service.engines.orders import MOST_CONES, ContradictionError, Order, Region, TooManyConesError, joint_cones
-from service.numerics.log_value import LogValue
-from service.numerics.orthant import log_centred_orthant
+from service.engines.frame import Frame, Term
+from service.engines.linear import Constraints
+from service.engines.orders import MOST_CONES, ContradictionError, Order, TooManyConesError
 
 _SIGNS = {"positive": 1, "negative": -1}
-
-Merges: TypeAlias = tuple[tuple[str, tuple[int, ...]], ...]
-"""For some factors, the new position of each level."""
 
 
 def _refuse(path: Path, detail: str) -> NoReturn:
@@ -29,16 +23,15 @@ def _refuse(path: Path, detail: str) -> NoReturn:
 
 
 def find_term(name: str, terms: Sequence[Term]) -> Term | None:
-    """Each variable may be named as the formula writes it."""
+    """Variables may come in any order, and bare or as the formula writes them."""
     written = name.split(":")
     bare = [part.strip().removeprefix("factor(").removesuffix(")").strip("`") for part in written]
-    return next(
-        (term for parts in (written, bare) for term in terms if term_key(term.variables) == term_key(parts)), None
-    )
+    readings = (written, bare, [name])
+    return next((term for each in readings for term in terms if term_key(term.variables) == term_key(each)), None)
 
 
 def position_of(level: str, levels: Sequence[str], path: Path) -> int:
-    """A number names a level however it is written."""
+    """A numeric level matches in any spelling, such as 1 and 1.0."""
     if level in levels:
         return levels.index(level)
     found = []
@@ -50,77 +43,36 @@ def position_of(level: str, levels: Sequence[str], path: Path) -> int:
     return found[0]
 
 
-def merged(frame: Frame, merges: Merges) -> Frame:
-    factors = dict(frame.factors)
-    for name, positions in merges:
-        codes, levels = factors[name]
-        names = [levels[positions.index(new)] for new in range(max(positions) + 1)]
-        factors[name] = Factor(np.array(positions)[codes], names)
-    return replace(frame, factors=factors)
+def constraints_of(given: Sequence[Constraint], frame: Frame, terms: Sequence[Term]) -> Constraints:
+    """`terms` are those of the hypothesis. The paths of faults are relative to its list of constraints."""
+    named = [(at, each, _term_of(each, frame, terms, at)) for at, each in enumerate(given)]
+    merges: dict[str, tuple[int, ...]] = {}
+    signs: dict[Term, int] = {}
+    for at, each, term in named:
+        if each.equal:
+            factor = frame.factors[term.name]
+            old = merges.get(term.name, range(len(factor.levels)))
+            joined = {old[position_of(level, factor.levels, (at, "equal"))] for level in each.equal}
+            new = [min(joined) if position in joined else position for position in old]
+            merges[term.name] = tuple(np.unique(new, return_inverse=True)[1].tolist())
+            if not any(merges[term.name]):
+                _refuse((at, "equal"), "With all its levels equal, the factor has no effect. Leave it out of `terms`.")
+        elif each.sign and signs.setdefault(term, _SIGNS[each.sign]) != _SIGNS[each.sign]:
+            _refuse((at, "sign"), "A slope cannot have both signs. Drop one of the two constraints.")
+    pairs: dict[Term, list[tuple[int, int]]] = {}
+    for at, each, term in named:
+        if each.increasing:
+            factor = frame.factors[term.name]
+            places = merges.get(term.name, range(len(factor.levels)))
+            steps = [
+                [places[position_of(level, factor.levels, (at, "increasing"))] for level in step]
+                for step in as_steps(each.increasing)
+            ]
+            pairs.setdefault(term, []).extend(pair for both in pairwise(steps) for pair in product(*both))
+    return Constraints(tuple(sorted(merges.items())), _orders_of(pairs), signs)
 
 
-def partitions(size: int) -> Iterator[tuple[int, ...]]:
-    """Every way to merge some levels, starting with all of them as one."""
-    if size == 1:
-        yield (0,)
-        return
-    for earlier in partitions(size - 1):
-        yield from ((*earlier, new) for new in range(max(earlier) + 2))
-
-
-@dataclass(frozen=True)
-class Constraints:
-    merges: Merges = ()
-    orders: Mapping[Term, tuple[list[int], Order]] = field(default_factory=dict)
-    """The merged levels that are ordered, and their order."""
-    signs: Mapping[Term, int] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, given: Sequence[Constraint], frame: Frame, terms: Sequence[Term]) -> "Constraints":
-        """`terms` are the hypothesis's own. Faults point into its list of constraints."""
-        named = [(at, each, _term_of(each, frame, terms, at)) for at, each in enumerate(given)]
-        merges: dict[str, tuple[int, ...]] = {}
-        signs: dict[Term, int] = {}
-        for at, each, term in named:
-            if each.equal:
-                factor = frame.factors[term.name]
-                old = merges.get(term.name, range(len(factor.levels)))
-                joined = {old[position_of(level, factor.levels, (at, "equal"))] for level in each.equal}
-                new = [min(joined) if position in joined else position for position in old]
-                merges[term.name] = tuple(np.unique(new, return_inverse=True)[1].tolist())
-                if not any(merges[term.name]):
-                    _refuse(
-                        (at, "equal"), "With all its levels equal, the factor has no effect. Leave it out of `terms`."
-                    )
-            elif each.sign and signs.setdefault(term, _SIGNS[each.sign]) != _SIGNS[each.sign]:
-                _refuse((at, "sign"), "A slope cannot have both signs. Drop one of the two constraints.")
-        pairs: dict[Term, list[tuple[int, int]]] = {}
-        for at, each, term in named:
-            if each.increasing:
-                factor = frame.factors[term.name]
-                places = merges.get(term.name, range(len(factor.levels)))
-                steps = [
-                    [places[position_of(level, factor.levels, (at, "increasing"))] for level in step]
-                    for step in as_steps(each.increasing)
-                ]
-                pairs.setdefault(term, []).extend(pair for both in pairwise(steps) for pair in product(*both))
-        return cls(tuple(sorted(merges.items())), orders_of(pairs), signs)
-
-    def region(self, equations: Equations) -> tuple[Region, LogValue]:
-        """With the log of its chance before the data."""
-        columns = equations.design.columns
-        ordered = [columns[term].raw[levels] for term, (levels, _) in self.orders.items()]
-        functions = equations.effects(np.concatenate([*ordered, *(columns[term].raw for term in self.signs)]))
-        parts = [order.cones for _, order in self.orders.values()]
-        log_prior = LogValue(math.fsum(order.log_prior_chance() for _, order in self.orders.values()), 0.0)
-        if self.signs:
-            parts.append([np.diag(list(self.signs.values()))])
-            slopes = functions[:, -len(self.signs) :] * list(self.signs.values())
-            log_prior = log_prior.plus(log_centred_orthant(slopes.T @ slopes))
-        return Region(functions, joint_cones(parts)), log_prior
-
-
-def orders_of(pairs: Mapping[Term, Sequence[tuple[int, int]]]) -> dict[Term, tuple[list[int], Order]]:
+def _orders_of(pairs: Mapping[Term, Sequence[tuple[int, int]]]) -> dict[Term, tuple[list[int], Order]]:
     levels = {term: sorted({level for pair in each for level in pair}) for term, each in pairs.items()}
     if sum(map(len, levels.values())) > MAX_ORDERED:
         _refuse((), f"A hypothesis can order at most {MAX_ORDERED} levels in all. Order fewer.")

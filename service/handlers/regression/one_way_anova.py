@@ -1,16 +1,15 @@
 from schemas.data.regression.one_way_anova import OneWayAnovaData
 from service.engines.gaussian.one_g import EffectsFit
-from service.handlers.regression.linear import ANOVA_SCALES, OneBlockModel
-from service.numerics.arrays import floats
+from service.handlers.regression.one_block import OneBlockModel
+from service.numerics.arrays import Floats, floats
 from service.numerics.log_value import LogValue
 
 
 class OneWayAnovaModel(OneBlockModel):
     data_type = OneWayAnovaData
     data: OneWayAnovaData
-    named_scales = ANOVA_SCALES
 
-    def log_bayes_factor(self) -> LogValue:
+    def log_bayes_factor(self, scale: Floats) -> LogValue:
         df1, df2 = map(floats, self.data.degrees_of_freedom)
         group_size = (df1 + df2 + 1) / (df1 + 1)
-        return EffectsFit(df1, df1 + df2, self.data.f * df1 / df2, group_size * self.scale**2).log_bayes_factor()
+        return EffectsFit(df1, df1 + df2, self.data.f * df1 / df2, group_size * scale**2).log_bayes_factor()

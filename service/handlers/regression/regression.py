@@ -2,7 +2,8 @@ import numpy as np
 
 from schemas.data.regression.regression import RegressionData
 from service.engines.gaussian.one_g import EffectsFit
-from service.handlers.regression.linear import REGRESSION_SCALES, OneBlockModel
+from service.handlers.regression.one_block import OneBlockModel
+from service.handlers.regression.scales import REGRESSION_SCALES
 from service.numerics.arrays import Floats, floats
 from service.numerics.log_value import LogValue, rounded
 
@@ -12,9 +13,9 @@ class RegressionModel(OneBlockModel):
     data: RegressionData
     named_scales = REGRESSION_SCALES
 
-    def log_bayes_factor(self) -> LogValue:
+    def log_bayes_factor(self, scale: Floats) -> LogValue:
         data, nested = self.data, self.data.nested
-        n, stretch = floats(data.n), data.n * self.scale**2
+        n, stretch = floats(data.n), data.n * scale**2
 
         def log_factor(predictors: Floats, r_squared: Floats) -> LogValue:
             odds = r_squared / (1 - r_squared)

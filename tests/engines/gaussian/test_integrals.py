@@ -10,10 +10,9 @@ from scipy import special
 from service.engines.frame import Factor, Frame, Term
 from service.engines.gaussian import average, balanced
 from service.engines.gaussian.balanced import Line, Stratum
-from service.engines.gaussian.equations import Scales
-from service.engines.gaussian.integrand import Integrand
-from service.engines.gaussian.models import Models
+from service.engines.gaussian.engine import GaussianEngine
 from service.engines.gaussian.one_g import EffectsFit
+from service.engines.linear import Scales
 
 pytestmark = pytest.mark.usefixtures("log_scale")
 
@@ -77,7 +76,7 @@ def unbalanced(rng, fixed, random, effect=0.6, rows=150):
     codes = {name: rng.permutation(rows) % levels for name, levels in {"a": 2, "b": 3, "id": 25, "item": 20}.items()}
     frame = Frame(rows, {name: Factor(own, [*map(str, range(own.max() + 1))]) for name, own in codes.items()})
     y = effect * codes["a"] + rng.normal(size=25)[codes["id"]] / 2 + rng.normal(size=rows)
-    return Models(frame, fixed, random, y).fit(2 ** len(fixed) - 1)
+    return GaussianEngine(frame, fixed, random, y, 1.2e-3, 5e-3).fit(2 ** len(fixed) - 1)
 
 
 A, B, SUBJECTS, ITEMS = Term(("a",)), Term(("b",)), Term((), ("id",)), Term((), ("item",))
@@ -86,7 +85,7 @@ A, B, SUBJECTS, ITEMS = Term(("a",)), Term(("b",)), Term((), ("id",)), Term((), 
 @pytest.mark.parametrize(("fixed", "random"), [([A, B, Term(("a", "b"))], []), ([A, B], [SUBJECTS, ITEMS])])
 def test_a_sweep_and_single_points_equal_the_covariance_of_the_outcome(rng, fixed, random):
     fit = unbalanced(rng, fixed, random)
-    design, y = fit.equations.design, fit._outcome.values
+    design, y = fit.equations.design, fit.outcome.values
     variances = [10 ** rng.uniform(-3, 3, 2 + axis % 2) for axis in range(len(fit.equations.sizes))]
     points = np.stack(np.meshgrid(*variances, indexing="ij"), axis=-1).reshape(-1, len(variances))
     kernels = []
@@ -103,12 +102,9 @@ def test_a_sweep_and_single_points_equal_the_covariance_of_the_outcome(rng, fixe
 @pytest.mark.parametrize(
     ("fixed", "scales"), [([A], Scales(SCALES)), ([A, B], Scales(SCALES)), ([A], Scales(0.5, random=2 * SCALES[8:]))]
 )
-def test_a_sampled_curve_is_within_its_errors_of_the_whole_lattice(rng, monkeypatch, fixed, scales, effect):
+def test_a_sampled_curve_is_within_its_errors_of_the_whole_lattice(rng, fixed, scales, effect):
     fit = unbalanced(rng, fixed, [SUBJECTS] if len(fixed) > 1 else [SUBJECTS, ITEMS], effect)
-    monkeypatch.setattr(average, "_SMALL_LATTICE", 0)
-    for cost in ("cost_of_a_sweep", "cost_of_every_point"):
-        monkeypatch.setattr(Integrand, cost, lambda _: np.inf)
-    value, error = average.log_bayes_factor(fit, scales, 1.2e-3)
+    value, error = average.log_bayes_factor(fit, scales, 1.2e-3, method="sobol")
     assert np.all(error <= 1.2e-3)
 
     u = np.arange(-15, 16, 0.125)

@@ -1,0 +1,115 @@
+"""What the analyses of linear models ask of an engine, whatever its likelihood and its numerical method."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from service.engines.frame import Factor, Frame, Term
+from service.engines.orders import Order, Region, joint_cones
+from service.numerics.arrays import Floats, Indices
+from service.numerics.log_value import LogValue
+from service.numerics.orthant import log_centred_orthant
+
+Merges: TypeAlias = tuple[tuple[str, tuple[int, ...]], ...]
+"""For some factors, the index of each level after some are merged."""
+
+
+class DesignError(Exception):
+    """The engine has no answer for this design. The message gives the user the cause and a cure."""
+
+
+class CollinearError(Exception):
+    def __init__(self, terms: Sequence[Term]) -> None:
+        self.terms = terms
+
+
+class UnresolvedError(Exception):
+    """An integral did not reach the allowed error."""
+
+
+class Scales(NamedTuple):
+    """The prior scale of each kind of term. One of them may be an increasing array, for a robustness curve."""
+
+    fixed: Floats
+    covariate: Floats = 1.0
+    random: Floats = 1.0
+
+    @property
+    def size(self) -> int:
+        return max(map(np.size, self))
+
+    def take(self, some: Indices) -> "Scales":
+        return Scales._make(each[some] if np.size(each) > 1 else each for each in self)
+
+
+class Constraints(NamedTuple):
+    """Equality constraints, which merge levels, and inequality constraints, which truncate the prior."""
+
+    merges: Merges
+    orders: Mapping[Term, tuple[list[int], Order]] = {}
+    """For each factor, the levels that are ordered (indexed after merging) and their partial order."""
+    signs: Mapping[Term, int] = {}
+
+    def merged(self, frame: Frame) -> Frame:
+        factors = dict(frame.factors)
+        for name, positions in self.merges:
+            codes, levels = factors[name]
+            names = [levels[positions.index(new)] for new in range(max(positions) + 1)]
+            factors[name] = Factor(np.array(positions)[codes], names)
+        return replace(frame, factors=factors)
+
+    def region(self, effects: Callable[[Term], Floats]) -> tuple[Region, LogValue]:
+        """The region where the inequalities hold, and the log of its prior probability.
+
+        `effects` maps a term to a matrix of shape (coefficients, cells), for coefficients that are iid in the prior.
+        """
+        ordered = [effects(term)[:, levels] for term, (levels, _) in self.orders.items()]
+        functions = np.hstack([*ordered, *map(effects, self.signs)])
+        parts = [order.cones for _, order in self.orders.values()]
+        log_prior = LogValue(math.fsum(order.log_prior_chance() for _, order in self.orders.values()), 0.0)
+        if self.signs:
+            parts.append([np.diag(list(self.signs.values()))])
+            slopes = functions[:, -len(self.signs) :] * list(self.signs.values())
+            log_prior = log_prior.plus(log_centred_orthant(slopes.T @ slopes))
+        return Region(functions, joint_cones(parts)), log_prior
+
+
+class Submodel(NamedTuple):
+    """Some of the fixed terms, with all of the random terms."""
+
+    mask: int
+    """Bit i is set if the model has fixed term i."""
+    constraints: Constraints | None = None
+
+
+class Estimates(NamedTuple):
+    """Posterior summaries, of shape (contrasts,)."""
+
+    mean: Floats
+    sd: Floats
+    quantiles: Floats
+    """Shape (probabilities, contrasts)."""
+    probability_positive: Floats
+
+
+class Posterior(Protocol):
+    def estimates(self, term: Term, weights: Floats, probabilities: Sequence[float]) -> Estimates:
+        """Of linear combinations of a term's effects, in the data's units. `weights` has shape (contrasts, cells)."""
+
+
+class Engine(Protocol):
+    def log_marginals(self, models: Sequence[Submodel], null: Submodel, scales: Scales) -> LogValue:
+        """Relative to that of `null`. Shape (models, values of the scale)."""
+
+
+class EffectsEngine(Engine, Protocol):
+    """An engine that has observations, and so can estimate effects."""
+
+    def posterior(self, mask: int, scales: Scales) -> Posterior: ...
+
+
+def masks_of(models: Sequence[Submodel]) -> Indices:
+    return np.array([each.mask for each in models])
