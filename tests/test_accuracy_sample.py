@@ -21,6 +21,8 @@ from tests.reference.verdict import judge
 
 SHAPES = (0.01, 1e9)
 TOO_SLOW = {("given", 1)}  # 148 A/B studies, which are near the limit on work
+# These are too ill-conditioned for doubles. They are listed so that no other refusal can pass as an answer.
+REFUSED = {("estimate", 13), ("two_proportions", 2), ("pooled", 3)}
 SAMPLE = [(name, index) for name in REGISTRY for index in range(SIZES[name].sample) if (name, index) not in TOO_SLOW]
 
 needs_long_double = pytest.mark.skipif(not extended.AVAILABLE, reason="long double is no longer than double here")
@@ -48,6 +50,7 @@ def test_service_matches_the_reference(data_type, index):
     if verdict.unconverged and not extended.AVAILABLE:
         pytest.skip("this reference needs a long double")
     assert verdict.faults == [], json.dumps(request)
+    assert not verdict.refused or (data_type, index) in REFUSED, json.dumps(request)
 
 
 @pytest.mark.parametrize("index", range(10))

@@ -1,4 +1,4 @@
-"""Requests that a researcher could send for another question than the one they would be read as."""
+"""Requests that are easily mistaken for a different question are refused, or read as they were meant."""
 
 import math
 

@@ -41,7 +41,7 @@ def estimate(rng):
 
 
 def prior_on_the_line(rng):
-    """A prior, with SciPy's copy of it."""
+    """A prior, and the same distribution in SciPy."""
     location, scale, df = rng.normal(), spread(rng, 0.05, 5), spread(rng, 0.3, 50)
     return [
         ({"type": "normal", "mean": location, "sd": scale}, stats.norm(location, scale)),

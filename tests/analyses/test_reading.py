@@ -76,7 +76,7 @@ def test_with_many_models_paths_follow_the_most_probable(ask):
     expected = log_bayes_factor({"data": matrix(80), "test": {"scale": 0.2}}, **best)
     assert answer["robustness"]["log_bayes_factors"] == close([expected])
 
-    # At the first look H0 leads, so it is the last look that picks the model.
+    # At the first look H0 leads, so the reported model must be chosen at the last look.
     looks = [matrix(5), matrix(80)]
     answer = ask({"looks": looks}, "sequential")
     assert answer["comparison"] == best
@@ -264,7 +264,7 @@ def test_only_counts_can_be_added_up(faults):
 
 def test_the_first_look_may_have_an_empty_arm(ask):
     found = ask({"looks": [arms(0, 0, 1, 1), arms(1, 1, 1, 1), arms(3, 4, 2, 4)]}, "sequential")["sequential"]
-    # One trial is an even chance under any prior that is symmetric about even odds.
+    # One trial has probability 1/2 under any prior that is symmetric about even odds.
     assert found["log_bayes_factors"][::2] == close([0, -0.08155196484378176])
 
 
@@ -276,7 +276,7 @@ def test_looks_learn_from_earlier_data(ask):
 
 
 def test_every_entry_into_a_compelling_region_is_a_crossing(ask):
-    # Each success multiplies the factor by 3, and each failure divides it by 3. So it is 3 to the lead.
+    # Each success multiplies the Bayes factor by 3 and each failure divides it, so it is 3^(successes − failures).
     leads = [0, 3, 4, 1, 3, -3, -4, 0]
     looks = [coin((20 * look + lead % 2 + lead) // 2, 20 * look + lead % 2) for look, lead in enumerate(leads, start=1)]
     test = {"null_value": 0.25, "prior": {"type": "point", "value": 0.75}}
@@ -412,7 +412,7 @@ def test_raw_units_hold_in_every_analysis(ask):
     first = {"type": "t_test", "mean1": 130, "sd1": 9, "n1": 15, "mean2": 126, "sd2": 10, "n2": 15}
     last = {"type": "t_test", "mean1": 133, "sd1": 15, "n1": 40, "mean2": 124, "sd2": 15, "n2": 40}
     test = {"null_value": 1, "null_interval": [-2, 4], "units": "raw"}
-    # Each look has an sd of its own, so the same raw margin is another share of it.
+    # Each look has its own sd, so one raw margin is a different standardised margin at each look.
     expected = [log_bayes_factor({"data": look, "test": test}) for look in (first, last)]
     found = ask({"looks": [first, last], "test": test}, "sequential")["sequential"]
     assert found["log_bayes_factors"] == close(expected)
@@ -448,15 +448,20 @@ def test_a_curve_is_finite_where_two_halves_of_a_prior_meet(ask):
     assert curve["posterior"] == approx(curve["prior"] * likelihood / marginal, abs=1e-6)
 
 
-def test_the_chance_of_misleading_evidence_is_bounded_or_refused(client):
+def correlation_design(null_value, n):
     hypotheses = [
-        {"name": "H0", "prior": {"type": "point", "value": 0.999999999999999}},
+        {"name": "H0", "prior": {"type": "point", "value": null_value}},
         {"name": "H1", "prior": {"type": "student_t", "location": 1, "scale": 1e-06, "df": 0.5}},
     ]
-    request = {"study": {"type": "correlation", "n": 10**9}, "threshold": 30, "hypotheses": hypotheses}
-    response = client.post("/v1/design", json=request)
-    assert response.status_code in (200, 422)
-    if response.status_code == 200:
-        # Markov's inequality: under either hypothesis, the factor for the other has a mean of 1.
-        under_null, under_effect = response.json["design"]["outcomes"]
-        assert max(under_null["for_numerator"], under_effect["for_denominator"]) <= 1 / 30
+    return {"study": {"type": "correlation", "n": n}, "threshold": 30, "hypotheses": hypotheses}
+
+
+def test_a_design_whose_outcomes_doubles_cannot_resolve_is_refused(faults):
+    assert "tell them apart" in faults(correlation_design(0.999999999999999, 10**9), "design")["/study"]
+
+
+def test_the_chance_of_misleading_evidence_is_bounded(ask):
+    under_null, under_effect = ask(correlation_design(0.9, 10), "design")["design"]["outcomes"]
+    # Markov's inequality: under either hypothesis, the Bayes factor for the other has a mean of 1.
+    assert 0 < under_null["for_numerator"] <= 1 / 30
+    assert 0 < under_effect["for_denominator"] <= 1 / 30

@@ -1,4 +1,4 @@
-"""Changes of variable that carry a parameter's range onto the whole real line."""
+"""Changes of variable that map a parameter's range onto the real line."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from flint import arb
 
 
 class Point(NamedTuple):
-    """A parameter value, with the logs that would be lost near an end: of |x|, and of 1 - |x|."""
+    """A parameter value, with log|x| and log(1 - |x|) kept separately to stay accurate near the ends of its range."""
 
     x: arb
     log_size: arb | None = None

@@ -15,7 +15,7 @@ META_ANALYSIS = [
 
 
 def expected_names(request: dict) -> list[tuple[str, str]] | None:
-    """Each numerator and denominator, where they are other than each hypothesis over the first."""
+    """The expected (numerator, denominator) pairs, unless they are just each hypothesis over the first."""
     if "compare" in request:
         return [(_name(each["numerator"]), _name(each["denominator"])) for each in request["compare"]]
     return META_ANALYSIS if _is_default_meta_analysis(request) else None
@@ -31,7 +31,7 @@ def side(name: str, request: dict, truth: dict[str, Reference]) -> Reference:
     if not terms:
         return Reference(None)
     log = log_sum(term for term, _ in terms)
-    # A member that adds nothing to the average excuses no error in it.
+    # A member with negligible weight in the average does not loosen its tolerance.
     counted = [each for term, each in terms if term - log > -50 - each.tolerance]
     return Reference(
         log,

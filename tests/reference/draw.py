@@ -1,4 +1,4 @@
-"""Seeded random numbers that are either everyday values or spread out to a limit."""
+"""Seeded random numbers, which are either typical values or extreme ones up to a field's limit."""
 
 import math
 from random import Random
@@ -8,7 +8,7 @@ ORDINARY_SHARE = 1 / 3
 
 
 class Draw(Random):
-    """The source of one request. An ordinary one keeps to everyday values throughout."""
+    """The random generator for one request. An ordinary request draws only typical values."""
 
     def __init__(self, seed: str) -> None:
         super().__init__(seed)
@@ -27,7 +27,7 @@ class Draw(Random):
         return clamp(math.exp(self.uniform(math.log(low), math.log(high))), (low, high))
 
     def size(self, usual: tuple[float, float], limits: tuple[float, float]) -> float:
-        """A positive number: a usual one, or else one within the limits or exactly at them."""
+        """A positive number: a typical value, any value within the limits, or one of the limits."""
         if not self.extreme(0.7):
             return clamp(self.log_uniform(*usual), limits)
         return self.choice(limits) if self.chance(0.35) else self.log_uniform(*limits)
@@ -36,14 +36,14 @@ class Draw(Random):
         return round(self.size(usual, (least, LARGEST_COUNT)))
 
     def with_gaps(self, values: list[float]) -> list[float | None]:
-        """A sample, at times with a few nulls among its values."""
+        """A sample, sometimes with a few nulls."""
         values = list(values)
         for _ in range(self.choice((0, 0, 1, 3))):
             values.insert(self.randint(0, len(values)), None)
         return values
 
     def pairs_with_gaps(self, x: list[float], y: list[float]) -> dict[str, list[float | None]]:
-        """`x` and `y`, at times with a few more pairs that lack one value or both."""
+        """`x` and `y`, sometimes with a few extra pairs in which one or both values are null."""
         pairs = list(zip(x, y, strict=True))
         for _ in range(self.choice((0, 0, 1, 3))):
             broken = self.choice(((self.choice(x), None), (None, self.choice(y)), (None, None)))

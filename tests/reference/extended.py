@@ -33,7 +33,7 @@ def to_arb(value: Long) -> arb:
 
 
 def log_area(f: Callable[[np.ndarray], np.ndarray], knots: np.ndarray, tolerance: float = NOISE) -> arb:
-    """log of the integral of exp(f) over the knots' span. They must be dense around every mode."""
+    """The log of the integral of exp(f) between the outer knots. The knots must be dense around every mode."""
     knots = np.unique(knots)
     heights = f(knots)
     top = heights.max()
@@ -59,7 +59,7 @@ def log_area(f: Callable[[np.ndarray], np.ndarray], knots: np.ndarray, tolerance
 
 
 def rungs(width: Long, reach: Long) -> np.ndarray:
-    """Offsets on both sides of 0: `width`, and its doubles until past `reach`."""
+    """Offsets on both sides of 0, starting at `width` and doubling until they pass `reach`."""
     doublings = max(0, int(np.log2(reach) - np.log2(width))) + 2
     steps = np.ldexp(Long(width), np.arange(doublings))
     return np.concatenate([-steps, [0], steps])

@@ -28,7 +28,7 @@ RAW = Limits(1e100, (1e-100, 1e100), (1e-100, 1e100))
 
 
 class Setting(NamedTuple):
-    """Where the data put the parameter (`peak`, `width`), and the size of an everyday prior."""
+    """The likelihood's location and spread (`peak`, `width`), and the scale of a typical prior."""
 
     chart: Chart
     limits: Limits
@@ -85,7 +85,7 @@ def _test(draw: Draw, setting: Setting) -> dict:
 
 
 def _with_own_cut(draw: Draw, setting: Setting, test: dict, null: float) -> dict:
-    """The test, with a cut in its prior too, if one is found that leaves each hypothesis something."""
+    """The test with its prior truncated too, if bounds are found that leave each hypothesis some mass."""
     chart = setting.chart
     room = min(null - chart.lower, chart.upper - null, setting.unit)
     for _ in range(10):
@@ -102,7 +102,7 @@ def _with_own_cut(draw: Draw, setting: Setting, test: dict, null: float) -> dict
 
 
 def _is_lopsided(prior: dict, chart: Chart) -> bool:
-    """Whether its two pieces would need weights past their limit, in which case a side must be named."""
+    """Whether the weights of its two pieces would exceed their limit, so that the test must be one-sided."""
     pieces = kept_pieces(prior, chart)
     if len(pieces) < 2 or prior["type"] == "uniform":
         return False
@@ -229,7 +229,7 @@ def _shifted(draw: Draw, setting: Setting, family: str, centre: float | None = N
     if centre is None:
         centre = 0 if draw.chance(0.25) else _inner_value(draw, setting)
         if setting.chart is not REAL and draw.extreme(0.15):
-            # The parameter's own range then cuts the prior deep in a tail.
+            # The parameter's range then truncates the prior far out in a tail.
             distance = _distance(family, draw.log_uniform(1, 9_900), df)
             centre = _allowed(-scale * distance, setting)
     names = ("mean", "sd") if family == "normal" else ("location", "scale")

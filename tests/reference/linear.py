@@ -1,4 +1,4 @@
-"""What the references of the linear types share: Rouder et al.'s (2012) priors, and models by name."""
+"""Shared by the references of the linear types: Rouder et al.'s (2012) priors, and models by name."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
@@ -31,7 +31,7 @@ def draw_f(draw: Draw, df: int) -> float:
 
 
 def draw_models(draw: Draw, terms: Sequence[str], sizes: Iterable[int]) -> list[dict]:
-    """The null model, and one of each size. Most take the lowest terms, as a user's would."""
+    """The null model, and one model of each size. Most use the lowest-order terms, as users do."""
     models = [[]]
     for size in sorted({min(size, len(terms)) for size in sizes}):
         models.append(list(terms[:size]) if draw.chance(0.5) else draw.sample(terms, size))

@@ -28,14 +28,14 @@ LARGEST_ERROR = 0.02
 
 
 def find_modes(f: Integrand, lows: np.ndarray) -> np.ndarray:
-    """The local maxima that count, highest first, climbing from every g at the prior's mode or far above."""
+    """The non-negligible local maxima, highest first. Each g starts at the prior's mode or far above it."""
     size = len(lows)
     flags = np.vstack([np.zeros(size), np.ones(size), np.eye(size), 1 - np.eye(size)])
     points = np.where(flags, 45.0, lows)
     for sweep in range(40):
         before = _at(f, points)
         for axis in range(size):
-            # Small steps at first, so that each start keeps to its own mode.
+            # Small first steps keep each start within the basin of its own mode.
             span = 8.0
             while span > 1e-6:
                 grid = points[:, [axis]] + np.linspace(-span, span, 17)
@@ -49,7 +49,7 @@ def find_modes(f: Integrand, lows: np.ndarray) -> np.ndarray:
 
 
 def log_cubature(f: Integrand, modes: np.ndarray, goal: float | None) -> tuple[Long, float]:
-    """The log integral and its error, by the product rule if given a goal. f must be near 0 at its summit."""
+    """The log integral and its error, by a product rule if given an error goal. The maximum of f must be near 0."""
     size = modes.shape[1]
     edges = [_edges(f, modes, axis) for axis in range(size)]
     bins = [np.interp(np.arange(8 * len(each) - 7) / 8, np.arange(len(each)), each) for each in edges]
@@ -71,12 +71,12 @@ def _at(f: Integrand, points: np.ndarray) -> np.ndarray:
 
 
 def _slices(f: Integrand, points: np.ndarray, axis: int, grid: np.ndarray) -> np.ndarray:
-    """f along one axis, in a row for each point."""
+    """Slices of f along one axis. Shape (points, nodes)."""
     return f([(grid if each == axis else points[:, [each]]).astype(Long) for each in range(points.shape[1])])
 
 
 def _edges(f: Integrand, modes: np.ndarray, axis: int) -> np.ndarray:
-    """Panels that double in width away from each mode, as far as any slice has height."""
+    """Panel edges that double in spacing away from each mode, until every slice is negligible."""
     steps = 2.0 ** np.arange(-17, 1)
     found: list[float] = []
     for mode in modes:
@@ -91,14 +91,14 @@ def _edges(f: Integrand, modes: np.ndarray, axis: int) -> np.ndarray:
 
 
 def _bin_masses(f: Integrand, chains: np.ndarray, axis: int, bins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each chain's conditional distribution over the bins, and the log of what normalised it."""
+    """Each chain's conditional distribution over the bins, and its log normalising constant."""
     logs = _slices(f, chains, axis, (bins[None, 1:] + bins[:-1]) / 2).astype(float) + np.log(np.diff(bins))
     totals = np.logaddexp.reduce(logs, axis=1, keepdims=True)
     return np.exp(logs - totals), totals
 
 
 def _gibbs(f: Integrand, modes: np.ndarray, bins: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
-    """Points spread as the mass is, and each axis's share of the mass by bin."""
+    """Gibbs samples from exp(f), and each axis's marginal distribution over the bins."""
     random = np.random.default_rng(0)
     chains = modes[np.arange(CHAINS) % len(modes)]
     shares = [np.zeros(len(each) - 1) for each in bins]

@@ -62,7 +62,7 @@ def _columns(table: dict, term: str, group: str | None = None) -> list[Column]:
 
 
 def _triangle(columns: list[Column]) -> list[Column]:
-    """R with R′R = X′X, and no line for a column that depends on those before it."""
+    """The Cholesky factor R, with R′R = X′X. Rows for linearly dependent columns are dropped."""
     x = arb_mat(columns)
     rest, lines = (x * x.transpose()).mid(), []
     for at, length in enumerate([rest[at, at] for at in range(len(columns))]):
@@ -85,7 +85,7 @@ def blocks_of(table: dict, fixed: Sequence[str], random: Sequence[tuple[str, str
 
 
 def log_bayes_factor(blocks: Sequence[Block], outcome: Sequence[float]) -> tuple[arb, float]:
-    """Against the intercept alone, with its error."""
+    """The log Bayes factor against the intercept-only model, and its error."""
     if not blocks:
         return arb(0), 0.0
     *lines, last = _triangle([*(column for block in blocks for column in block.columns), centred(outcome)])
@@ -115,7 +115,7 @@ def _axis(x: np.ndarray, square: float, knee: float) -> tuple[np.ndarray, np.nda
 
 
 def _on_a_grid(blocks: Sequence[Block], x: np.ndarray, z: np.ndarray, df: int) -> float:
-    """Roots of V come from QR, which does not square the g's. One SVD then serves every node of the longest axis."""
+    """Factors V by QR, which avoids squaring the g's. One SVD then serves every node of the longest axis."""
     parts = np.split(x, np.cumsum([len(block.columns) for block in blocks])[:-1], axis=1)
     signal = 1 + df * np.sum(np.linalg.lstsq(x, z, rcond=1e-12)[0] ** 2)
     # Where blocks overlap, the likelihood is flat in one g until that has passed the others.

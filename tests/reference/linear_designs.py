@@ -19,10 +19,10 @@ class Design(Protocol):
     goals: ClassVar[dict[int, float]]
 
     def log_factor(self, gs: Sequence[arb]) -> arb:
-        """Against the intercept alone."""
+        """The log Bayes factor against the intercept-only model, given the g's."""
 
     def change_from(self, centre: Sequence[arb]) -> Integrand:
-        """log_factor less its value at these g's, as a function of the steps in log g."""
+        """The change in `log_factor` from its value at these g's, as a function of the steps in log g."""
 
 
 def log_mean(design: Design, squares: Sequence[arb]) -> tuple[arb, float]:
@@ -41,7 +41,7 @@ def log_mean(design: Design, squares: Sequence[arb]) -> tuple[arb, float]:
         change, rates = design.change_from(gs), [to_long(square / g) for square, g in zip(squares, gs, strict=True)]
         return lambda steps: change(steps) - sum((d + r * np.expm1(-d)) / 2 for d, r in zip(steps, rates, strict=True))
 
-    # Arb carries the large value at the summit, and long doubles only the fall from it.
+    # The large value at the mode is computed in Arb, and only the differences from it in long double.
     modes = find_modes(around([0.0] * len(squares)), np.log([float(square) for square in squares]))
     summit = modes[0]
     f = around(summit)
@@ -141,7 +141,7 @@ class Unequal:
         return -(determinant.log() + self.df * (-explained / self.total).log1p()) / 2
 
     def change_from(self, centre: Sequence[arb]) -> Integrand:
-        # By Woodbury's identity, what is left unexplained is a sum of squares, in which nothing cancels.
+        # By Woodbury's identity the residual is a sum of squares, which avoids cancellation.
         inverse = self.xx.inv()
         effects = inverse * self.xy
         left = self.total - (self.xy.transpose() * effects)[0, 0]
@@ -174,7 +174,7 @@ def _helmert(order: int, level: int) -> arb:
 
 
 def _log(ratio: np.ndarray, gain: np.ndarray) -> np.ndarray:
-    """log of a ratio that is also known as 1 + gain, from whichever holds more digits."""
+    """The log of a ratio that also equals 1 + gain, computed from whichever form is more accurate."""
     small = ratio < 0.5
     logs = np.log1p(gain, where=~small, out=np.empty_like(ratio))
     return np.log(ratio, where=small, out=logs)

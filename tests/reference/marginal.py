@@ -62,7 +62,7 @@ def log_mass(family: Family, chart: Chart, pieces: list[tuple[float, float]]) ->
     if pieces == [family.support]:
         return arb(0)
     if family.mass:
-        # Even Arb's exponents give out in the farthest tails.
+        # In the farthest tails, even Arb's exponents overflow.
         with suppress(ConvergenceError):
             return tight(sum(family.mass(*piece) for piece in pieces).log())
     return _integrate(family.log_density, chart, pieces, family)
@@ -80,7 +80,7 @@ def expand(test: dict, default_prior: Callable[[float, float | str], dict]) -> d
 
 
 def _within(prior: dict, pieces: list[tuple[float, float]]) -> dict:
-    """The prior, with the `pieces` of the line that both its own cuts and these leave."""
+    """The prior, with the `pieces` of the real line that remain after its own truncation and this one."""
     shared = [[max(a, c), min(b, d)] for a, b in kept_pieces(prior, REAL) for c, d in pieces]
     return prior | {"pieces": [[a, b] for a, b in shared if a < b]}
 

@@ -59,7 +59,7 @@ def _log_normal(offset: arb, sd: arb) -> arb:
 
 
 def _log_normal_mass(mean: arb, sd: arb, low: float, high: float) -> arb:
-    """Through the scaled tail, whose log stays in range however far out the piece lies."""
+    """Uses the scaled normal tail, whose log does not overflow however far out the interval lies."""
     a, b = (arb(end) if math.isinf(end) else (end - mean) / sd / arb(2).sqrt() for end in (low, high))
     if b.mid() < -1:
         a, b = -b, -a
@@ -76,7 +76,7 @@ def _log_normal_mass(mean: arb, sd: arb, low: float, high: float) -> arb:
 
 
 def _by_quadrature(prior: dict, family: priors.Family, estimate: arb, se: arb, low: float, high: float) -> arb:
-    """Each stretch is measured from the nearest place where a mode can be, so that no digits cancel."""
+    """Each interval is parametrised from the nearest possible mode, to avoid cancellation."""
     places = [estimate, family.centre]
     if prior["type"] == "logistic":
         pull = se * se / family.width

@@ -1,4 +1,4 @@
-"""Gauss-Legendre quadrature of exp(f) in Arb's ball arithmetic, at the precision in force."""
+"""Gauss-Legendre quadrature of exp(f) in Arb's ball arithmetic, at the current working precision."""
 
 import heapq
 from collections.abc import Callable, Iterable
@@ -17,7 +17,7 @@ MOST_PANELS = 20_000
 
 
 class ConvergenceError(ArithmeticError):
-    """The reference could not vouch for its own value."""
+    """The reference did not reach its own tolerance."""
 
 
 class Knot(NamedTuple):
@@ -26,7 +26,7 @@ class Knot(NamedTuple):
 
 
 def tight(ball: arb) -> arb:
-    """The ball itself, once rounding is known to have left it sharp."""
+    """Returns the ball, after checking that its radius is small enough."""
     if not (ball.is_finite() and ball.rad() < TOTAL_TOLERANCE):
         raise ConvergenceError(f"precision was lost: {ball.str(10)}")
     return ball
@@ -74,10 +74,10 @@ def log_integral(
 
 
 def _span(knot: Callable[[arb], Knot], lower: arb, upper: arb, hints: list[arb]) -> list[Knot]:
-    """Knots at the ends and hints, and along an endless tail until it no longer counts."""
+    """Knots at the ends and the hints, and along an infinite tail until it is negligible."""
     inside = [hint for hint in hints if lower < hint < upper]
     points = [point for point in [lower, *inside, upper] if point.is_finite()]
-    # Twins would pass for a summit or hide one.
+    # Duplicate knots could be mistaken for a local maximum, or hide one.
     points = points[:1] + [b for a, b in pairwise(points) if b - a > abs(b) * arb(2) ** (40 - ctx.prec)]
     knots = [knot(point) for point in points]
     for end, direction in ((lower, -1), (upper, 1)):
@@ -92,7 +92,7 @@ def _span(knot: Callable[[arb], Knot], lower: arb, upper: arb, hints: list[arb])
             weight = (knots[-1].height + step.log()).mid()
             top = max(top, weight)
             drop = knots[-2].height - knots[-1].height
-            # What is left beyond a slow fall is many steps long.
+            # A slowly decaying tail holds the mass of many more steps.
             if drop > 0 and weight - drop.min(1).log() < top - NEGLIGIBLE_LOG - 10:
                 break
             if len(knots) > MOST_PANELS:
@@ -102,7 +102,7 @@ def _span(knot: Callable[[arb], Knot], lower: arb, upper: arb, hints: list[arb])
 
 
 def _climb(knot: Callable[[arb], Knot], left: Knot, top: Knot, right: Knot) -> list[Knot]:
-    """Halve a bracket around a local maximum until it is level, so that no peak stays hidden."""
+    """Bisects a bracket around a local maximum until f is flat across it, so that no peak is missed."""
     found: list[Knot] = []
     for _ in range(ctx.prec):
         halves = [knot((side.at + top.at) / 2) if side is not top else top for side in (left, right)]
@@ -117,7 +117,7 @@ def _climb(knot: Callable[[arb], Knot], left: Knot, top: Knot, right: Knot) -> l
 
 
 def _sum_panels(f: LogFunction, knot: Callable[[arb], Knot], knots: list[Knot], tolerance: float) -> arb:
-    """Take the heaviest panel first, and halve it until two rules agree."""
+    """Adaptive quadrature: takes the panel with the most mass first, and bisects it until two rules agree."""
     queue: list[tuple[arb, int, Knot, Knot]] = []
     order = count()
 
@@ -141,7 +141,7 @@ def _sum_panels(f: LogFunction, knot: Callable[[arb], Knot], knots: list[Knot], 
             coarse, fine = (_gauss(f, a, b, size) for size in sizes)
             joined = fine if total is None else log_sum([total, fine])
             gap = abs((coarse - fine).mid())
-            # Both rules can miss mass that is pressed against an end.
+            # Both rules can miss mass that is concentrated at an endpoint.
             sees_the_ends = fine + negative_bound > -6
             if sees_the_ends and gap < 0.1 and gap * (fine - joined).exp() < tolerance:
                 total = joined

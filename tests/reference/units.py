@@ -46,7 +46,7 @@ def in_logs(request: dict) -> tuple[dict, bool]:
 def references(
     request: dict, converted: bool, likelihood_of: Callable[[dict], Likelihood], default_prior: Callable[..., dict]
 ) -> dict[str, Reference]:
-    """After a conversion, each reference's tolerance takes in how far the rounding of each number can move it."""
+    """Widens each reference's tolerance by the effect of rounding in the converted numbers."""
     found = exact = one_parameter_references(request, likelihood_of, default_prior)
     for test in _nudged(request["test"]) if converted else ():
         moved = one_parameter_references(request | {"test": test}, likelihood_of, default_prior)

@@ -1,4 +1,4 @@
-"""Hold one answer of the service to the accuracy that it promises."""
+"""Checks one answer of the service against the accuracy that it promises."""
 
 from dataclasses import dataclass, field
 
@@ -99,7 +99,7 @@ def _check(
     error = max(0.0, float(abs(true - given)) - tolerance)
     if allowed is not None and error > allowed:
         verdict.faults.append(f"{values}; error {error:.2e} is over the allowed {allowed:.2e}")
-    # Below the reference's own tolerance, an error cannot be laid at the service's door.
+    # An error below the reference's own tolerance cannot be attributed to the service.
     if error > TOTAL_TOLERANCE:
         ratio = error / claimed if claimed else float("inf")
         verdict.true_over_claimed = max(verdict.true_over_claimed, ratio)

@@ -25,7 +25,7 @@ from tests.reference.marginal import Likelihood
 from tests.reference.noncentral_t import HERMITE_FROM_DF, log_m_by_hermite, log_m_by_hypergeometric
 
 RELATIVE_NOISE = 1e-18  # ten roundings of a long double
-# Past this, the log is below -1e25 for any data within the limits, and only has to keep falling.
+# Beyond this, the log is below -1e25 for any valid data, and only needs to keep decreasing.
 FARTHEST_EFFECT = 1e30
 # The table's size is empirical: `test_the_tabulated_factor_matches_arb` holds it.
 PANELS, NODES = 48, 12
@@ -38,7 +38,7 @@ def likelihood(difference: arb, groups: list[Group]) -> Likelihood:
     (n1, variance1), (n2, variance2) = sorted(groups, key=lambda group: group[0])
     ratio, distance = to_long(variance1 / variance2), to_long(difference / variance2.sqrt())
     integrand = partial(_log_integrand, n1, n2, ratio, distance)
-    # Every turn of the integrand is where e^s meets a product of these, and its tails fall faster than e^-|s|.
+    # The integrand bends only where e^s equals a product of these, and its tails decay faster than e^-|s|.
     reach = 2 * abs(np.log(ratio)) + 2 * np.log(Long(n2)) + 2 * np.log1p(abs(distance)) + 50
     floor = extended.NOISE * (5 + (n1 + n2) ** 0.5 / 2)
 
@@ -94,7 +94,7 @@ def _log_area(f: Callable[..., np.ndarray], reach: Long, floor: float) -> arb:
     heights = rough(grid)
     rises = np.diff(heights) > 0
     tops = sorted(np.flatnonzero(rises[:-1] & ~rises[1:]) + 1, key=lambda index: -heights[index])
-    # Rounding makes many false summits on a level stretch of a huge log. There are never more than three true ones.
+    # Rounding makes many spurious maxima where a huge log is flat. There are at most three true ones.
     summits = [_summit(rough, grid[index]) for index in tops[:4]]
     top = max((height for _, height, _ in summits), default=heights.max())
     noise = floor + RELATIVE_NOISE * abs(top)
@@ -105,7 +105,7 @@ def _log_area(f: Callable[..., np.ndarray], reach: Long, floor: float) -> arb:
 
 
 def _summit(f: Callable[[np.ndarray], np.ndarray], at: Long) -> tuple[Long, Long, Long]:
-    """The place, height and width of the maximum within half a unit of `at`."""
+    """The location, height and width of the maximum within half a unit of `at`."""
     step, offsets = Long(0.5), np.arange(-16, 17)
     for _ in range(12):
         step /= 16

@@ -7,6 +7,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
+from schemas.data import DATA
+from schemas.wire.forms import InputForms
 from tests.reference.data_types import log_bayes_factor
 
 # For t = 2.1 and 40 subjects, under the default prior.
@@ -56,12 +58,17 @@ def factor(ask):
 
 @pytest.fixture
 def refusal(faults):
-    """All that a refusal says, its pointers included."""
+    """The full text of a 422 response, including its pointers."""
 
     def refusal(data, **test):
         return " ".join(f"{pointer} {detail}" for pointer, detail in faults({"data": data, "test": test}).items())
 
     return refusal
+
+
+@pytest.mark.parametrize("kind", DATA.variants)
+def test_a_type_with_forms_inherits_their_checks(kind):
+    assert bool(kind.forms) == issubclass(kind, InputForms)
 
 
 # The design and sizes of a t test

@@ -33,7 +33,7 @@ def study(draw: Draw) -> tuple[dict, Setting]:
     if not interval and draw.extreme(0.1):
         value = draw.sign() * draw.size((1, 1e9), RAW.scale)
     if interval:
-        # Two positive ends could be a ratio's, unless an estimate stands beside them.
+        # Without an estimate, an interval with two positive ends is ambiguous: it could be a ratio's.
         data |= interval | ({"estimate": value} if interval["ci_lower"] > 0 or draw.chance(0.4) else {})
     elif 0 < abs(value) < LARGEST_T * se and 1e-99 < se < 1e99 and draw.chance(0.2):
         data |= {"estimate": value, "t": value / se}

@@ -1,4 +1,4 @@
-"""Data that follow earlier data: the marginal likelihood of both, over that of the earlier."""
+"""Data with earlier data: the joint marginal likelihood, divided by that of the earlier data."""
 
 from flint import ctx
 
@@ -6,7 +6,7 @@ from tests.reference.data_types import pooled
 from tests.reference.draw import Draw
 from tests.reference.marginal import Reference
 
-# Earlier data whose log is this many times the answer leave doubles too few digits for the difference.
+# If the earlier data's log is this many times the answer, the subtraction loses too many digits.
 MOST_CANCELLATION = 1e5
 
 

@@ -1,4 +1,4 @@
-"""Kendall's τ, with every two subjects compared, and the statistic as it is defined."""
+"""Kendall's τ from its definition, by comparing every pair of subjects."""
 
 from itertools import combinations
 

@@ -23,7 +23,7 @@ def generate(draw: Draw) -> dict:
     shorthand = draw.chance(0.4)
     unit = 0.2 if shorthand and draw.chance(0.7) else draw.size((0.05, 20), RAW.scale)
     size = round(draw.size((2, 30), (1, MOST_STUDIES)))
-    # A reference costs as much as its distinct standard errors, so long lists share a few.
+    # The reference's cost grows with the number of distinct standard errors, so long lists reuse a few.
     errors = [clamp(unit * draw.size((0.4, 2.5), (1e-6, 1e6)), RAW.scale) for _ in range(min(size, 12))]
     if draw.extreme(0.5):
         errors = [clamp(unit * draw.log_uniform(0.4, 2.5), RAW.scale) for _ in errors]
@@ -89,7 +89,7 @@ def _groups(studies: list[dict]) -> Groups:
 
 
 def _reduced(groups: Groups, tau: arb) -> tuple[arb, arb, arb]:
-    """A log factor that is free of the mean, the weighted mean, and its standard error."""
+    """A log factor that does not depend on the mean effect, the weighted mean, and its standard error."""
     rows = [(1 / (variance + tau * tau), *rest) for variance, *rest in groups]
     precision = sum(weight * count for weight, count, _, _ in rows)
     mean = (sum(weight * count * centre for weight, count, centre, _ in rows) / precision).mid()

@@ -24,7 +24,7 @@ STUDY_TYPES = {
     "two_rates": two_rates,
 }
 MOST_STUDIES = 1000
-# A reference costs as much as its distinct studies, so long lists repeat a few.
+# The reference's cost grows with the number of distinct studies, so long lists repeat a few.
 MOST_DISTINCT = {"t_test": 3, "two_proportions": 2}
 
 
@@ -34,7 +34,7 @@ def generate(draw: Draw) -> dict:
 
 
 def hypotheses_for(draw: Draw, studies: list[dict], setting: Setting) -> dict:
-    """Studies share no raw scale, so where a test needs units they are sds."""
+    """Studies have no common raw scale, so a test that needs units gets standard deviations."""
     part = draw_hypotheses(draw, setting)
     if units.are_needed(part.get("test", {})) and any(map(t_test.has_raw_units, studies)):
         part["test"]["units"] = "sd"
@@ -42,14 +42,14 @@ def hypotheses_for(draw: Draw, studies: list[dict], setting: Setting) -> dict:
 
 
 def draw_kinds(draw: Draw) -> tuple[list[dict], Setting]:
-    """Two or more studies of one type, which may agree or clash, and the setting of the first."""
+    """Two or more studies of one type, which may agree or conflict, and the first study's `Setting`."""
     name = draw.choice(list(STUDY_TYPES))
     first, setting = STUDY_TYPES[name].study(draw)
     kinds = [first]
     for _ in range(draw.randint(1, MOST_DISTINCT.get(name, 6) - 1)):
         other = STUDY_TYPES[name].study(draw)[0]
         kinds.append(_moved_near(draw, other, setting) if draw.chance(0.7) else other)
-    # A partial correlation is another parameter than a plain one.
+    # A partial correlation is a different parameter from a plain one.
     return [{name: value for name, value in each.items() if name != "controls"} for each in kinds], setting
 
 

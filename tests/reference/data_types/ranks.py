@@ -1,4 +1,4 @@
-"""Small rank tests, by Simpson's rule on one fine grid. Ties are summed over which of their values comes last."""
+"""Small rank tests, by Simpson's rule on one fine grid. Ties are handled by summing over their orderings."""
 
 import math
 from functools import cache

@@ -1,4 +1,4 @@
-"""Results in a paper's spelling, and p values, held against the references of the types that they stand for."""
+"""Reported results and p values, checked against the references of the types that they are converted to."""
 
 import math
 import re

@@ -56,7 +56,7 @@ def _variances_may_differ(data: dict) -> bool:
 
 
 def _by_design(draw: Draw, data: dict) -> dict:
-    """The same data with `design`, `n` or `df`: beside the sizes, or in their place where nothing is lost."""
+    """The same data with `design`, `n` or `df`, given with the group sizes or, where equivalent, in their place."""
     sizes = [count for count, _, _ in groups_of(data)]
     if len(sizes) == 2:
         designs = ("two_groups", "between")
@@ -67,7 +67,7 @@ def _by_design(draw: Draw, data: dict) -> dict:
     stated = {"design": draw.choice(designs), "n": sum(sizes), "df": sum(sizes) - len(sizes)}
     if "x" in data or sum(sizes) > LARGEST_COUNT:
         return {name: value for name, value in data.items() if name != "paired"} | {"design": stated["design"]}
-    # With means, it would matter which group has the odd subject.
+    # With means, an odd total would leave it ambiguous which group is larger.
     if max(sizes) - min(sizes) <= (0 if "mean1" in data else 1) and draw.chance(0.8):
         rest = {name: value for name, value in data.items() if name not in ("n1", "n2")}
         if "sd2" in data:  # spreads that differ would call for the sizes
@@ -77,7 +77,7 @@ def _by_design(draw: Draw, data: dict) -> dict:
 
 
 def with_units(draw: Draw, request: dict) -> dict:
-    """The request, with units where its test needs them. At times `mu` and the null interval are restated as raw."""
+    """The request, with units where its test needs them. Sometimes `mu` and the null interval are made raw."""
     data, test = request["data"], request.get("test")
     if test is None or not has_raw_units(data):
         return request

@@ -50,7 +50,7 @@ def _raw_data(draw: Draw, means: tuple[float, float], sds: tuple[float, float], 
 
 
 def _is_within_limits(data: dict) -> bool:
-    """The limit on t binds both Welch's and the pooled one."""
+    """The limit on t applies to both Welch's statistic and the pooled one."""
     groups = t_test.groups_of(data)
     if not all(squares > 0 and abs(mean) < RAW.location for _, mean, squares in groups):
         return False
@@ -70,7 +70,7 @@ def reference(request: dict) -> dict[str, Reference]:
 
 
 def _own_log_at_zero(data: dict) -> float:
-    """Roughly its size: one group or the other must take up the whole difference as spread."""
+    """The rough size of the log likelihood at δ = 0, where one group's variance must absorb the whole difference."""
     difference = t_test.difference_of(data)
     return min(float(n / 2 * (1 + n * difference**2 / squares).log()) for n, _, squares in t_test.groups_of(data))
 

@@ -1,4 +1,4 @@
-"""A χ² that is central, or a central one stretched: the ratio of the two densities, averaged over g."""
+"""A χ² statistic: the ratio of a scaled central density to the unscaled one, averaged over g."""
 
 from flint import arb, ctx
 

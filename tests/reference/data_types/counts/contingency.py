@@ -79,7 +79,7 @@ def _log_orders(counts: Sequence[int]) -> arb:
 
 
 def _log_urn(counts: Sequence[int], shape: arb) -> arb:
-    """The chance of one sequence with these counts, under a symmetric Dirichlet prior."""
+    """The probability of one sequence with these counts, under a symmetric Dirichlet prior."""
     whole = len(counts) * shape
     rises = sum((shape + count).lgamma() for count in counts) - len(counts) * shape.lgamma()
     return rises + whole.lgamma() - (whole + sum(counts)).lgamma()

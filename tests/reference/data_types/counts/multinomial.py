@@ -1,4 +1,4 @@
-"""Counts in categories. With whole shapes, a ranking's chance is a finite sum, and an order is a sum of rankings."""
+"""Counts in categories. With integer shapes, a ranking's probability is a finite sum; an order sums rankings."""
 
 from collections.abc import Sequence
 from itertools import pairwise, permutations
@@ -65,7 +65,7 @@ def _log(data: dict, hypothesis: dict) -> arb:
 
 
 def rising_chance(shapes: Sequence[int]) -> arb:
-    """The chance that the last r variables rise from above x is e^(−r·x) times a polynomial."""
+    """The probability that the last r variables exceed x and increase is e^(−r·x) times a polynomial."""
     polynomial = [arb(1)]
     for rate, shape in enumerate(reversed(shapes), 1):
         integrand = [arb(0)] * (shape - 1) + polynomial

@@ -43,7 +43,7 @@ def reference(request: dict) -> dict[str, Reference]:
 
 
 def grid(data: dict, scale: float) -> np.ndarray:
-    """Each node's log mass."""
+    """The log mass at each grid node."""
     k, n = (np.array([arm[field] for arm in data["arms"]], dtype=float) for field in ("successes", "trials"))
     mean, sd = data.get("baseline_mean", 0), data.get("baseline_sd", 1 if "baseline_mean" in data else 10)
     # The log odds are the mean plus `loadings` times standard normals.

@@ -1,4 +1,4 @@
-"""A risk difference. For whole counts, the average over the mean rate is a finite sum of beta functions."""
+"""A risk difference. For integer counts, the average over the mean rate is a finite sum of beta functions."""
 
 import math
 from functools import cache

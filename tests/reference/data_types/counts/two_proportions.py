@@ -17,7 +17,7 @@ from tests.reference.marginal import Likelihood, Reference
 GROUPS = ("treatment", "control")
 # This far out the likelihood is either 1 or far too small to count, and the baseline's mean tells which.
 FARTHEST_EFFECT = 1e25
-# Log odds between which a group's log likelihood turns from one straight line to the other.
+# The range of log odds in which a group's log likelihood bends from one asymptote to the other.
 BENDS = np.array([-48, -32, -24, -16, -8, -3, 0, 3, 8, 16, 24, 32, 48], dtype=extended.Long)
 
 
@@ -88,7 +88,7 @@ def _peak(counts: list[tuple[int, int]]) -> tuple[float, float]:
 
 
 def _mode(counts: list[tuple[int, int]], half: arb, mean: float, sd: float) -> arb:
-    """Found in doubles, and then again as an offset from the nearest place where the slope changes."""
+    """Found in double precision, then refined as an offset from the nearest bend in the log likelihood."""
 
     def root_from(anchor: arb) -> arb:
         logits, from_mean = (float(anchor + half), float(anchor - half)), float(anchor - mean)
@@ -111,7 +111,7 @@ def _mode(counts: list[tuple[int, int]], half: arb, mean: float, sd: float) -> a
 
 
 def _log_area(counts: list[tuple[int, int]], logits: list[arb], pull: arb, sd: float, noise: float) -> arb:
-    """Each group is turned so that its rarer outcome is the one counted."""
+    """Successes and failures are swapped where needed, so that each group counts its rarer outcome."""
     sides = [-1 if logit > 0 else 1 for logit in logits]
     slope = to_long(sum(k if side > 0 else k - n for (k, n), side in zip(counts, sides, strict=True)) - pull)
     starts = [to_long(side * logit) for side, logit in zip(sides, logits, strict=True)]

@@ -1,4 +1,4 @@
-"""Two Poisson counts, over the Poisson chance of their total."""
+"""Two Poisson counts, conditional on their total."""
 
 import math
 

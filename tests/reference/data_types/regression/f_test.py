@@ -1,4 +1,4 @@
-"""An F that is central, or a central one stretched: the ratio of the two densities, averaged over g."""
+"""An F statistic: the ratio of a scaled central density to the unscaled one, averaged over g."""
 
 from flint import arb, ctx
 
@@ -20,7 +20,7 @@ def reference(request: dict) -> dict[str, Reference]:
         c = df2 / df1 + 1 if data["design"] == "within" else (df1 + df2 + 1) / (df1 + 1)
 
         def log_density(stretch: arb) -> arb:
-            """Less the terms that are free of the stretch."""
+            """Omits the terms that do not depend on the scale factor."""
             return -df1 / 2 * stretch.log() - (df1 + df2) / 2 * (df1 * f / (df2 * stretch)).log1p()
 
         null = log_density(arb(1))

@@ -38,7 +38,7 @@ def generate(draw: Draw) -> dict:
         origin = draw.sign() * draw.size((0.1, 10), (1e-3, 1e6))
         table[name] = [unit * (origin + value) for value in table[name]]
     is_used = "a" in fixed or "b" in fixed, covariates, random
-    # The grid grows with each g's range, so four g's keep to narrower scales.
+    # The grid grows with the range of each g, so models with four g's use narrower prior scales.
     limits = SCALES if len(terms) < 4 else (1e-2, 1e2)
     test = {
         field: draw.size((0.1, 2), limits)
@@ -57,7 +57,7 @@ def _draw_predictors(draw: Draw) -> dict[str, list]:
     rows = draw.randint(40, 150)
 
     def codes(levels: int, like: list[int] | None = None) -> list[int]:
-        """At times very unequal, or nearly a copy of another factor."""
+        """Level codes, which are sometimes very unbalanced or nearly confounded with another factor."""
         weights = [draw.size((1, 2), (1, 1000)) for _ in range(levels)]
         own = draw.choices(range(levels), weights, k=rows)
         return [each % levels for each in like] if like and draw.extreme(0.4) else own
@@ -66,7 +66,7 @@ def _draw_predictors(draw: Draw) -> dict[str, list]:
     found = {"id": codes(subjects), "item": codes(4)}
     found["a"] = codes(size, found["id"])
     found["b"] = codes(2, found["a"])
-    # A few rows make sure of every level, and of three in each level of a.
+    # These rows ensure that every level occurs, and that each level of `a` has three observations.
     for name, levels, run in (("id", subjects, 1), ("item", 4, 2), ("a", size, 3), ("b", 2, 1)):
         found[name][: levels * run] = [at // run for at in range(levels * run)]
     apart = draw.size((0.5, 3), (1e-3, 10))
