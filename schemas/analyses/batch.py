@@ -25,7 +25,7 @@ MAX_CELLS = 64_000_000
 
 
 class _Cell(Wire):
-    """What a cell could hold. Its field checks it, once the type is known."""
+    """Any scalar. It is validated by its data field later, once the type is known."""
 
     def read(self, value: Any) -> Any:
         if not isinstance(value, str | int | float):
@@ -75,7 +75,7 @@ class BatchOptions(Request):
         return {name: _read_constant(fields[name], value) for name, value in stated if value is not None}
 
     def fitted_to(self, rows: Summary) -> Self:
-        """The options for some rows, whose type may be their own. What does not fit them is refused."""
+        """Adapt the options to rows whose type may differ from the batch's. Raises if they do not apply."""
         test, faults = self.test, list[Fault]()
         if self.hypotheses is not None and rows.hypothesis_kind is None:
             detail = f"`{rows.tag}` has two fixed models. Send such rows without `hypotheses`."
@@ -127,8 +127,8 @@ class BatchOptions(Request):
         yield Fault(("compare",), "A batch makes one comparison for each row: give one.", len(self.compare or ()) > 1)
 
 
-class _Rows(Wire):
-    """Rows are checked later, by column, so that a bad one spoils no other."""
+class _RowList(Wire):
+    """Rows are validated later, by column, so that a bad row does not fail the request."""
 
     def read(self, value: Any) -> Any:
         if not isinstance(value, list):
@@ -154,7 +154,7 @@ class BatchRequest(BatchOptions):
         }
     }
 
-    rows: list[Any] = wire(_Rows(), "The summaries. Columns that are not fields of the type pass through.")
+    rows: list[Any] = wire(_RowList(), "The summaries. Columns that are not fields of the type pass through.")
 
 
 class FileOptions(Record):

@@ -1,4 +1,4 @@
-"""A batch's options as text: in a query, or on a command line."""
+"""Parsing a batch's options from a query string or a command line."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -21,11 +21,11 @@ TEST_OPTIONS = {
 COLUMN_PREFIX = "column."
 SET_PREFIX = "set."
 TEST_BOTH_WAYS = Fault(("test",), "Give the fields of `test` one by one or as JSON, not both ways.")
-_WORDS = ("type", "decimal", "encoding", "sheet")
+_STRING_OPTIONS = ("type", "decimal", "encoding", "sheet")
 
 
 def table_options(pairs: Iterable[tuple[str, str]]) -> TableOptions:
-    """The fields of `test` may stand alone."""
+    """The fields of `test` may be given as options of their own, as in `scale=1`."""
     document: Json = {}
     test: Json = {}
     columns: Json = {}
@@ -69,7 +69,8 @@ def _unknown_option(key: str) -> Fault:
 
 
 def option_value(key: str, text: str) -> Any:
-    if key in _WORDS:
+    """Parse an option as JSON if possible, and otherwise keep it as a string."""
+    if key in _STRING_OPTIONS:
         return text
     if key == "null_interval":
         return [option_value("", end.strip(' "')) for end in text.strip("[]").split(",")]

@@ -1,4 +1,4 @@
-"""A table for a person to look at: as the service reads it, and a batch's results in brief."""
+"""The options and answers of the preview endpoints, which show a parsed table or a summary of a batch."""
 
 from collections.abc import Iterable, Mapping, Sequence
 

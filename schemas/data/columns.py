@@ -1,6 +1,6 @@
-"""Checking many summaries at once, by column, with the fields and checks of a single one."""
+"""Validating many summaries at once, by column, with the same fields and checks as a single summary."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,31 +16,31 @@ from schemas.wire.record import REQUIRED, by_class, declarations
 
 Column: TypeAlias = NDArray[np.float64]
 """A numeric field's value in each row, and NaN where it is missing."""
-Rows: TypeAlias = NDArray[np.intp]
+RowIndices: TypeAlias = NDArray[np.intp]
 
 
 class Coded(NamedTuple):
-    """A field that is a word or a switch: each row's position in `cells`, and −1 where it is missing."""
+    """A categorical or boolean field. `codes` index into `cells`, and -1 is missing."""
 
-    codes: Rows
+    codes: RowIndices
     cells: Sequence[Any]
 
 
 class RowFault(NamedTuple):
-    rows: Rows
+    rows: RowIndices
     field: str
     detail: str
 
 
 class Group(NamedTuple):
-    """Valid rows with the same fields and the same words, as one summary whose numbers are columns."""
+    """Valid rows with the same fields and categorical values, as one summary whose numeric fields are arrays."""
 
-    rows: Rows
+    rows: RowIndices
     summary: Summary
 
 
 def plain_fields(kind: type[Summary]) -> Mapping[str, Wire]:
-    """The fields that fit in a cell."""
+    """The scalar fields, which a table's cell can hold."""
     found: Mapping[str, Wire] = _plain_fields(kind)
     return found
 
@@ -65,19 +65,19 @@ def _is_plain(kind: type[Summary]) -> bool:
 PLAIN_KINDS = {str(kind.tag): kind for kind in DATA.variants if issubclass(kind, Summary) and _is_plain(kind)}
 
 
-class Alike(NamedTuple):
-    """Rows with the same words, and with numbers in the same fields. The columns are the whole table's."""
+class RowPattern(NamedTuple):
+    """Rows with the same categorical values and the same numeric fields present. `numbers` are whole columns."""
 
-    rows: Rows
+    rows: RowIndices
     words: Mapping[str, Any]
     numbers: Mapping[str, Column]
 
 
 @np.errstate(all="ignore")
-def sort_rows(
+def group_by_pattern(
     kind: type[Summary], columns: Mapping[str, Column | Coded], usable: NDArray[np.bool_]
-) -> tuple[list[Alike], list[RowFault]]:
-    """Check each cell by itself, and sort the `usable` rows that pass."""
+) -> tuple[list[RowPattern], list[RowFault]]:
+    """Validate each cell separately, and group the `usable` rows that pass."""
     fields, faults, valid = plain_fields(kind), [], usable.copy()
     numbers = {name: column for name, column in columns.items() if not isinstance(column, Coded)}
     words: dict[str, Coded] = {}
@@ -91,17 +91,17 @@ def sort_rows(
             assert isinstance(field, Number)
             choices, choice = 2, 1 - np.isnan(column)
             wrong = [(~np.isnan(column) & np.logical_not(field.accepts(column)), f"Give {field.wanted}.")]
-        for at_fault, detail in wrong:
-            if at_fault.any():
-                faults.append(RowFault(np.flatnonzero(at_fault & usable), name, detail))
-                valid &= ~at_fault
+        for failed, detail in wrong:
+            if failed.any():
+                faults.append(RowFault(np.flatnonzero(failed & usable), name, detail))
+                valid &= ~failed
         patterns = patterns * choices + choice
 
     found = []
-    for alike in split_rows(np.flatnonzero(valid), patterns[valid]):
-        stated = {name: cells[codes[alike[0]]] for name, (codes, cells) in words.items() if codes[alike[0]] >= 0}
-        filled = {name: column for name, column in numbers.items() if not np.isnan(column[alike[0]])}
-        found.append(Alike(alike, stated, filled))
+    for members in split_rows(np.flatnonzero(valid), patterns[valid]):
+        stated = {name: cells[codes[members[0]]] for name, (codes, cells) in words.items() if codes[members[0]] >= 0}
+        filled = {name: column for name, column in numbers.items() if not np.isnan(column[members[0]])}
+        found.append(RowPattern(members, stated, filled))
     return found, faults
 
 
@@ -109,30 +109,35 @@ def sort_rows(
 def check_columns(
     kind: type[Summary], columns: Mapping[str, Column | Coded], usable: NDArray[np.bool_]
 ) -> tuple[list[Group], list[RowFault]]:
-    """Sort the `usable` rows into valid groups and faults."""
+    """Validate the `usable` rows. Return the valid ones in groups, and the faults of the others."""
     groups = []
-    sorted_rows, faults = sort_rows(kind, columns, usable)
-    for alike, stated, filled in sorted_rows:
+    patterns, faults = group_by_pattern(kind, columns, usable)
+    for members, stated, filled in patterns:
         cases = kind.cases(filled)
-        for rows in [alike] if cases is None else split_rows(alike, cases[alike]):
+        for rows in [members] if cases is None else split_rows(members, cases[members]):
             summary = kind.blank(**stated, **{name: column[rows] for name, column in filled.items()})
             given = {*stated, *filled}
-            # Checks stop at their first finding, so the rows that remain are checked again.
+            # A check returns at its first fault, so the remaining rows are checked again until none fails.
             while len(rows) and (found := list(_faults(summary, given, columns.keys() - given))):
-                sound = np.ones(len(rows), dtype=bool)
-                for fault in found:
-                    at_fault = np.broadcast_to(fault.where, rows.shape)
-                    faults.append(RowFault(rows[at_fault], str(fault.path[0]), fault.detail))
-                    sound &= ~at_fault
-                rows = rows[sound]
+                rows = rows[record_faults(rows, found, faults)]
                 summary = kind.blank(**stated, **{name: column[rows] for name, column in filled.items()})
             if len(rows):
                 groups.append(Group(rows, summary.completed()))
     return groups, faults
 
 
+def record_faults(rows: RowIndices, found: Iterable[Fault], faults: list[RowFault]) -> NDArray[np.bool_]:
+    """Append the faults `found` in these rows to `faults`, and return a mask of the rows that have none."""
+    valid = np.ones(len(rows), dtype=bool)
+    for fault in found:
+        failed = np.broadcast_to(fault.where, rows.shape)
+        faults.append(RowFault(rows[failed], str(fault.path[0]), fault.detail))
+        valid &= ~failed
+    return valid
+
+
 def _read_words(field: Wire, column: Coded) -> tuple[Coded, list[tuple[NDArray[np.bool_], str]]]:
-    """The column with one code for all spellings of a value, and the rows of those that are none."""
+    """Recode so that all spellings of a value share a code. Also return a row mask for each error message."""
     values: list[Any] = []
     codes = np.full(len(column.cells) + 1, -1)
     wrong: dict[str, list[int]] = {}
@@ -147,7 +152,7 @@ def _read_words(field: Wire, column: Coded) -> tuple[Coded, list[tuple[NDArray[n
     return Coded(codes[column.codes], values), [(np.isin(column.codes, at), detail) for detail, at in wrong.items()]
 
 
-def split_rows(rows: Rows, keys: NDArray[Any]) -> list[Rows]:
+def split_rows(rows: RowIndices, keys: NDArray[Any]) -> list[RowIndices]:
     if not len(rows) or keys.min() == keys.max():
         return [rows] if len(rows) else []
     order = np.argsort(keys, kind="stable")

@@ -1,4 +1,4 @@
-"""A column of texts, sorted into groups of the types that they are read into."""
+"""Validating a column of reported results, such as `t(38) = 2.1`, and grouping the rows by their data type."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,7 +7,17 @@ import numpy as np
 from marshmallow import ValidationError
 from numpy.typing import NDArray
 
-from schemas.data.columns import Coded, Column, Group, RowFault, Rows, check_columns, sort_rows, split_rows
+from schemas.data.columns import (
+    Coded,
+    Column,
+    Group,
+    RowFault,
+    RowIndices,
+    check_columns,
+    group_by_pattern,
+    record_faults,
+    split_rows,
+)
 from schemas.data.reported.reported import ReportedData, kind_of
 from schemas.data.reported.text import Result, UnreadableTextError, read_result
 from schemas.data.summary import Summary
@@ -21,19 +31,19 @@ _EMPTY = "This is empty. Give a result, such as `t(38) = 2.1`."
 def check_rows(
     kind: type[Summary], columns: Mapping[str, Column | Coded], usable: NDArray[np.bool_]
 ) -> tuple[list[Group], list[RowFault]]:
-    """As `check_columns`, for any type that a table can have."""
-    return _Texts(columns, usable).checked() if kind is ReportedData else check_columns(kind, columns, usable)
+    """Like `check_columns`, but also accepts `reported` data."""
+    return _ReportedColumn(columns, usable).checked() if kind is ReportedData else check_columns(kind, columns, usable)
 
 
-class _Texts:
+class _ReportedColumn:
     def __init__(self, columns: Mapping[str, Column | Coded], usable: NDArray[np.bool_]) -> None:
         texts = columns.get("text", Coded(np.full(len(usable), -1), []))
         assert isinstance(texts, Coded)
         self.codes, self.groups = texts.codes, list[Group]()
         others = {name: column for name, column in columns.items() if name != "text"}
-        self.alike, self.faults = sort_rows(ReportedData, others, usable)
+        self.patterns, self.faults = group_by_pattern(ReportedData, others, usable)
 
-        # Each distinct text is read once. Its outcome is a shape or a cure, and the last place is for a blank cell.
+        # Each distinct text is parsed once, to a result's shape or an error message. Index -1 is for blank cells.
         field = declarations(ReportedData)["text"].field
         outcomes: dict[tuple[object, ...] | str, list[int]] = defaultdict(list, {_EMPTY: [-1]})
         self.numbers = np.full((len(texts.cells), len(Result._fields) - 1), np.nan)
@@ -53,37 +63,30 @@ class _Texts:
 
     @np.errstate(all="ignore")
     def checked(self) -> tuple[list[Group], list[RowFault]]:
-        for alike, words, sizes in self.alike:
-            for rows in split_rows(alike, self.outcome_of[self.codes[alike]]):
+        for members, words, sizes in self.patterns:
+            for rows in split_rows(members, self.outcome_of[self.codes[members]]):
                 outcome = self.outcomes[self.outcome_of[self.codes[rows[0]]]]
                 if isinstance(outcome, str):
                     self.faults.append(RowFault(rows, "text", outcome))
                     continue
                 self.statistic, self.words, self.sizes = str(outcome[0]), words, sizes
-                data, result = self._at(rows)
+                data, result = self._select(rows)
                 is_between = data.total(result) == result.df + result.df2 + 1
                 for part in split_rows(rows, np.asarray(is_between, dtype=np.intp)):
                     self._restate(part)
         return self.groups, self.faults
 
-    def _at(self, rows: Rows) -> tuple[ReportedData, Result]:
+    def _select(self, rows: RowIndices) -> tuple[ReportedData, Result]:
         data = ReportedData.blank(**self.words, **{name: column[rows] for name, column in self.sizes.items()})
         return data, Result(self.statistic, *self.numbers[self.codes[rows]].T)
 
-    def _sound(self, rows: Rows, faults: list[Fault]) -> NDArray[np.bool_]:
-        sound = np.ones(len(rows), dtype=bool)
-        for fault in faults:
-            at_fault = np.broadcast_to(fault.where, rows.shape)
-            self.faults.append(RowFault(rows[at_fault], str(fault.path[0]), fault.detail))
-            sound &= ~at_fault
-        return sound
-
-    def _restate(self, rows: Rows) -> None:
-        data, result = self._at(rows)
-        rows = rows[self._sound(rows, triggered_faults(data.result_faults(result)))]
+    def _restate(self, rows: RowIndices) -> None:
+        """Convert rows of one shape to the fields of their data type, and validate them as that type."""
+        data, result = self._select(rows)
+        rows = rows[record_faults(rows, triggered_faults(data.result_faults(result)), self.faults)]
         if not len(rows):
             return
-        data, result = self._at(rows)
+        data, result = self._select(rows)
         kind = kind_of(result)
         columns: dict[str, Column | Coded] = {
             name: value if isinstance(value, np.ndarray) else Coded(np.zeros(len(rows), dtype=np.intp), [value])
@@ -91,10 +94,11 @@ class _Texts:
         }
         groups, faults = check_columns(kind, columns, np.ones(len(rows), dtype=bool))
         for at, field, detail in faults:
-            self._sound(rows[at], [data.placed(Fault((field,), detail), kind)])
+            record_faults(rows[at], [data.placed(Fault((field,), detail), kind)], self.faults)
         for at, summary in groups:
-            sound = self._sound(rows[at], triggered_faults(data.disagreements(self._at(rows[at])[1], summary)))
-            if sound.any():
+            conflicts = triggered_faults(data.disagreements(self._select(rows[at])[1], summary))
+            valid = record_faults(rows[at], conflicts, self.faults)
+            if valid.any():
                 fields = {name: getattr(summary, name) for name in declarations(kind)}
-                kept = {name: each[sound] for name, each in fields.items() if isinstance(each, np.ndarray)}
-                self.groups.append(Group(rows[at][sound], summary.replace(**kept)))
+                kept = {name: each[valid] for name, each in fields.items() if isinstance(each, np.ndarray)}
+                self.groups.append(Group(rows[at][valid], summary.replace(**kept)))

@@ -1,4 +1,4 @@
-"""A table as the service reads it, for a page that has no reader of its own."""
+"""A table as the service parses it, for clients such as the dashboard that have no parser of their own."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ from service.tables.options import Reading, Shape
 from service.tables.reading import open_table
 from service.tables.table import Block, Table
 
-_CODE = r"^\s*(?:0[0-9]+|[0-9]{16,})\s*$"
+_IDENTIFIER = r"^\s*(?:0[0-9]+|[0-9]{16,})\s*$"
 
 
 def shown_table(body: bytes, is_gzipped: bool, table_format: Format, options: ShowOptions) -> ShownTable:
@@ -41,7 +41,7 @@ def shown_table(body: bytes, is_gzipped: bool, table_format: Format, options: Sh
     reading = Reading(LIMITS, decimal=options.decimal, encoding=options.encoding, sheet=options.sheet, shape=shape)
     table = open_table(io.BytesIO(body), table_format, reading, is_gzipped=is_gzipped)
     block, names = table.whole(), distinct([name.strip() for name in table.names])
-    # A space or a comma that ends each line begins no column. A tab does: it is a spreadsheet's empty cell.
+    # Ignore the empty column made by a trailing space or comma. A trailing tab is a real, empty spreadsheet cell.
     if table.dialect.separator != "\t" and len(names) > 1 and not table.names[-1]:
         names = names[:-1] if block.cells.to_series(len(names) - 1).is_null().all() else names
     if min(len(block), options.rows) * len(names) > MAX_SHOWN_CELLS:
@@ -52,7 +52,7 @@ def shown_table(body: bytes, is_gzipped: bool, table_format: Format, options: Sh
         lines=block.lines[: options.rows].tolist(),
         columns=[_column(block, position, name, options) for position, name in enumerate(names)],
         problems=_first_faults(block, block.problems),
-        read_as=_reading(table),
+        read_as=_describe_format(table),
         fits=_fitting_types(names),
     )
 
@@ -70,7 +70,7 @@ def _column(block: Block, position: int, name: str, options: ShowOptions) -> Sho
     for row in wrong:
         if row < len(values):
             values[row] = cells[row]
-    kind = "empty" if is_empty else "code" if text.str.contains(_CODE).any() else "number"
+    kind = "empty" if is_empty else "code" if text.str.contains(_IDENTIFIER).any() else "number"
     faults = _first_faults(block, wrong)
     return ShownColumn(name=name, kind=kind, cells=cells, values=values, wrong=len(wrong), problems=faults)
 
@@ -80,7 +80,7 @@ def _first_faults(block: Block, details: Mapping[int, str]) -> list[LineFault]:
     return [LineFault(row=row, line=int(block.lines[row]), detail=details[row]) for row in rows]
 
 
-def _reading(table: Table) -> TableReading:
+def _describe_format(table: Table) -> TableReading:
     dialect, is_text = table.dialect, table.dialect.format.is_delimited
     separator = next(name for name, mark in SEPARATORS.items() if mark == dialect.separator)
     return TableReading(

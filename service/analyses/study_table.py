@@ -1,4 +1,4 @@
-"""The studies of a meta-analysis, from a table that may hold much else, and may hold each study in several forms."""
+"""Reading a meta-analysis's studies from a table, which may have other columns and several forms of each study."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,8 +16,9 @@ from service.tables.names import plain_name
 from service.tables.table import Block
 
 _FIELDS = {name: each.field for name, each in declarations(StudyEstimate).items()}
-# Columns go together as metafor and meta write them: an `estimate` beside `yi` and `sei` may be on another scale.
-_SPELLINGS = (
+# Names are matched in the sets that metafor and meta write, never mixed.
+# An `estimate` beside `yi` and `sei` may be on another scale.
+_COLUMN_SETS = (
     *({name: name for name in form.needs} for form in StudyEstimate.forms),
     {"estimate": "yi", "se": "sei"},
     {"estimate": "yi", "se": "se"},
@@ -25,7 +26,7 @@ _SPELLINGS = (
     {"r": "ri", "n": "ni"},
     {"d": "di", "n1": "n1i", "n2": "n2i"},
 )
-# These names show their measure. They are read only where the table has none of the forms above.
+# Column names that imply an effect measure. They are used only if the table has none of the sets above.
 _NAMED_ESTIMATES = {
     "smd": ("d", "g", "smd", "cohens_d", "hedges_g"),
     "fisher_z": ("fisher_z",),
@@ -33,18 +34,18 @@ _NAMED_ESTIMATES = {
 }
 _RATIOS = frozenset(map(plain_name, ("OR", "RR", "HR", "odds ratio", "risk ratio", "hazard ratio", "relative risk")))
 _LABELS = ("label", "slab", "studlab", "author", "authors", "study")
-_ROUNDING = 0.02
-"""Two forms of a study are the same if they differ by less than this share of its standard error."""
+_ROUNDING_TOLERANCE = 0.02
+"""Two forms of a study agree if they differ by less than this fraction of its standard error."""
 
 HOW_TO_MAP = "name a field's column with `column.FIELD=NAME`"
 
 
 def header_names(mapped: Mapping[str, str]) -> list[str]:
-    return list(dict.fromkeys([*mapped.values(), *(name for each in _SPELLINGS for name in each.values())]))
+    return list(dict.fromkeys([*mapped.values(), *(name for each in _COLUMN_SETS for name in each.values())]))
 
 
 def studies_in(block: Block, mapped: Mapping[str, str], measure: Any) -> list[Json]:
-    """As parsed JSON, which has yet to be checked."""
+    """The studies as JSON objects, not yet validated."""
     block.refuse_problems()
     for field, name in mapped.items():
         if field not in _FIELDS:
@@ -57,11 +58,11 @@ def studies_in(block: Block, mapped: Mapping[str, str], measure: Any) -> list[Js
     studies = []
     for row, label in enumerate(_labels(block, mapped)):
         versions = [{field: column[row] for field, column in each.items() if column[row] is not None} for each in cells]
-        whole = [at for at, form in enumerate(forms) if len(versions[at]) == len(form)]
-        for other in whole[1:]:
-            if not _agree(versions[whole[0]], versions[other]):
-                raise _two_readings(block, row, forms[whole[0]], forms[other])
-        studies.append((versions[whole[0]] if whole else max(versions, key=len)) | {"label": label})
+        complete = [at for at, form in enumerate(forms) if len(versions[at]) == len(form)]
+        for other in complete[1:]:
+            if not _agree(versions[complete[0]], versions[other]):
+                raise _conflict(block, row, forms[complete[0]], forms[other])
+        studies.append((versions[complete[0]] if complete else max(versions, key=len)) | {"label": label})
     return studies
 
 
@@ -77,12 +78,12 @@ def _position(block: Block, name: str) -> int | None:
 
 
 def _forms(block: Block, mapped: Mapping[str, str], measure: Any) -> list[dict[str, int]]:
-    """The positions of the fields of each form that the table has. One that was mapped or fits the measure wins."""
+    """For each form in the table, its fields' column positions. Forms that are mapped or match the measure win."""
     present, chosen = set(map(plain_name, block.names)), mapped.keys() - {"label"}
     taken = set(map(plain_name, mapped.values()))
     forms: list[dict[str, Any]] = [
         {field: _position(block, mapped.get(field, name)) for field, name in each.items()}
-        for each in _SPELLINGS
+        for each in _COLUMN_SETS
         if (not chosen or chosen & each.keys())
         and all(field in mapped or plain_name(name) in present - taken for field, name in each.items())
     ]
@@ -98,7 +99,7 @@ def _forms(block: Block, mapped: Mapping[str, str], measure: Any) -> list[dict[s
 
 
 def _check_are_logs(block: Block, forms: Sequence[Mapping[str, int]]) -> None:
-    """A ratio that is taken for its log turns no effect, 1, into a large one."""
+    """Refuse estimates that equal a column of ratios. Mistaken for a log, a null ratio of 1 is a large effect."""
     estimates = [at for form in forms for field, at in form.items() if field in ("estimate", "yi")]
     ratios = [at for at, name in enumerate(block.names) if plain_name(name) in _RATIOS]
     for estimate, ratio in product(estimates, ratios):
@@ -124,7 +125,7 @@ def _texts(block: Block, position: int) -> list[str | None]:
 
 
 def _labels(block: Block, mapped: Mapping[str, str]) -> Sequence[str | None]:
-    """Each row's first cell among the columns that could name it. An author's name is followed by the year."""
+    """Each study's label, from the first label column that is not blank. The year is appended to an author's name."""
     if "label" in mapped:
         places = [at for at in [_position(block, mapped["label"])] if at is not None]
     else:
@@ -142,14 +143,14 @@ def _agree(*versions: Json) -> bool:
     if any(range_faults(_FIELDS[field], value) for each in versions for field, value in each.items()):
         return False
     (estimate, se), (other, other_se) = (StudyEstimate.blank(**each).statistic for each in versions)
-    return max(abs(estimate - other), abs(se - other_se)) < _ROUNDING * se
+    return max(abs(estimate - other), abs(se - other_se)) < _ROUNDING_TOLERANCE * se
 
 
-def _two_readings(block: Block, row: int, *forms: Mapping[str, int]) -> InvalidRequestError:
-    def reading(form: Mapping[str, int]) -> str:
+def _conflict(block: Block, row: int, *forms: Mapping[str, int]) -> InvalidRequestError:
+    def describe(form: Mapping[str, int]) -> str:
         names = {field: block.names[at] for field, at in form.items()}
         cure = "&".join(f"column.{field}={name}" for field, name in names.items())
         return f"{', '.join(map(quoted, names.values()))} (`{cure}`)"
 
-    both = " or ".join(map(reading, forms))
+    both = " or ".join(map(describe, forms))
     return _refusal(f"{block.line_noun} {block.lines[row]} could be read from {both}, and they differ. Choose one.")

@@ -1,5 +1,5 @@
-"""One typed table, and its formats in and out. Nothing here knows any statistics.
+"""Reading and writing typed tables in every supported format. This package contains no statistics.
 
 Start from `reading.open_table` or `objects.table_of_rows`, and `writing.open_writer`. Every module but `names` and
-`options` loads polars, so import them only once there is a table to read.
+`options` imports polars, which is slow to load, so import them lazily.
 """

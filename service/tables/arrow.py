@@ -1,12 +1,10 @@
-"""Parquet and Arrow streams, in and out.
+"""Reading and writing Parquet and Arrow. pyarrow is used because it can stream, and reports sizes before decoding."""
 
-They go through pyarrow, which can take them a batch at a time, and tell their size before it unpacks them.
-"""
-
-import io
+import shutil
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 import numpy as np
@@ -23,7 +21,7 @@ from service.tables.options import Limits, Reading
 from service.tables.table import Block, Dialect, Table, block_rows
 
 _TITLES = {Format.PARQUET: "a Parquet file", Format.ARROW: "an Arrow stream"}
-_PLAIN_TYPES = (
+_SCALAR_TYPES = (
     pa.types.is_null,
     pa.types.is_boolean,
     pa.types.is_integer,
@@ -39,6 +37,7 @@ _PLAIN_TYPES = (
 )
 _FILE_MAGIC = b"ARROW1\0\0"
 _DELTA_ROWS = 256
+_BUFFER_BYTES = 2**26
 
 
 def read_arrow(stream: IO[bytes], table_format: Format, reading: Reading) -> Table:
@@ -49,8 +48,8 @@ def _blocks(stream: IO[bytes], table_format: Format, limits: Limits) -> Iterator
     try:
         schema, batches = (_parquet if table_format is Format.PARQUET else _stream)(stream, limits)
         rows = size = 0
-        for table in _gathered(schema, batches, limits):
-            size += _size_of(table)
+        for table in _coalesced(schema, batches, limits):
+            size += _decoded_size(table)
             limits.check_size(size)
             columns = [pl.Series(column) for column in table.columns]
             plain = [each.cast(pl.String) if each.dtype in (pl.Categorical, pl.Enum) else each for each in columns]
@@ -62,39 +61,39 @@ def _blocks(stream: IO[bytes], table_format: Format, limits: Limits) -> Iterator
         ) from None
 
 
-def _gathered(schema: Any, batches: Iterable[Any], limits: Limits) -> Iterator[Any]:
-    """Small batches joined, since a writer may make one of every row. The last table may be empty."""
-    waiting: list[Any] = []
+def _coalesced(schema: Any, batches: Iterable[Any], limits: Limits) -> Iterator[Any]:
+    """Concatenate small record batches, since a file may have one per row. The last table may be empty."""
+    pending: list[Any] = []
     rows = total = size = 0
     for batch in batches:
         rows, total, size = rows + len(batch), total + len(batch), size + batch.nbytes
         limits.check_rows(total, len(schema))
-        batch.validate(full=True)  # polars trusts offsets and UTF-8
-        waiting.append(batch)
-        if rows >= block_rows(len(schema)) or size > 2**26:
-            yield pa.Table.from_batches(waiting)
-            waiting, rows, size = [], 0, 0
-    yield pa.Table.from_batches(waiting) if waiting else schema.empty_table()
+        batch.validate(full=True)  # polars does not validate offsets or UTF-8
+        pending.append(batch)
+        if rows >= block_rows(len(schema)) or size > _BUFFER_BYTES:
+            yield pa.Table.from_batches(pending)
+            pending, rows, size = [], 0, 0
+    yield pa.Table.from_batches(pending) if pending else schema.empty_table()
 
 
 def _check_schema(schema: Any, limits: Limits) -> None:
     limits.check_columns(len(schema))
     for field in schema:
         kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
-        if not any(is_kind(kind) for is_kind in _PLAIN_TYPES):
+        if not any(is_kind(kind) for is_kind in _SCALAR_TYPES):
             detail = f"Column {quoted(field.name)} holds {quoted(str(kind))}. Drop it, or turn it into text."
             raise InvalidRequestError(Fault(("columns",), detail))
 
 
-def _size_of(table: Any) -> int:
-    """With text counted in every row that has it, though a dictionary or a view stores it once."""
+def _decoded_size(table: Any) -> int:
+    """The size in bytes once dictionary-encoded strings and string views are expanded."""
     size = 0
     for chunk in (chunk for column in table.columns for chunk in column.chunks):
-        is_coded = pa.types.is_dictionary(chunk.type)
-        values = pl.Series(chunk.dictionary if is_coded else chunk)
+        is_dictionary = pa.types.is_dictionary(chunk.type)
+        values = pl.Series(chunk.dictionary if is_dictionary else chunk)
         if values.dtype == pl.String:
             lengths = values.str.len_bytes().cast(pl.Int64)
-            size += int((lengths.gather(pl.Series(chunk.indices)) if is_coded else lengths).sum())
+            size += int((lengths.gather(pl.Series(chunk.indices)) if is_dictionary else lengths).sum())
         else:
             size += chunk.nbytes
     return size
@@ -108,7 +107,8 @@ def _parquet(stream: IO[bytes], limits: Limits) -> tuple[Any, Iterable[Any]]:
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
     chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
     limits.check_size(sum(chunk.total_uncompressed_size for chunk in chunks))
-    # Repeated text stays coded until it has been measured. Delta-coded text cannot, so it comes a little at a time.
+    # Strings could expand far past the size limit, so they are read as dictionaries and measured first.
+    # pyarrow cannot do that for delta-encoded strings, which are read in small batches instead.
     delta = {chunk.path_in_schema for chunk in chunks if any("BYTE_ARRAY" in each for each in chunk.encodings)}
     coded = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"} - delta
     file = pq.ParquetFile(stream, metadata=metadata, read_dictionary=sorted(coded))
@@ -117,7 +117,7 @@ def _parquet(stream: IO[bytes], limits: Limits) -> tuple[Any, Iterable[Any]]:
 
 def _stream(stream: IO[bytes], limits: Limits) -> tuple[Any, Iterable[Any]]:
     if limits.size is not None or stream.seekable():
-        # An Arrow file, which is also called Feather, is read by its index.
+        # Arrow's file format (Feather) needs random access, unlike its stream format.
         is_file = stream.read(len(_FILE_MAGIC)) == _FILE_MAGIC
         stream.seek(0)
         if is_file and limits.size is None:
@@ -138,9 +138,9 @@ def _stream(stream: IO[bytes], limits: Limits) -> tuple[Any, Iterable[Any]]:
 
 
 def _unpacked_size(message: Any) -> int:
-    """What a message's compressed buffers say that they hold. Pyarrow allocates that much without asking.
+    """The uncompressed size that an IPC message declares. pyarrow would allocate that much with no limit.
 
-    The metadata is a flatbuffer, and the fields' numbers are those of Arrow's Message.fbs.
+    The metadata is a flatbuffer, and the field indices below come from Arrow's Message.fbs.
     """
     if message.type not in ("record batch", "dictionary"):
         return 0
@@ -150,7 +150,7 @@ def _unpacked_size(message: Any) -> int:
         return int(struct.unpack_from(f"<{code}", metadata, at)[0])
 
     def follow(table: int, field: int) -> int:
-        """Where a field of a table points, or 0 if it is absent."""
+        """The offset that a flatbuffer table's field points to, or 0 if the field is absent."""
         fields, entry = table - number("i", table), 4 + 2 * field
         offset = number("H", fields + entry) if entry < number("H", fields) else 0
         return table + offset + number("I", table + offset) if offset else 0
@@ -167,8 +167,6 @@ def _unpacked_size(message: Any) -> int:
 @contextmanager
 def arrow_writer(sink: IO[bytes], table_format: Format) -> Iterator[Callable[[Block], None]]:
     """A column that mixes numbers and text is written as text."""
-    # Pyarrow ends an unfinished file when it is collected, so it never holds the real sink.
-    spool = _Spool()
     writer: Any = None
 
     def write(block: Block) -> None:
@@ -176,26 +174,13 @@ def arrow_writer(sink: IO[bytes], table_format: Format) -> Iterator[Callable[[Bl
         columns = [as_text(column) if column.dtype == MIXED else column for column in block.cells.get_columns()]
         table = frame_of(columns).to_arrow(compat_level=pl.CompatLevel.oldest()).rename_columns(distinct(block.names))
         if writer is None:
-            writer = (pq.ParquetWriter if table_format is Format.PARQUET else pa.ipc.new_stream)(spool, table.schema)
+            open_file = pq.ParquetWriter if table_format is Format.PARQUET else pa.ipc.new_stream
+            writer = stack.enter_context(open_file(buffer, table.schema))
         writer.write_table(table)
-        spool.empty_into(sink)
 
-    yield write
-    writer.close()
-    spool.empty_into(sink)
-
-
-class _Spool(io.RawIOBase):
-    def __init__(self) -> None:
-        self._chunks: list[bytes] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._chunks.append(bytes(data))
-        return len(self._chunks[-1])
-
-    def empty_into(self, sink: IO[bytes]) -> None:
-        sink.writelines(self._chunks)
-        self._chunks.clear()
+    # pyarrow writes a valid footer even after an error, so the output is buffered until it is known to be complete.
+    with SpooledTemporaryFile(_BUFFER_BYTES) as buffer:
+        with ExitStack() as stack:
+            yield write
+        buffer.seek(0)
+        shutil.copyfileobj(buffer, sink)

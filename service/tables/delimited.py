@@ -1,7 +1,7 @@
 """Reading CSV and TSV, in bounded memory.
 
-Polars reads a chunk that follows RFC 4180 and whose rows all have the header's width. It gives no warning of a short
-row and promises nothing for a stray quote, so any other chunk is read by the standard library's slower reader.
+Polars parses any chunk that follows RFC 4180 and whose rows all have the header's width. It does not report short
+rows or stray quotes, so other chunks go to the standard library's slower `csv` module.
 """
 
 import csv
@@ -17,21 +17,18 @@ from numpy.typing import NDArray
 from schemas.wire.codec import UnreadableError
 from schemas.wire.formats import Format
 from service.tables.columns import Indices, frame_of
-from service.tables.dialect import LINE, Layout, csv_reader, find_layout
-from service.tables.header import BelowHeader
+from service.tables.dialect import LINE, Layout, find_layout
+from service.tables.header import RowFilter, csv_reader
 from service.tables.options import Limits, Reading
 from service.tables.table import Block, Dialect, Table, block_rows
 from service.tables.text import decoded
 
-_CHUNK_BYTES = 2**21
-_LONGEST_ROW = 2**20
-_BYTES_FOR_A_CELL = 32
 _QUOTE, _NEWLINE, _RETURN, _SPACE = b'"\n\r '
 
 
 def read_delimited(stream: IO[bytes], table_format: Format, reading: Reading) -> Table:
-    longest = max(_LONGEST_ROW, _BYTES_FOR_A_CELL * reading.limits.columns)
-    encoding, chunks = decoded(stream, reading, _CHUNK_BYTES)
+    longest = reading.limits.line_length
+    encoding, chunks = decoded(stream, reading)
     top = next(chunks, "")
     while len(top) <= longest and (more := next(chunks, "")):
         top += more
@@ -39,15 +36,15 @@ def read_delimited(stream: IO[bytes], table_format: Format, reading: Reading) ->
     if layout.characters > longest:
         raise _too_long(layout.lines, longest)
     chunks = chain([top[layout.characters :]], chunks)
-    if reading.limits.rows is not None and reading.limits.size is not None:  # it is in memory already
+    if reading.limits.rows is not None and reading.limits.size is not None:  # with a size limit, it is all in memory
         _refuse_too_many(held := list(chunks), reading.limits.rows, reading.limits)
         chunks = iter(held)
-    blocks = _Rows(layout, reading, longest).blocks(chunks)
+    blocks = _Parser(layout, reading).blocks(chunks)
     return Table(Dialect(table_format, layout.separator, encoding, header_line=layout.lines), blocks, reading)
 
 
 def _refuse_too_many(chunks: Sequence[str], most: int, limits: Limits) -> None:
-    """Count the rows that have a digit without reading them, which for untidy text would take seconds."""
+    """Enforce the row limit by counting lines that contain a digit. Parsing irregular text first would take seconds."""
     if sum(map(len, chunks)) <= 2 * most or sum(each.count("\n") or each.count("\r") for each in chunks) <= most:
         return
     rows = quotes = 0
@@ -70,40 +67,41 @@ def _bad_quote(line: int, within: str = "") -> UnreadableError:
     )
 
 
-class _Rows:
-    """Turns the text below the header into blocks."""
+class _Parser:
+    """Parses the text below the header into blocks."""
 
-    def __init__(self, layout: Layout, reading: Reading, longest: int) -> None:
-        self._names, self._separator, self._longest = layout.names, layout.separator, longest
-        self._limits = reading.limits
-        self._below = BelowHeader(layout.names, reading, layout.separator)
+    def __init__(self, layout: Layout, reading: Reading) -> None:
+        self._names, self._separator, self._method = layout.names, layout.separator, reading.csv_method
+        self._limits, self._longest = reading.limits, reading.limits.line_length
+        self._filter = RowFilter(layout.names, reading, layout.separator)
         self._schema = pl.Schema({str(position): pl.String() for position in range(len(layout.names))})
         self._line = layout.lines + 1
         """The number of the first line that is not yet in a block."""
-        self._waiting = ""
-        """The text from that line on."""
+        self._pending = ""
+        """The unparsed text from that line on."""
 
     def blocks(self, chunks: Iterator[str]) -> Iterator[Block]:
         chunk: str | None = next(chunks)
         while chunk is not None:
-            text, chunk = self._waiting + chunk, next(chunks, None)
-            # A return at the very end may be half of a line's ending.
+            text, chunk = self._pending + chunk, next(chunks, None)
+            # A final CR may be the first half of a CRLF that the next chunk completes.
             end = len(text) if chunk is None else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-            regular = self._regular(text[:end], is_last=chunk is None)
-            for block in self._irregular(text[:end], is_last=chunk is None) if regular is None else [regular]:
+            fast = self._with_polars(text[:end], is_last=chunk is None) if self._method == "auto" else None
+            for block in self._with_csv(text[:end], is_last=chunk is None) if fast is None else [fast]:
                 self._limits.check_lines(self._line)
-                yield self._below.data_of(block)
-            is_in_quotes = bool(self._waiting)
-            self._waiting += text[end:]
-            if len(self._waiting) > self._longest:
+                yield self._filter.data_rows(block)
+            is_in_quotes = bool(self._pending)
+            self._pending += text[end:]
+            if len(self._pending) > self._longest:
                 within = f" within {self._longest / 2**20:.3g} MB"
                 raise _bad_quote(self._line, within) if is_in_quotes else _too_long(self._line, self._longest)
 
-    def _regular(self, text: str, *, is_last: bool) -> Block | None:
-        # Polars knows no line that ends with a lone return, and drops a byte-order mark that begins a chunk.
+    def _with_polars(self, text: str, *, is_last: bool) -> Block | None:
+        """None if polars might read the text differently from the `csv` module."""
+        # Polars does not accept CR alone as a line ending, and drops a byte-order mark at the start of a chunk.
         if text.endswith("\r") or "\ufeff" in text:
             return None
-        # The first newline gives every row a byte before it, and keeps polars from taking text for a gzip signature.
+        # With a leading newline, every row has a byte before it, and polars cannot mistake the text for gzip.
         data = b"".join((b"\n", text.encode(), b"" if text.endswith("\n") or not text else b"\n"))
         codes = np.frombuffer(data, dtype=np.uint8)
         found = self._row_ends(data, codes)
@@ -115,8 +113,8 @@ class _Rows:
         widths = np.diff(np.searchsorted(separators, ends)) + 1
         if (widths[~is_empty] != len(self._names)).any() or lengths.max(initial=0) > self._longest:
             return None
-        rows, self._waiting = data[: ends[-1] + 1], data[ends[-1] + 1 :].decode()
-        if is_empty.any():  # polars would give each of them a cell in every column
+        rows, self._pending = data[: ends[-1] + 1], data[ends[-1] + 1 :].decode()
+        if is_empty.any():  # polars would expand each blank line to a full row of nulls
             rows = b"\n" + codes[1 : ends[-1] + 1][np.repeat(~is_empty, lengths)].tobytes()
         first, self._line = self._line, self._line + int(lines[-1])
         if is_empty.all():
@@ -127,7 +125,7 @@ class _Rows:
         return Block(self._names, cells, first + lines[:-1][~is_empty])
 
     def _row_ends(self, data: bytes, codes: NDArray[np.uint8]) -> tuple[Indices, Indices, Indices] | None:
-        """The newlines outside quotes, their places among all newlines, and the separators outside quotes."""
+        """The offsets of unquoted newlines, their line indices, and the offsets of unquoted separators."""
         separator = ord(self._separator)
         ends, separators = np.flatnonzero(codes == _NEWLINE), np.flatnonzero(codes == separator)
         lines = np.arange(len(ends))
@@ -144,12 +142,12 @@ class _Rows:
             is_quoted = np.logical_xor.accumulate(is_quote)
             lines, separators = lines[~is_quoted[ends]], separators[~is_quoted[separators]]
             ends = ends[lines]
-        # Spaces before a cell are not part of it, which polars does not know.
+        # Polars has no equivalent of the `csv` module's `skipinitialspace`.
         if (codes[separators + 1] == _SPACE).any() or (codes[ends[ends < len(codes) - 1] + 1] == _SPACE).any():
             return None
         return ends, lines, separators
 
-    def _irregular(self, text: str, *, is_last: bool) -> Iterator[Block]:
+    def _with_csv(self, text: str, *, is_last: bool) -> Iterator[Block]:
         lines = LINE.findall(text)
         if max(map(len, lines), default=0) > self._longest:
             at = next(at for at, line in enumerate(lines) if len(line) > self._longest)
@@ -164,49 +162,53 @@ class _Rows:
                 starts.append(first + done)
             done = end
             if len(rows) == most:
-                yield self._squared(rows, starts)
+                yield self._rectangular(rows, starts)
                 rows, starts = [], []
-        self._line, self._waiting = first + done, "".join(lines[done:])
-        yield self._squared(rows, starts)
+        self._line, self._pending = first + done, "".join(lines[done:])
+        yield self._rectangular(rows, starts)
 
     def _parsed(self, lines: Sequence[str], is_last: bool) -> Iterator[tuple[list[str], int]]:
-        """Each row, and how many lines have been read with it. A row that goes on past the lines is left."""
+        """Yield each row with the number of lines consumed so far. Stop at a row that continues in the next chunk."""
         done, width = 0, len(self._names)
-        unread = _Lines(lines)
-        reader = csv_reader(unread, self._separator)
         while done < len(lines):
-            try:
-                row = next(reader)
-            except csv.Error:
-                row = None
-            if row is None or len(row) != width:
-                escaped = self._with_escapes(lines[done])
-                if escaped is not None and (row is None or len(escaped) == width):
-                    row, unread.position = escaped, done + 1
-                elif row is None and unread.ran_out and not is_last:
-                    return
-                elif row is None:
-                    row = self._loosely(lines[done]) if unread.position == done + 1 else None
+            # The reader reaches the extra empty line only if a quote is still open at the end of the chunk.
+            start, row = done, None
+            reader = csv_reader(chain(map(lines.__getitem__, range(start, len(lines))), [""]), self._separator)
+            with suppress(csv.Error):
+                while len(found := next(reader)) == width:
+                    done = start + reader.line_num
+                    yield found, done
+                row = found
+            if done == len(lines):
+                return
+            end = start + reader.line_num
+            escaped = self._parse_escaped(lines[done])
+            if escaped is not None and (row is None or len(escaped) == width):
+                row, end = escaped, done + 1
+            elif row is None and end > len(lines) and not is_last:
+                return
+            elif row is None and min(end, len(lines)) == done + 1:
+                row = self._parse_leniently(lines[done])
             if row is None:
                 raise _bad_quote(self._line + done)
-            done, unread.ran_out = unread.position, False
+            done = min(end, len(lines))
             yield row, done
 
-    def _with_escapes(self, line: str) -> list[str] | None:
-        """R writes a quote within quotes after a backslash."""
+    def _parse_escaped(self, line: str) -> list[str] | None:
+        """R's `write.table` escapes a quote with a backslash, instead of doubling it."""
         if '\\"' in line:
             with suppress(csv.Error):
                 row: list[str] = next(csv_reader([line.replace('\\"', '""')], self._separator))
                 return row
         return None
 
-    def _loosely(self, line: str) -> list[str] | None:
-        """Text after a closing quote, as in `"x" y`, is harmless as long as the row ends with its line."""
+    def _parse_leniently(self, line: str) -> list[str] | None:
+        """Text after a closing quote, as in `"x" y`, is accepted if the row ends on the same line."""
         rows: list[list[str]] = list(csv_reader([line, "end"], self._separator, strict=False))
         return rows[0] if len(rows) == 2 else None
 
-    def _squared(self, rows: list[list[str]], starts: list[int]) -> Block:
-        """Give ragged rows the header's width, losing no text."""
+    def _rectangular(self, rows: list[list[str]], starts: list[int]) -> Block:
+        """Pad short rows, and join a long row's surplus cells into its last column. Both are marked as problems."""
         width, problems = len(self._names), {}
         for index, row in enumerate(rows):
             if len(row) != width:
@@ -219,20 +221,3 @@ class _Rows:
         by_column = cells.gather(np.arange(len(cells)).reshape(-1, width).T.ravel())
         columns = [by_column.slice(position * len(rows), len(rows)) for position in range(width)]
         return Block(self._names, frame_of(columns), np.array(starts, dtype=np.intp), problems)
-
-
-class _Lines:
-    """Lines for a CSV reader, which can be sent back to read some again."""
-
-    def __init__(self, lines: Sequence[str]) -> None:
-        self._lines, self.position, self.ran_out = lines, 0, False
-
-    def __iter__(self) -> "_Lines":
-        return self
-
-    def __next__(self) -> str:
-        if self.position == len(self._lines):
-            self.ran_out = True
-            raise StopIteration
-        self.position += 1
-        return self._lines[self.position - 1]

@@ -1,8 +1,8 @@
-"""Finding the header among the top rows of a file or sheet, and what must not lie above or below it."""
+"""Finding the header of a file or sheet by its column names, and checking the rows above and below it."""
 
-import math
+import csv
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,11 +15,14 @@ from service.tables.options import Reading
 from service.tables.table import Block
 
 TOP_LINES = 100
-_TELLING_COLUMNS = 32
+_MAX_COLUMNS_SCANNED = 32
+
+# The default is 128 kB per field, and is global to the process. `Limits.line_length` applies instead.
+csv.field_size_limit(2**30)
 
 
-class Candidate(NamedTuple):
-    """One way to read a row near the top."""
+class TextRow(NamedTuple):
+    """A row near the top of a table, split into cells at one possible separator."""
 
     line: int
     cells: list[str]
@@ -27,25 +30,33 @@ class Candidate(NamedTuple):
     last_line: int = 0
 
 
-def best_header(candidates: Iterable[Candidate], reading: Reading, lines: Sequence[str] = ()) -> Candidate | None:
-    """The first of the rows that name the most of the wanted columns.
+def csv_reader(lines: Iterable[str], separator: str, *, strict: bool = True) -> Any:
+    # Strict, or an unclosed quote would swallow the rows after it.
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
-    Given the `lines` that they come from, the rows after the first line are read only if their text could name more.
-    """
+
+def split_lines(lines: Sequence[str], separator: str) -> list[TextRow]:
+    """Split the lines into rows, skipping blank ones."""
+    reader, start, rows = csv_reader(lines, separator, strict=False), 1, []
+    for cells in reader:
+        if any(map(str.strip, cells)):
+            rows.append(TextRow(start, cells, separator, reader.line_num))
+        start = reader.line_num + 1
+    return rows
+
+
+def best_header(candidates: Iterable[TextRow], reading: Reading) -> TextRow | None:
+    """The first row that contains the most `header_names`, or None if no row has any."""
     known = set(map(plain_name, reading.header_names))
-    rest = plain_name("".join(lines[1:])).replace('"', "")
-    most_below = sum(name.replace('"', "") in rest for name in known) if lines and known else math.inf
-    best, best_score = None, 0
-    for each in candidates:
-        if each.line > 1 and best_score >= most_below:
-            break
-        if known:  # the cells are made plain in one call, since a row may have thousands
-            score = len(known.intersection(plain_name("\0".join(each.cells)).split("\0")))
-        else:
-            score = sum(map(bool, each.cells))
-        if score > best_score or (best and score == best_score and each.line < best.line):
-            best, best_score = each, score
-    return best
+
+    def score(row: TextRow) -> int:
+        if not known:
+            return sum(map(bool, row.cells))
+        # Joining lets one call normalize all the cells, of which there may be 100,000.
+        return len(known.intersection(plain_name("\0".join(row.cells)).split("\0")))
+
+    best = max(candidates, key=score, default=None)
+    return best if best and score(best) else None
 
 
 def no_header(first_line: str | None, reading: Reading, more: str = "") -> InvalidRequestError:
@@ -55,8 +66,8 @@ def no_header(first_line: str | None, reading: Reading, more: str = "") -> Inval
     return InvalidRequestError(Fault(("columns",), f"No header{listing}. {first} {reading.header_cure}{more}"))
 
 
-def refuse_data_above(header: Candidate, candidates: Iterable[Candidate], reading: Reading) -> None:
-    """A title is left out of the answer, so it must not be rows."""
+def refuse_data_above(header: TextRow, candidates: Iterable[TextRow], reading: Reading) -> None:
+    """Lines above the header are dropped as a title, so refuse any that look like data."""
     wanted = _wanted(header.cells, reading)
     for line, cells, separator, _ in candidates:
         if line < header.line and separator == header.separator:
@@ -64,7 +75,7 @@ def refuse_data_above(header: Candidate, candidates: Iterable[Candidate], readin
             if numbers >= min(2, len(wanted)):
                 detail = f"Line {line} looks like data, but the header is below it. Put one header above all the rows."
                 raise InvalidRequestError(Fault(("rows",), detail))
-            # What follows may be an earlier table, with its columns in other places.
+            # This line may be the header of an earlier table, whose columns are in other positions.
             if reading.header_names and len(named := _wanted(cells, reading)) > 1:
                 wanted = named
 
@@ -74,17 +85,17 @@ def _wanted(names: Sequence[str], reading: Reading) -> list[int]:
     return [position for position, name in enumerate(names) if not known or plain_name(name) in known]
 
 
-class BelowHeader:
-    """Sorts out the rows that are not data: empty ones, and the headers of tables that were pasted underneath."""
+class RowFilter:
+    """Finds the rows below the header that are not data: blank rows, and headers of tables pasted underneath."""
 
     def __init__(self, names: Sequence[str], reading: Reading, separator: str = "") -> None:
         self._separator = separator
-        self._wanted = _wanted(names, reading)[:_TELLING_COLUMNS]
-        self._header = _named(names)
+        self._wanted = _wanted(names, reading)[:_MAX_COLUMNS_SCANNED]
+        self._header = _normalized(names)
         self._names = {*map(plain_name, reading.header_names), *self._header} - {""}
 
-    def data_of(self, block: Block) -> Block:
-        """Empty rows and repeats of the header are left out. Another header is refused."""
+    def data_rows(self, block: Block) -> Block:
+        """Drop blank rows and repeats of the header. Refuse a header that differs from the first."""
         rows = self._rows_without_numbers(block)
         if not len(rows):
             return block
@@ -99,7 +110,7 @@ class BelowHeader:
         return block.without(rows[left_out])
 
     def _rows_without_numbers(self, block: Block) -> Indices:
-        """Those with no plain number in a wanted column. Most tables have none after the first such column."""
+        """The rows that have no number in any wanted column. Only these can be blank or headers."""
         rows = np.arange(len(block))
         for position in self._wanted:
             column = block.cells.to_series(position)
@@ -116,13 +127,13 @@ class BelowHeader:
         return rows
 
     def _may_name(self, cell: str) -> bool:
-        """The last cell of a ragged row holds several."""
+        """Whether the cell could be a column name. The last cell of a ragged row holds several cells, joined."""
         return any(plain_name(part) in self._names for part in (cell, *cell.split(self._separator or "\n")))
 
     def _is_header(self, block: Block, row: int, cells: list[str]) -> bool:
         is_ragged = row in block.problems
-        found = _named([*cells[:-1], *cells[-1].split(self._separator)] if is_ragged else cells)
-        # Above R's row names, a header has one cell fewer.
+        found = _normalized([*cells[:-1], *cells[-1].split(self._separator)] if is_ragged else cells)
+        # With R's row names, the header is one cell shorter than the rows.
         if found == self._header or (is_ragged and ["", *found] == self._header):
             return True
         if len(self._names.intersection(found)) < 2:
@@ -134,7 +145,7 @@ class BelowHeader:
         raise InvalidRequestError(Fault(("rows",), detail))
 
 
-def _named(cells: Sequence[str]) -> list[str]:
+def _normalized(cells: Sequence[str]) -> list[str]:
     names = list(map(plain_name, cells))
     while names and not names[-1]:
         names.pop()

@@ -1,4 +1,4 @@
-"""How the names of columns are compared."""
+"""Normalizing and deduplicating column names."""
 
 import re
 from collections.abc import Sequence
@@ -7,12 +7,12 @@ _IGNORED = re.compile(r"[\s_\u200b\ufeff]+")
 
 
 def plain_name(name: str) -> str:
-    """A name without its case, spaces and underscores."""
-    return (name if name.isalnum() else _IGNORED.sub("", name)).casefold()
+    """Normalize a name for matching: fold its case, and remove spaces and underscores."""
+    return _IGNORED.sub("", name).casefold()
 
 
 def distinct(names: Sequence[str]) -> list[str]:
-    """Names fit to be keys, so that no unnamed or repeated column is lost."""
+    """Make the names unique and non-empty, by appending the column's number where needed."""
     keys: dict[str, None] = {}
     given = set(names)
     for position, name in enumerate(names, 1):

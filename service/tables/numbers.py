@@ -1,8 +1,7 @@
-"""Numbers as people write them in cells."""
+"""Parsing numbers from text, with either decimal mark and with thousands separators."""
 
 import re
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,9 +11,9 @@ from numpy.typing import NDArray
 from schemas.wire.faults import quoted
 from service.tables.columns import Floats, is_missing, typed_and_text
 
-_UNTIDY, _TIDY = "−–－．０１２３４５６７８９\u00a0\u2009\u202f'’", "---.0123456789     "
+_UNICODE_FORMS, _ASCII_FORMS = "−–－．０１２３４５６７８９\u00a0\u2009\u202f'’", "---.0123456789     "
 _OTHER_MARK = {".": ",", ",": "."}
-_FIRST_LOOK = 500
+_SAMPLE_ROWS = 500
 
 
 def _number_pattern(mark: str) -> str:
@@ -24,67 +23,45 @@ def _number_pattern(mark: str) -> str:
 
 _NUMBER = {mark: _number_pattern(mark) for mark in ".,"}
 _ANY_NUMBER = re.compile("|".join(_NUMBER.values()))
-# Among cells joined by NULs. With no comma, only a second point can rule the point out.
-_POINT_AS_THOUSANDS = re.compile(r"\.[0-9]{3}\.")
-_POINT_AS_DECIMAL = re.compile(r"\x00-?(?:0\.[0-9]+|[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,}))\x00")
-_TIDYING = str.maketrans(_UNTIDY, _TIDY)
+_TO_ASCII = str.maketrans(_UNICODE_FORMS, _ASCII_FORMS)
 
 
 def is_number(cell: str) -> bool:
-    return bool(_ANY_NUMBER.match(cell.translate(_TIDYING).strip()))
+    return bool(_ANY_NUMBER.match(cell.translate(_TO_ASCII).strip()))
 
 
-def _tidy(text: pl.Series) -> pl.Series:
-    return text.str.replace_many(list(_UNTIDY), list(_TIDY)).str.strip_chars()
+def _to_ascii(text: pl.Series) -> pl.Series:
+    return text.str.replace_many(list(_UNICODE_FORMS), list(_ASCII_FORMS)).str.strip_chars()
 
 
-def _reading(tidy: pl.Series, mark: str) -> Floats:
-    """Each cell's value with this decimal mark, or NaN where it is then no number."""
-    digits = tidy.str.replace_many([" ", _OTHER_MARK[mark], mark], ["", "", "."])
+def _parse(cleaned: pl.Series, mark: str) -> Floats:
+    """Each cell's value with this decimal mark, or NaN where it does not parse."""
+    digits = cleaned.str.replace_many([" ", _OTHER_MARK[mark], mark], ["", "", "."])
     values = digits.cast(pl.Float64, strict=False).to_numpy()
-    return np.where(tidy.str.contains(_NUMBER[mark]).to_numpy(), values, np.nan)
-
-
-def _plainly_shows_point(text: str) -> bool:
-    """Of cells joined by NULs. The usual case, at a fraction of the cost: some cell needs the point, and none could
-    need the comma."""
-    if not text.isascii() or "," in text or _POINT_AS_THOUSANDS.search(text):
-        return False
-    return bool(_POINT_AS_DECIMAL.search(f"\0{text}\0"))
-
-
-def _whole_numbers(text: pl.Series) -> Floats | None:
-    """Where every cell is digits alone or empty, so that no mark has to be looked for."""
-    numbers = text.cast(pl.UInt32, strict=False)
-    return numbers.to_numpy().astype(float) if numbers.null_count() == text.null_count() else None
+    return np.where(cleaned.str.contains(_NUMBER[mark]).to_numpy(), values, np.nan)
 
 
 def _marks_shown(columns: Sequence[pl.Series]) -> set[str]:
-    """The decimal marks without which some cell would be no number."""
+    """The decimal marks that the first rows require. If they require none, those that any row requires."""
     texts = [text for column in columns if (text := typed_and_text(column)[1]) is not None]
-    tops = [text.slice(0, _FIRST_LOOK) for text in texts]
-    joined = "\0".join(filter(None, chain.from_iterable(top.to_list() for top in tops)))
-    if _plainly_shows_point(joined):
-        return {"."}
-    if ("." in joined or "," in joined) and (shown := _marks_needed(tops)):
-        return shown
-    return _marks_needed([text for text in texts if len(text) > _FIRST_LOOK and _whole_numbers(text) is None])
+    return _marks_needed([text.slice(0, _SAMPLE_ROWS) for text in texts]) or _marks_needed(texts)
 
 
 def _marks_needed(texts: Sequence[pl.Series]) -> set[str]:
+    """A mark is required if some cell parses with it, and not with the other mark."""
     if not texts or not (is_marked := (cells := pl.concat(texts)).str.contains("[.,]")).any():
         return set()
-    tidy = _tidy(cells.filter(is_marked))
-    fits = {mark: tidy.str.contains(pattern).to_numpy() for mark, pattern in _NUMBER.items()}
+    cleaned = _to_ascii(cells.filter(is_marked))
+    fits = {mark: cleaned.str.contains(pattern).to_numpy() for mark, pattern in _NUMBER.items()}
     return {mark for mark, other in _OTHER_MARK.items() if (fits[mark] & ~fits[other]).any()}
 
 
 class Notation(NamedTuple):
-    """How a table writes its numbers."""
+    """A table's number format. `mark` is its decimal mark."""
 
     mark: str = "."
     is_known: bool = False
-    """Whether the table shows its mark. Otherwise 1.234 and 1,234 could each be two numbers."""
+    """Whether the mark was stated or detected. If it is only a default, 1.234 and 1,234 are ambiguous."""
     is_stated: bool = False
     reads_text: bool = True
     """False for JSON, where a number in quotes is a mistake."""
@@ -95,15 +72,15 @@ class Notation(NamedTuple):
 
     @classmethod
     def shown_by(cls, wanted: Sequence[pl.Series], others: Sequence[pl.Series], separator: str) -> Self:
-        """The wanted columns speak first, since `1,2` in a column of notes may be a list."""
+        """Detect the mark. The wanted columns take precedence, since `1,2` in a note may be a list."""
         marks = _marks_shown(wanted) or _marks_shown(others)
         if len(marks) == 1:
             return cls(marks.pop(), is_known=True)
-        # Semicolons are the habit where the comma is the decimal mark.
+        # Locales that use a decimal comma separate cells by semicolons.
         return cls("," if separator == ";" else ".")
 
     def read(self, text: pl.Series, is_count: bool) -> tuple[Floats, dict[int, str]]:
-        """The numbers, with NaN for what is missing or wrong, and what is wrong with a cell, by its row."""
+        """The values, with NaN for missing or invalid cells, and an error message for each invalid cell, by row."""
         values = self._plain_numbers(text, is_count) if self.reads_text else np.full(len(text), np.nan)
         unread = ~np.isfinite(values)
         if np.count_nonzero(unread) == text.null_count():
@@ -119,14 +96,12 @@ class Notation(NamedTuple):
         return values, {int(rows[at]): detail for at, detail in wrong.items()}
 
     def _trusts_mark(self, is_count: bool) -> bool:
-        # A lone 1.234 among commas or tabs is taken at face value, as every statistics package takes it.
-        # A count has no use for decimals, so there 1.000 is as likely a thousand.
+        # A lone 1.234 among commas or tabs is read as a decimal, as statistics packages read it.
+        # In a count, 1.000 could equally mean a thousand.
         return self.is_known or (self.mark == "." and not is_count)
 
     def _plain_numbers(self, text: pl.Series, is_count: bool) -> Floats:
-        """The cells that need no thought: digits, with no other mark than a trusted decimal one."""
-        if is_count and (counts := _whole_numbers(text)) is not None:
-            return counts
+        """Parse the unambiguous cells: digits, with at most a trusted decimal mark. The others are NaN."""
         plain = text if self.mark == "." else text.str.replace(",", ".", literal=True)
         values: Floats = plain.cast(pl.Float64, strict=False).to_numpy(writable=True)
         if not self._trusts_mark(is_count):
@@ -136,16 +111,17 @@ class Notation(NamedTuple):
         return values
 
     def _other_numbers(self, text: pl.Series, is_count: bool) -> tuple[Floats, dict[int, str]]:
-        tidy = _tidy(text)
-        own, other = _reading(tidy, self.mark), _reading(tidy, _OTHER_MARK[self.mark])
+        """Parse with both decimal marks, and report a cell if neither fits or the two values are ambiguous."""
+        cleaned = _to_ascii(text)
+        own, other = _parse(cleaned, self.mark), _parse(cleaned, _OTHER_MARK[self.mark])
         values = np.where(np.isnan(own), other, own)
-        is_settled = np.where(_has(tidy, self.mark), self._trusts_mark(is_count), self.is_known and is_count)
-        is_unclear = ~np.isnan(own) & ~np.isnan(other) & (own != other) & ~is_settled & (not self.is_stated)
-        values[is_unclear] = np.nan
+        is_settled = np.where(_has(cleaned, self.mark), self._trusts_mark(is_count), self.is_known and is_count)
+        is_ambiguous = ~np.isnan(own) & ~np.isnan(other) & (own != other) & ~is_settled & (not self.is_stated)
+        values[is_ambiguous] = np.nan
         rows = np.flatnonzero(np.isnan(values))
         wrong = {}
         for row, cell in zip(rows.tolist(), text.gather(rows), strict=True):
-            if is_unclear[row]:
+            if is_ambiguous[row]:
                 small, large = sorted((own[row], other[row]), key=abs)
                 wrong[row] = (
                     f"{quoted(cell)} could be {small:g} or {large:.0f}. "

@@ -1,10 +1,9 @@
-"""Tables as JSON, in and out."""
+"""Reading and writing tables as JSON."""
 
-import io
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -16,7 +15,6 @@ from service.tables.columns import MIXED, as_text, column_of, frame_of, values_o
 from service.tables.names import distinct
 from service.tables.options import Reading
 from service.tables.table import Block, Dialect, Table
-from service.tables.writing import in_unicode
 
 _TOO_DEEP = Fault(("rows",), "A cell is nested too deeply. Flatten it, or drop its column.")
 
@@ -28,8 +26,9 @@ def table_of_rows(rows: Sequence[Any], reading: Reading) -> Table:
     objects = [row if type(row) is dict else {} for row in rows] if problems else rows
     names = list(dict.fromkeys(chain.from_iterable(objects)))
     _check(len(rows), len(names), reading)
-    block = _block(names, [_column([row.get(name) for row in objects]) for name in names], len(rows))
-    return Table(Dialect(Format.JSON), iter([replace(block, problems=problems, objects=objects)]), reading)
+    cells = frame_of([_column([row.get(name) for row in objects]) for name in names])
+    block = Block(names, cells, np.arange(1, len(rows) + 1), problems, line_noun="Row", objects=objects)
+    return Table(Dialect(Format.JSON), iter([block]), reading)
 
 
 def table_of_columns(columns: Mapping[str, Sequence[Any]], reading: Reading) -> Table:
@@ -40,7 +39,7 @@ def table_of_columns(columns: Mapping[str, Sequence[Any]], reading: Reading) -> 
         if len(values) != rows:
             detail = f"{quoted(name)} has {len(values)} values, and another has {rows}. Give null for a missing one."
             raise InvalidRequestError(Fault(("columns", name), detail))
-    block = _block(list(columns), [_column(values) for values in columns.values()], rows)
+    block = Block(list(columns), frame_of([*map(_column, columns.values())]), np.arange(1, rows + 1), line_noun="Row")
     return Table(Dialect(Format.JSON), iter([block]), reading)
 
 
@@ -56,25 +55,40 @@ def _column(values: Sequence[Any]) -> pl.Series:
         raise InvalidRequestError(_TOO_DEEP) from None
 
 
-def _block(names: list[str], columns: list[pl.Series], rows: int) -> Block:
-    return Block(names, frame_of(columns), np.arange(1, rows + 1), line_noun="Row")
+@contextmanager
+def json_writer(
+    sink: IO[bytes], before: Mapping[str, Any], after: Mapping[str, Any], own_columns: int
+) -> Iterator[Callable[[Block], None]]:
+    """Stream one JSON object: the members of `before`, then `rows`, then the members of `after`.
+
+    `after` is read on exit, so it may hold totals. A block's first `own_columns` columns are those of the input.
+    """
+    comma = b""
+
+    def write(block: Block) -> None:
+        nonlocal comma
+        if len(block):
+            sink.writelines((comma, _json_rows(block, own_columns)))
+            comma = b","
+
+    sink.write(b"{" + b",".join([*_members(before), b'"rows":[']))
+    yield write
+    sink.write(b",".join([b"]", *_members(after)]) + b"}")
 
 
-def json_rows(block: Block, source: Dialect, own: int) -> bytes:
-    """The inside of a JSON array of the rows. The first `own` columns are those that the table came with."""
-    block = in_unicode(block, source)
-    names, columns = distinct(block.names), block.cells.get_columns()
-    if source.format.is_delimited:  # there, an empty cell is empty text
-        columns[:own] = [column.fill_null("") if column.dtype == pl.String else column for column in columns[:own]]
-    if block.objects is None and all(column.dtype != MIXED for column in columns):
-        plain = [as_text(column) if column.dtype.is_temporal() else column for column in columns]
-        sink = io.BytesIO()
-        pl.DataFrame(dict(zip(names, plain, strict=True))).write_json(sink)
-        return sink.getvalue()[1:-1]
-    rows: Sequence[dict[str, Any]] = [{} for _ in range(len(block))] if block.objects is None else block.objects
-    start = 0 if block.objects is None else own
-    rows = [row.copy() for row in rows]
-    for name, column in zip(names[start:], columns[start:], strict=True):
+def _members(values: Mapping[str, Any]) -> list[bytes]:
+    return [dump_json(key) + b":" + dump_json(value) for key, value in values.items()]
+
+
+def _json_rows(block: Block, own_columns: int) -> bytes:
+    """The rows as JSON objects, separated by commas."""
+    columns = list(zip(distinct(block.names), block.cells.get_columns(), strict=True))
+    if block.objects is None and all(column.dtype != MIXED for _, column in columns):
+        frame = pl.DataFrame({name: as_text(each) if each.dtype.is_temporal() else each for name, each in columns})
+        return frame.write_json().encode()[1:-1]
+    # Polars cannot write nested cells or mixed columns as they came, so these rows are built in Python.
+    rows = [{} for _ in range(len(block))] if block.objects is None else [row.copy() for row in block.objects]
+    for name, column in columns[0 if block.objects is None else own_columns :]:
         for row, value in zip(rows, values_of(column, dates_as_text=True), strict=True):
             row[name] = value
     try:

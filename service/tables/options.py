@@ -1,24 +1,32 @@
-"""What a caller says about a table before it is read."""
+"""Limits and options for reading a table."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Literal
 
 from schemas.wire.codec import TooLargeError
 from schemas.wire.faults import Fault, InvalidRequestError
 
-_LINES_FOR_A_ROW = 4
+_LINES_PER_ROW = 4
+_CHARACTERS_PER_CELL = 32
 
 
 @dataclass(frozen=True)
 class Limits:
-    """None is no limit. `size` binds the bytes once they are unpacked."""
+    """None means no limit. `size` is in bytes, after decompression."""
 
     columns: int
     rows: int | None = None
     cells: int | None = None
     size: int | None = None
     cure: str = ""
-    """What else can be done with a table that is too large."""
+    """Advice that is appended to the error for a table that is too large."""
+    min_line_length: int = 2**20
+
+    @property
+    def line_length(self) -> int:
+        """The longest allowed line of CSV, which grows where very wide tables are allowed."""
+        return max(self.min_line_length, _CHARACTERS_PER_CELL * self.columns)
 
     def check_columns(self, columns: int) -> None:
         if columns > self.columns:
@@ -31,8 +39,8 @@ class Limits:
             raise self._refusal(f"With these columns, send at most {self.cells // columns:,} rows at a time.")
 
     def check_lines(self, lines: int) -> None:
-        """Empty lines are no rows, but they too take time to read."""
-        if self.rows is not None and lines > (most := _LINES_FOR_A_ROW * self.rows):
+        """Blank lines do not count as rows, but they take time to read, so they are limited too."""
+        if self.rows is not None and lines > (most := _LINES_PER_ROW * self.rows):
             raise self._refusal(f"Send at most {self.rows:,} rows at a time, on at most {most:,} lines.")
 
     def check_size(self, size: int) -> None:
@@ -45,7 +53,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Shape:
-    """None leaves it to what the top rows show."""
+    """The layout of a table whose column names are unknown. None means that it is detected."""
 
     has_header: bool | None = None
     separator: str | None = None
@@ -57,10 +65,14 @@ class Reading:
     header_names: Collection[str] = ()
     """The header is the first row that has the most of these. With none, it is the first of the widest rows."""
     header_cure: str = "Add a header."
-    """What to do where no row has any of them."""
+    """Advice that is appended to the error when no header is found."""
     decimal: str | None = None
-    """`point` or `comma`. None leaves it to what the numbers show."""
+    """`point` or `comma`. None means that it is detected."""
     encoding: str | None = None
     sheet: str | None = None
     shape: Shape | None = None
-    """For a table whose columns could have any names, or none. It takes the place of `header_names`."""
+    """Used instead of `header_names`, for a table whose columns could have any names or none."""
+    chunk_bytes: int = 2**21
+    """How much CSV is read at a time. The encoding is detected from the first two chunks."""
+    csv_method: Literal["auto", "python"] = "auto"
+    """`auto` parses with polars where that is safe. `python` always uses the `csv` module."""

@@ -19,7 +19,7 @@ from service.tables.columns import values_of
 from service.tables.table import Block
 
 _ROWS, _COLUMNS, _CHARACTERS = 2**20, 2**14, 2**15 - 1
-_EXACT_WHOLE = 10**15
+_MAX_EXACT_INT = 10**15
 _SHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\]{1,31}(?<!')")
 _DATE_FORMATS = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
 
@@ -51,7 +51,7 @@ class _Sheet:
             self._write_row(block.names)
         if self._rows + len(block) > _ROWS or len(block.names) > _COLUMNS:
             raise _does_not_fit(f"A sheet holds {_ROWS:,} rows and {_COLUMNS:,} columns, and this table has more.")
-        # A sheet has no time zones.
+        # Excel has no time zones, so such timestamps are written as text, as durations are.
         columns = [
             values_of(column, dates_as_text=column.dtype == pl.Duration or bool(getattr(column.dtype, "time_zone", "")))
             for column in block.cells.get_columns()
@@ -63,7 +63,7 @@ class _Sheet:
         sheet, row = self._sheet, self._rows
         for column, value in enumerate(values):
             kind = type(value)
-            if (kind is float and math.isfinite(value)) or (kind is int and abs(value) < _EXACT_WHOLE):
+            if (kind is float and math.isfinite(value)) or (kind is int and abs(value) < _MAX_EXACT_INT):
                 sheet.write_number(row, column, value)
             elif kind is bool:
                 sheet.write_boolean(row, column, value)
@@ -74,11 +74,11 @@ class _Sheet:
         self._rows += 1
 
     def _write_text(self, column: int, text: str) -> None:
-        """Always as text, never as a formula or a link."""
+        """Write a string cell. XlsxWriter's generic `write` would turn some text into formulas or links."""
         if len(text) > _CHARACTERS:
             raise _does_not_fit(f"A sheet's cell holds {_CHARACTERS:,} characters, and row {self._rows} has more.")
         if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter takes such text for its own markup, and would write it unescaped.
+            # XlsxWriter mistakes such text for its own rich-text XML, and would write it unescaped.
             self._sheet.write_rich_string(self._rows, column, text[:1], self._plain, text[1:])
         else:
             self._sheet.write_string(self._rows, column, text)

@@ -1,4 +1,4 @@
-"""A table: its names, and its rows in blocks of typed columns."""
+"""`Table`, which streams a file's rows, and `Block`, which holds some of them as typed columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from schemas.wire.faults import Fault, InvalidRequestError, quoted
+from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
 from service.tables.columns import (
     MIXED,
@@ -17,7 +17,6 @@ from service.tables.columns import (
     Indices,
     Levels,
     as_text,
-    beginnings_of,
     column_from,
     frame_of,
     is_missing,
@@ -31,11 +30,11 @@ from service.tables.options import Reading
 
 BLOCK_ROWS = 2**16
 BLOCK_CELLS = 2**22
-_CELLS_TO_JUDGE_BY = 200
+_SAMPLE_CELLS = 200
 
 
 class Dialect(NamedTuple):
-    """How the table came, which is how its answer goes back."""
+    """The input's format details, which the output reuses."""
 
     format: Format
     separator: str = ","
@@ -43,32 +42,30 @@ class Dialect(NamedTuple):
     sheet: str | None = None
     sheets: Sequence[str] = ()
     header_line: int = 0
-    """Where the header ends, or 0 if no line is one."""
+    """The header's last line, or 0 if there is no header."""
 
 
 class Numbers(NamedTuple):
     values: Floats
-    """NaN where a cell is missing or wrong."""
+    """NaN where a cell is missing or invalid."""
     wrong: dict[int, str]
-    """What is wrong with each cell that is neither a number nor missing, by row."""
+    """An error message for each invalid cell, by row."""
 
 
 @dataclass(frozen=True)
 class Block:
-    """Some rows of a table, or all of them. Columns go by position."""
+    """Some rows of a table, or all of them. Columns are addressed by position."""
 
     names: Sequence[str]
     cells: pl.DataFrame
     lines: Indices
     """Where each row begins in its file or sheet, from 1. In a format with no lines, the row's number."""
     problems: Mapping[int, str] = field(default_factory=dict)
-    """The rows that cannot be read at all, and why. Their cells may be shifted, so they count as missing."""
+    """An error message for each malformed row. Its cells may be misaligned, so they are read as missing."""
     notation: Notation = field(default_factory=Notation)
     line_noun: str = "Line"
     objects: Sequence[dict[str, Any]] | None = None
-    """The rows as they came, if that was as JSON, whose nested cells no column keeps."""
-    beginnings: Mapping[int, Sequence[str] | None] = field(default_factory=dict)
-    """How the texts of added columns begin, by position, so that a writer need not look at each."""
+    """The original rows of JSON input, kept so that nested values are written back unchanged."""
 
     @classmethod
     def without_columns(cls, rows: int, notation: Notation) -> Self:
@@ -79,34 +76,22 @@ class Block:
 
     def numbers(self, position: int, *, is_count: bool = False) -> Numbers:
         """In a count, 1,234 is read as thousands where the table's decimal mark is known to be the point."""
-        values, wrong = self._read(self.cells.to_series(position), is_count)
-        if self.problems:
-            values[list(self.problems)] = np.nan
-            wrong = {row: detail for row, detail in wrong.items() if row not in self.problems}
-        return Numbers(values, wrong)
-
-    def matrix(self, positions: Sequence[int]) -> Floats:
-        """Numbers with a row for each position, and NaN where missing. The first bad row or cell is refused."""
-        matrix, wrong = self.readable_matrix(positions)
-        if wrong:
-            row, position, detail = min((row, positions[at], detail) for at, (row, detail) in wrong.items())
-            raise self._refusal(row, f", column {quoted(self.names[position])}: {detail}")
-        return matrix
+        return self._parse(self._column(position), is_count)
 
     def readable_matrix(self, positions: Sequence[int]) -> tuple[Floats, dict[int, tuple[int, str]]]:
-        """The same, with NaN for a bad cell, and with the row and the fault of the first in each column that has one.
+        """Values of shape (positions, rows), and the row and message of each column's first invalid cell.
 
-        Columns of one type are read as one, so that many short columns cost no more than a few long ones.
+        Columns of one dtype are concatenated and parsed together, since a table may have 100,000 short columns.
         """
         self.refuse_problems()
         columns = self.cells.get_columns()
-        alike: dict[pl.DataType, list[int]] = {}
+        by_dtype: dict[pl.DataType, list[int]] = {}
         for index, position in enumerate(positions):
-            alike.setdefault(columns[position].dtype, []).append(index)
+            by_dtype.setdefault(columns[position].dtype, []).append(index)
         matrix = np.empty((len(positions), len(self)))
         faults: dict[int, tuple[int, str]] = {}
-        for indices in alike.values():
-            values, wrong = self._read(pl.concat([columns[positions[at]] for at in indices], rechunk=True), False)
+        for indices in by_dtype.values():
+            values, wrong = self._parse(pl.concat([columns[positions[at]] for at in indices], rechunk=True), False)
             matrix[indices] = values.reshape(len(indices), len(self))
             for at in sorted(wrong):
                 faults.setdefault(indices[at // len(self)], (at % len(self), wrong[at]))
@@ -114,20 +99,19 @@ class Block:
 
     def levels(self, position: int) -> Levels:
         """The column as text, with its levels in order of first appearance."""
+        return levels_of(self._column(position))
+
+    def _column(self, position: int) -> pl.Series:
+        """The column, with null in malformed rows."""
         column = self.cells.to_series(position)
-        if self.problems:
-            readable = np.ones(len(self), dtype=bool)
-            readable[list(self.problems)] = False
-            names, some = levels_of(column.filter(readable))
-            codes = np.full(len(self), -1)
-            codes[readable] = some
-            return Levels(names, codes)
-        return levels_of(column)
+        if not self.problems:
+            return column
+        return column.gather(pl.Series(np.arange(len(self))).scatter(sorted(self.problems), None))
 
     def holds_numbers(self, position: int) -> bool:
         """Whether at least half of its first cells that are not missing are numbers, under either decimal mark."""
         text = as_text(self.cells.to_series(position))
-        filled = text.filter(~is_missing(text)).head(_CELLS_TO_JUDGE_BY)
+        filled = text.filter(~is_missing(text)).head(_SAMPLE_CELLS)
         return 0 < len(filled) <= 2 * sum(map(is_number, filled))
 
     def texts_in(self, row: int) -> list[str]:
@@ -135,18 +119,15 @@ class Block:
         return [each[row] or "" for each in columns if each.dtype == pl.String]
 
     def refuse_problems(self) -> None:
-        """For a caller that needs every row."""
+        """Raise for the first malformed row, if there is one."""
         if self.problems:
             row = min(self.problems)
-            raise self._refusal(row, f": {self.problems[row]}")
+            raise InvalidRequestError(Fault(("rows",), f"{self.line_noun} {self.lines[row]}: {self.problems[row]}"))
 
-    def _refusal(self, row: int, rest: str) -> InvalidRequestError:
-        return InvalidRequestError(Fault(("rows",), f"{self.line_noun} {self.lines[row]}{rest}"))
-
-    def _read(self, column: pl.Series, is_count: bool) -> tuple[Floats, dict[int, str]]:
+    def _parse(self, column: pl.Series, is_count: bool) -> Numbers:
         typed, text = typed_and_text(column)
         values, wrong = (np.full(len(column), np.nan), {}) if text is None else self.notation.read(text, is_count)
-        return (values if typed is None else np.fmin(values, typed.to_numpy())), wrong
+        return Numbers(values if typed is None else np.fmin(values, typed.to_numpy()), wrong)
 
     def part(self, start: int, stop: int) -> Self:
         problems = {row - start: detail for row, detail in self.problems.items() if start <= row < stop}
@@ -162,7 +143,7 @@ class Block:
         return replace(self, cells=self.cells.filter(kept), lines=self.lines[kept], problems=problems)
 
     def with_numbers(self, read: Mapping[int, Numbers]) -> Self:
-        """With the text that was read as numbers replaced by them. Text that could not be read stays."""
+        """Replace text cells by their parsed values. Cells that did not parse keep their text."""
         columns = self.cells.get_columns()
         for position, (values, wrong) in read.items():
             text = typed_and_text(columns[position])[1]
@@ -175,8 +156,7 @@ class Block:
 
     def with_columns(self, added: Mapping[str, Added]) -> Self:
         columns = [*self.cells.get_columns(), *map(column_from, added.values())]
-        beginnings = dict(enumerate(map(beginnings_of, added.values()), len(self.names)))
-        return replace(self, names=[*self.names, *added], cells=frame_of(columns), beginnings=beginnings)
+        return replace(self, names=[*self.names, *added], cells=frame_of(columns))
 
 
 class Table:
@@ -192,20 +172,18 @@ class Table:
         self.names = first.names
         self.notation = _notation(first, dialect, reading)
         self.first = replace(first, notation=self.notation)
-        """The rows at the top, from which the notation was judged."""
+        """The first block, from which the notation is detected."""
         self._rest = blocks
 
     def blocks(self) -> Iterator[Block]:
         """Every row, in at least one block. Only the first can be empty."""
         step = block_rows(len(self.names))
-        for block in self._as_read():
+        for block in self._checked_blocks():
             for start in range(0, len(block) or 1, step):
                 yield block.part(start, start + step)
 
     def whole(self) -> Block:
-        blocks = list(self._as_read())
-        if len(blocks) == 1:
-            return blocks[0]
+        blocks = list(self._checked_blocks())
         starts = np.cumsum([0, *map(len, blocks[:-1])]).tolist()
         return replace(
             self.first,
@@ -218,7 +196,7 @@ class Table:
             },
         )
 
-    def _as_read(self) -> Iterator[Block]:
+    def _checked_blocks(self) -> Iterator[Block]:
         rows = 0
         for block in chain([self.first], filter(len, self._rest)):
             rows += len(block)
@@ -239,7 +217,7 @@ def _notation(first: Block, dialect: Dialect, reading: Reading) -> Notation:
     wanted: list[pl.Series] = []
     others: list[pl.Series] = []
     # In a ragged row, surplus cells are joined by the separator, and could pass for a number with a comma.
-    sound = first.without(np.array(list(first.problems))) if first.problems else first
-    for name, column in zip(first.names, sound.cells.get_columns(), strict=True):
+    well_formed = first.without(np.array(list(first.problems))) if first.problems else first
+    for name, column in zip(first.names, well_formed.cells.get_columns(), strict=True):
         (wanted if plain_name(name) in known else others).append(column)
     return Notation.shown_by(wanted, others, dialect.separator)

@@ -1,4 +1,4 @@
-"""Between bytes and text, such that a file's bytes come back as they were."""
+"""Decoding and encoding text, so that the input's bytes survive a round trip."""
 
 import codecs
 import re
@@ -12,11 +12,11 @@ from schemas.wire.codec import UnreadableError
 from schemas.wire.faults import Fault, InvalidRequestError
 from service.tables.options import Reading
 
-_MARKED = ("utf-8-sig", "utf-16", "utf-32")
-_USUAL = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252")
-_SAMPLE_BYTES = 2**22
+_WITH_BOM = ("utf-8-sig", "utf-16", "utf-32")
+_DEFAULT_ENCODINGS = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252")
 
-# Polars holds only valid Unicode, so a byte that does not fit the encoding travels as a private-use character.
+# A stray byte is one that is invalid in the file's encoding. It is held as a private-use character, in the manner of
+# Python's `surrogateescape`, whose lone surrogates polars would reject.
 _FIRST_STRAY = 0x10FE00
 STRAY = f"[{chr(_FIRST_STRAY)}-{chr(_FIRST_STRAY + 255)}]"
 _STRAY = re.compile(f"({STRAY})")
@@ -33,15 +33,16 @@ def _keep_strays(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_KEEP_STRAYS, _keep_strays)
 
 
-def decoded(stream: IO[bytes], reading: Reading, chunk_bytes: int) -> tuple[str, Iterator[str]]:
+def decoded(stream: IO[bytes], reading: Reading) -> tuple[str, Iterator[str]]:
     """The stream's encoding, and its text in chunks. A byte-order mark wins over a stated encoding."""
-    sample = stream.read(reading.limits.size or _SAMPLE_BYTES)
-    allowed = (reading.encoding,) if reading.encoding else _USUAL
+    chunk_bytes = reading.chunk_bytes
+    sample = stream.read(reading.limits.size or 2 * chunk_bytes)
+    allowed = (reading.encoding,) if reading.encoding else _DEFAULT_ENCODINGS
     try:
         encoding = chardet.detect(
             sample,
             max_bytes=len(sample) or 1,
-            include_encodings=allowed + _MARKED,
+            include_encodings=allowed + _WITH_BOM,
             no_match_encoding=allowed[-1],
             empty_input_encoding=allowed[0],
             compat_names=False,
@@ -53,7 +54,7 @@ def decoded(stream: IO[bytes], reading: Reading, chunk_bytes: int) -> tuple[str,
             "This is not a text file. If it is .xlsx, Parquet, Arrow or gzip, say so: by `Content-Type` or "
             "`Content-Encoding`, or for the command by the file's name. Otherwise save the sheet as CSV."
         )
-    encoding = "utf-8" if encoding == "ascii" else encoding  # what follows the sample may be more than ASCII
+    encoding = "utf-8" if encoding == "ascii" else encoding  # the text after the sample may not be ASCII
     start = (sample[at : at + chunk_bytes] for at in range(0, len(sample), chunk_bytes))
     return encoding, _text(chain(start, iter(lambda: stream.read(chunk_bytes), b"")), encoding)
 
@@ -66,14 +67,14 @@ def _text(chunks: Iterator[bytes], encoding: str) -> Iterator[str]:
 
 
 class Encoder:
-    """From polars's UTF-8 to a file's own encoding. Added text that the encoding lacks is written as `?`."""
+    """Transcodes UTF-8 to the input's encoding, and restores stray bytes. Unencodable characters become `?`."""
 
     def __init__(self, encoding: str) -> None:
         self._is_utf8 = encoding == "utf-8"
         self._encoder = codecs.getincrementalencoder(encoding)("replace")
 
     def encode(self, utf8: bytes) -> bytes:
-        # Looking for one byte is several times as fast as looking for two.
+        # The one-byte search comes first because it is several times faster.
         if _STRAY_IN_UTF8[:1] not in utf8 or _STRAY_IN_UTF8 not in utf8:
             return utf8 if self._is_utf8 else self._encoder.encode(utf8.decode())
         return b"".join(

@@ -1,7 +1,7 @@
 """Reading a sheet of an .xlsx workbook.
 
-It is read by openpyxl. The faster readers that polars uses give `#DIV/0!` as an empty cell, and hold a cell for
-every place between the sheet's corners, which two cells of a small file can make into gigabytes.
+openpyxl is used because the faster readers behind polars return `#DIV/0!` as an empty cell. They also allocate the
+sheet's whole bounding box, so that two distant cells in a small file can take gigabytes.
 """
 
 import warnings
@@ -18,21 +18,21 @@ from schemas.wire.codec import TooLargeError, UnreadableError
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.formats import Format
 from service.tables.columns import column_of, frame_of
-from service.tables.header import TOP_LINES, BelowHeader, Candidate, best_header, no_header, refuse_data_above
+from service.tables.header import TOP_LINES, RowFilter, TextRow, best_header, no_header, refuse_data_above
 from service.tables.options import Limits, Reading
 from service.tables.shape import header_by_shape
 from service.tables.table import Block, Dialect, Table
 
 SHEET_ROWS = 2**20
 
-# They tell of styles and extensions that it would not keep in a copy, and none is made.
+# openpyxl warns about features that it would drop on saving, but the workbook is never saved.
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
 
 def read_workbook(stream: IO[bytes], reading: Reading) -> Table:
     """The sheet is held whole, so that each column has one type."""
     with _as_unreadable():
-        # `zipfile` unpacks no more of a member than the size that it declares.
+        # `zipfile` never decompresses more than a member's declared size.
         with zipfile.ZipFile(stream) as archive:
             reading.limits.check_size(sum(member.file_size for member in archive.infolist()))
         sheet = _sheet(stream, reading.sheet, computed=False)
@@ -45,7 +45,7 @@ def read_workbook(stream: IO[bytes], reading: Reading) -> Table:
     names = header.cells + [""] * (width - len(header.cells))
     columns = [column_of([row[at] if at < len(row) else None for _, row in below]) for at in range(width)]
     lines = np.array([line for line, _ in below], dtype=np.intp)
-    block = BelowHeader(names, reading).data_of(Block(names, frame_of(columns), lines, line_noun="Row"))
+    block = RowFilter(names, reading).data_rows(Block(names, frame_of(columns), lines, line_noun="Row"))
     dialect = Dialect(Format.XLSX, sheet=sheet.title, sheets=sheet.parent.sheetnames, header_line=header.line)
     return Table(dialect, iter([block]), reading)
 
@@ -56,7 +56,7 @@ def _as_unreadable() -> Iterator[None]:
         yield
     except (InvalidRequestError, TooLargeError, UnreadableError, MemoryError):
         raise
-    except Exception as error:  # openpyxl lets through whatever a damaged part happens to cause
+    except Exception as error:  # openpyxl raises arbitrary exceptions for a damaged file
         raise UnreadableError(
             f"This is not an .xlsx workbook, or it is damaged or has a password ({quoted(str(error))}). "
             "Save it again as .xlsx, or as CSV."
@@ -73,12 +73,12 @@ def _sheet(stream: IO[bytes], name: str | None, *, computed: bool) -> Any:
             cure = suggestion(name, [sheet.title for sheet in sheets], list_all=True)
             raise InvalidRequestError(Fault(("sheet",), f"There is no sheet {quoted(name)}. {cure}"))
     sheet: Any = found[0]
-    sheet.reset_dimensions()  # some programs state a size that leaves cells out
+    sheet.reset_dimensions()  # some programs declare dimensions that are too small
     return sheet
 
 
 def _values(stream: IO[bytes], sheet: Any) -> Iterator[list[Any]]:
-    """Each row's values. A formula gives its saved result; one that has none stays as text, and is not missing."""
+    """Each row's values. A formula gives its cached result, or its own text if it has none."""
     results: Iterator[tuple[int, Any]] | None = None
     for index, cells in enumerate(sheet.iter_rows()):
         values = [cell.value for cell in cells]
@@ -92,12 +92,12 @@ def _values(stream: IO[bytes], sheet: Any) -> Iterator[list[Any]]:
 
 
 def _filled_rows(rows: Iterator[list[Any]], limits: Limits) -> Iterator[tuple[int, list[Any]]]:
-    """The rows that have something in them, with their numbers, and without their last empty cells."""
+    """The non-blank rows with their row numbers, and with trailing empty cells removed."""
     filled = size = 0
     for line, values in enumerate(rows, 1):
         if line > SHEET_ROWS:
             raise UnreadableError(f"The sheet goes on past row {SHEET_ROWS:,}, as none can. Save it again.")
-        # One shared text may stand in any number of cells, and one far cell makes its whole row long.
+        # The file's size is no bound: a shared string can fill many cells, and one distant cell pads its whole row.
         size += len(values) + sum(len(value) for value in values if type(value) is str)
         limits.check_size(size)
         while values and values[-1] in (None, ""):
@@ -109,8 +109,8 @@ def _filled_rows(rows: Iterator[list[Any]], limits: Limits) -> Iterator[tuple[in
             yield line, values
 
 
-def _header(top: list[tuple[int, list[Any]]], sheet: Any, reading: Reading) -> Candidate:
-    candidates = [Candidate(line, ["" if value is None else str(value) for value in row]) for line, row in top]
+def _header(top: list[tuple[int, list[Any]]], sheet: Any, reading: Reading) -> TextRow:
+    candidates = [TextRow(line, ["" if value is None else str(value) for value in row]) for line, row in top]
     if reading.shape and candidates:
         return header_by_shape(candidates, reading.shape.has_header)
     header = best_header(candidates, reading)

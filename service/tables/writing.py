@@ -1,17 +1,16 @@
-"""The way out for a table in any format."""
+"""Writing a table in any format."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any
 
-import numpy as np
 import polars as pl
 
 from schemas.wire.formats import Format
 from service.tables.columns import MIXED, as_text, frame_of, mixed
-from service.tables.numbers import is_number
+from service.tables.objects import json_writer
 from service.tables.table import Block, Dialect
 from service.tables.text import STRAY, Encoder
 
@@ -20,12 +19,22 @@ _SIGNED_NUMBER = "^\\s*[+\\-](?:[0-9.,'’ \u00a0\u202f]*(?:[0-9][eE][+\\-]?[0-9
 
 
 @contextmanager
-def open_writer(sink: IO[bytes], table_format: Format, source: Dialect) -> Iterator[Callable[[Block], None]]:
-    """A function that writes each block of a table, of which there must be at least one. For JSON, see `objects`."""
+def open_writer(
+    sink: IO[bytes],
+    table_format: Format,
+    source: Dialect,
+    *,
+    before: Mapping[str, Any] | None = None,
+    after: Mapping[str, Any] | None = None,
+    own_columns: int = 0,
+) -> Iterator[Callable[[Block], None]]:
+    """Yield a function that writes one block. Call it at least once. The keyword arguments are for `json_writer`."""
     if table_format.is_delimited:
         yield _Delimited(sink, table_format, source).write
         return
-    if table_format is Format.XLSX:
+    if table_format is Format.JSON:
+        opened = json_writer(sink, before or {}, after or {}, own_columns)
+    elif table_format is Format.XLSX:
         from service.tables.sheet_writer import sheet_writer
 
         opened = sheet_writer(sink, source.sheet)
@@ -34,26 +43,26 @@ def open_writer(sink: IO[bytes], table_format: Format, source: Dialect) -> Itera
 
         opened = arrow_writer(sink, table_format)
     with opened as write:
-        yield lambda block: write(in_unicode(block, source))
+        blank_columns = own_columns if table_format is Format.JSON else 0
+        yield (lambda block: write(_from_delimited(block, blank_columns))) if source.format.is_delimited else write
 
 
-def in_unicode(block: Block, source: Dialect) -> Block:
-    """For a format that cannot hold them, bytes that did not fit the file's encoding become U+FFFD."""
-    if not source.format.is_delimited:
-        return block
+def _from_delimited(block: Block, blank_columns: int) -> Block:
+    """Replace stray bytes (see `text`) by U+FFFD, and null text by "" in the first `blank_columns` columns."""
 
-    def mended(column: pl.Series) -> pl.Series:
+    def cleaned(column: pl.Series, fills_nulls: bool = False) -> pl.Series:
         if column.dtype == MIXED:
-            return mixed(column.struct.field("number"), mended(column.struct.field("text")))
-        has_strays = column.dtype == pl.String and column.str.contains(STRAY).any()
-        return column.str.replace_all(STRAY, "\ufffd") if has_strays else column
+            return mixed(column.struct.field("number"), cleaned(column.struct.field("text")))
+        if column.dtype != pl.String:
+            return column
+        return (column.fill_null("") if fills_nulls else column).str.replace_all(STRAY, "\ufffd")
 
-    names = mended(pl.Series(block.names, dtype=pl.String)).to_list()
-    return replace(block, names=names, cells=frame_of([mended(column) for column in block.cells.get_columns()]))
+    columns = [cleaned(column, position < blank_columns) for position, column in enumerate(block.cells)]
+    return replace(block, names=cleaned(pl.Series(block.names, dtype=pl.String)).to_list(), cells=frame_of(columns))
 
 
 class _Delimited:
-    """CSV or TSV in the source's own separator, decimal mark and encoding."""
+    """Writes CSV or TSV with the input's separator, decimal mark and encoding."""
 
     def __init__(self, sink: IO[bytes], table_format: Format, source: Dialect) -> None:
         self._sink, self._format, self._source = sink, table_format, source
@@ -66,56 +75,24 @@ class _Delimited:
             separator = self._source.separator
         else:
             separator = "\t" if self._format is Format.TSV else ";" if mark == "," else ","
-        columns = [
-            column
-            if column.dtype.is_numeric() or _begin_safely(block.beginnings.get(position))
-            else _harmless(as_text(column, mark))
-            for position, column in enumerate(block.cells.get_columns())
+        frames = [
+            frame_of([each if each.dtype.is_numeric() else _escaped(as_text(each, mark)) for each in block.cells])
         ]
-        utf8 = io.BytesIO()
-        if not self._has_header:
-            utf8.write(_header(block.names, separator).encode())
+        if not self._has_header:  # written as a row, since polars refuses repeated column names
+            frames.insert(0, _escaped(pl.Series(block.names, dtype=pl.String)).to_frame().transpose())
             self._has_header = True
-        # Where spaces separate, an empty cell would vanish unless it were in quotes.
-        empty = '""' if separator == " " else ""
-        frame_of(columns).write_csv(
-            utf8, include_header=False, separator=separator, decimal_comma=mark == ",", null_value=empty
-        )
+        empty = '""' if separator == " " else ""  # between spaces, an unquoted empty cell would vanish
+        utf8 = io.BytesIO()
+        for frame in frames:
+            frame.write_csv(
+                utf8, include_header=False, separator=separator, decimal_comma=mark == ",", null_value=empty
+            )
         self._sink.write(self._encoder.encode(utf8.getvalue()))
 
 
-def _header(names: Sequence[str], separator: str) -> str:
-    """Polars would refuse a name that is repeated."""
-    safe = names if _begin_safely(names) else _harmless(pl.Series(names, dtype=pl.String))
-    special = {separator, '"', "\r", "\n"}
-    cells = (name if name and special.isdisjoint(name) else '"' + name.replace('"', '""') + '"' for name in safe)
-    return separator.join(cells) + "\n"
-
-
-def _begin_alike(text: pl.Series) -> bool:
-    """Whether the first and the last cell in order show that all begin with 0 to 9, or all with A to z."""
-    first, last = str(text.min() or ""), str(text.max() or "")
-    return "0" <= first <= last < ":" or "A" <= first <= last < "{"
-
-
-def _are_numbers(text: pl.Series) -> bool:
-    """Parsing them is several times as quick as two searches. The first cell spares a column of labels the try."""
-    if not is_number(text[0] or "0"):
-        return False
-    values = text.cast(pl.Float64, strict=False).to_numpy()
-    return int(np.count_nonzero(np.isfinite(values))) == len(text) - text.null_count()
-
-
-def _begin_safely(texts: Sequence[str] | None) -> bool:
-    return texts is not None and all(text[:1].isalnum() for text in texts)
-
-
-def _harmless(text: pl.Series) -> pl.Series:
-    """With a `'` before whatever a spreadsheet would run. Signed numbers stay as they are."""
-    if text.null_count() == len(text) or _begin_alike(text) or _are_numbers(text):
-        return text
-    if not (suspects := text.str.contains(_FORMULA)).any():
-        return text
-    if text.filter(suspects).str.contains(_SIGNED_NUMBER).all():
+def _escaped(text: pl.Series) -> pl.Series:
+    """Prefix `'` to cells that a spreadsheet would run as formulas (CSV injection), except signed numbers."""
+    suspects = text.str.contains(_FORMULA)
+    if not suspects.any() or text.filter(suspects).str.contains(_SIGNED_NUMBER).all():
         return text
     return ("'" + text).zip_with((suspects & ~text.str.contains(_SIGNED_NUMBER)).fill_null(False), text)

@@ -9,6 +9,11 @@ from service.tables.writing import open_writer
 
 
 @pytest.fixture(scope="session")
+def numbers():
+    return lambda block, *positions: [block.numbers(position).values.tolist() for position in positions]
+
+
+@pytest.fixture(scope="session")
 def table():
     def table(data, table_format=Format.CSV, names=("t", "n1", "n2"), limits=None, is_gzipped=False, **options):
         stream = io.BytesIO(data.encode() if isinstance(data, str) else data)

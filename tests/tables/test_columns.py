@@ -40,19 +40,22 @@ def test_a_cell_is_read_by_the_mark_that_any_column_shows(table, cell, beside, i
         assert (wrong, None if np.isnan(values[0]) else values[0]) == ({}, expected)
 
 
-def test_a_list_in_a_note_does_not_outvote_the_numbers(table):
-    assert table('t,note\n0.5,"1,2"\n1.234,\n').whole().matrix([0]).tolist() == [[0.5, 1.234]]
+def test_a_list_in_a_note_does_not_outvote_the_numbers(table, numbers):
+    assert numbers(table('t,note\n0.5,"1,2"\n1.234,\n').whole(), 0) == [[0.5, 1.234]]
 
 
-def test_the_first_bad_cell_is_named_by_its_line(table):
-    whole = table("Title\nt,n1\n1,2\n\n3,many\nfew,NA\n").whole()
-    with pytest.raises(InvalidRequestError, match="Line 5, column 'n1': 'many' is not a number"):
-        whole.matrix([0, 1])
+def test_a_mark_far_below_the_top_still_counts(table):
+    assert table("t\tn1\n" + "12\t12\n" * 599 + "12\t1,5\n").notation.mark == ","
+
+
+def test_the_first_bad_cell_of_each_column_is_reported(table):
+    _, faults = table("Title\nt,n1\n1,2\n\n3,many\nfew,more\n").whole().readable_matrix([0, 1])
+    assert [(row, detail.split()[0]) for row, detail in (faults[0], faults[1])] == [(2, "'few'"), (1, "'many'")]
 
 
 def test_a_ragged_row_stops_a_caller_that_needs_every_row(table):
     with pytest.raises(InvalidRequestError, match="Line 3: This row has 3 cells"):
-        table("t,n1\n1,2\n3,4,5\n").whole().matrix([0])
+        table("t,n1\n1,2\n3,4,5\n").whole().readable_matrix([0])
 
 
 def test_levels_come_in_order_of_first_appearance(table):
@@ -69,7 +72,7 @@ def test_json_by_rows_and_by_columns_is_one_table():
     columns = {"y": [1.5, None, 3], "id": [7, 7.0, "x"], "on": [True, False, None]}
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     for whole in (table_of_columns(columns, READING).whole(), table_of_rows(rows, READING).whole()):
-        assert np.array_equal(whole.matrix([0]), [[1.5, np.nan, 3]], equal_nan=True)
+        assert np.array_equal(whole.numbers(0).values, [1.5, np.nan, 3], equal_nan=True)
         assert [whole.levels(position).names for position in (1, 2)] == [["7", "x"], ["true", "false"]]
         assert whole.numbers(1).wrong == {2: "Give a number, without quotes."}
 

@@ -7,19 +7,11 @@ import pytest
 from schemas.wire.codec import TooLargeError, UnreadableError
 from schemas.wire.faults import InvalidRequestError
 from schemas.wire.formats import Format
-from service.tables import delimited, text
 from service.tables.options import Limits
 
 
-@pytest.fixture
-def small_chunks(monkeypatch):
-    monkeypatch.setattr(delimited, "_CHUNK_BYTES", 64)
-    monkeypatch.setattr(delimited, "_LONGEST_ROW", 400)
-    monkeypatch.setattr(delimited, "_BYTES_FOR_A_CELL", 0)
-
-
 @pytest.mark.parametrize("seed", range(12))
-def test_any_text_is_read_back_with_its_line(table, small_chunks, seed):
+def test_any_text_is_read_back_with_its_line(table, seed):
     rng = np.random.default_rng(seed)
     separator, ending = ",;\t"[seed % 3], ["\n", "\r\n", "\r", "\n"][seed % 4]
     pieces = ["a", "é", '"', ",", ";", "\t", "\n", "\r\n", "x^", "\\", "b c"]
@@ -32,15 +24,15 @@ def test_any_text_is_read_back_with_its_line(table, small_chunks, seed):
         file.write(ending * (rng.random() < 0.1))
         lines.append(len(io.StringIO(file.getvalue(), newline="").readlines()) + 1)
         writer.writerow(row)
-    whole = table(file.getvalue()).whole()
+    whole = table(file.getvalue(), limits=Limits(columns=3, min_line_length=400), chunk_bytes=64).whole()
     assert [[cell or "" for cell in row] for row in whole.cells.rows()] == rows
     assert (whole.lines.tolist(), whole.problems) == (lines, {})
 
 
-def test_both_readers_agree_on_untidy_text(table, monkeypatch, rng):
-    def outcome(file):
+def test_both_readers_agree_on_untidy_text(table, rng):
+    def outcome(file, method):
         try:
-            whole = table(file).whole()
+            whole = table(file, csv_method=method).whole()
         except UnreadableError as error:
             return str(error)
         return whole.cells.rows(), whole.lines.tolist(), whole.problems
@@ -52,9 +44,9 @@ def test_both_readers_agree_on_untidy_text(table, monkeypatch, rng):
         + "".join(",".join(rng.choice(cells, 2, p=chances / 50)) + rng.choice(["\n", "\r\n", "\n\n"]) for _ in range(3))
         for _ in range(300)
     ]
-    fast = list(map(outcome, files))
-    monkeypatch.setattr(delimited._Rows, "_regular", lambda *_, **__: None)
-    assert fast == list(map(outcome, files))
+    fast, slow = ([outcome(file, method) for file in files] for method in ("auto", "python"))
+    assert fast == slow
+    assert sum(isinstance(each, tuple) for each in fast) > 250
 
 
 @pytest.mark.parametrize(
@@ -66,9 +58,9 @@ def test_both_readers_agree_on_untidy_text(table, monkeypatch, rng):
         "t\tn1\nBRCA1\t2.1\t20\nTP53\t1.5\t30\n",
     ],
 )
-def test_row_names_with_no_header_cell(table, file):
+def test_row_names_with_no_header_cell(table, numbers, file):
     whole = table(file).whole()
-    assert (whole.names, whole.matrix([1, 2]).tolist()) == (["", "t", "n1"], [[2.1, 1.5], [20, 30]])
+    assert (whole.names, numbers(whole, 1, 2)) == (["", "t", "n1"], [[2.1, 1.5], [20, 30]])
 
 
 @pytest.mark.parametrize(
@@ -85,9 +77,9 @@ def test_backslashes_escape_quotes_only_where_they_must(table):
     assert (whole.cells["0"].to_list(), whole.problems) == (['a "b", c', '5"', "C:\\", '", b'], {})
 
 
-def test_a_repeated_header_is_left_out_and_another_is_refused(table):
+def test_a_repeated_header_is_left_out_and_another_is_refused(table, numbers):
     whole = table("id,t,n1\na,1,2\n\nID, T ,n_1\nb,3,4\n").whole()
-    assert (whole.matrix([1]).tolist(), whole.lines.tolist()) == ([[1, 3]], [2, 5])
+    assert (numbers(whole, 1), whole.lines.tolist()) == ([[1, 3]], [2, 5])
     for second in ("id,n1,t", "id,t,size", "id,t,n1,site", "t,n1"):
         with pytest.raises(InvalidRequestError, match="Line 3 is a second header"):
             table(f"id,t,n1\na,1,2\n{second}\nb,3,4\n").whole()
@@ -102,9 +94,9 @@ def test_a_long_cell_is_read_up_to_the_limit_on_a_line(table):
             table("note,t,n1\n" + row.format("x" * 5_000_000)).whole()
 
 
-def test_an_unclosed_quote_is_named_without_reading_to_the_end(table, small_chunks):
-    with pytest.raises(UnreadableError, match="line 52 has a quote that is not closed"):
-        table("t,n1\n" + "1,2\n" * 50 + '"1,2\n' + "1,2\n" * 5000).whole()
+def test_an_unclosed_quote_is_named_without_reading_to_the_end(table):
+    with pytest.raises(UnreadableError, match="line 52 has a quote that is not closed within 1 MB"):
+        table("t,n1\n" + "1,2\n" * 50 + '"1,2\n' + "1,2\n" * 600_000).whole()
 
 
 @pytest.mark.parametrize("stated", [True, False])
@@ -125,10 +117,9 @@ def test_a_file_comes_back_with_its_bytes(table, written, name, encoding, stated
     assert written(table(file, encoding=encoding if stated else None)) == file
 
 
-def test_bytes_past_the_sample_come_back_too(table, written, monkeypatch):
-    monkeypatch.setattr(text, "_SAMPLE_BYTES", 20)
+def test_bytes_past_the_sample_come_back_too(table, written):
     file = ("id,t,n1\n" + "a,1,2\n" * 9 + "Müller,1,2\n").encode("cp1252")
-    assert written(table(file)) == file
+    assert written(table(file, chunk_bytes=10)) == file
 
 
 def test_a_byte_order_mark_wins_over_a_stated_encoding(table):
@@ -141,10 +132,9 @@ def test_another_format_takes_its_own_separator(table, written):
     assert written(table("t\tn1\n2,5\t30\n", Format.TSV), Format.CSV) == b"t;n1\n2,5;30\n"
 
 
-def test_too_many_rows_are_counted_before_they_are_read(table, small_chunks, monkeypatch):
+def test_too_many_rows_are_counted_before_they_are_read(table):
     limits, row = Limits(columns=9, rows=50, size=10**6), '"a\n1\n2", 1, 2\n'
     assert len(table("note,t,n1\n" + row * 50 + ",,\n", limits=limits).whole()) == 50
-    monkeypatch.delattr(delimited, "_Rows")
     with pytest.raises(TooLargeError, match="at most 50 rows"):
         table("note,t,n1\n" + row * 51, limits=limits)
 
@@ -154,5 +144,5 @@ def test_a_wide_table_is_read_whole(table, rng):
     header = ",".join(["group", *(f"gene{index}" for index in range(5000))])
     rows = [",".join(["ba"[index % 2], *map(str, row)]) for index, row in enumerate(values)]
     whole = table("\n".join(["A title", header, *rows]), names=["group"], limits=Limits(columns=30_000)).whole()
-    assert np.array_equal(whole.matrix(range(1, 5001)), values.T)
+    assert np.array_equal(whole.readable_matrix(range(1, 5001))[0], values.T)
     assert whole.levels(0).names == ["b", "a"]

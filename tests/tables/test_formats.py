@@ -39,15 +39,15 @@ def packed(columns, table_format, **options):
     return file.getvalue()
 
 
-def test_a_sheet_is_read_below_its_title_with_numbers_as_text(table):
+def test_a_sheet_is_read_below_its_title_with_numbers_as_text(table, numbers):
     rows = [["Table 1"], [], [None, "id", "t", "n1"], [None, "a", 1.234, "30"], [], [None, "b", "−2,5", 1200]]
     whole = table(workbook(Results=rows, Notes=[["t", "n1"], [9, 9]]), Format.XLSX).whole()
-    assert (whole.matrix([2, 3]).tolist(), whole.lines.tolist()) == ([[1.234, -2.5], [30, 1200]], [4, 6])
+    assert (numbers(whole, 2, 3), whole.lines.tolist()) == ([[1.234, -2.5], [30, 1200]], [4, 6])
 
 
-def test_a_sheet_can_be_named(table):
+def test_a_sheet_can_be_named(table, numbers):
     file = workbook(Notes=[["Read me"]], Data=[["t", "n1"], [2, 9]])
-    assert table(file, Format.XLSX, sheet="data").whole().matrix([0, 1]).tolist() == [[2], [9]]
+    assert numbers(table(file, Format.XLSX, sheet="data").whole(), 0, 1) == [[2], [9]]
     with pytest.raises(InvalidRequestError, match="`sheet` can name 'Data'"):
         table(file, Format.XLSX)
     with pytest.raises(InvalidRequestError, match="Notes, Data"):
@@ -60,7 +60,7 @@ def test_errors_dates_and_unsaved_formulas_are_neither_numbers_nor_missing(table
     assert (list(wrong), values[5]) == ([0, 1, 2, 3], 5)
 
 
-def test_a_formula_gives_its_saved_result(table):
+def test_a_formula_gives_its_saved_result(table, numbers):
     book = xlsxwriter.Workbook(file := io.BytesIO())
     sheet = book.add_worksheet()
     sheet.write_row(0, 0, ["t", "n1"])
@@ -68,7 +68,7 @@ def test_a_formula_gives_its_saved_result(table):
     sheet.write_row(2, 0, [3])
     sheet.write_formula(2, 1, "=A3*10", None, 30)
     book.close()
-    assert table(file.getvalue(), Format.XLSX).whole().matrix([1]).tolist() == [[2, 30]]
+    assert numbers(table(file.getvalue(), Format.XLSX).whole(), 1) == [[2, 30]]
 
 
 def test_a_sheet_comes_back_with_its_types(table, written):

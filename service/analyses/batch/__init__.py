@@ -1,1 +1,1 @@
-"""Many summaries of one type, from JSON rows or from a table."""
+"""Batches: a Bayes factor for each row of a table, or for each outcome and term of a linear model."""

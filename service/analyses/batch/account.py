@@ -1,4 +1,4 @@
-"""What the command tells of how it read a table."""
+"""The command's messages on standard error, which say how a table was read."""
 
 from collections import Counter
 
@@ -10,7 +10,7 @@ from service.analyses.batch.plan import Plan
 from service.tables.table import Table
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_MOST_LISTED = 12
+_MAX_LISTED = 12
 
 
 def column_lines(table: Table, plan: Plan) -> list[str]:
@@ -26,13 +26,13 @@ def column_lines(table: Table, plan: Plan) -> list[str]:
     if constants := plan.options.set_fields:
         lines.append(f"Set for every row: {', '.join(f'{name} = {value}' for name, value in constants.items())}.")
     if others := use.passed_through:
-        more = f" and {len(others) - _MOST_LISTED:,} more" if len(others) > _MOST_LISTED else ""
-        lines.append(f"Passed through: {', '.join(map(quoted, others[:_MOST_LISTED]))}{more}.")
+        more = f" and {len(others) - _MAX_LISTED:,} more" if len(others) > _MAX_LISTED else ""
+        lines.append(f"Passed through: {', '.join(map(quoted, others[:_MAX_LISTED]))}{more}.")
     return lines
 
 
 class Tally:
-    """How many rows were read in each way, whatever their sizes, and how many failed."""
+    """Counts the failed rows, and the others by their `read_as`, ignoring sample sizes."""
 
     def __init__(self) -> None:
         self._rows = self._failed = 0
@@ -52,7 +52,7 @@ class Tally:
     def lines(self) -> list[str]:
         lines = [
             f"{count:,} {'row read as' if count == 1 else 'rows read like'}: {self._examples[words]}."
-            for words, count in self._counts.most_common(_MOST_LISTED)
+            for words, count in self._counts.most_common(_MAX_LISTED)
         ]
         if self._failed:
             lines.append(failures_in_words(self._failed, self._rows))

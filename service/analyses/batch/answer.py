@@ -1,17 +1,16 @@
-"""A table with its results added, in any format."""
+"""Adding results to a batch's blocks, and writing them in any format."""
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import IO, NamedTuple, Self, TypeAlias
+from typing import IO, Any, NamedTuple, Self
 
-from schemas.analyses.batch import BatchAnswer, BatchOptions, TableOptions
-from schemas.wire.codec import dump_json
+from schemas.analyses.batch import BatchOptions, TableOptions
 from schemas.wire.formats import Format
 from service.analyses.batch.matching import HOW_TO_MAP, header_names
-from service.analyses.batch.plan import Plan, Results, Rows
+from service.analyses.batch.plan import FieldColumns, Plan
+from service.analyses.batch.results import Results
 from service.analyses.weighing import resolved
 from service.tables.names import distinct
-from service.tables.objects import json_rows
 from service.tables.options import Limits, Reading
 from service.tables.table import Block, Dialect
 from service.tables.writing import open_writer
@@ -19,21 +18,18 @@ from service.tables.writing import open_writer
 
 class Answered(NamedTuple):
     block: Block
-    """With its results as its last columns."""
-    rows: Rows
+    """The input's columns, followed by the result columns."""
+    rows: FieldColumns
     results: Results
 
     @classmethod
-    def of(cls, block: Block, rows: Rows, results: Results) -> Self:
+    def of(cls, block: Block, rows: FieldColumns, results: Results) -> Self:
         return cls(block.with_columns(results._asdict()), rows, results)
 
 
-Answers: TypeAlias = Iterable[Answered]
-
-
 def reading_of(options: BatchOptions, limits: Limits) -> Reading:
-    of_a_file = (options.decimal, options.encoding, options.sheet) if isinstance(options, TableOptions) else ()
-    return Reading(limits, header_names(options), f"Add a header. {HOW_TO_MAP}", *of_a_file)
+    file_options = (options.decimal, options.encoding, options.sheet) if isinstance(options, TableOptions) else ()
+    return Reading(limits, header_names(options), f"Add a header. {HOW_TO_MAP}", *file_options)
 
 
 def answered(plan: Plan, block: Block) -> Answered:
@@ -41,40 +37,22 @@ def answered(plan: Plan, block: Block) -> Answered:
     return Answered.of(block, rows, plan.results(rows))
 
 
-def write_answer(sink: IO[bytes], answer_format: Format, source: Dialect, plan: Plan, answers: Answers) -> int:
+def write_answer(sink: IO[bytes], wanted: Format, source: Dialect, plan: Plan, answers: Iterable[Answered]) -> int:
     """Returns the number of rows that failed."""
-    if answer_format is Format.JSON:
-        return _write_json(sink, source, plan, answers)
-    failed = 0
-    # A sheet can mix numbers and text in a column, so there a cell that could not be read loses nothing.
-    as_numbers = answer_format is Format.XLSX and source.format is not Format.XLSX
-    with open_writer(sink, answer_format, source) as write:
-        for each in answers:
-            write(_with_numbers(plan, each) if as_numbers else each.block)
-            failed += each.results.failed
-    return failed
+    # These formats can mix numbers and text in a column, so parsed cells become numbers and the others stay text.
+    as_numbers = wanted in (Format.XLSX, Format.JSON) and wanted is not source.format
+    before, after = _json_members(plan, source) if wanted is Format.JSON else {}, {"failed": 0}
+    with open_writer(sink, wanted, source, before=before, after=after, own_columns=len(plan.names)) as write:
+        for block, rows, results in answers:
+            parsed = {plan.positions[name]: numbers for name, numbers in rows.numbers.items()}
+            write(block.with_numbers(parsed) if as_numbers else block)
+            after["failed"] += results.failed
+    return after["failed"]
 
 
-def _with_numbers(plan: Plan, each: Answered) -> Block:
-    return each.block.with_numbers({plan.positions[name]: numbers for name, numbers in each.rows.numbers.items()})
-
-
-def _write_json(sink: IO[bytes], source: Dialect, plan: Plan, answers: Answers) -> int:
-    question, is_json = plan.common_question(), source.format is Format.JSON
-    keyed = plan if is_json else replace(plan, names=distinct(plan.names))
-    empty = BatchAnswer(
-        hypotheses=resolved(question, for_rows=True),
-        comparison=question.first_comparison.names,
-        columns=keyed.column_use,
-        rows=[],
-        failed=0,
-    )
-    sink.write(dump_json(empty).removesuffix(b'],"failed":0}'))
-    failed, comma = 0, b""
-    for each in answers:
-        if len(each.block):
-            block = each.block if is_json else _with_numbers(plan, each)
-            sink.writelines((comma, json_rows(block, source, len(plan.names))))
-            failed, comma = failed + each.results.failed, b","
-    sink.write(b'],"failed":%d}' % failed)
-    return failed
+def _json_members(plan: Plan, source: Dialect) -> dict[str, Any]:
+    """The fields of `BatchAnswer` that come before its rows."""
+    question = plan.common_question()
+    keyed = plan if source.format is Format.JSON else replace(plan, names=distinct(plan.names))
+    hypotheses = resolved(question, for_rows=True)
+    return {"hypotheses": hypotheses, "comparison": question.first_comparison.names, "columns": keyed.column_use}

@@ -1,4 +1,4 @@
-"""Which column holds which field, and the tables that could be asking something else."""
+"""Matching a table's columns to data fields, and refusing tables whose meaning is ambiguous."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -28,7 +28,7 @@ def match_columns(options: BatchOptions, top: Block) -> dict[str, int]:
     """The position of each field's column, given the table's first rows."""
     matcher = _Matcher(options, top.names)
     positions, faults = matcher.positions()
-    if top.names:  # JSON with no rows has no columns to find fault with
+    if top.names:  # JSON with no rows has no columns to check
         faults += matcher.name_faults(positions)
         faults = faults or [*matcher.form_faults(positions)] or [*matcher.absence_faults(positions, top)]
     if faults:
@@ -51,41 +51,41 @@ class _Matcher:
     def positions(self) -> tuple[dict[str, int], list[Fault]]:
         taken = {*self.passed, *map(plain_name, self.mapped.values())}
         found = {
-            field: self._named(self.mapped[field]) if field in self.mapped else self._alike(field)
+            field: self._matches(self.mapped[field]) if field in self.mapped else self._loose_matches(field)
             for field in self.fields
             if field in self.mapped or plain_name(field) not in taken
         }
-        meant = self.kind.fields_to_read({field for field, places in found.items() if places} | set(self.constants))
+        meant = self.kind.fields_to_read({field for field, matches in found.items() if matches} | set(self.constants))
         positions: dict[str, int] = {}
         faults = []
-        for field, places in found.items():
-            if field in self.mapped and not places and self.names:
+        for field, matches in found.items():
+            if field in self.mapped and not matches and self.names:
                 name = self.mapped[field]
                 detail = f"There is no column {quoted(name)}. {suggestion(name, self.names)}"
-            elif not places or (field not in meant and field not in self.mapped):
+            elif not matches or (field not in meant and field not in self.mapped):
                 continue
-            elif len(places) > 1:
-                both = " and ".join(quoted(self.names[position]) for position in places[:5])
+            elif len(matches) > 1:
+                both = " and ".join(quoted(self.names[position]) for position in matches[:5])
                 detail = f"{both} could each be `{field}`. Rename one, or map `{field}`."
             elif field in self.constants:
                 detail = (
-                    f"`{field}` is set for every row, and is also the column {quoted(self.names[places[0]])}. "
+                    f"`{field}` is set for every row, and is also the column {quoted(self.names[matches[0]])}. "
                     f"Drop it from `set`, or pass the column through: {_how_to_pass(field)}."
                 )
             else:
-                positions[field] = places[0]
+                positions[field] = matches[0]
                 continue
             faults.append(Fault(("columns", field), detail))
         return positions, faults
 
-    def _alike(self, name: str) -> list[int]:
+    def _loose_matches(self, name: str) -> list[int]:
         wanted = plain_name(name)
         return [position for position, key in enumerate(self.plain) if key == wanted]
 
-    def _named(self, name: str) -> list[int]:
-        return [position for position, each in enumerate(self.names) if each == name] or self._alike(name)
+    def _matches(self, name: str) -> list[int]:
+        return [position for position, each in enumerate(self.names) if each == name] or self._loose_matches(name)
 
-    def _unclaimed(self, positions: Mapping[str, int]) -> list[int]:
+    def _unused(self, positions: Mapping[str, int]) -> list[int]:
         """The columns that no field uses, and that were not passed through on purpose."""
         used = set(positions.values())
         return [at for at, key in enumerate(self.plain) if at not in used and key not in self.passed]
@@ -95,7 +95,7 @@ class _Matcher:
             if key in _RESULT_NAMES:
                 yield Fault(("columns",), f"The answer adds a column like {quoted(name)}. Rename yours, or remove it.")
         test_fields = {plain_name(name): name for name in declarations(self.kind.test_kind)}
-        for position in self._unclaimed(positions):
+        for position in self._unused(positions):
             if field := test_fields.get(self.plain[position]):
                 detail = (
                     f"The column {quoted(self.names[position])} could be each row's `{field}`, or only a note, but a "
@@ -110,42 +110,40 @@ class _Matcher:
                 yield Fault(("columns", name), detail)
 
     def form_faults(self, positions: Mapping[str, int]) -> Iterator[Fault]:
-        """Refuse a table in which no row could be valid, for want of a column."""
+        """Refuse a table that lacks a column that every row would need. Each row may use any one of the forms."""
         present = {*positions, *self.constants}
         in_forms = {name for form in self.kind.forms for name in form.needs + form.takes}
-        mixes = [present, *(present - (in_forms - {*form.needs, *form.takes}) for form in self.kind.forms)]
-        wanting: list[Fault] = []
-        for values in (values for mix in mixes for values in self._trial_rows(mix)):
-            if not (lacks := _lacks(self.kind, values)):
-                return
-            wanting = wanting or lacks
+        field_sets = [present, *(present - (in_forms - {*form.needs, *form.takes}) for form in self.kind.forms)]
+        missing = [_missing_fields(self.kind, each) for fields in field_sets for each in self._empty_columns(fields)]
+        if not all(missing):
+            return
         cures = {plain_name(name): cure for name, cure in self.kind.mistaken_fields.items()}
         hints = {cures[key]: name for name, key in zip(self.names, self.plain, strict=True) if key in cures}
         details = [
-            *(fault.detail for fault in wanting),
+            *(fault.detail for fault in missing[0]),
             f"The header is {', '.join(map(quoted, self.names[:12]))}.",
             *(f"As for {quoted(name)}: {cure}" for cure, name in hints.items()),
         ]
         yield Fault(("columns",), " ".join([*details, HOW_TO_MAP, _HOW_TO_SET]))
 
-    def _trial_rows(self, fields: set[str]) -> Iterator[dict[str, Any]]:
-        """A row of ones with the words that are set, and then the same with each word that a column could hold."""
-        numbers = {name: np.ones(1) for name in fields if isinstance(self.fields[name], Number)}
-        row = {name: self.constants[name] for name in fields & self.constants.keys()} | numbers
-        yield row
-        for name in sorted(fields - row.keys()):
+    def _empty_columns(self, fields: set[str]) -> Iterator[dict[str, Any]]:
+        """These fields with no rows: first without the categorical columns, then with each value that one can take."""
+        numbers = {name: np.empty(0) for name in fields if isinstance(self.fields[name], Number)}
+        columns = {name: self.constants[name] for name in fields & self.constants.keys()} | numbers
+        yield columns
+        for name in sorted(fields - columns.keys()):
             field = self.fields[name]
             words = field.options if isinstance(field, Choice) else [True] if isinstance(field, Flag) else [""]
-            yield from (row | {name: word} for word in words)
+            yield from (columns | {name: word} for word in words)
 
     def absence_faults(self, positions: Mapping[str, int], top: Block) -> Iterator[Fault]:
-        """A default that changes the question is not assumed where the real value may be in a column."""
+        """Refuse to apply a default that changes the question, if an unused numeric column may hold the value."""
         present = {*positions, *self.constants}
         risks = {fields: why for fields, why in self.kind.risky_absences.items() if not present.intersection(fields)}
         if not risks:
             return
         # A first column with no name is the row names that R and pandas write.
-        spare = [self.names[at] for at in self._unclaimed(positions) if (at or self.plain[0]) and top.holds_numbers(at)]
+        spare = [self.names[at] for at in self._unused(positions) if (at or self.plain[0]) and top.holds_numbers(at)]
         if spare:
             listing = ", ".join(map(quoted, spare[:12]))
             for fields, why in risks.items():
@@ -153,9 +151,8 @@ class _Matcher:
                 yield Fault(("columns", fields[-1]), detail)
 
 
-@np.errstate(all="ignore")
-def _lacks(kind: type[Summary], values: Mapping[str, Any]) -> list[Fault]:
-    """The faults that a row with these fields has whatever its numbers, for want of another field."""
+def _missing_fields(kind: type[Summary], values: Mapping[str, Any]) -> list[Fault]:
+    """The faults that name an absent field, and that do not depend on any row's values."""
     absent = [name for name, each in declarations(kind).items() if each.default is REQUIRED and name not in values]
     if absent:
         return [Fault((name,), f"`{name}` is required: add it.") for name in absent]

@@ -1,4 +1,4 @@
-"""A batch in brief: how many rows say what, its bad rows with their lines, and its first results."""
+"""A preview of a batch: the number of rows with each verdict, and the first bad and good rows."""
 
 import io
 import math
@@ -13,10 +13,11 @@ from schemas.hypotheses import Pair
 from schemas.wire.formats import Format
 from service.analyses.batch.answer import reading_of
 from service.analyses.batch.bodies import LIMITS, refuse_too_slow
-from service.analyses.batch.plan import Plan, Results
+from service.analyses.batch.plan import Plan
+from service.analyses.batch.results import Results
 from service.reporting.batches import batch_summary
 from service.reporting.numbers import ratio_text
-from service.tables.columns import Indices, Levels, as_text, column_from
+from service.tables.columns import Indices, as_text, column_from
 from service.tables.names import distinct
 from service.tables.reading import open_table
 from service.tables.table import Block
@@ -37,11 +38,8 @@ def preview(body: bytes, is_gzipped: bool, table_format: Format, options: TableO
         failed += results.failed
         bad += _rows(block, results, np.flatnonzero(is_bad)[: MAX_LISTED - len(bad)])
         good += _rows(block, results, np.flatnonzero(~is_bad)[: MAX_LISTED - len(good)])
-        codes = Counter(
-            zip(results.favors.codes[~is_bad].tolist(), results.strength.codes[~is_bad].tolist(), strict=True)
-        )
-        for (side, strength), rows in codes.items():
-            verdicts[_name(results.favors, side), _name(results.strength, strength)] += rows
+        sides, strengths = (column_from(each).filter(~is_bad).to_list() for each in (results.favors, results.strength))
+        verdicts.update(zip(sides, strengths, strict=True))
     counts = _in_order(verdicts, pair)
     return BatchPreview(
         summary=batch_summary(counts, failed),
@@ -56,37 +54,30 @@ def preview(body: bytes, is_gzipped: bool, table_format: Format, options: TableO
     )
 
 
-def _name(levels: Levels, code: int) -> str | None:
-    return None if code < 0 else levels.names[code]
-
-
 def _in_order(verdicts: Verdicts, pair: Pair) -> list[VerdictCount]:
-    def place(each: VerdictCount) -> int:
+    """From the strongest evidence for the numerator to the strongest for the denominator."""
+
+    def rank(each: VerdictCount) -> int:
         side = 0 if each.favors is None else 1 if each.favors == pair.denominator else -1
         return side * (1 + STRENGTHS.index(each.strength)) if each.strength else 0
 
     counts = (VerdictCount(favors=side, strength=strength, rows=rows) for (side, strength), rows in verdicts.items())
-    return sorted(counts, key=place)
+    return sorted(counts, key=rank)
 
 
 def _rows(block: Block, results: Results, rows: Indices) -> list[PreviewRow]:
     if not len(rows):
         return []
-    columns = [as_text(column.gather(rows)).to_list() for column in block.cells.get_columns()]
-    readings, shown = column_from(results.read_as).gather(rows), []
-    for at, row in enumerate(rows.tolist()):
-        log, favors = float(results.log_bayes_factor[row]), _name(results.favors, results.favors.codes[row])
-        shown.append(
-            PreviewRow(
-                line=int(block.lines[row]),
-                cells=[column[at] for column in columns],
-                log_bayes_factor=log if math.isfinite(log) else None,
-                # Beside a file's decimal commas, 1,590 would read as 1.59.
-                bayes_factor_text=None if math.isnan(log) else ratio_text(log).replace(",", ""),
-                favors=favors,
-                strength=_name(results.strength, results.strength.codes[row]),
-                read_as=readings[at],
-                problem=_name(results.problem, results.problem.codes[row]),
-            )
+    texts = {name: column_from(getattr(results, name))[rows] for name in ("favors", "strength", "read_as", "problem")}
+    cells = [as_text(column[rows]).to_list() for column in block.cells]
+    return [
+        PreviewRow(
+            line=int(block.lines[rows[at]]),
+            cells=[column[at] for column in cells],
+            log_bayes_factor=log if math.isfinite(log) else None,
+            # No thousands separator: beside a file's decimal commas, 1,590 would read as 1.59.
+            bayes_factor_text=None if math.isnan(log) else ratio_text(log).replace(",", ""),
+            **{name: column[at] for name, column in texts.items()},
         )
-    return shown
+        for at, log in enumerate(results.log_bayes_factor[rows].tolist())
+    ]

@@ -1,19 +1,19 @@
 """The evidence for each term of a linear model, for many outcomes and groups of rows.
 
-Outcomes that lack the same rows have one design, and are weighed together.
+Outcomes with the same pattern of missing values share a design matrix, and are computed together.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from schemas.analyses.evidence import STRENGTHS
 from schemas.analyses.many_outcomes import ManyOutcomesRequest
 from schemas.hypotheses import LinearModelTest
 from schemas.wire.codec import TooLargeError
 from schemas.wire.faults import InvalidRequestError
-from service.analyses.weighing import Weighing, strength
+from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence
+from service.analyses.weighing import Weighing
 from service.dispatch import Comparison, Question, Side, question_of
 from service.frames.many import ManyOutcomes
 from service.frames.predictors import LEAST_SPREAD, check_varies, echo_of
@@ -23,99 +23,86 @@ from service.numerics.budget import CALL, spend
 from service.tables.columns import Added, Levels
 from service.tables.options import Limits
 
-_MOST_OUTCOMES_AT_ONCE = 4096
-_MOST_CELLS_AT_ONCE = 2**22
+_CHUNK_OUTCOMES = 4096
+_CHUNK_CELLS = 2**22
 _NOT_COMPARED = "Every hypothesis has this term, or none has. Add one that differs, to test it."
 
 
-class _Piece(NamedTuple):
-    """Some outcomes in one group. Either they all have a `problem`, or `found` has a line for each term."""
+class _Chunk(NamedTuple):
+    """Some outcomes in one group, with the same `n` complete rows."""
 
     outcomes: Indices
     group: int
     n: int
-    problem: str | None = None
-    terms: Sequence[str] = ()
-    found: Sequence["_Inclusion"] = ()
+    terms: Mapping[str, RowEvidence | str] = {}
+    """Each term's evidence, or why it has none. Empty if the whole chunk has a `problem`."""
+    problem: str = ""
     read_as: str = ""
 
 
-class _Inclusion(NamedTuple):
-    """With a value for each outcome."""
-
-    log_bayes_factor: Floats
-    probability: Floats
-    error: Floats
-    direction: Indices
-    strength: Indices
-    failures: dict[str, Flags]
-    """The outcomes that have no result, by the reason. A later reason is the more exact."""
-
-
 @np.errstate(all="ignore")
-def term_rows(request: ManyOutcomesRequest, table: ManyOutcomes, limits: Limits) -> dict[str, Added]:
-    """The columns of the answer."""
+def term_rows(request: ManyOutcomesRequest, table: ManyOutcomes, limits: Limits) -> tuple[dict[str, Added], Results]:
+    """The columns that identify each row of the answer, and the result columns."""
     size = len(table.names) * len(table.groups) * len(table.formula.fixed)
     if limits.rows is not None and size > limits.rows:
         detail = f"The answer would have {size:,} rows, and the limit is {limits.rows:,}. Ask for fewer outcomes."
         raise TooLargeError(f"{detail} {limits.cure}")
-    pieces: list[_Piece] = []
+    chunks: list[_Chunk] = []
     refusals: list[InvalidRequestError] = []
     for group, rows in enumerate(table.groups):
         for outcomes, kept in _by_missing_rows(table, rows):
-            pieces += _pieces(request, table, _Piece(outcomes, group, len(kept)), kept, len(rows), refusals)
-    terms = next((piece.terms for piece in pieces if piece.problem is None), None)
-    if terms is None and refusals:  # what fails everywhere is a fault of the request
+            chunks += _evaluate(request, table, _Chunk(outcomes, group, len(kept)), kept, len(rows), refusals)
+    terms = next((list(chunk.terms) for chunk in chunks if chunk.terms), None)
+    if terms is None and refusals:  # a model that fails in every group is an error in the request
         raise refusals[0]
-    terms = terms or [
-        term.name for term in table.formula.fixed if term.name not in (getattr(request.test, "keep", None) or ())
-    ]
-    return _in_order(table, [piece._replace(terms=piece.terms or terms) for piece in pieces])
+    always_kept = getattr(request.test, "keep", None) or ()
+    terms = terms or [term.name for term in table.formula.fixed if term.name not in always_kept]
+    return _columns(table, [each._replace(terms=each.terms or dict.fromkeys(terms, each.problem)) for each in chunks])
 
 
 def _by_missing_rows(table: ManyOutcomes, rows: Indices) -> Iterator[tuple[Indices, Indices]]:
-    """Sets of outcomes, each with the rows that are complete for it."""
+    """Group outcomes by their pattern of missing values. Yield each chunk of outcomes with its complete rows."""
     rows = rows[table.predictors.is_complete[rows]]
     is_given = ~np.isnan(table.values[:, rows])
-    alike: dict[bytes, list[int]] = {}
+    by_pattern: dict[bytes, list[int]] = {}
     for outcome, pattern in enumerate(np.packbits(is_given, axis=1)):
-        alike.setdefault(pattern.tobytes(), []).append(outcome)
-    step = max(1, min(_MOST_OUTCOMES_AT_ONCE, _MOST_CELLS_AT_ONCE // max(len(rows), 1)))
-    for outcomes in alike.values():
+        by_pattern.setdefault(pattern.tobytes(), []).append(outcome)
+    step = max(1, min(_CHUNK_OUTCOMES, _CHUNK_CELLS // max(len(rows), 1)))
+    for outcomes in by_pattern.values():
         for start in range(0, len(outcomes), step):
             yield np.array(outcomes[start : start + step]), rows[is_given[outcomes[0]]]
 
 
-def _pieces(
+def _evaluate(
     request: ManyOutcomesRequest,
     table: ManyOutcomes,
-    piece: _Piece,
+    chunk: _Chunk,
     rows: Indices,
     group_size: int,
     refusals: list[InvalidRequestError],
-) -> Iterator[_Piece]:
+) -> Iterator[_Chunk]:
     spend(CALL)
-    values = table.values[np.ix_(piece.outcomes, rows)]
-    is_usable = np.array([outcome not in table.unreadable for outcome in piece.outcomes.tolist()])
+    values = table.values[np.ix_(chunk.outcomes, rows)]
+    is_usable = np.array([outcome not in table.unreadable for outcome in chunk.outcomes.tolist()])
     if len(rows) > 1:
         is_usable &= np.ptp(values, axis=1) >= LEAST_SPREAD
     for at in np.flatnonzero(~is_usable).tolist():
-        yield piece._replace(
-            outcomes=piece.outcomes[[at]], problem=_why_unusable(table, piece.outcomes[at], values[at])
+        yield chunk._replace(
+            outcomes=chunk.outcomes[[at]], problem=_why_unusable(table, chunk.outcomes[at], values[at])
         )
     if not is_usable.any():
         return
-    piece = piece._replace(outcomes=piece.outcomes[is_usable])
+    chunk = chunk._replace(outcomes=chunk.outcomes[is_usable])
     try:
         frame = table.predictors.frame(rows)
         test = cast(LinearModelTest, request.test or LinearModelTest.blank())
         question = question_of(LinearModelModel.for_outcomes(table.formula, frame, values[is_usable].T, test), request)
-        terms, found = zip(*_inclusions(question), strict=True)
+        terms = dict(_inclusions(question))
     except InvalidRequestError as error:
         refusals += [] if refusals else [error]
-        yield piece._replace(problem=_in_words(error))
+        yield chunk._replace(problem=_message(error))
     else:
-        yield piece._replace(terms=terms, found=found, read_as=echo_of(table.data, frame, group_size).read_as)
+        yield chunk._replace(terms=terms, read_as=echo_of(table.data, frame, group_size).read_as)
 
 
 def _why_unusable(table: ManyOutcomes, outcome: int, values: Floats) -> str:
@@ -123,69 +110,47 @@ def _why_unusable(table: ManyOutcomes, outcome: int, values: Floats) -> str:
         if outcome not in table.unreadable:
             check_varies("The outcome", table.names[outcome], values)
     except InvalidRequestError as error:
-        return _in_words(error)
+        return _message(error)
     return table.unreadable[outcome]
 
 
-def _in_words(error: InvalidRequestError) -> str:
+def _message(error: InvalidRequestError) -> str:
     return " ".join(fault.detail for fault in error.faults)
 
 
-def _inclusions(question: Question[Any]) -> Iterator[tuple[str, _Inclusion]]:
+def _inclusions(question: Question[Any]) -> Iterator[tuple[str, RowEvidence | str]]:
+    """For each term, compare the models that include it with those that do not."""
     weighing = Weighing(question)
     size = weighing.marginals.value.shape[1]
     refused: dict[str, Flags] = {}
     for column, refusal in question.model.faults.items():
-        refused.setdefault(_in_words(refusal), np.zeros(size, dtype=bool))[column] = True
+        refused.setdefault(_message(refusal), np.zeros(size, dtype=bool))[column] = True
     for term, has_term, _ in question.model.inclusions(question.hypotheses, are_default=question.is_shorthand):
         if has_term.all() or not has_term.any():
-            gaps, zeros = np.full(size, np.nan), np.zeros(size, dtype=np.intp)
-            yield term, _Inclusion(gaps, gaps, gaps, zeros, zeros, {_NOT_COMPARED: np.ones(size, dtype=bool)})
+            yield term, _NOT_COMPARED
             continue
-        comparison = Comparison(*(Side(term, tuple(np.flatnonzero(side).tolist())) for side in (has_term, ~has_term)))
-        verdict, failures = weighing.row_verdicts(comparison)
-        probability = weighing.probability(comparison.numerator)
-        log_factor, error, _, direction = verdict
-        yield term, _Inclusion(log_factor, probability, error, direction, strength(verdict), failures | refused)
+        sides = (tuple(np.flatnonzero(side).tolist()) for side in (has_term, ~has_term))
+        evidence = RowEvidence.of(weighing, Comparison(*map(Side, ("inclusion", "exclusion"), sides)))
+        yield term, evidence._replace(failures={**evidence.failures, **refused})
 
 
-def _in_order(table: ManyOutcomes, pieces: Sequence[_Piece]) -> dict[str, Added]:
-    size = sum(len(piece.outcomes) * len(piece.terms) for piece in pieces)
-    log_factor, probability, error = np.full((3, size), np.nan)
-    outcome, group, n, term, favored, strengths, wrong, reading = np.full((8, size), -1)
+def _columns(table: ManyOutcomes, chunks: Sequence[_Chunk]) -> tuple[dict[str, Added], Results]:
+    """Sort the chunks' results by outcome, then group, then term."""
+    counts = np.zeros((len(table.names), len(table.groups)), dtype=np.intp)
+    for chunk in chunks:
+        counts[chunk.outcomes, chunk.group] = len(chunk.terms)
+    starts, size = counts.cumsum().reshape(counts.shape) - counts, int(counts.sum())
+    outcome, group, n, term = np.empty((4, size), dtype=np.intp)
     terms: dict[str, int] = {}
-    problems: dict[str, int] = {}
-    readings: dict[str, int] = {}
-    start = 0
-    for piece in pieces:
-        for position, name in enumerate(piece.terms):
-            at = np.arange(start, start := start + len(piece.outcomes))
-            outcome[at], group[at], n[at] = piece.outcomes, piece.group, piece.n
-            term[at] = terms.setdefault(name, len(terms))
-            if piece.problem is not None:
-                wrong[at] = problems.setdefault(piece.problem, len(problems))
-                continue
-            found = piece.found[position]
-            for why, failed in found.failures.items():
-                wrong[at[failed]] = problems.setdefault(why, len(problems))
-            good = wrong[at] < 0
-            at = at[good]
-            log_factor[at], probability[at], error[at] = (each[good] for each in found[:3])
-            favored[at], strengths[at] = np.array([-1, 0, 1])[found.direction[good]], found.strength[good]
-            reading[at] = readings.setdefault(piece.read_as, len(readings))
-    order = np.lexsort((group, outcome))  # it is stable, so terms keep their order
-    by = {name: Levels(levels.names, levels.codes[group[order]]) for name, levels in table.by.items()}
-    return {
-        "outcome": Levels(table.names, outcome[order]),
-        **by,
-        "term": Levels(list(terms), term[order]),
-        "n": n[order],
-        "bayes_factor": np.exp(log_factor[order]),
-        "log_bayes_factor": log_factor[order],
-        "posterior_probability": probability[order],
-        "favors": Levels(("inclusion", "exclusion"), favored[order]),
-        "strength": Levels(STRENGTHS, strengths[order]),
-        "numerical_error": error[order],
-        "problem": Levels(list(problems), wrong[order]),
-        "read_as": Levels(list(readings), reading[order]),
-    }
+    results = ResultsBuilder(size, {})
+    for chunk in chunks:
+        for offset, (name, evidence) in enumerate(chunk.terms.items()):
+            rows = starts[chunk.outcomes, chunk.group] + offset
+            outcome[rows], group[rows], n[rows] = chunk.outcomes, chunk.group, chunk.n
+            term[rows] = terms.setdefault(name, len(terms))
+            if isinstance(evidence, str):
+                results.fail(rows, evidence)
+            else:
+                results.add(rows, evidence, [chunk.read_as])
+    by = {name: Levels(levels.names, levels.codes[group]) for name, levels in table.by.items()}
+    return {"outcome": Levels(table.names, outcome), **by, "term": Levels(list(terms), term), "n": n}, results.build()

@@ -1,4 +1,4 @@
-"""A spreadsheet's row of totals, which looks like one more study."""
+"""Detecting a spreadsheet's totals row, which would otherwise be taken for one more study."""
 
 import re
 from collections.abc import Mapping
@@ -15,9 +15,9 @@ _LABEL = re.compile(r"\b(totals?|totale|totaal|sum|summe|somme|suma|gesamt)\b", 
 
 
 def line_of_totals(kind: type[Summary], positions: Mapping[str, int], top: Block) -> int | None:
-    """The last row's line, if it is labelled as a total and is one. A questionnaire's total score has only the label.
+    """The last row's line, if it is labelled as a total and equals the column sums. The label alone could be a score.
 
-    Counts that add up are still data, so their total is answered like any row.
+    Sums of counts are valid data, so a row that has only additive fields is not flagged.
     """
     if len(top) < 3 or not any(map(_LABEL.search, top.texts_in(len(top) - 1))):
         return None

@@ -11,10 +11,10 @@ import pytest
 from pytest import approx
 
 from schemas.analyses.batch import MAX_BATCH_BYTES, MAX_ROWS, RESULT_COLUMNS
+from schemas.analyses.batch_query import table_options
 from schemas.wire.formats import Format
 from service.analyses.batch import bodies
 from service.api.batch import answer_batch
-from service.tables import delimited
 
 FRAME = pl.DataFrame({"study": ["=Müller", "b"], "t": [2.1, 2.1], "n1": [20, 0], "n2": [20, 20]})
 WRITERS = {
@@ -109,17 +109,15 @@ def test_the_batch_is_a_plain_function(send):
     assert (media_type, headers["X-Failed-Rows"], body) == ("text/csv; charset=utf-8", "0", send("t,n1\n2,9\n").data)
 
 
-@pytest.mark.parametrize("accept", ["text/csv", "application/json"])
+@pytest.mark.parametrize("wanted", [Format.CSV, Format.JSON])
 @pytest.mark.parametrize("count", [41, 120, 203])
-def test_a_table_in_parts_gets_the_answer_that_it_gets_whole(send, rng, monkeypatch, count, accept):
+def test_a_table_in_parts_gets_the_answer_that_it_gets_whole(rng, count, wanted):
     cells = [f"{t:.3f},{n}" for t, n in zip(rng.normal(0, 3, count), rng.integers(0, 90, count), strict=True)]
     cells[3::19] = rng.choice(["2,5,7", "NA,9", "=A1,9"], len(cells[3::19]))
-    table, query = "t,n1\n" + "\n".join(cells), "alternative=greater"
-    whole = send(table, query, headers={"Accept": accept})
-    monkeypatch.setattr(bodies, "_ROWS_AT_ONCE", 40)
-    monkeypatch.setattr(delimited, "_CHUNK_BYTES", 256)
-    monkeypatch.setattr(delimited, "_LONGEST_ROW", 100)
-    monkeypatch.setattr(delimited, "_BYTES_FOR_A_CELL", 0)
-    in_parts = send(table, query, headers={"Accept": accept})
-    assert (in_parts.status_code, in_parts.data) == (200, whole.data)
-    assert in_parts.headers["X-Failed-Rows"] == whole.headers["X-Failed-Rows"] != "0"
+    body, options = (
+        "\n".join(["t,n1", *cells]).encode(),
+        table_options([("type", "t_test"), ("alternative", "greater")]),
+    )
+    whole, in_parts = (bodies.answer_file(body, False, Format.CSV, options, wanted, size) for size in (count, 40))
+    assert in_parts == whole
+    assert 0 < whole.failed < count / 2

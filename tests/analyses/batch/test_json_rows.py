@@ -44,7 +44,7 @@ CASES = [
         [
             lambda rng: {"estimate": rng.normal(), "se": 10 ** rng.uniform(-3, 3)},
             lambda rng: {"ci_lower": rng.normal(), "ci_upper": 1, "df": 5},
-            lambda rng: {"estimate": 1e100, "se": 1e-100},
+            lambda rng: {"estimate": 1e100, "se": 10.0 ** rng.choice([-100, 99])},
         ],
         {"test": {"scale": 2}},
     ),
@@ -99,7 +99,9 @@ def test_a_row_equals_the_single_request(client, ask, rng, kind, makers, options
         for name in ("bayes_factor", "posterior_probability", "numerical_error"):
             expected = (numerator | comparison)[name]
             assert result[name] == (expected and approx(expected, rel=1e-12, abs=1e-15)), row
-    assert answer["failed"] == refused < len(rows)
+    assert answer["failed"] == refused
+    for offset in range(len(makers)):  # each form must have been compared, and not only refused
+        assert sum(row["problem"] is None for row in answer["rows"][offset :: len(makers)]) >= 3, offset
 
 
 def test_columns_match_loosely_and_can_be_mapped(ask):
