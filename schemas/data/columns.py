@@ -1,6 +1,6 @@
 """Validating many summaries at once, by column, with the same fields and checks as a single summary."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -39,13 +39,6 @@ class Group(NamedTuple):
     summary: Summary
 
 
-def plain_fields(kind: type[Summary]) -> Mapping[str, Wire]:
-    """The scalar fields, which a table's cell can hold."""
-    found: Mapping[str, Wire] = _plain_fields(kind)
-    return found
-
-
-@by_class
 def _plain_fields(kind: type[Summary]) -> Mapping[str, Wire]:
     fields = {name: each.field for name, each in declarations(kind).items()}
     return {
@@ -55,7 +48,12 @@ def _plain_fields(kind: type[Summary]) -> Mapping[str, Wire]:
     }
 
 
+plain_fields: Callable[[type[Summary]], Mapping[str, Wire]] = by_class(_plain_fields)
+"""The scalar fields, which a table's cell can hold."""
+
+
 def _is_plain(kind: type[Summary]) -> bool:
+    """Whether one row of a table can hold data of this type."""
     plain = plain_fields(kind)
     has_form = not kind.forms or any(plain.keys() >= set(form.needs) for form in kind.forms)
     required = {name for name, each in declarations(kind).items() if each.default is REQUIRED}

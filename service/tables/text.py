@@ -20,7 +20,7 @@ _DEFAULT_ENCODINGS = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252")
 _FIRST_STRAY = 0x10FE00
 STRAY = f"[{chr(_FIRST_STRAY)}-{chr(_FIRST_STRAY + 255)}]"
 _STRAY = re.compile(f"({STRAY})")
-_STRAY_IN_UTF8 = chr(_FIRST_STRAY).encode()[:2]
+_STRAY_LEAD_BYTE = chr(_FIRST_STRAY).encode()[:1]
 _KEEP_STRAYS = "bayes_evidence.keep"
 
 
@@ -74,8 +74,7 @@ class Encoder:
         self._encoder = codecs.getincrementalencoder(encoding)("replace")
 
     def encode(self, utf8: bytes) -> bytes:
-        # The one-byte search comes first because it is several times faster.
-        if _STRAY_IN_UTF8[:1] not in utf8 or _STRAY_IN_UTF8 not in utf8:
+        if _STRAY_LEAD_BYTE not in utf8:
             return utf8 if self._is_utf8 else self._encoder.encode(utf8.decode())
         return b"".join(
             bytes([ord(part) - _FIRST_STRAY]) if index % 2 else self._encoder.encode(part)
