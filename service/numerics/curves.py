@@ -37,18 +37,9 @@ class Curve(NamedTuple):
 
 
 def explore(
-    function: Callable[[Floats], Floats],
-    grid: Floats,
-    levels: Sequence[float],
-    *,
-    with_maximum: bool = False,
-    is_rough: bool = False,
+    function: Callable[[Floats], Floats], grid: Floats, levels: Sequence[float], *, with_maximum: bool = False
 ) -> Curve:
-    """Refine a grid, which must already bracket every local extremum of the function.
-
-    `is_rough` is for functions of counts: extrema are refined only to half a unit, and a crossing's
-    position is only interpolated.
-    """
+    """Refine a grid, which must already bracket every local extremum of the function."""
     start = np.unique(grid)
     if len(start) > 1:
         # Add a point just inside each end, or an extremum there would be missed.
@@ -58,7 +49,7 @@ def explore(
     most = 0
     for _ in range(_MAX_ROUNDS):
         bounded = np.clip(y, -HUGE, HUGE)
-        wanted = _points_near_extrema(x, bounded, cuts, with_maximum, 0.5 if is_rough else 0.0)
+        wanted = _points_near_extrema(x, bounded, cuts, with_maximum)
         above, crossings = bounded > cuts, []
         changes = np.argwhere(above[:, 1:] != above[:, :-1]).tolist()
         spend(CALL + _COST_OF_A_CROSSING * len(changes) + 20 * len(x))
@@ -66,8 +57,6 @@ def explore(
             left, right = x[index : index + 2].tolist()
             root, error = _interpolate_root(x, bounded - levels[level], index)
             crossings.append(Crossing(root, level, bool(above[level, index + 1])))
-            if is_rough:
-                continue
             cell = max(int(start.searchsorted(right)), 1)
             slope = abs(bounded[index + 1] - bounded[index]) / (right - left)
             if error > min(1e-7 * (start[cell] - start[cell - 1]), _FLAT / slope):
@@ -124,7 +113,7 @@ def overshoot_of_extrema(
     return reach, side, ((beyond >= 0) & (beyond < reach)).any(axis=0)
 
 
-def _points_near_extrema(x: Floats, y: Floats, levels: Floats, with_maximum: bool, resolution: float) -> list[float]:
+def _points_near_extrema(x: Floats, y: Floats, levels: Floats, with_maximum: bool) -> list[float]:
     """New points around each local extremum that could reach a level, or be the maximum."""
     rises, gaps = np.diff(y), np.diff(x)
     (extrema,) = (rises[:-1] * rises[1:] <= 0).nonzero()
@@ -134,7 +123,7 @@ def _points_near_extrema(x: Floats, y: Floats, levels: Floats, with_maximum: boo
     reach, side, matters = overshoot_of_extrema(extrema, rises, gaps, levels - heights)
     if with_maximum:
         matters |= (side > 0) & (heights + reach >= y.max())
-    matters &= (reach > _FLAT) & (gaps[extrema] + gaps[extrema + 1] > resolution + 1e-13 * abs(x[extrema + 1]))
+    matters &= (reach > _FLAT) & (gaps[extrema] + gaps[extrema + 1] > 1e-13 * abs(x[extrema + 1]))
     points = []
     for extremum in extrema[matters][np.argsort(-reach[matters])][:_MAX_EXTREMA].tolist():
         left, middle, right = x[extremum : extremum + 3]

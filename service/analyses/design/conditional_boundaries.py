@@ -1,11 +1,9 @@
-"""The critical counts of an A/B test: for each control count (a row), the treatment counts where the conclusion
-changes.
+"""The critical treatment counts of an A/B test, with a row for each control count.
 
 A small study has all its 2 × 2 tables classified. In a large one, the critical counts are found for a few control
-counts (the nodes) and interpolated for the rest. "The pattern" of a row is its sequence of conclusions.
+counts (the nodes) and interpolated for the rest. A row's pattern is its sequence of conclusions.
 
-The limits that choose between these routes are empirical, and affect only speed. tests/analyses/test_ab_designs.py
-holds the routes and their error bounds against enumeration.
+The constants that have no derivation are empirical. tests/analyses/test_ab_designs.py holds them against enumeration.
 """
 
 import math
@@ -38,6 +36,7 @@ _MAX_AMBIGUOUS_TABLES = 25
 _MAX_AMBIGUOUS_ROWS = 30
 """The expected number of rows to recheck (error bound × rows) beyond which searching the nodes is quicker."""
 _FEW_EVENTS = 3
+"""With fewer successes or failures than this, critical counts are not smooth in the control count."""
 _WINDOW = 13
 """The shared sums cover so many standard errors of the effect on each side of the narrowest prior."""
 _KNOT_SPACING = 0.18
@@ -46,7 +45,7 @@ _STENCIL = np.arange(6)
 _TO_POWERS = np.linalg.inv(polynomial.polyvander(_STENCIL - 2.5, 5))
 """From six equally spaced values to the coefficients of their quintic, centred between the middle two."""
 _LAST_TERM = 3.0
-"""The sixth knot adds at most |(x² − 0.25)(x² − 2.25)(x ± 2.5)| ≈ 1.4 times the leading coefficient. This is double."""
+"""Midway, the sixth knot adds 0.25 × 2.25 × 2.5 = 1.4 times the leading coefficient. The error bound doubles that."""
 _MAX_CHI_SQUARE = 44
 """Tables further from the truths than this χ² on 2 df are negligible: together they have exp(−44 / 2) = 3e-10."""
 
@@ -116,7 +115,7 @@ class ConditionalBoundaries:
         """The range of treatment counts, or None if it makes too many tables to enumerate."""
         least, most = np.clip(self._ends, *self._span(controls))
         if min(controls[0], self._sampling.control_trials - controls[-1]) < _FEW_EVENTS:
-            most_tables = max(most_tables, _MAX_TABLES_IF_IRREGULAR)  # rare events make critical counts irregular
+            most_tables = max(most_tables, _MAX_TABLES_IF_IRREGULAR)
         return (least, most) if most - least < min(most_tables / len(controls), _MAX_COLUMNS) else None
 
     def _rows(self, controls: Floats) -> Plan[TwoProportionsSampling]:
@@ -155,8 +154,9 @@ class ConditionalBoundaries:
         return found
 
     def _searched_with_errors(self, nodes: Floats) -> tuple[Boundaries, Floats]:
-        """A search interpolates linearly between whole counts. The error, empirically, is under 0.2 / the curve's
-        scale.
+        """A search interpolates linearly between two whole counts, so its error grows with the curvature.
+
+        Empirically it is below 0.2 divided by the count's sd, or by the gap between critical counts if that is less.
         """
         known = self._searched(nodes)
         sds = np.sqrt(np.maximum(np.minimum(known.critical, self._sampling.upper - known.critical), 1))

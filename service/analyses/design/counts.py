@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from service.analyses.design.boundaries import Boundaries, boundaries_of, find_boundaries
+from service.analyses.design.boundaries import POINTS_PER_PANEL, Boundaries, boundaries_of, find_boundaries
 from service.analyses.design.plan import LOOSE, Plan, TrueDistribution, joint_sampling, totals
 from service.analyses.outcomes import Outcomes
 from service.engines.univariate.likelihood import Likelihood
@@ -18,9 +17,7 @@ from service.numerics.arrays import Floats
 from service.numerics.points import Landmark, Points
 from service.priors.distribution import Distribution
 
-_NEIGHBOURS = np.arange(-1, 3)
-"""Offsets from the floor of an approximate critical count, at which the conclusion is checked."""
-_MIN_BLOCK, _FIRST_BLOCK, _MAX_BLOCK = 6, 48, 384
+_FIRST_BLOCK, _MAX_BLOCK = 32, 384
 """Numbers of consecutive sample sizes that are solved together. They are empirical, and affect only speed."""
 _FLOOR = 1e-7
 """Added to the integrand and subtracted from the integral, so that the integrator ignores negligible tails."""
@@ -88,11 +85,10 @@ def _power_by_row(sampling: CountSampling, boundaries: Boundaries, truth: Distri
 
 
 class PowerBySize:
-    """Power as a function of the sample size. Within a block, critical counts are sought near a straight line."""
+    """Power as a function of the sample size, under one truth. Consecutive sizes are solved in vectorised blocks."""
 
     def __init__(self, plan: Callable[[int], Plan[Sampling]], truth: TrueDistribution, most: int) -> None:
         self._plan, self._truth, self._most = plan, truth, most
-        self._critical = cache(lambda size: plan(size).approximate_critical_counts(truth))
         self._powers: dict[int, CountPower] = {}
         self._prepared, self._block = 0, _FIRST_BLOCK
 
@@ -102,32 +98,21 @@ class PowerBySize:
         return self._powers[size]
 
     def prepare(self, start: int, stop: int) -> None:
-        """Solve these sizes in blocks, and some beyond them, since a search is about to ask for them."""
+        """Solve these sizes together, and some beyond them, since a search is about to ask for them."""
         if stop <= self._prepared:
             return
-        first = max(start, self._prepared)
-        last = min(max(stop, first + self._block), self._most)
+        first = max(start, self._prepared + 1)
+        self._prepared = min(max(stop, first + self._block), self._most)
         self._block = min(2 * self._block, _MAX_BLOCK, max(first // 16, _FIRST_BLOCK))
-        while self._prepared < stop:
-            # A block must end before a critical count appears or disappears.
-            end = last
-            while not self._have_same_pattern(first, end) and end - first > _MIN_BLOCK:
-                end = (first + end) // 2
-            if self._have_same_pattern(first, end):
-                self._solve_block(range(first, end + 1))
-            first = self._prepared = end
-
-    def _have_same_pattern(self, first: int, last: int) -> bool:
-        return np.array_equal(self._critical(first)[1], self._critical(last)[1])
-
-    def _solve_block(self, sizes: range) -> None:
-        (low, expected), (high, _) = self._critical(sizes[0]), self._critical(sizes[-1])
-        sampling, near = joint_sampling([self._plan(size) for size in sizes]), np.linspace(low, high, len(sizes))
-        lower, upper = np.ceil(near[:, :1]), np.floor(near[:, -1:])
-        beside = (np.floor(near[:, 1:-1, None]) + _NEIGHBOURS).reshape(len(sizes), -1)
-        grids = np.clip(np.hstack([lower, beside, upper]), lower, upper)
-        found = find_boundaries(replace(self._plan(sizes[0]), sampling=sampling), list(grids), with_extrema=False)
-        powers = _power_by_row(sampling, found, self._truth.prior)
-        for size, regions, power in zip(sizes, found.regions.tolist(), powers, strict=True):
-            if regions[: len(power.critical) + 1] == expected.tolist():
-                self._powers.setdefault(size, power)
+        sizes = range(first, self._prepared + 1)
+        plans = [self._plan(size) for size in sizes]
+        sampling, largest = joint_sampling(plans), plans[-1]
+        # The predictive distributions' modes are proportional to the size, so all sizes can share one scaled grid.
+        lower, upper = Outcomes(sampling).range_of(*self._truth.extremes)
+        scales = sampling.size / sampling.size[-1]
+        grid = largest.grid(
+            (lower / scales).min(), min((upper / scales).max(), largest.sampling.upper), POINTS_PER_PANEL
+        )
+        grids = np.clip(scales[:, None] * grid, lower[:, None], upper[:, None])
+        boundaries = find_boundaries(replace(largest, sampling=sampling), list(grids))
+        self._powers.update(zip(sizes, _power_by_row(sampling, boundaries, self._truth.prior), strict=True))

@@ -24,8 +24,10 @@ from service.priors.distribution import Atom, Distribution
 from service.reporting.sentences import TOO_ILL_CONDITIONED
 
 Method: TypeAlias = Literal["auto", "enumeration", "recursion", "simulation"]
-""""auto" chooses. "enumeration" classifies every 2 × 2 table that it can, instead of interpolating critical counts. For
-a design with looks, "recursion" gives NaN where recursive integration fails, and "simulation" skips it.
+"""The numerical route. "auto" chooses it, and the others let a test force it.
+
+"enumeration" classifies every 2 × 2 table that it can, instead of interpolating critical counts. For a design with
+looks, "recursion" gives NaN where recursive integration fails, and "simulation" does not try it.
 """
 _S_co = TypeVar("_S_co", bound=Sampling, covariant=True)
 
@@ -131,9 +133,9 @@ class Plan(Generic[_S_co]):
     def masked(self, conclusions: Indices) -> Indices:
         return conclusions * (conclusions != -self.sole_conclusion) if self.sole_conclusion else conclusions
 
-    def _curve(self, grid: Floats, *, is_rough: bool = False) -> tuple[Curve, Floats]:
+    def _curve(self, grid: Floats) -> tuple[Curve, Floats]:
         """The log Bayes factor as a function of the outcome, and its critical values."""
-        curve = explore(lambda x: self.classify(x)[0], grid, self.levels, is_rough=is_rough)
+        curve = explore(lambda x: self.classify(x)[0], grid, self.levels)
         return curve, np.array([crossing.x for crossing in curve.crossings])
 
     def require_spread(self, truths: Sequence[TrueDistribution]) -> None:
@@ -153,15 +155,6 @@ class Plan(Generic[_S_co]):
         if is_cut_short or np.any((widths > 0) & (widths < 1e4 * np.spacing(abs(locations)))):
             raise InvalidRequestError(Fault(("study",), _BEYOND_DOUBLES))
         return grid
-
-    def approximate_critical_counts(self, truth: TrueDistribution) -> tuple[Floats, Indices]:
-        """The critical counts between the two ends of the truth's range, and the conclusion in each region.
-
-        The count is treated as continuous, so a region is found even if it holds no whole number.
-        """
-        lower, upper = np.round(self.outcomes.range_of(*truth.extremes))
-        curve, roots = self._curve(np.round(self.grid(lower, upper, _POINTS_PER_PANEL)), is_rough=True)
-        return np.array([lower, *roots, upper]), curve.bands(self.levels) - 1
 
     def probs(self, truths: Sequence[TrueDistribution]) -> list[Floats]:
         """For a continuous outcome: under each truth, the probability of each conclusion."""

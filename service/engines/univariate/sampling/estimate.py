@@ -24,9 +24,7 @@ class EstimateSampling(Sampling):
         return Estimate(value, 0.0, self.se, self.df).landmarks()[0]
 
     def bhattacharyya(self, first: Floats, second: Floats) -> Floats:
-        """Exact for a normal. A t is a scale mixture of normals with mean precision 1, so its coefficient is no
-        smaller.
-        """
+        """Exact for a normal. For a t, a scale mixture of normals with mean precision 1, it is a lower bound."""
         return np.exp(-(((first - second) / self.se) ** 2) / 8)
 
     def tail_bound(self, value: Floats, side: int) -> Floats:
