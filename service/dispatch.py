@@ -43,7 +43,7 @@ class Question(Generic[M]):
     hypotheses: Sequence[Any]
     """The model's own kind of `Candidate`."""
     comparisons: Sequence[Comparison]
-    """Empty where they are each later hypothesis over the first."""
+    """If empty, each later hypothesis is compared with the first."""
     is_shorthand: bool
 
     def against_first(self, index: int) -> Comparison:
@@ -61,7 +61,7 @@ class Question(Generic[M]):
 
 
 def resolve(request: Request, data: Summary | None = None) -> Question[Any]:
-    """`data` takes the place of the request's own: some of its looks, or some rows of its table."""
+    """`data` replaces the request's own, with some of its sequential looks or some rows of its batch."""
     data = data or request.subject
     model = model_for(data)(data, request.test or data.test_kind.blank(), request.earlier)
     return question_of(model, request)

@@ -50,7 +50,7 @@ def _kept(weighing: Weighing) -> Sequence[int]:
     """The positions of the hypotheses to report: the first, the most probable, and those compared."""
     if len(weighing.weights) <= MAX_REPORTED:
         return range(len(weighing.weights))
-    # By their logs, since most probabilities may have underflowed.
+    # Ranked on the log scale, since most probabilities may have underflowed.
     likeliest = 1 + np.argsort(-weighing.log_shares[1:, 0], kind="stable")[: MAX_REPORTED - 1]
     return sorted({0, *likeliest.tolist(), *(at for each in weighing.question.comparisons for at in each.members)})
 

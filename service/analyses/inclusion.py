@@ -1,4 +1,4 @@
-"""The evidence for a term, over all the models that have it."""
+"""Inclusion Bayes factors: the models that have a term, against those that lack it."""
 
 from collections.abc import Sequence
 
@@ -7,20 +7,23 @@ import numpy as np
 from schemas.analyses.evidence import TermInclusion
 from service.analyses.weighing import Weighing
 from service.handlers.model import Inclusion
-from service.numerics.arrays import Flags
+from service.numerics.arrays import Flags, Floats
 from service.numerics.log_value import log_sum_exp
 from service.reporting.numbers import ratio_text
 
 
 def term_inclusions(inclusions: Sequence[Inclusion], weighing: Weighing) -> list[TermInclusion]:
-    before, after = weighing.weights, weighing.probabilities[:, 0]
+    prior, posterior = weighing.weights, weighing.probabilities[:, 0]
     log_joint = weighing.log_shares[:, 0]
 
     def log_factor(top: Flags, bottom: Flags) -> float:
         if not top.any() or not bottom.any():
             return np.nan
-        first, second = (log_sum_exp(log_joint[side]) - np.log(before[side].sum()) for side in (top, bottom))
+        first, second = (log_sum_exp(log_joint[side]) - np.log(prior[side].sum()) for side in (top, bottom))
         return float(first - second)
+
+    def probability(weights: Floats, side: Flags) -> float:
+        return float(weights[side].sum() / (weights[side].sum() + weights[~side].sum()))
 
     found = []
     for term, has_term, matched in inclusions:
@@ -28,8 +31,8 @@ def term_inclusions(inclusions: Sequence[Inclusion], weighing: Weighing) -> list
         found.append(
             TermInclusion(
                 term=term,
-                prior_probability=float(before[has_term].sum() / (before[has_term].sum() + before[~has_term].sum())),
-                posterior_probability=float(after[has_term].sum() / (after[has_term].sum() + after[~has_term].sum())),
+                prior_probability=probability(prior, has_term),
+                posterior_probability=probability(posterior, has_term),
                 bayes_factor=float(np.exp(log_bayes_factor)),
                 log_bayes_factor=log_bayes_factor,
                 bayes_factor_text=ratio_text(log_bayes_factor),

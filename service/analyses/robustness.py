@@ -1,4 +1,4 @@
-"""The evidence as a function of a number in a prior."""
+"""The Bayes factor as a function of one hyperparameter."""
 
 import math
 from itertools import pairwise
@@ -34,7 +34,7 @@ _DEFAULT_POINTS = 100
 _LEAST_POINTS = 25
 """The range is searched in at least so many steps."""
 _VALUES_IN_A_SAMPLE = 128
-"""With more values, the cost of so many shows at once whether all can fit the budget."""
+"""A longer curve starts with a pilot of this size, to refuse at once if it would exceed the budget."""
 _MOST_PEAKS = 40
 _SCALE_FIELDS = ("scale", "sd")
 _POSITIVE_FIELDS = (*_SCALE_FIELDS, "rate", "shape", "df", "alpha", "beta", "weight", "concentration")
@@ -102,18 +102,18 @@ def _varied(question: Question[Any], vary: Vary) -> Side:
 
 
 class _Factors:
-    """The log Bayes factor at any values, each worked out once. A tie is exactly 0."""
+    """The log Bayes factor as a cached function. A value within its numerical error of 0 is returned as 0."""
 
     def __init__(self, question: Question[Any], sensitivity: Sensitivity) -> None:
-        self._problem, self._sensitivity = question, sensitivity
+        self._question, self._sensitivity = question, sensitivity
         self._known: dict[float, float] = {}
 
     def __call__(self, values: Floats) -> Floats:
         wanted = values.tolist()
         new = [value for value in dict.fromkeys(wanted) if value not in self._known]
         if new:
-            weighing = Weighing(self._problem, self._sensitivity.log_marginals(np.array(new)))
-            verdict, _ = weighing.row_verdicts(self._problem.first_comparison)
+            weighing = Weighing(self._question, self._sensitivity.log_marginals(np.array(new)))
+            verdict, _ = weighing.row_verdicts(self._question.first_comparison)
             if not verdict.is_sound.all() or np.isnan(verdict.log_bayes_factor).any():
                 at = short(new[(~verdict.is_sound | np.isnan(verdict.log_bayes_factor)).argmax()])
                 cause = TOO_ILL_CONDITIONED if not verdict.is_sound.all() else "The data rule out both hypotheses."
@@ -156,7 +156,7 @@ def _values(vary: Vary, sensitivity: Sensitivity, parameter: Parameter | None) -
 
 
 def _with_enough_points(values: Floats) -> Floats:
-    """The maximum and the regions are for the continuous range, however few values were asked for."""
+    """Fills in a sparse grid, since the maximum and the regions refer to the whole continuous range."""
     values = np.unique(values)
     lower, upper = values[[0, -1]]
     on_log_scale = lower > 0 and upper > 8 * lower
@@ -170,7 +170,8 @@ def _with_enough_points(values: Floats) -> Floats:
 
 
 def _with_peaks(grid: Floats, question: Question[Any], sensitivity: Sensitivity, sign: int) -> Floats:
-    """A narrow peak leaves no trace on a grid where a mixture's other parts, or heavy tails, put a floor under it."""
+    """Adds points that close in geometrically on each known peak. A coarse grid would miss a narrow one where heavy
+    tails, or a mixture's other components, keep the curve flat around it."""
     peaks, lower, upper = list(sensitivity.peaks), grid.min(), grid.max()
     if part := sensitivity.part_alone:
         factors = _Factors(question, part)

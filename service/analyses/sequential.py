@@ -16,7 +16,7 @@ def sequential(request: SequentialRequest) -> SequentialAnswer:
     comparison = comparison_to_follow(last)
     groups = request.looks.groups
     sample = max([groups[len(groups) // 2], *groups], key=lambda group: len(group.rows))
-    # Its cost shows at once whether all the looks can fit the budget.
+    # A pilot group goes first, to refuse at once if all the looks would exceed the budget.
     with first_of(Items("looks", count, "looks"), len(sample.rows)):
         trial = Weighing(resolve(request, sample.summary))
 

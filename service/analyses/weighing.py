@@ -1,4 +1,4 @@
-"""How the hypotheses of a question fare against its data: one request's, or many rows'."""
+"""Posterior probabilities and Bayes factors of a question's hypotheses, for one data set or many."""
 
 import math
 from collections.abc import Sequence
@@ -24,10 +24,10 @@ _COST_OF_A_HYPOTHESIS = 2000
 
 
 class Weighing:
-    """Arrays have a line for each hypothesis, and a column for each row."""
+    """Arrays have shape (hypotheses, data sets)."""
 
     def __init__(self, question: Question[Any], marginals: LogValue | None = None) -> None:
-        """`marginals` are for other data or priors than the question's own."""
+        """`marginals` replaces the model's own, as for other data or priors."""
         spend(CALL + _COST_OF_A_HYPOTHESIS * len(question.hypotheses))
         self.question = question
         self.marginals = marginals or question.model.log_marginals(question.hypotheses)
@@ -44,16 +44,16 @@ class Weighing:
 
     @cached_property
     def probabilities(self) -> Floats:
-        # Weights are within 1e±100, so with the best marginal likelihood at 1 no share that matters underflows.
+        # Prior weights are within 1e±100 and the largest likelihood is scaled to 1, so nothing that matters underflows.
         shares = np.exp(self.log_shares - self.log_shares.max(axis=0))
         return shares / shares.sum(axis=0)
 
     @cached_property
     def is_sound(self) -> Flags:
-        """For each row. Probabilities rest on each hypothesis's Bayes factor against the best one."""
+        """For each data set, whether every Bayes factor against the best hypothesis is accurate enough."""
         values, errors = self.marginals
         if len(values) == 2:
-            return self._judge(self._line(1), self._line(0)).is_sound
+            return self._judge(self._marginal_at(1), self._marginal_at(0)).is_sound
         best = values.argmax(axis=0), np.arange(values.shape[1])
         against_best = self._judge(self.marginals, LogValue(values[best], errors[best])).is_sound
         against_best[best] = True
@@ -66,8 +66,8 @@ class Weighing:
     def _judge(self, numerator: LogValue, denominator: LogValue) -> Verdict:
         return judge(numerator, denominator, self.question.model.allowed_error)
 
-    def _line(self, index: int) -> LogValue:
-        """Plain floats for a single row, which are far quicker than arrays of one."""
+    def _marginal_at(self, index: int) -> LogValue:
+        """One hypothesis's log marginal. For one data set it is a float, which is far quicker than an array."""
         values, errors = self.marginals
         if values.shape[1] == 1:
             return LogValue(values.item(index), errors.item(index))
@@ -81,23 +81,23 @@ class Weighing:
 
     def marginal(self, side: Side) -> LogValue:
         if len(side.members) == 1:
-            return self._line(side.members[0])
+            return self._marginal_at(side.members[0])
         values, errors = (each[list(side.members)] for each in self.marginals)
         total = log_sum(LogValue(values + np.log(self.weights[list(side.members), None] / self.weight(side)), errors))
         return LogValue(total.value.item(), total.error.item()) if values.shape[1] == 1 else total
 
     def verdict(self, comparison: Comparison) -> Verdict:
-        """Of floats for a single row, and of columns for more."""
+        """Its fields are floats for one data set, and arrays for more."""
         return self._judge(self.marginal(comparison.numerator), self.marginal(comparison.denominator))
 
     def row_verdicts(self, comparison: Comparison) -> tuple[Verdict, dict[str, Flags]]:
-        """Always of columns, and with the rows that have no result, by the reason."""
+        """The verdict as arrays, and for each reason for failure, the data sets that it applies to."""
         verdict = Verdict(*map(np.atleast_1d, self.verdict(comparison)))
         is_sound = verdict.is_sound & self.is_sound
         return verdict, {TOO_ILL_CONDITIONED: ~is_sound, ALL_RULED_OUT: is_sound & self.all_ruled_out}
 
     def most_probable(self) -> Comparison:
-        """In the last row, the most probable hypothesis after the first, over the first."""
+        """The most probable hypothesis other than the first, against the first, in the last data set."""
         return self.question.against_first(1 + int(self.log_shares[1:, -1].argmax()))
 
 
@@ -112,7 +112,7 @@ def weigh_one(question: Question[Any]) -> Weighing:
 
 
 def comparison_to_follow(question: Question[Any]) -> Comparison:
-    """The first, unless there are many models and the request names none."""
+    """The first comparison. Among many models, if the request names none, the best against the null."""
     if question.comparisons or not question.model.selects_terms or len(question.hypotheses) == 2:
         return question.first_comparison
     return weigh_one(question).most_probable()
@@ -132,7 +132,7 @@ def described(hypothesis: Candidate, model: Model[Any], *, with_prior: bool = Tr
 def resolved(
     question: Question[Any], compared: Sequence[int] = (), *, for_rows: bool = False
 ) -> list[ResolvedHypothesis]:
-    """For an answer. Of very many models, it keeps the first and those that are compared."""
+    """The hypotheses as an answer lists them. Past `MAX_REPORTED`, only the first and the compared ones."""
     hypotheses, with_prior = question.hypotheses, not (for_rows and question.model.priors_follow_data)
     total = math.fsum(each.weight for each in hypotheses)
     kept = range(len(hypotheses)) if len(hypotheses) <= MAX_REPORTED else sorted({0, *compared})

@@ -9,7 +9,7 @@ from service.numerics.arrays import Floats, Indices
 
 class Factor(NamedTuple):
     codes: Indices
-    """Each row's position in `levels`."""
+    """Each row's index into `levels`."""
     levels: Sequence[str]
     """In order of first appearance. Each occurs."""
 
@@ -34,4 +34,4 @@ class Frame:
     factors: Mapping[str, Factor]
     covariates: Mapping[str, Floats] = field(default_factory=dict)
     counts: Floats | None = None
-    """Where each row stands for the mean of several observations, how many."""
+    """The number of observations in each row, where the rows are cell means."""

@@ -77,12 +77,15 @@ class Constraints(NamedTuple):
         return Region(functions, joint_cones(parts)), log_prior
 
 
-class Submodel(NamedTuple):
+class Submodel(Protocol):
     """Some of the fixed terms, with all of the random terms."""
 
-    mask: int
-    """Bit i is set if the model has fixed term i."""
-    constraints: Constraints | None = None
+    @property
+    def mask(self) -> int:
+        """Bit i is set if the model has fixed term i."""
+
+    @property
+    def constraints(self) -> Constraints | None: ...
 
 
 class Estimates(NamedTuple):

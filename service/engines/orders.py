@@ -15,7 +15,7 @@ MOST_CONES = 64
 
 
 class ContradictionError(Exception):
-    """No values can be in all of these orders."""
+    """The order constraints contain a cycle."""
 
 
 class TooManyConesError(Exception):
@@ -23,34 +23,34 @@ class TooManyConesError(Exception):
 
 
 class Region(NamedTuple):
-    """A union of cones that do not overlap."""
+    """A union of disjoint polyhedral cones."""
 
     functions: Floats
-    """A column of weights on the coefficients for each value that is constrained."""
+    """The linear functions that are constrained. Shape (coefficients, functions)."""
     cones: Sequence[Floats]
-    """Each has independent lines of weights on those values, whose sums are all positive in it."""
+    """Each is a matrix A of full row rank, for the cone A·x > 0, where x holds the functions' values."""
 
 
-def _closure(less: Flags) -> Flags:
+def _transitive_closure(less: Flags) -> Flags:
     for middle in range(len(less)):
         less = less | (less[:, middle, None] & less[middle])
     return less
 
 
 class Order:
-    """A partial order of some values that are exchangeable before the data."""
+    """A partial order on values that are exchangeable in the prior."""
 
     def __init__(self, size: int, pairs: Iterable[tuple[int, int]]) -> None:
         less = np.zeros((size, size), dtype=bool)
         for pair in pairs:
             less[pair] = True
-        self.less = _closure(less)
+        self.less = _transitive_closure(less)
         if self.less.diagonal().any():
             raise ContradictionError
 
     @cached_property
     def cones(self) -> list[Floats]:
-        """An order whose diagram has no loop is one cone. Any other is split by ordering one more pair."""
+        """An order whose Hasse diagram is a forest is one cone. Any other is split on an incomparable pair."""
         found, waiting, identity = [], [self.less], np.eye(len(self.less))
         while waiting:
             less = waiting.pop()
@@ -63,13 +63,13 @@ class Order:
             free = (pair for pair in combinations(range(len(less)), 2) if not less[pair] and not less[pair[::-1]])
             pair = max(free, key=lambda each: shared[each])
             for first, second in (pair, pair[::-1]):
-                waiting.append(_closure(less | np.outer(identity[first], identity[second]).astype(bool)))
+                waiting.append(_transitive_closure(less | np.outer(identity[first], identity[second]).astype(bool)))
             if len(found) + len(waiting) > MOST_CONES:
                 raise TooManyConesError
         return found
 
     def log_prior_chance(self) -> float:
-        """The share of all rankings that agree with it."""
+        """The number of its linear extensions, over the number of permutations."""
         below = [frozenset(column.nonzero()[0].tolist()) for column in self.less.T]
 
         @cache
@@ -80,5 +80,5 @@ class Order:
 
 
 def joint_cones(parts: Sequence[Sequence[Floats]]) -> list[Floats]:
-    """For constraints on separate sets of values."""
+    """The Cartesian products of cones that constrain disjoint sets of values."""
     return [block_diag(*each) for each in product(*parts)]

@@ -17,13 +17,13 @@ from service.numerics.log_value import LogValue
 
 @dataclass(frozen=True)
 class Candidate:
-    """A hypothesis with nothing left to defaults."""
+    """A hypothesis with all of its defaults filled in."""
 
     name: str
     weight: float
 
     def describe(self) -> Json:
-        """What an answer says of it, beside its name."""
+        """The fields that describe it in an answer, besides its name."""
         return {}
 
 
@@ -36,33 +36,33 @@ class Inclusion(NamedTuple):
     term: str
     has_term: Flags
     matched: tuple[Flags, Flags] | None = None
-    """Those with the term and those without it that differ in nothing else."""
+    """The matched models, with and without the term: pairs that differ only in it, and lack its interactions."""
 
 
 class Variation(NamedTuple):
-    """A request to vary a number in the priors of some compared hypotheses."""
+    """A request to vary a hyperparameter in the priors of some compared hypotheses."""
 
     field: str | None
     varied: tuple[int, ...]
-    """The positions of those on the side that was chosen."""
+    """The indices of the hypotheses whose priors vary."""
     is_default: bool
-    """Whether they came from the shorthand, and none was singled out."""
+    """Whether they are the default hypotheses, and the request names none of them."""
 
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """The marginal likelihoods as a function of one number."""
+    """The marginal likelihoods as a function of one hyperparameter."""
 
     field: str
     value: float | None
-    """As the request has it."""
+    """Its value in the request."""
     log_marginals: Callable[[Floats], LogValue]
-    """A line for each hypothesis, and a column for each value."""
+    """Returns shape (hypotheses, values)."""
     faults_at: Callable[[float], list[Fault]]
     peaks: Sequence[float] = ()
     """Values near which the evidence may change far faster than elsewhere."""
     part_alone: "Sensitivity | None" = None
-    """Where the number is in one part of a mixture, the same with that part as the whole prior."""
+    """If the hyperparameter belongs to one component of a mixture prior, the curve under that component alone."""
 
 
 def refuse(field: str, detail: str) -> NoReturn:
@@ -73,17 +73,17 @@ MODELS: dict[type[Summary], "type[Model[Any]]"] = {}
 
 
 class Model(ABC, Generic[C]):
-    """Some data, with the means to weigh hypotheses against them. Numeric fields may be columns of one length."""
+    """Data, with their marginal likelihood under any hypothesis. A numeric field may be an array over data sets."""
 
     data_type: ClassVar[type[Summary]]
     """A subclass that sets this is the model of that type."""
     named_scales: ClassVar[tuple[float, float, float] | None] = None
     """The values of `medium`, `wide` and `ultrawide`."""
     selects_terms: ClassVar[bool] = False
-    """Whether its hypotheses are many models, of which the most probable leads."""
+    """Whether its hypotheses are sets of terms. The answer then leads with the most probable model."""
 
     allowed_error: ClassVar[float] = 1e-3
-    """In the log of a marginal likelihood."""
+    """The largest numerical error that is accepted in a log marginal likelihood."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -105,14 +105,14 @@ class Model(ABC, Generic[C]):
 
     @abstractmethod
     def default_hypotheses(self) -> Sequence[C]:
-        """Those that the shorthand stands for."""
+        """The hypotheses that `test` implies, for a request without `hypotheses`."""
 
     def default_comparisons(self) -> Sequence[Sides]:
-        """Those that go with the shorthand, unless they are each later hypothesis over the first."""
+        """The comparisons of the default hypotheses. If empty, each later one is compared with the first."""
         return ()
 
     def candidate(self, hypothesis: Any) -> C:
-        """A user's hypothesis, for data that take any."""
+        """Resolves one of the request's `hypotheses`, for a type that accepts them."""
         raise NotImplementedError
 
     def candidates(self, hypotheses: Sequence[Any]) -> Sequence[C]:
@@ -120,7 +120,7 @@ class Model(ABC, Generic[C]):
 
     @abstractmethod
     def log_marginals(self, hypotheses: Sequence[C]) -> LogValue:
-        """A line for each hypothesis and a column for each row. A single request has one row."""
+        """Shape (hypotheses, data sets). A single request has one data set."""
 
     @abstractmethod
     def sensitivity(self, hypotheses: Sequence[C], variation: Variation) -> Sensitivity: ...
@@ -131,26 +131,26 @@ class Model(ABC, Generic[C]):
 
     @property
     def settings(self) -> Test | None:
-        """What in `test` shapes the priors and shows in no hypothesis, with its defaults filled in."""
+        """The prior settings in `test` that no hypothesis reports, with their defaults filled in."""
         return None
 
     @property
     def priors_follow_data(self) -> bool:
-        """Whether the usual hypotheses differ from row to row."""
+        """Whether the default priors differ between data sets."""
         return False
 
     def inclusions(self, hypotheses: Sequence[C], *, are_default: bool) -> Sequence[Inclusion] | None:
-        """The terms whose evidence is summed over hypotheses, if there are any."""
+        """The terms that get an inclusion Bayes factor, if any do."""
         return None
 
     def scale_of(self, scale: Floats | str | None) -> Floats | None:
-        """The shorthand's scale as a number, or None where it has no default or no such name."""
+        """A prior scale as a number. None for a named or omitted scale, if this type has no named scales."""
         if scale is not None and not isinstance(scale, str):
             return scale
         return self.named_scales[SCALE_NAMES.index(scale or "medium")] if self.named_scales else None
 
     def only_field(self, variation: Variation, *fields: str) -> str:
-        """The field to vary, for a model that has just a few."""
+        """The field to vary, which must be one of `fields`. The first is the default."""
         if variation.field not in (None, *fields):
             detail = f"For this data only {' or '.join(f'`{field}`' for field in fields)} can vary."
             raise InvalidRequestError(Fault(("vary", "field"), detail))
@@ -159,7 +159,7 @@ class Model(ABC, Generic[C]):
 
 @dataclass(frozen=True)
 class FixedCandidate(Candidate):
-    """One of two models that the type of data sets."""
+    """The null or the alternative, for a data type that has only those two."""
 
     is_null: bool
     meaning: str

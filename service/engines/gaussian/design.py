@@ -1,7 +1,7 @@
-"""A formula's terms as columns, and their cross-products.
+"""The design matrix of a formula, and its cross-products.
 
-A fixed term is kept as the sparse indicators of its cells, times any covariates, with a basis that turns those into
-contrasts. So the rows are visited once, and the work after that does not depend on their number.
+A fixed term is stored as "raw" columns (the indicators of its cells, times any covariates) with a contrast matrix.
+Raw columns are sparse. Once their cross-products are formed, the work does not depend on the number of rows.
 """
 
 import math
@@ -22,7 +22,7 @@ _ONE: Floats = np.ones((1, 1))
 _MOST_ENTRIES = 25_000_000
 _MOST_COLUMNS_TO_RANK = 60
 _MOST_DENSE_ENTRIES = 2**15
-"""A smaller matrix is kept dense, since every call on a sparse one costs more than all of its zeros."""
+"""A smaller matrix is stored dense, since the overhead of a sparse operation exceeds the work that it saves."""
 
 
 class DesignTooLargeError(DesignError):
@@ -33,13 +33,11 @@ class DesignTooLargeError(DesignError):
         )
 
 
-class Columns(NamedTuple):
-    """One term's."""
-
+class TermColumns(NamedTuple):
     raw: Indices
-    """Their positions in the design. A random term has a line for each level."""
+    """The indices of the term's raw columns. For a random term, shape (levels of its group, contrasts)."""
     basis: Floats | None
-    """From a fixed term's coefficients to the effects of its cells."""
+    """A fixed term's contrast matrix, of shape (cells, coefficients)."""
     has_covariate: bool
 
     @property
@@ -48,7 +46,7 @@ class Columns(NamedTuple):
 
 
 def contrasts(levels: int) -> Floats:
-    """Helmert's orthonormal columns that sum to zero."""
+    """Orthonormal Helmert contrasts."""
     order, level = np.arange(1, levels), np.arange(levels)[:, None]
     return ((level < order) - order * (level == order)) / np.sqrt(order * (order + 1))
 
@@ -61,11 +59,11 @@ def dense(matrix: Any) -> Floats:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
-class Design:
-    """Column 0 is the intercept. A term with a factor of one level, as merging leaves, has no columns."""
+class DesignMatrix:
+    """Column 0 is the intercept. A term has no columns if merging has left one of its factors with one level."""
 
     def __init__(self, frame: Frame, terms: Sequence[Term]) -> None:
-        self.frame, self.columns = frame, dict[Term, Columns]()
+        self.frame, self.columns = frame, dict[Term, TermColumns]()
         self.counts = np.ones(frame.rows) if frame.counts is None else frame.counts
         self.observations = float(self.counts.sum())
         self.spreads, self._standardised = dict[str, Floats](), dict[str, Floats]()
@@ -73,17 +71,17 @@ class Design:
             self._standardised[name], self.spreads[name] = standardised(covariate, self.counts)
         if frame.rows * sum(self._entries_in_a_row(term) for term in terms) > _MOST_ENTRIES:
             raise DesignTooLargeError
-        places, values, width = [np.zeros((frame.rows, 1), dtype=np.intp)], [np.ones((frame.rows, 1))], 1
+        indices, values, width = [np.zeros((frame.rows, 1), dtype=np.intp)], [np.ones((frame.rows, 1))], 1
         for term in terms:
             if found := self._lay_out(term, width):
                 self.columns[term] = found[0]
-                places.append(found[1])
+                indices.append(found[1])
                 values.append(found[2])
                 width += found[0].raw.size
-        entries, positions = np.hstack(values), np.hstack(places)
+        entries, positions = np.hstack(values), np.hstack(indices)
         spend(5 * CALL + entries.size * (10 + entries.shape[1]))
-        self.matrix = _laid_out(entries, positions, width)
-        self.weighted_transpose = _laid_out(entries * self.counts[:, None], positions, width).T
+        self.matrix = _matrix_of(entries, positions, width)
+        self.weighted_transpose = _matrix_of(entries * self.counts[:, None], positions, width).T
         products = self.weighted_transpose @ self.matrix
         self.products = dense(products) if width**2 <= _MOST_DENSE_ENTRIES else sparse.csr_array(products)
 
@@ -96,8 +94,8 @@ class Design:
             raise DesignTooLargeError
         return math.prod(levels - 1 for levels in self.shape(term)) if term.group else 1
 
-    def _lay_out(self, term: Term, start: int) -> tuple[Columns, Indices, Floats] | None:
-        """With the places and the values of each row's entries."""
+    def _lay_out(self, term: Term, start: int) -> tuple[TermColumns, Indices, Floats] | None:
+        """A term's columns, and the column indices and values of its nonzero entries in each row."""
         factors, rows = self.frame.factors, self.frame.rows
         cells, values = np.zeros(rows, dtype=np.intp), np.ones(rows)
         for name in term.variables:
@@ -110,12 +108,16 @@ class Design:
         if not width:
             return None
         if not term.group:
-            return Columns(start + np.arange(len(basis)), basis, has_covariate), start + cells[:, None], values[:, None]
+            return (
+                TermColumns(start + np.arange(len(basis)), basis, has_covariate),
+                start + cells[:, None],
+                values[:, None],
+            )
         levels = np.zeros(rows, dtype=np.intp)
         for name in term.group:
             levels = np.unique(levels * len(factors[name].levels) + factors[name].codes, return_inverse=True)[1]
         raw = start + np.arange((levels.max() + 1) * width).reshape(-1, width)
-        return Columns(raw, None, has_covariate), raw[levels], values[:, None] * basis[cells]
+        return TermColumns(raw, None, has_covariate), raw[levels], values[:, None] * basis[cells]
 
     def centred_products(self, raw: Indices) -> Floats:
         some = dense(self.products[np.append(0, raw)][:, np.append(0, raw)])
@@ -137,8 +139,8 @@ class Design:
         return found
 
 
-def _laid_out(entries: Floats, positions: Indices, width: int) -> Any:
-    """The matrix with each row's entries in these columns."""
+def _matrix_of(entries: Floats, positions: Indices, width: int) -> Any:
+    """The matrix whose rows have these entries at these column indices."""
     rows, count = entries.shape
     if rows * width > _MOST_DENSE_ENTRIES:
         return sparse.csr_array((entries.ravel(), positions.ravel(), np.arange(rows + 1) * count), (rows, width))
@@ -148,12 +150,12 @@ def _laid_out(entries: Floats, positions: Indices, width: int) -> Any:
 
 
 def standardised(values: Floats, counts: Floats) -> tuple[Floats, Floats]:
-    """Less their mean, over their root mean square; and that root. Each column stands alone."""
+    """The z scores of each column, weighted by the counts, and its sd (with divisor N)."""
     weights = counts / counts.sum()
-    # Differences from one of the values keep their digits, and squares of their shares cannot overflow.
+    # Subtracting one of the values avoids cancellation, and dividing by the range avoids overflow.
     shifted = values - values[counts.argmax()]
     unit = abs(shifted).max(axis=0)
-    shares = shifted / unit
-    centred = shares - np.einsum("i,i...->...", weights, shares)
+    scaled = shifted / unit
+    centred = scaled - np.einsum("i,i...->...", weights, scaled)
     root = np.sqrt(np.einsum("i,i...->...", weights, centred * centred))
     return centred / root, root * unit

@@ -1,4 +1,4 @@
-"""Posteriors of linear functions of the coefficients: each is a mixture of t's, one for each weighted point."""
+"""The posterior of effects: a mixture of t distributions, over a weighted sample of the prior variances."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from service.engines.frame import Term
-from service.engines.gaussian.fit import Fit
+from service.engines.gaussian.fit import GaussianFit
 from service.engines.linear import Estimates
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
@@ -18,54 +18,55 @@ _MOST_STEPS = 60
 
 
 class MixturePosterior(NamedTuple):
-    fit: Fit
+    fit: GaussianFit
     variances: Floats
-    shares: Floats
+    masses: Floats
 
     def estimates(self, term: Term, weights: Floats, probabilities: Sequence[float]) -> Estimates:
-        fit, variances, shares = self
+        fit, variances, masses = self
         functions, spreads = fit.equations.effects(term), fit.equations.design.spreads
-        spend(len(shares) * len(weights) * (500 + weights.shape[1] ** 2 / 100))
-        means, scales = np.empty((2, len(weights), len(shares)))
+        spend(len(masses) * len(weights) * (500 + weights.shape[1] ** 2 / 100))
+        means, scales = np.empty((2, len(weights), len(masses)))
         step = _VALUES_AT_ONCE // (weights.size + weights.shape[1] ** 2) + 1
-        for some in (slice(start, start + step) for start in range(0, len(shares), step)):
+        for some in (slice(start, start + step) for start in range(0, len(masses), step)):
             found = fit.at(variances[some], functions)
             means[:, some] = weights @ found.means.T
             scales[:, some] = np.sqrt(np.einsum("nki,ki->kn", weights @ found.shapes, weights))
-        df, mean = fit.df, means @ shares
-        spread = (means - mean[:, None]) ** 2 @ shares
-        sd = np.sqrt(spread + scales**2 @ shares * df / (df - 2)) if df > 2 else np.full(len(mean), np.nan)
-        width = np.sqrt(spread + scales**2 @ shares)
+        df, mean = fit.df, means @ masses
+        spread = (means - mean[:, None]) ** 2 @ masses
+        sd = np.sqrt(spread + scales**2 @ masses * df / (df - 2)) if df > 2 else np.full(len(mean), np.nan)
+        width = np.sqrt(spread + scales**2 @ masses)
         quantiles = [
-            # An upper quantile is the lower one of the mirror image, whose small tail keeps its digits.
-            sign * _lower_quantile(sign * means, scales, shares, df, min(each, 1 - each), width)
+            # An upper quantile is minus the lower one of the negated effect, which avoids 1 − p.
+            sign * _lower_quantile(sign * means, scales, masses, df, min(each, 1 - each), width)
             for each in probabilities
             for sign in [1 if each <= 0.5 else -1]
         ]
         unit = fit.outcome.unit / math.prod(spreads.get(name, 1.0) for name in term.variables)
-        positive = np.minimum(special.stdtr(df, means / scales) @ shares, 1)
+        positive = np.minimum(special.stdtr(df, means / scales) @ masses, 1)
         return Estimates(mean * unit, sd * unit, np.array(quantiles) * unit, positive)
 
 
-def _lower_quantile(means: Floats, scales: Floats, shares: Floats, df: float, tail: float, width: Floats) -> Floats:
-    """Newton's method on the t score of the mixture's tail, which is nearly straight, kept within a bracket."""
+def _lower_quantile(means: Floats, scales: Floats, masses: Floats, df: float, tail: float, width: Floats) -> Floats:
+    """Safeguarded Newton's method on the mixture's cdf, mapped to a t score so that it is nearly linear."""
     score = special.stdtrit(df, tail)
     each = means + score * scales
     low, high = each.min(axis=1), each.max(axis=1)
-    x, rows = np.clip(means @ shares + score * width, low, high), np.arange(len(means))
+    x, rows = np.clip(means @ masses + score * width, low, high), np.arange(len(means))
     for _ in range(_MOST_STEPS):
         spend(CALL)
         t = (x[rows, None] - means[rows]) / scales[rows]
-        reached = special.stdtrit(df, special.stdtr(df, t) @ shares)
+        reached = special.stdtrit(df, special.stdtr(df, t) @ masses)
         slope = (
             np.exp((df + 1) / 2 * (np.log1p(reached**2 / df)[:, None] - np.log1p(t * t / df))) / scales[rows]
-        ) @ shares
+        ) @ masses
         low[rows], high[rows] = (
             np.where(reached < score, x[rows], low[rows]),
             np.where(reached < score, high[rows], x[rows]),
         )
         new = x[rows] + (score - reached) / slope
         is_inside = (new >= low[rows]) & (new <= high[rows])
+        # Convergence is quadratic, so a step from within 3e-3 ends within about 1e-5.
         is_done = np.where(is_inside, abs(score - reached) < 3e-3, high[rows] - low[rows] < 1e-6 * width[rows])
         x[rows] = np.where(is_inside, new, (low[rows] + high[rows]) / 2)
         if not len(rows := rows[~is_done]):

@@ -8,10 +8,10 @@ import numpy as np
 
 from service.engines.frame import Frame, Term
 from service.engines.gaussian import average, subsets
-from service.engines.gaussian.design import Design, standardised
+from service.engines.gaussian.design import DesignMatrix, standardised
 from service.engines.gaussian.effects import MixturePosterior
 from service.engines.gaussian.equations import Equations
-from service.engines.gaussian.fit import Fit, Outcome
+from service.engines.gaussian.fit import GaussianFit, Outcome
 from service.engines.gaussian.one_g import log_one_way
 from service.engines.gaussian.strata import Strata
 from service.engines.linear import Scales, Submodel, UnresolvedError, masks_of
@@ -44,11 +44,11 @@ class GaussianEngine:
     method: average.Method = "auto"
 
     def __post_init__(self) -> None:
-        self._fits: dict[int, Fit] = {}
+        self._fits: dict[int, GaussianFit] = {}
 
     @cached_property
-    def design(self) -> Design:
-        return Design(self.frame, [*self.fixed, *self.random])
+    def design(self) -> DesignMatrix:
+        return DesignMatrix(self.frame, [*self.fixed, *self.random])
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -58,12 +58,12 @@ class GaussianEngine:
         fixed = [term for bit, term in enumerate(self.fixed) if mask >> bit & 1]
         return [term for term in (*fixed, *self.random) if term in self.design.columns]
 
-    def fit(self, mask: int) -> Fit:
+    def fit(self, mask: int) -> GaussianFit:
         """Only the last three are cached, since each may be large."""
         if mask not in self._fits:
             if len(self._fits) > 2:
                 del self._fits[next(iter(self._fits))]
-            self._fits[mask] = Fit(Equations(self.design, self._terms(mask)), self.outcome)
+            self._fits[mask] = GaussianFit(Equations(self.design, self._terms(mask)), self.outcome)
         return self._fits[mask]
 
     def _require_residual(self) -> None:
@@ -91,7 +91,7 @@ class GaussianEngine:
 
     def _constrained(self, model: Submodel, scales: Scales) -> LogValue:
         """Inequalities multiply the Bayes factor by their posterior probability over their prior probability."""
-        mask, constraints = model
+        mask, constraints = model.mask, model.constraints
         engine = replace(self, frame=constraints.merged(self.frame)) if constraints and constraints.merges else self
         if not constraints or not (constraints.orders or constraints.signs):
             return engine._against_intercept(mask, scales)

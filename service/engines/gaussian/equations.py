@@ -1,8 +1,9 @@
-"""One model's normal equations, P = X′X + G⁻¹, at many values of its prior variances G.
+"""One model's penalised normal equations, P = X′X + G⁻¹, at many values of the prior variances G.
 
-The largest group's columns are eliminated level by level, so the work grows in proportion to its levels. Without a
-larger group, the largest term of factors is rotated until it can be treated alike. The rest are the border:
-random terms and then fixed ones, so that points which differ only in the fixed terms' variances share most of the work.
+P is a bordered block-diagonal matrix, with a block for each level of the largest grouping factor. If a fixed term is
+larger, it is diagonalised and takes that role. The blocks are eliminated first, in time linear in their number,
+which leaves a Schur complement on the "border": the other random terms, the fixed terms and the intercept.
+In that order, values of G that differ only in the fixed terms share most of the factorisation.
 """
 
 from collections.abc import Sequence
@@ -12,32 +13,32 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from service.engines.frame import Term
-from service.engines.gaussian.design import MOST_CELLS, Design, DesignTooLargeError, dense
+from service.engines.gaussian.design import MOST_CELLS, DesignMatrix, DesignTooLargeError, dense
 from service.engines.linear import CollinearError
 from service.numerics.arrays import Floats, Indices, distinct_lines
 from service.numerics.budget import CALL, spend
 
 JITTER = 2.0**-46
-"""The share by which the diagonal is raised. Columns may be dependent, and a huge g would leave no pivot."""
+"""The relative amount added to the diagonal. Without it, dependent columns and a huge g would give a zero pivot."""
 
 _VALUES_AT_ONCE = 2**18
 _FEW_COLUMNS = 16
-"""So few are factored sooner than the points that could share the work are found."""
+"""Empirical: a smaller random border is quicker to factor again than to share between points."""
 _MOST_SWEPT = 2**21
-_MOST_LINKS = 20_000_000
+_MOST_CROSS_ENTRIES = 20_000_000
 _COLLINEAR = 1e-10
 """Columns are collinear where their correlation matrix has an eigenvalue below this."""
 
 
 class Component(NamedTuple):
-    """Coefficients that are independent with one g."""
+    """A variance component: coefficients that are iid in the prior, given one g."""
 
     terms: tuple[Term, ...]
     raw: Indices
     basis: Floats | None
     rank: int
     kind: int
-    """Its position in `Scales`."""
+    """The index of its prior scale in `Scales`."""
 
     @property
     def size(self) -> int:
@@ -45,9 +46,9 @@ class Component(NamedTuple):
 
 
 class Equations:
-    """Coefficients are ordered as the eliminated ones, level by level; then the border, ending with the intercept."""
+    """The coefficients of the diagonal blocks come first, then those of the border. The intercept is last."""
 
-    def __init__(self, design: Design, terms: Sequence[Term]) -> None:
+    def __init__(self, design: DesignMatrix, terms: Sequence[Term]) -> None:
         """At least one of the terms has columns."""
         self.design, self.condition = design, 1.0
         self.components = self._components([term for term in terms if term in design.columns])
@@ -56,16 +57,20 @@ class Equations:
         outer = [at for at in range(len(self.components)) if at not in inner]
         outer.sort(key=lambda at: self.components[at].basis is not None)
         self._random_border = sum(self.sizes[at] for at in outer if self.components[at].basis is None)
-        self._border_owners = np.repeat(np.array(outer, dtype=np.intp), [self.sizes[at] for at in outer])
+        self._border_components = np.repeat(np.array(outer, dtype=np.intp), [self.sizes[at] for at in outer])
         self._maps += [(self.components[at].raw.ravel(), self.components[at].basis) for at in outer]
         self._maps.append((np.zeros(1, dtype=np.intp), None))
-        self.levels, self.width, self.border = len(self._pattern), len(self._owners), len(self._border_owners) + 1
-        if self.border > MOST_CELLS or design.products.shape[0] * self.border > _MOST_LINKS:
+        self.levels, self.width, self.border = (
+            len(self._pattern),
+            len(self._block_components),
+            len(self._border_components) + 1,
+        )
+        if self.border > MOST_CELLS or design.products.shape[0] * self.border > _MOST_CROSS_ENTRIES:
             raise DesignTooLargeError
         spend(5 * CALL + design.products.shape[0] * self.border * (2 + self.border / 100))
-        lines = [_through(basis, dense(design.products[raw])) for raw, basis in self._maps[1:]]
-        products = self.from_raw(np.vstack(lines).T)
-        self._links, self._corner = self._split(products)
+        rows = [_in_basis(basis, dense(design.products[raw])) for raw, basis in self._maps[1:]]
+        products = self.from_raw(np.vstack(rows).T)
+        self._cross, self._border_block = self._split(products)
 
     def _components(self, terms: Sequence[Term]) -> list[Component]:
         design, found, slopes = self.design, [], []
@@ -89,13 +94,13 @@ class Equations:
         roots = np.sqrt(np.maximum(covariance.diagonal(), 1e-8))
         values, vectors = np.linalg.eigh(covariance / roots / roots[:, None])
         if values[0] < _COLLINEAR:
-            owners = np.repeat(np.arange(len(terms)), [each.size for each in columns])
-            raise CollinearError([terms[at] for at in np.unique(owners[abs(vectors[:, 0]) > 1e-3])])
+            component_of = np.repeat(np.arange(len(terms)), [each.size for each in columns])
+            raise CollinearError([terms[at] for at in np.unique(component_of[abs(vectors[:, 0]) > 1e-3])])
         self.condition = values[-1] / values[0]
         return Component(tuple(terms), raw, basis / roots @ (vectors / np.sqrt(values)), len(values), 1)
 
     def _eliminate(self) -> list[int]:
-        """Choose the components, and find the distinct blocks on their diagonal."""
+        """Chooses the components that form the diagonal blocks, and stores each distinct block once."""
         sets: dict[object, list[int]] = {}
         for at, each in enumerate(self.components):
             sets.setdefault(frozenset(each.terms[0].group) or at, []).append(at)
@@ -104,14 +109,14 @@ class Equations:
         self._maps: list[tuple[Indices, Floats | None]]
         if first.basis is None:
             raw = np.hstack([self.components[at].raw for at in inner])
-            self._owners = np.repeat(inner, [self.components[at].raw.shape[1] for at in inner])
+            self._block_components = np.repeat(inner, [self.components[at].raw.shape[1] for at in inner])
             rows, columns = np.broadcast_arrays(raw[:, :, None], raw[:, None, :])
             blocks = np.asarray(products[rows.ravel(), columns.ravel()]).reshape(rows.shape)
             self._maps = [(raw.ravel(), None)]
         else:
             spend(first.size**3 / 20)
             values, rotation = np.linalg.eigh(first.basis.T @ dense(products[first.raw][:, first.raw]) @ first.basis)
-            self._owners, blocks = np.array(inner), np.maximum(values, JITTER * values[-1])[:, None, None]
+            self._block_components, blocks = np.array(inner), np.maximum(values, JITTER * values[-1])[:, None, None]
             self._maps = [(first.raw, first.basis @ rotation)]
         distinct, self._pattern = distinct_lines(blocks.reshape(len(blocks), -1))
         self._blocks = distinct.reshape(-1, *blocks.shape[1:])
@@ -122,18 +127,13 @@ class Equations:
         return any(each.basis is None for each in self.components)
 
     @property
-    def owners(self) -> Indices:
+    def component_of(self) -> Indices:
         """The component of each coefficient but the intercept."""
-        return np.concatenate([np.tile(self._owners, self.levels), self._border_owners])
-
-    @property
-    def trace(self) -> float:
-        """Of X′X."""
-        return float(self._blocks.trace(axis1=1, axis2=2)[self._pattern].sum() + self._corner.trace())
+        return np.concatenate([np.tile(self._block_components, self.levels), self._border_components])
 
     def from_raw(self, values: Floats) -> Floats:
-        """Linear functions of the design's own coefficients, as functions of the model's."""
-        return np.concatenate([_through(basis, values[raw]) for raw, basis in self._maps])
+        """Maps linear functions of the raw columns' coefficients to functions of the model's coefficients."""
+        return np.concatenate([_in_basis(basis, values[raw]) for raw, basis in self._maps])
 
     def effects(self, term: Term) -> Floats:
         """The linear map from the coefficients to the effects of a term's cells. Shape (coefficients, cells)."""
@@ -154,15 +154,15 @@ class Equations:
 
     def dense(self) -> Floats:
         """X′X."""
-        links = self._links.reshape(-1, self.border)
-        whole = _bordered(np.zeros((len(links), len(links))), links)
-        whole[len(links) :, len(links) :] = self._corner
-        places = np.arange(len(links)).reshape(self.levels, self.width)
-        whole[places[:, :, None], places[:, None]] = self._blocks[self._pattern]
+        cross = self._cross.reshape(-1, self.border)
+        whole = _bordered(np.zeros((len(cross), len(cross))), cross)
+        whole[len(cross) :, len(cross) :] = self._border_block
+        indices = np.arange(len(cross)).reshape(self.levels, self.width)
+        whole[indices[:, :, None], indices[:, None]] = self._blocks[self._pattern]
         return whole
 
     def cost_of_a_point(self, columns: int = 1) -> float:
-        """Without the elimination, which points may share."""
+        """Excludes the elimination of the blocks, which points may share. The cost formulas are empirical."""
         size = self.border + columns
         return 60 + 10 * len(self.sizes) + size**2 / 2 + size**3 / 800
 
@@ -171,7 +171,7 @@ class Equations:
         return 100 * len(self._blocks) * (self.width > 1) + self.levels * self.width * size * (1 + size / 150)
 
     def _inverse_roots(self, variances: Floats, jitter: float) -> tuple[Floats, Floats]:
-        """L⁻¹ for each level and each line of the eliminated columns' variances; and the log of each line's |L|."""
+        """The blocks' inverse Cholesky factors, of shape (levels, points, width, width), and their total log |L|."""
         diagonal = np.arange(self.width)
         blocks = np.repeat(self._blocks[:, None], len(variances), axis=1)
         blocks[..., diagonal, diagonal] = blocks[..., diagonal, diagonal] * (1 + jitter) + 1 / variances
@@ -184,65 +184,65 @@ class Equations:
         spend(CALL + self.cost_of_eliminating() + self.cost_of_a_point())
         inverse = self._inverse_roots(np.full((1, self.width), variance), JITTER)[0][:, 0]
         inner, outer = self._split(right[:, None])
-        links, inner = (inverse @ self._links).reshape(-1, self.border), (inverse @ inner).reshape(-1, 1)
-        diagonal = JITTER * self._corner.diagonal() + np.append(np.full(self.border - 1, 1 / variance), 0)
-        outer = np.linalg.solve(self._corner + np.diag(diagonal) - links.T @ links, outer - links.T @ inner)
-        inner = inverse.transpose(0, 2, 1) @ (inner - links @ outer).reshape(self.levels, self.width, 1)
+        cross, inner = (inverse @ self._cross).reshape(-1, self.border), (inverse @ inner).reshape(-1, 1)
+        diagonal = JITTER * self._border_block.diagonal() + np.append(np.full(self.border - 1, 1 / variance), 0)
+        outer = np.linalg.solve(self._border_block + np.diag(diagonal) - cross.T @ cross, outer - cross.T @ inner)
+        inner = inverse.transpose(0, 2, 1) @ (inner - cross @ outer).reshape(self.levels, self.width, 1)
         return np.append(inner, outer)
 
     def reduce(
         self, variances: Floats, columns: Floats, shift: Floats | None = None, jitter: float = JITTER
     ) -> tuple[Floats, Floats]:
-        """At each line of variances: log |I + G·X′X|^½ for centred X, and R′P⁻¹R for these columns R.
+        """½·log |I + G·X′X| for centred X, and R′P⁻¹R for the columns R. `variances` has shape (points, components).
 
-        With a shift, G⁻¹ times it is first taken from the first column.
+        If there is a shift, G⁻¹·shift is first subtracted from the first column of R.
         """
         border, count = self.border, columns.shape[1]
         inner, outer = self._split(columns)
-        links, size = np.concatenate([self._links, inner], axis=2), border + count
-        whole = _bordered(self._corner + np.diag(jitter * self._corner.diagonal()), outer)
-        distinct, positions = distinct_lines(variances[:, self._owners])
+        cross, size = np.concatenate([self._cross, inner], axis=2), border + count
+        whole = _bordered(self._border_block + np.diag(jitter * self._border_block.diagonal()), outer)
+        distinct, positions = distinct_lines(variances[:, self._block_components])
         spend(CALL + len(distinct) * self.cost_of_eliminating(count))
         shifts = None if shift is None else self._split(shift[:, None])
-        log_roots, grams = np.empty(len(variances)), np.empty((len(variances), count, count))
-        step = _VALUES_AT_ONCE // max(links.size, size**2) + 1
+        half_log_dets, grams = np.empty(len(variances)), np.empty((len(variances), count, count))
+        step = _VALUES_AT_ONCE // max(cross.size, size**2) + 1
         for start in range(0, len(distinct), step):
             some = distinct[start : start + step]
             inverse, logs = self._inverse_roots(some, jitter)
-            solved = (inverse.reshape(self.levels, -1, self.width) @ links).reshape(self.levels, len(some), -1, size)
+            solved = (inverse.reshape(self.levels, -1, self.width) @ cross).reshape(self.levels, len(some), -1, size)
             if shifts is not None:
                 solved[..., border] -= np.einsum("lnij,lnj->lni", inverse, shifts[0][:, None, :, 0] / some)
             solved = solved.transpose(1, 0, 2, 3).reshape(len(some), -1, size)
             (at,) = ((positions >= start) & (positions < start + step)).nonzero()
-            own, rests = positions[at] - start, whole - solved.transpose(0, 2, 1) @ solved
-            log_roots[at], grams[at] = self._reduce_border(variances[at], rests, own, shifts and shifts[1][:, 0])
-            log_roots[at] += logs[own]
-        return log_roots + 0.5 * (np.log(variances) @ self.sizes - np.log(self.design.observations)), grams
+            own, schur = positions[at] - start, whole - solved.transpose(0, 2, 1) @ solved
+            half_log_dets[at], grams[at] = self._reduce_border(variances[at], schur, own, shifts and shifts[1][:, 0])
+            half_log_dets[at] += logs[own]
+        return half_log_dets + 0.5 * (np.log(variances) @ self.sizes - np.log(self.design.observations)), grams
 
     def _reduce_border(
         self, variances: Floats, matrices: Floats, own: Indices, shift: Floats | None
     ) -> tuple[Floats, Floats]:
-        """Each line of variances has its own one of the matrices that the elimination left."""
+        """Eliminates the border. `own` gives each point's index into `matrices`, the blocks' Schur complements."""
         precisions, logs, done = np.zeros((len(own), self.border)), np.zeros(len(own)), 0
-        precisions[:, :-1] = 1 / variances[:, self._border_owners]
-        pulls = None if shift is None else precisions * shift
+        precisions[:, :-1] = 1 / variances[:, self._border_components]
+        offsets = None if shift is None else precisions * shift
         if self._random_border > max(self.border / 2, _FEW_COLUMNS):
-            done, axes = self._random_border, np.unique(self._border_owners[: self._random_border])
+            done, axes = self._random_border, np.unique(self._border_components[: self._random_border])
             distinct, positions = distinct_lines(np.column_stack([own, variances[:, axes]]))
             one = np.empty(len(distinct), dtype=np.intp)
             one[positions] = np.arange(len(own))
-            some = None if pulls is None else pulls[one, :done]
+            some = None if offsets is None else offsets[one, :done]
             logs, matrices = _partial_out(matrices, own[one], precisions[one, :done], some, self.border)
             logs, own = logs[positions], positions
-        some = None if pulls is None else pulls[:, done:]
-        more, rests = _partial_out(matrices, own, precisions[:, done:], some, self.border - done)
-        return logs + more, -rests
+        some = None if offsets is None else offsets[:, done:]
+        more, schur = _partial_out(matrices, own, precisions[:, done:], some, self.border - done)
+        return logs + more, -schur
 
     def _largest_first(self) -> list[int]:
         return sorted(range(len(self.sizes)), key=lambda axis: -self.sizes[axis])
 
     def cost_of_a_sweep(self, shape: Sequence[int]) -> float:
-        """Infinite where it would hold too much at once."""
+        """Infinite if it would need too much memory."""
         left, points, cost = sum(self.sizes), 1, 0.0
         for axis in self._largest_first():
             points *= shape[axis]
@@ -253,15 +253,15 @@ class Equations:
         return cost
 
     def sweep(self, variances: Sequence[Floats], column: Floats) -> tuple[Floats, Floats]:
-        """As `reduce` for one column, at every combination of each component's variances.
+        """`reduce` for one column, on the Cartesian product of the components' variances.
 
-        Gauss's elimination, one component after another, so that only the last is repeated at every point.
+        Gaussian elimination goes component by component, so only the last is repeated at every point.
         """
         spend(CALL + self.cost_of_a_sweep([len(each) for each in variances]))
         axes, products = self._largest_first(), self.dense()
-        order = np.concatenate([[-2], np.argsort(np.argsort(axes)[self.owners], kind="stable"), [-1]])
+        order = np.concatenate([[-2], np.argsort(np.argsort(axes)[self.component_of], kind="stable"), [-1]])
         rest = _bordered(products + np.diag(JITTER * products.diagonal()), column[:, None])[order][:, order]
-        # The intercept goes first, with no prior. Each new axis goes before the others, which keeps the loops long.
+        # The flat intercept is eliminated first. Each new axis is put first, which keeps NumPy's inner loops long.
         logs = np.log(rest[0, 0] / self.design.observations)
         rest = rest[1:, 1:] - np.outer(rest[1:, 0], rest[1:, 0] / rest[0, 0])
         for axis in axes:
@@ -276,7 +276,7 @@ class Equations:
 
 
 def _bordered(matrix: Floats, columns: Floats) -> Floats:
-    """With the columns beside it and below it, and zeros in the corner."""
+    """The block matrix [[matrix, columns], [columns′, 0]]."""
     size = len(matrix)
     whole = np.zeros((size + columns.shape[1],) * 2)
     whole[:size, :size], whole[:size, size:], whole[size:, :size] = matrix, columns, columns.T
@@ -284,30 +284,30 @@ def _bordered(matrix: Floats, columns: Floats) -> Floats:
 
 
 def _partial_out(
-    matrices: Floats, own: Indices, precisions: Floats, pulls: Floats | None, pulled: int
+    matrices: Floats, own: Indices, precisions: Floats, offsets: Floats | None, offset_row: int
 ) -> tuple[Floats, Floats]:
-    """Add each line of precisions to the first columns of its own matrix, and take its pulls from the row `pulled`.
+    """For each point, adds its precisions to the leading diagonal of its matrix, and subtracts its offsets from a row.
 
-    Returns the log of those columns' |L|, and their Schur complement. Only lower triangles count.
+    Returns log |L| of that leading block, and its Schur complement. Only lower triangles are read.
     """
     size, count = matrices.shape[1], precisions.shape[1]
     spend(len(own) * (60 + size**2 / 2 + size**3 / 800))
-    logs, rests = np.empty(len(own)), matrices[own, count:, count:]
+    logs, schur = np.empty(len(own)), matrices[own, count:, count:]
     step = _VALUES_AT_ONCE // size**2 + 1
     for at in (slice(start, start + step) for start in range(0, len(own), step)):
         some = matrices[own[at]]
         diagonals = some.reshape(len(some), -1)[:, :: size + 1]
         diagonals[:, :count] += precisions[at]
-        # The last rows of the Cholesky factor are L⁻¹ times the other columns. This only keeps the rest positive.
+        # Only the leading columns of L are used. A huge trailing diagonal keeps the matrix positive definite.
         diagonals[:, count:] = 1e300
-        if pulls is not None:
-            some[:, pulled, :count] -= pulls[at]
+        if offsets is not None:
+            some[:, offset_row, :count] -= offsets[at]
         factors = np.linalg.cholesky(some)
         last = factors[:, count:, :count]
-        rests[at] -= np.einsum("nij,nkj->nik", last, last, optimize=size - count > 8)
+        schur[at] -= np.einsum("nij,nkj->nik", last, last, optimize=size - count > 8)
         logs[at] = np.log(factors.diagonal(axis1=1, axis2=2)[:, :count]).sum(axis=1)
-    return logs, rests
+    return logs, schur
 
 
-def _through(basis: Floats | None, values: Floats) -> Floats:
+def _in_basis(basis: Floats | None, values: Floats) -> Floats:
     return values if basis is None else basis.T @ values

@@ -1,6 +1,6 @@
-"""A model's Bayes factor times the prior, on a lattice with an axis for each g.
+"""The Bayes factor given the g's, times their prior, on a product grid with an axis for each variance component.
 
-The nodes are variances. A prior scale only changes their weights, so the scales of a curve share every value.
+The nodes are variances g·r². A prior scale r changes only their weights, so all scales share the likelihood's values.
 """
 
 import math
@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache, reduce
 import numpy as np
 
 from service.engines.gaussian.equations import Equations
-from service.engines.gaussian.fit import Conditional, Fit
+from service.engines.gaussian.fit import Conditional, GaussianFit
 from service.engines.linear import Scales
 from service.engines.orders import Region
 from service.numerics.arrays import Floats, Indices, distinct_lines
@@ -20,22 +20,22 @@ from service.numerics.orthant import log_orthant
 from service.numerics.scale_mixture import g_rule
 
 _POINTS_AT_ONCE = 2**15
-_MOST_PLACES = 2**62
+_MOST_FLAT_INDEX = 2**62
 _COST_OF_A_BOUND = 300
-"""At one point, for each side of a cone."""
+"""For each inequality of a cone, at one point."""
 _SMOOTH_STEP = 0.7
-"""In log g. A slice has no singularity within π of the real line, so a spline through such steps follows it."""
+"""The spacing of spline knots in log g. A slice is analytic within π of the real axis, so it varies slowly."""
 
 
-class Lattice:
-    """A point is a line of indices."""
+class Grid:
+    """A point is a vector of node indices, one for each axis."""
 
     def __init__(self, equations: Equations, scales: Scales, signal: float, error: float) -> None:
-        """`signal` is the sum of the squared estimates, in residual variances. No g far beyond it has any mass."""
+        """`signal` is the sum of squared estimates, in units of σ². The posterior has no mass far beyond it."""
         self.variances, self.log_priors, self.scales = [], [], scales.size
-        """Along each axis. Where the scale varies, the prior has a line for each value."""
+        """For each axis, the nodes, and their log prior weights of shape (scales or 1, nodes)."""
         squares = [np.atleast_1d(scales[each.kind]) ** 2 for each in equations.components]
-        # Where terms overlap, the data do not bound a variance until it has passed the others.
+        # Among correlated terms, the likelihood starts to fall in one variance only after it exceeds the others.
         largest = sum(own[-1] for own in squares)
         for each, own in zip(equations.components, squares, strict=True):
             g, log_weights = g_rule(each.size, each.rank, (each.size + signal + largest - own[0]) / own[0], error)
@@ -48,14 +48,14 @@ class Lattice:
         return np.stack([each[points[..., axis]] for axis, each in enumerate(self.variances)], axis=-1)
 
     def log_prior(self, points: Indices) -> Floats:
-        """A line for each scale."""
+        """Shape (scales, points)."""
         return sum(each.take(points[:, axis], axis=1) for axis, each in enumerate(self.log_priors))
 
     def log_priors_at(self, scales: int | Indices) -> list[Floats]:
         return [each.take(scales, axis=0, mode="clip") for each in self.log_priors]
 
-    def tilts(self, start: int, scales: Indices) -> list[Floats]:
-        """Along each axis, what the prior at one scale is multiplied by at others: a line for each."""
+    def prior_ratios(self, start: int, scales: Indices) -> list[Floats]:
+        """For each axis, the prior at `scales` over the prior at `start`. Shape (scales, nodes)."""
         return [np.exp(to - own) for to, own in zip(self.log_priors_at(scales), self.log_priors_at(start), strict=True)]
 
     def every_point(self) -> Indices:
@@ -63,23 +63,23 @@ class Lattice:
 
 
 class Integrand:
-    """With a region, it is also multiplied by the posterior chance of that, which takes more uniforms to estimate."""
+    """With a region, it includes the region's posterior probability, which is estimated from further uniforms."""
 
-    def __init__(self, fit: Fit, scales: Scales, error: float, region: Region | None = None) -> None:
+    def __init__(self, fit: GaussianFit, scales: Scales, error: float, region: Region | None = None) -> None:
         self.fit, self.scales, self.region, self.half_df = fit, scales, region, fit.df / 2
-        self.lattice = Lattice(fit.equations, scales, fit.signal.sum(), error)
+        self.grid = Grid(fit.equations, scales, fit.signal.sum(), error)
         self.extra_dimensions = max(len(cone) for cone in region.cones) if region else 0
-        self._places, self._logs = np.empty(0, dtype=np.intp), np.empty(0)
+        self._cached_indices, self._cached_logs = np.empty(0, dtype=np.intp), np.empty(0)
         self._slices: dict[tuple[int, ...], list[tuple[Floats, Floats]]] = {}
         self.evaluations = 0
         self.centre: Indices | None = None
-        """Where the mode was last found, at any scale."""
+        """The mode at the last scale, from which the search at the next one starts."""
 
     def _at(self, points: Indices) -> Conditional:
         self.evaluations += len(points)
-        return self.fit.at(self.lattice.variances_at(points), self.region and self.region.functions)
+        return self.fit.at(self.grid.variances_at(points), self.region and self.region.functions)
 
-    def _log_chance(self, found: Conditional, positions: Indices, uniforms: Floats | None) -> Floats:
+    def _log_probability(self, found: Conditional, positions: Indices, uniforms: Floats | None) -> Floats:
         if self.region is None:
             return np.zeros(len(positions))
         if uniforms is None:
@@ -91,30 +91,30 @@ class Integrand:
         return log_sum_exp(np.array(each))
 
     def log_values(self, points: Indices, uniforms: Floats | None = None) -> Floats:
-        """A line for each scale."""
-        if self.region is None and math.prod(self.lattice.shape) < _MOST_PLACES:
-            return self.lattice.log_prior(points) + self._remembered(points)
+        """Shape (scales, points)."""
+        if self.region is None and math.prod(self.grid.shape) < _MOST_FLAT_INDEX:
+            return self.grid.log_prior(points) + self._cached_log_factors(points)
         distinct, positions = distinct_lines(points)
         found = self._at(distinct)
-        logs = self.fit.log_factor(found)[positions] + self._log_chance(found, positions, uniforms)
-        return self.lattice.log_prior(points) + logs
+        logs = self.fit.log_factor(found)[positions] + self._log_probability(found, positions, uniforms)
+        return self.grid.log_prior(points) + logs
 
-    def _remembered(self, points: Indices) -> Floats:
-        """Where the g's are well known, few points have any mass, and later draws mostly repeat them."""
-        places = np.ravel_multi_index(tuple(points.T), self.lattice.shape)
-        new = np.setdiff1d(places, self._places)
+    def _cached_log_factors(self, points: Indices) -> Floats:
+        """Where the posterior is concentrated on few nodes, later draws mostly repeat earlier ones."""
+        indices = np.ravel_multi_index(tuple(points.T), self.grid.shape)
+        new = np.setdiff1d(indices, self._cached_indices)
         if len(new):
-            some = np.column_stack(np.unravel_index(new, self.lattice.shape))
-            at, logs = np.searchsorted(self._places, new), self.fit.log_factor(self._at(some))
-            self._places = np.insert(self._places, at, new)
-            self._logs = np.insert(self._logs, at, logs)
-        return self._logs[np.searchsorted(self._places, places)]
+            some = np.column_stack(np.unravel_index(new, self.grid.shape))
+            at, logs = np.searchsorted(self._cached_indices, new), self.fit.log_factor(self._at(some))
+            self._cached_indices = np.insert(self._cached_indices, at, new)
+            self._cached_logs = np.insert(self._cached_logs, at, logs)
+        return self._cached_logs[np.searchsorted(self._cached_indices, indices)]
 
     def cost_of_a_sweep(self) -> float:
-        return math.inf if self.region else self.fit.cost_of_a_sweep(self.lattice.shape)
+        return math.inf if self.region else self.fit.cost_of_a_sweep(self.grid.shape)
 
     def cost_of_every_point(self) -> float:
-        equations, shape = self.fit.equations, self.lattice.shape
+        equations, shape = self.fit.equations, self.grid.shape
         eliminations = math.prod(shape[at] for at in equations.eliminated)
         each = equations.cost_of_a_point() + self.cost_of_bounds()
         return math.prod(shape) * each + eliminations * equations.cost_of_eliminating()
@@ -125,30 +125,27 @@ class Integrand:
     @cached_property
     def _log_likelihoods(self) -> Floats:
         if self.cost_of_a_sweep() < self.cost_of_every_point():
-            return self.fit.swept_log_factors(self.lattice.variances)
-        points, logs = self.lattice.every_point(), []
+            return self.fit.swept_log_factors(self.grid.variances)
+        points, logs = self.grid.every_point(), []
         for some in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1):
             found = self._at(some)
-            logs.append(self.fit.log_factor(found) + self._log_chance(found, np.arange(len(some)), None))
-        return np.concatenate(logs).reshape(self.lattice.shape)
+            logs.append(self.fit.log_factor(found) + self._log_probability(found, np.arange(len(some)), None))
+        return np.concatenate(logs).reshape(self.grid.shape)
 
-    def everywhere(self, scale: int) -> Floats:
-        """The log on the whole lattice, at one of the scales."""
-        return self._log_likelihoods + reduce(np.add.outer, self.lattice.log_priors_at(scale))
+    def log_table(self, scale: int) -> Floats:
+        """The log integrand on the whole grid, at one scale."""
+        return self._log_likelihoods + reduce(np.add.outer, self.grid.log_priors_at(scale))
 
     def slices(self, point: Indices, scale: int) -> Sequence[tuple[Floats, Floats]]:
-        """Along each axis through a point, at one of the scales: the log of all but Q's power, and Q."""
+        """For each axis through a point: the log integrand without its power of Q, and Q (see `fit.py`)."""
         if (key := tuple(point.tolist())) not in self._slices:
             self._slices[key] = self._slices_of_the_likelihood(point)
-        pairs = zip(self._slices[key], self.lattice.log_priors_at(scale), strict=True)
+        pairs = zip(self._slices[key], self.grid.log_priors_at(scale), strict=True)
         return [(logs + log_priors, residuals) for (logs, residuals), log_priors in pairs]
 
     def _slices_of_the_likelihood(self, point: Indices) -> list[tuple[Floats, Floats]]:
         nodes, splines = zip(
-            *(
-                _spline(len(each), int(math.log(each[-1] / each[0]) / _SMOOTH_STEP) + 6)
-                for each in self.lattice.variances
-            ),
+            *(_spline(len(each), int(math.log(each[-1] / each[0]) / _SMOOTH_STEP) + 6) for each in self.grid.variances),
             strict=True,
         )
         ends = np.cumsum([len(each) for each in nodes])
@@ -156,17 +153,17 @@ class Integrand:
         points[np.arange(ends[-1]), np.repeat(np.arange(len(nodes)), np.diff(ends, prepend=0))] = np.concatenate(nodes)
         found = self._at(points)
         logs = np.column_stack(
-            [self._log_chance(found, np.arange(ends[-1]), None) - found.log_root, np.log(found.residual)]
+            [self._log_probability(found, np.arange(ends[-1]), None) - found.half_log_det, np.log(found.residual)]
         )
-        lines = (
+        curves = (
             each if spline is None else spline @ each
             for spline, each in zip(splines, np.split(logs, ends[:-1]), strict=True)
         )
-        return [(line[:, 0], np.exp(line[:, 1])) for line in lines]
+        return [(curve[:, 0], np.exp(curve[:, 1])) for curve in curves]
 
 
 def weighted_sums(table: Floats, weights: Sequence[Floats]) -> Floats:
-    """Of values on the whole lattice. Along each axis, the weights have a line for each sum."""
+    """Sums of a table on the grid under product weights, which have shape (sums, nodes) for each axis."""
     spend(table.size * len(weights[0]) / 20)
     sums = weights[0] @ table.reshape(len(table), -1)
     for own in weights[1:]:
@@ -176,7 +173,7 @@ def weighted_sums(table: Floats, weights: Sequence[Floats]) -> Floats:
 
 @lru_cache(maxsize=128)
 def _spline(size: int, count: int) -> tuple[Indices, Floats | None]:
-    """So many of an axis's nodes, and the matrix that fills in the rest. All of them, where that saves little."""
+    """A subgrid of `count` nodes, and the matrix that interpolates from it. None if that would save under half."""
     if size <= 2 * count:
         return np.arange(size), None
     from scipy.interpolate import make_interp_spline  # slow to import, and seldom needed

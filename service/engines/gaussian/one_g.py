@@ -16,15 +16,15 @@ from service.priors.distribution import Density
 from service.priors.positive import InverseGamma
 
 G_PRIOR = Density(InverseGamma(floats(0.5), floats(0.5)), ((0.0, np.inf),))
-"""Inverse gamma (½, ½). A prior scale r is a factor r² in the stretch of g."""
+"""Inverse gamma (½, ½). A prior scale r enters as a factor r² in the multiplier of g."""
 
 # With more, the peak in g is so narrow that the adaptive rule is the quicker.
 _MOST_EFFECTS_FOR_TRAPEZOID = 64
 
 
 @dataclass(frozen=True)
-class EffectsFit(Likelihood):
-    """The Bayes factor at a given g. With λ = 1 + stretch·g, and odds = R² / (1 − R²), it is
+class OneGLikelihood(Likelihood):
+    """The Bayes factor at a given g. With λ = 1 + multiplier·g, and odds = R² / (1 − R²), it is
 
     λ^(−effects / 2) · ((1 + odds) / (1 + odds / λ))^(total_df / 2).
     """
@@ -32,22 +32,22 @@ class EffectsFit(Likelihood):
     effects: Floats
     total_df: Floats
     odds: Floats
-    stretch: Floats
+    multiplier: Floats
     omits_best_fit: bool = False
-    """Leaves out (1 + odds)^(total_df / 2), so that two nested models can cancel it on paper."""
+    """Omits the factor (1 + odds)^(total_df / 2), so that a ratio of nested models can cancel it analytically."""
 
     def _log_factor(self, g: Floats) -> Floats:
-        gain = self.stretch * g
+        snr = self.multiplier * g
         if self.omits_best_fit:
-            return -(self.total_df / 2) * np.log1p(self.odds / (1 + gain)) - (self.effects / 2) * np.log1p(gain)
-        log_stretch, residual_df = np.log1p(gain), self.total_df - self.effects
-        fit = np.log1p(self.odds * gain / (gain + (1 + self.odds)))
-        usual = (self.total_df / 2) * fit - (self.effects / 2) * log_stretch
+            return -(self.total_df / 2) * np.log1p(self.odds / (1 + snr)) - (self.effects / 2) * np.log1p(snr)
+        log_lambda, residual_df = np.log1p(snr), self.total_df - self.effects
+        fit = np.log1p(self.odds * snr / (snr + (1 + self.odds)))
+        usual = (self.total_df / 2) * fit - (self.effects / 2) * log_lambda
         if holds_everywhere(is_default := residual_df >= self.effects):
             return usual
-        # With more effects than residuals, the same sum has smaller terms this way round.
-        turned = (residual_df / 2) * log_stretch - (self.total_df / 2) * np.log1p(gain / (1 + self.odds))
-        return np.where(is_default, usual, turned)
+        # An equal form that cancels less where the effects outnumber the residual degrees of freedom.
+        rearranged = (residual_df / 2) * log_lambda - (self.total_df / 2) * np.log1p(snr / (1 + self.odds))
+        return np.where(is_default, usual, rearranged)
 
     def log_likelihood(self, points: Points) -> Floats:
         g = points.value
@@ -55,11 +55,11 @@ class EffectsFit(Likelihood):
 
     def landmarks(self) -> list[Landmark]:
         f = np.maximum(self.odds * (self.total_df - self.effects) / self.effects, 1)
-        return [Landmark((f - 1) / self.stretch, f * np.sqrt(2 / self.effects) / self.stretch)]
+        return [Landmark((f - 1) / self.multiplier, f * np.sqrt(2 / self.effects) / self.multiplier)]
 
     @property
     def condition(self) -> Floats:
-        """The two terms cancel where the effects are no larger than noise."""
+        """The loss of precision from cancellation in the log, which is worst where F is near 1."""
         return 8 * (self.effects if self.omits_best_fit else np.sqrt(self.effects))
 
     @property
@@ -68,7 +68,7 @@ class EffectsFit(Likelihood):
 
     def closed_form(self, prior: Density) -> LogValue:
         count = max(count_rows(self), 1)
-        knee = np.full(count, (1 + self.effects + self.total_df * self.odds) / self.stretch)
+        knee = np.full(count, (1 + self.effects + self.total_df * self.odds) / self.multiplier)
         value = np.full(count, np.nan)
         for dimension in set(np.ravel(self.effects).tolist()):
             if dimension <= _MOST_EFFECTS_FOR_TRAPEZOID:
@@ -84,17 +84,17 @@ class EffectsFit(Likelihood):
 
 
 def log_one_way(sizes: Floats, means: Floats, residual: float, scales: Floats) -> LogValue:
-    """At each scale. Groups may have any sizes. Given g, their centred means are independent around a flat mean."""
+    """One-way ANOVA with unequal groups. Shape (scales,). Given g, the group means are independent normals."""
     total, between = sizes.sum(), np.sum(sizes * means**2)
 
     def log_factor(variances: Floats) -> Floats:
-        gain = sizes * variances[:, None]
-        weights = sizes / (1 + gain)
+        snr = sizes * variances[:, None]
+        weights = sizes / (1 + snr)
         precision = weights.sum(axis=1)
         centre = weights @ means / precision
         left = (weights * (means - centre[:, None]) ** 2).sum(axis=1)
         fit = np.log1p((between - left) / (residual + left))
-        return (total - 1) / 2 * fit - 0.5 * (np.log1p(gain).sum(axis=1) + np.log(precision / total))
+        return (total - 1) / 2 * fit - 0.5 * (np.log1p(snr).sum(axis=1) + np.log(precision / total))
 
     def in_blocks(g: Floats, rows: Indices) -> Floats:
         variances = (g * scales[rows] ** 2).ravel()

@@ -1,7 +1,7 @@
-"""Whether a design is balanced, and if so its table of sums of squares.
+"""Detects a balanced design, and builds its ANOVA table.
 
-It is balanced where each term's columns are orthogonal with one length, terms of one kind are orthogonal to each
-other, and each fixed term lies wholly within one random term or is orthogonal to them all.
+Balanced means that each term's columns are orthogonal with equal norms, that the fixed terms are mutually orthogonal
+and so are the random ones, and that each fixed term lies in the span of one random term or is orthogonal to them all.
 """
 
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ import numpy as np
 
 from service.engines.frame import Term
 from service.engines.gaussian import balanced
-from service.engines.gaussian.balanced import Line, Stratum
-from service.engines.gaussian.design import Design, dense
+from service.engines.gaussian.balanced import Stratum, SumOfSquares
+from service.engines.gaussian.design import DesignMatrix, dense
 from service.engines.gaussian.fit import Outcome
 from service.engines.linear import Scales
 from service.numerics.arrays import Floats, Indices
@@ -23,20 +23,20 @@ from service.numerics.log_value import EPSILON, LogValue
 _ROUNDING = 1e-12
 """A relative departure from balance that rounding alone can explain."""
 _NO_RESIDUAL = 1e-18
-"""As a share of the total sum of squares. An error line with less counts as empty."""
+"""An error term counts as zero if it is a smaller fraction of the total sum of squares."""
 
 
 class Strata:
-    def __init__(self, design: Design, fixed: Sequence[Term], random: Sequence[Term]) -> None:
+    def __init__(self, design: DesignMatrix, fixed: Sequence[Term], random: Sequence[Term]) -> None:
         self.design, self.fixed, self.random = design, fixed, random
-        self.lengths: dict[Term, float] = {}
-        """The sum of squares of each of a term's columns."""
-        self.homes: dict[Term, Term] = {}
-        """The random term that a fixed one lies in."""
+        self.norms: dict[Term, float] = {}
+        """The squared norm, x′x, that a term's columns share."""
+        self.stratum_of: dict[Term, Term] = {}
+        """The random term in whose span a fixed term lies, which is its error stratum."""
 
     @classmethod
-    def of(cls, design: Design, fixed: Sequence[Term], random: Sequence[Term]) -> Self | None:
-        # Covariates share one g, which does not nest.
+    def of(cls, design: DesignMatrix, fixed: Sequence[Term], random: Sequence[Term]) -> Self | None:
+        # Covariates share one g, so with two or more the integral does not factor by term.
         if sum(design.columns[term].has_covariate for term in fixed) > 1:
             return None
         found = cls(design, fixed, random)
@@ -55,22 +55,22 @@ class Strata:
         for term in (*self.fixed, *self.random):
             (raw, basis, _), products = design.columns[term], self._products(term, term)
             diagonal = products.diagonal()
-            length = self.lengths[term] = float(diagonal.mean())
+            norm = self.norms[term] = float(diagonal.mean())
             off_diagonal = (abs(products).sum() - diagonal.sum()) / len(diagonal)
-            if not length or max(np.ptp(diagonal), off_diagonal) > _ROUNDING * length:
+            if not norm or max(np.ptp(diagonal), off_diagonal) > _ROUNDING * norm:
                 return False
-            if term.variables and abs(sums[raw] if basis is None else sums[raw] @ basis).max() > _ROUNDING * length:
+            if term.variables and abs(sums[raw] if basis is None else sums[raw] @ basis).max() > _ROUNDING * norm:
                 return False
         for pair in (*combinations(self.fixed, 2), *combinations(self.random, 2)):
             products, is_crossed = self._products(*pair), not (pair[0].variables or pair[1].variables)
-            # Two sets of indicators both hold the intercept, so they are orthogonal where all cells are equally full.
+            # Both sets of indicators span the intercept. Apart from it, they are orthogonal if all counts are equal.
             gap = products.max() - products.min() if is_crossed else abs(products).max()
-            if gap > _ROUNDING * max(map(self.lengths.__getitem__, pair)):
+            if gap > _ROUNDING * max(map(self.norms.__getitem__, pair)):
                 return False
         for term, stratum in ((term, stratum) for term in self.fixed for stratum in self.random):
-            overlap = np.sum(self._products(stratum, term) ** 2) / self.lengths[term] / self.lengths[stratum]
+            overlap = np.sum(self._products(stratum, term) ** 2) / self.norms[term] / self.norms[stratum]
             if abs(overlap - design.columns[term].size) < _ROUNDING:
-                self.homes[term] = stratum
+                self.stratum_of[term] = stratum
             elif overlap > _ROUNDING**2:
                 return False
         return True
@@ -78,40 +78,42 @@ class Strata:
     def _projection(self, term: Term, values: Floats) -> Floats:
         (raw, basis, _), design = self.design.columns[term], self.design
         coefficients, sums = np.zeros(design.products.shape[0]), (design.weighted_transpose @ values)[raw]
-        coefficients[raw] = (sums if basis is None else basis @ (sums @ basis)) / self.lengths[term]
+        coefficients[raw] = (sums if basis is None else basis @ (sums @ basis)) / self.norms[term]
         return design.matrix @ coefficients
 
     def log_bayes_factors(self, outcome: Outcome, scales: Scales, models: Indices) -> LogValue | None:
-        """Against the random terms alone. A model has bit i for fixed term i. None where an error line is empty."""
+        """Against the random terms alone. Shape (models, scales). None if an error term is zero."""
         design, left = self.design, outcome.values
-        lines: dict[Term, Line] = {}
+        sources: dict[Term, SumOfSquares] = {}
         for term in (*self.fixed, *self.random):
             projection, columns = self._projection(term, left), design.columns[term]
-            left, df, length = left - projection, float(columns.size), self.lengths[term]
+            left, df, norm = left - projection, float(columns.size), self.norms[term]
             if term.group:
-                df -= (not term.variables) + sum(lines[each].df for each, home in self.homes.items() if home == term)
-                stretch, bit = length * scales.random**2, 0
+                df -= (not term.variables) + sum(
+                    sources[each].df for each, host in self.stratum_of.items() if host == term
+                )
+                multiplier, bit = norm * scales.random**2, 0
             else:
-                stretch = (
-                    design.observations * scales.covariate**2 if columns.has_covariate else length * scales.fixed**2
+                multiplier = (
+                    design.observations * scales.covariate**2 if columns.has_covariate else norm * scales.fixed**2
                 )
                 bit = 1 << self.fixed.index(term)
-            lines[term] = Line(df, float(design.counts @ projection**2), stretch, bit)
-        df = design.observations - 1 - sum(line.df for line in lines.values())
-        residual = Line(df, float(design.counts @ left**2 + outcome.within))
-        if any(line.df < 1 or line.squares < _NO_RESIDUAL for line in (residual, *map(lines.__getitem__, self.random))):
+            sources[term] = SumOfSquares(df, float(design.counts @ projection**2), multiplier, bit)
+        df = design.observations - 1 - sum(source.df for source in sources.values())
+        residual = SumOfSquares(df, float(design.counts @ left**2 + outcome.within))
+        errors = [residual, *(sources[term] for term in self.random)]
+        if any(each.df < 1 or each.squares < _NO_RESIDUAL for each in errors):
             return None
 
-        def stratum(error: Line, home: Term | None) -> Stratum:
-            terms = [lines[term] for term in self.fixed if self.homes.get(term) == home]
-            first, *rest = (line._replace(squares=line.squares * df / residual.squares) for line in (error, *terms))
+        def stratum(error: SumOfSquares, host: Term | None) -> Stratum:
+            terms = [sources[term] for term in self.fixed if self.stratum_of.get(term) == host]
+            first, *rest = (each._replace(squares=each.squares * df / residual.squares) for each in (error, *terms))
             return Stratum(first, rest)
 
-        strata = [stratum(lines[term], term) for term in self.random]
+        strata = [stratum(sources[term], term) for term in self.random]
         value, error = balanced.log_bayes_factors(stratum(residual, None), strata, models)
-        # Each projection is rounded at the scale of the whole outcome, which matters for a small sum of squares.
+        # Projections are rounded relative to the outcome's total spread, which matters for a small sum of squares.
         unit = residual.squares / df
-        rounding = (
-            8 * EPSILON * sum(min(line.squares / unit, 4 * line.df + 40) ** 0.5 for line in lines.values()) / unit**0.5
-        )
+        slope = sum(min(each.squares / unit, 4 * each.df + 40) ** 0.5 for each in sources.values())
+        rounding = 8 * EPSILON * slope / unit**0.5
         return LogValue(value, error + rounding * (models[:, None] > 0))

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from service.engines.gaussian.one_g import EffectsFit
+from service.engines.gaussian.one_g import OneGLikelihood
 from service.engines.linear import Scales, Submodel, masks_of
 from service.numerics.arrays import Floats, Indices, floats
 from service.numerics.log_value import LogValue
 
-# Where the platform has wider floats, they absorb most of what nearly collinear predictors cost.
+# Extended precision, where the platform has it, offsets the digits that nearly collinear predictors lose.
 _WIDE = np.longdouble
 
 
@@ -27,11 +27,11 @@ class SubsetsEngine(NamedTuple):
 def _fits_of_all_subsets(matrix: Floats, rounding: float) -> tuple[Floats, Floats]:
     """R² for every model, and a bound on its rounding error. The outcome is the matrix's last variable.
 
-    Each predictor in turn doubles the list of models: it is dropped, or partialled out of the variables after it.
+    Each predictor in turn doubles the list of models: it is dropped, or partialled out (a Schur complement).
     """
     partial = matrix.astype(_WIDE)[None]
     explained = np.zeros(1, dtype=_WIDE)
-    # For each variable that remains, a bound on the sum of the sizes of its regression weights.
+    # For each remaining variable, a bound on the 1-norm of its regression coefficients.
     weights = np.zeros((1, len(matrix)), dtype=_WIDE)
     for _ in range(len(matrix) - 1):
         column, rest = partial[:, 1:, 0], partial[:, 1:, 1:]
@@ -46,18 +46,15 @@ def _fits_of_all_subsets(matrix: Floats, rounding: float) -> tuple[Floats, Float
 def log_bayes_factors(
     correlations: Floats, n: Floats, scale: Floats, models: Indices, rounding: float = 0.0
 ) -> LogValue:
-    """A model has bit i where it has predictor i. `rounding` bounds the error of each correlation.
-
-    The result has a line for each model, and a column for each scale.
-    """
+    """Shape (models, scales). `models` are masks, and `rounding` bounds the error of each correlation."""
     fitted = models > 0
     explained, slack = (column[models[fitted]] for column in _fits_of_all_subsets(correlations, rounding))
     count = np.size(scale)
     value, error = np.zeros((2, len(models), count))
     if fitted.any():
         effects, odds = floats(np.bitwise_count(models[fitted])), floats(explained / (1 - explained))
-        stretch = np.tile(n * scale**2, len(odds))
-        found = EffectsFit(effects.repeat(count), n - 1, odds.repeat(count), stretch).log_bayes_factor()
+        multiplier = np.tile(n * scale**2, len(odds))
+        found = OneGLikelihood(effects.repeat(count), n - 1, odds.repeat(count), multiplier).log_bayes_factor()
         value[fitted], error[fitted] = (each.reshape(-1, count) for each in found)
         error[fitted] += floats(n / 2 * slack / (1 - explained))[:, None]
     return LogValue(value, error)

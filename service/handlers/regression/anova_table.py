@@ -6,7 +6,7 @@ from schemas.data.summary import Summary
 from schemas.hypotheses import LinearTest, RepeatedMeasuresTest
 from service.engines.frame import Term
 from service.engines.gaussian import balanced
-from service.engines.gaussian.balanced import Line, Stratum
+from service.engines.gaussian.balanced import Stratum, SumOfSquares
 from service.engines.linear import Scales, Submodel, masks_of
 from service.handlers.regression.space import ModelSpace
 from service.handlers.regression.terms import TermsModel
@@ -26,8 +26,8 @@ class _TableEngine(NamedTuple):
         df = sum(source.df for source in pooled)
         unit = sum(source.squares for source in pooled) / df
 
-        def source(name: str, cells: int, scale: Floats, bit: int = 0) -> Line:
-            return Line(sources[name].df, sources[name].squares / unit, count / cells * scale**2, bit)
+        def source(name: str, cells: int, scale: Floats, bit: int = 0) -> SumOfSquares:
+            return SumOfSquares(sources[name].df, sources[name].squares / unit, count / cells * scale**2, bit)
 
         terms = [
             (data.within(factors), source(name, data.cells_of(factors), scales.fixed, 1 << position))
@@ -40,7 +40,7 @@ class _TableEngine(NamedTuple):
             )
             for within in random
         ]
-        residual = Stratum(Line(df, df), [term for stratum, term in terms if stratum not in random])
+        residual = Stratum(SumOfSquares(df, df), [term for stratum, term in terms if stratum not in random])
         return balanced.log_bayes_factors(residual, strata, masks_of(models))
 
 

@@ -1,5 +1,5 @@
 from schemas.data.regression.one_way_anova import OneWayAnovaData
-from service.engines.gaussian.one_g import EffectsFit
+from service.engines.gaussian.one_g import OneGLikelihood
 from service.handlers.regression.one_block import OneBlockModel
 from service.numerics.arrays import Floats, floats
 from service.numerics.log_value import LogValue
@@ -12,4 +12,4 @@ class OneWayAnovaModel(OneBlockModel):
     def log_bayes_factor(self, scale: Floats) -> LogValue:
         df1, df2 = map(floats, self.data.degrees_of_freedom)
         group_size = (df1 + df2 + 1) / (df1 + 1)
-        return EffectsFit(df1, df1 + df2, self.data.f * df1 / df2, group_size * scale**2).log_bayes_factor()
+        return OneGLikelihood(df1, df1 + df2, self.data.f * df1 / df2, group_size * scale**2).log_bayes_factor()

@@ -1,7 +1,7 @@
 import numpy as np
 
 from schemas.data.regression.regression import RegressionData
-from service.engines.gaussian.one_g import EffectsFit
+from service.engines.gaussian.one_g import OneGLikelihood
 from service.handlers.regression.one_block import OneBlockModel
 from service.handlers.regression.scales import REGRESSION_SCALES
 from service.numerics.arrays import Floats, floats
@@ -15,11 +15,11 @@ class RegressionModel(OneBlockModel):
 
     def log_bayes_factor(self, scale: Floats) -> LogValue:
         data, nested = self.data, self.data.nested
-        n, stretch = floats(data.n), data.n * scale**2
+        n, multiplier = floats(data.n), data.n * scale**2
 
         def log_factor(predictors: Floats, r_squared: Floats) -> LogValue:
             odds = r_squared / (1 - r_squared)
-            return EffectsFit(floats(predictors), n - 1, odds, stretch, nested is not None).log_bayes_factor()
+            return OneGLikelihood(floats(predictors), n - 1, odds, multiplier, nested is not None).log_bayes_factor()
 
         full = log_factor(data.predictors, data.r_squared)
         if nested is None:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from schemas.constraints import Constraint
 from schemas.data.regression.linear import NULL_MODEL
 from schemas.hypotheses import TermsHypothesis
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
@@ -28,14 +27,21 @@ _COST_OF_A_MODEL = 100
 class TermsCandidate(Candidate):
     terms: tuple[str, ...]
     """The names of its tested terms."""
-    model: Submodel
-    given: Sequence[Constraint] | None = None
-    """Its constraints, as the request wrote them."""
-    description: str | None = None
+    mask: int
+    constraints: Constraints | None = field(default=None, init=False)
 
     def describe(self) -> Json:
-        optional = {"description": self.description, "constraints": self.given}
-        return {"terms": self.terms} | {name: value for name, value in optional.items() if value}
+        return {"terms": self.terms}
+
+
+@dataclass(frozen=True)
+class ConstrainedCandidate(TermsCandidate):
+    constraints: Constraints | None = None
+    wording: Json = field(default_factory=dict)
+    """How an answer shows the constraints."""
+
+    def describe(self) -> Json:
+        return super().describe() | self.wording
 
 
 @dataclass(frozen=True)
@@ -83,32 +89,39 @@ class ModelSpace:
 
     @cached_property
     def null(self) -> Submodel:
-        return Submodel(self.mask(())) if self.pairs is None else self._post_hoc_models(self.pairs)[0].model
+        return self._post_hoc_models(self.pairs)[0] if self.pairs else TermsCandidate(NULL_MODEL, 1, (), self.mask(()))
 
     def default_hypotheses(self, prior_odds: float | None) -> Sequence[TermsCandidate]:
         """Every model that respects marginality: by size, and then in the order of the terms."""
         if self.pairs is not None:
             return self._post_hoc_models(self.pairs)
-        names, models = [term.name for term in self.tested], {self.null.mask: tuple[int, ...]()}
-        for position, (term, bit) in enumerate(self.tested.items()):
-            lower = sum(other_bit for other, other_bit in self.tested.items() if _is_marginal_to(other, term))
-            spend(_COST_OF_A_MODEL * len(models))
-            models |= {mask | bit: (*each, position) for mask, each in models.items() if mask & lower == lower}
-            if self.is_factorial and len(models) > MOST_MODELS:
+        steps = [
+            (at + 1, term.name, bit, sum(own for other, own in self.tested.items() if _is_marginal_to(other, term)))
+            for at, (term, bit) in enumerate(self.tested.items())
+        ]
+        found = [TermsCandidate(NULL_MODEL, 1.0, (), self.null.mask)]
+        models = [(0, found[0].terms, found[0].mask)]
+        for size in range(1, len(steps) + 1):
+            # Each model of the last size gains one later term, whose lower-order terms it has.
+            models = [
+                (following, (*terms, name), mask | bit)
+                for start, terms, mask in models
+                for following, name, bit, lower in steps[start:]
+                if mask & lower == lower
+            ]
+            if self.is_factorial and len(found) + len(models) > MOST_MODELS:
                 detail = (
                     f"The formula has over {MOST_MODELS:,} models, more than can be weighed. Put the terms that need "
                     "no test in `test.keep`, or give the models that matter as `hypotheses`."
                 )
                 raise InvalidRequestError(Fault(("data", "formula"), detail))
-        found = []
-        for mask, positions in sorted(models.items(), key=lambda item: (len(item[1]), item[1])):
-            terms = tuple(map(names.__getitem__, positions))
-            weight = 1 / math.comb(len(names), len(terms)) if self.model_prior == "beta_binomial" else 1.0
-            odds = prior_odds if terms and prior_odds else 1.0
-            found.append(TermsCandidate(" + ".join(terms) or NULL_MODEL, weight * odds, terms, Submodel(mask)))
+            spend(_COST_OF_A_MODEL * len(models))
+            weight = 1 / math.comb(len(steps), size) if self.model_prior == "beta_binomial" else 1.0
+            weight *= prior_odds or 1.0
+            found += [TermsCandidate(" + ".join(terms), weight, terms, mask) for _, terms, mask in models]
         return found
 
-    def _post_hoc_models(self, name: str) -> list[TermsCandidate]:
+    def _post_hoc_models(self, name: str) -> list[ConstrainedCandidate]:
         """A model for each partition of a factor's levels into sets with equal effects. The null is first."""
         factor = self.frame.factors.get(name)
         if factor is None or Term((name,)) not in self.tested:
@@ -125,21 +138,23 @@ class ModelSpace:
                 for block in range(max(blocks) + 1)
             )
             terms = tuple(term.name for term in self.tested if any(blocks) or name not in term.variables)
-            model = Submodel(self.mask(terms), Constraints(((name, blocks),)))
-            found.append(TermsCandidate(words if any(blocks) else NULL_MODEL, 1.0, terms, model, description=words))
+            label, constraints = words if any(blocks) else NULL_MODEL, Constraints(((name, blocks),))
+            found.append(ConstrainedCandidate(label, 1.0, terms, self.mask(terms), constraints, {"description": words}))
         if len({each.name for each in found}) < len(found):
             refuse("pairs", "Levels with = or ≠ in their names give two models one name. Rename them.")
         return found
 
     def candidate(self, hypothesis: TermsHypothesis, path: Path) -> TermsCandidate:
         names = {self.term_named(name, (*path, "terms", at)).name for at, name in enumerate(hypothesis.terms)}
-        given = getattr(hypothesis, "constraints", None)
+        terms = tuple(term.name for term in self.tested if term.name in names)
+        fields = hypothesis.name, hypothesis.prior_weight, terms, self.mask(names)
+        if not (given := getattr(hypothesis, "constraints", None)):
+            return TermsCandidate(*fields)
         try:
-            constraints = constraints_of(given, self.frame, self.with_kept(names)) if given else None
+            constraints = constraints_of(given, self.frame, self.with_kept(names))
         except InvalidRequestError as error:
             raise InvalidRequestError(*(fault.under(*path, "constraints") for fault in error.faults)) from None
-        terms, model = tuple(t.name for t in self.tested if t.name in names), Submodel(self.mask(names), constraints)
-        return TermsCandidate(hypothesis.name, hypothesis.prior_weight, terms, model, given)
+        return ConstrainedCandidate(*fields, constraints, {"constraints": given})
 
     def inclusions(self, models: Sequence[Submodel]) -> list[Inclusion]:
         if self.pairs is not None:

@@ -64,14 +64,14 @@ class TermsModel(Model[TermsCandidate], Generic[E]):
         return [self.space.candidate(each, ("hypotheses", at)) for at, each in enumerate(hypotheses)]
 
     def inclusions(self, hypotheses: Sequence[TermsCandidate], *, are_default: bool) -> Sequence[Inclusion]:
-        return self.space.inclusions([each.model for each in hypotheses])
+        return self.space.inclusions(hypotheses)
 
     def log_marginals(self, hypotheses: Sequence[TermsCandidate]) -> LogValue:
         return self._log_marginals(self.engine, hypotheses, self.scales)
 
     def _log_marginals(self, engine: Engine, hypotheses: Sequence[TermsCandidate], scales: Scales) -> LogValue:
         with self.refusing(scales, "Drop a term, or give `hypotheses` with fewer terms or constraints"):
-            return engine.log_marginals([each.model for each in hypotheses], self.space.null, scales)
+            return engine.log_marginals(hypotheses, self.space.null, scales)
 
     def sensitivity(self, hypotheses: Sequence[TermsCandidate], variation: Variation) -> Sensitivity:
         field = self.only_field(variation, *self.scale_fields)

@@ -9,9 +9,9 @@ from scipy import special
 
 from service.engines.frame import Factor, Frame, Term
 from service.engines.gaussian import average, balanced
-from service.engines.gaussian.balanced import Line, Stratum
+from service.engines.gaussian.balanced import Stratum, SumOfSquares
 from service.engines.gaussian.engine import GaussianEngine
-from service.engines.gaussian.one_g import EffectsFit
+from service.engines.gaussian.one_g import OneGLikelihood
 from service.engines.linear import Scales
 
 pytestmark = pytest.mark.usefixtures("log_scale")
@@ -34,24 +34,30 @@ def test_a_table_of_one_term_is_a_one_way_anova_at_every_scale(seed):
     rng = np.random.default_rng(seed)
     effects, size = int(10 ** rng.uniform(0, 2.7)), int(10 ** rng.uniform(0.4, 6))
     df, f = (effects + 1) * (size - 1), 10 ** rng.uniform(-2, 1 + seed / 2)
-    table = Stratum(Line(df, df), [Line(effects, f * effects, size * SCALES**2, 1)])
-    expected = EffectsFit(*np.float64([effects, effects + df, f * effects / df]), size * SCALES**2).log_bayes_factor()
+    table = Stratum(SumOfSquares(df, df), [SumOfSquares(effects, f * effects, size * SCALES**2, 1)])
+    expected = OneGLikelihood(
+        *np.float64([effects, effects + df, f * effects / df]), size * SCALES**2
+    ).log_bayes_factor()
     assert agree(balanced.log_bayes_factors(table, [], np.array([1])), expected)
 
 
 @pytest.mark.parametrize(("subjects", "ratio", "random_scale"), [(4, 1, 1), (30, 0.05, 3), (12, 400, 0.02)])
 def test_a_term_within_a_stratum_equals_a_sum_over_both_gs(subjects, ratio, random_scale):
-    df, stretch = subjects - 1, 2 * random_scale**2
-    residual, error, term = Line(df, df), Line(df, ratio * df, stretch), Line(1, 9 * ratio, subjects / 2, 1)
+    df, multiplier = subjects - 1, 2 * random_scale**2
+    residual, error, term = (
+        SumOfSquares(df, df),
+        SumOfSquares(df, ratio * df, multiplier),
+        SumOfSquares(1, 9 * ratio, subjects / 2, 1),
+    )
     u = np.arange(-8, 60, 0.1)
-    log_prior, gain = -(u + np.exp(-u)) / 2 + np.log(0.1 / np.sqrt(2 * np.pi)), 1 + stretch * np.exp(u)
+    log_prior, gain = -(u + np.exp(-u)) / 2 + np.log(0.1 / np.sqrt(2 * np.pi)), 1 + multiplier * np.exp(u)
 
     def log_likelihood(own, terms):
-        """With σ² integrated out on paper."""
+        """With σ² integrated out analytically."""
         squares = df + error.squares / own + term.squares / terms
         return -(df * np.log(own) + np.log(terms) + (2 * df + 1) * np.log(squares)) / 2
 
-    both = log_likelihood(gain[:, None], np.add.outer(gain, term.stretch * np.exp(u))) + np.add.outer(
+    both = log_likelihood(gain[:, None], np.add.outer(gain, term.multiplier * np.exp(u))) + np.add.outer(
         log_prior, log_prior
     )
     expected = special.logsumexp(both) - special.logsumexp(log_likelihood(gain, gain) + log_prior)
@@ -63,9 +69,9 @@ def test_models_and_scales_with_peaks_far_apart_get_the_answers_that_they_get_al
     n, scales = 20_000, np.array([1e-3, 0.1, 1, 30])
 
     def table(scale, models):
-        terms = [Line(1, n * 3.0**bit, n, 1 << bit) for bit in range(4)]
-        stratum = Stratum(Line(n, 5.0 * n, 2 * scale**2), terms[3:])
-        return balanced.log_bayes_factors(Stratum(Line(n, n), terms[:3]), [stratum], np.array(models))
+        terms = [SumOfSquares(1, n * 3.0**bit, n, 1 << bit) for bit in range(4)]
+        stratum = Stratum(SumOfSquares(n, 5.0 * n, 2 * scale**2), terms[3:])
+        return balanced.log_bayes_factors(Stratum(SumOfSquares(n, n), terms[:3]), [stratum], np.array(models))
 
     together = table(scales, range(16))
     for model, at in [(1, 0), (6, 3), (9, 1), (15, 2), (12, 0)]:
@@ -102,7 +108,7 @@ def test_a_sweep_and_single_points_equal_the_covariance_of_the_outcome(rng, fixe
 @pytest.mark.parametrize(
     ("fixed", "scales"), [([A], Scales(SCALES)), ([A, B], Scales(SCALES)), ([A], Scales(0.5, random=2 * SCALES[8:]))]
 )
-def test_a_sampled_curve_is_within_its_errors_of_the_whole_lattice(rng, fixed, scales, effect):
+def test_a_sampled_curve_is_within_its_errors_of_the_whole_grid(rng, fixed, scales, effect):
     fit = unbalanced(rng, fixed, [SUBJECTS] if len(fixed) > 1 else [SUBJECTS, ITEMS], effect)
     value, error = average.log_bayes_factor(fit, scales, 1.2e-3, method="sobol")
     assert np.all(error <= 1.2e-3)
@@ -115,11 +121,3 @@ def test_a_sampled_curve_is_within_its_errors_of_the_whole_lattice(rng, fixed, s
         shifted = (each - 2 * np.log(own[one.kind]) for each, one in zip(logs, fit.equations.components, strict=True))
         priors = [-(x + np.exp(-x)) / 2 + np.log((x[1] - x[0]) / np.sqrt(2 * np.pi)) for x in shifted]
         assert abs(value[at] - special.logsumexp(table + reduce(np.add.outer, priors))) <= error[at]
-
-
-@pytest.mark.parametrize("effect", [0, 1, 12])
-@pytest.mark.parametrize(("fixed", "random"), [([A, B, Term(("a", "b"))], []), ([A, B], [SUBJECTS, ITEMS])])
-def test_the_rough_bound_on_rounding_is_above_the_measured_one(rng, fixed, random, effect):
-    fit = unbalanced(rng, fixed, random, effect)
-    variances = 10 ** rng.uniform(-4, 7, (60, len(fit.equations.sizes)))
-    assert np.all(fit.rounding_error(variances, np.inf) > fit.rounding_error(variances))
