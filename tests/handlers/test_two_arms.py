@@ -5,7 +5,7 @@ import pytest
 
 from service.engines.univariate.likelihoods.log_odds import Arm
 from service.engines.univariate.likelihoods.two_proportions import TwoProportions
-from service.engines.univariate.marginal import log_marginal_by_quadrature
+from service.engines.univariate.marginal import log_marginal_of_part
 from service.priors.distribution import Density
 from service.priors.location_scale import Normal
 
@@ -24,10 +24,10 @@ def test_a_cut_normal_prior(rng, cuts):
     likelihood = TwoProportions(*arms, rng.normal(size=ROWS), spread(0.5, 20))
     prior = Density(Normal(rng.normal(0, 0.1, ROWS), spread(0.05, 3)), cuts)
     with np.errstate(all="ignore"):
-        value, error = likelihood.closed_form(prior)
+        value, error = likelihood.specialised_marginal(prior)
         (rows,) = np.isfinite(value).nonzero()
-        exact = log_marginal_by_quadrature(likelihood.take(rows), prior.take(rows), is_quick=False).value
-        alone = [likelihood.take(row).closed_form(prior.take(row)).value for row in rows]
+        exact = log_marginal_of_part(likelihood.take(rows), prior.take(rows), method="adaptive").value
+        alone = [likelihood.take(row).specialised_marginal(prior.take(row)).value for row in rows]
     assert len(rows) > ROWS / 4
     assert np.all(abs(value[rows] - exact) <= np.minimum(error[rows], 1e-10))
     assert alone == value[rows].tolist()

@@ -65,9 +65,9 @@ def describe_weighed(question: Question[Any], request: PosteriorRequest, weighin
     for index, hypothesis in enumerate(hypotheses):
         before, curve = befores[dump_json(hypothesis.prior)]
         log_marginal = weighing.marginals.value.item(index)
-        after = PosteriorDistribution.of(hypothesis.distribution, model.joint_under(hypothesis).tabulated)
+        after = PosteriorDistribution.of(hypothesis.distribution, model.joint_under(hypothesis).interpolated)
         require_resolved(after, hypothesis.name)
-        update = _Update(before, after, model.likelihood_under(hypothesis).tabulated, log_marginal)
+        update = _Update(before, after, model.likelihood_under(hypothesis).interpolated, log_marginal)
         posteriors.append(_posterior(update, curve, request, hypothesis.name, weighing.probabilities.item(index)))
         if log_marginal > -math.inf:
             averaged += [(part, weight + weighing.log_shares.item(index)) for part, weight in after.weighted()]

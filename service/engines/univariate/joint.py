@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
+from service.engines.univariate.interpolated import Interpolated
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.marginal import log_marginal_of_part
-from service.engines.univariate.tabulated import Tabulated
 from service.numerics.arrays import Flags, Floats, Indices, count_rows, shape_key, stack_rows
 from service.numerics.budget import spend
 from service.numerics.log_value import LogValue, log_sum_of
@@ -60,16 +60,16 @@ class JointLikelihood(Likelihood):
 
     @cached_property
     def has_one_peak(self) -> bool:
-        return all(map(_is_log_concave, self.factors))
+        return all(factor.is_log_concave for factor in self.factors)
 
     @property
-    def is_costly(self) -> bool:
-        return any(factor.is_costly for factor in self.factors)
+    def is_expensive(self) -> bool:
+        return any(factor.is_expensive for factor in self.factors)
 
     @cached_property
-    def tabulated(self) -> Likelihood:
+    def interpolated(self) -> Likelihood:
         """One table serves all studies. Those that stand alone have their own."""
-        return Tabulated([self]) if self.is_costly and any(map(count_rows, self.factors)) else self
+        return Interpolated.of(self) if self.is_expensive and any(map(count_rows, self.factors)) else self
 
     def log_ceiling(self) -> Floats:
         return self._each([factor.log_ceiling() for factor in self.factors]).sum()
@@ -133,15 +133,15 @@ class WithEarlier(Likelihood):
 
     @property
     def has_one_peak(self) -> bool:
-        return _is_log_concave(self.data) and _is_log_concave(self.earlier)
+        return self.data.is_log_concave and self.earlier.is_log_concave
 
     @property
-    def is_costly(self) -> bool:
-        return self.data.is_costly or self.earlier.is_costly
+    def is_expensive(self) -> bool:
+        return self.data.is_expensive or self.earlier.is_expensive
 
     @cached_property
-    def tabulated(self) -> Likelihood:
-        return WithEarlier(self.data.tabulated, self.earlier.tabulated)
+    def interpolated(self) -> Likelihood:
+        return WithEarlier(self.data.interpolated, self.earlier.interpolated)
 
     def log_ceiling(self) -> Floats:
         return self.data.log_ceiling() + self.earlier.log_ceiling()
@@ -162,11 +162,6 @@ class WithEarlier(Likelihood):
 def _studies_in(factor: Likelihood) -> int:
     """One with no numbers in columns, such as a ranking's, stands alone."""
     return count_rows(factor) or 1
-
-
-def _is_log_concave(likelihood: Likelihood) -> bool:
-    """On some scale that its type shares, so that a product of them has one peak. Only a Student t is not."""
-    return likelihood.has_one_peak and all(np.all((power == 0) | (power == np.inf)) for power in likelihood.tail_powers)
 
 
 def _consensus(peaks: Floats, widths: Floats) -> Landmark:

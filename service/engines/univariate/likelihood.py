@@ -1,4 +1,4 @@
-"""What inference asks of a likelihood."""
+"""The interface of a one-parameter likelihood."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -6,77 +6,141 @@ from typing import Self
 
 import numpy as np
 
-from service.numerics.arrays import Flags, Floats, Rows
+from service.numerics.arrays import Flags, Floats, Rows, count_rows
 from service.numerics.log_value import LogValue, rounded
 from service.numerics.points import Landmark, Points
 from service.priors.distribution import Density
 
-# A landmark lies within about three widths of the peak that it stands for.
-_RISE_TO_THE_PEAK = 5.0
+_RISE_TO_MODE = 5.0
+"""The first landmark is within about 3 widths of the mode, so the log likelihood rises by at most 3²/2 from it."""
 
 
 class Likelihood(Rows, ABC):
-    """How probable the data are, as a function of the parameter. Each field may be a column of a batch."""
+    """p(data | θ). Each field is a scalar, or an array with one entry per data set of a batch."""
 
     @abstractmethod
     def log_likelihood(self, points: Points) -> Floats:
-        """With every constant."""
+        """log p(data | θ), including its normalising constant."""
 
     @abstractmethod
     def landmarks(self) -> list[Landmark]:
-        """Its peak, roughly, and then any other peak or singular end of the parameter's range."""
+        """The approximate mode and standard error, then any other mode or endpoint singularity."""
 
     def bends(self) -> list[Landmark]:
-        """Where it may turn far more sharply than at its peak. A row that does not has an infinite width."""
+        """Points where the curvature may far exceed that at the mode. The width is infinite where it does not."""
         return []
 
     @property
+    def kinks(self) -> tuple[float, ...]:
+        """Values of θ at which it is not differentiable, in increasing order."""
+        return ()
+
+    @property
     def has_one_peak(self) -> bool:
-        """Whether it is known to fall all the way on either side of its peak. The quick rule relies on that."""
+        """Whether it is known to be unimodal between kinks. The fixed rule's tail bound relies on this."""
         return True
 
     @property
-    def is_costly(self) -> bool:
-        """Whether each new value is a long sum of its own. Its log is then smooth on the whole line."""
+    def is_log_concave(self) -> bool:
+        """Whether its log is concave in some transform of θ common to its type, so that products stay unimodal."""
+        return self.has_one_peak and all(np.all((power == 0) | (power == np.inf)) for power in self.tail_powers)
+
+    @property
+    def is_expensive(self) -> bool:
+        """Whether each evaluation is a long computation. The log likelihood must then be smooth on the real line."""
         return False
 
     @property
-    def tabulated(self) -> "Likelihood":
-        """For one data set, the same function in a form that is cheap to ask for many values."""
+    def interpolated(self) -> "Likelihood":
+        """The same function, in a form that is cheap to evaluate many times."""
         return self
 
-    def bulk(self, fall: float, moment: int) -> tuple[Floats, Floats]:
-        """Where its log has probably fallen this far, even times the distance to a power. Beyond, it only falls."""
-        return -np.inf, np.inf
+    def bulk(self, attempt: int, lower: Floats, upper: Floats, moment: int) -> tuple[Floats, Floats]:
+        """An interval expected to hold all but a negligible part of ∫ likelihood·|θ|^moment from `lower` to `upper`.
+
+        It widens with each `attempt`. The likelihood must be monotone beyond each end, which may be infinite.
+        """
+        if not self.is_expensive or count_rows(self):
+            return -np.inf, np.inf
+        mode, width = self.landmarks()[0]
+        # If the limits exclude the mode, a normal curve is followed equally far below its value at the nearer limit.
+        reach = np.hypot(10 * 2.5**attempt * width, mode - np.clip(mode, lower, upper))
+        left, right = (np.where(np.isinf(power), reach, np.inf) for power in self.tail_powers)
+        return mode - left, mode + right
 
     def log_ceiling(self) -> Floats:
-        """A bound on its log."""
-        return self.log_likelihood(Points.at(self.landmarks()[0].location)) + _RISE_TO_THE_PEAK
+        """An upper bound on the log likelihood."""
+        return self.log_likelihood(Points.at(self.landmarks()[0].location)) + _RISE_TO_MODE
 
     @property
     def condition(self) -> Floats:
-        """How much rounding of the data and the parameter matters; see `rounding_error`."""
+        """Its condition number, as `rounding_error` defines it."""
         return 0.0
 
     @property
     def tail_powers(self) -> tuple[Floats, Floats]:
-        """Far to the left and to the right, it falls as |θ| to minus these powers."""
+        """The exponents k for which it decays as |θ|^−k, as θ → −∞ and +∞. Infinite for a lighter tail."""
         return np.inf, np.inf
 
     def rules_out(self, value: Floats) -> Flags:
-        """Whether the data are impossible at this value, and not merely improbable."""
+        """Whether the likelihood is exactly 0 at this value, as opposed to underflowing."""
         return False
 
     def closed_form(self, prior: Density) -> LogValue | None:
-        """A faster way to the marginal likelihood, where there is one. A row of NaN is integrated."""
+        """The log marginal likelihood by an analytic formula. None if there is none, and NaN in rows where it fails."""
         return None
+
+    def specialised_marginal(self, prior: Density) -> LogValue | None:
+        """The same by any method particular to this likelihood: a closed form, or a quadrature rule of its own."""
+        return self.closed_form(prior)
 
 
 @dataclass(frozen=True)
-class Relative(Likelihood):
-    """A likelihood over its own value at 0."""
+class Wrapped(Likelihood):
+    """A likelihood with the same shape as `inner`."""
 
     inner: Likelihood
+
+    def landmarks(self) -> list[Landmark]:
+        return self.inner.landmarks()
+
+    def bends(self) -> list[Landmark]:
+        return self.inner.bends()
+
+    @property
+    def kinks(self) -> tuple[float, ...]:
+        return self.inner.kinks
+
+    @property
+    def has_one_peak(self) -> bool:
+        return self.inner.has_one_peak
+
+    @property
+    def is_log_concave(self) -> bool:
+        return self.inner.is_log_concave
+
+    @property
+    def is_expensive(self) -> bool:
+        return self.inner.is_expensive
+
+    def bulk(self, attempt: int, lower: Floats, upper: Floats, moment: int) -> tuple[Floats, Floats]:
+        return self.inner.bulk(attempt, lower, upper, moment)
+
+    @property
+    def tail_powers(self) -> tuple[Floats, Floats]:
+        return self.inner.tail_powers
+
+    def rules_out(self, value: Floats) -> Flags:
+        return self.inner.rules_out(value)
+
+    def specialised_marginal(self, prior: Density) -> LogValue | None:
+        return self.inner.specialised_marginal(prior)
+
+
+@dataclass(frozen=True)
+class Relative(Wrapped):
+    """The likelihood ratio p(data | θ) / p(data | 0)."""
+
     log_at_zero: Floats
 
     @classmethod
@@ -88,28 +152,14 @@ class Relative(Likelihood):
             return 0 * self.log_at_zero
         return self.inner.log_likelihood(points) - self.log_at_zero
 
-    def landmarks(self) -> list[Landmark]:
-        return self.inner.landmarks()
-
-    def bends(self) -> list[Landmark]:
-        return self.inner.bends()
-
     @property
-    def has_one_peak(self) -> bool:
-        return self.inner.has_one_peak
-
-    @property
-    def is_costly(self) -> bool:
-        return self.inner.is_costly
-
-    @property
-    def tabulated(self) -> Likelihood:
-        return Relative(self.inner.tabulated, self.log_at_zero)
+    def interpolated(self) -> Likelihood:
+        return Relative(self.inner.interpolated, self.log_at_zero)
 
     @property
     def condition(self) -> Floats:
         return 2 * self.inner.condition + 16 * abs(self.log_at_zero)
 
-    def closed_form(self, prior: Density) -> LogValue | None:
-        found = self.inner.closed_form(prior)
+    def specialised_marginal(self, prior: Density) -> LogValue | None:
+        found = self.inner.specialised_marginal(prior)
         return found and found.minus(rounded(self.log_at_zero, self.inner.condition))

@@ -8,9 +8,8 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from service.engines.univariate.bulk import integrate_bulk
 from service.engines.univariate.likelihood import Likelihood
-from service.engines.univariate.marginal import integrate_trimmed, log_marginal_of_part
+from service.engines.univariate.marginal import log_marginal_of_part, posterior_quadrature
 from service.numerics.arrays import Floats, Indices
 from service.numerics.cumulative import Cumulative
 from service.numerics.log_value import log_sum_exp
@@ -41,11 +40,7 @@ class Piece:
 
     def __init__(self, likelihood: Likelihood, density: Density, lower: Floats, upper: Floats) -> None:
         self.likelihood, self.density, self.lower, self.upper = likelihood, density, lower, upper
-        bulk = integrate_bulk(likelihood, Density(density.family, ((lower, upper),)), moment=2)
-        if bulk and not np.isnan(bulk[0].value[0]):
-            (self.quadrature,) = bulk[1]
-        else:
-            _, self.quadrature = integrate_trimmed(likelihood, density, lower, upper)
+        self.quadrature = posterior_quadrature(likelihood, density.family, lower, upper)
         self.log_mass = float(self.quadrature.total.value[0] - density.log_mass.value)
 
     @cached_property

@@ -11,9 +11,9 @@ from schemas.hypotheses import ParameterTest
 from schemas.priors import CauchyPrior, ContinuousPrior
 from service.engines.univariate.likelihood import Likelihood, Relative
 from service.engines.univariate.likelihoods.t_statistic import TStatistic
+from service.engines.univariate.likelihoods.welch import Welch
 from service.engines.univariate.sampling.base import Sampling
 from service.engines.univariate.sampling.t_statistic import TSampling
-from service.handlers.means.welch import Welch
 from service.handlers.model import Sensitivity, Variation, refuse
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import PriorCandidate
@@ -35,7 +35,7 @@ class TTestModel(ParameterModel[TTestData]):
     def likelihood_of(self, data: TTestData) -> Likelihood:
         t, sizes, moments = data.statistic
         if data.variances == "unequal" and moments is not None:
-            return Relative.of(Welch.of(moments))
+            return Relative.of(Welch.of(*moments.sizes, *moments.variances, moments.difference / moments.welch[0]))
         likelihood = TStatistic(floats(t), floats(sizes.df), floats(sizes.effective_n))
         return Relative.of(likelihood) if self.kind == "relative" else likelihood
 

@@ -12,10 +12,10 @@ from schemas.priors import CauchyPrior, ContinuousPrior, InverseGammaPrior, Poin
 from schemas.wire.codec import dump_json
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.fields import Json
+from service.engines.univariate.interpolated import Interpolated
 from service.engines.univariate.likelihood import Likelihood
+from service.engines.univariate.likelihoods.random_effects import MeanEffect, Studies, of_heterogeneity
 from service.engines.univariate.posterior import PosteriorDistribution, weighted_components
-from service.engines.univariate.tabulated import Tabulated
-from service.handlers.meta.random_effects import MeanEffect, Studies, of_heterogeneity
 from service.handlers.model import Inclusion, refuse
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import PriorCandidate, distribution_of, varied_prior_faults
@@ -75,7 +75,7 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         key = dump_json(heterogeneity)
         if key not in self._likelihoods:
             likelihood = MeanEffect(self._studies, distribution_of(heterogeneity, HETEROGENEITY))
-            self._likelihoods[key] = likelihood if likelihood.has_one_peak else Tabulated([likelihood])
+            self._likelihoods[key] = likelihood if likelihood.has_one_peak else Interpolated.of(likelihood)
         return self._likelihoods[key]
 
     def heterogeneity_under(self, hypothesis: MetaCandidate) -> PosteriorDistribution:

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
+from service.engines.univariate.interpolated import Interpolated
 from service.engines.univariate.likelihoods.log_odds import Arm
 from service.engines.univariate.likelihoods.many_arms import Experiment
+from service.engines.univariate.likelihoods.random_effects import AtMeanEffect, MeanEffect, OverMeanEffect, Studies
 from service.engines.univariate.likelihoods.risk_difference import RiskDifference
-from service.engines.univariate.marginal import log_marginal_by_quadrature, log_marginal_of_part
+from service.engines.univariate.likelihoods.welch import Welch
+from service.engines.univariate.marginal import log_marginal_of_part
 from service.engines.univariate.posterior import PosteriorDistribution
-from service.engines.univariate.tabulated import Tabulated
-from service.handlers.means.welch import Welch
-from service.handlers.meta.random_effects import AtMeanEffect, MeanEffect, OverMeanEffect, Studies
 from service.numerics.log_value import stacked
 from service.numerics.points import Points
 from service.priors.distribution import Density, Distribution
@@ -32,7 +32,7 @@ def spread(rng, least, most, size):
 
 
 def by_integrator(likelihood, prior):
-    return log_marginal_by_quadrature(likelihood, prior, is_quick=False)
+    return log_marginal_of_part(likelihood, prior, method="adaptive")
 
 
 def assert_agree(fast, slow):
@@ -56,7 +56,7 @@ def test_means_that_share_a_rule_get_what_each_gets_alone(rng, heterogeneity, co
 @pytest.mark.parametrize("heterogeneity", HETEROGENEITIES[:2])
 def test_tails_of_the_mean_effect_are_left_out_only_where_they_do_not_count(rng, heterogeneity, count):
     studies, locations = studies_of(rng, count), np.array([0.0, 0.5, 30.0, 1e4])
-    table = Tabulated([MeanEffect(studies, Distribution((heterogeneity,)))])
+    table = Interpolated.of(MeanEffect(studies, Distribution((heterogeneity,))))
     prior = Density(Normal(locations, 0.2), ((0.1, INF),))
     assert_agree(log_marginal_of_part(table, prior), by_integrator(OverMeanEffect(studies, prior), heterogeneity))
 
@@ -64,7 +64,7 @@ def test_tails_of_the_mean_effect_are_left_out_only_where_they_do_not_count(rng,
 def test_a_variance_that_lies_far_out_is_found():
     """Two equal estimates under a vague prior, where the variance grows with the log of that prior's scale."""
     studies = Studies(np.zeros(2), np.ones(2))
-    table = Tabulated([MeanEffect(studies, Distribution((HETEROGENEITIES[0],)))])
+    table = Interpolated.of(MeanEffect(studies, Distribution((HETEROGENEITIES[0],))))
     found = PosteriorDistribution.of(Distribution((Density(Normal(0.0, 1e6), ((-INF, INF),)),)), table)
     tau = np.exp(np.arange(-8, 50, 0.05))
     variance = (1 + tau**2) / 2
@@ -117,7 +117,7 @@ def test_a_fit_agrees_with_the_integrator_and_is_the_same_in_any_batch(rng, draw
 )
 def test_one_fit_serves_many_priors(likelihood, end):
     prior = Density(Normal(np.linspace(-0.9, 0.9, 7), 0.01), ((-end, end),))
-    assert not np.isnan(likelihood._fit.log_marginal(prior).value[3])
+    assert np.isfinite(likelihood.specialised_marginal(prior).value).all()
     assert_agree(log_marginal_of_part(likelihood, prior), by_integrator(likelihood, prior))
 
 

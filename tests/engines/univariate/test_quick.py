@@ -6,7 +6,7 @@ import pytest
 from schemas.analyses.evidence import EvidenceRequest
 from schemas.wire.loading import load
 from service.dispatch import resolve
-from service.engines.univariate import quick
+from service.engines.univariate import fixed_rule
 from service.engines.univariate.likelihoods.binomial import Binomial
 from service.engines.univariate.likelihoods.correlation import Correlation
 from service.engines.univariate.likelihoods.estimate import Estimate
@@ -14,7 +14,7 @@ from service.engines.univariate.likelihoods.log_odds import Arm
 from service.engines.univariate.likelihoods.poisson import Poisson
 from service.engines.univariate.likelihoods.t_statistic import TStatistic
 from service.engines.univariate.likelihoods.two_proportions import TwoProportions
-from service.engines.univariate.marginal import log_marginal_by_quadrature, log_marginal_of_part
+from service.engines.univariate.marginal import log_marginal_of_part
 from service.numerics.points import Points
 from service.priors.bounded import Beta, Cosine, Logit
 from service.priors.distribution import Density
@@ -116,7 +116,7 @@ def test_it_agrees_with_the_integrator_within_their_errors(rng, draw, priors):
         likelihood = draw(rng)
         fast, slow = (
             log_marginal_of_part(likelihood, prior),
-            log_marginal_by_quadrature(likelihood, prior, is_quick=False),
+            log_marginal_of_part(likelihood, prior, method="adaptive"),
         )
         assert np.all(abs(fast.value - slow.value) <= fast.error + slow.error), prior
         assert np.all(abs(fast.value - slow.value) <= 1e-9 * np.maximum(1, abs(slow.value))), prior
@@ -128,35 +128,29 @@ def test_it_does_not_miss_the_bend_at_zero_of_a_large_t(rng, df):
     likelihood, effect = TStatistic(t, df + 0 * t, df + 1 + 0 * t), t / np.sqrt(df + 1)
     cut = -np.where(rng.random(ROWS) < 0.5, spread(rng, 0.1, 30), effect), effect * spread(rng, 0.05, 30)
     prior = Density(Normal(0 * t, effect * spread(rng, 0.1, 100)), (cut,))
-    fast, slow = (log_marginal_by_quadrature(likelihood, prior, is_quick=each) for each in (True, False))
+    fast, slow = (log_marginal_of_part(likelihood, prior, method=each) for each in ("fixed", "adaptive"))
     assert np.all(abs(fast.value - slow.value) <= fast.error + slow.error)
 
 
 def test_it_leaves_two_modes_to_the_integrator():
     likelihood, prior = Estimate(np.float64(50), 0.0, np.float64(0.01), np.float64(3)), StudentT(0.0, 0.01, 3.0)
-    assert np.isnan(quick.log_joint_mass(likelihood, prior, -INF, INF).value).all()
+    assert np.isnan(fixed_rule.log_joint_mass(likelihood, prior, -INF, INF).value).all()
 
 
 def test_it_settles_nearly_all_ordinary_rows(rng):
     n = rng.integers(10, 500, ROWS) * 1.0
-    found = quick.log_joint_mass(TStatistic(rng.normal(0, 3, ROWS), n - 1, n), StudentT(0.35, 0.1, 3.0), 0.0, INF)
+    found = fixed_rule.log_joint_mass(TStatistic(rng.normal(0, 3, ROWS), n - 1, n), StudentT(0.35, 0.1, 3.0), 0.0, INF)
     assert np.isnan(found.value).mean() < 0.01
 
 
 @pytest.mark.parametrize("center", [0.5, 0.9, 1e-4])
-def test_the_short_rule_for_a_logistic_prior_agrees_with_the_integrator(rng, center):
+def test_a_logistic_prior_integrated_over_the_log_odds_agrees_with_the_integrator(rng, center):
     trials, scales = np.ceil(spread(rng, 8, 1e9)), spread(rng, 0.01, 100)
     successes = np.floor(np.where(rng.random(ROWS) < 0.5, rng.random(ROWS) * trials, spread(rng, 1, 8) ** 2) % trials)
     likelihood, prior = Binomial(successes, trials - successes), Density(Logit(center, scales, False), ((0.0, 1.0),))
-    assert np.isfinite(Arm.of(successes, trials).log_logistic_mean(prior.family.in_log_odds)).mean() > 0.4
-    fast, slow = log_marginal_of_part(likelihood, prior), log_marginal_by_quadrature(likelihood, prior, is_quick=False)
+    assert np.isfinite(likelihood.specialised_marginal(prior).value).mean() > 0.4
+    fast, slow = log_marginal_of_part(likelihood, prior), log_marginal_of_part(likelihood, prior, method="adaptive")
     assert np.all(abs(fast.value - slow.value) <= np.minimum(fast.error + slow.error, 1e-9 * abs(slow.value)))
-
-
-def test_the_short_rule_settles_most_ordinary_rows(rng):
-    trials = rng.integers(30, 500, ROWS)
-    arm = Arm.of(rng.binomial(trials, rng.uniform(0.2, 0.8, ROWS)) * 1.0, trials * 1.0)
-    assert np.isnan(arm.log_logistic_mean(Logistic(0.0, 0.5))).mean() < 0.05
 
 
 STUDIES = [{"estimate": estimate, "se": se} for estimate, se in ((0.85, 0.12), (-0.2, 0.1), (0.6, 0.15))]
@@ -170,15 +164,18 @@ def test_nested_integrals_agree_in_either_order(data, test):
     likelihood, (prior,) = question.model.likelihood_under(last := question.hypotheses[-1]), last.distribution.parts
     swapped, nested = (
         log_marginal_of_part(likelihood, prior),
-        log_marginal_by_quadrature(likelihood, prior, is_quick=False),
+        log_marginal_of_part(likelihood, prior, method="adaptive"),
     )
     assert swapped.value == pytest.approx(nested.value, abs=float(swapped.error[0] + nested.error[0]))
 
 
 def test_a_tabulated_likelihood_is_the_likelihood(rng):
     question = resolve(load(EvidenceRequest, {"data": {"type": "meta_analysis", "measure": "smd", "studies": STUDIES}}))
-    tabulated, points = question.model.likelihood_under(question.hypotheses[-1]), Points.at(signed(rng, 1e-3, 1e9)[:40])
-    assert tabulated.log_likelihood(points) == pytest.approx(tabulated.source[0].log_likelihood(points), abs=2e-10)
+    table, points = (
+        question.model.likelihood_under(question.hypotheses[-1]),
+        Points.at(signed(rng, 1e-3, 1e9)[:40]),
+    )
+    assert table.log_likelihood(points) == pytest.approx(table.inner.log_likelihood(points), abs=2e-10)
 
 
 @pytest.mark.parametrize("df", [1.0, 1.0001, 2.0, 3.0, 30.0, 1e6])
@@ -192,7 +189,7 @@ def test_a_narrow_prior_on_a_log_odds_ratio_agrees_with_the_integrator(rng):
     trials = np.ceil(spread(rng, 50, 1e4))
     arms = (Arm.of(rng.binomial(trials.astype(int), chance) * 1.0, trials) for chance in (0.22, 0.2))
     likelihood, prior = TwoProportions(*arms, 0.0, 1.0), Density(Normal(0.0, spread(rng, 0.005, 0.3)), ((-INF, INF),))
-    fast, slow = log_marginal_of_part(likelihood, prior), log_marginal_by_quadrature(likelihood, prior, is_quick=False)
+    fast, slow = log_marginal_of_part(likelihood, prior), log_marginal_of_part(likelihood, prior, method="adaptive")
     assert fast.value == pytest.approx(slow.value, abs=2e-10, rel=0)
 
 

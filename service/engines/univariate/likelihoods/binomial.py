@@ -4,20 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from service.engines.univariate import quick
+from service.engines.univariate import fixed_rule
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.likelihoods.log_odds import Arm
-from service.engines.univariate.marginal import filled_in
 from service.numerics.arrays import Flags, Floats
 from service.numerics.log_value import LogValue, rounded, rounding_error
 from service.numerics.points import Landmark, Points
 from service.numerics.special import beta_deviance, log_dirichlet_multinomial, log_factorial_remainder
 from service.priors.bounded import Beta, Logit
 from service.priors.distribution import Density
-from service.priors.location_scale import Logistic
-
-_TRAPEZOID_ERROR = 2e-11
-"""Covers the step, and both ends."""
 
 
 @dataclass(frozen=True)
@@ -52,24 +47,22 @@ class Binomial(Likelihood):
     def log_ceiling(self) -> Floats:
         return 0.0
 
-    def closed_form(self, prior: Density) -> LogValue | None:
+    def specialised_marginal(self, prior: Density) -> LogValue | None:
         """The beta-binomial distribution; and a prior on the log odds is far cheaper in those."""
         family = prior.family
         if isinstance(family, Logit) and (prior.is_whole or prior.half):
             odds = family.in_log_odds
             lower, upper = odds.location if prior.half > 0 else -np.inf, odds.location if prior.half < 0 else np.inf
             arm = Arm.of(self.successes, self.successes + self.failures)
-            if prior.is_whole and isinstance(odds, Logistic):
-                value = arm.log_logistic_mean(odds)
-                found = LogValue(value, _TRAPEZOID_ERROR + rounding_error(value, arm.condition + odds.condition))
-                found = filled_in(
-                    found, lambda rows: quick.log_joint_mass(arm.take(rows), odds.take(rows), lower, upper)
-                )
-            else:
-                found = quick.log_joint_mass(arm, odds, lower, upper)
+            found = fixed_rule.log_joint_mass(arm, odds, lower, upper)
             # The centre is rounded on its way to log odds.
             shift = rounding_error(found.value, (1 + abs(odds.location)) * (1 / odds.scale + arm.variance**-0.5))
             return found.plus(LogValue(0.0, shift)).minus(prior.log_mass)
+        return self.closed_form(prior)
+
+    def closed_form(self, prior: Density) -> LogValue | None:
+        """The beta-binomial distribution."""
+        family = prior.family
         if not isinstance(family, Beta):
             return None
         columns = np.array(np.broadcast_arrays(self.successes, self.failures, family.alpha, family.beta))

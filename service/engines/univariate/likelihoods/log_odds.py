@@ -7,13 +7,12 @@ import numpy as np
 from scipy import special
 
 from service.engines.univariate.likelihood import Likelihood
-from service.numerics.arrays import Floats, Indices, Rows, either, flattened, sum_lines, take
+from service.numerics.arrays import Floats, Indices, Rows, either, flattened, sum_lines
 from service.numerics.budget import CALL, spend
 from service.numerics.concave import find_peak
 from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import integrate
-from service.numerics.special import log_factorial_remainder, log_logistic_density, log_normal_density
-from service.priors.location_scale import Logistic
+from service.numerics.special import log_factorial_remainder, log_normal_density
 
 # A group with no trials has no peak. This gives it one, 20 wide in the log odds, which only guides the integrator.
 _NEARLY_NO_TRIALS = 0.01
@@ -24,8 +23,6 @@ DEPTH = 27.0
 _SIZES = (30, 48, 96, 192, 384, 640, 2048)
 """The numbers of nodes that a trapezoid rule may have."""
 _NODES_AT_ONCE = 2**15
-_SHORT_RULE = np.arange(-19.5, 20)[:, None]
-"""Empirical: enough for most rows of 30 trials or more, at a usual scale. test_quick.py holds that."""
 
 
 # A count's curvature changes by at most a factor e over one unit of log odds. So the log-gamma density with the same
@@ -88,32 +85,6 @@ class Arm(Likelihood):
     @property
     def condition(self) -> Floats:
         return (2 + abs(self.peak)) / np.sqrt(self.variance)
-
-    def log_logistic_mean(self, prior: Logistic) -> Floats:
-        """The log of the likelihood's mean under a logistic prior, by one short trapezoid rule. NaN where that falls
-        short of either tail. Both logs are concave, so nothing lies beyond ends that are negligible."""
-        scale, gap = prior.scale, self.peak - prior.location
-        pull = np.tanh(gap / (2 * scale)) / scale
-        centre = -pull / (1 / self.variance + (scale**-2 - pull * pull) / 2)
-        # The prior's slope is below 1 / scale, so it is worth at most so many more of the rarer outcome.
-        share = np.minimum((self.rare + 1 / scale) / self.trials, 0.5)
-        curvature = self.trials * share * (1 - share)
-        # The rule's error is e^(−2π·height / step), times what the two factors gain at that height above the real line.
-        height = np.minimum(np.sqrt(2 * DEPTH / curvature), np.minimum(2.8 * scale, 1.2))
-        log_gain = -curvature * np.log(np.cos(height)) - 2 * np.log(np.cos(height / (2 * scale)))
-        step = np.atleast_1d(2 * np.pi * height / (DEPTH + log_gain))
-        spend(CALL / 2 + 4 * _SHORT_RULE.size * len(step))
-        found, block = np.empty(len(step)), _NODES_AT_ONCE // _SHORT_RULE.size
-        for rows in (slice(start, start + block) for start in range(0, len(step), block)):
-            from_peak = _SHORT_RULE * step[rows] + take(centre, rows)
-            logs = self.take(rows).log_likelihood_at(from_peak)
-            logs += log_logistic_density(from_peak + take(gap, rows), take(scale, rows))
-            # With the nodes first, which is quicker, `log_trapezoid` would give a lone row other bits than in a batch.
-            top = logs.max(axis=0)
-            top[np.maximum(logs[0], logs[-1]) > top - DEPTH] = np.nan
-            logs -= top
-            found[rows] = top + np.log(sum_lines(np.exp(logs, out=logs)) * step[rows])
-        return found
 
     def derivatives(self, log_odds: Floats) -> tuple[Floats, Floats]:
         """The slope of the log likelihood, and its curvature negated."""

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from scipy import special
 
+from service.engines.univariate.interpolated import Interpolated
 from service.engines.univariate.likelihood import Likelihood
-from service.engines.univariate.tabulated import Tabulated
 from service.numerics.arrays import Floats
 from service.numerics.log_value import EPSILON
 from service.numerics.points import Landmark, Points
@@ -22,7 +22,7 @@ _ERROR = 3e-7
 """In the log likelihood, as it is interpolated from its table."""
 _SHIFTS_AT_ONCE = 20
 _STRETCH = 15.5
-"""The log is nearly a parabola, so its table has panels this many times as wide. The first spans the quick rule."""
+"""The log likelihood is nearly quadratic, so its panels are wide. The central one spans 12.7 widths."""
 _WIDEST = 0.18
 """The largest width, in shifts, from which those panels are laid."""
 
@@ -79,8 +79,8 @@ class Ranks(Likelihood):
         return _LARGEST_SHIFT / self._shift
 
     @cached_property
-    def _table(self) -> Tabulated:
-        return Tabulated([_Exact(self.ranking, self._shift)], _ERROR / 20, _STRETCH, 1.001 * self.limit)
+    def _table(self) -> Interpolated:
+        return Interpolated.of(_Exact(self.ranking, self._shift), _ERROR / 20, _STRETCH, 1.001 * self.limit)
 
     @cached_property
     def _falls(self) -> list[float]:
@@ -120,7 +120,7 @@ class Ranks(Likelihood):
         return Landmark(shoulder, max(fall / 2, x[1] - x[0]))
 
     @property
-    def is_costly(self) -> bool:
+    def is_expensive(self) -> bool:
         return True
 
     @property

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from service.engines.univariate.fitted import Fit
+from service.engines.univariate.interpolated import SINGLE_PANEL, Interpolated
 from service.engines.univariate.likelihood import Likelihood
-from service.engines.univariate.marginal import filled_in, log_marginal_by_quadrature
-from service.engines.univariate.tabulated import Tabulated
+from service.engines.univariate.marginal import log_marginal_of_part
 from service.numerics.arrays import Flags, Floats, Indices, Rows, count_rows
 from service.numerics.budget import CALL, spend
 from service.numerics.concave import find_peak
@@ -99,23 +98,21 @@ class RiskDifference(Likelihood):
         return [Landmark(peak, np.sqrt(variance)), Landmark(0.0, np.sqrt(variance))]
 
     @property
-    def has_one_peak(self) -> bool:
+    def kinks(self) -> tuple[float, ...]:
+        return (0.0,)
+
+    @property
+    def is_log_concave(self) -> bool:
+        """It may have one mode on each side of 0."""
         return False
 
-    @cached_property
-    def _fit(self) -> Fit:
-        """It may have a peak on either side of its corner, but only one on each."""
-        return Fit(self, (-1.0, 0.0, 1.0))
-
-    def closed_form(self, prior: Density) -> LogValue:
-        found = self._fit.log_marginal(prior)
-        if count_rows(prior) and not count_rows(self):  # many priors share one table
-            return filled_in(found, lambda rows: log_marginal_by_quadrature(self.tabulated, prior.take(rows)))
-        return found
+    def specialised_marginal(self, prior: Density) -> LogValue | None:
+        """A batch of data sets or of priors is integrated on the interpolant."""
+        return log_marginal_of_part(self.interpolated, prior, method="fixed") if count_rows(self, prior) else None
 
     @cached_property
-    def tabulated(self) -> Likelihood:
-        return Tabulated([self], reach=1.0, corners=(0.0,))
+    def interpolated(self) -> Likelihood:
+        return Interpolated.of(self, stretch=SINGLE_PANEL if count_rows(self) else 1.0, limit=1.0)
 
     def log_ceiling(self) -> Floats:
         return 0.0

@@ -53,7 +53,7 @@ class TStatistic(Likelihood):
         # The constant covers the polynomial in the noncentral density.
         return 256 + np.sqrt(self.df)
 
-    def closed_form(self, prior: Density) -> LogValue | None:
+    def specialised_marginal(self, prior: Density) -> LogValue | None:
         """A Cauchy prior at 0 is a mixture of normals, and under each of them t is a stretched central t."""
         family = prior.family
         if not (isinstance(family, StudentT) and prior.is_whole):
@@ -76,3 +76,5 @@ class TStatistic(Likelihood):
         knee = np.atleast_1d((1 + (self.df + 1) * odds) / stretch)
         value = self._log_central_constant + log_mean_over_g(log_factor, 1, knee)
         return LogValue(value, RELATIVE_ERROR + rounding_error(value))
+
+    closed_form = specialised_marginal

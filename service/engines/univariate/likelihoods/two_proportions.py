@@ -40,7 +40,7 @@ class TwoProportions(Likelihood):
         scale = np.sqrt(successes * (trials - successes))
         return np.log(scale / (trials - successes)) - np.arcsinh(middle / (2 * scale))
 
-    def closed_form(self, prior: Density) -> LogValue | None:
+    def specialised_marginal(self, prior: Density) -> LogValue | None:
         """A normal ψ makes the two log odds jointly normal, so each group's likelihood needs just one line of nodes."""
         normal = prior.family
         if not isinstance(normal, Normal):

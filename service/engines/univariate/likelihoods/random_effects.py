@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from schemas.data.arithmetic import split_sum
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.likelihoods.estimate import Estimate
 from service.engines.univariate.marginal import log_marginal, log_marginal_of_part
@@ -20,6 +19,8 @@ from service.priors.distribution import Atom, Density, Distribution, Part
 
 _VALUES_AT_ONCE = 2**17
 _MEANS_AT_ONCE = 256
+_FIRST_DROP, _NEXT_DROP = 45.0, 75.0
+"""The drop in log likelihood at the ends of the first `bulk`, and its increase. Empirical: they affect only speed."""
 _WITHIN_REACH = 1e11
 """In the studies' spreads. Further means each need τ's of their own."""
 # Squares stay finite below this, and no prior within the limits leaves the likelihood any mass above it.
@@ -102,7 +103,7 @@ class AtMeanEffect(_OfHeterogeneity):
         height, centre, precision = self.studies.curves(tau)
         return np.where(tau > _LARGEST, -np.inf, height) - 0.5 * precision * (self.from_origin - centre) ** 2
 
-    def closed_form(self, prior: Density) -> LogValue | None:
+    def specialised_marginal(self, prior: Density) -> LogValue | None:
         """Means within reach of the studies share one rule, so its τ's are worked out once for them all."""
         if not np.ndim(self.from_origin) or count_rows(prior):
             return None
@@ -134,7 +135,8 @@ class OverMeanEffect(_OfHeterogeneity):
         tau, studies = points.value, self.studies
         shape = np.shape(tau) if np.ndim(tau) else (max(count_rows(self.prior), 1),)
         height, centre, precision = (np.broadcast_to(each, shape).ravel() for each in studies.curves(tau))
-        estimates = Estimate(*split_sum(studies.origin, centre), precision**-0.5)
+        mean = Points(studies.origin, centre, np.nan)
+        estimates = Estimate(mean.value, mean.remainder, precision**-0.5)
         prior = flattened(self.prior, shape) if count_rows(self.prior) else self.prior
         value, error = log_marginal_of_part(estimates, prior)
         value = _if_accurate(value, error, prior.log_mass.error) + (height + HALF_LOG_TWO_PI - 0.5 * np.log(precision))
@@ -191,17 +193,17 @@ class MeanEffect(Likelihood):
             for centre, precision in zip(centres, precisions, strict=True)
         ]
 
-    def bulk(self, fall: float, moment: int) -> tuple[Floats, Floats]:
+    def bulk(self, attempt: int, lower: Floats, upper: Floats, moment: int) -> tuple[Floats, Floats]:
         """At every τ the peak is a mean of the estimates, so beyond them all the likelihood falls."""
-        studies, (centre, width) = self.studies, self.landmarks()[1]
+        studies, (centre, width), drop = self.studies, self.landmarks()[1], _FIRST_DROP + _NEXT_DROP * attempt
         power = min(self.tail_powers[0], studies.count + 1) - moment
-        as_t = width * np.sqrt(studies.count * np.expm1(2 * fall / max(power, 1)))
+        as_t = width * np.sqrt(studies.count * np.expm1(2 * drop / max(power, 1)))
         # It falls at least as fast as it does at the largest τ that the prior allows.
         largest = max(
-            part.value if isinstance(part, Atom) else min(part.family.reach(fall)[1], part.intervals[-1][1])
+            part.value if isinstance(part, Atom) else min(part.family.reach(drop)[1], part.intervals[-1][1])
             for part in self.heterogeneity.parts
         )
-        reach = min(as_t, np.sqrt(2 * fall * (1 + moment / 4) / studies.curves(np.array([largest]))[2, 0]))
+        reach = min(as_t, np.sqrt(2 * drop * (1 + moment / 4) / studies.curves(np.array([largest]))[2, 0]))
         if reach > _WITHIN_REACH * width:
             return -np.inf, np.inf
         least, most = studies.origin + np.array([studies.deviations.min(), studies.deviations.max()])
@@ -215,7 +217,7 @@ class MeanEffect(Likelihood):
     def _densities(self) -> list[Density]:
         return [part for part in self.heterogeneity.parts if not isinstance(part, Atom)]
 
-    def closed_form(self, prior: Density) -> LogValue | None:
+    def specialised_marginal(self, prior: Density) -> LogValue | None:
         """The two integrals change places: at each τ, the studies are one normal estimate of μ."""
         if self._densities and Estimate(*np.array([0.0, 0.0, 1.0])).closed_form(prior) is None:
             return None  # it would need a rule at every τ, which costs more than a table of this likelihood

@@ -11,13 +11,11 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from schemas.data.means.moments import Moments
-from service.engines.univariate.fitted import Fit
+from service.engines.univariate.interpolated import SINGLE_PANEL, Interpolated
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.likelihoods.log_odds import reach_of
 from service.engines.univariate.likelihoods.t_statistic import TStatistic
-from service.engines.univariate.marginal import filled_in, log_marginal_by_quadrature, log_marginal_of_part
-from service.engines.univariate.tabulated import Tabulated
+from service.engines.univariate.marginal import fill_nan, log_marginal_of_part
 from service.numerics.arrays import Flags, Floats, Indices, count_rows, flattened, floats
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue, rounding_error
@@ -49,12 +47,10 @@ class Welch(Likelihood):
     """Welch's."""
 
     @classmethod
-    def of(cls, moments: Moments) -> "Welch":
+    def of(cls, n1: Floats, n2: Floats, variance1: Floats, variance2: Floats, t: Floats) -> "Welch":
         """The model is symmetric in its groups. With the smaller one first, no large terms cancel."""
-        (n1, n2), (first, second) = moments.sizes, moments.variances
-        assert n2 is not None
-        log_odds = np.where(n1 <= n2, 1, -1) * (np.log(second) - np.log(first))
-        fields = np.minimum(n1, n2), np.maximum(n1, n2), log_odds, moments.difference / moments.welch[0]
+        log_odds = np.where(n1 <= n2, 1, -1) * (np.log(variance2) - np.log(variance1))
+        fields = np.minimum(n1, n2), np.maximum(n1, n2), log_odds, t
         return cls(*(floats(field)[()] for field in fields))
 
     def _effective_n(self, log_odds: Floats) -> Floats:
@@ -120,19 +116,19 @@ class Welch(Likelihood):
         return self._width * (self._width + (self.n2 - self.n1) / (self.n1 + self.n2)) < _SMOOTH
 
     @cached_property
-    def _fit(self) -> Fit:
-        return Fit(self.take(self._is_smooth))
+    def _smooth_rows(self) -> Likelihood:
+        """One interpolant for those rows, which every prior shares."""
+        return Interpolated.of(self.take(self._is_smooth), tolerance=3e-11, stretch=SINGLE_PANEL)
 
-    def closed_form(self, prior: Density) -> LogValue:
-        if TStatistic(*np.ones(3)).closed_form(prior):
+    def specialised_marginal(self, prior: Density) -> LogValue:
+        if TStatistic(*np.ones(3)).specialised_marginal(prior):
             return self._by_shares(prior)
-        value, error = np.full((2, max(count_rows(self, prior), 1)), np.nan)
-        if (is_fitted := np.broadcast_to(self._is_smooth, len(value))).any():
-            value[is_fitted], error[is_fitted] = self._fit.log_marginal(prior.take(is_fitted))
-        found = LogValue(value, error)
-        if count_rows(prior) and not count_rows(self):  # many priors share one table
-            return filled_in(found, lambda rows: log_marginal_by_quadrature(self.tabulated, prior.take(rows)))
-        return filled_in(found, lambda rows: self.take(rows)._by_shares(prior.take(rows)))
+        if count_rows(prior) and not count_rows(self):
+            return log_marginal_of_part(self.interpolated, prior, method="fixed")
+        value, error = np.full((2, max(count_rows(self), 1)), np.nan)
+        if (rows := np.broadcast_to(self._is_smooth, len(value))).any():
+            value[rows], error[rows] = log_marginal_of_part(self._smooth_rows, prior.take(rows), method="fixed")
+        return fill_nan(LogValue(value, error), lambda rows: self.take(rows)._by_shares(prior.take(rows)))
 
     def _by_shares(self, prior: Density) -> LogValue:
         """The two integrals change places, so that each share gets the t test's own quick ways."""
@@ -181,17 +177,17 @@ class Welch(Likelihood):
         return [Landmark(self.t / root_n, np.sqrt(spread) / root_n)]
 
     @property
-    def has_one_peak(self) -> bool:
+    def is_log_concave(self) -> bool:
         """Its log need not be concave, so a product of several could have two."""
         return False
 
     @property
-    def is_costly(self) -> bool:
+    def is_expensive(self) -> bool:
         return True
 
     @cached_property
-    def tabulated(self) -> Likelihood:
-        return Tabulated([self])
+    def interpolated(self) -> Likelihood:
+        return Interpolated.of(self)
 
     @property
     def _rounding_condition(self) -> Floats:

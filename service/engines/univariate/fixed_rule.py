@@ -46,7 +46,7 @@ def log_joint_mass(likelihood: Likelihood, family: Family, lower: Floats, upper:
     value = np.full(count, np.nan)
     if likelihood.has_one_peak:
         rows = np.arange(count)
-        for attempt in _ATTEMPTS[: 1 if likelihood.is_costly else None]:
+        for attempt in _ATTEMPTS:
             spend(CALL + _COST_OF_A_NODE * attempt.size * len(rows))
             value[rows] = _by_rule(attempt, len(rows), *(everything if len(rows) == count else take(everything, rows)))
             (rows,) = np.isnan(value).nonzero()

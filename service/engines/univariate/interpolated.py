@@ -1,0 +1,132 @@
+"""Piecewise Chebyshev interpolation of a log likelihood that is expensive to evaluate.
+
+The variable is u = asinh((θ − mode) / width), in which a power-law tail is linear. Each data set has its own panels.
+A panel is fitted on first use, and bisected until its last coefficients are negligible. Where they never are, the
+likelihood is evaluated directly.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from service.engines.univariate.likelihood import Likelihood, Wrapped
+from service.numerics.arrays import Floats, Indices, count_rows
+from service.numerics.budget import spend
+from service.numerics.log_value import EPSILON
+from service.numerics.points import Landmark, Points
+
+_SIZE = 20
+"""Chebyshev nodes per panel."""
+_NODES = chebyshev.chebpts1(_SIZE)
+_TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _SIZE - 1))
+# The initial breakpoints in |u|, and the panel lengths that are worth bisecting. Empirical: they affect only speed.
+_BREAKS = np.array([0.75, 2, 3.5, 5.5, 8, 16, 32])
+_SHORTEST, _LONGEST = 0.3, 8.0
+_BULK_WIDTHS = 10.5
+"""Half the length of a batch's first range of integration. A normal log likelihood drops by 55 there."""
+SINGLE_PANEL = 1.001 * _BULK_WIDTHS / np.sinh(_BREAKS[0])
+"""The `stretch` at which the central panel just covers that range."""
+
+
+class _Panels:
+    """Panel i ends at `ends[i]`, stored as row + u·i. NumPy sorts complex numbers by real and then imaginary part."""
+
+    def __init__(self, source: Likelihood, tolerance: float, stretch: float, limit: float) -> None:
+        self.source, self.tolerance, self.count = source, tolerance, count_rows(source)
+        zeros, (mode, width) = np.zeros(self.count or 1), source.landmarks()[0]
+        self.centre, self.width = mode + zeros, width * stretch + zeros
+        fixed = np.arcsinh((np.array([-limit, limit, *source.kinks]) - self.centre[:, None]) / self.width[:, None])
+        breaks = np.hstack([fixed, np.clip([*-_BREAKS, *_BREAKS], fixed[:, :1], fixed[:, 1:2]), np.inf + fixed[:, :1]])
+        self.ends = np.unique(_keys(np.arange(len(zeros))[:, None], breaks))
+        self.coefficients = np.full((_SIZE, len(self.ends)), np.nan)
+        """NaN for a panel that has no polynomial."""
+        is_last = np.isinf(self.ends.imag)
+        self.is_final = is_last | np.roll(is_last, 1)
+        """Whether a panel needs no more fitting. The two beyond ±`limit` are never fitted."""
+
+    def source_at(self, rows: Indices) -> Likelihood:
+        return self.source.take(rows) if self.count else self.source
+
+    def evaluate(self, rows: Indices, points: Points) -> Floats:
+        u = np.arcsinh(points.minus(self.centre[rows]) / self.width[rows])
+        spend(4 * u.size)
+        keys = _keys(rows, np.fmin(u, np.inf))  # an empty range of integration has NaN nodes
+        while not self.is_final[at := self.ends.searchsorted(keys)].all():
+            self._fit(np.unique(at[~self.is_final[at]]))
+        if at.ndim == 2 and (at == at[:, :1]).all():  # each row lies in one panel, so its coefficients can broadcast
+            at = at[:, :1]
+        left, right = self.ends.imag[at - 1], self.ends.imag[at]
+        x = (2 * u - left - right) / (right - left)
+        result = np.asarray(chebyshev.chebval(x, self.coefficients.take(at, axis=1), tensor=False))
+        if (direct := np.isnan(result) & ~np.isnan(u)).any():
+            rows, *parts = np.broadcast_arrays(rows, points.anchor, points.offset, points.log_offset)
+            result[direct] = self.source_at(rows[direct]).log_likelihood(Points(*parts).take(direct))
+        return result
+
+    def _fit(self, wanted: Indices) -> None:
+        rows = self.ends.real[wanted, None].astype(int)
+        left, right = self.ends.imag[wanted - 1], self.ends.imag[wanted]
+        middle, length = (left + right) / 2, right - left
+        offsets = self.width[rows] * np.sinh(middle[:, None] + length[:, None] / 2 * _NODES)
+        values = self.source_at(rows).log_likelihood(Points(self.centre[rows], offsets, np.log(abs(offsets))))
+        # Unlike BLAS, einsum rounds a row identically in any batch.
+        coefficients = np.einsum("ij,kj->ik", np.subtract(values, values[:, :1], order="C"), _TO_COEFFICIENTS)
+        coefficients[:, 0] += values[:, 0]
+        least = abs(values).min(axis=1)
+        allowed = self.tolerance * (1 + np.sqrt(2 * least)) + 16 * EPSILON * least  # the form of `rounding_error`
+        converged = abs(coefficients[:, -3:]).sum(axis=1) < allowed
+        self.coefficients[:, wanted[converged]] = coefficients[converged].T
+        bisect = ~converged & (length > _SHORTEST) & (length <= _LONGEST) & np.isfinite(values).all(axis=1)
+        self.is_final[wanted[~bisect]] = True
+        if bisect.any():
+            self.ends = np.insert(self.ends, wanted[bisect], _keys(rows[:, 0], middle)[bisect])
+            self.coefficients = np.insert(self.coefficients, wanted[bisect], np.nan, axis=1)
+            self.is_final = np.insert(self.is_final, wanted[bisect], False)
+
+
+def _keys(rows: Indices, u: Floats) -> Floats:
+    """rows + u·i, without the NaN that ∞·i would give."""
+    keys = np.empty(np.shape(u), complex)
+    keys.real, keys.imag = rows, u
+    return keys
+
+
+@dataclass(frozen=True)
+class Interpolated(Wrapped):
+    panels: _Panels
+    rows: Indices
+    """Each data set's index in `panels`, which all subsets of a batch share."""
+
+    @classmethod
+    def of(cls, source: Likelihood, tolerance: float = 1e-11, stretch: float = 1.0, limit: float = 1e130) -> Self:
+        """`stretch` widens the panels, for a nearly quadratic log likelihood. They cover |θ| ≤ `limit`."""
+        panels = _Panels(source, tolerance, stretch, limit)
+        return cls(source, panels, np.arange(panels.count) if panels.count else 0)
+
+    def landmarks(self) -> list[Landmark]:
+        return list(self._landmarks)
+
+    @cached_property
+    def _landmarks(self) -> list[Landmark]:
+        return self.inner.landmarks()
+
+    def take(self, rows: Indices) -> Self:
+        return super().take(rows) if self.panels.count else self
+
+    def log_likelihood(self, points: Points) -> Floats:
+        return self.panels.evaluate(self.rows, points)
+
+    def bulk(self, attempt: int, lower: Floats, upper: Floats, moment: int) -> tuple[Floats, Floats]:
+        """In a batch, integrals stay within the central panel where they can, since each panel costs a fit per row."""
+        if not self.panels.count:
+            return self.inner.bulk(attempt, lower, upper, moment)
+        mode, width = self.landmarks()[0]
+        reach = _BULK_WIDTHS * 2**attempt * width
+        return mode - reach, mode + reach
+
+    @property
+    def condition(self) -> Floats:
+        return self.inner.condition + self.panels.tolerance / (2 * EPSILON)
