@@ -100,7 +100,9 @@ def _over_bulk(likelihood: Likelihood, family: Family, intervals: _Intervals, at
         return log_sum_of([_over_interval(likelihood, family, *ends) for ends in intervals])
     value, error = log_sum_of([_over_interval(likelihood, family, *ends) for ends in trimmed[0]])
     found = LogValue(np.where(trimmed[1] <= value - _DEPTH, value, np.nan), error)
-    return fill_nan(found, lambda rows: _over_bulk(*take((likelihood, family, intervals), rows), attempt + 1))
+    return fill_nan(
+        found, lambda rows: _over_bulk(likelihood.take(rows), family.take(rows), take(intervals, rows), attempt + 1)
+    )
 
 
 def _over_interval(likelihood: Likelihood, family: Family, lower: Floats, upper: Floats) -> LogValue:
