@@ -1,4 +1,4 @@
-"""Bayes factors from marginal likelihoods, and whether doubles could carry them."""
+"""Bayes factors from marginal likelihoods, with a check of their numerical accuracy."""
 
 import math
 from typing import NamedTuple
@@ -12,7 +12,7 @@ _TIE = 1e-12
 
 
 class Verdict(NamedTuple):
-    """A comparison, or columns of them."""
+    """One comparison of two hypotheses, or arrays of comparisons."""
 
     log_bayes_factor: Floats
     """±inf where one hypothesis is ruled out, and NaN where both are."""
@@ -29,14 +29,14 @@ class Verdict(NamedTuple):
         return self.direction * self.reaches(threshold)
 
 
-def _is_sound(value: Floats, error: Floats, allowed: float) -> Flags:
+def _is_accurate(value: Floats, error: Floats, allowed: float) -> Flags:
     return ((error <= allowed) | (error <= _LARGEST_RELATIVE_ERROR * abs(value))) & (error < math.inf)
 
 
 def judge(numerator: LogValue, denominator: LogValue, allowed: float = _LARGEST_RELATIVE_ERROR) -> Verdict:
-    """Operators alone make this fit both Python's floats, which are quickest for one request, and columns."""
+    """Uses only operators, so that it accepts both arrays and Python floats, which are faster for one request."""
     value, error = numerator.minus(denominator)
     both_ruled_out = value != value
-    sound = _is_sound(*numerator, allowed) & _is_sound(*denominator, allowed)
-    sound &= _is_sound(value, error, allowed) | both_ruled_out
+    sound = _is_accurate(*numerator, allowed) & _is_accurate(*denominator, allowed)
+    sound &= _is_accurate(value, error, allowed) | both_ruled_out
     return Verdict(value, error * (abs(value) < math.inf), sound, (value > error) * 1 - (value < -error) * 1)

@@ -1,4 +1,4 @@
-"""Data with one parameter: a likelihood and a default prior are all that a handler adds."""
+"""The base class for one-parameter data types. A subclass supplies a likelihood and a default prior."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -38,10 +38,10 @@ class ParameterModel(Model[PriorCandidate], Generic[P]):
 
     @abstractmethod
     def default_prior(self, test: ParameterTest, null_value: float) -> ContinuousPrior:
-        """H1's prior before any cut, or a refusal that says what to add."""
+        """H1's prior before truncation. A type with no default raises an error that says what to add."""
 
     def sampling(self, study: Any) -> Sampling:
-        """How the outcome of a planned study is spread. Only a type that has a `Study` needs it."""
+        """The sampling distribution of a planned study's statistic. Only a type that has a `Study` needs it."""
         raise NotImplementedError
 
     @cached_property
@@ -50,11 +50,11 @@ class ParameterModel(Model[PriorCandidate], Generic[P]):
 
     @property
     def studies(self) -> Sequence[P]:
-        """Those in the data, and then those that were given."""
+        """The studies in `data`, followed by those in `given`."""
         return cast(Sequence[P], [*self.data.parts, *(self.given.parts if self.given else ())])
 
     def settle_units(self) -> None:
-        """Put the test's null value and interval on the parameter's own scale, or ask which they are on."""
+        """Convert the null value and interval to the parameter's scale, or refuse if their units are ambiguous."""
         test, parameter = self.test, self.parameter
         if test.units is None:
             if parameter.is_log_ratio and self.null_could_be_a_ratio():
@@ -70,14 +70,14 @@ class ParameterModel(Model[PriorCandidate], Generic[P]):
             )
 
     def null_could_be_a_ratio(self) -> bool:
-        """No effect is a ratio of 1, and few would test a log of exactly 1."""
+        """A null value of 1 more likely means a ratio of 1 than a log ratio of 1."""
         return self.test.null_value == 1
 
     def default_hypotheses(self) -> Sequence[PriorCandidate]:
         return self.hypotheses_of(self.test, is_checked=True)
 
     def hypotheses_of(self, test: ParameterTest, *, is_checked: bool = False) -> Sequence[PriorCandidate]:
-        """What a shorthand stands for. Unless it is checked, its prior's numbers may be columns."""
+        """Expand the `test` shorthand into H0 and H1. Unless `is_checked`, the prior's parameters may be arrays."""
         parameter = self.parameter
         priors = null_and_alternative(test, self.uncut_prior(test), null_value_of(test, parameter), parameter)
         if is_checked and (test.prior or test.null_value is not None or test.null_interval):
@@ -100,28 +100,28 @@ class ParameterModel(Model[PriorCandidate], Generic[P]):
         return likelihoods[0] if len(likelihoods) == 1 else JointLikelihood.of(likelihoods)
 
     @cached_property
-    def _each(self) -> list[Likelihood]:
+    def _study_likelihoods(self) -> list[Likelihood]:
         return [self.likelihood_of(study) for study in self.studies]
 
     @cached_property
     def likelihood(self) -> Likelihood:
-        return self._joint(self._each[: len(self.data.parts)])
+        return self._joint(self._study_likelihoods[: len(self.data.parts)])
 
     @cached_property
     def earlier(self) -> Likelihood | None:
-        """That of the data that were given."""
-        return self._joint(self._each[len(self.data.parts) :]) if self.given else None
+        """The likelihood of the earlier data in `given`."""
+        return self._joint(self._study_likelihoods[len(self.data.parts) :]) if self.given else None
 
     @cached_property
     def _with_earlier(self) -> Likelihood:
         return WithEarlier(self.likelihood, self.earlier) if self.earlier else self.likelihood
 
     def likelihood_under(self, hypothesis: PriorCandidate) -> Likelihood:
-        """With any other parameter averaged out."""
+        """The likelihood, with any nuisance parameter integrated out under this hypothesis."""
         return self.likelihood
 
     def joint_under(self, hypothesis: PriorCandidate) -> Likelihood:
-        """The same, for the data and those that were given together."""
+        """The same, for `data` and `given` jointly."""
         return self._with_earlier if self.given else self.likelihood_under(hypothesis)
 
     def log_marginal(self, hypothesis: PriorCandidate) -> LogValue:

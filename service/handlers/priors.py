@@ -1,4 +1,4 @@
-"""From a prior on the wire to its distribution."""
+"""Convert a prior in a request to the engine's distribution."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -50,7 +50,7 @@ def varied_prior_faults(prior: priors.Prior, parameter: Parameter, path: str, va
 
 
 def log_mass_of(prior: priors.ContinuousPrior, parameter: Parameter) -> float:
-    """What its cuts keep."""
+    """The log probability of its truncation region under the untruncated density."""
     part = _part(prior, parameter)
     assert isinstance(part, Density)
     return float(part.log_mass.value)

@@ -1,3 +1,5 @@
+"""The model of a batch of reported results."""
+
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -9,7 +11,7 @@ _NO_DATA = "Each text is weighed by the model of the type that it is read into."
 
 
 class MixedRowsModel(Model[Candidate]):
-    """What the rows of a table of texts share, whatever their types: the names and weights of the hypotheses."""
+    """The hypotheses' names and weights for a batch of reported results, whose rows may differ in data type."""
 
     data_type = ReportedData
     kind = "relative"

@@ -1,4 +1,4 @@
-"""The marginal likelihoods of hypotheses about one parameter, as a function of a number in their priors."""
+"""Prior sensitivity: the marginal likelihoods of one-parameter hypotheses, as a function of a hyperparameter."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -18,8 +18,8 @@ from service.handlers.priors import PriorCandidate
 from service.numerics.arrays import Floats
 from service.numerics.log_value import LogValue, stacked
 
-_CUTS = ("lower", "upper")
-_LOCATIONS = ("value", "mean", "location", "center", *_CUTS)
+_BOUNDS = ("lower", "upper")
+_LOCATIONS = ("value", "mean", "location", "center", *_BOUNDS)
 
 
 class _Model(Protocol):
@@ -36,20 +36,20 @@ class _Model(Protocol):
 def prior_sensitivity(model: _Model, hypotheses: Sequence[PriorCandidate], variation: Variation) -> Sensitivity:
     field = variation.field or "scale"
     path = "/".join(step for step in re.split(r"[./]", field.strip("/")) if step != "prior")
-    if variation.is_default and (found := _of_shorthand(model, hypotheses, variation.varied, field, path)):
+    if variation.is_default and (found := _vary_interval_prior(model, hypotheses, variation.varied, field, path)):
         return found
     known = {name: None for at in variation.varied for name in hypotheses[at].parameters()}
     path = "sd" if path == "scale" and "sd" in known else path
     if path not in known:
-        if path == "scale" and (found := _of_default_scale(model, hypotheses, variation.varied, field)):
+        if path == "scale" and (found := _vary_default_scale(model, hypotheses, variation.varied, field)):
             return found
         name = quoted(hypotheses[variation.varied[0]].name)
         detail = f"The prior of {name} has no {quoted(field)} to vary. {suggestion(path, known, list_all=True)}"
         raise InvalidRequestError(Fault(("vary", "field"), detail))
-    # Averaged hypotheses share their heterogeneity with their rivals, so that only the effect is compared.
+    # In a model-averaged test, the heterogeneity prior varies on both sides, so that only the effect is compared.
     is_shared = variation.is_default and len(variation.varied) > 1 and "/" in path
     among = range(len(hypotheses)) if is_shared else variation.varied
-    return _of_path(model, hypotheses, [at for at in among if path in hypotheses[at].parameters()], field, path)
+    return _vary_parameter(model, hypotheses, [at for at in among if path in hypotheses[at].parameters()], field, path)
 
 
 def _curve(
@@ -57,7 +57,7 @@ def _curve(
     hypotheses: Sequence[PriorCandidate],
     changed_to: Callable[[Floats], Mapping[int, PriorCandidate]],
     *,
-    takes_columns: bool,
+    is_vectorised: bool,
 ) -> Callable[[Floats], LogValue]:
     unchanged = cache(lambda at: model.log_marginal(hypotheses[at]))
 
@@ -70,16 +70,16 @@ def _curve(
     def one_by_one(values: Floats) -> LogValue:
         return LogValue(*np.concatenate([at_values(value) for value in values.tolist()], axis=2))
 
-    return at_values if takes_columns else one_by_one
+    return at_values if is_vectorised else one_by_one
 
 
-def _peaks(model: _Model, hypothesis: PriorCandidate, path: str) -> list[float]:
+def _likelihood_modes(model: _Model, hypothesis: PriorCandidate, path: str) -> list[float]:
     if path.startswith("heterogeneity") or path.rpartition("/")[2] not in _LOCATIONS:
         return []
     return [float(mark.location) for mark in model.likelihood_under(hypothesis).landmarks() if mark.width]
 
 
-def _of_path(
+def _vary_parameter(
     model: _Model, hypotheses: Sequence[PriorCandidate], varied: Sequence[int], field: str, path: str
 ) -> Sensitivity:
     first = hypotheses[varied[0]]
@@ -91,21 +91,21 @@ def _of_path(
     if path.startswith("components") and not path.endswith("weight"):
         parts = {at: hypotheses[at].with_prior(hypotheses[at].prior.part_at(path)[0]) for at in varied}
         rivals = [parts.get(at, each) for at, each in enumerate(hypotheses)]
-        alone = _of_path(model, rivals, varied, field, first.prior.part_at(path)[1])
+        alone = _vary_parameter(model, rivals, varied, field, first.prior.part_at(path)[1])
     value = first.parameters()[path]
     return Sensitivity(
         field,
         None if value is None else float(value),
         _curve(
-            model, hypotheses, changed_to, takes_columns=not path.startswith("heterogeneity") and "weight" not in path
+            model, hypotheses, changed_to, is_vectorised=not path.startswith("heterogeneity") and "weight" not in path
         ),
         lambda value: [fault for at in varied for fault in hypotheses[at].parameter_faults(path, value)],
-        _peaks(model, first, path),
+        _likelihood_modes(model, first, path),
         alone,
     )
 
 
-def _expanded(
+def _shorthand_curve(
     model: _Model,
     hypotheses: Sequence[PriorCandidate],
     varied: Sequence[int],
@@ -115,37 +115,37 @@ def _expanded(
         by_name = {each.name: each for each in model.hypotheses_of(test_at(values))}
         return {at: by_name[hypotheses[at].name] for at in varied}
 
-    # The weights of a prior that was cut in two follow its other numbers.
+    # A prior split into two components has weights that depend on its hyperparameters.
     is_split = any(isinstance(each.prior, MixturePrior) for each in hypotheses)
-    return _curve(model, hypotheses, changed_to, takes_columns=not is_split)
+    return _curve(model, hypotheses, changed_to, is_vectorised=not is_split)
 
 
-def _of_shorthand(
+def _vary_interval_prior(
     model: _Model, hypotheses: Sequence[PriorCandidate], varied: Sequence[int], field: str, path: str
 ) -> Sensitivity | None:
-    """Around a null interval, H0 and H1 are two parts of one prior, which move together."""
-    if model.test.null_interval is None or path in _CUTS:
+    """With a null interval, H0 and H1 are truncations of one prior, so both vary."""
+    if model.test.null_interval is None or path in _BOUNDS:
         return None
     prior, everyone = model.uncut_prior(model.test), range(len(hypotheses))
     path = "sd" if path == "scale" and "sd" in prior.parameters() else path
     value = prior.parameters().get(path)
     if value is None:
-        return _of_default_scale(model, hypotheses, everyone, field) if path == "scale" else None
+        return _vary_default_scale(model, hypotheses, everyone, field) if path == "scale" else None
     whole = hypotheses[varied[0]].with_prior(prior)
 
     def test_at(values: Floats) -> ParameterTest:
         return model.test.replace(scale=None, prior=prior.with_parameter(path, values))
 
-    curve = _expanded(model, hypotheses, everyone, test_at)
+    curve = _shorthand_curve(model, hypotheses, everyone, test_at)
     return Sensitivity(
-        field, float(value), curve, lambda at: whole.parameter_faults(path, at), _peaks(model, whole, path)
+        field, float(value), curve, lambda at: whole.parameter_faults(path, at), _likelihood_modes(model, whole, path)
     )
 
 
-def _of_default_scale(
+def _vary_default_scale(
     model: _Model, hypotheses: Sequence[PriorCandidate], varied: Sequence[int], field: str
 ) -> Sensitivity | None:
-    """The shorthand's scale, where the prior has no such field but is derived from it."""
+    """Vary `test.scale`, for a default prior that is derived from it but has no `scale` field."""
     test, scale = model.test, model.scale_of(model.test.scale)
     if scale is None or test.prior is not None or not all(hypotheses[at].has_default_prior for at in varied):
         return None
@@ -154,5 +154,5 @@ def _of_default_scale(
         return list(model.data.test_faults(ParameterTest(scale=value))) or range_faults(raw_scale(), value)
 
     return Sensitivity(
-        field, float(scale), _expanded(model, hypotheses, varied, lambda at: test.replace(scale=at)), faults_at
+        field, float(scale), _shorthand_curve(model, hypotheses, varied, lambda at: test.replace(scale=at)), faults_at
     )

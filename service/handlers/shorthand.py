@@ -1,4 +1,4 @@
-"""The `test` shorthand for one parameter: a null value or interval, and the prior beyond it."""
+"""Expand the `test` shorthand: a point or interval null, and the prior under the alternative."""
 
 import math
 
@@ -30,7 +30,7 @@ def require_null_inside(interval: tuple[float | None, float | None], null_value:
 
 
 def in_logs(test: ParameterTest) -> ParameterTest:
-    """A test whose null value and interval are ratios."""
+    """Convert a null value and interval from ratios to log ratios."""
     null_value = 1.0 if test.null_value is None else test.null_value
     if null_value <= 0:
         refuse("null_value", "A ratio is above 0, and no effect is a ratio of 1. For its log, set `units` to `log`.")
@@ -50,7 +50,7 @@ def in_logs(test: ParameterTest) -> ParameterTest:
 
 
 def null_and_alternative(test: ParameterTest, prior: Prior, null_value: float, parameter: Parameter) -> list[Prior]:
-    """H0's prior and H1's, given H1's before the shorthand cuts it."""
+    """The priors of H0 and H1, given the untruncated prior."""
     if not isinstance(prior, ContinuousPrior) or (test.null_interval is None and test.side == "two-sided"):
         return [PointPrior(value=null_value), prior]
     if test.null_interval is None:
@@ -64,7 +64,7 @@ def null_and_alternative(test: ParameterTest, prior: Prior, null_value: float, p
 
 
 def _beyond(prior: ContinuousPrior, lower: float | None, upper: float | None, parameter: Parameter) -> Prior:
-    """The prior below `lower` and above `upper`. None leaves that side out."""
+    """The prior truncated to below `lower` and above `upper`. None omits that side."""
     least = parameter.lower if prior.lower is None else max(prior.lower, parameter.lower)
     most = parameter.upper if prior.upper is None else min(prior.upper, parameter.upper)
     lower = None if lower is None or lower <= least else lower
@@ -80,7 +80,7 @@ def _beyond(prior: ContinuousPrior, lower: float | None, upper: float | None, pa
         return _mixture(sides, [float(lower - least), float(most - upper)])
     if prior.lower is None and prior.upper is None:
         return prior.replace(lower=lower, upper=upper, outside=True)
-    # One pair of cuts cannot describe two bounded pieces, so each is a part, weighted by its mass.
+    # One pair of bounds cannot describe two bounded intervals, so use a mixture weighted by their masses.
     pieces = [side for side in sides if side.keeps_mass(parameter)]
     if len(pieces) < 2:
         return (pieces or sides)[0]
@@ -96,7 +96,7 @@ def _mixture(parts: list[ContinuousPrior], weights: list[float]) -> MixturePrior
 
 
 def require_fit(test: ParameterTest, priors: list[Prior], parameter: Parameter) -> None:
-    """The shorthand's cuts may leave a prior with no mass, and a uniform one may be left without ends."""
+    """Refuse a prior that truncation has left with no mass, or a uniform prior that is unbounded."""
     field = "null_interval" if test.null_interval else "prior" if test.side == "two-sided" else "alternative"
     for name, prior in zip(("H0", "H1"), priors, strict=True):
         if faults := [Fault(("test", field), f"{name}'s prior: {each.detail}") for each in prior.faults_for(parameter)]:

@@ -2,6 +2,6 @@
 
 import numpy as np
 
-# Once glibc has freed one large block, it keeps smaller ones on its heap (see M_MMAP_THRESHOLD in mallopt(3)).
-# Otherwise it maps the temporaries of every block of rows afresh, which costs a third of their time.
+# Freeing one large block raises glibc's mmap threshold (see M_MMAP_THRESHOLD in mallopt(3)). Otherwise every temporary
+# array is mapped and unmapped afresh, which takes a third of a batch's time.
 np.empty(2**21)

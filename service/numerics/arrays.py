@@ -1,4 +1,4 @@
-"""Array types, and objects that hold one value for each row of a batch."""
+"""Array types, and dataclasses whose fields hold one value per row of a batch."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ def holds_everywhere(condition: Flags) -> bool:
 
 
 def take(value: Any, rows: Indices) -> Any:
-    """Those rows of a column, or of all columns within. A scalar stands for every row."""
+    """Index an array, or every array within a tuple or `Rows`. Scalars are returned unchanged."""
     if isinstance(value, np.ndarray):
         return value[rows] if value.ndim else value
     if isinstance(value, Rows):
@@ -42,7 +42,7 @@ def take(value: Any, rows: Indices) -> Any:
 
 
 def count_rows(*values: Any) -> int:
-    """The length of the columns among these values, or 0 where all are scalars."""
+    """The length of the first array among these values, or 0 if all are scalars."""
     for value in values:
         if isinstance(value, np.ndarray) and value.ndim:
             return len(value)
@@ -53,7 +53,7 @@ def count_rows(*values: Any) -> int:
 
 
 def flattened(value: Any, shape: tuple[int, ...]) -> Any:
-    """Arrays that broadcast to a shape, as columns with a row for each of its elements."""
+    """Broadcast every array within a value to `shape`, and flatten it."""
     if isinstance(value, np.ndarray) and value.ndim:
         return np.broadcast_to(value, shape).ravel()
     if type(value) is tuple:
@@ -62,7 +62,7 @@ def flattened(value: Any, shape: tuple[int, ...]) -> Any:
 
 
 def shape_key(value: Any) -> object:
-    """Equal for single rows that can be stacked: they differ only in their numbers."""
+    """A key that is equal for values which differ only in their numbers, and so can be stacked."""
     if isinstance(value, Rows):
         return type(value), *map(shape_key, value.values())
     return float if isinstance(value, float | np.ndarray) else value
@@ -76,7 +76,7 @@ def stack_rows(values: Sequence[Any]) -> Any:
 
 
 class Rows:
-    """A dataclass whose numeric fields are scalars, or columns of one length."""
+    """A dataclass whose numeric fields are scalars, or arrays with one entry per row of a batch."""
 
     __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
     __match_args__: ClassVar[tuple[str, ...]]
@@ -89,12 +89,12 @@ class Rows:
 
 
 def sum_lines(values: Floats) -> Floats:
-    """The sum along the first axis, line after line. NumPy would add a lone column in another order."""
+    """The sum over axis 0, in index order. NumPy would sum a single column pairwise, and so round it differently."""
     return values.sum(axis=0) if values[0].size > 1 else np.add.accumulate(values)[-1]
 
 
 def distinct_lines(lines: Floats) -> tuple[Floats, Indices]:
-    """And each line's position among them. Comparing bytes is far quicker than `np.unique` along an axis."""
+    """`np.unique(lines, axis=0, return_inverse=True)` in no set order, but far faster since it compares bytes."""
     whole = np.ascontiguousarray(lines).view(f"V{lines.shape[1] * lines.itemsize}")[:, 0]
     _, firsts, positions = np.unique(whole, return_index=True, return_inverse=True)
     return lines[firsts], positions

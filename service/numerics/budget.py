@@ -1,6 +1,6 @@
-"""Work is counted where integrands are evaluated, so that a caller can set a limit on it.
+"""A deterministic limit on computation.
 
-The unit is one value of a simple integrand. The count depends on the request alone, never on a clock.
+The unit of work is one evaluation of a simple integrand. The count depends on the request alone, never on a clock.
 """
 
 from collections.abc import Iterator
@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 CALL = 20_000
-"""What it costs to set up one rule, however few its points."""
+"""The fixed overhead of one quadrature call, in those units. Empirical, as is every cost passed to `spend`."""
 
 
 class Items(NamedTuple):
-    """The things in a field of the request with whose number some work grows."""
+    """A list in the request whose length drives the work."""
 
     field: str
     number: int
@@ -23,7 +23,7 @@ class Items(NamedTuple):
 
 class OverBudgetError(Exception):
     def __init__(self, fitting: Items | None = None) -> None:
-        """`fitting` is how many items there is room for, where that is known."""
+        """`fitting` is the number of items that the budget allows, if known."""
         super().__init__(fitting)
         self.fitting = fitting
 
@@ -47,7 +47,7 @@ def limited_to(evaluations: float) -> Iterator[None]:
 
 
 def spend(evaluations: float) -> None:
-    """Call before the work."""
+    """Charge for work that is about to be done. Raises `OverBudgetError` past the limit."""
     if (meter := _meter.get()) is not None:
         meter.spent += evaluations
         if meter.spent > meter.limit:
@@ -56,7 +56,7 @@ def spend(evaluations: float) -> None:
 
 @contextmanager
 def first_of(items: Items, done: int) -> Iterator[None]:
-    """Around the work on the first few items: refuses at once if the rest, at that rate, cannot fit."""
+    """Wraps the work on the first `done` items, and raises if that rate would exceed the budget for all of them."""
     meter = _meter.get()
     before = meter.spent if meter else 0.0
     yield

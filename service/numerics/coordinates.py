@@ -1,4 +1,4 @@
-"""Coordinates in which a singular end of the parameter's range lies at infinity."""
+"""Changes of variable that map an endpoint singularity to infinity."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ _UNKNOWN_LOG = np.float64(np.nan)
 
 @dataclass(frozen=True)
 class Coordinate:
-    """z = log(x − lower) − log(upper − x), with either term left out where there is no such end; or else x itself."""
+    """z = log(x − lower) − log(upper − x). A term is omitted if its end is None, and z = x if both are."""
 
     lower: float | None
     upper: float | None
     fits: Flags = True
-    """False where a singular point lies within the range."""
+    """False if a singularity lies inside the range."""
 
     def of(self, x: Floats) -> Floats:
         if self.lower is None:
@@ -26,20 +26,20 @@ class Coordinate:
         return np.log(x - self.lower if self.upper is None else np.divide(x - self.lower, self.upper - x))
 
     def landmark(self, location: Floats, width: Floats) -> Landmark:
-        """One at or beyond an end moves half a width inside it."""
+        """The landmark in z. One at or beyond an end is first moved half a width inside."""
         if self.lower is None and self.upper is None:
             return Landmark(location, width)
         lower, upper = -np.inf if self.lower is None else self.lower, np.inf if self.upper is None else self.upper
         margin = np.minimum(width, upper - lower) / 2
         inside = np.minimum(np.maximum(location, lower + margin), upper - margin)
-        # Any smooth function of x has detail of about this size in its log.
+        # A smooth function of x varies on a scale of order 1 in log x, so the width is capped.
         return Landmark(self.of(inside), np.minimum(width / (inside - lower) + width / (upper - inside), 1.5))
 
     def reach(self, peak: Floats, width: Floats, widths: float, least: Floats, most: Floats) -> tuple[Floats, Floats]:
-        """The z's at which a bump has fallen as far as a normal curve does in so many widths, within a range of z."""
+        """The range of z that covers a normal curve to so many `widths`, given that z lies from `least` to `most`."""
         if self.lower is not None and self.upper is not None:
             return _reach(*self.landmark(peak, width), widths, least, most)
-        # With one singular end or none, a bump falls with x itself.
+        # With at most one singular end, the curve is closer to normal in x than in z.
         if self.lower is not None:
             start, stop = _reach(peak, width, widths, self.lower + np.exp(least), self.lower + np.exp(most))
             return self.of(np.maximum(start, self.lower)), self.of(stop)
@@ -49,11 +49,11 @@ class Coordinate:
         return _reach(peak, width, widths, least, most)
 
     def keeps_digits(self, place: Floats, size: Floats) -> Flags:
-        """Whether rounding z moves a feature of this size by less than about 1e-12 of itself."""
+        """Whether the rounding error in z is below about 1e-12 of a feature of this size."""
         return (self.lower is None and self.upper is None) or size > 1e-4 * (1 + abs(place))
 
     def points(self, centre: Floats, offset: Floats) -> Points:
-        """At z = centre + offset, with dx/dz as their unit."""
+        """The points at z = centre + offset, with the log Jacobian log(dx/dz) as their `log_unit`."""
         if self.lower is None and self.upper is None:
             return Points(centre, offset, _UNKNOWN_LOG)
         z = centre + offset
@@ -68,7 +68,7 @@ class Coordinate:
 
 
 def _reach(peak: Floats, width: Floats, widths: float, least: Floats, most: Floats) -> tuple[Floats, Floats]:
-    """Where the peak is outside the range, the same fall takes a shorter stretch."""
+    """If the mode is outside the range, the drop is measured from the range's nearer end."""
     reach = np.hypot(widths * width, peak - np.minimum(np.maximum(peak, least), most))
     return peak - reach, peak + reach
 

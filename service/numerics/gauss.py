@@ -1,6 +1,6 @@
-"""One Gauss–Legendre rule for a smooth bump, which says whether it resolved the bump.
+"""A fixed Gauss–Legendre rule for a smooth unimodal integrand, with a convergence check.
 
-The nodes lie at centre + width·sinh(u), so they are dense near the centre and thin out geometrically.
+The substitution x = centre + width·sinh(u) makes the nodes dense near the centre and sparse in the tails.
 """
 
 from functools import cache
@@ -11,20 +11,21 @@ from numpy.polynomial import legendre
 
 from service.numerics.arrays import Flags, Floats, sum_lines
 
-# The rule is exact to twice the degree that its nodes can show, so its error is far below the last coefficients.
+# An n-point rule is exact to degree 2n − 1, so its error is far below the Legendre coefficients of degree near n. This
+# limit and `RELATIVE_ERROR` are empirical: tests/engines/univariate/test_quick.py holds them.
 _LARGEST_LAST_COEFFICIENT = 4e-8
 _LAST_COEFFICIENTS = 4
-_NODES_IN_A_FEATURE = 3.0
-"""A pole this many node spacings off the axis makes the error smaller than those coefficients by e^(3π)."""
+_NODES_PER_WIDTH = 3.0
+"""A pole this many node spacings from the real axis gives an error e^(−3π) times those coefficients."""
 
 RELATIVE_ERROR = 4e-11
 
 
 @cache
 def _rule(size: int) -> tuple[Floats, Floats, Floats]:
-    """The nodes, their weights, and a line of weights for each of the last orthonormal coefficients."""
+    """The nodes, the weights, and the matrix from values to the last orthonormal Legendre coefficients."""
     nodes = legendre.leggauss(size)[0]
-    # NumPy's weights lose digits near the ends of a large rule. A sum of squares does not.
+    # NumPy's weights lose precision near the ends of a large rule. The Christoffel sum of squares does not.
     weights = 1 / (legendre.legvander(nodes, size - 1) ** 2 @ (np.arange(size) + 0.5))
     orders = np.arange(size - _LAST_COEFFICIENTS, size)
     last = legendre.legvander(nodes, size - 1)[:, orders] * np.sqrt(2 * orders + 1)
@@ -32,9 +33,9 @@ def _rule(size: int) -> tuple[Floats, Floats, Floats]:
 
 
 class GaussRule(NamedTuple):
-    """For columns of integrals. Arrays of nodes have a line for each.
+    """One rule per integral. Arrays of nodes have shape (integrals, nodes).
 
-    They are in Fortran order, in which NumPy's inner loops run along the many integrals and not the few nodes.
+    They are in Fortran order, so that NumPy's inner loops run over the many integrals and not the few nodes.
     """
 
     size: int
@@ -50,7 +51,7 @@ class GaussRule(NamedTuple):
         return cls(size, centre, width, (first + last) / 2, (last - first) / 2)
 
     def offsets(self) -> tuple[Floats, Floats]:
-        """From the centre, and their stretch up to each line's own factor."""
+        """x − centre at the nodes, and cosh(u), which is the Jacobian up to a constant per integral."""
         u = (_rule(self.size)[0][:, None] * self.half).T
         u += self.middle[:, None]
         offsets = np.sinh(u)
@@ -58,18 +59,18 @@ class GaussRule(NamedTuple):
         return offsets, np.cosh(u, out=u)
 
     def log_integral(self, log_heights: Floats, stretch: Floats) -> tuple[Floats, Flags]:
-        """With whether each is resolved. `log_heights` is overwritten."""
+        """The log integrals, and whether each converged. `log_heights` is overwritten."""
         top = log_heights.max(axis=1)
         log_heights -= top[:, None]
         heights = np.exp(log_heights, out=log_heights)
         heights *= stretch
         _, weights, to_last = _rule(self.size)
-        # Unlike a matrix product, this gives a line the same bits in any batch.
+        # Unlike BLAS, this rounds a row identically in any batch.
         total = sum_lines(np.multiply(heights.T, weights[:, None], order="C"))
-        is_resolved = abs(to_last @ heights.T).max(axis=0) < _LARGEST_LAST_COEFFICIENT * total
-        return top + np.log(total * self.half * self.width), is_resolved
+        converged = abs(to_last @ heights.T).max(axis=0) < _LARGEST_LAST_COEFFICIENT * total
+        return top + np.log(total * self.half * self.width), converged
 
     def resolves(self, place: Floats, size: Floats) -> Flags:
-        """Whether the nodes near a place are close enough for a feature of this size, however little mass it has."""
+        """Whether the node spacing at `place` resolves a feature of width `size`, however small its mass."""
         spacing = np.pi / self.size * self.half * np.hypot(self.width, place - self.centre)
-        return size >= _NODES_IN_A_FEATURE * spacing
+        return size >= _NODES_PER_WIDTH * spacing

@@ -1,4 +1,4 @@
-"""A smooth function between whole-numbered knots."""
+"""Local Lagrange interpolation on the integers."""
 
 from collections.abc import Callable
 
@@ -9,13 +9,14 @@ from service.numerics.arrays import Floats, Indices
 from service.numerics.log_value import LogValue
 
 _SAFETY = 2
-"""The error is put at this many times the polynomial's last term."""
+"""The truncation error is estimated as this multiple of the last Newton term."""
 
 
 def on_knots(at_knots: Callable[[Indices], LogValue], places: Floats, count: int) -> tuple[LogValue, Floats]:
-    """The polynomial through an even `count` of nearest knots. Each knot gives a column, and so does each place.
+    """Interpolate through the `count` integers nearest each place, where `count` is even.
 
-    The error is what the knots bring. Beside it is the polynomial's own, from the size of its last term.
+    `at_knots` returns shape (functions, knots), and the results have shape (functions, places). They are the values,
+    with the error propagated from the knots, and an estimate of the truncation error.
     """
     order, below = np.arange(count), np.floor(places).astype(int)
     offsets, is_own = order + 1 - count // 2, np.eye(count, dtype=bool)

@@ -1,4 +1,4 @@
-"""Logs that carry their own error."""
+"""Numbers on the log scale, with error estimates."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -27,17 +27,17 @@ class LogValue(NamedTuple):
 
 
 def rounding_error(value: Floats, condition: Floats = 0.0) -> Floats:
-    """What rounding may have done to a log density.
+    """An estimate of the rounding error in a log density.
 
-    `condition` is the distance of the density's peak from zero, in widths. Rounding moves the peak by
-    epsilon times that, and the move counts for more in the tails, where the log is steep.
+    `condition` is |mode| / sd. Rounding shifts the mode by ε·condition sds, and a normal log density of size L has
+    slope √(2L) per sd. The constants are empirical: tests/test_accuracy_sample.py holds them.
     """
     size = abs(value)
     return EPSILON * (64 + 32 * size + (4 * condition + 1e-300) * (1 + np.sqrt(2 * size)))
 
 
 def rounded(value: Floats, condition: Floats = 0.0) -> LogValue:
-    """The result of a closed form."""
+    """A value whose only error is rounding."""
     return LogValue(value, rounding_error(value, condition))
 
 
@@ -47,7 +47,7 @@ def log_sum_exp(values: Floats, axis: int = 0) -> Floats:
 
 
 def stacked(terms: Sequence[LogValue]) -> LogValue:
-    """The terms along a new first axis."""
+    """Stack the terms along a new first axis."""
     shape = max((np.shape(term.value) for term in terms), key=lambda shape: (len(shape), shape))
     values, errors = np.empty((2, len(terms), *shape))
     for index, term in enumerate(terms):
@@ -56,7 +56,7 @@ def stacked(terms: Sequence[LogValue]) -> LogValue:
 
 
 def log_sum(terms: LogValue) -> LogValue:
-    """The log of the sum along the first axis. A term's error counts by the largest share it could have."""
+    """log-sum-exp over axis 0. Each term's error is weighted by an upper bound on its share of the sum."""
     values, errors = terms
     total = log_sum_exp(values)
     share = np.exp(np.minimum(values + errors - total, 0))

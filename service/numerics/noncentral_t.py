@@ -17,12 +17,15 @@ from service.numerics.surface import Surface
 
 _BLOCK = 256
 _LARGE_T = 1e7
-"""From here, t·mode − noncentrality loses its digits, and another form of it is used."""
-_FEWEST_FOR_SURFACE = 12
+"""From this |t|, t·mode − noncentrality suffers cancellation, and an equivalent form is used."""
+_LEAST_M_FOR_POLYNOMIAL = 12
 
 
 def _skewed_rule() -> tuple[Floats, Floats]:
-    """A trapezoid rule stretched to the left, where few degrees of freedom leave a long tail."""
+    """A trapezoid rule whose nodes spread exponentially to the left, where small df give a long tail.
+
+    Its constants are empirical: tests/test_accuracy_sample.py holds them.
+    """
     step = 0.26
     v = step * np.arange(-52, 29)
     stretch = np.exp(-v / 2 - 2.6)
@@ -33,29 +36,32 @@ _NODES, _WEIGHTS = _skewed_rule()
 
 
 def log_noncentral_t_density(t: Floats, df: Floats, noncentrality: Floats) -> Floats:
-    # Beyond this the density is too small to matter to any prior within the limits.
+    # Avoids overflow. Beyond this, the density is negligible under any prior allowed.
     noncentrality = np.minimum(np.maximum(noncentrality, -1e100), 1e100)
     m, spread, product = df + 1, df + t * t, t * noncentrality
     root = abs(product) + np.sqrt(product * product + 4 * m * spread)
     mode = np.where(product > 0, root / (2 * spread), 2 * m / root)
     log_mode, excess = np.log(mode), mode - 1
-    miss = t * mode - noncentrality
-    if not holds_everywhere(abs(t) < _LARGE_T):  # the difference cancels, but at the mode it equals this
-        miss = np.where(abs(t) < _LARGE_T, miss, (m / mode - df * mode) / t)
-    at_mode = log_mode + df * ((log_mode - excess) - 0.5 * excess * excess) - 0.5 * miss**2
+    residual = t * mode - noncentrality
+    if not holds_everywhere(abs(t) < _LARGE_T):  # the equation for the mode gives this form
+        residual = np.where(abs(t) < _LARGE_T, residual, (m / mode - df * mode) / t)
+    at_mode = log_mode + df * ((log_mode - excess) - 0.5 * excess * excess) - 0.5 * residual**2
     constant = math.log(2) - log_gamma_remainder(df / 2) - HALF_LOG_TWO_PI
     return constant + at_mode + _log_area_around_mode(m, spread * mode * mode)
 
 
 def _log_area_around_mode(m: Floats, curvature: Floats) -> Floats:
-    """In the peak's widths, it is a smooth function of 1 / m and m / (m + A), which a polynomial holds to 1e-13."""
+    """log ∫ of that exponential over u.
+
+    Times √(m + A), it is smooth in 1 / m and m / (m + A), and a polynomial in those approximates its log to 1e-13.
+    """
     total = m + curvature
-    has_few = m < _FEWEST_FOR_SURFACE
-    if holds_everywhere(has_few):
+    is_small = m < _LEAST_M_FOR_POLYNOMIAL
+    if holds_everywhere(is_small):
         return _by_rule(m + 0 * total, curvature) - 0.5 * np.log(total)
-    area = _AREA(_FEWEST_FOR_SURFACE / np.maximum(m, _FEWEST_FOR_SURFACE), m / total)
-    if not holds_everywhere(~has_few):
-        few = np.broadcast_to(has_few, area.shape)
+    area = _AREA(_LEAST_M_FOR_POLYNOMIAL / np.maximum(m, _LEAST_M_FOR_POLYNOMIAL), m / total)
+    if not holds_everywhere(~is_small):
+        few = np.broadcast_to(is_small, area.shape)
         area[few] = _by_rule(np.broadcast_to(m, area.shape)[few], curvature[few])
     return area - 0.5 * np.log(total)
 
@@ -77,5 +83,5 @@ def _by_rule(m: Floats, curvature: Floats) -> Floats:
 
 
 _AREA = Surface(
-    lambda few, share: _by_rule(_FEWEST_FOR_SURFACE / few, _FEWEST_FOR_SURFACE / few * (1 / share - 1)), (8, 24)
+    lambda few, share: _by_rule(_LEAST_M_FOR_POLYNOMIAL / few, _LEAST_M_FOR_POLYNOMIAL / few * (1 / share - 1)), (8, 24)
 )

@@ -1,7 +1,7 @@
-"""The chance that a multivariate t is positive in every coordinate, with a small relative error however small it is.
+"""The positive orthant probability of a multivariate t, with small relative error even far in the tail.
 
-Genz's method draws each coordinate in turn from its allowed range. Botev's minimax tilting shifts each draw toward
-what the later coordinates need, and the t's scale is tilted likewise. Any shift leaves the estimate unbiased.
+Genz's separation of variables draws each coordinate from its truncated conditional. Botev's minimax exponential tilting
+shifts those draws to reduce the variance, and the t's scale is tilted too. Any tilt gives an unbiased estimate.
 """
 
 import numpy as np
@@ -16,11 +16,11 @@ _NEWTON_STEPS = 30
 
 
 def _hazard(x: Floats) -> Floats:
-    """The mean of a standard normal above x."""
+    """φ(x) / (1 − Φ(x)), which is E[Z | Z > x]."""
     return np.sqrt(2 / np.pi) / special.erfcx(x / np.sqrt(2))
 
 
-def _multipliers(means: Floats, coupling: Floats, start: Floats) -> tuple[Floats, Floats]:
+def _saddle_point(means: Floats, coupling: Floats, start: Floats) -> tuple[Floats, Floats]:
     """The tilted bounds t that solve t + coupling·hazard(t) + means = 0, and their hazards."""
     bounds, identity = start.copy(), np.eye(means.shape[1])
     rows = np.arange(len(means))
@@ -29,8 +29,8 @@ def _multipliers(means: Floats, coupling: Floats, start: Floats) -> tuple[Floats
         t = bounds[rows]
         hazard = _hazard(t)
         slope = np.where(t > 1e3, 1 - t**-2.0, np.clip(hazard * (hazard - t), 0, 1))
-        misfit = t + (coupling[rows] @ hazard[..., None])[..., 0] + means[rows]
-        step = np.linalg.solve(identity + coupling[rows] * slope[:, None, :], misfit[..., None])[..., 0]
+        residual = t + (coupling[rows] @ hazard[..., None])[..., 0] + means[rows]
+        step = np.linalg.solve(identity + coupling[rows] * slope[:, None, :], residual[..., None])[..., 0]
         bounds[rows] = t - step
         rows = rows[(abs(step) > 1e-2).any(axis=1)]
         if not len(rows):
@@ -39,19 +39,19 @@ def _multipliers(means: Floats, coupling: Floats, start: Floats) -> tuple[Floats
 
 
 def log_orthant(means: Floats, shapes: Floats, df: float, which: Indices, uniforms: Floats) -> Floats:
-    """An estimate for each line of `uniforms`, which has one for each coordinate. `which` picks that line's t."""
+    """One log importance weight per row of `uniforms`, shape (draws, dimensions). `which` indexes each draw's t."""
     size = means.shape[1]
     roots = np.linalg.cholesky(shapes * (1 + 1e-13 * np.eye(size)))
     diagonal = roots.diagonal(axis1=1, axis2=2)
     means, roots = means / diagonal, roots / diagonal[..., None]
     coupling = roots @ roots.transpose(0, 2, 1) - np.eye(size)
 
-    # The t is a normal over s, where df·s² is chi-square. The log chance falls with s² at the rate `distance` / 2.
-    bounds, pulls = _multipliers(means, coupling, -means)
-    distance = np.maximum(-(pulls * means).sum(axis=1), 0)
+    # t = normal / s, with df·s² chi-square. The log probability is about linear in s², with slope −`distance` / 2.
+    bounds, multipliers = _saddle_point(means, coupling, -means)
+    distance = np.maximum(-(multipliers * means).sum(axis=1), 0)
     typical = np.sqrt(df / (df + distance))[:, None]
-    pulls = _multipliers(means * typical, coupling, bounds * typical)[1]
-    tilts = np.einsum("nij,ni->nj", roots - np.eye(size), pulls)
+    multipliers = _saddle_point(means * typical, coupling, bounds * typical)[1]
+    tilts = np.einsum("nij,ni->nj", roots - np.eye(size), multipliers)
 
     spend(CALL + (200 + 60 * size) * len(which))
     gamma = special.gammaincinv(df / 2, uniforms[:, 0]) / (df / 2)
@@ -69,7 +69,7 @@ def log_orthant(means: Floats, shapes: Floats, df: float, which: Indices, unifor
 
 
 def log_centred_orthant(covariance: Floats) -> LogValue:
-    """The same for a mean of 0, averaged over fixed points."""
+    """The log orthant probability for mean 0, by randomised quasi-Monte Carlo. The error is 6 standard errors."""
     count, size = 2048, len(covariance)
     if size == 1:
         return LogValue(-np.log(2), 0.0)

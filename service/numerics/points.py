@@ -1,4 +1,4 @@
-"""Points on the real line that stay exact near the places that matter."""
+"""Points on the real line, in extended precision near an anchor."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from service.numerics.arrays import Floats
 
 
 class Landmark(NamedTuple):
-    """A place where a function changes over about `width`. Width 0 marks a singularity."""
+    """A location, such as a mode, near which a function varies on a scale of `width`. Width 0 marks a singularity."""
 
     location: Floats
     width: Floats
@@ -17,18 +17,19 @@ class Landmark(NamedTuple):
 
 @dataclass(slots=True)
 class Points:
-    """Points held as `anchor + offset`, with the offset's log beside it.
+    """Points stored as `anchor + offset`, together with log |offset|.
 
-    A plain double cannot resolve a peak of width 1e-6 at 1e6, nor reach a tail at e^−5000 or e^5000.
-    Here the distance to the anchor is exact, and its log outlives its underflow or overflow.
+    A double cannot resolve a peak of width 1e-6 at 1e6, nor represent e^−5000 or e^5000. Here the offset is exact, and
+    its log stays finite when it underflows or overflows.
     """
 
     anchor: Floats
     offset: Floats
     log_offset: Floats
     log_unit: Floats = 0.0
-    """Densities are for this length. A quadrature rule sets it to its own stretch, so that a density which
-    grows as 1 / distance can cancel against it before either is rounded."""
+    """A log Jacobian, which log densities add to their result. A density that diverges as 1 / distance can then cancel
+    it before either is rounded.
+    """
 
     @classmethod
     def at(cls, values: Floats) -> "Points":
@@ -39,16 +40,16 @@ class Points:
         return self.anchor + self.offset
 
     def flat(self) -> "Points":
-        """The same points, in one column."""
+        """The same points as a 1-D array."""
         return Points(*(part.ravel() for part in np.broadcast_arrays(self.anchor, self.offset, self.log_offset)))
 
     def take(self, index: Any) -> "Points":
-        """Some of the points in a column."""
+        """Index a 1-D array of points."""
         return Points(self.anchor[index], self.offset[index], self.log_offset[index])
 
     @property
     def remainder(self) -> Floats:
-        """What rounding drops from `value` (Knuth's two-sum)."""
+        """The rounding error of `value`, by Knuth's two-sum."""
         kept = self.value - self.anchor
         return (self.anchor - (self.value - kept)) + (self.offset - kept)
 

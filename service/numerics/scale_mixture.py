@@ -1,10 +1,9 @@
-"""Averages over g, where g is inverse gamma (½, ½): the variance that makes a normal into a Cauchy.
+"""Expectations over g ~ inverse gamma(½, ½), the mixing distribution that turns a normal into a Cauchy.
 
-Each integrand here is a positive mixture of log-gamma densities in u = log g, whose shape is
-(dimension + 1) / 2. So the trapezoid rule's relative error has a bound that holds for every input,
-2·|Γ(shape + 2πi / step)| / Γ(shape), and the step is chosen from it.
+In u = log g, each integrand is a positive mixture of log-gamma densities with shape (dimension + 1) / 2. So the
+trapezoid rule's relative error is at most 2·|Γ(shape + 2πi / step)| / Γ(shape) for any input, which sets the step.
 
-The right tail is a geometric series times a smooth function of 1 / g, so a short Gauss rule stands in for its nodes.
+The right tail is a geometric series times a smooth function of 1 / g, so a short Gauss rule replaces its nodes.
 """
 
 import math
@@ -20,14 +19,14 @@ from service.numerics.budget import CALL, spend
 from service.numerics.special import HALF_LOG_TWO_PI
 
 LogFactor: TypeAlias = Callable[[Floats, Indices], Floats]
-"""The log of what is averaged, at a column of g's, given the rows as a line."""
+"""The log of the function to average, given g of shape (nodes, 1) and row indices. Returns shape (nodes, rows)."""
 
 RELATIVE_ERROR = 2e-11
-"""Covers the step, and both ends."""
+"""The discretisation error plus the truncation error at both ends."""
 
 _STEP_ERROR = 2e-12
 _NODES_AT_ONCE = 2**14
-# The tail begins at twice the knee. There each node of a Gauss rule gains a factor (5 + √24)², or about 100.
+# The tail starts at g = 2·knee. There each Gauss node reduces the error by a factor (5 + √24)², or about 100.
 _TAIL_START, _TAIL_NODES = 2, 7
 
 
@@ -48,7 +47,7 @@ def _log_weights(u: Floats, step: float) -> Floats:
 
 
 def g_rule(dimension: int, rank: int, knee: float, error: float) -> tuple[Floats, Floats]:
-    """Evenly spaced nodes and their log weights, for any error, and a factor that ends as g^(−rank / 2)."""
+    """Trapezoid nodes g and log weights, with relative `error` for a function that decays as g^(−rank / 2)."""
     step = _step(dimension, error)
     last = math.log1p(knee) - 2 * math.log(error) / (rank + 3)
     u = _first_node(dimension) + step * np.arange(math.ceil((last - _first_node(dimension)) / step) + 2)
@@ -59,7 +58,7 @@ def g_rule(dimension: int, rank: int, knee: float, error: float) -> tuple[Floats
 
 @cache
 def _tail(dimension: int) -> tuple[Floats, Floats]:
-    """The Gauss rule for masses x^shape at x = 1, e^−step, e^−2·step, …: its nodes in u, and their gain in weight."""
+    """The Gauss rule for masses x^shape at x = 1, e^−step, e^−2·step, …: nodes in u, and log weight multipliers."""
     shape, step = (dimension + 1) / 2, _step(dimension, _STEP_ERROR)
     x = np.exp(-step * np.arange(math.ceil(80 / (shape * step))))
     polynomials = np.linalg.qr(np.vander(x - 1, _TAIL_NODES, increasing=True) * x[:, None] ** (shape / 2))[0]
@@ -75,7 +74,7 @@ def _rule(dimension: int, steps: int) -> tuple[Floats, Floats]:
 
 
 def log_mean_over_g(log_factor: LogFactor, dimension: int, knee: Floats) -> Floats:
-    """log E[factor(g)] for each row. Past its `knee`, the factor is g^(−dimension / 2) times a series in 1 / g."""
+    """log E[factor(g)] for each row. For g above `knee`, the factor is g^(−dimension / 2) times a series in 1 / g."""
     # A row's nodes depend on that row alone, so it gets the same answer in any batch.
     reach = np.log1p(knee) + (math.log(_TAIL_START) - _first_node(dimension))
     fours = np.ceil(reach / (4 * _step(dimension, _STEP_ERROR))).astype(int)

@@ -1,4 +1,4 @@
-"""Fixed Sobol points, in replicates whose spread shows the error of their mean."""
+"""Sobol points with fixed digital shifts. The variance between replicates estimates the error of their mean."""
 
 from functools import lru_cache
 
@@ -21,6 +21,6 @@ def _integers(count: int, dimensions: int) -> tuple[Indices, Indices]:
 
 
 def replicated_uniforms(start: int, stop: int, dimensions: int) -> Floats:
-    """These points of the first replicate, then of the second, and so on. None is 0 or 1."""
+    """Points `start` to `stop` of each replicate in turn, shape (replicates × points, dimensions), within (0, 1)."""
     points, shifts = _integers(1 << (stop - 1).bit_length(), dimensions)
     return (((points[start:stop] ^ shifts) + 0.5) / 2**_BITS).reshape(-1, dimensions)

@@ -1,7 +1,7 @@
-"""Gamma-function ratios that keep their digits at arguments up to 1e9 and beyond.
+"""Ratios of gamma functions that stay accurate at arguments of 1e9 and beyond.
 
-Each large log-gamma is split into x·log x − x and a small remainder. The large parts cancel on paper,
-into deviances (Loader, 2000, "Fast and accurate computation of binomial probabilities").
+Each log Γ(x) is split into x·log x − x and a small Stirling remainder. The large parts cancel analytically, leaving
+deviances (Loader, 2000, "Fast and accurate computation of binomial probabilities").
 """
 
 import math
@@ -38,10 +38,10 @@ def log_gamma_half_step(x: Floats) -> Floats:
 
 
 def deviance(count: Floats, excess: Floats, log_ratio: Floats) -> Floats:
-    """count·log(count / expected) + expected − count, which is never negative.
+    """count·log(count / expected) + expected − count, which is half the Poisson deviance.
 
-    `excess` is expected − count and `log_ratio` is log(expected / count). The first carries the digits
-    near the peak, and the second far from it.
+    `excess` is expected − count and `log_ratio` is log(expected / count). The first is used near the mode, in a series
+    that avoids cancellation, and the second elsewhere.
     """
     relative = excess / count
     v = relative / (2 + relative)
@@ -58,10 +58,10 @@ def deviance_from(count: Floats, expected: Floats) -> Floats:
 
 
 def beta_deviance(below: Floats, above: Floats, points: Points, lower: float, upper: float) -> Floats:
-    """The fall of below·log p + above·log(1 − p) from its peak, where p places a point between two ends."""
+    """The drop of below·log p + above·log(1 − p) from its maximum, where p = (x − lower) / (upper − lower)."""
     total, length = below + above, upper - lower
     to_lower, to_upper = length * below / total, length * above / total
-    # Measure from the nearer end, where the peak's position has all its digits.
+    # Measure from the nearer end, where the mode's position has full relative precision.
     near_lower = below <= above
     from_peak = points.minus(np.where(near_lower, lower, upper), np.where(near_lower, to_lower, -to_upper))
     excess = from_peak * (total / length)

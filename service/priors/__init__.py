@@ -1,1 +1,1 @@
-"""Priors as distributions: their log densities, their cuts, and where their mass lies."""
+"""Prior distributions: log densities, truncation and tail bounds."""

@@ -18,13 +18,13 @@ from service.numerics.special import (
 from service.priors.family import LARGEST_SHAPE_FOR_MASS, Family
 from service.priors.location_scale import Logistic, Normal, Symmetric
 
-# At an end itself, a density is its limit.
+# A stand-in for log 0 at an endpoint, so that the density there is its limit.
 _LOG_TINY_GAP = -800.0
 _SMALL_SHAPES = 12
-"""Up to this sum, the terms of a beta's plain formula are too small to lose digits to each other."""
+"""Up to this α + β, the textbook formula for the beta density has no harmful cancellation."""
 
 
-def _outwards(least: Floats, most: Floats, lower: float, upper: float) -> tuple[Floats, Floats]:
+def _round_outwards(least: Floats, most: Floats, lower: float, upper: float) -> tuple[Floats, Floats]:
     return np.nextafter(least, lower), np.nextafter(most, upper)
 
 
@@ -40,12 +40,12 @@ class Beta(Family):
     def log_density(self, points: Points) -> Floats:
         alpha, beta, lower, upper = self.values()
         below, above = points.log_distance(lower), points.log_distance(upper)
-        log_stretch = points.log_unit - (below + above)
+        log_jacobian = points.log_unit - (below + above)
         if holds_everywhere(alpha + beta <= _SMALL_SHAPES):
             constant = special.betaln(alpha, beta) + (alpha + beta - 1) * math.log(upper - lower)
-            return log_stretch + (alpha * below + beta * above - constant)
+            return log_jacobian + (alpha * below + beta * above - constant)
         constant = log_gamma_remainder(alpha + beta) - log_gamma_remainder(alpha) - log_gamma_remainder(beta)
-        return log_stretch + (constant + np.log(upper - lower)) - beta_deviance(alpha, beta, points, lower, upper)
+        return log_jacobian + (constant + np.log(upper - lower)) - beta_deviance(alpha, beta, points, lower, upper)
 
     def landmarks(self) -> list[Landmark]:
         alpha, beta, lower, upper = self.values()
@@ -59,19 +59,19 @@ class Beta(Family):
 
     def mass_below(self, x: Floats) -> Floats:
         alpha, beta, lower, upper = self.values()
-        # From the nearer end, whose distance has all its digits.
+        # Use the nearer end, whose distance has full relative precision.
         below, above = (x - lower) / (upper - lower), (upper - x) / (upper - lower)
         mass = np.where(below < above, special.betainc(alpha, beta, below), 1 - special.betainc(beta, alpha, above))
         gap = np.minimum(below, above)
-        is_sound = (gap == 0) | (gap > 1e-300)  # SciPy's function is off by 2e-8 at 5e-324
-        return np.where(is_sound & (np.maximum(alpha, beta) <= LARGEST_SHAPE_FOR_MASS), mass, np.nan)
+        is_accurate = (gap == 0) | (gap > 1e-300)  # SciPy's function is off by 2e-8 at 5e-324
+        return np.where(is_accurate & (np.maximum(alpha, beta) <= LARGEST_SHAPE_FOR_MASS), mass, np.nan)
 
     def reach(self, depth: float) -> tuple[Floats, Floats]:
         alpha, beta, lower, upper = self.values()
         # Chernoff's bound on the log odds: the mass below x is at most (x / mean)^α·(1 − mean)^−β.
         below = alpha / (alpha + beta) * np.exp(-(depth + beta * np.log1p(alpha / beta)) / alpha)
         above = beta / (alpha + beta) * np.exp(-(depth + alpha * np.log1p(beta / alpha)) / beta)
-        return _outwards(lower + (upper - lower) * below, upper - (upper - lower) * above, lower, upper)
+        return _round_outwards(lower + (upper - lower) * below, upper - (upper - lower) * above, lower, upper)
 
     @property
     def centre_of_symmetry(self) -> Floats | None:
@@ -94,7 +94,7 @@ class Cosine(Family):
 
     def log_density(self, points: Points) -> Floats:
         x = points.value
-        # Near an end, the cosine is the sine of a gap whose log outlives its underflow.
+        # Near an end, use cos(πx/2) = sin(π·gap/2), since log(gap) is known even where the gap underflows.
         log_gap = points.log_distance(np.copysign(1.0, x))
         log_gap = np.where(log_gap == -np.inf, _LOG_TINY_GAP, log_gap)
         angle = math.pi / 2 * np.exp(np.maximum(log_gap, -40))
@@ -104,7 +104,7 @@ class Cosine(Family):
 
     def landmarks(self) -> list[Landmark]:
         peak = Landmark(0.0, 2 / math.pi / np.sqrt(2 * self.alpha + 1))
-        # A whole power of the cosine is smooth at the ends, which saves the quick rule a change of variable.
+        # An integer power of the cosine is smooth at the ends, so the fixed rule needs no change of variable.
         if holds_everywhere(self.alpha % 0.5 == 0):
             return [peak]
         return [peak, Landmark(-1.0, 0.0), Landmark(1.0, 0.0)]
@@ -116,9 +116,9 @@ class Cosine(Family):
     def reach(self, depth: float) -> tuple[Floats, Floats]:
         # At a gap g from an end the cosine lies between g and πg/2, which bounds the mass beyond.
         power = 2 * self.alpha
-        log_front = self._log_height + np.maximum(power - 1, 0) * math.log(math.pi / 2) - np.log(power)
-        gap = np.exp(-(depth + log_front) / power)
-        return _outwards(gap - 1, 1 - gap, -1.0, 1.0)
+        log_constant = self._log_height + np.maximum(power - 1, 0) * math.log(math.pi / 2) - np.log(power)
+        gap = np.exp(-(depth + log_constant) / power)
+        return _round_outwards(gap - 1, 1 - gap, -1.0, 1.0)
 
     @property
     def centre_of_symmetry(self) -> Floats:
@@ -143,10 +143,10 @@ class Logit(Family):
             points.log_distance(0.0, center) - points.log_distance(1.0, rest),
         )
         kernel = log_normal_density if self.is_normal else log_logistic_density
-        # The larger log meets the unit first: at a scale of 1e6, both can be 1e7.
+        # Cancel the larger log against `log_unit` first: at a scale of 1e6, both can be 1e7.
         log_below, log_above = points.log_distance(0.0), points.log_distance(1.0)
-        log_stretch = (points.log_unit - np.minimum(log_below, log_above)) - np.maximum(log_below, log_above)
-        return kernel(log_odds_ratio, self.scale) + log_stretch
+        log_jacobian = (points.log_unit - np.minimum(log_below, log_above)) - np.maximum(log_below, log_above)
+        return kernel(log_odds_ratio, self.scale) + log_jacobian
 
     def landmarks(self) -> list[Landmark]:
         width = self.center * (1 - self.center) * np.minimum(self.scale, 1)
@@ -161,7 +161,7 @@ class Logit(Family):
         return (Normal if self.is_normal else Logistic)(special.logit(self.center), self.scale)
 
     def mass_below(self, x: Floats) -> Floats:
-        # The difference of the log odds, without rounding each by itself.
+        # logit x − logit center, computed without cancellation.
         distance = x - self.center
         ratio = np.where(distance > 0, distance / self.center / (1 - x), -distance / x / (1 - self.center))
         odds = self.in_log_odds
@@ -170,7 +170,7 @@ class Logit(Family):
 
     def reach(self, depth: float) -> tuple[Floats, Floats]:
         least, most = special.expit(self.in_log_odds.reach(depth + 1))
-        return _outwards(least, most, 0.0, 1.0)
+        return _round_outwards(least, most, 0.0, 1.0)
 
     @property
     def centre_of_symmetry(self) -> Floats:

@@ -1,4 +1,4 @@
-"""A prior as the engine sees it: weighted parts, each a point or a density on some intervals."""
+"""A prior as a mixture of point masses and truncated densities."""
 
 import math
 from collections.abc import Sequence
@@ -14,20 +14,21 @@ from service.numerics.points import Points
 from service.numerics.quadrature import integrate
 from service.priors.family import Family
 
-_ERROR_OF_A_DISTRIBUTION_FUNCTION = 4e-14
-_AMPLE_MASS = 1e-3
+_CDF_ERROR = 4e-14
+_LEAST_MASS_BY_CDF = 1e-3
+"""Above this mass, a difference of CDFs has relative error below 4e-14 / 1e-3 = 4e-11."""
 
 
 @dataclass(frozen=True)
 class Atom(Rows):
-    """All the mass at one value."""
+    """A point mass."""
 
     value: Floats
 
 
 @dataclass(frozen=True)
 class Density(Rows):
-    """A family, cut to one or two intervals and renormalised."""
+    """A density truncated to one or two intervals, and renormalised."""
 
     family: Family
     intervals: tuple[tuple[Floats, Floats], ...]
@@ -42,18 +43,18 @@ class Density(Rows):
 
     @cached_property
     def half(self) -> int:
-        """1 or −1 where the cut keeps exactly the upper or the lower half of a symmetric family, else 0."""
+        """1 or −1 if it is exactly the upper or the lower half of a symmetric density, and otherwise 0."""
         centre, (least, most) = self.family.centre_of_symmetry, self.family.support
         return 0 if centre is None else self.spans(centre, most) - self.spans(least, centre)
 
     @cached_property
     def log_mass(self) -> LogValue:
-        """What the cut keeps."""
+        """The log probability of the intervals under the untruncated density."""
         if self.is_whole:
             return LogValue(0.0, 0.0)
         if self.half:
             return LogValue(-math.log(2), EPSILON)
-        value, error = self._ample_mass()
+        value, error = self._mass_by_cdf()
         is_known, count = ~np.isnan(value), count_rows(self)
         if holds_everywhere(is_known):
             return LogValue(value, error)
@@ -65,15 +66,18 @@ class Density(Rows):
         return LogValue(value, error)
 
     def under_cut(self, whole: LogValue, posterior: Family) -> LogValue:
-        """A conjugate prior's marginal likelihood, from that without its cut. NaN where the cut keeps little."""
+        """The marginal likelihood under a truncated conjugate prior: `whole` × posterior mass / prior mass.
+
+        NaN where the posterior mass of the intervals is too small for a difference of CDFs.
+        """
         if self.is_whole:
             return whole
-        return whole.plus(Density(posterior, self.intervals)._ample_mass()).minus(self.log_mass)
+        return whole.plus(Density(posterior, self.intervals)._mass_by_cdf()).minus(self.log_mass)
 
-    def _ample_mass(self) -> LogValue:
-        """NaN where it is small, since a difference of distribution functions cancels."""
+    def _mass_by_cdf(self) -> LogValue:
+        """The log mass as a difference of CDFs. NaN where it is small enough to suffer cancellation."""
         mass = sum(self.family.mass_below(upper) - self.family.mass_below(lower) for lower, upper in self.intervals)
-        return LogValue(either(mass > _AMPLE_MASS, np.log(mass), np.nan), _ERROR_OF_A_DISTRIBUTION_FUNCTION / mass)
+        return LogValue(either(mass > _LEAST_MASS_BY_CDF, np.log(mass), np.nan), _CDF_ERROR / mass)
 
     def _integrated_mass(self) -> LogValue:
         family, count = self.family, max(count_rows(self), 1)
@@ -92,7 +96,7 @@ Part: TypeAlias = Atom | Density
 
 @dataclass(frozen=True)
 class Distribution(Rows):
-    """A mixture of parts. Most priors have one."""
+    """A mixture. Most priors have one component."""
 
     parts: tuple[Part, ...]
     log_weights: tuple[Floats, ...] = (0.0,)

@@ -12,7 +12,7 @@ from service.priors.family import Family
 
 
 def _around(centre: Floats, distance: Floats) -> tuple[Floats, Floats]:
-    """Rounded outwards."""
+    """centre ± distance, rounded outwards."""
     return np.nextafter(centre - distance, -np.inf), np.nextafter(centre + distance, np.inf)
 
 
@@ -63,7 +63,7 @@ class Logistic(Symmetric):
         return log_logistic_density(points.minus(self.location), self.scale) + points.log_unit
 
     def landmarks(self) -> list[Landmark]:
-        # Its poles lie π scales off the axis, so it is smoother than a Cauchy of the same scale.
+        # Its poles are π scales from the real axis, so it is smoother than a Cauchy of the same scale.
         return [Landmark(self.location, 2 * self.scale)]
 
     def mass_below(self, x: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Families on one side of zero. With m their natural centre, both are
+"""The gamma and inverse gamma priors. With m = `centre`, and the exponent +1 and −1 respectively,
 
 f(x) = exp(−deviance(shape, shape·(x / m)^±1) − log_gamma_remainder(shape)) / |x|.
 """
@@ -27,8 +27,8 @@ class OneSided(Family):
         fall = deviance(self.shape, self.shape * relative_excess, log_ratio)
         return (points.log_unit - points.log_distance(0.0)) - fall - log_gamma_remainder(self.shape)
 
-    def _ratios_within(self, depth: float) -> tuple[Floats, Floats]:
-        """Chernoff's bounds on a gamma variable over its mean."""
+    def _ratio_bounds(self, depth: float) -> tuple[Floats, Floats]:
+        """Chernoff bounds on X / E[X] for a gamma variable X, each exceeded with probability at most e^−depth."""
         excess = depth / self.shape
         return np.maximum(np.exp(-1 - excess), 1 - np.sqrt(2 * excess)), 1 + np.sqrt(2 * excess) + excess
 
@@ -59,11 +59,11 @@ class Gamma(OneSided):
 
     def mass_below(self, x: Floats) -> Floats:
         mass = (special.gammaincc if self.negative else special.gammainc)(self.shape, self.rate * abs(x))
-        # A tiny shape has much of its mass where the product underflows.
+        # With a tiny shape, much of the mass lies where rate·x underflows.
         return np.where((self.shape >= 0.1) & (self.shape <= LARGEST_SHAPE_FOR_MASS), mass, np.nan)
 
     def reach(self, depth: float) -> tuple[Floats, Floats]:
-        near, far = (self.centre * ratio for ratio in self._ratios_within(depth))
+        near, far = (self.centre * ratio for ratio in self._ratio_bounds(depth))
         return (far, near) if self.negative else (near, far)
 
     @property
@@ -85,7 +85,7 @@ class InverseGamma(OneSided):
         return self._log_density(points, relative_excess, -points.log_distance(0.0, centre))
 
     def reach(self, depth: float) -> tuple[Floats, Floats]:
-        least, most = self._ratios_within(depth)
+        least, most = self._ratio_bounds(depth)
         return self.centre / most, self.centre / least
 
     @property

@@ -1,4 +1,4 @@
-"""The rate, lift and chance of being best of each arm in an experiment."""
+"""Each arm's posterior rate, lift and probability of being best."""
 
 from schemas import VERSION
 from schemas.analyses.arms import ArmEstimate, ArmsAnswer, Quantiles

@@ -1,4 +1,4 @@
-"""The posterior of a meta-analysis: that of the mean effect, with the heterogeneity's and the studies beside it."""
+"""The posteriors of a meta-analysis's mean effect and heterogeneity, with each study's confidence interval."""
 
 import math
 

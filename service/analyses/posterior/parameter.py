@@ -1,4 +1,4 @@
-"""What each hypothesis says about the parameter after the data."""
+"""The posterior distribution of the parameter under each hypothesis, and averaged over them."""
 
 import math
 from collections.abc import Sequence
@@ -33,14 +33,14 @@ from service.priors.distribution import Atom, Distribution
 from service.reporting.sentences import TOO_ILL_CONDITIONED, posterior_sentence
 
 _LOG_TINY_OFFSET = -1000.0
-"""Too small to move any double, and yet it keeps a point off the end of a support."""
-_NOTHING = np.empty(0)
+"""An offset that changes no double, but keeps the log distance to an end of the support finite."""
+_EMPTY = np.empty(0)
 _UNDEFINED: dict[str, Any] = {"mean": math.nan, "sd": math.nan, "median": math.nan, "interval": (math.nan, math.nan)}
 
 
 @dataclass(frozen=True)
 class _Update:
-    """One hypothesis before and after the data."""
+    """One hypothesis's prior and posterior."""
 
     before: PosteriorDistribution
     after: PosteriorDistribution
@@ -48,7 +48,7 @@ class _Update:
     log_marginal: float
 
     def log_ratio(self, x: Floats) -> Floats:
-        return self.likelihood.log_likelihood(Points.at(x)) - self.log_marginal if len(x) else _NOTHING
+        return self.likelihood.log_likelihood(Points.at(x)) - self.log_marginal if len(x) else _EMPTY
 
 
 def describe(question: Question[ParameterModel[Any]], request: PosteriorRequest) -> PosteriorAnswer:
@@ -59,11 +59,11 @@ def describe_weighed(question: Question[Any], request: PosteriorRequest, weighin
     model, hypotheses = question.model, question.hypotheses
     spend(3 * CALL * len(hypotheses))
     posteriors, averaged = [], []
-    # Hypotheses that differ only in another parameter have one prior.
+    # Hypotheses that differ only in a nuisance parameter share a prior.
     priors = {dump_json(each.prior): each.distribution for each in hypotheses}
-    befores = {key: _before(each, model.earlier, request.points) for key, each in priors.items()}
+    prior_curves = {key: _prior_and_curve(each, model.earlier, request.points) for key, each in priors.items()}
     for index, hypothesis in enumerate(hypotheses):
-        before, curve = befores[dump_json(hypothesis.prior)]
+        before, curve = prior_curves[dump_json(hypothesis.prior)]
         log_marginal = weighing.marginals.value.item(index)
         after = PosteriorDistribution.of(hypothesis.distribution, model.joint_under(hypothesis).interpolated)
         require_resolved(after, hypothesis.name)
@@ -83,7 +83,9 @@ def describe_weighed(question: Question[Any], request: PosteriorRequest, weighin
     )
 
 
-def _before(prior: Distribution, earlier: Likelihood | None, points: int) -> tuple[PosteriorDistribution, PriorCurve]:
+def _prior_and_curve(
+    prior: Distribution, earlier: Likelihood | None, points: int
+) -> tuple[PosteriorDistribution, PriorCurve]:
     distribution = PosteriorDistribution.of(prior, earlier)
     bulk = _grid(distribution, points, tail=0.25, reach=2)
     return distribution, PriorCurve(x=bulk, density=np.exp(_log_density(distribution, bulk)))
@@ -104,7 +106,7 @@ def _posterior(
     update: _Update, prior_curve: PriorCurve, request: PosteriorRequest, name: str, probability: float
 ) -> Posterior:
     is_possible = update.log_marginal > -math.inf
-    at = np.array(request.at) if is_possible else _NOTHING
+    at = np.array(request.at) if is_possible else _EMPTY
     ratios = update.log_ratio(at)
     return Posterior(
         name=name,
@@ -136,7 +138,7 @@ def _point_masses(update: _Update) -> list[PointMass]:
 def _support_intervals(update: _Update) -> list[list[float]]:
     found = []
     if len(update.after.components) == 1 and isinstance(update.after.components[0], Atom):
-        return []  # its ratio is exactly 1, which an interpolated likelihood would miss to either side
+        return []  # its ratio is exactly 1, which interpolation error could tip either way
     for part, _ in update.after.weighted():
         if isinstance(part, Atom):
             if update.log_ratio(np.array([part.value]))[0] > 1e-12 * max(1, abs(update.log_marginal)):
@@ -156,13 +158,13 @@ def _support_intervals(update: _Update) -> list[list[float]]:
 
 
 def _grid(distribution: PosteriorDistribution, count: int, tail: float = 0.05, reach: float = 6) -> Floats:
-    """Values around a distribution's mass, spaced in three parts: evenly, by its quantiles, and by its nodes.
+    """A plotting grid, whose spacing averages three grids: uniform, quantiles, and the quadrature nodes.
 
-    Heavy tails are followed for `reach` times the range between the `tail` quantiles.
+    It extends beyond the `tail` quantiles by at most about `reach` times the distance between them.
     """
     weighted = [(part, weight) for part, weight in distribution.weighted() if isinstance(part, Piece)]
     if not weighted:
-        return _NOTHING
+        return _EMPTY
     pieces, continuous = [piece for piece, _ in weighted], PosteriorDistribution.normalised(weighted)
     first, low, high, last = np.clip(continuous.quantiles([1e-4, tail, 1 - tail, 1 - 1e-4], within=1e-6), -1e300, 1e300)
     span = high - low
@@ -171,11 +173,11 @@ def _grid(distribution: PosteriorDistribution, count: int, tail: float = 0.05, r
     nodes, margin = np.concatenate([piece.nodes for piece in pieces[:4]]), (upper - lower) / 1e4
     nodes = np.unique([lower, upper, *nodes[(nodes > lower + margin) & (nodes < upper - margin)]])
     knots = np.union1d(nodes, np.linspace(lower, upper, 400))
-    # Nodes thin out geometrically, so their ranks bridge the gap between a narrow peak and a wide range.
+    # Quadrature nodes are geometrically spaced, so they cover the scales between a narrow peak and a wide range.
     progress = np.maximum.accumulate(continuous.cdf(knots)) + np.interp(knots, nodes, np.linspace(0, 1, len(nodes)))
     progress += (knots - lower) / max(upper - lower, 1e-300)
     x = np.interp(np.linspace(progress[0], progress[-1], count), progress, knots)
-    # A cut within the range is drawn as the step that it is.
+    # Put a point on each side of a truncation bound, so that the density's jump is drawn.
     for end, outwards in {
         (float(end), side) for piece in pieces for end, side in ((piece.lower, -1), (piece.upper, 1))
     }:
@@ -191,7 +193,7 @@ def _grid(distribution: PosteriorDistribution, count: int, tail: float = 0.05, r
 
 
 def _log_density(distribution: PosteriorDistribution, x: Floats) -> Floats:
-    # At an end of its support a density is a limit, so each point is taken as lying just beside its value.
+    # At an end of the support the density is a limit, so each point is offset infinitesimally.
     points, terms = Points(x, np.float64(0), np.float64(_LOG_TINY_OFFSET)), [np.full(len(x), -np.inf)]
     starts = [part.lower for part, _ in distribution.weighted() if isinstance(part, Piece)]
     known: dict[int, Floats] = {}

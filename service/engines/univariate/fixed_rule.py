@@ -1,9 +1,8 @@
-"""The marginal likelihood by one fixed rule, for the ordinary rows. The rest are left as NaN.
+"""The marginal likelihood by a fixed Gauss–Legendre rule, with NaN for the rows where it is not accurate.
 
-The rule covers the range that the likelihood and the prior both reach. A result stands only if the rule resolved the
-integrand, its nodes are close enough for every landmark and bend, and what lies beyond the range is provably
-negligible: at most the likelihood's largest value out there, times the prior's mass out there. That also rules out a
-second mode.
+The rule covers the range where both the likelihood and the prior have mass. A result is accepted if the Legendre
+coefficients have decayed, the nodes resolve every landmark and bend, and each omitted tail is negligible. A tail is
+bounded by the likelihood's maximum there times the prior's mass there, which also excludes a second mode.
 """
 
 import math
@@ -22,45 +21,43 @@ from service.priors.family import Family
 _LOG_NEGLIGIBLE = math.log(1e-12)
 _NODES_AT_ONCE = 2**15
 _COST_OF_A_NODE = 9
-# Past this, rounding in the integrand is noise that the rule's own check cannot tell from detail.
+# Above this |log integral|, rounding noise in the integrand would corrupt the convergence check.
 _LARGEST_LOG = 1e6
 
 
-class _Attempt(NamedTuple):
+class _Rule(NamedTuple):
     size: int
     widths: float
-    """How far the likelihood is followed from its peak."""
+    """The range extends this many widths from the likelihood's mode."""
     depth: float
-    """The prior is followed until e^−depth of its mass is left."""
+    """The range omits at most e^−depth of the prior's mass on each side."""
 
 
-# Empirical: the first settles most rows with 10 or more observations, and the last is for counts of 0 or 1.
-# tests/engines/univariate/test_quick.py holds that.
-_ATTEMPTS = (_Attempt(60, 11.5, 42.0), _Attempt(160, 45.0, 200.0), _Attempt(320, 200.0, 100.0))
+# Empirical, and held by tests/engines/univariate/test_quick.py. The first rule suffices for most rows with 10 or more
+# observations, and the last is for counts of 0 or 1.
+_RULES = (_Rule(60, 11.5, 42.0), _Rule(160, 45.0, 200.0), _Rule(320, 200.0, 100.0))
 
 
 def log_joint_mass(likelihood: Likelihood, family: Family, lower: Floats, upper: Floats) -> LogValue:
-    """The likelihood times the prior's uncut density, over an interval. There is at least one row."""
-    everything = likelihood, family, lower, upper
-    count = max(count_rows(*everything), 1)
+    """log ∫ likelihood × untruncated prior density over an interval, with shape (rows,)."""
+    problem = likelihood, family, lower, upper
+    count = max(count_rows(*problem), 1)
     value = np.full(count, np.nan)
     if likelihood.has_one_peak:
         rows = np.arange(count)
-        for attempt in _ATTEMPTS:
+        for attempt in _RULES:
             spend(CALL + _COST_OF_A_NODE * attempt.size * len(rows))
-            value[rows] = _by_rule(attempt, len(rows), *(everything if len(rows) == count else take(everything, rows)))
+            value[rows] = _apply(attempt, len(rows), *(problem if len(rows) == count else take(problem, rows)))
             (rows,) = np.isnan(value).nonzero()
             if not len(rows):
                 break
     return LogValue(value, RELATIVE_ERROR + rounding_error(value, likelihood.condition + family.condition))
 
 
-def _by_rule(
-    attempt: _Attempt, count: int, likelihood: Likelihood, family: Family, lower: Floats, upper: Floats
-) -> Floats:
+def _apply(attempt: _Rule, count: int, likelihood: Likelihood, family: Family, lower: Floats, upper: Floats) -> Floats:
     marks, zeros = likelihood.landmarks(), np.zeros(count)
-    everywhere = marks + family.landmarks()
-    coordinate, (peak, spread) = coordinate_for(everywhere, lower, upper), marks[0]
+    all_marks = marks + family.landmarks()
+    coordinate, (peak, spread) = coordinate_for(all_marks, lower, upper), marks[0]
     ends = coordinate.of(lower), coordinate.of(upper)
     least, most = map(coordinate.of, family.reach(attempt.depth))
     least, most = np.fmax(least, ends[0]), np.fmin(most, ends[1])
@@ -68,39 +65,39 @@ def _by_rule(
     first, last = np.maximum(start, least) + zeros, np.minimum(stop, most) + zeros
 
     def feature(location: Floats, width: Floats) -> tuple[Floats, Floats]:
-        """As it shows within the range."""
+        """The nearest point of the range, and the scale on which the landmark makes the integrand vary there."""
         place, size = coordinate.landmark(location, width)
         inside = np.minimum(np.maximum(place, first), last)
         return inside, np.hypot(size, place - inside)
 
-    features = [feature(location, width) for location, width in everywhere if isinstance(width, np.ndarray) or width]
+    features = [feature(location, width) for location, width in all_marks if isinstance(width, np.ndarray) or width]
     centre, finest = features[0]
     for place, size in features[1:]:
         centre, finest = np.where(size < finest, place, centre), np.minimum(size, finest)
     rule = GaussRule.over(first, last, centre, 2 * finest, attempt.size)
 
-    total, is_good, at_ends, top = _integrate(rule, coordinate, likelihood, family)
-    is_good &= (abs(total) < _LARGEST_LOG) & coordinate.fits
-    # At a cut far from the peak, the integrand falls by dozens of factors of e within the range.
-    is_good &= coordinate.keeps_digits(centre, np.minimum(finest, (last - first) / 30))
+    total, is_accurate, at_ends, top = _integrate(rule, coordinate, likelihood, family)
+    is_accurate &= (abs(total) < _LARGEST_LOG) & coordinate.fits
+    # At a truncation point far from the mode, the log integrand can drop by about 30 across the range.
+    is_accurate &= coordinate.keeps_digits(centre, np.minimum(finest, (last - first) / 30))
     for place, size in features:
-        is_good &= rule.resolves(place, size)
+        is_accurate &= rule.resolves(place, size)
     for bend in likelihood.bends():
-        is_good &= np.isinf(bend.width) | rule.resolves(*feature(*bend))
+        is_accurate &= np.isinf(bend.width) | rule.resolves(*feature(*bend))
     for side, (end, own_end, reached) in enumerate(zip((first, last), ends, (least, most), strict=True)):
         log_prior_beyond = np.where(end == own_end, -np.inf, np.where(end == reached, -attempt.depth, 0.0))
         allowed = total + _LOG_NEGLIGIBLE - log_prior_beyond
         is_falling = at_ends[side] < top - 1
-        is_good &= ~is_falling | (at_ends[side] < allowed)
-        if (unsure := is_good & ~is_falling & (allowed < np.inf)).any():
-            is_good &= ~unsure | (likelihood.log_ceiling() < allowed)
-    return np.where(is_good, total, np.nan)
+        is_accurate &= ~is_falling | (at_ends[side] < allowed)
+        if (is_unbounded := is_accurate & ~is_falling & (allowed < np.inf)).any():
+            is_accurate &= ~is_unbounded | (likelihood.log_ceiling() < allowed)
+    return np.where(is_accurate, total, np.nan)
 
 
 def _integrate(
     rule: GaussRule, coordinate: Coordinate, likelihood: Likelihood, family: Family
 ) -> tuple[Floats, Flags, Floats, Floats]:
-    """The log integrals and whether they are resolved; and the log likelihood at both ends, and at its highest."""
+    """The log integrals, whether each converged, and the log likelihood at the end nodes and at its maximum."""
     count, step = len(rule.centre), _NODES_AT_ONCE // rule.size
     total, is_resolved, at_ends, top = (
         np.empty(count),

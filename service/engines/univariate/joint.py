@@ -1,4 +1,4 @@
-"""Independent studies that share one parameter: their joint likelihood, and one given another."""
+"""The joint likelihood of independent studies with a common parameter, and marginals conditional on earlier data."""
 
 import math
 from collections.abc import Sequence
@@ -22,23 +22,23 @@ _COST_OF_A_VALUE = 4
 
 
 class RuledOutError(Exception):
-    """The earlier data are impossible under a prior."""
+    """The earlier data have probability 0 under the prior."""
 
 
 @dataclass(frozen=True)
 class JointLikelihood(Likelihood):
     factors: list[Likelihood]
-    """Each has a study in each of its rows. Those are not rows of the product, so this is not a tuple."""
+    """Each factor has one study per row. A list, unlike a tuple, is not taken for rows of a batch."""
 
     @classmethod
     def of(cls, likelihoods: Sequence[Likelihood]) -> Self:
-        alike: dict[object, list[Likelihood]] = {}
+        groups: dict[object, list[Likelihood]] = {}
         for likelihood in likelihoods:
-            alike.setdefault(shape_key(likelihood), []).append(likelihood)
-        return cls([stack_rows(group) for group in alike.values()])
+            groups.setdefault(shape_key(likelihood), []).append(likelihood)
+        return cls([stack_rows(group) for group in groups.values()])
 
-    def _each(self, values: Sequence[Floats]) -> Floats:
-        """One value for each study, given a column or a scalar for each factor."""
+    def _per_study(self, values: Sequence[Floats]) -> Floats:
+        """Shape (studies,), from one array or scalar per factor."""
         pairs = zip(values, self.factors, strict=True)
         return np.concatenate([np.broadcast_to(value, _studies_in(factor)) for value, factor in pairs])
 
@@ -68,21 +68,21 @@ class JointLikelihood(Likelihood):
 
     @cached_property
     def interpolated(self) -> Likelihood:
-        """One table serves all studies. Those that stand alone have their own."""
+        """One interpolant for the product. A factor with no rows, such as a ranking, already has its own."""
         return Interpolated.of(self) if self.is_expensive and any(map(count_rows, self.factors)) else self
 
     def log_ceiling(self) -> Floats:
-        return self._each([factor.log_ceiling() for factor in self.factors]).sum()
+        return self._per_study([factor.log_ceiling() for factor in self.factors]).sum()
 
     @cached_property
     def _landmarks(self) -> list[Landmark]:
         marks = [factor.landmarks() for factor in self.factors]
-        peaks, widths = (self._each([own[0][index] for own in marks]) for index in (0, 1))
-        # The studies with light tails make one mode together. Each with heavy tails can raise a mode of its own.
-        is_heavy = self._each([np.maximum(*factor.tail_powers) for factor in self.factors]) < math.inf
-        found = [_consensus(peaks, widths)]
+        peaks, widths = (self._per_study([own[0][index] for own in marks]) for index in (0, 1))
+        # Light-tailed studies combine into one mode. Each heavy-tailed study can add a mode of its own.
+        is_heavy = self._per_study([np.maximum(*factor.tail_powers) for factor in self.factors]) < math.inf
+        found = [_precision_weighted(peaks, widths)]
         if is_heavy.any() and not is_heavy.all():
-            found.append(_consensus(peaks[~is_heavy], widths[~is_heavy]))
+            found.append(_precision_weighted(peaks[~is_heavy], widths[~is_heavy]))
         for width, peak in sorted(zip(widths[is_heavy].tolist(), peaks[is_heavy].tolist(), strict=True)):
             if all(abs(peak - mark.location) + mark.width > 2 * width for mark in found):
                 found.append(Landmark(peak, width))
@@ -90,12 +90,12 @@ class JointLikelihood(Likelihood):
 
     @cached_property
     def condition(self) -> Floats:
-        conditions = self._each([factor.condition for factor in self.factors])
+        conditions = self._per_study([factor.condition for factor in self.factors])
         return np.sqrt(np.sum(conditions**2)) + 16 * len(conditions)
 
     @property
     def tail_powers(self) -> tuple[Floats, Floats]:
-        left, right = (self._each([factor.tail_powers[side] for factor in self.factors]).sum() for side in (0, 1))
+        left, right = (self._per_study([factor.tail_powers[side] for factor in self.factors]).sum() for side in (0, 1))
         return left, right
 
     def rules_out(self, value: Floats) -> Flags:
@@ -106,7 +106,7 @@ class JointLikelihood(Likelihood):
 
 @dataclass(frozen=True)
 class WithEarlier(Likelihood):
-    """Each row of some data, together with the same earlier data."""
+    """p(data | θ)·p(earlier | θ), where all rows of `data` share the same earlier data."""
 
     data: Likelihood
     earlier: Likelihood
@@ -160,12 +160,12 @@ class WithEarlier(Likelihood):
 
 
 def _studies_in(factor: Likelihood) -> int:
-    """One with no numbers in columns, such as a ranking's, stands alone."""
+    """A factor with no array fields, such as a ranking, is one study."""
     return count_rows(factor) or 1
 
 
-def _consensus(peaks: Floats, widths: Floats) -> Landmark:
-    """The peak of a product of normal curves."""
+def _precision_weighted(peaks: Floats, widths: Floats) -> Landmark:
+    """The mean and sd of a product of normal densities."""
     sharpest = widths.argmin()
     weights = (widths[sharpest] / widths) ** 2
     centre = peaks[sharpest] + np.sum(weights * (peaks - peaks[sharpest])) / weights.sum()
@@ -173,7 +173,7 @@ def _consensus(peaks: Floats, widths: Floats) -> Landmark:
 
 
 def log_marginal_given(data: Likelihood, given: Likelihood, both: Likelihood, prior: Distribution) -> LogValue:
-    """log p(data | given): the earlier data reweigh the prior's parts, and update each of them."""
+    """log p(data | given) = log Σₖ p(k | given)·p(data | given, k), over the prior's components k."""
     earlier = [log_marginal_of_part(given, part) for part in prior.parts]
     weights = [each.plus(LogValue(weight, 0.0)) for each, weight in zip(earlier, prior.log_weights, strict=True)]
     total = log_sum_of(weights)
@@ -181,23 +181,23 @@ def log_marginal_given(data: Likelihood, given: Likelihood, both: Likelihood, pr
         raise RuledOutError
     terms = []
     for part, before, weight in zip(prior.parts, earlier, weights, strict=True):
-        # A point learns nothing, and its two logs may be huge: their difference would only lose digits.
+        # A point mass is not updated, and subtracting two large log marginals would only lose precision.
         is_point = isinstance(part, Atom)
         after = log_marginal_of_part(data, part) if is_point else log_marginal_of_part(both, part).minus(before)
         if len(weights) == 1:
             return after
         gone = weight.value == -np.inf
         share = weight.minus(total)
-        # The largest weight is part of the total, so their errors cancel to the extent that it dominates.
-        error = share.error * np.minimum(1, 1e-300 + _rivalry(weight, weights, total))
+        # The weight is a term of the total, so their errors cancel to the extent that it dominates.
+        error = share.error * np.minimum(1, 1e-300 + _share_of_others(weight, weights, total))
         terms.append(
             LogValue(np.where(gone, -np.inf, share.value + after.value), np.where(gone, 0, error + after.error))
         )
     return log_sum_of(terms)
 
 
-def _rivalry(weight: LogValue, weights: Sequence[LogValue], total: LogValue) -> Floats:
-    """The largest share that the other parts could have."""
+def _share_of_others(weight: LogValue, weights: Sequence[LogValue], total: LogValue) -> Floats:
+    """An upper bound on the posterior probability of the other components."""
     return sum(
         np.nan_to_num(np.exp(each.value + each.error + total.error - total.value))
         for each in weights

@@ -1,4 +1,4 @@
-"""A distribution of the parameter, before or after data, with its quantiles and moments."""
+"""The prior or posterior distribution of the parameter, with its quantiles and moments."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -17,12 +17,12 @@ from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import FRACTIONS, WEIGHTS, refine
 from service.priors.distribution import Atom, Density, Distribution
 
-_SECTIONS = np.arange(1, 16) / 16
-_AROUND = np.outer([-1, 1], 16.0 ** -np.arange(1, 9)).ravel()
-"""A search tries even sections of its bracket, and points that close in on a straight line's guess."""
-_CLOSE = 1e-11
-"""A search stops when its bracket holds this share of the smaller tail."""
-# The estimate is cautious, and noise of this size averages out to well below 1e-6 of a width.
+_EVEN_FRACTIONS = np.arange(1, 16) / 16
+_AROUND_SECANT = np.outer([-1, 1], 16.0 ** -np.arange(1, 9)).ravel()
+"""Each step of the quantile search tries evenly spaced points in its bracket, and points around the secant estimate."""
+_QUANTILE_TOLERANCE = 1e-11
+"""The search stops when the bracket's probability is this fraction of the smaller tail probability."""
+# The largest quadrature error estimate to accept. It is conservative: such noise moves a quantile by under 1e-6 sd.
 _LARGEST_ERROR = 1e-4
 
 
@@ -36,7 +36,7 @@ class NoData(Likelihood):
 
 
 class Piece:
-    """A likelihood times a prior's density, on one interval."""
+    """The unnormalised posterior, likelihood × prior density, on one interval."""
 
     def __init__(self, likelihood: Likelihood, density: Density, lower: Floats, upper: Floats) -> None:
         self.likelihood, self.density, self.lower, self.upper = likelihood, density, lower, upper
@@ -54,16 +54,16 @@ class Piece:
 
     @cached_property
     def highest_moment(self) -> int:
-        """0, 1 or 2: a tail that falls as a power has the moments below that power less one."""
+        """The highest finite moment, up to 2. A tail |θ|^−k has the moments of order below k − 1."""
         ends = zip((self.lower, self.upper), self.likelihood.tail_powers, strict=True)
         power = self.density.family.tail_power + min((tail for end, tail in ends if np.isinf(end)), default=math.inf)
         return int(power > 2) + int(power > 3)
 
     @cached_property
     def moments(self) -> tuple[float, float, float]:
-        """A centre, the mean's distance from it, and the standard deviation. NaN stands for one that does not exist.
+        """A centre near the median, mean − centre, and the sd. A moment that does not exist is NaN.
 
-        The integrand is weighted by the distance to the highest power, so that far mass is resolved too.
+        The panels are refined for the integrand times |θ − centre|^k, so that the tails are resolved too.
         """
         power, likelihood, family = self.highest_moment, self.likelihood, self.density.family
         centre = float(self.nodes[min(self.cdf(self.nodes).searchsorted(0.5), len(self.nodes) - 1)])
@@ -88,7 +88,7 @@ Component: TypeAlias = Atom | Piece
 
 
 def weighted_components(prior: Distribution, likelihood: Likelihood) -> list[tuple[Component, float]]:
-    """Each with the log of its joint probability with the data."""
+    """Each component of the prior, with log(prior weight × marginal likelihood)."""
     weighted: list[tuple[Component, float]] = []
     for part, log_weight in zip(prior.parts, prior.log_weights, strict=True):
         if isinstance(part, Atom):
@@ -103,7 +103,7 @@ def weighted_components(prior: Distribution, likelihood: Likelihood) -> list[tup
 class PosteriorDistribution:
     components: Sequence[Component]
     log_weights: Floats
-    """They sum to 1, unless the data rule everything out."""
+    """The weights sum to 1, unless the data are impossible under every component."""
 
     @classmethod
     def of(cls, prior: Distribution, likelihood: Likelihood | None = None) -> Self:
@@ -117,12 +117,12 @@ class PosteriorDistribution:
         return cls(components, relative - log_sum_exp(relative))
 
     def weighted(self) -> list[tuple[Component, float]]:
-        """The components that are possible, with their log weights."""
+        """The components of positive probability, with their log weights."""
         return [each for each in zip(self.components, self.log_weights.tolist(), strict=True) if each[1] > -math.inf]
 
     @property
     def is_resolved(self) -> bool:
-        """A marginal likelihood can afford an error that grows with its log. The shape of a density cannot."""
+        """Whether the density's shape is accurate, which takes a small absolute error in its log."""
         pieces = (part for part, log_weight in self.weighted() if isinstance(part, Piece) and log_weight > -30)
         return all(piece.quadrature.total.error[0] < _LARGEST_ERROR for piece in pieces)
 
@@ -134,9 +134,9 @@ class PosteriorDistribution:
         )
 
     def quantiles(self, probabilities: Sequence[float], within: float = 0.0) -> Floats:
-        """The least doubles at which the distribution function reaches the probabilities, or passes them by `within`.
+        """For each p, the least double x with F(x) ≥ p, to within `within` in probability.
 
-        The search runs over the doubles in their order as integers, so it lands on point masses.
+        The search brackets the doubles by their integer ordinals, so it finds point masses exactly.
         """
         known = [
             [np.nextafter(part.value, -np.inf), part.value]
@@ -146,21 +146,24 @@ class PosteriorDistribution:
         ]
         wanted, start = np.array(probabilities)[:, None] - 1e-13, np.unique(np.concatenate(known))
         lines = np.arange(len(wanted))[:, None]
-        ranks = np.tile(np.append(_rank(start[0]) - 1, _rank(start)), (len(wanted), 1))
+        ordinals = np.tile(np.append(_to_ordinal(start[0]) - 1, _to_ordinal(start)), (len(wanted), 1))
         shares = np.tile(np.append(0.0, self.cdf(start)), (len(wanted), 1))
         while True:
-            reaches = (shares >= wanted) | (ranks == ranks[:, -1:])
+            reaches = (shares >= wanted) | (ordinals == ordinals[:, -1:])
             pair = np.maximum(reaches.argmax(axis=1), 1)[:, None] + [-1, 0]
-            (below, at), (low, high) = ranks[lines, pair].T[:, :, None], shares[lines, pair].T[:, :, None]
-            if np.all((at <= below + 1) | (high - low < np.maximum(within, _CLOSE * np.minimum(wanted, 1 - wanted)))):
-                return _double(at[:, 0])
+            (below, at), (low, high) = ordinals[lines, pair].T[:, :, None], shares[lines, pair].T[:, :, None]
+            if np.all(
+                (at <= below + 1)
+                | (high - low < np.maximum(within, _QUANTILE_TOLERANCE * np.minimum(wanted, 1 - wanted)))
+            ):
+                return _from_ordinal(at[:, 0])
             guess = np.nan_to_num(np.clip((wanted - low) / (high - low), 0, 1))
-            fractions = np.sort(np.column_stack([0 * guess + _SECTIONS, np.clip(guess + _AROUND, 0, 1)]))
-            # In two halves, since a whole bracket may not fit in an integer.
+            fractions = np.sort(np.column_stack([0 * guess + _EVEN_FRACTIONS, np.clip(guess + _AROUND_SECANT, 0, 1)]))
+            # Add the step in two halves, since the bracket's length may overflow an int64.
             steps = fractions * (at // 2 - below // 2)
             trials = np.clip(below + steps.astype(np.int64) + np.ceil(steps).astype(np.int64), below + 1, at)
-            ranks = np.column_stack([below, trials, at])
-            shares = np.column_stack([low, self.cdf(_double(trials).ravel()).reshape(trials.shape), high])
+            ordinals = np.column_stack([below, trials, at])
+            shares = np.column_stack([low, self.cdf(_from_ordinal(trials).ravel()).reshape(trials.shape), high])
 
     def mean_and_sd(self) -> tuple[float, float]:
         parts, logs = zip(*self.weighted(), strict=True)
@@ -172,9 +175,9 @@ class PosteriorDistribution:
         return float(origin + shift), math.hypot(*(np.sqrt(weights) * np.hypot(sds, distances - shift)))
 
 
-def _rank(value: Floats) -> Indices:
+def _to_ordinal(value: Floats) -> Indices:
     return np.where(value < 0, -1, 1) * abs(value).view(np.int64)
 
 
-def _double(rank: Indices) -> Floats:
+def _from_ordinal(rank: Indices) -> Floats:
     return np.sign(rank) * abs(rank).view(np.float64)

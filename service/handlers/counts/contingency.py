@@ -1,4 +1,4 @@
-"""Gunel and Dickey's models. Under independence, a table is its margins times a hypergeometric draw."""
+"""Gunel and Dickey's Bayes factors. Under independence, p(table) = p(margins) × a hypergeometric probability."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,7 +18,7 @@ from service.numerics.special import deviance_from, log_factorial_remainder, log
 _VALUES_AT_ONCE = 2**16
 
 
-def _log_given_margins(table: Floats) -> Floats:
+def _log_hypergeometric(table: Floats) -> Floats:
     rows, columns, total = table.sum(axis=1), table.sum(axis=0), table.sum()
     remainders = log_factorial_remainder(np.concatenate([rows, columns, table.ravel(), [total]]))
     margins = len(rows) + len(columns)
@@ -26,10 +26,10 @@ def _log_given_margins(table: Floats) -> Floats:
     return remainders[:margins].sum() - remainders[margins:].sum() - deviances.sum()
 
 
-def _log_weights_away(rising: Floats, falling: Floats, concentration: float) -> LogValue:
-    """Each table's weight over the observed one's, as counts move from one diagonal to the other.
+def _log_weight_ratios(rising: Floats, falling: Floats, concentration: float) -> LogValue:
+    """log(weight / observed table's weight) for each table reached by moving counts between the diagonals.
 
-    The ratios of neighbours are summed, since the weights themselves are huge logs that nearly cancel.
+    Log ratios of successive tables are accumulated, since the log weights themselves are large and nearly cancel.
     """
     spend(8 * falling.min())
     moved = np.arange(falling.min())
@@ -40,17 +40,17 @@ def _log_weights_away(rising: Floats, falling: Floats, concentration: float) -> 
 
 
 def _log_weighted_table(table: Floats, concentration: float) -> LogValue:
-    """Among the 2×2 tables with these margins, each weighted by ∏ Γ(y + a) / y!."""
+    """The table's log probability among 2×2 tables with its margins, each weighted by ∏ Γ(y + a) / y!."""
     main, other = table.diagonal(), table[::-1].diagonal()
     if concentration == 1:
         return rounded(-np.log1p(main.min() + other.min()))
-    sides = _log_weights_away(main, other, concentration), _log_weights_away(other, main, concentration)
+    sides = _log_weight_ratios(main, other, concentration), _log_weight_ratios(other, main, concentration)
     total = log_sum(LogValue(*np.hstack([np.zeros((2, 1)), *sides])))
     return rounded(-total.value).plus(LogValue(np.float64(0), total.error))
 
 
 def _log_marginals(table: Floats, sampling: str, concentrations: Floats) -> Floats:
-    """Under independence and under association, with a column for each concentration."""
+    """The log marginal likelihoods under independence and association. Shape (2, concentrations)."""
     if sampling == "columns":
         return _log_marginals(table.T, "rows", concentrations)
     cells = _negative_binomials(table if sampling == "rows" else table.reshape(1, -1), concentrations)
@@ -60,7 +60,7 @@ def _log_marginals(table: Floats, sampling: str, concentrations: Floats) -> Floa
     ]
     *arguments, powers = np.concatenate([cells, *free_margins], axis=1)
     logs, split = powers * log_gamma_poisson(*arguments), cells.shape[1]
-    both = np.array([logs[split:].sum(axis=0) + _log_given_margins(table), logs[:split].sum(axis=0)])
+    both = np.array([logs[split:].sum(axis=0) + _log_hypergeometric(table), logs[:split].sum(axis=0)])
     if sampling != "poisson":
         return both
     total, shape = table.sum(), table.size * concentrations
@@ -69,9 +69,9 @@ def _log_marginals(table: Floats, sampling: str, concentrations: Floats) -> Floa
 
 
 def _negative_binomials(counts: Floats, shapes: Floats) -> Floats:
-    """Each line of counts is Dirichlet-multinomial, which is the same as negative binomial counts given their total.
+    """Write each row's Dirichlet-multinomial probability as negative binomials, divided by that of their total.
 
-    Returns the arguments of `log_gamma_poisson` and a power, by count and by shape, so that one call serves a table.
+    Returns the four arguments of `log_gamma_poisson` and an exponent of ±1, with shape (5, terms, shapes).
     """
     terms = np.empty((5, len(counts), counts.shape[1] + 1, len(shapes)))
     count, exposure, shape, rate, power = terms
@@ -98,7 +98,7 @@ class ContingencyModel(Model[FixedCandidate]):
         condition = 16 * table.size + np.sqrt(table.sum())
         if sampling == "hypergeometric":
             weighted = stacked([_log_weighted_table(table, each) for each in concentrations])
-            value, error = stacked([rounded(_log_given_margins(table), condition), weighted])
+            value, error = stacked([rounded(_log_hypergeometric(table), condition), weighted])
         else:
             step = _VALUES_AT_ONCE // table.size + 1
             blocks = (concentrations[start : start + step] for start in range(0, len(concentrations), step))
@@ -107,7 +107,7 @@ class ContingencyModel(Model[FixedCandidate]):
         return LogValue(value[lines], error[lines])
 
     def sensitivity(self, hypotheses: Sequence[FixedCandidate], variation: Variation) -> Sensitivity:
-        """Both models have it in their priors."""
+        """The concentration enters the priors of both hypotheses."""
         field = self.only_field(variation, "concentration")
 
         def faults_at(value: float) -> list[Fault]:

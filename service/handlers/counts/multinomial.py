@@ -27,7 +27,7 @@ class CategoriesCandidate(Candidate):
     constraints: Sequence[CategoryOrder] = ()
     order: GammaOrder | None = None
     ordered: Sequence[int] = ()
-    """The categories that `order` is of."""
+    """The indices of the categories that `order` constrains."""
 
     def describe(self) -> Json:
         if self.proportions is not None:
@@ -100,7 +100,7 @@ class MultinomialModel(Model[CategoriesCandidate]):
         return free.plus(after).minus(rounded(hypothesis.order.log_even_chance()))
 
     def sensitivity(self, hypotheses: Sequence[CategoriesCandidate], variation: Variation) -> Sensitivity:
-        """Every hypothesis without fixed proportions has it in its prior."""
+        """The concentration enters the prior of every hypothesis without fixed proportions."""
         field = self.only_field(variation, "concentration")
         if all(each.proportions is not None for each in hypotheses):
             detail = "Fixed proportions have no prior to vary. Compare a free or an ordered hypothesis."

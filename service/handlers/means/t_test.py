@@ -21,7 +21,7 @@ from service.handlers.shorthand import require_null_inside
 from service.numerics.arrays import floats
 
 _LARGEST_USUAL_SCALE = 2.0
-"""Beside a null in raw units, a larger `scale` was probably meant in those units too."""
+"""With a null in raw units, a larger `scale` was probably meant in raw units too."""
 
 
 class TTestModel(ParameterModel[TTestData]):
@@ -48,7 +48,7 @@ class TTestModel(ParameterModel[TTestData]):
 
     def sensitivity(self, hypotheses: Sequence[PriorCandidate], variation: Variation) -> Sensitivity:
         if not self.data.has_sign:
-            self.only_field(variation, "scale", "sd", "df")  # any other could tip a prior to one side
+            self.only_field(variation, "scale", "sd", "df")  # any other could make a prior asymmetric
         return super().sensitivity(hypotheses, variation)
 
     def settle_units(self) -> None:
@@ -94,7 +94,7 @@ class TTestModel(ParameterModel[TTestData]):
     def hypotheses_of(self, test: ParameterTest, *, is_checked: bool = False) -> Sequence[PriorCandidate]:
         if not self.priors_follow_data:
             return super().hypotheses_of(test, is_checked=is_checked)
-        # The cuts are placed in raw units first, since each row of a batch has its own standard deviation.
+        # Truncate in raw units and then standardise, since each row of a batch has its own sd.
         study = self.studies[0]
         moments = study.statistic.moments if study.is_filled else None
         sd = 1.0 if moments is None else moments.pooled_sd

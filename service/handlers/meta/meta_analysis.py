@@ -79,7 +79,7 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         return self._likelihoods[key]
 
     def heterogeneity_under(self, hypothesis: MetaCandidate) -> PosteriorDistribution:
-        """The posterior of τ, for a hypothesis that the data leave possible."""
+        """The posterior of τ, under a hypothesis with positive marginal likelihood."""
         prior, effect = distribution_of(hypothesis.heterogeneity, HETEROGENEITY), hypothesis.distribution
         weighted = []
         for part, log_weight in zip(effect.parts, effect.log_weights, strict=True):
@@ -109,7 +109,7 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         return [MetaCandidate.of(each, f"{each.name} {kind}", tau) for kind, tau in kinds.items() for each in pair]
 
     def default_comparisons(self) -> Sequence[Sides]:
-        """The effect comes first, averaged over both kinds: under a fixed effect alone, heterogeneity mimics one."""
+        """The model-averaged test comes first, since a fixed-effect test can mistake heterogeneity for an effect."""
         return [
             Sides(numerator=["H1 fixed", "H1 random"], denominator=["H0 fixed", "H0 random"]),
             Sides(numerator=["H1 fixed"], denominator=["H0 fixed"]),

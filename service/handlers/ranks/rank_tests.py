@@ -36,7 +36,7 @@ class _RankModel(ParameterModel[R]):
         return CauchyPrior(location=null_value, scale=self.scale_of(test.scale))
 
     def settle_units(self) -> None:
-        """The data are in raw units, and δ never is."""
+        """δ is in latent sds, so a null in the data's own units is refused."""
         test = self.test
         if test.units not in (None, "sd") or (test.moves_the_null and test.units is None):
             detail = (
@@ -46,14 +46,14 @@ class _RankModel(ParameterModel[R]):
             refuse("units", detail)
 
     def log_marginal(self, hypothesis: PriorCandidate) -> LogValue:
-        """The asymptote is only rough, so no answer may rest on it."""
+        """Refuse if the result depends on the likelihood's asymptote, which is only approximate."""
         found, likelihood = super().log_marginal(hypothesis), self.likelihood
         limit = self.likelihood_of(self.studies[0]).limit
         ends = np.array([-limit, limit])[np.isinf(likelihood.tail_powers)]
-        # The ends lie more than this far below the peak, and are costly to work out.
+        # The likelihood at the limits is expensive, and at least this far below its maximum, so test that first.
         is_far = found.value < likelihood.log_ceiling() - 2 * _NEGLIGIBLE
-        is_doubtful = len(ends) and is_far.any() and _lies_beyond(hypothesis.distribution, limit / 2)
-        if is_doubtful and np.any(found.value < likelihood.log_likelihood(Points.at(ends)).max() + _NEGLIGIBLE):
+        may_use_asymptote = len(ends) and is_far.any() and _lies_beyond(hypothesis.distribution, limit / 2)
+        if may_use_asymptote and np.any(found.value < likelihood.log_likelihood(Points.at(ends)).max() + _NEGLIGIBLE):
             detail = (
                 f"{quoted(hypothesis.name)} puts δ near or beyond ±{limit:g} standard deviations, where ranks "
                 "cannot be weighed. Give its prior in standard deviations, not in the data's own units."
@@ -63,7 +63,7 @@ class _RankModel(ParameterModel[R]):
 
 
 def _lies_beyond(prior: Distribution, bound: float) -> bool:
-    """Whether some part of it is centred or cut out there."""
+    """Whether any component has its centre or a truncation point beyond ±`bound`."""
     for part in prior.parts:
         if isinstance(part, Atom):
             places = [part.value]

@@ -1,1 +1,1 @@
-"""The chance that normal values of two kinds fall in a given order."""
+"""The probability that normal values from two groups fall in a given order."""

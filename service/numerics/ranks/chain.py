@@ -1,8 +1,8 @@
-"""The chance of a ranking, as a chain of integrals over the highest value so far.
+"""The probability of a ranking, as a recursion on the density of the largest value so far.
 
-The chain carries the density of that value. One more value of density f makes it f(x)·∫ˣ, which is worked out by
-Gauss collocation on equal panels. A small tie sums over its orders, one value at a time. A large one, of a and b
-values, lies between u and x with the chance (F(x) − F(u))ᵃ·(H(x) − H(u))ᵇ. Each panel has a log scale of its own.
+Adding a value with density f maps that density g to f(x)·∫ˣ g, computed by Gauss collocation on equal panels. A small
+tie is summed over its orderings by dynamic programming. A large tie, of a and b values from groups with CDFs F and H,
+lies between u and x with probability (F(x) − F(u))ᵃ·(H(x) − H(u))ᵇ. Each panel has its own log scale factor.
 """
 
 import math
@@ -25,15 +25,16 @@ _NODES, _WEIGHTS = (_ROOTS + 1) / 2, _TWICE_WEIGHTS / 2
 _INTEGRALS = legendre.legval(
     _ROOTS, legendre.legint(np.linalg.inv(legendre.legvander(_ROOTS, _SIZE - 1)), lbnd=-1, scl=0.5)
 )
-"""From the values at the nodes to the integral up to each."""
+"""The integration matrix: from values at the nodes to the integral up to each node."""
 _VALUES_IN_A_PANEL = 11
-"""Collocation is then as good as Padé's (16, 16) form of exp(11), whose error is 5e-12."""
+"""The expected number of values per panel. The error is that of the (16, 16) Padé approximant to exp(11), 5e-12."""
 _WIDEST_PANEL = 1.0
 _VALUES_IN_A_STAGE = 16
 _MOST_STATES = 400
 _LARGE_RUN = 100
+"""A block with more values than this, or more states than `_MOST_STATES`, uses the formula for a large tie."""
 _NODES_AT_ONCE = 4 * _SIZE
-_NO_SHARE = 1e-290
+_LEAST_PROBABILITY = 1e-290
 _DEPTH = 36
 """A term whose log is this far below the largest is left out of a sum."""
 _LOG_OF_ZERO = -1e200
@@ -41,7 +42,7 @@ _LOG_OF_ZERO = -1e200
 
 
 class _Density(NamedTuple):
-    """The last axes are for the shift and the panel. The nodes come first in `values`, so that loops are long."""
+    """values·exp(scales), with shapes (nodes, …, shifts, panels) and (…, shifts, panels)."""
 
     values: Floats
     scales: Floats
@@ -51,7 +52,7 @@ class _Density(NamedTuple):
         return np.log(masses + 1e-300).reshape(self.scales.shape) + self.scales
 
     def integrated(self) -> "_Density":
-        """In units of a panel's width."""
+        """The cumulative integral, in units of the panel width."""
         ends = np.logaddexp.accumulate(self.log_masses(), axis=-1)
         values = (_INTEGRALS.T @ self.values.reshape(_SIZE, -1)).reshape(self.values.shape)
         before = np.zeros(ends.shape)
@@ -65,33 +66,33 @@ class _Density(NamedTuple):
 
     @classmethod
     def of(cls, logs: Floats) -> "_Density":
-        """From logs with the nodes last."""
+        """From log densities of shape (…, nodes)."""
         logs = np.ascontiguousarray(np.moveaxis(logs, -1, 0))
         scales = np.maximum(logs.max(axis=0), _LOG_OF_ZERO)
         return cls(np.exp(logs - scales), scales)
 
 
 class _Grid(NamedTuple):
-    """Equal panels, with a line for each shift."""
+    """Equal panels for each shift. `nodes` has shape (shifts, panels, nodes)."""
 
     panels: Indices
     widths: Floats
     nodes: Floats
 
 
-class _Kind(NamedTuple):
-    """The values of one kind in a large tie."""
+class _TiedGroup(NamedTuple):
+    """One group's values in a large tie."""
 
     number: int
     before: Floats
     after: Floats
-    """Their distribution function, up to a constant, at each u and at each x."""
+    """The group's CDF, up to a constant, at each u and at each x."""
     weight: Floats
-    """Their number times their density, at each x."""
+    """`number` times the group's density, at each x."""
 
 
 class _Chain:
-    """Densities are per panel, so that integrals need no widths."""
+    """The recursion for several shifts at once. Densities are per panel width, so integrals need no Jacobian."""
 
     def __init__(self, ranking: Ranking, shifts: Floats) -> None:
         self.ranking, self.shifts, self.windows = ranking, shifts[:, None, None], windows(ranking, shifts)
@@ -99,11 +100,11 @@ class _Chain:
         skipped = int(ranking.unseen > 0)
         self.plus, self.minus = (np.append([0] * skipped, each).astype(int) for each in (ranking.plus, ranking.minus))
         self.is_large = ((self.plus + 1) * (self.minus + 1) > _MOST_STATES) | (ranking.sizes > _LARGE_RUN)
-        self._steepness: dict[tuple[int, int], Floats] = {}
+        self._rate_bounds: dict[tuple[int, int], Floats] = {}
         self.origins = self.windows.lower[:, 0]
 
     def stages(self) -> Iterator[range]:
-        """After the first block: each large one, and the small ones several at a time."""
+        """Ranges of blocks that share a grid, after the first: each large block alone, and small ones in runs."""
         start = 1
         for block in range(1, len(self.ends)):
             is_last = block + 1 == len(self.ends) or self.is_large[block] or self.is_large[block + 1]
@@ -111,22 +112,22 @@ class _Chain:
                 yield range(start, block + 1)
                 start = block + 1
 
-    def steepness(self, block: int) -> Floats:
-        """A bound on the rates near a block's highest value. Small blocks in a row share it, and so their panels."""
+    def rate_bound(self, block: int) -> Floats:
+        """A bound on the number of values per unit length near a block's maximum. A run of small blocks shares it."""
         (large,) = self.is_large.nonzero()
         first, stop = large[large <= block].max(initial=0), large[large > block].min(initial=len(self.ends))
-        if (first, stop) not in self._steepness:
+        if (first, stop) not in self._rate_bounds:
             ranks = self.ends[[first, stop - 1]]
             reach = (30 + 7 * np.sqrt(np.minimum(ranks, self.ranking.count - ranks))).astype(int)
             rates = self.windows.steepest[:, max(ranks[0] - reach[0], 0) : ranks[1] + reach[1]].max(axis=1)
-            self._steepness[first, stop] = rates + 3 * np.sqrt(rates) + 2 * abs(self.shifts[:, 0, 0])
-        return self._steepness[first, stop]
+            self._rate_bounds[first, stop] = rates + 3 * np.sqrt(rates) + 2 * abs(self.shifts[:, 0, 0])
+        return self._rate_bounds[first, stop]
 
     def grid(self, first: int, last: int) -> _Grid:
-        """Covers the highest values of these blocks. Between large blocks, panels only have to follow their bumps."""
+        """A grid for these blocks' maxima. Between large blocks the densities are smoother, so panels are wider."""
         around = slice(last, last + 2)
         in_a_panel = 3.5 * math.sqrt(self.ranking.sizes[around].min()) if self.is_large[around].all() else 0
-        widths = np.minimum(max(in_a_panel, _VALUES_IN_A_PANEL) / self.steepness(last), _WIDEST_PANEL)
+        widths = np.minimum(max(in_a_panel, _VALUES_IN_A_PANEL) / self.rate_bound(last), _WIDEST_PANEL)
         lower, upper = self.windows.lower[:, self.ends[first]], self.windows.upper[:, self.ends[last]]
         start, stop = (((end - self.origins) / widths).astype(int) for end in (lower, upper))
         panels, widths = start[:, None] + np.arange((stop - start).max() + 1), widths[:, None, None]
@@ -139,15 +140,15 @@ class _Chain:
     def first(self, grid: _Grid) -> _Density:
         x, ranking, densities, below = grid.nodes, self.ranking, self.log_densities(grid), []
         for mean in (self.shifts, -self.shifts):
-            # From 0 to x, taken in whichever tail keeps its digits.
+            # P(0 < value < x), computed in the tail that avoids cancellation.
             side = np.where(mean > 0, 1, -1)
             folded = side * (special.ndtr(side * (x - mean)) - special.ndtr(-side * mean))
             below.append(np.log(np.maximum(folded, 1e-300)) if ranking.is_folded else special.log_ndtr(x - mean))
-        kinds = [(ranking.unseen, np.logaddexp(*densities), np.logaddexp(*below))]
+        groups = [(ranking.unseen, np.logaddexp(*densities), np.logaddexp(*below))]
         if not ranking.unseen:
-            kinds = [each for each in zip((self.plus[0], self.minus[0]), densities, below, strict=True) if each[0]]
-        hazards = np.logaddexp.reduce([math.log(count) + density - mass for count, density, mass in kinds])
-        return _Density.of(sum(count * mass for count, _, mass in kinds) + hazards)
+            groups = [each for each in zip((self.plus[0], self.minus[0]), densities, below, strict=True) if each[0]]
+        hazards = np.logaddexp.reduce([math.log(count) + density - mass for count, density, mass in groups])
+        return _Density.of(sum(count * mass for count, _, mass in groups) + hazards)
 
     def small(self, density: _Density, before: _Grid, grid: _Grid, blocks: range) -> _Density:
         old, panels = before.panels, grid.panels
@@ -160,7 +161,7 @@ class _Chain:
         of_plus, of_minus = map(_Density.of, self.log_densities(grid))
         for plus, minus in zip(self.plus[blocks].tolist(), self.minus[blocks].tolist(), strict=True):
             if plus and minus:
-                density = _tie(density, of_plus, plus, of_minus, minus)
+                density = _small_tie(density, of_plus, plus, of_minus, minus)
             else:
                 for _ in range(plus + minus):
                     density = density.integrated().times(of_plus if plus else of_minus)
@@ -170,16 +171,17 @@ class _Chain:
     def large(self, density: _Density, old: _Grid, grid: _Grid, block: int) -> _Density:
         u, x = old.nodes, grid.nodes
         logs = np.log(np.maximum(np.moveaxis(density.values, 0, -1) * _WEIGHTS, 1e-300)) + density.scales[..., None]
-        kinds = []
+        groups = []
         for count, mean, log_density in zip(
             (self.plus[block], self.minus[block]), (self.shifts, -self.shifts), self.log_densities(grid), strict=True
         ):
             side = np.where(u[:, u.shape[1] // 2, None, :1] < mean, 1, -1)
             masses = (side * special.ndtr(side * (each - mean)) for each in (u, x))
-            kinds += [(count, *masses, count * np.exp(log_density))] * bool(count)
+            groups += [(count, *masses, count * np.exp(log_density))] * bool(count)
         found = [
-            _across_a_tie(
-                logs[line].ravel(), [_Kind(count, *(each[line].ravel() for each in rest)) for count, *rest in kinds]
+            _large_tie(
+                logs[line].ravel(),
+                [_TiedGroup(count, *(each[line].ravel() for each in rest)) for count, *rest in groups],
             )
             for line in range(len(x))
         ]
@@ -200,26 +202,26 @@ class _Chain:
         return log_sum_exp(density.log_masses(), axis=1)
 
 
-def _across_a_tie(logs: Floats, kinds: Sequence[_Kind]) -> Floats:
-    """The log density of a large tie's highest value at each x, from the log masses of the value below at each u."""
+def _large_tie(logs: Floats, groups: Sequence[_TiedGroup]) -> Floats:
+    """The log density of a large tie's maximum at each x, from the log masses of the previous maximum at each u."""
 
     def terms_at(here: slice | Indices, there: slice) -> tuple[Floats, list[Floats]]:
-        shares = [np.maximum(kind.after[here, None] - kind.before[there], _NO_SHARE) for kind in kinds]
+        shares = [np.maximum(group.after[here, None] - group.before[there], _LEAST_PROBABILITY) for group in groups]
         spend(CALL / 2 + 2 * shares[0].size)
-        powers = (kind.number * np.log(share) for kind, share in zip(kinds, shares, strict=True))
+        powers = (group.number * np.log(share) for group, share in zip(groups, shares, strict=True))
         return sum(powers, logs[there]), shares
 
-    # The u's that count only move up with x, so those of the x's at its ends serve for a run.
-    found = np.empty(len(kinds[0].after))
+    # The range of u that matters increases with x, so the two ends of a run of x's bound it for the whole run.
+    found = np.empty(len(groups[0].after))
     starts = np.arange(0, len(found), _NODES_AT_ONCE)
     terms, shares = terms_at(np.append(starts, -1), slice(None))
-    is_live = terms >= terms.max(axis=1, keepdims=True) - _DEPTH
-    is_live[:, 0] |= shares[0][:, 0] <= _NO_SHARE  # an x below every u says nothing of those above it
-    is_live = is_live[:-1] | is_live[1:]
-    for start, first, spare in zip(starts, is_live.argmax(axis=1), is_live[:, ::-1].argmax(axis=1), strict=True):
+    matters = terms >= terms.max(axis=1, keepdims=True) - _DEPTH
+    matters[:, 0] |= shares[0][:, 0] <= _LEAST_PROBABILITY  # an x below every u gives no lower bound
+    matters = matters[:-1] | matters[1:]
+    for start, first, spare in zip(starts, matters.argmax(axis=1), matters[:, ::-1].argmax(axis=1), strict=True):
         here = slice(start, start + _NODES_AT_ONCE)
         terms, shares = terms_at(here, slice(first, len(logs) - spare))
-        hazards = sum(kind.weight[here, None] / share for kind, share in zip(kinds, shares, strict=True))
+        hazards = sum(group.weight[here, None] / share for group, share in zip(groups, shares, strict=True))
         top = terms.max(axis=1)
         # Exponentials that underflow are slow.
         sums = np.einsum("ij,ij->i", np.exp(np.maximum(terms - top[:, None], -700)), np.minimum(hazards, 1e200))
@@ -227,12 +229,12 @@ def _across_a_tie(logs: Floats, kinds: Sequence[_Kind]) -> Floats:
     return found
 
 
-def _tie(density: _Density, first: _Density, count: int, second: _Density, others: int) -> _Density:
-    """Over every order of the two kinds. A state's line is the number of the first kind so far, from the least."""
+def _small_tie(density: _Density, first: _Density, count: int, second: _Density, others: int) -> _Density:
+    """Sum over all interleavings of the two groups. A state is the number of values so far from the first group."""
     states = _Density(density.values[:, None], density.scales[None])
     for done in range(count + others):
         integrals, least = states.integrated(), max(done - others, 0)
-        # The states that can still take one more of the first kind, and of the second.
+        # The states that can still take a value from the first group, and those that cannot from the second.
         rising, staying = min(len(integrals.scales), count - least), int(done >= others)
         size = rising + 1 - staying
         scales = np.full((2, size, *first.scales.shape), 2 * _LOG_OF_ZERO)

@@ -1,4 +1,4 @@
-"""An observed order, and where its values probably lie."""
+"""An observed ranking, and the intervals in which its latent order statistics lie."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,28 +10,28 @@ from scipy import linalg, special
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
 
-# Empirical, and held by tests/numerics/test_ranks.py. The ranks to spare cover the skew of a sample's extremes.
+# Empirical, and held by tests/numerics/test_ranks.py. The margin in ranks allows for the skewness of the extremes.
 _STANDARD_DEVIATIONS = 6.2
-_RANKS_TO_SPARE = 14
+_RANK_MARGIN = 14
 _FARTHEST_SCORE = 6.3
 _NEWTON_STEPS = 60
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Blocks of tied values, from the lowest up. Values have sd 1, and a mean of +shift or −shift."""
+    """Blocks of tied values, in increasing order. Latent values are normal with sd 1 and mean +shift or −shift."""
 
     plus: Indices
     minus: Indices
-    """How many of each kind a block has."""
+    """The number of values from each group in each block."""
     is_folded: bool = False
-    """Whether the values are sizes, and so above 0."""
+    """Whether absolute values are ranked, as in the signed-rank test."""
     unseen: int = 0
-    """Sizes below all the others, whose kind is not known."""
+    """The number of zero differences. They are kept and ranked lowest, with unknown sign (Pratt's method)."""
 
     @cached_property
     def sizes(self) -> Indices:
-        """Of every block, the unseen one included."""
+        """The size of each block, including that of the zeros."""
         return np.append([self.unseen] * (self.unseen > 0), self.plus + self.minus).astype(np.intp)
 
     @cached_property
@@ -40,19 +40,19 @@ class Ranking:
 
     @cached_property
     def log_null_chance(self) -> float:
-        """With no shift, every order and every sign is as likely."""
+        """With no shift, all orders and all signs are equally probable."""
         signs = (self.count - self.unseen) * np.log(2) if self.is_folded else 0.0
         return float(special.gammaln(self.sizes + 1).sum() - special.gammaln(self.count + 1) - signs)
 
     def easiest_means(self, side: int) -> Floats:
-        """At a shift of ±1, with each tie in the order that suits it best."""
+        """The latent means in rank order at a shift of ±1, with each tie in its most probable order."""
         low, high = (self.minus, self.plus)[::side]
         kinds = np.repeat(np.tile([-1.0, 1.0], len(low)), np.column_stack([low, high]).ravel())
-        # A size whose sign is unseen takes the likelier one.
+        # A zero difference takes the more probable sign.
         return np.append(np.ones(self.unseen), kinds)
 
     def misfit(self, side: int) -> float:
-        """The squared distance from those means to the nearest values that are in order."""
+        """The residual sum of squares of the isotonic regression of those means."""
         from scipy.optimize import isotonic_regression  # slow to import
 
         means = self.easiest_means(side)
@@ -61,22 +61,22 @@ class Ranking:
 
     @cached_property
     def average_means(self) -> Floats:
-        """At a shift of 1, with each tie's kinds evenly mixed."""
+        """The latent means in rank order at a shift of 1, averaged within each tie."""
         sizes = self.plus + self.minus
         return np.append(np.zeros(self.unseen), np.repeat((self.plus - self.minus) / sizes, sizes))
 
 
 class Windows(NamedTuple):
-    """A line for each shift, and a column for each value in order."""
+    """Bounds on each latent order statistic. Shape (shifts, values)."""
 
     lower: Floats
     upper: Floats
     steepest: Floats
-    """One over the usual gap below the value, for the order of ties that presses them together the most."""
+    """1 / expected spacing below each value, maximised over the orderings of ties."""
 
 
 def windows(ranking: Ranking, shifts: Floats) -> Windows:
-    """Given the order. Ties lie between their easiest order and an even mix, so the windows cover both."""
+    """Conditional on the ranking. The bounds cover both the most probable ordering of ties and their average."""
     count, sizes = ranking.count, abs(shifts)[:, None]
     means = [sizes * np.where(shifts[:, None] > 0, ranking.easiest_means(1), ranking.easiest_means(-1))]
     if ranking.unseen or np.any(ranking.plus * ranking.minus):
@@ -90,7 +90,7 @@ def windows(ranking: Ranking, shifts: Floats) -> Windows:
         else np.minimum(means[0].min(axis=1), places[..., 0].min(axis=0))[:, None] - reach
     )
     most = np.maximum(means[0].max(axis=1), places[..., -1].max(axis=0))[:, None] + reach
-    ends = np.ones(_RANKS_TO_SPARE)
+    ends = np.ones(_RANK_MARGIN)
     lower = np.hstack([least * ends, (places - _STANDARD_DEVIATIONS * spreads).min(axis=0)])[:, :count]
     upper = np.hstack([(places + _STANDARD_DEVIATIONS * spreads).max(axis=0), most * ends])[:, -count:]
     lower = np.minimum.accumulate(np.maximum(lower, least)[:, ::-1], axis=1)[:, ::-1]
@@ -98,9 +98,9 @@ def windows(ranking: Ranking, shifts: Floats) -> Windows:
 
 
 def _modes(means: Floats, is_folded: bool) -> tuple[Floats, Floats, Floats]:
-    """The places that maximise the density times the gaps between them, their sds from its curvature, and 1 / gaps.
+    """The ordered values that maximise density × ∏ spacings, their Laplace sds, and 1 / spacings.
 
-    Each gap pushes its two values apart with a force of 1 / gap. Newton's method solves for gaps and forces together.
+    The log spacings act as a barrier function, so this is a primal–dual interior-point Newton iteration.
     """
     count = means.shape[1]
     floor = np.zeros((len(means), 1)) if is_folded else means.min(axis=1, keepdims=True) - 40
@@ -120,8 +120,8 @@ def _modes(means: Floats, is_folded: bool) -> tuple[Floats, Floats, Floats]:
             means.shape
         )
         gap_step = (1 - gaps * step) / rates - gaps
-        share = 1 / np.maximum(1, 1.05 * np.maximum(-step / rates, -gap_step / gaps).max(axis=1, keepdims=True))
-        rates, gaps = rates + share * step, gaps + share * gap_step
+        damping = 1 / np.maximum(1, 1.05 * np.maximum(-step / rates, -gap_step / gaps).max(axis=1, keepdims=True))
+        rates, gaps = rates + damping * step, gaps + damping * gap_step
 
     # A tridiagonal inverse's diagonal follows from the pivots of eliminations from both ends.
     below = (rates**2).ravel()

@@ -125,7 +125,9 @@ def test_welchs_trapezoid_rule_agrees_with_the_integrator(rng):
     likelihood = welch_tests(rng, 200)
     peak, width = likelihood.landmarks()[0]
     delta = peak + width * rng.uniform(-12, 12, 200)
-    assert likelihood.log_likelihood(Points.at(delta)) == pytest.approx(likelihood._by_integrator(delta), abs=4e-11)
+    assert likelihood.log_likelihood(Points.at(delta)) == pytest.approx(
+        likelihood._by_adaptive_quadrature(delta), abs=4e-11
+    )
 
 
 @pytest.mark.parametrize("shape", [(1,), (4,), (3, 4)])

@@ -1,4 +1,7 @@
-"""Rates, lifts and the chance of being best, from a weighted sum of parts in which the arms are independent."""
+"""Posterior rates, lifts and probabilities of being best, for the model in `many_arms`.
+
+The joint posterior is a weighted sum over centres or frequencies. In each term of the sum, the arms are independent.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -13,28 +16,28 @@ from service.numerics.budget import CALL, spend
 from service.numerics.points import Points
 
 _NODES = 193
-"""The fewest at which an arm's density is tabulated."""
+"""The minimum number of grid points for an arm's density. Empirical: tests/handlers/test_arms.py holds it."""
 _MOST_CENTRES = 1024
-_MOST_WAVES = 4_000_000
+_MOST_FOURIER_TERMS = 4_000_000
 _KNOTS = 33
-"""The fewest that each arm adds to the rule for the chance of being best."""
+"""The minimum number of knots per arm in the rule for the probability of being best. Empirical, as above."""
 _GAUSS_PAIR = 0.5 + np.array([-0.5, 0.5]) / math.sqrt(3)
 
 
 class TooManyWavesError(Exception):
-    """The baseline's prior is far narrower than the arms' posteriors."""
+    """The Fourier integral needs too many terms: the baseline's prior is far narrower than the arms' posteriors."""
 
 
-class _Table:
-    """One arm in every part: its density at even nodes, and its distribution function as cubics between them."""
+class _ArmDensity:
+    """One arm's density on an even grid, shape (terms, nodes). Its CDF is a cubic Hermite interpolant."""
 
     def __init__(self, nodes: Floats, steps: Floats, masses: Floats) -> None:
         self.nodes, self.steps, self.masses = np.broadcast_to(nodes, masses.shape), steps, masses
-        # The trapezoid rule, with the first of Euler and Maclaurin's corrections.
+        # The cumulative trapezoid rule, with the first Euler–Maclaurin correction.
         self._below = masses.cumsum(axis=1) - masses / 2 - np.gradient(masses, axis=1) / 12
 
     def at(self, x: Floats) -> tuple[Floats, Floats]:
-        """The distribution function and the density, for a line of values in each part."""
+        """The CDF and the density at x, shape (terms, points)."""
         last = self.masses.shape[1] - 1
         place = np.clip((x - self.nodes[:, :1]) / self.steps, 0, last)
         spend(CALL / 4 + 4 * place.size)
@@ -49,18 +52,18 @@ class _Table:
 class _Mixture:
     def __init__(self, weights: Floats, found: Slices, masses: Floats) -> None:
         nodes = found.mode + found.offsets
-        self.tables = [_Table(nodes[:, at], found.steps[:, at], masses[:, at]) for at in range(masses.shape[1])]
+        self.tables = [_ArmDensity(nodes[:, at], found.steps[:, at], masses[:, at]) for at in range(masses.shape[1])]
         self._weights, self._totals = weights, masses.sum(axis=2)
         self._whole = (weights @ self._totals.prod(axis=1)).real
 
-    def weights_beside(self, *arms: int) -> Floats:
-        """Each part's, with all other arms integrated out."""
+    def marginal_weights(self, *arms: int) -> Floats:
+        """Each term's weight, with all arms but these integrated out."""
         return self._weights * np.delete(self._totals, arms, axis=1).prod(axis=1) / self._whole
 
 
 def _over_centres(experiment: Experiment, largest_step: Floats) -> _Mixture:
     lower, upper = experiment.centre_range()
-    # A count's likelihood bends over a unit of log odds, unless the arms' spread smooths it.
+    # A binomial likelihood varies on a scale of one logit, unless the between-arm variance smooths it.
     smooth = min(experiment.centre_peak.width, max(1, experiment.tau / math.sqrt(experiment.size)))
     size = min(math.ceil((upper - lower) / min(0.6 * smooth, largest_step)), _MOST_CENTRES)
     centres = np.linspace(lower, upper, size)
@@ -71,54 +74,62 @@ def _over_centres(experiment: Experiment, largest_step: Floats) -> _Mixture:
 
 
 def _over_frequencies(experiment: Experiment) -> _Mixture:
-    # The cubics need several nodes to each wave.
-    frequency, centre = 60 * math.sqrt(experiment.pull), experiment.saddle_centre
+    # Cubic interpolation needs several nodes per period.
+    frequency, centre = 60 * math.sqrt(experiment.sum_precision), experiment.saddle_centre
     found = experiment.slices(centre, _NODES)
     span = np.ptp(found.offsets, axis=-1).max()
     size, blocks = experiment.size * max(_NODES, span * frequency / (2 * np.pi)), []
     for block in experiment.frequencies(found):
         blocks.append(block)
-        if size * len(blocks) * len(blocks[0][0]) > _MOST_WAVES:
+        if size * len(blocks) * len(blocks[0][0]) > _MOST_FOURIER_TERMS:
             raise TooManyWavesError
     t, weights = map(np.concatenate, zip(*blocks, strict=True))
     found = experiment.slices(centre, _NODES, frequency)
-    return _Mixture(weights, found, found.waves(t))
+    return _Mixture(weights, found, found.modulated(t))
 
 
-def _quantiles(below: Callable[[float], float], lower: float, upper: float, chances: Sequence[float]) -> Floats:
+def _quantiles(below: Callable[[float], float], lower: float, upper: float, probabilities: Sequence[float]) -> Floats:
     @cache
-    def score(x: float) -> float:
-        """Nearly a straight line, on which the search takes few steps."""
+    def probit(x: float) -> float:
+        """The probit of the CDF is nearly linear, so Brent's method converges in few steps."""
         return float(special.ndtri(min(max(below(x), 1e-30), 1 - 1e-16)))
 
-    def quantile(chance: float) -> float:
-        wanted = special.ndtri(chance)
-        return float(optimize.brentq(lambda x: score(x) - wanted, lower, upper, xtol=1e-11 * (upper - lower)))
+    def quantile(probability: float) -> float:
+        wanted = special.ndtri(probability)
+        return float(optimize.brentq(lambda x: probit(x) - wanted, lower, upper, xtol=1e-11 * (upper - lower)))
 
-    return np.array([quantile(chance) for chance in chances])
+    return np.array([quantile(probability) for probability in probabilities])
 
 
 class ArmPosteriors:
     def __init__(self, experiment: Experiment) -> None:
         if experiment.centre_variance > 0:
-            # An arm moves with the centre, while differences between arms hardly do. So rates need closer centres.
-            self._for_rates, self._parts = (_over_centres(experiment, step) for step in (experiment.tau, math.inf))
+            # A rate shifts with the centre, while a contrast hardly does. So rates need a finer grid of centres.
+            self._for_rates, self._for_contrasts = (
+                _over_centres(experiment, step) for step in (experiment.tau, math.inf)
+            )
         else:
-            self._for_rates = self._parts = _over_frequencies(experiment)
+            self._for_rates = self._for_contrasts = _over_frequencies(experiment)
 
-    def rate(self, arm: int, chances: Sequence[float]) -> Floats:
-        table, weights = self._for_rates.tables[arm], self._for_rates.weights_beside(arm)
+    def rate(self, arm: int, probabilities: Sequence[float]) -> Floats:
+        table, weights = self._for_rates.tables[arm], self._for_rates.marginal_weights(arm)
 
         def below(x: float) -> float:
             return float((weights @ table.at(x)[0][:, 0]).real)
 
-        return special.expit(_quantiles(below, table.nodes.min(), table.nodes.max(), chances))
+        return special.expit(_quantiles(below, table.nodes.min(), table.nodes.max(), probabilities))
 
-    def lift(self, arm: int, chances: Sequence[float]) -> Floats:
-        """Over the first arm. The sum runs over the narrower of the two, across which the other is smooth."""
+    def lift(self, arm: int, probabilities: Sequence[float]) -> Floats:
+        """Quantiles of rate / first arm's rate − 1.
+
+        The convolution sums over the narrower of the two posteriors, on whose grid the other's CDF is smooth.
+        """
         if not arm:
-            return np.zeros(len(chances))
-        tables, weights = (self._parts.tables[0], self._parts.tables[arm]), self._parts.weights_beside(0, arm)
+            return np.zeros(len(probabilities))
+        tables, weights = (
+            (self._for_contrasts.tables[0], self._for_contrasts.tables[arm]),
+            self._for_contrasts.marginal_weights(0, arm),
+        )
         logs = [special.log_expit(table.nodes) for table in tables]
         heaviest = abs(weights).argmax()
         spreads = [
@@ -131,24 +142,24 @@ class ArmPosteriors:
         def below(log_ratio: float) -> float:
             log_rate = np.minimum(logs[narrow] + sign * log_ratio, -1e-300)
             shares = other.at(log_rate - np.log(-np.expm1(log_rate)))[0]
-            chance = float((weights @ (tables[narrow].masses * shares).sum(axis=1)).real)
-            return 1 - chance if narrow else chance
+            probability = float((weights @ (tables[narrow].masses * shares).sum(axis=1)).real)
+            return 1 - probability if narrow else probability
 
         lower, upper = (logs[1][:, 0] - logs[0][:, -1]).min(), (logs[1][:, -1] - logs[0][:, 0]).max()
-        return np.expm1(_quantiles(below, lower, upper, chances))
+        return np.expm1(_quantiles(below, lower, upper, probabilities))
 
     def chances_of_best(self) -> Floats:
-        """∫ f_i·∏ F_k, by two Gauss points between the knots of all arms together."""
-        tables = self._parts.tables
+        """P(arm i is best) = ∫ fᵢ·∏ₖ Fₖ over k ≠ i, by two-point Gauss rules between the pooled knots of all arms."""
+        tables = self._for_contrasts.tables
         chosen = np.linspace(0, tables[0].nodes.shape[1] - 1, max(_KNOTS, 512 // len(tables))).round().astype(int)
         knots = np.sort(np.hstack([table.nodes[:, chosen] for table in tables]), axis=1)
         gaps = np.diff(knots, axis=1)
-        weights, chances = self._parts.weights_beside(*range(len(tables))), np.zeros(len(tables))
+        weights, probabilities = self._for_contrasts.marginal_weights(*range(len(tables))), np.zeros(len(tables))
         for fraction in _GAUSS_PAIR:
             x = knots[:, :-1] + fraction * gaps
             below, densities = zip(*(table.at(x) for table in tables), strict=True)
             ones = np.ones_like(below[0])
             before, after = np.cumprod([ones, *below[:-1]], axis=0), np.cumprod([ones, *below[:0:-1]], axis=0)[::-1]
-            chances += ((before * after * densities * gaps).sum(axis=2) @ weights).real
-        chances = np.maximum(chances, 0)
-        return chances / chances.sum()
+            probabilities += ((before * after * densities * gaps).sum(axis=2) @ weights).real
+        probabilities = np.maximum(probabilities, 0)
+        return probabilities / probabilities.sum()

@@ -29,7 +29,7 @@ class Binomial(Likelihood):
             - log_factorial_remainder(successes)
             - log_factorial_remainder(failures)
         )
-        # Exactly 0 where θ makes the data certain, and never above.
+        # A log probability is at most 0, and must be exactly 0 where θ makes the data certain.
         return np.minimum(at_peak - beta_deviance(successes, failures, points, 0.0, 1.0), 0.0)
 
     def landmarks(self) -> list[Landmark]:
@@ -48,14 +48,14 @@ class Binomial(Likelihood):
         return 0.0
 
     def specialised_marginal(self, prior: Density) -> LogValue | None:
-        """The beta-binomial distribution; and a prior on the log odds is far cheaper in those."""
+        """A prior on the log odds is integrated on that scale, where both factors are far cheaper."""
         family = prior.family
         if isinstance(family, Logit) and (prior.is_whole or prior.half):
             odds = family.in_log_odds
             lower, upper = odds.location if prior.half > 0 else -np.inf, odds.location if prior.half < 0 else np.inf
             arm = Arm.of(self.successes, self.successes + self.failures)
             found = fixed_rule.log_joint_mass(arm, odds, lower, upper)
-            # The centre is rounded on its way to log odds.
+            # Allow for rounding in logit(center).
             shift = rounding_error(found.value, (1 + abs(odds.location)) * (1 / odds.scale + arm.variance**-0.5))
             return found.plus(LogValue(0.0, shift)).minus(prior.log_mass)
         return self.closed_form(prior)

@@ -24,7 +24,7 @@ class Estimate(Likelihood):
     se: Floats
     df: Floats | None = None
     is_rounded: bool = False
-    """Whether the estimate was computed, as a log is, with no remainder kept."""
+    """Whether the estimate has rounding error that `remainder` does not hold, as the log of a ratio does."""
 
     def log_likelihood(self, points: Points) -> Floats:
         if self.df is None:
@@ -36,7 +36,7 @@ class Estimate(Likelihood):
 
     @property
     def condition(self) -> Floats:
-        # The log of the unit can cancel against the exponent. A t quantile is less exact at small df.
+        # log(se) can cancel against the exponent. A t quantile is less accurate at small df.
         rounding = abs(self.estimate) / self.se if self.is_rounded else 0
         return abs(np.log(self.se)) + (0 if self.df is None else 8 / self.df) + rounding
 
@@ -46,7 +46,10 @@ class Estimate(Likelihood):
         return power, power
 
     def closed_form(self, prior: Density) -> LogValue | None:
-        """Two normal variances add. Half the prior is twice that, times the posterior's mass on its side."""
+        """Under a normal prior, the estimate is normal with variance se² + sd².
+
+        A half-normal prior multiplies that density by twice the posterior probability of its side.
+        """
         normal = prior.family
         if self.df is None and isinstance(normal, StudentT) and prior.is_whole and holds_everywhere(normal.df == 1):
             return self._under_cauchy(normal)
@@ -59,7 +62,7 @@ class Estimate(Likelihood):
         return rounded(value, abs(np.log(sd)) + self.is_rounded * abs(self.estimate) / self.se)
 
     def _under_cauchy(self, cauchy: StudentT) -> LogValue:
-        """Their convolution is Voigt's profile, which SciPy has to 1e-13 wherever it is far from underflow."""
+        """A normal convolved with a Cauchy is the Voigt profile. SciPy's is accurate to 1e-13 away from underflow."""
         distance = (self.estimate - cauchy.location) + self.remainder
         profile = special.voigt_profile(distance / self.se, 1.0, cauchy.scale / self.se)
         return rounded(np.where(profile > 1e-250, np.log(profile) - np.log(self.se), np.nan), 500 + self.condition)

@@ -10,7 +10,7 @@ from service.numerics.special import log_normal_density
 
 @dataclass(frozen=True)
 class Kendall(Likelihood):
-    """The standardised statistic is normal (1.5·τ·√n, 1). In τ, that is a normal curve just inside the observed one."""
+    """The standardised statistic is normal(1.5·τ·√n, 1), so the likelihood of τ is a normal curve."""
 
     peak: Floats
     width: Floats

@@ -1,4 +1,4 @@
-"""Binomial counts as a function of their log odds, alone and averaged over a shared baseline."""
+"""The binomial likelihood of a log odds, and its integral over a normal baseline that several groups share."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -14,23 +14,23 @@ from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import integrate
 from service.numerics.special import log_factorial_remainder, log_normal_density
 
-# A group with no trials has no peak. This gives it one, 20 wide in the log odds, which only guides the integrator.
-_NEARLY_NO_TRIALS = 0.01
-# No group can pull the baseline this far beyond every peak: e^70 exceeds any size times any variance.
-_REACH = 70
+# A group with no trials has a flat likelihood. This gives it a nominal width of 20 logits, used only to place nodes.
+_PSEUDO_TRIALS = 0.01
+# The baseline's mode is within this many logits of some landmark, since e^70 exceeds any trials × prior variance.
+_BRACKET_MARGIN = 70
 DEPTH = 27.0
-"""An integrand is followed until its log has fallen by this much: e^−27 is 2e-12."""
+"""Integrands are truncated where their log has dropped by this much: e^−27 = 2e-12."""
 _SIZES = (30, 48, 96, 192, 384, 640, 2048)
-"""The numbers of nodes that a trapezoid rule may have."""
+"""The available sizes of trapezoid rule."""
 _NODES_AT_ONCE = 2**15
 
 
-# A count's curvature changes by at most a factor e over one unit of log odds. So the log-gamma density with the same
-# curvature K at its mode is the worst case, both for how slowly an integrand can fall and for the trapezoid rule.
+# The curvature of a binomial log likelihood changes by at most a factor e per logit. So the log-gamma density with the
+# same curvature K at its mode is the worst case, both for tail decay and for the trapezoid rule's error.
 
 
 def reach_of(curvature: Floats, depth: Floats = DEPTH) -> Floats:
-    """How far from its mode the integrand is negligible: it falls by at least K·x² / (2 + x)."""
+    """The distance x from the mode at which K·x² / (2 + x), a lower bound on the log integrand's drop, is `depth`."""
     return (depth + np.sqrt(depth * (depth + 8 * curvature))) / (2 * curvature)
 
 
@@ -41,14 +41,14 @@ def step_for(curvature: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Arm(Likelihood):
-    """One group. It counts the rarer outcome, whose probability keeps its digits."""
+    """One group's binomial likelihood in its log odds, written in terms of the rarer outcome to avoid cancellation."""
 
     rare: Floats
     trials: Floats
     sign: Floats
     """1 where the rarer outcome is success, and −1 where it is failure."""
     share: Floats
-    """Its probability at `peak`."""
+    """The rarer outcome's probability at `peak`."""
     peak: Floats
     variance: Floats
     log_likelihood_at_peak: Floats
@@ -60,7 +60,7 @@ class Arm(Likelihood):
         share = np.maximum(rare, 0.5) / size
         remainders = log_factorial_remainder(np.array([trials, successes, failures]))
         at_peak = (remainders[0] - remainders[1] - remainders[2]) + (rare == 0) * trials * np.log1p(-share)
-        variance = 1 / (np.maximum(trials, _NEARLY_NO_TRIALS) * share * (1 - share))
+        variance = 1 / (np.maximum(trials, _PSEUDO_TRIALS) * share * (1 - share))
         return cls(rare, trials, sign, share, sign * special.logit(share), variance, at_peak)
 
     @property
@@ -73,8 +73,8 @@ class Arm(Likelihood):
     def log_likelihood_at(self, from_peak: Floats) -> Floats:
         distance = self.sign * from_peak
         near = np.minimum(distance, 600)
-        fall = np.log1p(self.share * np.expm1(near)) + (distance - near)
-        return self.log_likelihood_at_peak + (self.rare * distance - self.trials * fall)
+        log_normaliser = np.log1p(self.share * np.expm1(near)) + (distance - near)
+        return self.log_likelihood_at_peak + (self.rare * distance - self.trials * log_normaliser)
 
     def landmarks(self) -> list[Landmark]:
         return [Landmark(self.peak, np.sqrt(self.variance))]
@@ -87,15 +87,15 @@ class Arm(Likelihood):
         return (2 + abs(self.peak)) / np.sqrt(self.variance)
 
     def derivatives(self, log_odds: Floats) -> tuple[Floats, Floats]:
-        """The slope of the log likelihood, and its curvature negated."""
-        chance = 1 / (1 + np.exp(-self.sign * log_odds))
-        expected = self.trials * chance
-        return self.sign * (self.rare - expected), expected * (1 - chance)
+        """The score and the observed information."""
+        probability = 1 / (1 + np.exp(-self.sign * log_odds))
+        expected = self.trials * probability
+        return self.sign * (self.rare - expected), expected * (1 - probability)
 
 
 @dataclass(frozen=True)
 class Baseline(Rows):
-    """The integrand over a normal baseline β, where each arm's log odds are β plus its shift. Its log is concave."""
+    """normal(β; mean, sd) × ∏ likelihood(β + shift), over the arms. It is log-concave in the baseline β."""
 
     arms: tuple[Arm, ...]
     shifts: tuple[Floats, ...]
@@ -123,60 +123,60 @@ class Baseline(Rows):
         return [*marks, Landmark(self.mean, self.sd)]
 
     def log_integral(self, start: Floats, condition: Floats) -> Floats:
-        """`start` is a guess at each mode, and has the shape of the result."""
+        """The log integral over β. `start` is an initial value for each mode, and has the shape of the result."""
         mode, slope, curvature = find_peak(self.derivatives, start, self.bracket)
         result = self.log_integrand(mode) + self._log_area(mode, slope, curvature)
 
-        is_hard = np.isnan(result)
+        needs_adaptive = np.isnan(result)
         if not np.ndim(result):
-            return self.log_integral(np.atleast_1d(start), condition)[0] if is_hard else result
-        if is_hard.any():
-            rest, middle = flattened(self, result.shape).take(is_hard.ravel()), mode[is_hard]
+            return self.log_integral(np.atleast_1d(start), condition)[0] if needs_adaptive else result
+        if needs_adaptive.any():
+            rest, middle = flattened(self, result.shape).take(needs_adaptive.ravel()), mode[needs_adaptive]
 
             def log_integrand(points: Points, which: Indices) -> Floats:
                 return rest.take(which).log_integrand(points.anchor, points.offset) + points.log_unit
 
-            marks = [Landmark(middle, curvature[is_hard] ** -0.5), *rest.landmarks()]
-            reach = 40 * rest.sd  # the baseline's prior alone makes the integrand fall this fast
+            marks = [Landmark(middle, curvature[needs_adaptive] ** -0.5), *rest.landmarks()]
+            reach = 40 * rest.sd  # the normal prior alone has dropped by e^−800 there
             found = integrate(log_integrand, marks, middle - reach, middle + reach, len(middle), np.max(condition))
-            result[is_hard] = found.total.value
+            result[needs_adaptive] = found.total.value
         return result
 
     def bracket(self) -> tuple[Floats, Floats]:
         places = [mark.location for mark in self.landmarks()]
-        return reduce(np.minimum, places) - _REACH, reduce(np.maximum, places) + _REACH
+        return reduce(np.minimum, places) - _BRACKET_MARGIN, reduce(np.maximum, places) + _BRACKET_MARGIN
 
     def _log_area(self, mode: Floats, slope: Floats, curvature: Floats) -> Floats:
-        """Relative to the height at the mode, by the trapezoid rule. NaN where that takes too many nodes."""
+        """log(integral / height at the mode), by the trapezoid rule. NaN where that needs too many nodes."""
         reach = np.minimum(reach_of(np.maximum(curvature - self.sd**-2, 1e-300)), (2 * DEPTH) ** 0.5 * self.sd)
         step = step_for(curvature)
-        wanted = np.ravel(either((reach < 300) & (slope * slope < 0.01 * curvature), reach / step, np.inf))
+        half_size = np.ravel(either((reach < 300) & (slope * slope < 0.01 * curvature), reach / step, np.inf))
         terms = [slope, -0.5 * (step / self.sd) ** 2]
         for arm, shift in zip(self.arms, self.shifts, strict=True):
             log_odds = mode + shift
-            sign, chance = np.copysign(1.0, -log_odds), 1 / (1 + np.exp(abs(log_odds)))
-            terms[0] = terms[0] + arm.trials * chance * sign
-            terms += [sign * step, chance, arm.trials + 0 * mode]
+            sign, probability = np.copysign(1.0, -log_odds), 1 / (1 + np.exp(abs(log_odds)))
+            terms[0] = terms[0] + arm.trials * probability * sign
+            terms += [sign * step, probability, arm.trials + 0 * mode]
         terms[0] = terms[0] * step
         table = np.array(terms).reshape(len(terms), -1)
-        area = np.full(len(wanted), np.nan)
-        # A few sizes serve all rows, and each row's depends on that row alone.
+        area = np.full(len(half_size), np.nan)
+        # Rows are grouped by size of rule. A row's size depends on that row alone, so any batch gives the same result.
         for size in _SIZES:
-            fits = wanted <= size / 2
+            fits = half_size <= size / 2
             if fits.all():
                 area = _trapezoid(table, size)
                 break
             if fits.any():
-                area[fits], wanted = _trapezoid(table[:, fits], size), np.where(fits, np.nan, wanted)
-                if not (wanted < np.inf).any():
+                area[fits], half_size = _trapezoid(table[:, fits], size), np.where(fits, np.nan, half_size)
+                if not (half_size < np.inf).any():
                     break
         return np.log(area.reshape(mode.shape) * step)
 
 
 def _trapezoid(table: Floats, size: int) -> Floats:
-    """Σ exp(a·j + b·j² − Σ n·log(1 + p·(e^(s·j) − 1))) over nodes j.
+    """Σⱼ exp(a·j + b·j² − Σ n·log(1 + p·(e^(s·j) − 1))), over nodes j centred on 0.
 
-    The table's lines are a and b, and then each arm's s, p and n.
+    `table` has shape (2 + 3·arms, integrals), and holds a, b, and then each arm's s, p and n.
     """
     spend(CALL / 4 + size * table.size / 8)
     nodes, block = (np.arange(size) - (size - 1) / 2)[:, None], _NODES_AT_ONCE // size
@@ -187,11 +187,11 @@ def _trapezoid(table: Floats, size: int) -> Floats:
         logs += linear
         logs *= nodes
         for at in range(0, len(arms), 3):
-            fall = nodes * arms[at]
-            np.expm1(fall, out=fall)
-            fall *= arms[at + 1]
-            np.log1p(fall, out=fall)
-            fall *= arms[at + 2]
-            logs -= fall
+            log_normaliser = nodes * arms[at]
+            np.expm1(log_normaliser, out=log_normaliser)
+            log_normaliser *= arms[at + 1]
+            np.log1p(log_normaliser, out=log_normaliser)
+            log_normaliser *= arms[at + 2]
+            logs -= log_normaliser
         area[start : start + block] = sum_lines(np.exp(logs, out=logs))
     return area

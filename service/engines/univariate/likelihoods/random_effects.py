@@ -1,4 +1,4 @@
-"""The likelihood of a meta-analysis: normal estimates around a mean effect μ, with heterogeneity τ."""
+"""The random-effects likelihood: estimateᵢ ~ normal(μ, seᵢ² + τ²), with mean effect μ and heterogeneity τ."""
 
 import math
 from dataclasses import dataclass
@@ -21,33 +21,36 @@ _VALUES_AT_ONCE = 2**17
 _MEANS_AT_ONCE = 256
 _FIRST_DROP, _NEXT_DROP = 45.0, 75.0
 """The drop in log likelihood at the ends of the first `bulk`, and its increase. Empirical: they affect only speed."""
-_WITHIN_REACH = 1e11
-"""In the studies' spreads. Further means each need τ's of their own."""
-# Squares stay finite below this, and no prior within the limits leaves the likelihood any mass above it.
+_FARTHEST_SHARED = 1e11
+"""Values of μ within this many sds of the estimates share one quadrature rule over τ."""
+# Squares are finite below this, and under any prior allowed the likelihood is negligible above it.
 _LARGEST = 1e140
 
 
 class Studies:
-    """At a heterogeneity τ, the estimates are a normal curve in μ: a log height, a centre and a precision."""
+    """The estimates and standard errors. Given τ, their likelihood is a normal curve in μ."""
 
     def __init__(self, estimates: Floats, errors: Floats) -> None:
         self.errors, self.count = errors, len(errors)
-        # Differences from the most precise study keep their digits.
+        # Centring on the most precise study avoids cancellation.
         self.origin = estimates[errors.argmin()]
         self.deviations = estimates - self.origin
         self.spread = float(np.std(self.deviations))
 
     def curves(self, tau: Floats) -> Floats:
-        """An integrator asks for much the same lines of τ's for every μ, so each line is worked out once."""
+        """The log height, centre and precision of that curve, with shape (3, *tau.shape).
+
+        Quadrature repeats the same panels of τ for many μ, so each distinct panel is computed once.
+        """
         lines, positions = distinct_lines(
             np.minimum(tau, _LARGEST).reshape(-1, np.shape(tau)[-1] if np.ndim(tau) else 1)
         )
         distinct = lines.ravel()
         blocks = np.array_split(distinct, len(distinct) * self.count // _VALUES_AT_ONCE + 1)
-        curves = np.concatenate([self._work_out(block) for block in blocks], axis=1)
+        curves = np.concatenate([self._compute_curves(block) for block in blocks], axis=1)
         return curves.reshape(3, len(lines), -1)[:, positions].reshape(3, *np.shape(tau))
 
-    def _work_out(self, tau: Floats) -> Floats:
+    def _compute_curves(self, tau: Floats) -> Floats:
         spend(len(tau) * self.count)
         weights = 1 / (self.errors**2 + tau[:, None] ** 2)
         precision = weights.sum(axis=1)
@@ -66,7 +69,7 @@ class _OfHeterogeneity(Likelihood):
     studies: Studies
 
     def landmarks(self) -> list[Landmark]:
-        # The same for every row, so that the rows share their τ's.
+        # These do not depend on the row, so that rows share their nodes.
         studies = self.studies
         width = max(studies.spread, np.median(studies.errors)) / math.sqrt(studies.count)
         return [Landmark(0.0, studies.errors.min()), Landmark(studies.spread, width)]
@@ -81,7 +84,7 @@ class _OfHeterogeneity(Likelihood):
 
     @property
     def tail_powers(self) -> tuple[Floats, Floats]:
-        """A large τ makes each study's density 1 / τ."""
+        """For large τ, each study's density is proportional to 1 / τ."""
         return self.studies.count, self.studies.count
 
 
@@ -92,7 +95,7 @@ class AtMeanEffect(_OfHeterogeneity):
     from_origin: Floats
 
     def landmarks(self) -> list[Landmark]:
-        """A far μ needs an equally large τ. That is rounded to a power of 8, so that rows still share their τ's."""
+        """For a distant μ, the mode is near τ = |μ|. It is rounded to a power of 8, so that rows still share nodes."""
         floor, (spread, width) = super().landmarks()
         far = 8.0 ** np.round(np.log2(abs(self.from_origin)) / 3)
         is_far = far > 16 * (spread + width)
@@ -104,7 +107,7 @@ class AtMeanEffect(_OfHeterogeneity):
         return np.where(tau > _LARGEST, -np.inf, height) - 0.5 * precision * (self.from_origin - centre) ** 2
 
     def specialised_marginal(self, prior: Density) -> LogValue | None:
-        """Means within reach of the studies share one rule, so its τ's are worked out once for them all."""
+        """Values of μ near the estimates share one adaptive rule, so the curves are computed once for all."""
         if not np.ndim(self.from_origin) or count_rows(prior):
             return None
         family, marks = prior.family, super().landmarks()
@@ -114,11 +117,11 @@ class AtMeanEffect(_OfHeterogeneity):
             def log_joint(points: Points) -> Floats:
                 return self.take(rows[:, None, None]).log_likelihood(points) + family.log_density(points)
 
-            everywhere = marks + family.landmarks()
-            return log_sum_of([integrate_together(log_joint, everywhere, *ends, condition) for ends in prior.intervals])
+            all_marks = marks + family.landmarks()
+            return log_sum_of([integrate_together(log_joint, all_marks, *ends, condition) for ends in prior.intervals])
 
         found = np.full((2, len(self.from_origin)), np.nan)
-        (near,) = (abs(self.from_origin) < _WITHIN_REACH * sum(marks[1])).nonzero()
+        (near,) = (abs(self.from_origin) < _FARTHEST_SHARED * sum(marks[1])).nonzero()
         for start in range(0, len(near), _MEANS_AT_ONCE):
             rows = near[start : start + _MEANS_AT_ONCE]
             found[:, rows] = together(rows)
@@ -148,14 +151,14 @@ class OverMeanEffect(_OfHeterogeneity):
 
 
 def of_heterogeneity(studies: Studies, effect: Part) -> Likelihood:
-    """The likelihood of τ, under one part of a prior on μ."""
+    """The likelihood of τ, under one component of the prior on μ."""
     if isinstance(effect, Atom):
         return AtMeanEffect(studies, effect.value - studies.origin)
     return OverMeanEffect(studies, effect)
 
 
 def _inner_condition(prior: Density) -> Floats:
-    """What an inner integral over this prior may lose. Through `rounding_error`, the constant allows 4e-11."""
+    """The condition number of an integral over this prior. Through `rounding_error`, the constant allows 4e-11."""
     return 5e4 + prior.family.condition + prior.log_mass.error / (4 * EPSILON)
 
 
@@ -194,17 +197,17 @@ class MeanEffect(Likelihood):
         ]
 
     def bulk(self, attempt: int, lower: Floats, upper: Floats, moment: int) -> tuple[Floats, Floats]:
-        """At every τ the peak is a mean of the estimates, so beyond them all the likelihood falls."""
+        """At every τ the mode is a weighted mean of the estimates, so it is monotone outside their range."""
         studies, (centre, width), drop = self.studies, self.landmarks()[1], _FIRST_DROP + _NEXT_DROP * attempt
         power = min(self.tail_powers[0], studies.count + 1) - moment
         as_t = width * np.sqrt(studies.count * np.expm1(2 * drop / max(power, 1)))
-        # It falls at least as fast as it does at the largest τ that the prior allows.
+        # The likelihood decays at least as fast as the normal curve at the largest τ with prior mass.
         largest = max(
             part.value if isinstance(part, Atom) else min(part.family.reach(drop)[1], part.intervals[-1][1])
             for part in self.heterogeneity.parts
         )
         reach = min(as_t, np.sqrt(2 * drop * (1 + moment / 4) / studies.curves(np.array([largest]))[2, 0]))
-        if reach > _WITHIN_REACH * width:
+        if reach > _FARTHEST_SHARED * width:
             return -np.inf, np.inf
         least, most = studies.origin + np.array([studies.deviations.min(), studies.deviations.max()])
         return min(centre - reach, least), max(centre + reach, most)
@@ -218,9 +221,9 @@ class MeanEffect(Likelihood):
         return [part for part in self.heterogeneity.parts if not isinstance(part, Atom)]
 
     def specialised_marginal(self, prior: Density) -> LogValue | None:
-        """The two integrals change places: at each τ, the studies are one normal estimate of μ."""
+        """Integrate over μ first: given τ, the studies reduce to one normal estimate of μ."""
         if self._densities and Estimate(*np.array([0.0, 0.0, 1.0])).closed_form(prior) is None:
-            return None  # it would need a rule at every τ, which costs more than a table of this likelihood
+            return None  # quadrature at every τ would cost more than interpolating this likelihood
         return log_marginal(OverMeanEffect(self.studies, prior), self.heterogeneity)
 
     @property
@@ -229,7 +232,7 @@ class MeanEffect(Likelihood):
 
     @property
     def tail_powers(self) -> tuple[Floats, Floats]:
-        """A far μ is explained by an equally large τ."""
+        """As |μ| grows, the integral is dominated by τ of the same size, so the prior's tail sets the power."""
         open_ended = [part.family.tail_power for part in self._densities if part.intervals[-1][1] == math.inf]
         power = min(open_ended, default=math.inf) + self.studies.count - 1
         return power, power

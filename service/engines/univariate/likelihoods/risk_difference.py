@@ -1,4 +1,4 @@
-"""Two binomial counts as a function of the difference of their rates."""
+"""The likelihood of a risk difference Δ, from two binomial counts."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,15 +20,15 @@ from service.numerics.trapezoid import even_nodes, log_trapezoid
 from service.priors.distribution import Density
 
 _DEPTH = 32.0
-"""The inner integrand is followed until its log has fallen by this much."""
+"""The inner integrand is truncated where its log has dropped by this much: e^−32 = 1e-14."""
 _EVEN_NODES, _GAUSS_NODES = 36, 56
-"""A row that neither rule resolves goes to the integrator."""
+"""The sizes of the trapezoid and Gauss rules. Empirical: a row that fails both gets adaptive quadrature."""
 _ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
 class _Product(Rows):
-    """∏ (1 + slope·t)^count. Each outcome's chance is linear in the place of the rates, so the log is concave."""
+    """∏ (1 + slope·t)^count, the likelihood at u + t over that at u. Each factor is linear, so it is log-concave."""
 
     counts: tuple[Floats, ...]
     slopes: tuple[Floats, ...]
@@ -44,30 +44,32 @@ class _Product(Rows):
 
     def log_area(self, lower: Floats, upper: Floats, width: Floats, condition: Floats) -> Floats:
         def end(limit: Floats) -> Floats:
-            # Beyond a probe, a concave log falls at least as fast as it did on the way there.
+            # By concavity, the secant through the probe bounds the log integrand beyond it.
             probe = np.clip(limit, -8.5 * width, 8.5 * width)
             return np.clip(probe * np.maximum(_DEPTH / np.maximum(-self.log_at(probe), 1e-9), 1), lower, upper)
 
         first, last, area = end(lower), end(upper), np.full(len(width), np.nan)
-        # Where the rates keep well clear of 0 and 1, the integrand is a whole bump.
+        # Where the rates stay far from 0 and 1, the integrand vanishes at both ends, which suits the trapezoid rule.
         if len(rows := ((first > lower / 1.5) & (last < upper / 1.5)).nonzero()[0]):
             spend(CALL + 3 * _EVEN_NODES * len(rows))
             offsets, step = even_nodes(first[rows], last[rows], _EVEN_NODES)
-            found, is_resolved = log_trapezoid(self.take(rows[:, None]).log_at(offsets), step)
-            area[rows] = np.where(is_resolved, found, np.nan)
+            found, converged = log_trapezoid(self.take(rows[:, None]).log_at(offsets), step)
+            area[rows] = np.where(converged, found, np.nan)
         if len(rows := np.isnan(area).nonzero()[0]):
             spend(CALL + 4 * _GAUSS_NODES * len(rows))
             rule = GaussRule.over(first[rows], last[rows], np.zeros(len(rows)), 4 * width[rows], _GAUSS_NODES)
             offsets, stretch = rule.offsets()
-            found, is_resolved = rule.log_integral(self.take(rows[:, None]).log_at(offsets), stretch)
-            area[rows] = np.where(is_resolved, found, np.nan)
-        if len(hard := np.isnan(area).nonzero()[0]):
+            found, converged = rule.log_integral(self.take(rows[:, None]).log_at(offsets), stretch)
+            area[rows] = np.where(converged, found, np.nan)
+        if len(remaining := np.isnan(area).nonzero()[0]):
 
             def log_integrand(points: Points, rows: Indices) -> Floats:
-                return self.take(hard[rows]).log_at(points.value) + points.log_unit
+                return self.take(remaining[rows]).log_at(points.value) + points.log_unit
 
-            marks = [Landmark(0.0, width[hard])]
-            area[hard] = integrate(log_integrand, marks, lower[hard], upper[hard], len(hard), condition).total.value
+            marks = [Landmark(0.0, width[remaining])]
+            area[remaining] = integrate(
+                log_integrand, marks, lower[remaining], upper[remaining], len(remaining), condition
+            ).total.value
         return area
 
 
@@ -81,11 +83,13 @@ class RiskDifference(Likelihood):
     control_failures: Floats
 
     def log_likelihood(self, points: Points) -> Floats:
-        log_room = np.where(points.value < 0, points.log_distance(-1.0), points.log_distance(1.0))
-        columns = np.broadcast_arrays(points.value, log_room, *self.values())
+        log_range = np.where(points.value < 0, points.log_distance(-1.0), points.log_distance(1.0))
+        columns = np.broadcast_arrays(points.value, log_range, *self.values())
         shape = columns[0].shape
         table = np.array(columns).reshape(len(columns), -1)
-        blocks = [_log_mean(*table[:, at : at + _ROWS_AT_ONCE]) for at in range(0, table.shape[1], _ROWS_AT_ONCE)]
+        blocks = [
+            _log_integral_over_u(*table[:, at : at + _ROWS_AT_ONCE]) for at in range(0, table.shape[1], _ROWS_AT_ONCE)
+        ]
         return np.minimum(np.concatenate([np.empty(0), *blocks]), 0).reshape(shape)
 
     def landmarks(self) -> list[Landmark]:
@@ -94,7 +98,7 @@ class RiskDifference(Likelihood):
             trials = successes + failures
             peak = peak + sign * np.where(trials > 0, successes / np.maximum(trials, 1), 0.5)
             variance = variance + (successes + 1) * (failures + 1) / (trials + 3) / (trials + 2) ** 2
-        # The room left for the rates, 1 − |Δ|, has a corner at 0.
+        # The range of the lower rate, 1 − |Δ|, has a kink at 0.
         return [Landmark(peak, np.sqrt(variance)), Landmark(0.0, np.sqrt(variance))]
 
     @property
@@ -128,15 +132,15 @@ class RiskDifference(Likelihood):
         )
 
 
-def _log_mean(difference: Floats, log_room: Floats, *given: Floats) -> Floats:
-    """For columns. The counts are put in order: the higher group's successes and failures, and then the lower's."""
+def _log_integral_over_u(difference: Floats, log_range: Floats, *given: Floats) -> Floats:
+    """For 1-D arrays. Counts are reordered as the higher-rate group's successes and failures, then the other's."""
     counts = np.where(difference >= 0, given, np.roll(given, 2, axis=0))
-    gap, room, total = np.minimum(abs(difference), 1), np.exp(log_room), counts.sum(axis=0)
-    # One more of each outcome that can become impossible keeps the centre away from the ends.
+    gap, span, total = np.minimum(abs(difference), 1), np.exp(log_range), counts.sum(axis=0)
+    # A pseudo-count for each outcome whose probability can reach 0 keeps the expansion point inside (0, 1).
     padded = counts + np.array([0, 1, 1, 0])[:, None]
 
     def slopes_at(u: Floats) -> Floats:
-        return np.array([room / (gap + room * u), -1 / (1 - u), 1 / u, -room / (gap + room * (1 - u))])
+        return np.array([span / (gap + span * u), -1 / (1 - u), 1 / u, -span / (gap + span * (1 - u))])
 
     def derivatives(u: Floats) -> tuple[Floats, Floats]:
         slopes = slopes_at(u)
@@ -145,11 +149,11 @@ def _log_mean(difference: Floats, log_room: Floats, *given: Floats) -> Floats:
     least = 0.5 / (total + 2)
     u, _, curvature = find_peak(derivatives, (padded[0] + padded[2]) / (total + 2), lambda: (least, 1 - least))
     trials = np.repeat([counts[0] + counts[1], counts[2] + counts[3]], 2, axis=0)
-    chances = np.array([gap + room * u, 1 - u, u, gap + room * (1 - u)])
-    log_ratios = np.log(trials * chances / counts)
-    log_ratios[1:3] += log_room
-    chances[1:3] *= room
-    falls = deviance(counts, trials * chances - counts, log_ratios) + log_factorial_remainder(counts)
-    height = log_factorial_remainder(trials[::2]).sum(axis=0) - falls.sum(axis=0)
+    probabilities = np.array([gap + span * u, 1 - u, u, gap + span * (1 - u)])
+    log_ratios = np.log(trials * probabilities / counts)
+    log_ratios[1:3] += log_range
+    probabilities[1:3] *= span
+    deviances = deviance(counts, trials * probabilities - counts, log_ratios) + log_factorial_remainder(counts)
+    height = log_factorial_remainder(trials[::2]).sum(axis=0) - deviances.sum(axis=0)
     product = _Product(tuple(counts), tuple(slopes_at(u)))
     return height + product.log_area(-u, 1 - u, curvature**-0.5, np.sqrt(total.max()))

@@ -16,8 +16,8 @@ from service.numerics.special import log_gamma_half_step
 from service.priors.distribution import Density
 from service.priors.location_scale import StudentT
 
-_SMOOTH_DF = 16
-"""Empirical, as is the width of the bend below it. tests/engines/univariate/test_quick.py holds both."""
+_LEAST_DF_WITHOUT_BEND = 16
+"""Empirical, as is the bend's width at fewer df. tests/engines/univariate/test_quick.py holds both."""
 
 
 @dataclass(frozen=True)
@@ -43,18 +43,18 @@ class TStatistic(Likelihood):
         return [Landmark(self.t / root_n, np.sqrt(1 + self.t**2 / (2 * self.df)) / root_n)]
 
     def bends(self) -> list[Landmark]:
-        """With a large t it is all but 0 on one side of δ = 0, and rises as |δ| to the power df on the other."""
-        if holds_everywhere(is_smooth := self.df >= _SMOOTH_DF):
+        """For large |t|, the likelihood is near 0 on one side of δ = 0 and grows as |δ|^df on the other."""
+        if holds_everywhere(is_smooth := self.df >= _LEAST_DF_WITHOUT_BEND):
             return []
         return [Landmark(0.0, np.where(is_smooth, np.inf, 2 * np.sqrt(self.df / self.effective_n)))]
 
     @property
     def condition(self) -> Floats:
-        # The constant covers the polynomial in the noncentral density.
+        # The constant allows for the polynomial approximation in the noncentral t density.
         return 256 + np.sqrt(self.df)
 
     def specialised_marginal(self, prior: Density) -> LogValue | None:
-        """A Cauchy prior at 0 is a mixture of normals, and under each of them t is a stretched central t."""
+        """The JZS integral: a Cauchy prior at 0 is a scale mixture of normals, and given g, t is a scaled central t."""
         family = prior.family
         if not (isinstance(family, StudentT) and prior.is_whole):
             return None

@@ -13,7 +13,7 @@ from service.numerics.points import Landmark, Points
 from service.priors.distribution import Density
 from service.priors.location_scale import Normal
 
-# Ten thousand of the widest baselines away, the likelihood has either settled or vanished.
+# This is 10,000 times the largest baseline sd allowed. Beyond it, the likelihood is constant or 0.
 _LARGEST_EFFECT = 1e10
 
 
@@ -29,10 +29,10 @@ class TwoProportions(Likelihood):
     def log_likelihood(self, points: Points) -> Floats:
         half = np.minimum(np.maximum(points.value / 2, -_LARGEST_EFFECT), _LARGEST_EFFECT)
         baseline = Baseline((self.treatment, self.control), (half, -half), self.baseline_mean, self.baseline_sd)
-        return baseline.log_integral(self._likeliest_baseline(half), self._rounding_condition)
+        return baseline.log_integral(self._baseline_mle(half), self._rounding_condition)
 
-    def _likeliest_baseline(self, half: Floats) -> Floats:
-        """Without its prior, the expected successes match the observed where e^β solves a quadratic."""
+    def _baseline_mle(self, half: Floats) -> Floats:
+        """Setting expected total successes equal to observed gives a quadratic in e^β."""
         first, second = self.treatment, self.control
         trials, ratio = first.trials + second.trials, np.exp(np.minimum(np.maximum(half, -100), 100))
         successes = np.minimum(np.maximum(first.successes + second.successes, 0.25), trials - 0.25)
@@ -41,7 +41,7 @@ class TwoProportions(Likelihood):
         return np.log(scale / (trials - successes)) - np.arcsinh(middle / (2 * scale))
 
     def specialised_marginal(self, prior: Density) -> LogValue | None:
-        """A normal ψ makes the two log odds jointly normal, so each group's likelihood needs just one line of nodes."""
+        """A normal prior on ψ makes the two log odds bivariate normal, so each likelihood needs only a 1-D grid."""
         normal = prior.family
         if not isinstance(normal, Normal):
             return None
@@ -58,7 +58,7 @@ class TwoProportions(Likelihood):
     def landmarks(self) -> list[Landmark]:
         width = np.sqrt(self.treatment.variance + self.control.variance)
         peak = self.treatment.peak - self.control.peak
-        # With one group empty, the other is measured against the baseline's prior.
+        # If one group has no trials, the other is compared with the baseline's prior.
         side = (self.control.trials == 0) * 1 - (self.treatment.trials == 0)
         alone = np.where(side > 0, self.treatment.variance, self.control.variance) + self.baseline_sd**2
         return [
@@ -79,11 +79,11 @@ class TwoProportions(Likelihood):
 
     @property
     def tail_powers(self) -> tuple[Floats, Floats]:
-        """All successes against none stay likely however large the effect."""
+        """Under complete separation, the likelihood tends to a positive constant as the effect grows."""
         arms = self.treatment, self.control
 
         def power(direction: int) -> Floats:
-            # `sign` is that of the rarer outcome, and a group with no trials has no say.
+            # `sign` identifies the rarer outcome. A group with no trials is consistent with either direction.
             agree = [
                 (arm.rare == 0) & ((arm.sign == sign) | (arm.trials == 0))
                 for arm, sign in zip(arms, (-direction, direction), strict=True)

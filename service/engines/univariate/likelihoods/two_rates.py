@@ -9,13 +9,13 @@ from service.engines.univariate.likelihoods.log_odds import Arm
 from service.numerics.arrays import Floats, either
 from service.numerics.points import Landmark, Points
 
-# Long before this, the likelihood has either settled or vanished.
+# Avoids overflow. Long before this, the likelihood is constant or 0.
 _FARTHEST = 1e100
 
 
 @dataclass(frozen=True)
 class TwoRates(Likelihood):
-    """Each event is the treatment's with log odds θ + `log_exposures`, the log of the ratio of the exposures."""
+    """Each event falls in the treatment group with log odds θ + `log_exposures`, the log ratio of the exposures."""
 
     events: Arm
     log_exposures: Floats
@@ -36,6 +36,6 @@ class TwoRates(Likelihood):
 
     @property
     def tail_powers(self) -> tuple[Floats, Floats]:
-        """A group with no events is no evidence against its rate being far smaller still."""
+        """If a group has no events, the likelihood tends to a constant as its relative rate tends to 0."""
         treatment = self.events.successes
         return either(treatment == 0, 0.0, np.inf), either(treatment == self.events.trials, 0.0, np.inf)

@@ -1,7 +1,7 @@
 """Two groups with unequal variances: the normal model of Maier, Bartoš and Wagenmakers's RoBTT.
 
-Given the first group's share ρ of the precision, this is a t test with a known ratio of variances. So the likelihood
-of δ is an average of noncentral t densities over ρ, which is measured by u: its log odds less the sample's own.
+Given the first group's share ρ of the precision, this is a t test with a known variance ratio. So the likelihood of δ
+is a mixture of noncentral t densities over ρ. The variable of integration is u = logit ρ − logit of its estimate.
 """
 
 from collections.abc import Callable
@@ -24,15 +24,15 @@ from service.numerics.quadrature import integrate
 from service.numerics.trapezoid import even_nodes, log_trapezoid
 from service.priors.distribution import Density
 
-# Within the limits on standard deviations, the sample's log odds are nearer 0 than this, and beyond is no mass.
+# The limits on the sds keep |logit| of the estimate below this, so the integrand is negligible beyond it.
 _FARTHEST = 1500.0
 _SIZES = (40, 56, 80, 128, 256)
-"""The nodes of the rules that are tried in turn, from the first that could do for the weights alone."""
+"""The sizes of trapezoid rule, tried in turn from the first that resolves the mixing weights."""
 _NODES_AT_ONCE = 2**14
-_SMOOTH = 0.22
-"""Empirical: past this, a row's fit costs more than a t test at each share."""
+_MOST_VARIATION = 0.22
+"""Empirical, and affects only speed: above this, interpolating costs more than a t test at each u."""
 _DEPTH = 34
-"""The integrand is followed until its log has fallen by at least this much, and more where it is narrow."""
+"""The integrand is truncated where its log has dropped by at least this much: e^−34 = 2e-15."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,11 @@ class Welch(Likelihood):
     log_odds: Floats
     """log(s2² / s1²)."""
     t: Floats
-    """Welch's."""
+    """Welch's t statistic."""
 
     @classmethod
     def of(cls, n1: Floats, n2: Floats, variance1: Floats, variance2: Floats, t: Floats) -> "Welch":
-        """The model is symmetric in its groups. With the smaller one first, no large terms cancel."""
+        """The model is symmetric in the groups. Putting the smaller first avoids cancellation."""
         log_odds = np.where(n1 <= n2, 1, -1) * (np.log(variance2) - np.log(variance1))
         fields = np.minimum(n1, n2), np.maximum(n1, n2), log_odds, t
         return cls(*(floats(field)[()] for field in fields))
@@ -59,61 +59,63 @@ class Welch(Likelihood):
         return (n1 * rest + n2 * share) / (n1 + n2) / (rest / n1 + share / n2)
 
     def _given_share(self, u: Floats) -> tuple[TStatistic, Floats, Floats]:
-        """The t test at each u, the log of its weight, and the part of that which is concave."""
+        """The t likelihood at each u, its log mixing weight, and the concave part of that log weight."""
         n1, n2 = self.n1, self.n2
         df, log_odds = n1 + n2 - 2, self.log_odds + u
-        # How the sum of squares and the variance of the difference grow, each relative to the sample's own.
-        log_squares = _log_blend((n1 - 1) / (n2 - 1), u)
-        log_variance = log_squares + _log_blend(n2 / n1 * np.exp(-np.clip(self.log_odds, -600, 600)), -u)
+        # The pooled sum of squares and the variance of the difference, each relative to its value at u = 0.
+        log_squares = _log_mixture((n1 - 1) / (n2 - 1), u)
+        log_variance = log_squares + _log_mixture(n2 / n1 * np.exp(-np.clip(self.log_odds, -600, 600)), -u)
         concave = ((n1 - 1) * u - df * log_squares) / 2 - abs(log_odds) - 2 * np.log1p(np.exp(-abs(log_odds)))
         test = TStatistic(self.t * np.exp(np.minimum(-log_variance / 2, 50)), df, self._effective_n(log_odds))
         return test, concave - log_variance / 2, concave
 
     @property
     def _width(self) -> Floats:
-        """That of the weights, in u."""
+        """The approximate sd of the mixing weights in u, which is that of a log variance ratio."""
         return np.sqrt(2 / (self.n1 - 1) + 2 / (self.n2 - 1))
 
     def _reach(self, width: Floats, depth: Floats) -> Floats:
-        """The u's to either side at which the weights have fallen by `depth`, from a probe and their concavity."""
+        """The u on each side beyond which the log weights have dropped by `depth`, bounded by a secant."""
         probes = np.sqrt(2 * depth) * width * np.array([[-1.0], [0.0], [1.0]])
         concave = self._given_share(probes)[2]
-        falls = np.maximum(concave[1] - concave[::2], 1e-9)
+        slopes = np.maximum(concave[1] - concave[::2], 1e-9)
         farthest = reach_of(width**-2, depth)
-        return np.clip(probes[::2] * np.maximum(depth / falls, 1), -farthest, farthest)
+        return np.clip(probes[::2] * np.maximum(depth / slopes, 1), -farthest, farthest)
 
-    def _average(self, log_density: Callable[[TStatistic, Indices], LogValue], depths: Floats, lines: int) -> LogValue:
-        """Over u, by the trapezoid rule. NaN where that falls short.
+    def _average(
+        self, log_density: Callable[[TStatistic, Indices], LogValue], depths: Floats, per_row: int
+    ) -> LogValue:
+        """The mixture over u of `log_density`, by the trapezoid rule. NaN where the rule fails.
 
-        `log_density` also gets the rows, as a column, and gives so many `lines` along a first axis.
-        `depths` is how far below its peak it may lie, in each row.
+        `log_density` takes row indices of shape (rows, 1), and returns shape (per_row, rows, nodes). `depths` bounds
+        how far it lies below its maximum in each row.
         """
         width = self._width + np.zeros(len(depths))
         lower, upper = self._reach(width, _DEPTH - 2 * np.log(np.minimum(width, 1)) + np.minimum(depths, 1e4))
         needed = (upper - lower) * (1.8 / width + 1.2)
-        # `depths` is cautious, so what the largest rule can cover may still do.
+        # `depths` is conservative, so a range shrunk to fit the largest rule may still pass the checks below.
         lower, upper, needed = np.array([lower, upper, needed]) * np.minimum((_SIZES[-1] - 1) / needed, 1)
-        value, error = np.full((2, lines, len(depths)), np.nan)
+        value, error = np.full((2, per_row, len(depths)), np.nan)
         for size in _SIZES:
             (waiting,) = (np.isnan(value).any(axis=0) & (needed < size) & (size < 4 * needed)).nonzero()
-            block = _NODES_AT_ONCE // (size * lines) + 1
+            block = _NODES_AT_ONCE // (size * per_row) + 1
             for rows in (waiting[start : start + block] for start in range(0, len(waiting), block)):
-                spend(CALL + (5 + 5 * lines) * size * len(rows))
+                spend(CALL + (5 + 5 * per_row) * size * len(rows))
                 u, step = even_nodes(lower[rows], upper[rows], size)
                 test, log_weights, concave = self.take(rows[:, None])._given_share(u)
                 logs, errors = log_density(test, rows[:, None])
-                total, is_good = log_trapezoid((logs + log_weights).reshape(lines, -1, size), step)
-                # No density of t exceeds 1, and past a steep end the weights only fall.
-                falls = (concave[:, [1, -2]] - concave[:, [0, -1]]) / step[:, None]
-                is_good &= (falls > 1).all(axis=1) & (log_weights[:, [0, -1]].max(axis=1) < total - 28)
-                value[:, rows] = np.where(is_good, total, value[:, rows])
+                total, converged = log_trapezoid((logs + log_weights).reshape(per_row, -1, size), step)
+                # A t density is below 1, and the weights are monotone beyond a steep end, so they bound the tails.
+                slopes = (concave[:, [1, -2]] - concave[:, [0, -1]]) / step[:, None]
+                converged &= (slopes > 1).all(axis=1) & (log_weights[:, [0, -1]].max(axis=1) < total - 28)
+                value[:, rows] = np.where(converged, total, value[:, rows])
                 error[:, rows] = np.max(np.atleast_1d(errors), axis=-1)
         return LogValue(value, error + rounding_error(value, self.condition))
 
     @cached_property
     def _is_smooth(self) -> Flags:
-        """Whether the shares differ so little in their t tests that a short polynomial follows the log likelihood."""
-        return self._width * (self._width + (self.n2 - self.n1) / (self.n1 + self.n2)) < _SMOOTH
+        """Whether the t likelihoods vary so little with u that one panel can usually interpolate the mixture's log."""
+        return self._width * (self._width + (self.n2 - self.n1) / (self.n1 + self.n2)) < _MOST_VARIATION
 
     @cached_property
     def _smooth_rows(self) -> Likelihood:
@@ -122,16 +124,16 @@ class Welch(Likelihood):
 
     def specialised_marginal(self, prior: Density) -> LogValue:
         if TStatistic(*np.ones(3)).specialised_marginal(prior):
-            return self._by_shares(prior)
+            return self._by_swapping_integrals(prior)
         if count_rows(prior) and not count_rows(self):
             return log_marginal_of_part(self.interpolated, prior, method="fixed")
         value, error = np.full((2, max(count_rows(self), 1)), np.nan)
         if (rows := np.broadcast_to(self._is_smooth, len(value))).any():
             value[rows], error[rows] = log_marginal_of_part(self._smooth_rows, prior.take(rows), method="fixed")
-        return fill_nan(LogValue(value, error), lambda rows: self.take(rows)._by_shares(prior.take(rows)))
+        return fill_nan(LogValue(value, error), lambda rows: self.take(rows)._by_swapping_integrals(prior.take(rows)))
 
-    def _by_shares(self, prior: Density) -> LogValue:
-        """The two integrals change places, so that each share gets the t test's own quick ways."""
+    def _by_swapping_integrals(self, prior: Density) -> LogValue:
+        """Integrate over δ first, so that each u uses the t test's own methods."""
 
         def log_marginals(test: TStatistic, rows: Indices) -> LogValue:
             shape = test.t.shape
@@ -147,22 +149,22 @@ class Welch(Likelihood):
 
     def log_likelihood(self, points: Points) -> Floats:
         shape = np.broadcast_shapes(np.shape(points.value), np.shape(self.t))
-        # The δ's on a line of a column of data sets share their u's.
-        lines = max(shape[-1], 1) if np.shape(self.t)[-1:] == (1,) else 1
-        each = flattened(self, (*shape[:-1], 1) if lines > 1 else shape)
-        delta = np.broadcast_to(points.value, shape).reshape(-1, lines).T
+        # With data of shape (rows, 1), all the δ's of a row share one grid of u.
+        per_row = max(shape[-1], 1) if np.shape(self.t)[-1:] == (1,) else 1
+        each = flattened(self, (*shape[:-1], 1) if per_row > 1 else shape)
+        delta = np.broadcast_to(points.value, shape).reshape(-1, per_row).T
         is_null = not np.ndim(points.value) and points.value == 0
 
         def log_density(test: TStatistic, rows: Indices) -> LogValue:
             return LogValue(test.log_likelihood(Points.at(np.float64(0) if is_null else delta[:, rows])), 0.0)
 
         peak, width = each.landmarks()[0]
-        value = each._average(log_density, (((delta - peak) / width) ** 2).max(axis=0) / 2, lines).value
-        if len((hard := np.isnan(value).nonzero())[0]):
-            value[hard] = each.take(hard[1])._by_integrator(delta[hard])
+        value = each._average(log_density, (((delta - peak) / width) ** 2).max(axis=0) / 2, per_row).value
+        if len((failed := np.isnan(value).nonzero())[0]):
+            value[failed] = each.take(failed[1])._by_adaptive_quadrature(delta[failed])
         return value.T.reshape(shape)
 
-    def _by_integrator(self, delta: Floats) -> Floats:
+    def _by_adaptive_quadrature(self, delta: Floats) -> Floats:
         def log_integrand(at: Points, rows: Indices) -> Floats:
             test, log_weights, _ = self.take(rows)._given_share(at.value)
             return test.log_likelihood(Points.at(delta[rows])) + log_weights + at.log_unit
@@ -178,7 +180,7 @@ class Welch(Likelihood):
 
     @property
     def is_log_concave(self) -> bool:
-        """Its log need not be concave, so a product of several could have two."""
+        """It is unimodal, as tests/engines/univariate/test_nested.py checks, but a product of several might not be."""
         return False
 
     @property
@@ -199,8 +201,8 @@ class Welch(Likelihood):
         return 5e4 + self._rounding_condition
 
 
-def _log_blend(odds: Floats, u: Floats) -> Floats:
-    """log(p·e^u + 1 − p), where p has these odds, with all its digits near u = 0."""
+def _log_mixture(odds: Floats, u: Floats) -> Floats:
+    """log(p·e^u + 1 − p) for p = odds / (1 + odds), without cancellation near u = 0."""
     is_likely = odds > 1
     toward = np.where(is_likely, -u, u)
     near = np.minimum(toward, 600)
