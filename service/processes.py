@@ -5,6 +5,7 @@ Under gevent, the waits in this module yield to other requests.
 """
 
 import ctypes
+import io
 import math
 import os
 import pickle
@@ -26,6 +27,7 @@ T = TypeVar("T")
 Tag = TypeVar("Tag")
 
 QUEUE_SECONDS = 10
+_CHUNK_BYTES = 2**16
 _POLL_SECONDS = 0.5
 _IDLE_SECONDS = 2
 _MAX_IDLE_BYTES = 210 * 2**20
@@ -57,6 +59,20 @@ def usable_cores(cpu_quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
     return cores
 
 
+class _YieldingReader(io.RawIOBase):
+    """Lets other requests run between chunks. gevent alone would not, as long as the child keeps the pipe full."""
+
+    def __init__(self, pipe: Any) -> None:
+        self._pipe = pipe
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        time.sleep(0)
+        return int(self._pipe.readinto1(buffer[:_CHUNK_BYTES]))
+
+
 class Child:
     """Runs one task at a time. Tasks and results travel as pickles, on its standard input and output."""
 
@@ -86,7 +102,7 @@ class Child:
     def result(self) -> Any:
         """Wait for the task's result, or raise its exception."""
         try:
-            result, error = pickle.load(self._results)
+            result, error = pickle.load(io.BufferedReader(_YieldingReader(self._results)))
         except (OSError, EOFError, pickle.UnpicklingError):
             self.close()
             status = self.process.returncode

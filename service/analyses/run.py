@@ -5,16 +5,24 @@ from typing import Any
 
 import numpy as np
 
+from schemas.analyses.design import DesignRequest
 from schemas.analyses.endpoints import ENDPOINTS
 from schemas.analyses.request import Request
 from schemas.wire.loading import load
 from schemas.wire.record import Record
-from service.analyses.design import design
 from service.analyses.evidence import evidence
 from service.analyses.posterior import posterior
 from service.analyses.predictions import predictions
 from service.analyses.robustness import robustness
 from service.analyses.sequential import sequential
+
+
+def _design(request: DesignRequest) -> Record:
+    # Imported on first use, because it loads parts of SciPy that would slow every start of the command.
+    from service.analyses.design import design
+
+    return design(request)
+
 
 _ANALYSES: dict[str, Callable[[Any], Record]] = {
     "evidence": evidence,
@@ -22,7 +30,7 @@ _ANALYSES: dict[str, Callable[[Any], Record]] = {
     "predictions": predictions,
     "robustness": robustness,
     "sequential": sequential,
-    "design": design,
+    "design": _design,
 }
 
 
