@@ -52,7 +52,7 @@ _ANCHOR_STEP = 2.5
 """The spacing of anchors in log r², in units of the smallest posterior sd that a log variance can have."""
 _FEW_ANCHORS, _MOST_ANCHORS = 3, 10
 _MOST_LOG_RANGE = 500
-"""Of the Bayes factors at scales that share a grid. Doubles underflow at exp(−745)."""
+"""How far the log Bayes factor may vary over scales that share a grid. Doubles underflow at exp(−745)."""
 
 
 class _Integral(NamedTuple):
@@ -99,6 +99,7 @@ class _ImportanceSampler:
         return _COST_OF_A_PROPOSAL_DENSITY * len(self.proposals) + 5 * (self.sums.shape[1] - len(self.proposals) - 1)
 
     def double(self) -> None:
+        """Doubles the number of points in each replicate."""
         stop, axes = max(2 * self.count, _FIRST_POINTS), len(self.integrand.grid.shape) + 1
         for start in range(self.count, stop, 1024):
             uniforms = replicated_uniforms(start, min(start + 1024, stop), axes + self.integrand.extra_dimensions)

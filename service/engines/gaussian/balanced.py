@@ -35,7 +35,7 @@ _VALUES_AT_ONCE, _MOST_VALUES, _MOST_RESULTS = 2**15, 2**21, 2**15
 _MOST_PEAKS = 4
 """Models and scales share a grid unless it is this many times as long as one of them needs."""
 _MOST_LOG_RANGE = 250
-"""Of a term's factor, over scales that share a grid. A product of two is still far above exp(−745), or underflow."""
+"""How far a term's log may vary over scales that share a grid. Twice this is still clear of underflow, at 745."""
 
 
 class SumOfSquares(NamedTuple):
@@ -44,7 +44,7 @@ class SumOfSquares(NamedTuple):
     df: float
     squares: float
     multiplier: Floats = 0.0
-    """Of g, in the signal-to-noise ratio. A scalar, or shape (scales,)."""
+    """The factor in snr = multiplier·g. A scalar, or shape (scales,)."""
     bit: int = 0
     """A term's bit in a model's mask."""
 
@@ -64,6 +64,7 @@ class SumOfSquares(NamedTuple):
         spend(CALL / 2 + len(g) * len(ratios) * len(v) * (1 + len(multipliers) / 50))
         # The nodes are those of the smallest scale. Other scales reweight them by the ratio of the priors.
         widths = multipliers / least
+        # Terms below exp(−40) of the largest are negligible. Raising them to that avoids slow subnormal numbers.
         floor = -40 - (df + 1) / 2 * math.log(widths.max())
         weights = np.exp(np.maximum((1 - widths) / (2 * g[:, None]), floor)) * np.sqrt(widths)
         powers = np.array([np.ones(len(v)), -squares / 2 * precisions])

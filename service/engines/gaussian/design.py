@@ -125,7 +125,7 @@ class DesignMatrix:
 
     @cached_property
     def ranks(self) -> dict[Term, int]:
-        """Of each term's centred columns; for a large random term, a lower bound."""
+        """The rank of each term's centred columns. For a large random term, a lower bound."""
         found, is_filled = {}, self.products.diagonal() > 0
         for term, (raw, basis, has_covariate) in self.columns.items():
             if basis is not None and (has_covariate or is_filled[raw].all()):

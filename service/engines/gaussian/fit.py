@@ -152,7 +152,9 @@ class GaussianFit:
             np.log(usual.residual / raised.residual)
         )
         sizes, leading, residual = self.equations.sizes, usual.leading, usual.residual
+        # Cancellation in Q, and a log of up to about 40 in size for each pivot.
         cancelled = self.df * leading / residual + sum(sizes) * 40
+        # Whitening the covariates amplifies rounding by their condition number.
         whitened = self.equations.condition * (len(sizes) - self.df * np.log(residual))
         # Values are rounded relative to the outcome's total spread, which matters where the residual is small.
         rounded = self.df / np.sqrt(residual)

@@ -18,7 +18,7 @@ from service.priors.positive import InverseGamma
 G_PRIOR = Density(InverseGamma(floats(0.5), floats(0.5)), ((0.0, np.inf),))
 """Inverse gamma (½, ½). A prior scale r enters as a factor r² in the multiplier of g."""
 
-# With more, the peak in g is so narrow that the adaptive rule is the quicker.
+# Empirical: with more effects, the peak in g is so narrow that adaptive quadrature is quicker.
 _MOST_EFFECTS_FOR_TRAPEZOID = 64
 
 

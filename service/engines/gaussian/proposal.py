@@ -156,6 +156,7 @@ def _rival_modes(
 def proposals_for(integrand: Integrand, scale: int) -> Proposals:
     """One around the mode, and more wherever the probes find mass that those miss."""
     fit, grid = integrand.fit, integrand.grid
+    # Two nodes on each axis: near the variance of the term's estimates, and at the prior's mode.
     estimated = np.array(
         [
             np.searchsorted(variances[:-1], max(signal / size, size / fit.df))

@@ -63,9 +63,9 @@ def constraints_of(given: Sequence[Constraint], frame: Frame, terms: Sequence[Te
     for at, each, term in named:
         if each.increasing:
             factor = frame.factors[term.name]
-            places = merges.get(term.name, range(len(factor.levels)))
+            merged = merges.get(term.name, range(len(factor.levels)))
             steps = [
-                [places[position_of(level, factor.levels, (at, "increasing"))] for level in step]
+                [merged[position_of(level, factor.levels, (at, "increasing"))] for level in step]
                 for step in as_steps(each.increasing)
             ]
             pairs.setdefault(term, []).extend(pair for both in pairwise(steps) for pair in product(*both))

@@ -24,6 +24,7 @@ class RegressionModel(OneBlockModel):
         full = log_factor(data.predictors, data.r_squared)
         if nested is None:
             return full
+        # Each factor omits its (1 − R²)^(−(n − 1) / 2). The ratio of the two is formed here, without cancellation.
         gain = rounded((n - 1) / 2 * np.log1p((data.r_squared - nested.r_squared) / (1 - data.r_squared)))
         null = log_factor(np.maximum(nested.predictors, 1), nested.r_squared)
         return full.minus(LogValue(np.where(nested.predictors > 0, null.value, 0.0), null.error)).plus(gain)
