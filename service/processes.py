@@ -229,7 +229,15 @@ class Pool:
                 if not self._idle and not self._running:
                     with suppress(OSError):  # the task that needs a child will try again, and report the error
                         self._idle.append(self._start_child())
+            if not self._running:
+                _trim_heap()  # of the tasks and results that passed through this process
             time.sleep(_POLL_SECONDS)
+
+
+def _trim_heap() -> None:
+    """glibc keeps freed memory until it is asked to return it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:
@@ -249,9 +257,7 @@ def _next_outcome(tasks: queue.SimpleQueue[Callable[[], object]]) -> tuple[objec
     try:
         task = tasks.get(timeout=_IDLE_SECONDS / 2)
     except queue.Empty:
-        # glibc keeps freed memory. Returning it is cheaper than being replaced for being large.
-        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-            trim(0)
+        _trim_heap()  # cheaper than being replaced for being large
         task = tasks.get()
     try:
         return task(), None
