@@ -1,4 +1,4 @@
-"""Likelihoods with an inner integral: each short cut is held against the general integrator."""
+"""Likelihoods with an inner integral: each specialised method is compared with adaptive quadrature."""
 
 import numpy as np
 import pytest
@@ -102,7 +102,7 @@ def priors_within(end, unit):
 
 
 @pytest.mark.parametrize(("draw", "end", "unit"), [(risk_differences, 1.0, 0.05), (welch_tests, INF, 0.35)])
-def test_a_fit_agrees_with_the_integrator_and_is_the_same_in_any_batch(rng, draw, end, unit):
+def test_an_interpolant_agrees_with_the_integrator_and_is_the_same_in_any_batch(rng, draw, end, unit):
     likelihood = draw(rng, 6)
     for prior in priors_within(end, unit):
         found = log_marginal_of_part(likelihood, prior)
@@ -115,10 +115,22 @@ def test_a_fit_agrees_with_the_integrator_and_is_the_same_in_any_batch(rng, draw
     ("likelihood", "end"),
     [(RiskDifference(*np.array([44.0, 156, 30, 170])), 1.0), (Welch(*np.array([30, 40, 1, 2.5])), INF)],
 )
-def test_one_fit_serves_many_priors(likelihood, end):
+def test_one_interpolant_serves_many_priors(likelihood, end):
     prior = Density(Normal(np.linspace(-0.9, 0.9, 7), 0.01), ((-end, end),))
     assert np.isfinite(likelihood.specialised_marginal(prior).value).all()
     assert_agree(log_marginal_of_part(likelihood, prior), by_integrator(likelihood, prior))
+
+
+@pytest.mark.parametrize(
+    ("likelihood", "end"),
+    [
+        (RiskDifference(*np.array([[500.0, 210, 6], [500, 790, 194], [200, 200, 0], [800, 800, 200]])), 1.0),
+        (Welch(np.full(3, 300.0), np.full(3, 310.0), np.array([0.0, 1, -1]), np.array([0.5, 9, 30])), INF),
+    ],
+)
+def test_the_range_widens_for_rows_whose_prior_lies_in_a_tail(likelihood, end):
+    for prior in (Density(Normal(0.0, 0.1), ((-end, 0.0),)), Density(Normal(-0.6, 0.01), ((-end, end),))):
+        assert_agree(log_marginal_of_part(likelihood, prior), by_integrator(likelihood, prior))
 
 
 def test_welchs_trapezoid_rule_agrees_with_the_integrator(rng):
@@ -136,7 +148,7 @@ def test_a_lone_row_of_welchs_test_takes_points_of_any_shape(rng, shape):
     assert row.log_likelihood(points) == pytest.approx(row.take(0).log_likelihood(points), abs=1e-10)
 
 
-def test_the_likelihoods_that_are_fitted_have_one_peak(rng):
+def test_the_likelihoods_that_are_interpolated_have_one_peak(rng):
     def deepest_dip(likelihood, values):
         logs = likelihood.take((slice(None), None)).log_likelihood(Points.at(values))
         from_left, from_right = (np.maximum.accumulate(logs[:, ::way], axis=1)[:, ::way] for way in (1, -1))

@@ -1,4 +1,4 @@
-"""Every quick way is held against the general integrator, which shares no rule with it."""
+"""Each closed form and fixed rule is compared with adaptive quadrature, which shares no nodes with it."""
 
 import numpy as np
 import pytest
@@ -169,7 +169,7 @@ def test_nested_integrals_agree_in_either_order(data, test):
     assert swapped.value == pytest.approx(nested.value, abs=float(swapped.error[0] + nested.error[0]))
 
 
-def test_a_tabulated_likelihood_is_the_likelihood(rng):
+def test_an_interpolated_likelihood_is_the_likelihood(rng):
     question = resolve(load(EvidenceRequest, {"data": {"type": "meta_analysis", "measure": "smd", "studies": STUDIES}}))
     table, points = (
         question.model.likelihood_under(question.hypotheses[-1]),
