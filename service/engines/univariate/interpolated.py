@@ -27,8 +27,6 @@ _BREAKS = np.array([0.75, 2, 3.5, 5.5, 8, 16, 32])
 _SHORTEST, _LONGEST = 0.3, 8.0
 _BULK_WIDTHS = 10.5
 """Half the length of a batch's first range of integration. A normal log likelihood drops by 55 there."""
-SINGLE_PANEL = 1.001 * _BULK_WIDTHS / np.sinh(_BREAKS[0])
-"""The `stretch` at which the central panel just covers that range."""
 
 
 class _Panels:
@@ -119,14 +117,19 @@ class Interpolated(Wrapped):
     def log_likelihood(self, points: Points) -> Floats:
         return self.panels.evaluate(self.rows, points)
 
-    def bulk(self, attempt: int, lower: Floats, upper: Floats, moment: int) -> tuple[Floats, Floats]:
-        """In a batch, integrals stay within the central panel where they can, since each panel costs a fit per row."""
-        if not self.panels.count:
-            return self.inner.bulk(attempt, lower, upper, moment)
-        mode, width = self.landmarks()[0]
-        reach = _BULK_WIDTHS * 2**attempt * width
-        return mode - reach, mode + reach
-
     @property
     def condition(self) -> Floats:
         return self.inner.condition + self.panels.tolerance / (2 * EPSILON)
+
+
+class InterpolatedForBatch(Interpolated):
+    """For many marginal likelihoods at once. Integrals stay within one wide central panel where they can."""
+
+    @classmethod
+    def around_mode(cls, source: Likelihood, tolerance: float = 1e-11, limit: float = 1e130) -> Self:
+        return cls.of(source, tolerance, 1.001 * _BULK_WIDTHS / np.sinh(_BREAKS[0]), limit)
+
+    def bulk(self, attempt: int, lower: Floats, upper: Floats, moment: int) -> tuple[Floats, Floats]:
+        mode, width = self.landmarks()[0]
+        reach = _BULK_WIDTHS * 2**attempt * width
+        return mode - reach, mode + reach

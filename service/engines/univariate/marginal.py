@@ -51,10 +51,7 @@ def log_marginal_of_part(
         )
     if method == "adaptive":
         return log_sum_of([_adaptive(likelihood, part.family, *ends) for ends in part.intervals]).minus(part.log_mass)
-    sides = [part.intervals]
-    if likelihood.kinks:
-        sides = [_clip(part.intervals, *side) for side in pairwise([-np.inf, *likelihood.kinks, np.inf])]
-    return log_sum_of([_over_bulk(likelihood, part.family, side) for side in sides]).minus(part.log_mass)
+    return _over_bulk(likelihood, part.family, part.intervals).minus(part.log_mass)
 
 
 def log_marginal_by_quadrature(likelihood: Likelihood, prior: Density, *, is_quick: bool) -> LogValue:
@@ -96,9 +93,13 @@ def _trim_tails(
 
 def _over_bulk(likelihood: Likelihood, family: Family, intervals: _Intervals, attempt: int = 0) -> LogValue:
     """∫ likelihood × untruncated prior density over the intervals. A row's bulk is widened until it suffices."""
-    if not (trimmed := _trim_tails(likelihood, intervals, attempt)):
-        return log_sum_of([_over_interval(likelihood, family, *ends) for ends in intervals])
-    value, error = log_sum_of([_over_interval(likelihood, family, *ends) for ends in trimmed[0]])
+    trimmed = _trim_tails(likelihood, intervals, attempt)
+    pieces = trimmed[0] if trimmed else intervals
+    if likelihood.kinks:
+        pieces = tuple(ends for side in pairwise([-np.inf, *likelihood.kinks, np.inf]) for ends in _clip(pieces, *side))
+    value, error = total = log_sum_of([_over_interval(likelihood, family, *ends) for ends in pieces])
+    if not trimmed:
+        return total
     found = LogValue(np.where(trimmed[1] <= value - _DEPTH, value, np.nan), error)
     return fill_nan(
         found, lambda rows: _over_bulk(likelihood.take(rows), family.take(rows), take(intervals, rows), attempt + 1)

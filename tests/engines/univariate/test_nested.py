@@ -133,6 +133,15 @@ def test_the_range_widens_for_rows_whose_prior_lies_in_a_tail(likelihood, end):
         assert_agree(log_marginal_of_part(likelihood, prior), by_integrator(likelihood, prior))
 
 
+@pytest.mark.parametrize("few", [0, 2, 4, 8, 15, 16, 20])
+def test_a_small_group_beside_a_huge_one_bends_the_risk_difference(few):
+    counts = np.array([[97183.0, 4906, few, 17], [3, few, 7133, 2], [few, 30, 61171, 1911], [222, 51663, 3, few]])
+    likelihood = RiskDifference(*counts.T)
+    for prior in priors_within(1.0, 0.2):
+        found, exact = log_marginal_of_part(likelihood, prior), by_integrator(likelihood, prior)
+        assert np.all(abs(found.value - exact.value) < (found.error + exact.error) / 4)
+
+
 def test_welchs_trapezoid_rule_agrees_with_the_integrator(rng):
     likelihood = welch_tests(rng, 200)
     peak, width = likelihood.landmarks()[0]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from service.engines.univariate.interpolated import SINGLE_PANEL, Interpolated
+from service.engines.univariate.interpolated import Interpolated, InterpolatedForBatch
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.marginal import log_marginal_of_part
 from service.numerics.arrays import Flags, Floats, Indices, Rows, count_rows
@@ -23,6 +23,8 @@ _DEPTH = 32.0
 """The inner integrand is truncated where its log has dropped by this much: e^−32 = 1e-14."""
 _EVEN_NODES, _GAUSS_NODES = 36, 56
 """The sizes of the trapezoid and Gauss rules. Empirical: a row that fails both gets adaptive quadrature."""
+_LEAST_COUNT_WITHOUT_BEND = 16
+"""Empirical: tests/engines/univariate/test_nested.py holds it."""
 _ROWS_AT_ONCE = 1024
 
 
@@ -101,6 +103,19 @@ class RiskDifference(Likelihood):
         # The range of the lower rate, 1 − |Δ|, has a kink at 0.
         return [Landmark(peak, np.sqrt(variance)), Landmark(0.0, np.sqrt(variance))]
 
+    def bends(self) -> list[Landmark]:
+        """With one group's rate at its estimate, the other's reaches 0 or 1 at some Δ.
+
+        There the likelihood vanishes as a power equal to a count, smoothed only by the first group's standard error.
+        """
+        treatment, control, found = self.values()[:2], self.values()[2:], []
+        for sign, (successes, failures), others in ((1, treatment, control), (-1, control, treatment)):
+            size = successes + failures + 2
+            rate, se = (successes + 1) / size, np.sqrt((successes + 1) * (failures + 1) / (size + 1)) / size
+            for end, count in enumerate(others):
+                found.append(Landmark(sign * (rate - end), np.where(count < _LEAST_COUNT_WITHOUT_BEND, se, np.inf)))
+        return found
+
     @property
     def kinks(self) -> tuple[float, ...]:
         return (0.0,)
@@ -112,11 +127,15 @@ class RiskDifference(Likelihood):
 
     def specialised_marginal(self, prior: Density) -> LogValue | None:
         """A batch of data sets or of priors is integrated on the interpolant."""
-        return log_marginal_of_part(self.interpolated, prior, method="fixed") if count_rows(self, prior) else None
+        return log_marginal_of_part(self._for_batch, prior, method="fixed") if count_rows(self, prior) else None
 
     @cached_property
     def interpolated(self) -> Likelihood:
-        return Interpolated.of(self, stretch=SINGLE_PANEL if count_rows(self) else 1.0, limit=1.0)
+        return Interpolated.of(self, limit=1.0)
+
+    @cached_property
+    def _for_batch(self) -> Likelihood:
+        return InterpolatedForBatch.around_mode(self, limit=1.0)
 
     def log_ceiling(self) -> Floats:
         return 0.0

@@ -11,12 +11,12 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from service.engines.univariate.interpolated import SINGLE_PANEL, Interpolated
+from service.engines.univariate.interpolated import Interpolated, InterpolatedForBatch
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.likelihoods.log_odds import reach_of
 from service.engines.univariate.likelihoods.t_statistic import TStatistic
 from service.engines.univariate.marginal import fill_nan, log_marginal_of_part
-from service.numerics.arrays import Flags, Floats, Indices, count_rows, flattened, floats
+from service.numerics.arrays import Flags, Floats, Indices, count_rows, flattened, floats, holds_everywhere
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue, rounding_error
 from service.numerics.points import Landmark, Points
@@ -120,7 +120,7 @@ class Welch(Likelihood):
     @cached_property
     def _smooth_rows(self) -> Likelihood:
         """One interpolant for those rows, which every prior shares."""
-        return Interpolated.of(self.take(self._is_smooth), tolerance=3e-11, stretch=SINGLE_PANEL)
+        return InterpolatedForBatch.around_mode(self.take(self._is_smooth), tolerance=3e-11)
 
     def specialised_marginal(self, prior: Density) -> LogValue:
         if TStatistic(*np.ones(3)).specialised_marginal(prior):
@@ -177,6 +177,11 @@ class Welch(Likelihood):
         root_n = np.sqrt(self._effective_n(self.log_odds))
         spread = 1 + self.t**2 / (2 * (np.minimum(self.n1, self.n2) - 1))
         return [Landmark(self.t / root_n, np.sqrt(spread) / root_n)]
+
+    @property
+    def has_one_peak(self) -> bool:
+        """Claimed only for smooth rows. With small groups it can bend sharply, which the fixed rule could miss."""
+        return holds_everywhere(self._is_smooth)
 
     @property
     def is_log_concave(self) -> bool:
