@@ -204,8 +204,8 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
 
     @property
     def is_filled(self) -> bool:
-        """False for the placeholder, with NaN fields, that represents a batch's rows."""
-        return not (isinstance(self.mean1, float) and np.isnan(self.mean1))
+        """False for the placeholder, with empty columns, that represents a batch's rows."""
+        return self.mean1 is None or np.size(self.mean1) > 0
 
     @cached_property
     def samples(self) -> tuple[list[float], list[float] | None]:

@@ -54,7 +54,7 @@ class Plan:
         """The hypotheses and the comparison that all rows share, which depend only on which fields are present."""
         kind = type(self.options.subject)
         fields, present = plain_fields(kind), (*self.positions, *self.options.set_fields)
-        blank = kind.blank(**{name: np.nan for name in present if isinstance(fields[name], Number)})
+        blank = kind.blank(**{name: np.empty(0) for name in present if isinstance(fields[name], Number)})
         if faults := list(given_faults(blank, self.options.given)):
             raise InvalidRequestError(*faults)
         return resolve(self.options.fitted_to(blank), blank)
