@@ -7,9 +7,12 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from schemas import VERSION
+
+if TYPE_CHECKING:
+    from schemas.analyses.request import Request
 
 # Commands import what they need when they run: NumPy must not load before its threads are set.
 
@@ -116,30 +119,33 @@ def _query_pairs(prefix: str, assignments: Sequence[str]) -> list[tuple[str, str
     return [(prefix + field, value) for field, _, value in (each.partition("=") for each in assignments)]
 
 
-def _request(arguments: argparse.Namespace, stream: IO[bytes]) -> Any:
+def _request(arguments: argparse.Namespace, stream: IO[bytes]) -> "Request":
     from schemas.analyses.batch_query import COLUMN_PREFIX
     from schemas.analyses.endpoints import ENDPOINTS
     from schemas.analyses.table_query import table_query
     from schemas.wire.codec import parse_json
     from schemas.wire.formats import Format, format_of
+    from service.analyses.run import request_for
 
     own_format, is_gzipped = format_of(arguments.request)
     pairs, endpoint = [*arguments.pairs, *_query_pairs(COLUMN_PREFIX, arguments.column)], ENDPOINTS[arguments.analysis]
     if not pairs and own_format in (None, Format.JSON):
-        return parse_json(stream.read())
+        return request_for(endpoint.name, parse_json(stream.read()))
     if own_format is Format.JSON:
         _fail(f"--{pairs[0][0].replace('_', '-')} is for a table file. A JSON request holds its own fields.")
     if not endpoint.takes_tables:
         _fail(f"`{endpoint.name}` takes a JSON request, and no table file.")
-    from service.analyses.table_file import NO_LIMITS, request_with
+    from service.analyses.table_file import request_with
+    from service.frames.files import TableFile
 
-    return request_with(stream, own_format or Format.CSV, is_gzipped, table_query(endpoint.request, pairs), NO_LIMITS)
+    query = table_query(endpoint.request, pairs)
+    return request_with(endpoint.name, TableFile(stream, own_format or Format.CSV, is_gzipped, query.file), query)
 
 
 def _evaluate(arguments: argparse.Namespace) -> int:
     from schemas.wire.codec import dump_json
     from service.analyses.batch.target import atomic_output
-    from service.analyses.run import answer_to, request_for
+    from service.analyses.run import answer_to
 
     chart: Path | None = arguments.chart
     if chart and chart.suffix.lower() not in _CHART_FORMATS:
@@ -147,7 +153,7 @@ def _evaluate(arguments: argparse.Namespace) -> int:
     with _open_input(arguments.request) as stream:
         if chart and _is_input(chart, stream):
             _fail("--chart: this file is the request, which would be lost. Give the chart another name.")
-        request = request_for(arguments.analysis, _request(arguments, stream))
+        request = _request(arguments, stream)
         answer = answer_to(arguments.analysis, request)
         if arguments.format == "json":
             text = dump_json(answer, indent=True) + b"\n"
@@ -169,8 +175,7 @@ def _evaluate(arguments: argparse.Namespace) -> int:
 def _batch(arguments: argparse.Namespace) -> int:
     from schemas.analyses.batch_query import COLUMN_PREFIX, SET_PREFIX, table_options
     from schemas.analyses.many_outcomes import ManyOutcomesRequest
-    from schemas.analyses.table_query import kind_named, table_query
-    from schemas.data.regression.linear_model import LinearModelData
+    from schemas.analyses.table_query import has_formula, table_query
     from schemas.wire.formats import Format, format_of
     from service.analyses.batch.files import convert, convert_observations
     from service.processes import usable_cores
@@ -181,7 +186,7 @@ def _batch(arguments: argparse.Namespace) -> int:
     with _open_input(arguments.file) as stream:
         if target and format_of(arguments.file)[0] is Format.XLSX and _is_input(target, stream):
             _fail("-o: this workbook is the input, and would lose its other sheets and styles. Give another name.")
-        if kind_named(pairs) is LinearModelData:
+        if has_formula(pairs):
             failed = convert_observations(stream, arguments.file, target, table_query(ManyOutcomesRequest, pairs))
         else:
             failed = convert(stream, arguments.file, target, table_options(pairs), arguments.jobs or usable_cores())

@@ -5,41 +5,16 @@ from typing import Any, ClassVar
 
 from schemas.analyses.batch import RowResult
 from schemas.analyses.request import Request
-from schemas.data.regression.linear_model import (
-    MAX_FORMULA,
-    MAX_TABLE_COLUMNS,
-    MAX_VARIABLES,
-    LinearModelData,
-    RawTable,
-    Wide,
-)
+from schemas.data.regression.linear_model import LinearModelData
+from schemas.data.table import MAX_FORMULA, MAX_TABLE_COLUMNS, MAX_VARIABLES, RawTable, Wide
 from schemas.wire.faults import Fault, quoted
 from schemas.wire.fields import Choice, Many, Text, Whole, label
 from schemas.wire.loading import Nested
 from schemas.wire.record import Record, declarations, needs, wire
 
 
-class ManyOutcomesRequest(Request):
-    """Observations, and a linear model to weigh for each outcome and each group of rows."""
-
-    examples: ClassVar = {
-        "Two genes": {
-            "type": "linear_model",
-            "formula": "~ group",
-            "outcomes": ["gene*"],
-            "rows": [
-                {"group": group, "gene1": first, "gene2": second}
-                for group, first, second in (
-                    ("case", 2.1, 0.3),
-                    ("case", 2.9, -0.4),
-                    ("case", 2.4, 0.8),
-                    ("control", 0.7, 0.1),
-                    ("control", 1.2, 0.6),
-                    ("control", 0.4, -0.2),
-                )
-            ],
-        }
-    }
+class ManyOutcomesOptions(Request):
+    """A linear model to weigh for each outcome and each group of rows."""
 
     type: str = wire(Choice("linear_model"), "Selects this kind of batch.")
     formula: str = wire(Text(MAX_FORMULA), "The model. With `outcomes`, nothing stands before its `~`.")
@@ -50,13 +25,12 @@ class ManyOutcomesRequest(Request):
     factors: Sequence[str] = wire(Many(label(), 0, MAX_VARIABLES), "Columns whose values are levels.", ())
     covariates: Sequence[str] = wire(Many(label(), 0, MAX_VARIABLES), "Columns whose values are amounts.", ())
     wide: Wide | None = wire(Nested(Wide), "The columns to stack, where the formula names the outcome.", None)
-    rows: Any = wire(RawTable(), "The observations, as a list of rows or as columns by name.")
 
     def subject_so_far(self) -> LinearModelData | None:
         shared = ("formula", "factors", "covariates", "wide")
-        if not all(map(self.has, (*shared, "rows"))):
+        if not all(map(self.has, shared)):
             return None
-        return LinearModelData.blank(table=self.rows, **{name: getattr(self, name) for name in shared})
+        return LinearModelData.blank(table=vars(self).get("rows"), **{name: getattr(self, name) for name in shared})
 
     @needs()
     def check_data(self) -> Iterator[Fault]:
@@ -79,6 +53,31 @@ class ManyOutcomesRequest(Request):
                 yield Fault(("by", index), f"The answer adds a column {quoted(name)}. Rename the table's.")
             elif name in self.by[:index]:
                 yield Fault(("by", index), f"{quoted(name)} is listed twice. List it once.")
+
+
+class ManyOutcomesRequest(ManyOutcomesOptions):
+    """Observations, and a linear model to weigh for each outcome and each group of rows."""
+
+    examples: ClassVar = {
+        "Two genes": {
+            "type": "linear_model",
+            "formula": "~ group",
+            "outcomes": ["gene*"],
+            "rows": [
+                {"group": group, "gene1": first, "gene2": second}
+                for group, first, second in (
+                    ("case", 2.1, 0.3),
+                    ("case", 2.9, -0.4),
+                    ("case", 2.4, 0.8),
+                    ("control", 0.7, 0.1),
+                    ("control", 1.2, 0.6),
+                    ("control", 0.4, -0.2),
+                )
+            ],
+        }
+    }
+
+    rows: Any = wire(RawTable(), "The observations, as a list of rows or as columns by name.")
 
 
 class TermResult(RowResult):

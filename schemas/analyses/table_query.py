@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 from schemas.analyses.batch import FileOptions
 from schemas.analyses.batch_query import COLUMN_PREFIX, TEST_BOTH_WAYS, option_value
-from schemas.data.meta.meta_analysis import MetaAnalysisData
-from schemas.data.regression.linear_model import LinearModelData
+from schemas.data.registry import DATA_TYPES
 from schemas.data.summary import Summary
+from schemas.data.table import TableForm
 from schemas.wire.codec import UnreadableError
 from schemas.wire.faults import Fault, InvalidRequestError, given_twice, quoted, suggestion
 from schemas.wire.fields import Choice, Json, Many, Text, Wire, is_echo
 from schemas.wire.loading import load
 from schemas.wire.record import Declaration, Record, declarations
 
-TABLE_KINDS: Mapping[str, type[Summary]] = {str(kind.tag): kind for kind in (LinearModelData, MetaAnalysisData)}
+TABLE_KINDS: Mapping[str, type[Summary]] = {str(kind.tag): kind for kind in DATA_TYPES if kind.table_field}
 """The data that a file can hold, in their `table_field`."""
 _TYPE = Declaration(Choice(*TABLE_KINDS), "The type of data. With a `formula`, it may be left out.", None)
 
@@ -55,9 +55,19 @@ def lists_names(field: Wire) -> bool:
     return isinstance(field, Many) and isinstance(field.item, Text)
 
 
+def takes_formula(tag: object) -> bool:
+    """`tag` has not been validated."""
+    return any(tag == kind.tag and issubclass(kind, TableForm) for kind in TABLE_KINDS.values())
+
+
 def kind_named(pairs: Sequence[tuple[str, str]]) -> type[Summary] | None:
     stated = dict(pairs)
     return TABLE_KINDS.get(stated.get("type", "linear_model" if "formula" in stated else ""))
+
+
+def has_formula(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether the query is for a table of observations."""
+    return issubclass(kind_named(pairs) or Summary, TableForm)
 
 
 def table_query(request: type[Record], pairs: Sequence[tuple[str, str]]) -> TableQuery:
@@ -74,7 +84,7 @@ def table_query(request: type[Record], pairs: Sequence[tuple[str, str]]) -> Tabl
     faults = []
     for key, text in pairs:
         place = next((place for place, fields in places.items() if key in fields), None)
-        if key.startswith(COLUMN_PREFIX) and kind is not LinearModelData:
+        if key.startswith(COLUMN_PREFIX) and not issubclass(kind, TableForm):
             place, name, field = "columns", key.removeprefix(COLUMN_PREFIX), Text()
         elif place is None:
             cure = suggestion(key, query_fields(request, [kind]))

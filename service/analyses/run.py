@@ -1,13 +1,14 @@
 """From a parsed request to its answer."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from schemas.analyses.design import DesignRequest
 from schemas.analyses.endpoints import ENDPOINTS
 from schemas.analyses.request import Request
+from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.loading import load
 from schemas.wire.record import Record
 from service.analyses.evidence import evidence
@@ -15,6 +16,9 @@ from service.analyses.posterior import posterior
 from service.analyses.predictions import predictions
 from service.analyses.robustness import robustness
 from service.analyses.sequential import sequential
+
+if TYPE_CHECKING:
+    from service.frames.files import TableFile
 
 
 def _design(request: DesignRequest) -> Record:
@@ -34,9 +38,15 @@ _ANALYSES: dict[str, Callable[[Any], Record]] = {
 }
 
 
-def request_for(name: str, document: Any) -> Request:
-    """Validate parsed JSON, or raise `InvalidRequestError`."""
-    return load(ENDPOINTS[name].request, document)
+def request_for(name: str, document: Any, file: "TableFile | None" = None) -> Request:
+    """Validate parsed JSON and read its table, or raise `InvalidRequestError`. A `file` stands for that table."""
+    request = load(ENDPOINTS[name].request, document)
+    if isinstance(request.subject, LinearModelData):
+        from service.frames.observations import read_observations  # it loads polars, which only tables need
+
+        with np.errstate(all="ignore"):
+            return request.replace(data=read_observations(request.subject, file))
+    return request
 
 
 def answer_to(name: str, request: Request) -> Any:

@@ -10,7 +10,8 @@ from flask import Blueprint, Response, request
 from schemas.analyses.batch import MAX_BATCH_BYTES
 from schemas.analyses.endpoints import CHART_FORMATS, ENDPOINTS, REPORT_MEDIA_TYPE, AnalysisQuery
 from schemas.analyses.planning import StudyOfDataRequest
-from schemas.analyses.table_query import TABLE_KINDS, table_query
+from schemas.analyses.request import Request
+from schemas.analyses.table_query import TABLE_KINDS, table_query, takes_formula
 from schemas.wire.codec import (
     MAX_BODY_BYTES,
     TooLargeError,
@@ -77,7 +78,7 @@ def _needs_child(body: bytes) -> bool:
 
 def answer_analysis(name: str, body: bytes, answer_format: str, width: int) -> bytes:
     document = parse_json(body) if len(body) <= MAX_BODY_BYTES else _parse_large(body)
-    return _answer(name, document, answer_format, width)
+    return _answer(name, request_for(name, document), answer_format, width)
 
 
 def _parse_large(body: bytes) -> Any:
@@ -89,7 +90,7 @@ def _parse_large(body: bytes) -> Any:
     except UnreadableError as error:
         raise TooLargeError(f"{_ONLY_TABLES_ARE_LARGE} {error}") from None
     match document:
-        case {"data": {"type": "linear_model"}}:
+        case {"data": {"type": tag}} if takes_formula(tag):
             check_keys(body)
             return document
     raise TooLargeError(_ONLY_TABLES_ARE_LARGE)
@@ -100,16 +101,15 @@ def answer_file(
 ) -> bytes:
     from service.analyses.batch.bodies import OBSERVATION_LIMITS
     from service.analyses.table_file import request_with
+    from service.frames.files import TableFile
 
     query = table_query(ENDPOINTS[name].request, options)
-    query = query._replace(file=headers.with_encoding(query.file))
     limits = replace(OBSERVATION_LIMITS, cure="")
-    document = request_with(io.BytesIO(body), headers.format, headers.is_gzipped, query, limits)
-    return _answer(name, document, answer_format, width)
+    file = TableFile(io.BytesIO(body), headers.format, headers.is_gzipped, headers.with_encoding(query.file), limits)
+    return _answer(name, request_with(name, file, query), answer_format, width)
 
 
-def _answer(name: str, document: Any, answer_format: str, width: int) -> bytes:
-    asked = request_for(name, document)
+def _answer(name: str, asked: Request, answer_format: str, width: int) -> bytes:
     result = answer_to(name, asked)
     if answer_format == "report":
         return report_on(name, asked, result).encode()

@@ -10,8 +10,7 @@ from werkzeug.http import parse_accept_header
 from schemas.analyses.batch import MAX_BATCH_BYTES
 from schemas.analyses.batch_query import table_options
 from schemas.analyses.many_outcomes import ManyOutcomesRequest
-from schemas.analyses.table_query import kind_named, table_query
-from schemas.data.regression.linear_model import LinearModelData
+from schemas.analyses.table_query import has_formula, table_query
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from service.api.body import ContentHeaders, read_body
@@ -42,7 +41,7 @@ def answer_batch(
         if query:
             raise InvalidRequestError(Fault((), "With a JSON body, the options go in the body. Drop the query."))
         output = bodies.answer_json(body, is_gzipped, wanted)
-    elif kind_named(query) is LinearModelData:
+    elif has_formula(query):
         model = table_query(ManyOutcomesRequest, query)
         model = model._replace(file=content.with_encoding(model.file))
         output = bodies.answer_observations(body, is_gzipped, own_format, model, wanted)

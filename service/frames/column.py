@@ -1,4 +1,4 @@
-"""One column of observations, read as amounts or as levels."""
+"""One column of observations, read as numbers or as a factor's levels."""
 
 import math
 import re
@@ -12,15 +12,14 @@ import numpy as np
 from schemas.constraints import level_label
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
 from service.numerics.arrays import Floats
-from service.tables.columns import Levels
+from service.tables.columns import Levels, factorize
 from service.tables.numbers import is_number
-from service.tables.spellings import spellings
 from service.tables.table import Block, Numbers
 
 LARGEST = 1e100
 _IDENTIFIER = re.compile(r"(?i)(?:.*[ ._-])?id|(?:subj(?:ect)?|participant|patient|item|site)(?:[ ._-]?(?:id|no|nr))?")
 _MOST_DOUBTFUL_VALUES = 9
-# Fewer words are missing among levels than among numbers: `none` is a dose, `Na` a salt and `-` a genotype.
+# Fewer words mean a missing value in a factor than among numbers: `none` is a dose, `Na` a salt and `-` a genotype.
 _NO_LEVEL = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "."])
 _PERHAPS_NO_LEVEL = frozenset(["-", "–", "—", "na", "null"])
 _PADDED = re.compile(r"0[0-9]+")
@@ -28,7 +27,7 @@ _TOO_LONG_FOR_A_FLOAT = re.compile(r"-?[0-9]{16,}")
 
 
 def _likeness(word: str) -> str:
-    """What the spellings of one level share: a slip of case, encoding, spacing or a full stop makes no new level."""
+    """A key that ignores case, Unicode form, spacing and a final full stop, to find two spellings of one level."""
     spaced = " ".join(unicodedata.normalize("NFKC", word).casefold().split())
     return (spaced if spaced.isprintable() else "".join(filter(str.isprintable, spaced))).rstrip(". ")
 
@@ -47,7 +46,7 @@ class Column:
 
     @cached_property
     def _written(self) -> Levels:
-        return spellings(self.block, self.position)
+        return factorize(self.block.cells.to_series(self.position))
 
     def amounts(self, role: str) -> Floats:
         """NaN where missing."""
@@ -66,7 +65,7 @@ class Column:
         return f"{quoted(cell)} is not a number. Give a number, or null if it is missing."
 
     def is_factor(self) -> bool:
-        """The role of a column for which none is stated."""
+        """Infers the role of a column for which none is stated, and asks where it is ambiguous."""
         values, wrong = self._numbers
         is_read = ~np.isnan(values)
         distinct = np.unique(values[is_read])
@@ -91,7 +90,7 @@ class Column:
         return len(distinct) <= 2
 
     def _check_is_text(self, distinct_numbers: int) -> None:
-        """A slip in a column of numbers must not turn it into a factor."""
+        """A typo in a column of numbers must not turn it into a factor."""
         names, codes = self._written
         is_numeral = np.array([is_number(name) for name in names])
         is_word = ~is_numeral & np.array([name.strip() not in _NO_LEVEL for name in names])

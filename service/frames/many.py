@@ -6,14 +6,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from schemas.analyses.many_outcomes import ManyOutcomesRequest
+from schemas.analyses.many_outcomes import ManyOutcomesOptions
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
+from schemas.wire.formats import Format
+from service.frames.files import TableFile
 from service.frames.formula import Formula
 from service.frames.predictors import Predictors, formula_of, in_order_of_appearance
 from service.frames.source import TABLE, Source, names_in, no_column
 from service.numerics.arrays import Floats, Indices
 from service.tables.columns import Levels
+from service.tables.numbers import Notation
+from service.tables.table import Dialect
 
 MAX_PATTERNS = 100
 MAX_GROUPS = 10_000
@@ -23,7 +27,7 @@ _WILDCARD = re.compile(r"[*?\[]")
 
 class ManyOutcomes:
     values: Floats
-    """A line for each outcome, with NaN where it is missing."""
+    """Shape (outcomes, rows), with NaN where a value is missing."""
     unreadable: dict[int, str]
     """What is wrong with each outcome that is not numbers."""
     groups: list[Indices]
@@ -31,10 +35,18 @@ class ManyOutcomes:
     by: dict[str, Levels]
     """Each group's level of each `by` column."""
 
-    def __init__(self, request: ManyOutcomesRequest) -> None:
+    dialect: Dialect
+    notation: Notation
+    """How the table was written, so that the answer can be written alike."""
+
+    def __init__(self, request: ManyOutcomesOptions, file: TableFile | None) -> None:
         data = request.subject
         assert isinstance(data, LinearModelData)
-        self.data, self.formula = data, formula_of(data)
+        self.formula, self.dialect, self.notation = formula_of(data), Dialect(Format.JSON), Notation()
+        if file:
+            table = file.open_for(data, self.formula)
+            data, self.dialect, self.notation = data.replace(table=table.whole()), table.dialect, table.notation
+        self.data = data
         if faults := list(_use_faults(request, self.formula)):
             raise InvalidRequestError(*faults)
         outcome = self.formula.outcome
@@ -48,7 +60,7 @@ class ManyOutcomes:
         self.groups, self.by = _groups(source, request.by)
 
 
-def _use_faults(request: ManyOutcomesRequest, formula: Formula) -> Iterator[Fault]:
+def _use_faults(request: ManyOutcomesOptions, formula: Formula) -> Iterator[Fault]:
     if formula.outcome and request.outcomes:
         yield Fault(("outcomes",), "The formula names an outcome too. Begin it with `~`, or drop `outcomes`.")
     elif not formula.outcome and not request.outcomes:
@@ -59,7 +71,7 @@ def _use_faults(request: ManyOutcomesRequest, formula: Formula) -> Iterator[Faul
             yield Fault(("by", index), detail)
 
 
-def _outcomes(request: ManyOutcomesRequest, formula: Formula, names: Sequence[str]) -> list[str]:
+def _outcomes(request: ManyOutcomesOptions, formula: Formula, names: Sequence[str]) -> list[str]:
     """As they are listed, and within a pattern as the table has them. A pattern skips the columns in other use."""
     known, in_use = set(names), {*formula.variables, *request.by}
     if sum(each not in known and bool(_WILDCARD.search(each)) for each in request.outcomes) > MAX_PATTERNS:

@@ -6,6 +6,7 @@ import numpy as np
 
 from schemas.data.regression.linear import name_faults
 from schemas.data.regression.linear_model import LinearModelData
+from schemas.data.table import TableForm
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
 from service.engines.frame import Factor, Frame, Term
 from service.frames.formula import Formula, FormulaError, parse
@@ -19,7 +20,7 @@ LEAST_SPREAD = 1e-100
 _FORMULA: Path = ("data", "formula")
 
 
-def formula_of(data: LinearModelData) -> Formula:
+def formula_of(data: TableForm) -> Formula:
     try:
         formula = parse(data.formula)
     except FormulaError as error:
@@ -29,7 +30,7 @@ def formula_of(data: LinearModelData) -> Formula:
     return formula
 
 
-def _formula_faults(data: LinearModelData, formula: Formula) -> Iterator[Fault]:
+def _formula_faults(data: TableForm, formula: Formula) -> Iterator[Fault]:
     if not formula.fixed:
         yield Fault(_FORMULA, "The formula has no fixed term to test. Add one, as in y ~ a + (1 | id).")
     yield from name_faults(formula.variables, [_FORMULA] * len(formula.variables))
@@ -46,9 +47,9 @@ def _formula_faults(data: LinearModelData, formula: Formula) -> Iterator[Fault]:
 
 
 class Predictors:
-    """Roles are judged from whole columns, so they are the same whichever rows an outcome has."""
+    """Whether a column is a factor or a covariate is judged from all its rows, so every outcome gets the same."""
 
-    def __init__(self, data: LinearModelData, formula: Formula, source: Source) -> None:
+    def __init__(self, data: TableForm, formula: Formula, source: Source) -> None:
         self._formula = formula
         self._factors: dict[str, Levels] = {}
         self._covariates: dict[str, Floats] = {}
@@ -62,7 +63,7 @@ class Predictors:
         if faults := faults or list(self._slope_faults()):
             raise InvalidRequestError(*faults)
 
-    def _read(self, name: str, data: LinearModelData, source: Source) -> None:
+    def _read(self, name: str, data: TableForm, source: Source) -> None:
         column, cells = source.predictor(name)
         is_group = name in self._formula.groups
         is_stated = name in data.factors or name in self._formula.as_factors
@@ -90,7 +91,7 @@ class Predictors:
                 yield Fault(_FORMULA, detail)
 
     def frame(self, rows: Indices) -> Frame:
-        """Of some complete rows. Refuses those that cannot show every term."""
+        """The predictors in some complete rows. Refuses rows in which a term cannot be estimated."""
         if len(rows) < 2:
             detail = f"{'Only one' if len(rows) else 'No'} row has a value in every column that the formula uses."
             raise InvalidRequestError(Fault(TABLE, f"{detail} Add rows, or drop a column with many gaps."))

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from schemas.analyses.batch import MAX_CELLS
-from schemas.data.regression.linear_model import MAX_TABLE_COLUMNS, FileTable, LinearModelData, Wide
 from schemas.data.summary import MAX_OBSERVATIONS
+from schemas.data.table import MAX_TABLE_COLUMNS, TableForm, Wide
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
 from service.frames.column import LARGEST, Column
 from service.frames.formula import Formula
@@ -26,7 +26,7 @@ _READING = Reading(Limits(MAX_TABLE_COLUMNS, cells=MAX_CELLS))
 
 
 class Stacked(NamedTuple):
-    """The outcome of a wide table."""
+    """The outcome of a wide table: several columns, end to end."""
 
     columns: Sequence[Column]
 
@@ -35,11 +35,10 @@ class Stacked(NamedTuple):
 
 
 class Source:
-    def __init__(
-        self, data: LinearModelData, formula: Formula, by: Sequence[str] = (), outcomes: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, data: TableForm, formula: Formula, by: Sequence[str] = (), outcomes: Sequence[str] = ()) -> None:
         """`by` and `outcomes` are further columns to read, for a batch."""
-        assert data.table is not None
+        if data.table is None:
+            raise InvalidRequestError(Fault(TABLE, "Add `table`: the observations, as columns by name or as rows."))
         self._table, self._wide = data.table, data.wide
         self._counts = Counter(names_in(data.table))
         used = [*([formula.outcome] if formula.outcome else []), *formula.variables]
@@ -75,7 +74,7 @@ class Source:
         return Stacked([self._plain(each) for each in self._stacked]) if self._wide else self._plain(name)
 
     def outcomes(self, names: Sequence[str]) -> tuple[Floats, dict[int, str]]:
-        """A line for each, and what is wrong with those that cannot be used."""
+        """Their values, of shape (outcomes, rows), and the fault of each one that cannot be used."""
         values, wrong = self._block.readable_matrix([self._positions[name] for name in names])
         problems = {}
         for at in {*wrong, *np.flatnonzero((np.abs(values) > LARGEST).any(axis=1)).tolist()}:
@@ -89,11 +88,11 @@ class Source:
         return values, problems
 
     def predictor(self, name: str) -> tuple[Column, Indices]:
-        """A column, and which of its cells each observation has."""
+        """A column, and the index of its cell for each observation. Stacking repeats cells."""
         wide, rows = self._wide, len(self._block)
         if wide and name in wide.conditions:
             stacked = list(wide.columns)
-            # Twice over, since each level is repeated in the stacked table, and that bears on its role.
+            # Listed twice, because a value that repeats suggests a factor, and in the stacked table each does.
             block = _block_of({name: [levels[name] for levels in wide.columns.values()] * min(rows, 2)})
             block = replace(block, notation=Notation.stated("point"))  # a level that is a number may be in quotes
             column = Column(name, block, 0, lambda row: (*_WIDE, "columns", stacked[row], name))
@@ -108,17 +107,16 @@ class Source:
         return Column(name, self._block, self._positions[name], lambda row: self._path_to(name, row))
 
     def _path_to(self, name: str, row: int) -> Path:
-        if isinstance(self._table, FileTable):
+        if isinstance(self._table, Block):
             return TABLE
         return (*TABLE, name, row) if isinstance(self._table, Mapping) else (*TABLE, row, name)
 
     def _read(self, names: Sequence[str]) -> Block:
         table = self._table
         try:
-            if isinstance(table, FileTable):
-                block: Block = table.block
-                block.refuse_problems()
-                return block
+            if isinstance(table, Block):
+                table.refuse_problems()
+                return table
             if isinstance(table, Mapping):
                 _check_rows(max(len(table[name]) for name in names))
                 columns = {name: table[name] for name in names}
@@ -176,8 +174,8 @@ def no_column(name: str, names: Sequence[str]) -> str:
 
 
 def names_in(table: Any) -> Sequence[str]:
-    if isinstance(table, FileTable):
-        return list(table.block.names)
+    if isinstance(table, Block):
+        return list(table.names)
     return list(table if isinstance(table, Mapping) else dict.fromkeys(chain.from_iterable(table)))
 
 

@@ -8,14 +8,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from schemas.analyses.batch import MAX_BATCH_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, BatchRequest, TableOptions
-from schemas.analyses.table_query import TableQuery
-from schemas.data.regression.linear_model import MAX_TABLE_COLUMNS
+from schemas.analyses.many_outcomes import ManyOutcomesRequest
+from schemas.analyses.table_query import TableQuery, takes_formula
+from schemas.data.table import MAX_TABLE_COLUMNS
 from schemas.wire.codec import check_keys, parse_without_checking_keys
 from schemas.wire.formats import Format
 from schemas.wire.loading import load
 from service.analyses.batch.answer import answered, reading_of, write_answer
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
+from service.frames.files import TableFile
 from service.numerics.budget import Items, first_of
 from service.tables.objects import table_of_rows
 from service.tables.options import Limits
@@ -46,7 +48,8 @@ def answer_file(
 
 
 def answer_observations(body: bytes, is_gzipped: bool, own_format: Format, query: TableQuery, wanted: Format) -> Output:
-    return _written(TermTable.of_file(io.BytesIO(body), own_format, is_gzipped, query, OBSERVATION_LIMITS), wanted)
+    file = TableFile(io.BytesIO(body), own_format, is_gzipped, query.file, OBSERVATION_LIMITS)
+    return _written(TermTable.of_file(file, query), wanted)
 
 
 def _written(table: TermTable, wanted: Format) -> Output:
@@ -59,9 +62,9 @@ def answer_json(body: bytes, is_gzipped: bool, wanted: Format) -> Output:
     body = read_within(io.BytesIO(body), LIMITS, is_gzipped=is_gzipped)
     refuse_too_many(body)
     document = parse_without_checking_keys(body)
-    if isinstance(document, dict) and document.get("type") == "linear_model":
+    if isinstance(document, dict) and takes_formula(document.get("type")):
         check_keys(body)
-        return _written(TermTable.of_json(document, OBSERVATION_LIMITS), wanted)
+        return _written(TermTable.of(load(ManyOutcomesRequest, document), OBSERVATION_LIMITS), wanted)
     request = load(BatchRequest, document)
     table = table_of_rows(request.rows, reading_of(request, LIMITS))
     check_keys(body)  # slow, so it comes after the checks of limits

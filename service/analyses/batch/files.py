@@ -19,7 +19,7 @@ from service.analyses.batch.answer import Answered, answered, reading_of, write_
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
 from service.analyses.batch.target import atomic_output
-from service.analyses.table_file import NO_LIMITS
+from service.frames.files import TableFile
 from service.processes import map_in_children
 from service.tables.options import Limits
 from service.tables.reading import open_table
@@ -52,10 +52,10 @@ def convert_observations(stream: IO[bytes], name: str, target: Path | None, quer
     own_format, is_gzipped = _input_format(name)
     wanted, wants_gzip = _output_format(target, own_format)
     with _output(target, wants_gzip) as sink:
-        table = TermTable.of_file(stream, own_format, is_gzipped, query, NO_LIMITS)
+        table = TermTable.of_file(TableFile(stream, own_format, is_gzipped, query.file), query)
         table.write(sink, wanted)
-    if table.reading:
-        print(f"Read like: {table.reading}.", file=sys.stderr)
+    if table.read_as:
+        print(f"Read like: {table.read_as}.", file=sys.stderr)
     if table.failed:
         print(failures_in_words(table.failed, len(table.block)), file=sys.stderr)
     return table.failed

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from schemas.analyses.many_outcomes import ManyOutcomesRequest
+from schemas.analyses.many_outcomes import ManyOutcomesOptions
 from schemas.hypotheses import LinearModelTest
 from schemas.wire.codec import TooLargeError
 from schemas.wire.faults import InvalidRequestError
@@ -41,7 +41,7 @@ class _Chunk(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def term_rows(request: ManyOutcomesRequest, table: ManyOutcomes, limits: Limits) -> tuple[dict[str, Added], Results]:
+def term_rows(request: ManyOutcomesOptions, table: ManyOutcomes, limits: Limits) -> tuple[dict[str, Added], Results]:
     """The columns that identify each row of the answer, and the result columns."""
     size = len(table.names) * len(table.groups) * len(table.formula.fixed)
     if limits.rows is not None and size > limits.rows:
@@ -74,7 +74,7 @@ def _by_missing_rows(table: ManyOutcomes, rows: Indices) -> Iterator[tuple[Indic
 
 
 def _evaluate(
-    request: ManyOutcomesRequest,
+    request: ManyOutcomesOptions,
     table: ManyOutcomes,
     chunk: _Chunk,
     rows: Indices,

@@ -1,6 +1,7 @@
 """The models of a formula, for one outcome or for many."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -13,8 +14,7 @@ from service.engines.frame import Frame, Term
 from service.engines.gaussian.engine import GaussianEngine
 from service.engines.gaussian.many import ManyOutcomesEngine
 from service.engines.linear import EffectsEngine
-from service.frames.formula import Formula
-from service.frames.observations import observations_of
+from service.frames.formula import Formula, Observations
 from service.handlers.model import Sensitivity, Variation, refuse
 from service.handlers.regression.space import ModelSpace, TermsCandidate
 from service.handlers.regression.terms import SCALE_FIELDS, TermsModel
@@ -64,8 +64,8 @@ class LinearModelModel(TermsModel[EffectsEngine]):
     allowed_error, design_path = _ALLOWED_ERROR, _FORMULA
 
     def __init__(self, data: LinearModelData, test: LinearModelTest, given: Summary | None = None) -> None:
-        formula, frame, outcome, echo = observations_of(data)
-        super().__init__(echo, test)
+        formula, frame, outcome = cast(Observations, data.table)
+        super().__init__(data, test)
         self.space = _space_of(formula, frame, test)
         self.engine = _engine_of(self.space, outcome)
         self.scale_fields = _scale_fields([*formula.fixed, *formula.random], frame)
