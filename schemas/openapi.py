@@ -16,7 +16,7 @@ from schemas.analyses.many_outcomes import ManyOutcomesAnswer, ManyOutcomesReque
 from schemas.analyses.planning import StudyOfData, StudyOfDataRequest
 from schemas.analyses.previews import BatchPreview, ShownTable, ShowOptions
 from schemas.analyses.table_query import lists_names, query_fields
-from schemas.data.columns import PLAIN_KINDS
+from schemas.data.columns import BATCH_TYPES
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.codec import dump_json, parse_json
 from schemas.wire.components import Components
@@ -135,7 +135,7 @@ def _batch(components: Components) -> Json:
         "With a `formula`, the table holds observations, and the answer has a row for each outcome, group and term."
     )
     options = query_fields(ManyOutcomesRequest, [LinearModelData]) | TABLE_OPTIONS | TEST_OPTIONS
-    options["type"] = options["type"]._replace(field=Choice(*PLAIN_KINDS, "linear_model"))
+    options["type"] = options["type"]._replace(field=Choice(*BATCH_TYPES, "linear_model"))
     operation["parameters"] = _in_query(options, components, "For a table. ")
     bodies, answers = operation["requestBody"]["content"], operation["responses"]["200"]["content"]
     bodies |= _files()

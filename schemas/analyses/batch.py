@@ -8,7 +8,7 @@ from marshmallow import ValidationError
 
 from schemas.analyses.evidence import STRENGTHS, ResolvedHypothesis
 from schemas.analyses.request import Request
-from schemas.data.columns import PLAIN_KINDS, plain_fields
+from schemas.data.columns import BATCH_TYPES, scalar_fields
 from schemas.data.pooled import earlier_data
 from schemas.data.subsets import SomeTypes
 from schemas.data.summary import Summary
@@ -44,7 +44,7 @@ class BatchOptions(Request):
     """How to read and weigh the rows of a batch."""
 
     type: str = wire(
-        SomeTypes(*PLAIN_KINDS, lack="cannot be sent as a batch", offered=(*PLAIN_KINDS, "linear_model")),
+        SomeTypes(*BATCH_TYPES, lack="cannot be sent as a batch", offered=(*BATCH_TYPES, "linear_model")),
         "The data type of every row.",
     )
     columns: Mapping[str, str | None] | None = wire(
@@ -62,7 +62,7 @@ class BatchOptions(Request):
     given: Summary | None = wire(earlier_data(), "Earlier, independent data that every row learns from.", None)
 
     def subject_so_far(self) -> Summary | None:
-        return PLAIN_KINDS[self.type].blank() if self.has("type") else None
+        return BATCH_TYPES[self.type].blank() if self.has("type") else None
 
     @property
     def earlier(self) -> Summary | None:
@@ -70,7 +70,7 @@ class BatchOptions(Request):
 
     @property
     def set_fields(self) -> Json:
-        fields = plain_fields(PLAIN_KINDS[self.type])
+        fields = scalar_fields(BATCH_TYPES[self.type])
         stated = (self.constants or {}).items()
         return {name: _read_constant(fields[name], value) for name, value in stated if value is not None}
 
@@ -103,7 +103,7 @@ class BatchOptions(Request):
 
     @needs("type", "constants")
     def check_constants(self) -> Iterator[Fault]:
-        fields = plain_fields(PLAIN_KINDS[self.type])
+        fields = scalar_fields(BATCH_TYPES[self.type])
         yield from self._unknown_fields("set", self.constants or ())
         for name, value in (self.constants or {}).items():
             if name in fields and value is not None:
@@ -113,8 +113,8 @@ class BatchOptions(Request):
                     yield from (fault.under("set", name) for fault in faults_in(error))
 
     def _unknown_fields(self, option: str, names: Iterable[str]) -> Iterator[Fault]:
-        kind = PLAIN_KINDS[self.type]
-        fields = plain_fields(kind)
+        kind = BATCH_TYPES[self.type]
+        fields = scalar_fields(kind)
         for name in islice((name for name in names if name not in fields), MAX_FAULTS):
             if name in declarations(kind.test_kind):
                 cure = f"It belongs to the test, which is the same for all rows: give it as the option `{name}`."

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from schemas.analyses.batch import TableOptions
-from schemas.data.columns import PLAIN_KINDS, plain_fields
+from schemas.data.columns import BATCH_TYPES, scalar_fields
 from schemas.wire.codec import UnreadableError, parse_json
 from schemas.wire.faults import Fault, InvalidRequestError, given_twice, quoted, suggestion
 from schemas.wire.fields import Json
@@ -16,7 +16,7 @@ TABLE_OPTIONS = {
     name: each for name, each in declarations(TableOptions).items() if name not in ("columns", "constants")
 }
 TEST_OPTIONS = {
-    name: each for kind in reversed(PLAIN_KINDS.values()) for name, each in declarations(kind.test_kind).items()
+    name: each for kind in reversed(BATCH_TYPES.values()) for name, each in declarations(kind.test_kind).items()
 }
 COLUMN_PREFIX = "column."
 SET_PREFIX = "set."
@@ -61,7 +61,7 @@ def table_options(pairs: Iterable[tuple[str, str]]) -> TableOptions:
 
 
 def _unknown_option(key: str) -> Fault:
-    if any(key in plain_fields(kind) for kind in PLAIN_KINDS.values()):
+    if any(key in scalar_fields(kind) for kind in BATCH_TYPES.values()):
         cure = f"To give a data field to every row, use `{SET_PREFIX}{key}`."
     else:
         cure = suggestion(key, [*TABLE_OPTIONS, *TEST_OPTIONS, f"{COLUMN_PREFIX}FIELD", f"{SET_PREFIX}FIELD"])

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from schemas.data import DATA
-from schemas.data.columns import PLAIN_KINDS, Coded, Column, Group, check_columns, plain_fields
+from schemas.data.columns import BATCH_TYPES, Categorical, Column, Group, check_columns, scalar_fields
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Choice, Many, Number, Numbers
@@ -120,12 +120,12 @@ class LooksField(Many):
 
 def _by_column(looks: list[Any]) -> list[Group] | None:
     tag = looks[0].get("type") if isinstance(looks[0], dict) else None
-    if not isinstance(tag, str) or tag not in PLAIN_KINDS:
+    if not isinstance(tag, str) or tag not in BATCH_TYPES:
         return None
     if not all(type(look) is dict and look.get("type") == tag for look in looks):
         return None
-    kind, names = PLAIN_KINDS[tag], set().union(*looks) - {"type"}
-    fields = plain_fields(kind)
+    kind, names = BATCH_TYPES[tag], set().union(*looks) - {"type"}
+    fields = scalar_fields(kind)
     words = {
         name: word
         for name, word in looks[0].items()
@@ -139,7 +139,9 @@ def _by_column(looks: list[Any]) -> list[Group] | None:
     cells = {name: [look.get(name) for look in looks] for name in sorted(names)}
     if any(not set(map(type, column)) <= {int, float, type(None)} for column in cells.values()):
         return None
-    columns: dict[str, Column | Coded] = {name: np.array(column, dtype=np.float64) for name, column in cells.items()}
-    columns |= {name: Coded(np.zeros(len(looks), dtype=np.intp), [word]) for name, word in words.items()}
+    columns: dict[str, Column | Categorical] = {
+        name: np.array(column, dtype=np.float64) for name, column in cells.items()
+    }
+    columns |= {name: Categorical(np.zeros(len(looks), dtype=np.intp), [word]) for name, word in words.items()}
     groups, faults = check_columns(kind, columns, np.ones(len(looks), dtype=bool))
     return None if faults else groups

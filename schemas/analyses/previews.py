@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from schemas.analyses.batch import MAX_ROWS, ColumnUse, FileOptions
 from schemas.analyses.batch_query import option_value
 from schemas.analyses.evidence import STRENGTHS
-from schemas.data.columns import PLAIN_KINDS
+from schemas.data.columns import BATCH_TYPES
 from schemas.hypotheses import Pair
 from schemas.wire.faults import InvalidRequestError, given_twice
 from schemas.wire.fields import Choice, Flag, Many, Named, Number, NumberOrWord, OrNull, Text, Whole
@@ -74,7 +74,7 @@ class TableReading(Record):
 class FittingType(Record):
     """A data type for whose rows the table has the columns."""
 
-    type: str = wire(Choice(*PLAIN_KINDS), "The type, as a batch takes it.")
+    type: str = wire(Choice(*BATCH_TYPES), "The type, as a batch takes it.")
     fields: Mapping[str, str] = wire(Named(Text()), "The column that is named like each field.")
 
 

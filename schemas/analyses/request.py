@@ -81,14 +81,14 @@ class Request(Record):
         return getattr(self, "given", None)
 
     def _subject_of(self, field: str) -> Summary | None:
-        data: Summary | None = self.so_far(field)
+        data: Summary | None = self.partial_value(field)
         if data is None or self.has(field):
             return data
         return data.blank() if data.type_sets_hypotheses else None
 
     @needs()
     def check_hypotheses(self) -> Iterator[Fault]:
-        hypotheses = self.so_far("hypotheses")
+        hypotheses = self.partial_value("hypotheses")
         if hypotheses is None:
             return
         yield from doubled_names("hypotheses", hypotheses)
@@ -106,7 +106,7 @@ class Request(Record):
         if test is None:
             return
         given = {name for name, value in vars(test).items() if value is not None}
-        if self.so_far("hypotheses") is not None and not given <= set(test.beside_hypotheses):
+        if self.partial_value("hypotheses") is not None and not given <= set(test.beside_hypotheses):
             yield Fault(("test",), "`test` is shorthand for `hypotheses`: give one or the other.")
         elif (subject := self.subject_so_far()) is not None and type(test) is subject.test_kind:
             yield from (fault.under("test") for fault in triggered_faults(subject.test_faults(test)))

@@ -218,5 +218,5 @@ class StudyRequest(Request):
     study: Study = wire(some_data(STUDIES, "cannot give predictions or a design"), "The study.")
 
     def subject_so_far(self) -> ParameterSummary | None:
-        study: Study | None = self.so_far("study")
+        study: Study | None = self.partial_value("study")
         return study.kind.blank() if study else None

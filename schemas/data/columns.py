@@ -19,7 +19,7 @@ Column: TypeAlias = NDArray[np.float64]
 RowIndices: TypeAlias = NDArray[np.intp]
 
 
-class Coded(NamedTuple):
+class Categorical(NamedTuple):
     """A categorical or boolean field. `codes` index into `cells`, and -1 is missing."""
 
     codes: RowIndices
@@ -48,19 +48,19 @@ def _plain_fields(kind: type[Summary]) -> Mapping[str, Wire]:
     }
 
 
-plain_fields: Callable[[type[Summary]], Mapping[str, Wire]] = by_class(_plain_fields)
+scalar_fields: Callable[[type[Summary]], Mapping[str, Wire]] = by_class(_plain_fields)
 """The scalar fields, which a table's cell can hold."""
 
 
 def _is_plain(kind: type[Summary]) -> bool:
     """Whether one row of a table can hold data of this type."""
-    plain = plain_fields(kind)
+    plain = scalar_fields(kind)
     has_form = not kind.forms or any(plain.keys() >= set(form.needs) for form in kind.forms)
     required = {name for name, each in declarations(kind).items() if each.default is REQUIRED}
     return has_form and kind.table_field is None and required <= plain.keys()
 
 
-PLAIN_KINDS = {str(kind.tag): kind for kind in DATA.variants if issubclass(kind, Summary) and _is_plain(kind)}
+BATCH_TYPES = {str(kind.tag): kind for kind in DATA.variants if issubclass(kind, Summary) and _is_plain(kind)}
 
 
 class RowPattern(NamedTuple):
@@ -73,16 +73,16 @@ class RowPattern(NamedTuple):
 
 @np.errstate(all="ignore")
 def group_by_pattern(
-    kind: type[Summary], columns: Mapping[str, Column | Coded], usable: NDArray[np.bool_]
+    kind: type[Summary], columns: Mapping[str, Column | Categorical], usable: NDArray[np.bool_]
 ) -> tuple[list[RowPattern], list[RowFault]]:
     """Validate each cell separately, and group the `usable` rows that pass."""
-    fields, faults, valid = plain_fields(kind), [], usable.copy()
-    numbers = {name: column for name, column in columns.items() if not isinstance(column, Coded)}
-    words: dict[str, Coded] = {}
+    fields, faults, valid = scalar_fields(kind), [], usable.copy()
+    numbers = {name: column for name, column in columns.items() if not isinstance(column, Categorical)}
+    words: dict[str, Categorical] = {}
     patterns = np.zeros(len(usable), dtype=np.intp)
     for name, column in columns.items():
         field = fields[name]
-        if isinstance(column, Coded):
+        if isinstance(column, Categorical):
             words[name], wrong = _read_words(field, column)
             choices, choice = len(words[name].cells) + 1, words[name].codes + 1
         else:
@@ -105,7 +105,7 @@ def group_by_pattern(
 
 @np.errstate(all="ignore")
 def check_columns(
-    kind: type[Summary], columns: Mapping[str, Column | Coded], usable: NDArray[np.bool_]
+    kind: type[Summary], columns: Mapping[str, Column | Categorical], usable: NDArray[np.bool_]
 ) -> tuple[list[Group], list[RowFault]]:
     """Validate the `usable` rows. Return the valid ones in groups, and the faults of the others."""
     groups = []
@@ -134,7 +134,7 @@ def record_faults(rows: RowIndices, found: Iterable[Fault], faults: list[RowFaul
     return valid
 
 
-def _read_words(field: Wire, column: Coded) -> tuple[Coded, list[tuple[NDArray[np.bool_], str]]]:
+def _read_words(field: Wire, column: Categorical) -> tuple[Categorical, list[tuple[NDArray[np.bool_], str]]]:
     """Recode so that all spellings of a value share a code. Also return a row mask for each error message."""
     values: list[Any] = []
     codes = np.full(len(column.cells) + 1, -1)
@@ -147,7 +147,9 @@ def _read_words(field: Wire, column: Coded) -> tuple[Coded, list[tuple[NDArray[n
             continue
         values += [value] if value not in values else []
         codes[position] = values.index(value)
-    return Coded(codes[column.codes], values), [(np.isin(column.codes, at), detail) for detail, at in wrong.items()]
+    return Categorical(codes[column.codes], values), [
+        (np.isin(column.codes, at), detail) for detail, at in wrong.items()
+    ]
 
 
 def split_rows(rows: RowIndices, keys: NDArray[Any]) -> list[RowIndices]:
@@ -160,4 +162,4 @@ def split_rows(rows: RowIndices, keys: NDArray[Any]) -> list[RowIndices]:
 def _faults(summary: Summary, given: set[str], blank: set[str]) -> Iterator[Fault]:
     required = {name: each for name, each in declarations(type(summary)).items() if each.default is REQUIRED}
     absent = [Fault((name,), missing_field(each.description)) for name, each in required.items() if name not in given]
-    yield from absent or list(summary.gap_faults(given, blank)) or summary.faults()
+    yield from absent or list(summary.blank_cell_faults(given, blank)) or summary.faults()

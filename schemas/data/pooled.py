@@ -4,7 +4,7 @@ from typing import ClassVar, cast
 from schemas.data.listing import Listing, Purpose
 from schemas.data.registry import SINGLE_STUDIES
 from schemas.data.subsets import some_data
-from schemas.data.summary import ParameterSummary, Reading, Summary
+from schemas.data.summary import ParameterSummary, Summary, TextPieces
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
@@ -59,7 +59,7 @@ class PooledData(ParameterSummary):
             )
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return len(self.studies), f" {self.studies[0].tag} studies with one {self.parameter.name}"
 
     @property
@@ -86,7 +86,7 @@ def _other_parameter(study: ParameterSummary, first: ParameterSummary, called: s
 
 
 def given_faults(data: Summary, given: Summary | None) -> Iterator[Fault]:
-    if given is None or data.is_stand_in:
+    if given is None or data.is_converted:
         return
     if type(data) not in EARLIER_DATA.variants:
         takers = ", ".join(str(kind.tag) for kind in EARLIER_DATA.variants)

@@ -8,7 +8,7 @@ from marshmallow import ValidationError
 from numpy.typing import NDArray
 
 from schemas.data.columns import (
-    Coded,
+    Categorical,
     Column,
     Group,
     RowFault,
@@ -29,16 +29,16 @@ _EMPTY = "This is empty. Give a result, such as `t(38) = 2.1`."
 
 
 def check_rows(
-    kind: type[Summary], columns: Mapping[str, Column | Coded], usable: NDArray[np.bool_]
+    kind: type[Summary], columns: Mapping[str, Column | Categorical], usable: NDArray[np.bool_]
 ) -> tuple[list[Group], list[RowFault]]:
     """Like `check_columns`, but also accepts `reported` data."""
     return _ReportedColumn(columns, usable).checked() if kind is ReportedData else check_columns(kind, columns, usable)
 
 
 class _ReportedColumn:
-    def __init__(self, columns: Mapping[str, Column | Coded], usable: NDArray[np.bool_]) -> None:
-        texts = columns.get("text", Coded(np.full(len(usable), -1), []))
-        assert isinstance(texts, Coded)
+    def __init__(self, columns: Mapping[str, Column | Categorical], usable: NDArray[np.bool_]) -> None:
+        texts = columns.get("text", Categorical(np.full(len(usable), -1), []))
+        assert isinstance(texts, Categorical)
         self.codes, self.groups = texts.codes, list[Group]()
         others = {name: column for name, column in columns.items() if name != "text"}
         self.patterns, self.faults = group_by_pattern(ReportedData, others, usable)
@@ -88,8 +88,8 @@ class _ReportedColumn:
             return
         data, result = self._select(rows)
         kind = kind_of(result)
-        columns: dict[str, Column | Coded] = {
-            name: value if isinstance(value, np.ndarray) else Coded(np.zeros(len(rows), dtype=np.intp), [value])
+        columns: dict[str, Column | Categorical] = {
+            name: value if isinstance(value, np.ndarray) else Categorical(np.zeros(len(rows), dtype=np.intp), [value])
             for name, value in data.restated(result).items()
         }
         groups, faults = check_columns(kind, columns, np.ones(len(rows), dtype=bool))

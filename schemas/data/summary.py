@@ -14,7 +14,7 @@ from schemas.wire.record import Record
 MAX_OBSERVATIONS = 1_000_000
 _STANDARD_SCALE = standard_scale()
 
-Reading: TypeAlias = tuple[str | Numbers, ...]
+TextPieces: TypeAlias = tuple[str | Numbers, ...]
 """The pieces of `read_as`: strings, and integers or (in a batch) arrays of integers."""
 
 
@@ -46,9 +46,9 @@ class Summary(Record):
     """The attributes that describe the study's design, which must also be the same at every look."""
     table_field: ClassVar[str | None] = None
     """The field that can be supplied as a table file."""
-    is_stand_in: ClassVar[bool] = False
+    is_converted: ClassVar[bool] = False
     """Whether it is converted to another type, which may differ from row to row of a batch."""
-    risky_absences: ClassVar[Mapping[tuple[str, ...], str]] = {}
+    unsafe_defaults: ClassVar[Mapping[tuple[str, ...], str]] = {}
     """Sets of fields of which a batch must give at least one, since the default is unsafe, with the error message."""
 
     @classmethod
@@ -79,7 +79,7 @@ class Summary(Record):
         return (self,)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         """How the data were understood. `read_as` joins these pieces after the type's tag."""
         raise NotImplementedError
 
@@ -123,7 +123,7 @@ class Summary(Record):
         return offered
 
     @classmethod
-    def gap_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
+    def blank_cell_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
         """Faults for blank cells in a batch row where a default would be unsafe."""
         return iter(())
 

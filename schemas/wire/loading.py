@@ -42,7 +42,7 @@ class Nested(Wire):
         faults: list[Fault] = []
         record: Any
         try:
-            record = self.kind.holding(self.defaults | _schema(self.kind, known).load(present))
+            record = self.kind.unchecked(self.defaults | _schema(self.kind, known).load(present))
         except ValidationError as error:
             faults = faults_in(error)
             loaded, broken = dict(error.valid_data or {}), {self.names[key] for key in error.messages_dict}
@@ -57,7 +57,7 @@ class Nested(Wire):
         return record.completed()
 
     def _partial_record(self, partial: Json, /, **whole: Any) -> Any:
-        return self.kind.holding(whole | {PARTIAL_VALUES: partial})
+        return self.kind.unchecked(whole | {PARTIAL_VALUES: partial})
 
     def _unknown_fields(self, present: Json) -> list[Fault]:
         # R labels the rows of a data frame with `_row`.

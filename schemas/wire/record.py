@@ -74,7 +74,7 @@ class Record:
                 raise TypeError(f"{check.__qualname__} needs {set(needed - fields)}, which {cls.__name__} lacks")
 
     @classmethod
-    def holding(cls, values: Mapping[str, Any]) -> Self:
+    def unchecked(cls, values: Mapping[str, Any]) -> Self:
         """Builds a record from these values without validation. Fields may be missing."""
         record = object.__new__(cls)
         record.__dict__.update(values)
@@ -83,7 +83,7 @@ class Record:
     @classmethod
     def blank(cls, **values: Any) -> Self:
         """An unchecked record, with its defaults and with None for any required field that is not given."""
-        return cls.holding(_blank_values(cls) | values)
+        return cls.unchecked(_blank_values(cls) | values)
 
     @classmethod
     def spec_extensions(cls, refer: Refer) -> Json:
@@ -98,7 +98,7 @@ class Record:
         values, fields = self.__dict__, declarations(type(self))
         if len(values) > len(fields):  # drop cached properties, which depend on the old values
             values = {name: values[name] for name in fields}
-        return self.holding(values | changes)
+        return self.unchecked(values | changes)
 
     def given_fields(self, *names: str) -> list[str]:
         return [name for name in names if getattr(self, name) is not None]
@@ -109,7 +109,7 @@ class Record:
             raise AttributeError(name)
         return name in self.__dict__
 
-    def so_far(self, name: str) -> Any:
+    def partial_value(self, name: str) -> Any:
         """A field's value or, if the field is invalid, its partly loaded value or None."""
         return self.__dict__[name] if self.has(name) else self.__dict__[PARTIAL_VALUES].get(name)
 

@@ -25,7 +25,7 @@ def evidence(request: EvidenceRequest) -> EvidenceAnswer:
     leading, summary = 0, comparisons[0].summary
     if len(hypotheses) > 2 and not question.comparisons:
         leading = asked.index(weighing.most_probable())
-        best = hypotheses[int(weighing.log_shares.argmax())].name
+        best = hypotheses[int(weighing.log_joint.argmax())].name
         noun = "models" if model.selects_terms else "hypotheses"
         summary = selection_sentence(best, len(hypotheses), noun, comparisons[leading].summary)
     inclusions = model.inclusions(hypotheses, are_default=question.is_shorthand)
@@ -51,7 +51,7 @@ def _kept(weighing: Weighing) -> Sequence[int]:
     if len(weighing.weights) <= MAX_REPORTED:
         return range(len(weighing.weights))
     # Ranked on the log scale, since most probabilities may have underflowed.
-    likeliest = 1 + np.argsort(-weighing.log_shares[1:, 0], kind="stable")[: MAX_REPORTED - 1]
+    likeliest = 1 + np.argsort(-weighing.log_joint[1:, 0], kind="stable")[: MAX_REPORTED - 1]
     return sorted({0, *likeliest.tolist(), *(at for each in weighing.question.comparisons for at in each.members)})
 
 

@@ -14,7 +14,7 @@ from service.reporting.numbers import ratio_text
 
 def term_inclusions(inclusions: Sequence[Inclusion], weighing: Weighing) -> list[TermInclusion]:
     prior, posterior = weighing.weights, weighing.probabilities[:, 0]
-    log_joint = weighing.log_shares[:, 0]
+    log_joint = weighing.log_joint[:, 0]
 
     def log_factor(top: Flags, bottom: Flags) -> float:
         if not top.any() or not bottom.any():

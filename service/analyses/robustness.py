@@ -173,7 +173,7 @@ def _with_peaks(grid: Floats, question: Question[Any], sensitivity: Sensitivity,
     """Adds points that close in geometrically on each known peak. A coarse grid would miss a narrow one where heavy
     tails, or a mixture's other components, keep the curve flat around it."""
     peaks, lower, upper = list(sensitivity.peaks), grid.min(), grid.max()
-    if part := sensitivity.part_alone:
+    if part := sensitivity.component_alone:
         factors = _Factors(question, part)
         curve = explore(lambda x: sign * factors(x), _with_peaks(grid, question, part, sign), [], with_maximum=True)
         peaks = [curve.x[curve.y.argmax()], *peaks]

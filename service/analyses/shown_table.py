@@ -17,7 +17,7 @@ from schemas.analyses.previews import (
     ShowOptions,
     TableReading,
 )
-from schemas.data.columns import PLAIN_KINDS, plain_fields
+from schemas.data.columns import BATCH_TYPES, scalar_fields
 from schemas.wire.codec import TooLargeError
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
@@ -25,7 +25,7 @@ from schemas.wire.record import REQUIRED, declarations
 from service.analyses.batch.bodies import LIMITS
 from service.tables.columns import as_text, is_missing
 from service.tables.names import distinct, plain_name
-from service.tables.options import Reading, Shape
+from service.tables.options import ReadOptions, Shape
 from service.tables.reading import open_table
 from service.tables.table import Block, Table
 
@@ -38,7 +38,7 @@ def shown_table(body: bytes, is_gzipped: bool, table_format: Format, options: Sh
     if options.header is False and table_format in (Format.PARQUET, Format.ARROW):
         raise InvalidRequestError(Fault(("header",), "Parquet and Arrow always name their columns. Drop `header`."))
     shape = Shape(options.header, SEPARATORS.get(options.separator or ""))
-    reading = Reading(LIMITS, decimal=options.decimal, encoding=options.encoding, sheet=options.sheet, shape=shape)
+    reading = ReadOptions(LIMITS, decimal=options.decimal, encoding=options.encoding, sheet=options.sheet, shape=shape)
     table = open_table(io.BytesIO(body), table_format, reading, is_gzipped=is_gzipped)
     block, names = table.whole(), distinct([name.strip() for name in table.names])
     # Ignore the empty column made by a trailing space or comma. A trailing tab is a real, empty spreadsheet cell.
@@ -96,8 +96,8 @@ def _describe_format(table: Table) -> TableReading:
 
 def _fitting_types(names: Sequence[str]) -> list[FittingType]:
     columns, fits = {plain_name(name): name for name in names}, []
-    for tag, kind in PLAIN_KINDS.items():
-        fields = {field: columns[plain_name(field)] for field in plain_fields(kind) if plain_name(field) in columns}
+    for tag, kind in BATCH_TYPES.items():
+        fields = {field: columns[plain_name(field)] for field in scalar_fields(kind) if plain_name(field) in columns}
         required = {name for name, each in declarations(kind).items() if each.default is REQUIRED}
         needs = [required.union(form.needs) for form in kind.forms] or [required]
         if fields and any(each <= fields.keys() for each in needs):

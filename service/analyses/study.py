@@ -30,5 +30,5 @@ def _plain_fields(data: Summary) -> dict[str, Any]:
 
 def study(request: StudyOfDataRequest) -> StudyOfData:
     kind, fields = STUDY_OF_TYPE[request.data.tag], _plain_fields(request.data)
-    planned = kind.holding({name: fields.get(name) for name in declarations(kind)})
+    planned = kind.unchecked({name: fields.get(name) for name in declarations(kind)})
     return StudyOfData(study=planned, observed=float(fields[kind.statistic]))

@@ -38,14 +38,14 @@ class Weighing:
         return self.marginals.value.max(axis=0)
 
     @cached_property
-    def log_shares(self) -> Floats:
+    def log_joint(self) -> Floats:
         """The logs of the posterior probabilities, up to a constant."""
         return (self.marginals.value - self._best) + np.log(self.weights)[:, None]
 
     @cached_property
     def probabilities(self) -> Floats:
         # Prior weights are within 1e±100 and the largest likelihood is scaled to 1, so nothing that matters underflows.
-        shares = np.exp(self.log_shares - self.log_shares.max(axis=0))
+        shares = np.exp(self.log_joint - self.log_joint.max(axis=0))
         return shares / shares.sum(axis=0)
 
     @cached_property
@@ -98,7 +98,7 @@ class Weighing:
 
     def most_probable(self) -> Comparison:
         """The most probable hypothesis other than the first, against the first, in the last data set."""
-        return self.question.against_first(1 + int(self.log_shares[1:, -1].argmax()))
+        return self.question.against_first(1 + int(self.log_joint[1:, -1].argmax()))
 
 
 def weigh_one(question: Question[Any]) -> Weighing:

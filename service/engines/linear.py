@@ -69,7 +69,7 @@ class Constraints(NamedTuple):
         ordered = [effects(term)[:, levels] for term, (levels, _) in self.orders.items()]
         functions = np.hstack([*ordered, *map(effects, self.signs)])
         parts = [order.cones for _, order in self.orders.values()]
-        log_prior = LogValue(math.fsum(order.log_prior_chance() for _, order in self.orders.values()), 0.0)
+        log_prior = LogValue(math.fsum(order.log_prior_probability() for _, order in self.orders.values()), 0.0)
         if self.signs:
             parts.append([np.diag(list(self.signs.values()))])
             slopes = functions[:, -len(self.signs) :] * list(self.signs.values())

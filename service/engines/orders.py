@@ -68,7 +68,7 @@ class Order:
                 raise TooManyConesError
         return found
 
-    def log_prior_chance(self) -> float:
+    def log_prior_probability(self) -> float:
         """The number of its linear extensions, over the number of permutations."""
         below = [frozenset(column.nonzero()[0].tolist()) for column in self.less.T]
 

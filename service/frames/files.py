@@ -7,7 +7,7 @@ from schemas.analyses.batch import FileOptions
 from schemas.data.table import MAX_TABLE_COLUMNS, TableForm
 from schemas.wire.formats import Format
 from service.frames.formula import Formula
-from service.tables.options import Limits, Reading
+from service.tables.options import Limits, ReadOptions
 from service.tables.reading import open_table
 from service.tables.table import Table
 
@@ -22,7 +22,7 @@ class TableFile(NamedTuple):
     def open(self, names: Sequence[str], cure: str) -> Table:
         """`cure` is the advice for a file that has none of the names."""
         options = self.options
-        reading = Reading(self.limits, names, cure, options.decimal, options.encoding, options.sheet)
+        reading = ReadOptions(self.limits, names, cure, options.decimal, options.encoding, options.sheet)
         return open_table(self.stream, self.format, reading, is_gzipped=self.is_gzipped)
 
     def open_for(self, data: TableForm, formula: Formula) -> Table:

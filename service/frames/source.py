@@ -17,12 +17,12 @@ from service.frames.formula import Formula
 from service.numerics.arrays import Floats, Indices
 from service.tables.numbers import Notation
 from service.tables.objects import table_of_columns
-from service.tables.options import Limits, Reading
+from service.tables.options import Limits, ReadOptions
 from service.tables.table import Block
 
 TABLE: Path = ("data", "table")
 _WIDE: Path = ("data", "wide")
-_READING = Reading(Limits(MAX_TABLE_COLUMNS, cells=MAX_CELLS))
+_READING = ReadOptions(Limits(MAX_TABLE_COLUMNS, cells=MAX_CELLS))
 
 
 class Stacked(NamedTuple):

@@ -61,7 +61,7 @@ class Sensitivity:
     faults_at: Callable[[float], list[Fault]]
     peaks: Sequence[float] = ()
     """Values near which the evidence may change far faster than elsewhere."""
-    part_alone: "Sensitivity | None" = None
+    component_alone: "Sensitivity | None" = None
     """If the hyperparameter belongs to one component of a mixture prior, the curve under that component alone."""
 
 
@@ -149,7 +149,7 @@ class Model(ABC, Generic[C]):
             return scale
         return self.named_scales[SCALE_NAMES.index(scale or "medium")] if self.named_scales else None
 
-    def only_field(self, variation: Variation, *fields: str) -> str:
+    def field_to_vary(self, variation: Variation, *fields: str) -> str:
         """The field to vary, which must be one of `fields`. The first is the default."""
         if variation.field not in (None, *fields):
             detail = f"For this data only {' or '.join(f'`{field}`' for field in fields)} can vary."

@@ -25,7 +25,7 @@ def either(condition: Flags, if_true: Floats, if_false: Floats) -> Floats:
     return if_true if condition else if_false
 
 
-def holds_everywhere(condition: Flags) -> bool:
+def all_true(condition: Flags) -> bool:
     """`np.all`, without its cost on a scalar."""
     return bool(condition.all() if isinstance(condition, np.ndarray) else condition)
 
@@ -34,7 +34,7 @@ def take(value: Any, rows: Indices) -> Any:
     """Index an array, or every array within a tuple or `Rows`. Scalars are returned unchanged."""
     if isinstance(value, np.ndarray):
         return value[rows] if value.ndim else value
-    if isinstance(value, Rows):
+    if isinstance(value, Batched):
         return value.take(rows)
     if type(value) is tuple:
         return tuple(take(item, rows) for item in value)
@@ -46,7 +46,7 @@ def count_rows(*values: Any) -> int:
     for value in values:
         if isinstance(value, np.ndarray) and value.ndim:
             return len(value)
-        inner = value.values() if isinstance(value, Rows) else value if type(value) is tuple else ()
+        inner = value.values() if isinstance(value, Batched) else value if type(value) is tuple else ()
         if inner and (count := count_rows(*inner)):
             return count
     return 0
@@ -58,24 +58,24 @@ def flattened(value: Any, shape: tuple[int, ...]) -> Any:
         return np.broadcast_to(value, shape).ravel()
     if type(value) is tuple:
         return tuple(flattened(item, shape) for item in value)
-    return type(value)(*(flattened(item, shape) for item in value.values())) if isinstance(value, Rows) else value
+    return type(value)(*(flattened(item, shape) for item in value.values())) if isinstance(value, Batched) else value
 
 
 def shape_key(value: Any) -> object:
     """A key that is equal for values which differ only in their numbers, and so can be stacked."""
-    if isinstance(value, Rows):
+    if isinstance(value, Batched):
         return type(value), *map(shape_key, value.values())
     return float if isinstance(value, float | np.ndarray) else value
 
 
 def stack_rows(values: Sequence[Any]) -> Any:
     first = values[0]
-    if isinstance(first, Rows):
+    if isinstance(first, Batched):
         return type(first)(*map(stack_rows, zip(*(value.values() for value in values), strict=True)))
     return np.array(values) if isinstance(first, float | np.ndarray) else first
 
 
-class Rows:
+class Batched:
     """A dataclass whose numeric fields are scalars, or arrays with one entry per row of a batch."""
 
     __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
@@ -93,7 +93,7 @@ def sum_lines(values: Floats) -> Floats:
     return values.sum(axis=0) if values[0].size > 1 else np.add.accumulate(values)[-1]
 
 
-def distinct_lines(lines: Floats) -> tuple[Floats, Indices]:
+def unique_rows(lines: Floats) -> tuple[Floats, Indices]:
     """`np.unique(lines, axis=0, return_inverse=True)` in no set order, but far faster since it compares bytes."""
     whole = np.ascontiguousarray(lines).view(f"V{lines.shape[1] * lines.itemsize}")[:, 0]
     _, firsts, positions = np.unique(whole, return_index=True, return_inverse=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from service.numerics.arrays import Flags, Floats, holds_everywhere
+from service.numerics.arrays import Flags, Floats, all_true
 from service.numerics.points import Landmark, Points
 
 _UNKNOWN_LOG = np.float64(np.nan)
@@ -77,6 +77,6 @@ def coordinate_for(landmarks: Sequence[Landmark], lower: Floats, upper: Floats) 
     singular = [float(mark.location) for mark in landmarks if isinstance(mark.width, float) and not mark.width]
     if not singular:
         return Coordinate(None, None)
-    below = [end for end in singular if holds_everywhere(end <= lower)]
-    above = [end for end in singular if holds_everywhere(end >= upper)]
+    below = [end for end in singular if all_true(end <= lower)]
+    above = [end for end in singular if all_true(end >= upper)]
     return Coordinate(max(below, default=None), min(above, default=None), len(below) + len(above) == len(singular))

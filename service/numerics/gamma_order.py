@@ -10,7 +10,7 @@ from functools import cache
 from typing import TypeAlias
 
 import numpy as np
-from scipy import optimize
+import scipy  # its `optimize` is slow to import, and loads on first use
 
 from service.numerics.arrays import Flags, Floats
 from service.numerics.budget import CALL, spend
@@ -81,7 +81,7 @@ class GammaOrder:
         """
         lower, upper = (self._less & ~(self._less @ self._less)).nonzero()
         differences = (np.eye(len(shapes))[upper] - np.eye(len(shapes))[lower]).T
-        fitted = shapes + differences @ optimize.nnls(differences, -shapes, maxiter=100 * len(lower))[0]
+        fitted = shapes + differences @ scipy.optimize.nnls(differences, -shapes, maxiter=100 * len(lower))[0]
         # In reverse, the tail near 0 is integrated last and is not a pure power, so the grid must cover it.
         left_end = _LEFT_END / (min(shapes.min(), 1.0) if self._is_mirrored else 1.0)
         reach, windows = 6 + math.sqrt(len(shapes)) / 2, list[list[float]]()

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from service.numerics.arrays import Floats, holds_everywhere
+from service.numerics.arrays import Floats, all_true
 from service.numerics.budget import spend
 from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_remainder
 from service.numerics.surface import Surface
@@ -43,7 +43,7 @@ def log_noncentral_t_density(t: Floats, df: Floats, noncentrality: Floats) -> Fl
     mode = np.where(product > 0, root / (2 * spread), 2 * m / root)
     log_mode, excess = np.log(mode), mode - 1
     residual = t * mode - noncentrality
-    if not holds_everywhere(abs(t) < _LARGE_T):  # the equation for the mode gives this form
+    if not all_true(abs(t) < _LARGE_T):  # the equation for the mode gives this form
         residual = np.where(abs(t) < _LARGE_T, residual, (m / mode - df * mode) / t)
     at_mode = log_mode + df * ((log_mode - excess) - 0.5 * excess * excess) - 0.5 * residual**2
     constant = math.log(2) - log_gamma_remainder(df / 2) - HALF_LOG_TWO_PI
@@ -57,10 +57,10 @@ def _log_area_around_mode(m: Floats, curvature: Floats) -> Floats:
     """
     total = m + curvature
     is_small = m < _LEAST_M_FOR_POLYNOMIAL
-    if holds_everywhere(is_small):
+    if all_true(is_small):
         return _by_rule(m + 0 * total, curvature) - 0.5 * np.log(total)
     area = _AREA(_LEAST_M_FOR_POLYNOMIAL / np.maximum(m, _LEAST_M_FOR_POLYNOMIAL), m / total)
-    if not holds_everywhere(~is_small):
+    if not all_true(~is_small):
         few = np.broadcast_to(is_small, area.shape)
         area[few] = _by_rule(np.broadcast_to(m, area.shape)[few], curvature[few])
     return area - 0.5 * np.log(total)

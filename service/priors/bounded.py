@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from service.numerics.arrays import Floats, holds_everywhere
+from service.numerics.arrays import Floats, all_true
 from service.numerics.points import Landmark, Points
 from service.numerics.special import (
     beta_deviance,
@@ -41,7 +41,7 @@ class Beta(Family):
         alpha, beta, lower, upper = self.values()
         below, above = points.log_distance(lower), points.log_distance(upper)
         log_jacobian = points.log_unit - (below + above)
-        if holds_everywhere(alpha + beta <= _SMALL_SHAPES):
+        if all_true(alpha + beta <= _SMALL_SHAPES):
             constant = special.betaln(alpha, beta) + (alpha + beta - 1) * math.log(upper - lower)
             return log_jacobian + (alpha * below + beta * above - constant)
         constant = log_gamma_remainder(alpha + beta) - log_gamma_remainder(alpha) - log_gamma_remainder(beta)
@@ -105,7 +105,7 @@ class Cosine(Family):
     def landmarks(self) -> list[Landmark]:
         peak = Landmark(0.0, 2 / math.pi / np.sqrt(2 * self.alpha + 1))
         # An integer power of the cosine is smooth at the ends, so the fixed rule needs no change of variable.
-        if holds_everywhere(self.alpha % 0.5 == 0):
+        if all_true(self.alpha % 0.5 == 0):
             return [peak]
         return [peak, Landmark(-1.0, 0.0), Landmark(1.0, 0.0)]
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from service.numerics.arrays import Floats, Indices, Rows, count_rows, either, holds_everywhere
+from service.numerics.arrays import Batched, Floats, Indices, all_true, count_rows, either
 from service.numerics.log_value import EPSILON, LogValue, log_sum_of
 from service.numerics.points import Points
 from service.numerics.quadrature import integrate
@@ -20,14 +20,14 @@ _LEAST_MASS_BY_CDF = 1e-3
 
 
 @dataclass(frozen=True)
-class Atom(Rows):
+class Atom(Batched):
     """A point mass."""
 
     value: Floats
 
 
 @dataclass(frozen=True)
-class Density(Rows):
+class Density(Batched):
     """A density truncated to one or two intervals, and renormalised."""
 
     family: Family
@@ -35,7 +35,7 @@ class Density(Rows):
 
     def spans(self, lower: Floats, upper: Floats) -> bool:
         (first, last), *others = self.intervals
-        return not others and holds_everywhere((first == lower) & (last == upper))
+        return not others and all_true((first == lower) & (last == upper))
 
     @cached_property
     def is_whole(self) -> bool:
@@ -56,7 +56,7 @@ class Density(Rows):
             return LogValue(-math.log(2), EPSILON)
         value, error = self._mass_by_cdf()
         is_known, count = ~np.isnan(value), count_rows(self)
-        if holds_everywhere(is_known):
+        if all_true(is_known):
             return LogValue(value, error)
         if not count:
             value, error = self._integrated_mass()
@@ -95,7 +95,7 @@ Part: TypeAlias = Atom | Density
 
 
 @dataclass(frozen=True)
-class Distribution(Rows):
+class Distribution(Batched):
     """A mixture. Most priors have one component."""
 
     parts: tuple[Part, ...]

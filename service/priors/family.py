@@ -5,14 +5,14 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from service.numerics.arrays import Floats, Rows
+from service.numerics.arrays import Batched, Floats
 from service.numerics.points import Landmark, Points
 
 LARGEST_SHAPE_FOR_MASS = 300
 """Above this shape, rounding x alone can change a beta or gamma CDF by 1e-14."""
 
 
-class Family(Rows, ABC):
+class Family(Batched, ABC):
     """A proper density, before any truncation."""
 
     @abstractmethod

@@ -17,7 +17,7 @@ from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from schemas.wire.formats import Format
 from service.tables.columns import MIXED, as_text, frame_of
 from service.tables.names import distinct
-from service.tables.options import Limits, Reading
+from service.tables.options import Limits, ReadOptions
 from service.tables.table import Block, Dialect, Table, block_rows
 
 _TITLES = {Format.PARQUET: "a Parquet file", Format.ARROW: "an Arrow stream"}
@@ -40,7 +40,7 @@ _DELTA_ROWS = 256
 _BUFFER_BYTES = 2**26
 
 
-def read_arrow(stream: IO[bytes], table_format: Format, reading: Reading) -> Table:
+def read_arrow(stream: IO[bytes], table_format: Format, reading: ReadOptions) -> Table:
     return Table(Dialect(table_format), _blocks(stream, table_format, reading.limits), reading)
 
 

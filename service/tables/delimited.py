@@ -19,14 +19,14 @@ from schemas.wire.formats import Format
 from service.tables.columns import Indices, frame_of
 from service.tables.dialect import LINE, Layout, find_layout
 from service.tables.header import RowFilter, csv_reader
-from service.tables.options import Limits, Reading
+from service.tables.options import Limits, ReadOptions
 from service.tables.table import Block, Dialect, Table, block_rows
 from service.tables.text import decoded
 
 _QUOTE, _NEWLINE, _RETURN, _SPACE = b'"\n\r '
 
 
-def read_delimited(stream: IO[bytes], table_format: Format, reading: Reading) -> Table:
+def read_delimited(stream: IO[bytes], table_format: Format, reading: ReadOptions) -> Table:
     longest = reading.limits.line_length
     encoding, chunks = decoded(stream, reading)
     top = next(chunks, "")
@@ -70,7 +70,7 @@ def _bad_quote(line: int, within: str = "") -> UnreadableError:
 class _Parser:
     """Parses the text below the header into blocks."""
 
-    def __init__(self, layout: Layout, reading: Reading) -> None:
+    def __init__(self, layout: Layout, reading: ReadOptions) -> None:
         self._names, self._separator, self._method = layout.names, layout.separator, reading.csv_method
         self._limits, self._longest = reading.limits, reading.limits.line_length
         self._filter = RowFilter(layout.names, reading, layout.separator)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from service.tables.header import TOP_LINES, TextRow, best_header, csv_reader, no_header, refuse_data_above, split_lines
 from service.tables.numbers import is_number
-from service.tables.options import Reading
+from service.tables.options import ReadOptions
 from service.tables.shape import header_by_shape, separator_of
 
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -26,7 +26,7 @@ class Layout(NamedTuple):
     characters: int
 
 
-def find_layout(text: str, reading: Reading) -> Layout:
+def find_layout(text: str, reading: ReadOptions) -> Layout:
     """`text` is the start of the file."""
     lines = [match[0] for match in islice(LINE.finditer(text), TOP_LINES + _SAMPLE_ROWS)]
     if reading.shape:
@@ -40,7 +40,7 @@ def find_layout(text: str, reading: Reading) -> Layout:
     return Layout(header.separator, names, header.last_line, sum(map(len, lines[: header.last_line])))
 
 
-def _named_header(lines: Sequence[str], reading: Reading) -> TextRow:
+def _named_header(lines: Sequence[str], reading: ReadOptions) -> TextRow:
     header = best_header(_candidates(lines, _SEPARATORS), reading) or _spaced_header(lines, reading)
     if header is None:
         raise no_header(next(filter(None, map(str.strip, lines)), None), reading)
@@ -60,7 +60,7 @@ def _candidates(lines: Sequence[str], separators: str, *, always: bool = False) 
                     yield TextRow(start + 1, next(reader), separator, start + reader.line_num)
 
 
-def _spaced_header(lines: Sequence[str], reading: Reading) -> TextRow | None:
+def _spaced_header(lines: Sequence[str], reading: ReadOptions) -> TextRow | None:
     """R's `write.table` separates by spaces. To rule out a title, the next row must be as wide and hold a number."""
     rows = [each for each in _candidates(lines, " ") if each.cells]
     fitting = (

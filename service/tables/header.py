@@ -11,7 +11,7 @@ from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from service.tables.columns import Indices, as_text, typed_and_text
 from service.tables.names import plain_name
 from service.tables.numbers import is_number
-from service.tables.options import Reading
+from service.tables.options import ReadOptions
 from service.tables.table import Block
 
 TOP_LINES = 100
@@ -45,7 +45,7 @@ def split_lines(lines: Sequence[str], separator: str) -> list[TextRow]:
     return rows
 
 
-def best_header(candidates: Iterable[TextRow], reading: Reading) -> TextRow | None:
+def best_header(candidates: Iterable[TextRow], reading: ReadOptions) -> TextRow | None:
     """The first row that contains the most `header_names`, or None if no row has any."""
     known = set(map(plain_name, reading.header_names))
 
@@ -59,14 +59,14 @@ def best_header(candidates: Iterable[TextRow], reading: Reading) -> TextRow | No
     return best if best and score(best) else None
 
 
-def no_header(first_line: str | None, reading: Reading, more: str = "") -> InvalidRequestError:
+def no_header(first_line: str | None, reading: ReadOptions, more: str = "") -> InvalidRequestError:
     wanted = list(reading.header_names)
     listing = f" names any of: {', '.join(wanted[:40])}{', ...' if len(wanted) > 40 else ''}" if wanted else ""
     first = f"The first line is {quoted(first_line)}." if first_line else "The table is empty."
     return InvalidRequestError(Fault(("columns",), f"No header{listing}. {first} {reading.header_cure}{more}"))
 
 
-def refuse_data_above(header: TextRow, candidates: Iterable[TextRow], reading: Reading) -> None:
+def refuse_data_above(header: TextRow, candidates: Iterable[TextRow], reading: ReadOptions) -> None:
     """Lines above the header are dropped as a title, so refuse any that look like data."""
     wanted = _wanted(header.cells, reading)
     for line, cells, separator, _ in candidates:
@@ -80,7 +80,7 @@ def refuse_data_above(header: TextRow, candidates: Iterable[TextRow], reading: R
                 wanted = named
 
 
-def _wanted(names: Sequence[str], reading: Reading) -> list[int]:
+def _wanted(names: Sequence[str], reading: ReadOptions) -> list[int]:
     known = set(map(plain_name, reading.header_names))
     return [position for position, name in enumerate(names) if not known or plain_name(name) in known]
 
@@ -88,7 +88,7 @@ def _wanted(names: Sequence[str], reading: Reading) -> list[int]:
 class RowFilter:
     """Finds the rows below the header that are not data: blank rows, and headers of tables pasted underneath."""
 
-    def __init__(self, names: Sequence[str], reading: Reading, separator: str = "") -> None:
+    def __init__(self, names: Sequence[str], reading: ReadOptions, separator: str = "") -> None:
         self._separator = separator
         self._wanted = _wanted(names, reading)[:_MAX_COLUMNS_SCANNED]
         self._header = _normalized(names)

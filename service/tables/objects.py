@@ -13,13 +13,13 @@ from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from schemas.wire.formats import NOT_A_ROW, Format
 from service.tables.columns import MIXED, as_text, column_of, frame_of, values_of
 from service.tables.names import distinct
-from service.tables.options import Reading
+from service.tables.options import ReadOptions
 from service.tables.table import Block, Dialect, Table
 
 _TOO_DEEP = Fault(("rows",), "A cell is nested too deeply. Flatten it, or drop its column.")
 
 
-def table_of_rows(rows: Sequence[Any], reading: Reading) -> Table:
+def table_of_rows(rows: Sequence[Any], reading: ReadOptions) -> Table:
     """From parsed JSON with an object for each row. A row that lacks a key has that cell missing."""
     reading.limits.check_rows(len(rows), 1)
     problems = {index: NOT_A_ROW for index, row in enumerate(rows) if type(row) is not dict}
@@ -31,7 +31,7 @@ def table_of_rows(rows: Sequence[Any], reading: Reading) -> Table:
     return Table(Dialect(Format.JSON), iter([block]), reading)
 
 
-def table_of_columns(columns: Mapping[str, Sequence[Any]], reading: Reading) -> Table:
+def table_of_columns(columns: Mapping[str, Sequence[Any]], reading: ReadOptions) -> Table:
     """From parsed JSON with a list for each column."""
     rows = max(map(len, columns.values()), default=0)
     _check(rows, len(columns), reading)
@@ -43,7 +43,7 @@ def table_of_columns(columns: Mapping[str, Sequence[Any]], reading: Reading) -> 
     return Table(Dialect(Format.JSON), iter([block]), reading)
 
 
-def _check(rows: int, columns: int, reading: Reading) -> None:
+def _check(rows: int, columns: int, reading: ReadOptions) -> None:
     reading.limits.check_columns(columns)
     reading.limits.check_rows(rows, columns)
 

@@ -60,7 +60,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     limits: Limits
     header_names: Collection[str] = ()
     """The header is the first row that has the most of these. With none, it is the first of the widest rows."""

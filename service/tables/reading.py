@@ -9,11 +9,11 @@ from schemas.wire.codec import UnreadableError
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
 from service.tables.delimited import read_delimited
-from service.tables.options import Limits, Reading
+from service.tables.options import Limits, ReadOptions
 from service.tables.table import Table
 
 
-def open_table(stream: IO[bytes], table_format: Format, reading: Reading, *, is_gzipped: bool = False) -> Table:
+def open_table(stream: IO[bytes], table_format: Format, reading: ReadOptions, *, is_gzipped: bool = False) -> Table:
     """Read a file up to its first rows. For JSON, see `objects`."""
     _refuse_inapplicable_options(table_format, reading)
     if reading.limits.size is not None:
@@ -42,7 +42,7 @@ def read_within(stream: IO[bytes], limits: Limits, *, is_gzipped: bool) -> bytes
     return data
 
 
-def _refuse_inapplicable_options(table_format: Format, reading: Reading) -> None:
+def _refuse_inapplicable_options(table_format: Format, reading: ReadOptions) -> None:
     if reading.sheet is not None and table_format is not Format.XLSX:
         raise InvalidRequestError(Fault(("sheet",), "Only an .xlsx workbook has sheets. Drop `sheet`."))
     if reading.encoding is not None and not table_format.is_delimited:

@@ -26,7 +26,7 @@ from service.tables.columns import (
 )
 from service.tables.names import plain_name
 from service.tables.numbers import Notation, is_number
-from service.tables.options import Reading
+from service.tables.options import ReadOptions
 
 BLOCK_ROWS = 2**16
 BLOCK_CELLS = 2**22
@@ -162,7 +162,7 @@ class Block:
 class Table:
     """A table whose header and first rows have been read. The rest can be read once, in blocks or whole."""
 
-    def __init__(self, dialect: Dialect, blocks: Iterator[Block], reading: Reading) -> None:
+    def __init__(self, dialect: Dialect, blocks: Iterator[Block], reading: ReadOptions) -> None:
         """There must be at least one block, which may be empty."""
         self.dialect = dialect
         self._limits = reading.limits
@@ -208,7 +208,7 @@ def block_rows(columns: int) -> int:
     return max(1, min(BLOCK_ROWS, BLOCK_CELLS // max(columns, 1)))
 
 
-def _notation(first: Block, dialect: Dialect, reading: Reading) -> Notation:
+def _notation(first: Block, dialect: Dialect, reading: ReadOptions) -> Notation:
     if dialect.format is Format.JSON:
         return Notation(reads_text=False)
     if reading.decimal:

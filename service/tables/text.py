@@ -10,7 +10,7 @@ import chardet
 
 from schemas.wire.codec import UnreadableError
 from schemas.wire.faults import Fault, InvalidRequestError
-from service.tables.options import Reading
+from service.tables.options import ReadOptions
 
 _WITH_BOM = ("utf-8-sig", "utf-16", "utf-32")
 _DEFAULT_ENCODINGS = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252")
@@ -33,7 +33,7 @@ def _keep_strays(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_KEEP_STRAYS, _keep_strays)
 
 
-def decoded(stream: IO[bytes], reading: Reading) -> tuple[str, Iterator[str]]:
+def decoded(stream: IO[bytes], reading: ReadOptions) -> tuple[str, Iterator[str]]:
     """The stream's encoding, and its text in chunks. A byte-order mark wins over a stated encoding."""
     chunk_bytes = reading.chunk_bytes
     sample = stream.read(reading.limits.size or 2 * chunk_bytes)

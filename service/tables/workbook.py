@@ -19,7 +19,7 @@ from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.formats import Format
 from service.tables.columns import column_of, frame_of
 from service.tables.header import TOP_LINES, RowFilter, TextRow, best_header, no_header, refuse_data_above
-from service.tables.options import Limits, Reading
+from service.tables.options import Limits, ReadOptions
 from service.tables.shape import header_by_shape
 from service.tables.table import Block, Dialect, Table
 
@@ -29,7 +29,7 @@ SHEET_ROWS = 2**20
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
 
-def read_workbook(stream: IO[bytes], reading: Reading) -> Table:
+def read_workbook(stream: IO[bytes], reading: ReadOptions) -> Table:
     """The sheet is held whole, so that each column has one type."""
     with _as_unreadable():
         # `zipfile` never decompresses more than a member's declared size.
@@ -109,7 +109,7 @@ def _filled_rows(rows: Iterator[list[Any]], limits: Limits) -> Iterator[tuple[in
             yield line, values
 
 
-def _header(top: list[tuple[int, list[Any]]], sheet: Any, reading: Reading) -> TextRow:
+def _header(top: list[tuple[int, list[Any]]], sheet: Any, reading: ReadOptions) -> TextRow:
     candidates = [TextRow(line, ["" if value is None else str(value) for value in row]) for line, row in top]
     if reading.shape and candidates:
         return header_by_shape(candidates, reading.shape.has_header)

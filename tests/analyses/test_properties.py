@@ -11,7 +11,7 @@ from schemas.analyses.evidence import EvidenceRequest
 from schemas.data import DATA
 from schemas.wire.loading import load
 from service.dispatch import resolve
-from service.engines.univariate.marginal import log_marginal_by_quadrature
+from service.engines.univariate.marginal import log_marginal_of_part
 
 
 def close(value):
@@ -139,8 +139,8 @@ def test_a_closed_form_equals_the_general_integrator(rng, log_scale):
             question = resolve(load(EvidenceRequest, {"data": data, "hypotheses": hypotheses}))
             likelihood, (density,) = question.model.likelihood, question.hypotheses[0].distribution.parts
             quick, general = (
-                likelihood.closed_form(density),
-                log_marginal_by_quadrature(likelihood, density, is_quick=False),
+                likelihood.specialised_marginal(density),
+                log_marginal_of_part(likelihood, density, is_quick=False),
             )
             assert quick.value == close(general.value), (data, prior)
             assert abs(quick.value - general.value) <= quick.error + general.error, (data, prior)

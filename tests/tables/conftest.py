@@ -3,7 +3,7 @@ import io
 import pytest
 
 from schemas.wire.formats import Format
-from service.tables.options import Limits, Reading
+from service.tables.options import Limits, ReadOptions
 from service.tables.reading import open_table
 from service.tables.writing import open_writer
 
@@ -17,7 +17,7 @@ def numbers():
 def table():
     def table(data, table_format=Format.CSV, names=("t", "n1", "n2"), limits=None, is_gzipped=False, **options):
         stream = io.BytesIO(data.encode() if isinstance(data, str) else data)
-        reading = Reading(limits or Limits(columns=1000), names, **options)
+        reading = ReadOptions(limits or Limits(columns=1000), names, **options)
         return open_table(stream, table_format, reading, is_gzipped=is_gzipped)
 
     return table

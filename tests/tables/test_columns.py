@@ -3,9 +3,9 @@ import pytest
 
 from schemas.wire.faults import InvalidRequestError
 from service.tables.objects import table_of_columns, table_of_rows
-from service.tables.options import Limits, Reading
+from service.tables.options import Limits, ReadOptions
 
-READING = Reading(Limits(columns=10))
+READING = ReadOptions(Limits(columns=10))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 from schemas.data.arithmetic import centred, split_sum
 from schemas.data.association.pairs import PairsSummary
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Reading
+from schemas.data.summary import TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
@@ -109,7 +109,7 @@ class CorrelationData(PairsSummary, InputForms[Pearson]):
         return columns["controls"] > 0 if "controls" in columns else None
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         partial = (", with ", self.controls, " of the other variables partialled out") if self.is_partial else ()
         return "Pearson, ", self.statistic.n, " pairs", *partial
 

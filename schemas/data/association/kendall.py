@@ -3,7 +3,7 @@ from typing import ClassVar, NamedTuple
 
 from schemas.data.association.pairs import PairsSummary
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Reading
+from schemas.data.summary import TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
@@ -63,7 +63,7 @@ class KendallData(PairsSummary, InputForms[KendallStatistic]):
     n: Numbers | None = wire(Whole(3), "The number of subjects with both values, not of comparisons among them.", None)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return "tau-b, ", self.statistic.n, " pairs"
 
     @property

@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import ParameterSummary, Reading
+from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Numbers, Whole
@@ -44,7 +44,7 @@ class BinomialData(ParameterSummary):
         yield Fault(("successes",), "Give no more `successes` than `trials`.", self.successes > self.trials)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return self.successes, " of ", self.trials
 
     @property

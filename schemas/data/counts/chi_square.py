@@ -2,7 +2,7 @@ from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.regression.linear import MAX_F, LinearSummary
-from schemas.data.summary import Reading
+from schemas.data.summary import TextPieces
 from schemas.wire.fields import Number, Numbers, Whole
 from schemas.wire.record import wire
 
@@ -25,5 +25,5 @@ class ChiSquareData(LinearSummary):
     n: Numbers = wire(Whole(1), "The total number of observations.")
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return self.df, " df, ", self.n, " observations"

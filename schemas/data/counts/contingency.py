@@ -4,7 +4,7 @@ from typing import ClassVar
 import numpy as np
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Reading, Summary
+from schemas.data.summary import Summary, TextPieces
 from schemas.hypotheses import TableTest
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Choice, Many, Number, Numbers, Whole
@@ -60,7 +60,7 @@ class ContingencyData(Summary):
             yield Fault(("concentration",), detail, total > _MAX_SUMMED_TOTAL and self.concentration != 1)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         shape = len(self.table), " rows by ", len(self.table[0]), " columns, "
         return *shape, sum(map(sum, self.table)), f" observations, {self.sampling} sampling"
 

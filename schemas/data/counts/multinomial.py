@@ -3,7 +3,7 @@ from typing import Any, ClassVar
 
 from schemas.constraints import MAX_CATEGORIES, Level, repeat_faults
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Reading, Summary, names_a_total
+from schemas.data.summary import Summary, TextPieces, names_a_total
 from schemas.hypotheses import CategoriesHypothesis, CategoriesTest
 from schemas.wire.faults import Fault, quoted, suggestion
 from schemas.wire.fields import Many, Number, Numbers, Whole, raw_scale
@@ -71,7 +71,7 @@ class MultinomialData(Summary):
             yield Fault(("constraints",), f"No label is {quoted(unknown)}. {suggestion(unknown, self.labels)}")
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return sum(self.counts), " observations in ", len(self.counts), " categories"
 
     @property

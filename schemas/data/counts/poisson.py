@@ -4,7 +4,7 @@ from typing import ClassVar
 import numpy as np
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import ParameterSummary, Reading
+from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Numbers, Whole, raw_scale
@@ -19,7 +19,7 @@ class PoissonData(ParameterSummary):
     parameter: ClassVar = Parameter("rate", lower=0, raw_units=True, null_value=None)
     size_fields = ("exposure", "events")
     additive_fields = ("events", "exposure")
-    risky_absences: ClassVar = {
+    unsafe_defaults: ClassVar = {
         ("exposure",): "Each row could have an `exposure` of 1, or the one in a column that no field uses. "
         "Map that column to `exposure`, or set `exposure` for every row."
     }
@@ -34,7 +34,7 @@ class PoissonData(ParameterSummary):
     exposure: Numbers = wire(raw_scale(), "The exposure, such as a time. The rate is in events per unit of it.", 1.0)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return "a count of ", self.events, " in an exposure of 1" if np.all(self.exposure == 1) else " in its exposure"
 
     def growth_faults(self, rises: Mapping[str, Numbers]) -> Iterator[Fault]:
@@ -43,6 +43,6 @@ class PoissonData(ParameterSummary):
         )
 
     @classmethod
-    def gap_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
+    def blank_cell_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
         if "exposure" in blank:
             yield Fault(("exposure",), "This is empty, and the rate depends on it. Fill it in.")

@@ -3,7 +3,7 @@ from typing import Any, ClassVar, Self
 
 from schemas.data.counts.two_proportions import ABOUT_BASELINE_SD, BASELINE_MISTAKES, baseline_faults, baseline_prior
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Reading, Summary, names_a_total
+from schemas.data.summary import Summary, TextPieces, names_a_total
 from schemas.hypotheses import ArmsTest
 from schemas.wire.faults import Fault, quoted
 from schemas.wire.fields import Many, Number, Numbers, Whole, label, standard_scale
@@ -81,7 +81,7 @@ class ProportionsData(Summary):
         return self.replace(arms=[arm.replace(successes=int(k), trials=int(n)) for arm, (k, n) in pairs])
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return len(self.arms), " arms with ", sum(arm.trials for arm in self.arms), " trials in all"
 
     @property

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import ParameterSummary, Reading
+from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
 from schemas.priors import Prior
@@ -146,7 +146,7 @@ class TwoProportionsData(ParameterSummary):
         return self.replace(baseline_mean=mean, baseline_sd=sd)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         treatment = "treatment ", self.treatment_successes, " of ", self.treatment_trials
         link = " less control " if self.measure == "risk_difference" else " over control "
         return *treatment, link, self.control_successes, " of ", self.control_trials

@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import ParameterSummary, Reading
+from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Numbers, Whole, raw_scale
@@ -43,7 +43,7 @@ class TwoRatesData(ParameterSummary):
     control_exposure: Numbers = wire(raw_scale(), "The total exposure of the control group, in the same unit.")
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return "treatment ", self.treatment_events, " over control ", self.control_events, ", each in its exposure"
 
     def growth_faults(self, rises: Mapping[str, Numbers]) -> Iterator[Fault]:

@@ -8,7 +8,7 @@ from schemas.data.arithmetic import rounding_unit, split_sum
 from schemas.data.listing import Listing, Purpose
 from schemas.data.means.moments import Moments
 from schemas.data.means.t_design import Sizes
-from schemas.data.summary import ParameterSummary, Reading
+from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole, raw_scale, raw_value, shape_or_df
@@ -191,7 +191,7 @@ class EstimateData(ParameterSummary, InputForms[EstimateStatistic]):
             yield Fault(("prior", "value"), "Priors are on the log of the ratio, where no effect is 0, not 1.")
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         if self.mean1 is not None:
             return "first mean less second, ", self.n1, " and ", self.n2, ", Welch's error"
         scale = "not a ratio" if self.ratio is None else "log of a ratio"

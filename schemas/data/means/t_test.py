@@ -10,7 +10,7 @@ from schemas.data.means.group_codes import code_faults
 from schemas.data.means.moments import Moments, complete_cases, observations
 from schemas.data.means.t_design import NO_SECOND_SIZE, Sizes, StatedSizes, design_choice
 from schemas.data.means.unsigned import one_sided_faults, prior_faults
-from schemas.data.summary import ParameterSummary, Reading
+from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
@@ -130,7 +130,7 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
         Form("p", "A p value", ("p",), _SIZES, _from_p, _size_faults),
     )
     fixed_fields = ("mu",)
-    risky_absences: ClassVar = {
+    unsafe_defaults: ClassVar = {
         ("n2", "df", "design"): "These rows could be one sample, or two groups whose second is in a column that no "
         "field uses. Give `design`, or map the second group's columns to `n2` and its other fields."
     }
@@ -274,7 +274,7 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
         yield Fault(self.form.needs[:1], detail, abs(t) > MAX_T * (1 + 1e-15))
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         n1, n2 = self.statistic.sizes
         sign = "" if self.has_sign else ", sign unknown and taken as positive"
         if n2 is None:
@@ -296,7 +296,7 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
         return offered - {"p"} if offered & {"t", "d", "mean1"} else offered
 
     @classmethod
-    def gap_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
+    def blank_cell_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
         if "mean2" in blank and "mean1" in given and not given & {"mu", "design"}:
             detail = "This is empty, so `mean1` would be tested against 0. Fill it in, or give `mu` or `design`."
             yield Fault(("mean2",), detail)

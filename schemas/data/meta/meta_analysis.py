@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import ParameterSummary, Reading
+from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.hypotheses import MetaHypothesis, ParameterTest
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault, quoted
@@ -141,7 +141,7 @@ class MetaAnalysisData(ParameterSummary):
             yield from (fault.under("heterogeneity") for fault in hypothesis.heterogeneity.faults_for(HETEROGENEITY))
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return len(self.studies), " studies", f" of {self.measure}" if self.measure else ""
 
     @property

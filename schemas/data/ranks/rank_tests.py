@@ -10,7 +10,7 @@ import numpy as np
 from schemas.data.listing import Listing, Purpose
 from schemas.data.means.group_codes import code_faults
 from schemas.data.means.moments import complete_cases, observations
-from schemas.data.summary import ParameterSummary, Reading
+from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Echoed, Many, Numbers, Whole, raw_value
@@ -119,7 +119,7 @@ class MannWhitneyData(ParameterSummary, InputForms[TieCounts]):
         return self.replace(dropped=[*self.x, *(self.y or ())].count(None), statistic=self.statistic)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         first, second = self.statistic
         return "two_groups, ", first.sum(), " and ", second.sum(), ", with ", len(first), " distinct values"
 
@@ -178,7 +178,7 @@ class SignedRankData(ParameterSummary):
         return self.replace(dropped=len(self.x) - len(self.differences), differences=self.differences)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         design, noun = ("one_sample", "values") if self.y is None else ("paired", "pairs")
         above, below = (each.sum() for each in self.statistic)
         null = f" {noun}, against {self.mu:g}: " if self.mu or self.y is None else f" {noun}: "

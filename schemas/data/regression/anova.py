@@ -9,7 +9,7 @@ from marshmallow import ValidationError
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.regression.linear import MAX_CELLS, MAX_F, MAX_TOTAL, FactorialSummary
-from schemas.data.summary import Reading
+from schemas.data.summary import TextPieces
 from schemas.hypotheses import ConstrainedHypothesis, FactorialTest
 from schemas.wire.faults import MAX_FAULTS, Fault, quoted, suggestion
 from schemas.wire.fields import Json, Many, Number, Numbers, Whole, faults_in, label, raw_value
@@ -54,7 +54,7 @@ class _Cell(Nested):
             faults += faults_in(error)
         if faults:
             raise ValidationError(faults)
-        return cell.holding(vars(cell) | {"_levels": levels})
+        return cell.unchecked(vars(cell) | {"_levels": levels})
 
 
 class AnovaData(FactorialSummary):
@@ -98,7 +98,7 @@ class AnovaData(FactorialSummary):
         return math.fsum((cell.n - 1) * (cell.sd or 0) ** 2 for cell in self.cells)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         shape = " by ".join(str(len(levels)) for levels in self.levels)
         return f"between subjects, {shape}, ", self.running_totals["n"], " subjects"
 

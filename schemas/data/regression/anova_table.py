@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.regression.linear import MAX_CELLS, MAX_F, MAX_TOTAL, FactorialSummary, term_key
-from schemas.data.summary import Reading
+from schemas.data.summary import TextPieces
 from schemas.hypotheses import RepeatedMeasuresTest
 from schemas.wire.faults import Fault, quoted, suggestion
 from schemas.wire.fields import Flag, Many, Named, Number, Whole, label
@@ -108,7 +108,7 @@ class AnovaTableData(FactorialSummary):
         }
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         roles = (f"{factor.name} {'within' if factor.within else 'between'}" for factor in self.factors)
         return f"{', '.join(roles)}, ", self.subjects, " subjects in all"
 

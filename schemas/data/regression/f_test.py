@@ -2,7 +2,7 @@ from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.regression.linear import MAX_F, LinearSummary
-from schemas.data.summary import Reading
+from schemas.data.summary import TextPieces
 from schemas.wire.fields import Choice, Number, Numbers, Whole
 from schemas.wire.record import wire
 
@@ -37,5 +37,5 @@ class FTestData(LinearSummary):
         return self.df2 / self.df1 + 1 if self.design == "within" else (self.df1 + self.df2 + 1) / (self.df1 + 1)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return f"{self.design} subjects, ", self.df1, " and ", self.df2, " df"

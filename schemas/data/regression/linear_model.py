@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Reading, Summary
+from schemas.data.summary import Summary, TextPieces
 from schemas.data.table import (
     MAX_VARIABLES,
     TableForm,
@@ -64,7 +64,7 @@ class LinearModelData(TableForm, Summary):
     )
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         roles = [f"{name} ({count} levels)" for name, count in (self.levels or {}).items()]
         roles += [f"{name} (covariate)" for name in self.covariates]
         return (", ".join([f"{self.n} rows", *roles]),)

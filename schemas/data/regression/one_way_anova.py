@@ -3,7 +3,7 @@ from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.regression.linear import MAX_F, LinearSummary
-from schemas.data.summary import Reading
+from schemas.data.summary import TextPieces
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
 from schemas.wire.forms import Form, InputForms
@@ -51,7 +51,7 @@ class OneWayAnovaData(LinearSummary, InputForms[tuple[Numbers, Numbers]]):
         return self.statistic
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         df1, df2 = self.degrees_of_freedom
         return "between subjects, ", df1 + df2 + 1, " in ", df1 + 1, " groups, taken as equal"
 

@@ -3,7 +3,7 @@ from typing import ClassVar, NamedTuple
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.regression.linear import LinearSummary
-from schemas.data.summary import Reading
+from schemas.data.summary import TextPieces
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
 from schemas.wire.forms import Form, InputForms
@@ -74,6 +74,6 @@ class RegressionData(LinearSummary, InputForms[NestedFit | None]):
         yield no_residual_df(self.n, self.predictors)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         null = ["the intercept alone"] if self.null_predictors is None else ["one of size ", self.null_predictors]
         return self.n, " observations, a model of size ", self.predictors, " against ", *null

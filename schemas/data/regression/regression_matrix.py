@@ -7,7 +7,7 @@ import numpy as np
 from schemas.data.listing import Listing, Purpose
 from schemas.data.regression.linear import TermsSummary, name_faults
 from schemas.data.regression.regression import no_residual_df
-from schemas.data.summary import Reading
+from schemas.data.summary import TextPieces
 from schemas.hypotheses import SubsetsTest
 from schemas.wire.faults import Fault, quoted, suggestion
 from schemas.wire.fields import Many, Number, Whole, label
@@ -52,7 +52,7 @@ class RegressionMatrixData(TermsSummary):
         return [name for name in self.variables if name != self.outcome]
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> TextPieces:
         return self.n, f" observations of {self.outcome}, predictors: ", len(self.terms)
 
     @needs("variables", "outcome")

@@ -52,7 +52,7 @@ class ReportedData(Summary):
     # These apply to a batch of texts. A single text takes the test and hypotheses of its converted type.
     test_kind = ParameterTest
     hypothesis_kind = PriorHypothesis
-    is_stand_in = True
+    is_converted = True
     mistaken_fields: ClassVar = dict.fromkeys(("t", "f", "r", "df", "p"), "Write it in `text`.")
     examples: ClassVar = {
         "A result from a paper": {"data": {"type": "reported", "text": "t(38) = 2.1, p = .042", "design": "two_groups"}}

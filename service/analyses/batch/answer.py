@@ -11,7 +11,7 @@ from service.analyses.batch.plan import FieldColumns, Plan
 from service.analyses.batch.results import Results
 from service.analyses.weighing import resolved
 from service.tables.names import distinct
-from service.tables.options import Limits, Reading
+from service.tables.options import Limits, ReadOptions
 from service.tables.table import Block, Dialect
 from service.tables.writing import open_writer
 
@@ -27,9 +27,9 @@ class Answered(NamedTuple):
         return cls(block.with_columns(results._asdict()), rows, results)
 
 
-def reading_of(options: BatchOptions, limits: Limits) -> Reading:
+def read_options(options: BatchOptions, limits: Limits) -> ReadOptions:
     file_options = (options.decimal, options.encoding, options.sheet) if isinstance(options, TableOptions) else ()
-    return Reading(limits, header_names(options), f"Add a header. {HOW_TO_MAP}", *file_options)
+    return ReadOptions(limits, header_names(options), f"Add a header. {HOW_TO_MAP}", *file_options)
 
 
 def answered(plan: Plan, block: Block) -> Answered:

@@ -14,7 +14,7 @@ from schemas.data.table import MAX_TABLE_COLUMNS
 from schemas.wire.codec import check_keys, parse_without_checking_keys
 from schemas.wire.formats import Format
 from schemas.wire.loading import load
-from service.analyses.batch.answer import answered, reading_of, write_answer
+from service.analyses.batch.answer import answered, read_options, write_answer
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
 from service.frames.files import TableFile
@@ -43,7 +43,7 @@ class Output(NamedTuple):
 def answer_file(
     body: bytes, is_gzipped: bool, own: Format, options: TableOptions, wanted: Format, part_rows: int = _PART_ROWS
 ) -> Output:
-    table = open_table(io.BytesIO(body), own, reading_of(options, LIMITS), is_gzipped=is_gzipped)
+    table = open_table(io.BytesIO(body), own, read_options(options, LIMITS), is_gzipped=is_gzipped)
     return _answer(table, Plan.of(options, table.first), wanted, part_rows)
 
 
@@ -66,7 +66,7 @@ def answer_json(body: bytes, is_gzipped: bool, wanted: Format) -> Output:
         check_keys(body)
         return _written(TermTable.of(load(ManyOutcomesRequest, document), OBSERVATION_LIMITS), wanted)
     request = load(BatchRequest, document)
-    table = table_of_rows(request.rows, reading_of(request, LIMITS))
+    table = table_of_rows(request.rows, read_options(request, LIMITS))
     check_keys(body)  # slow, so it comes after the checks of limits
     return _answer(table, Plan.of(request, table.first), wanted, _PART_ROWS)
 

@@ -15,7 +15,7 @@ from schemas.analyses.table_query import TableQuery
 from schemas.wire.codec import UnreadableError
 from schemas.wire.formats import SUFFIXES, Format, format_of
 from service.analyses.batch.account import Tally, column_lines, failures_in_words
-from service.analyses.batch.answer import Answered, answered, reading_of, write_answer
+from service.analyses.batch.answer import Answered, answered, read_options, write_answer
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
 from service.analyses.batch.target import atomic_output
@@ -35,7 +35,7 @@ def convert(stream: IO[bytes], name: str, target: Path | None, options: TableOpt
     """Answer the table in the file called `name`, and return the number of rows that failed."""
     own_format, is_gzipped = _input_format(name)
     wanted, wants_gzip = _output_format(target, own_format)
-    table = open_table(stream, own_format, reading_of(options, Limits(MAX_COLUMNS)), is_gzipped=is_gzipped)
+    table = open_table(stream, own_format, read_options(options, Limits(MAX_COLUMNS)), is_gzipped=is_gzipped)
     plan, tally = Plan.of(options, table.first), Tally()
     print(*column_lines(table, plan), sep="\n", file=sys.stderr)
     with ExitStack() as stack:

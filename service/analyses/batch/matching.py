@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from schemas.analyses.batch import RESULT_COLUMNS, BatchOptions
-from schemas.data.columns import plain_fields
+from schemas.data.columns import scalar_fields
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.fields import Choice, Flag, Number
@@ -21,7 +21,7 @@ _RESULT_NAMES = {plain_name(name) for name in RESULT_COLUMNS}
 
 def header_names(options: BatchOptions) -> list[str]:
     mapped = [name for name in (options.columns or {}).values() if name]
-    return [*mapped, *plain_fields(type(options.subject))]
+    return [*mapped, *scalar_fields(type(options.subject))]
 
 
 def match_columns(options: BatchOptions, top: Block) -> dict[str, int]:
@@ -43,7 +43,7 @@ def _how_to_pass(name: str) -> str:
 class _Matcher:
     def __init__(self, options: BatchOptions, names: Sequence[str]) -> None:
         self.kind, self.names, self.plain = type(options.subject), names, [plain_name(name) for name in names]
-        self.fields, self.constants = plain_fields(self.kind), options.set_fields
+        self.fields, self.constants = scalar_fields(self.kind), options.set_fields
         columns = options.columns or {}
         self.mapped = {field: name for field, name in columns.items() if name is not None}
         self.passed = {plain_name(key): key for key, name in columns.items() if name is None}
@@ -139,7 +139,7 @@ class _Matcher:
     def absence_faults(self, positions: Mapping[str, int], top: Block) -> Iterator[Fault]:
         """Refuse to apply a default that changes the question, if an unused numeric column may hold the value."""
         present = {*positions, *self.constants}
-        risks = {fields: why for fields, why in self.kind.risky_absences.items() if not present.intersection(fields)}
+        risks = {fields: why for fields, why in self.kind.unsafe_defaults.items() if not present.intersection(fields)}
         if not risks:
             return
         # A first column with no name is the row names that R and pandas write.

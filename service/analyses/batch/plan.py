@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from schemas.analyses.batch import BatchOptions, ColumnUse
-from schemas.data.columns import Coded, Column, Group, RowFault, plain_fields
+from schemas.data.columns import Categorical, Column, Group, RowFault, scalar_fields
 from schemas.data.pooled import given_faults
 from schemas.data.reported_rows import check_rows
 from schemas.wire.faults import InvalidRequestError, quoted
@@ -53,7 +53,7 @@ class Plan:
     def common_question(self) -> Question[Any]:
         """The hypotheses and the comparison that all rows share, which depend only on which fields are present."""
         kind = type(self.options.subject)
-        fields, present = plain_fields(kind), (*self.positions, *self.options.set_fields)
+        fields, present = scalar_fields(kind), (*self.positions, *self.options.set_fields)
         blank = kind.blank(**{name: np.empty(0) for name in present if isinstance(fields[name], Number)})
         if faults := list(given_faults(blank, self.options.given)):
             raise InvalidRequestError(*faults)
@@ -66,7 +66,7 @@ class Plan:
         return ColumnUse(used=list(fields.values()), passed_through=others, fields=fields)
 
     def read(self, block: Block) -> FieldColumns:
-        fields = plain_fields(type(self.options.subject))
+        fields = scalar_fields(type(self.options.subject))
         numbers, words = {}, {}
         for name, position in self.positions.items():
             if isinstance(fields[name], Number):
@@ -85,7 +85,7 @@ class Plan:
                 question = resolve(self.options.fitted_to(summary), summary)
             except InvalidRequestError as error:
                 # Options may suit only some rows, if those differ in type or lack a sign. Otherwise they are wrong.
-                if summary.has_sign and not self.options.subject.is_stand_in:
+                if summary.has_sign and not self.options.subject.is_converted:
                     raise
                 why = " ".join(f"Option `{each.path[-1]}`: {each.detail}" for each in error.faults)
                 results.fail(indices, f"Read as `{summary.tag}`. {why}")
@@ -97,11 +97,13 @@ class Plan:
     def _validate(self, rows: FieldColumns) -> tuple[list[Group], dict[int, str]]:
         """The valid rows in groups, and an error message for each invalid row."""
         kind, constants = type(self.options.subject), self.options.set_fields
-        columns: dict[str, Column | Coded] = {name: each.values for name, each in rows.numbers.items()}
-        columns |= {name: Coded(each.codes, each.names) for name, each in rows.words.items()}
+        columns: dict[str, Column | Categorical] = {name: each.values for name, each in rows.numbers.items()}
+        columns |= {name: Categorical(each.codes, each.names) for name, each in rows.words.items()}
         for name, value in constants.items():
-            is_number = isinstance(plain_fields(kind)[name], Number)
-            columns[name] = np.full(rows.size, float(value)) if is_number else Coded(np.zeros(rows.size, int), [value])
+            is_number = isinstance(scalar_fields(kind)[name], Number)
+            columns[name] = (
+                np.full(rows.size, float(value)) if is_number else Categorical(np.zeros(rows.size, int), [value])
+            )
 
         messages = defaultdict(list, {row: [message] for row, message in rows.unreadable.items()})
         for name, (_, wrong) in rows.numbers.items():

@@ -11,7 +11,7 @@ from schemas.analyses.evidence import STRENGTHS
 from schemas.analyses.previews import MAX_LISTED, BatchPreview, PreviewRow, VerdictCount
 from schemas.hypotheses import Pair
 from schemas.wire.formats import Format
-from service.analyses.batch.answer import reading_of
+from service.analyses.batch.answer import read_options
 from service.analyses.batch.bodies import LIMITS, refuse_too_slow
 from service.analyses.batch.plan import Plan
 from service.analyses.batch.results import Results
@@ -26,7 +26,7 @@ Verdicts = Counter[tuple[str | None, str | None]]
 
 
 def preview(body: bytes, is_gzipped: bool, table_format: Format, options: TableOptions) -> BatchPreview:
-    table = open_table(io.BytesIO(body), table_format, reading_of(options, LIMITS), is_gzipped=is_gzipped)
+    table = open_table(io.BytesIO(body), table_format, read_options(options, LIMITS), is_gzipped=is_gzipped)
     plan, blocks = Plan.of(options, table.first), list(table.blocks())
     refuse_too_slow(plan, blocks)
     pair, verdicts, failed = plan.common_question().first_comparison.names, Verdicts(), 0

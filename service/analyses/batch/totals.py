@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from schemas.data.columns import plain_fields
+from schemas.data.columns import scalar_fields
 from schemas.data.summary import Summary
 from schemas.wire.fields import Number, Whole
 from service.tables.table import Block
@@ -21,7 +21,7 @@ def line_of_totals(kind: type[Summary], positions: Mapping[str, int], top: Block
     """
     if len(top) < 3 or not any(map(_LABEL.search, top.texts_in(len(top) - 1))):
         return None
-    fields = plain_fields(kind)
+    fields = scalar_fields(kind)
     numbers = {name: field for name, field in fields.items() if name in positions and isinstance(field, Number)}
     columns = {
         name: top.numbers(positions[name], is_count=isinstance(each, Whole)).values for name, each in numbers.items()

@@ -49,7 +49,7 @@ class _CdfIntegrand(Likelihood):
         return self.sampling.values_near(self.count)
 
     @property
-    def has_one_peak(self) -> bool:
+    def is_unimodal(self) -> bool:
         return False
 
     @property

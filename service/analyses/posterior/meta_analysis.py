@@ -21,7 +21,7 @@ def describe(question: Question[MetaAnalysisModel], request: PosteriorRequest) -
     answer = describe_weighed(question, request, weighing)
     posteriors, averaged, probability = [], [], 0.0
     for hypothesis, found, log_share in zip(
-        question.hypotheses, answer.posteriors, weighing.log_shares.ravel().tolist(), strict=True
+        question.hypotheses, answer.posteriors, weighing.log_joint.ravel().tolist(), strict=True
     ):
         prior, own = hypothesis.heterogeneity, None
         if isinstance(prior, PointPrior) and prior.value == 0:

@@ -70,7 +70,7 @@ def describe_weighed(question: Question[Any], request: PosteriorRequest, weighin
         update = _Update(before, after, model.likelihood_under(hypothesis).interpolated, log_marginal)
         posteriors.append(_posterior(update, curve, request, hypothesis.name, weighing.probabilities.item(index)))
         if log_marginal > -math.inf:
-            averaged += [(part, weight + weighing.log_shares.item(index)) for part, weight in after.weighted()]
+            averaged += [(part, weight + weighing.log_joint.item(index)) for part, weight in after.weighted()]
     overall = PosteriorSummary(**summaries(PosteriorDistribution.normalised(averaged), request))
     return PosteriorAnswer(
         summary=posterior_sentence(posteriors, overall, model.parameter, request.level),

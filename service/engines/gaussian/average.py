@@ -18,7 +18,7 @@ from service.engines.gaussian.integrand import Integrand, weighted_sums
 from service.engines.gaussian.proposal import Proposals, proposals_for, tabulated_proposals
 from service.engines.linear import Scales, UnresolvedError
 from service.engines.orders import Region
-from service.numerics.arrays import Floats, Indices, distinct_lines
+from service.numerics.arrays import Floats, Indices, unique_rows
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue, log_sum_exp, rounding_error
 from service.numerics.sobol import REPLICATES, replicated_uniforms
@@ -281,7 +281,7 @@ def variance_posterior(fit: GaussianFit, scales: Scales, tolerance: float) -> tu
     if not total.error[0] < 3 * tolerance:
         raise UnresolvedError
     points, weights = sample()
-    points, positions = distinct_lines(points)
+    points, positions = unique_rows(points)
     weights = np.bincount(positions, weights)
     order = np.argsort(weights)
     # The lightest points are dropped, up to a total weight of 1e-8.

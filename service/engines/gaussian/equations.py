@@ -15,7 +15,7 @@ from scipy.linalg import block_diag
 from service.engines.frame import Term
 from service.engines.gaussian.design import MOST_CELLS, DesignMatrix, DesignTooLargeError, dense
 from service.engines.linear import CollinearError
-from service.numerics.arrays import Floats, Indices, distinct_lines
+from service.numerics.arrays import Floats, Indices, unique_rows
 from service.numerics.budget import CALL, spend
 
 JITTER = 2.0**-46
@@ -118,7 +118,7 @@ class Equations:
             values, rotation = np.linalg.eigh(first.basis.T @ dense(products[first.raw][:, first.raw]) @ first.basis)
             self._block_components, blocks = np.array(inner), np.maximum(values, JITTER * values[-1])[:, None, None]
             self._maps = [(first.raw, first.basis @ rotation)]
-        distinct, self._pattern = distinct_lines(blocks.reshape(len(blocks), -1))
+        distinct, self._pattern = unique_rows(blocks.reshape(len(blocks), -1))
         self._blocks = distinct.reshape(-1, *blocks.shape[1:])
         return inner
 
@@ -201,7 +201,7 @@ class Equations:
         inner, outer = self._split(columns)
         cross, size = np.concatenate([self._cross, inner], axis=2), border + count
         whole = _bordered(self._border_block + np.diag(jitter * self._border_block.diagonal()), outer)
-        distinct, positions = distinct_lines(variances[:, self._block_components])
+        distinct, positions = unique_rows(variances[:, self._block_components])
         spend(CALL + len(distinct) * self.cost_of_eliminating(count))
         shifts = None if shift is None else self._split(shift[:, None])
         half_log_dets, grams = np.empty(len(variances)), np.empty((len(variances), count, count))
@@ -228,7 +228,7 @@ class Equations:
         offsets = None if shift is None else precisions * shift
         if self._random_border > max(self.border / 2, _FEW_COLUMNS):
             done, axes = self._random_border, np.unique(self._border_components[: self._random_border])
-            distinct, positions = distinct_lines(np.column_stack([own, variances[:, axes]]))
+            distinct, positions = unique_rows(np.column_stack([own, variances[:, axes]]))
             one = np.empty(len(distinct), dtype=np.intp)
             one[positions] = np.arange(len(own))
             some = None if offsets is None else offsets[one, :done]

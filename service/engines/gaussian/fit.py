@@ -13,7 +13,7 @@ from service.engines.gaussian.design import DesignMatrix, standardised
 from service.engines.gaussian.equations import JITTER, Equations
 from service.engines.gaussian.one_g import OneGLikelihood
 from service.engines.linear import DesignError
-from service.numerics.arrays import Flags, Floats, distinct_lines, floats
+from service.numerics.arrays import Flags, Floats, floats, unique_rows
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import EPSILON, LogValue
 
@@ -108,7 +108,7 @@ class GaussianFit:
         are_shifted = self._are_shifted(variances)
         if np.all(are_shifted == are_shifted[0]):
             return self._at(variances, are_shifted[0], functions, jitter)
-        patterns, positions = distinct_lines(are_shifted.astype(np.intp))
+        patterns, positions = unique_rows(are_shifted.astype(np.intp))
         parts = [self._at(variances[positions == at], each > 0, functions, jitter) for at, each in enumerate(patterns)]
         order = np.argsort(np.argsort(positions, kind="stable"))
         return Conditional._make(np.concatenate(each)[order] for each in zip(*parts, strict=True))

@@ -13,7 +13,7 @@ from service.engines.gaussian.equations import Equations
 from service.engines.gaussian.fit import Conditional, GaussianFit
 from service.engines.linear import Scales
 from service.engines.orders import Region
-from service.numerics.arrays import Floats, Indices, distinct_lines
+from service.numerics.arrays import Floats, Indices, unique_rows
 from service.numerics.budget import spend
 from service.numerics.log_value import log_sum_exp
 from service.numerics.orthant import log_orthant
@@ -94,7 +94,7 @@ class Integrand:
         """Shape (scales, points)."""
         if self.region is None and math.prod(self.grid.shape) < _MOST_FLAT_INDEX:
             return self.grid.log_prior(points) + self._cached_log_factors(points)
-        distinct, positions = distinct_lines(points)
+        distinct, positions = unique_rows(points)
         found = self._at(distinct)
         logs = self.fit.log_factor(found)[positions] + self._log_probability(found, positions, uniforms)
         return self.grid.log_prior(points) + logs

@@ -7,7 +7,7 @@ import numpy as np
 
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.marginal import log_marginal_of_part
-from service.numerics.arrays import Floats, Indices, count_rows, floats, holds_everywhere
+from service.numerics.arrays import Floats, Indices, all_true, count_rows, floats
 from service.numerics.budget import spend
 from service.numerics.log_value import LogValue, rounding_error
 from service.numerics.points import Landmark, Points
@@ -43,7 +43,7 @@ class OneGLikelihood(Likelihood):
         log_lambda, residual_df = np.log1p(snr), self.total_df - self.effects
         fit = np.log1p(self.odds * snr / (snr + (1 + self.odds)))
         usual = (self.total_df / 2) * fit - (self.effects / 2) * log_lambda
-        if holds_everywhere(is_default := residual_df >= self.effects):
+        if all_true(is_default := residual_df >= self.effects):
             return usual
         # An equal form that cancels less where the effects outnumber the residual degrees of freedom.
         rearranged = (residual_df / 2) * log_lambda - (self.total_df / 2) * np.log1p(snr / (1 + self.odds))
@@ -63,10 +63,10 @@ class OneGLikelihood(Likelihood):
         return 8 * (self.effects if self.omits_best_fit else np.sqrt(self.effects))
 
     @property
-    def has_one_peak(self) -> bool:
+    def is_unimodal(self) -> bool:
         return False
 
-    def closed_form(self, prior: Density) -> LogValue:
+    def specialised_marginal(self, prior: Density) -> LogValue:
         count = max(count_rows(self), 1)
         knee = np.full(count, (1 + self.effects + self.total_df * self.odds) / self.multiplier)
         value = np.full(count, np.nan)

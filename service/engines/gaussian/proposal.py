@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from service.engines.gaussian.integrand import Integrand, weighted_sums
-from service.numerics.arrays import Floats, Indices, distinct_lines
+from service.numerics.arrays import Floats, Indices, unique_rows
 from service.numerics.lattice import narrow
 from service.numerics.log_value import log_sum_exp
 from service.numerics.special import log_gamma_remainder
@@ -133,7 +133,7 @@ def _probes(centre: Indices, locations: Sequence[Indices]) -> Indices:
     for (first, second), (one, other) in product(combinations(range(len(centre)), 2), product(locations, repeat=2)):
         probes.append(centre.copy())
         probes[-1][[first, second]] = one[first], other[second]
-    return distinct_lines(np.array([centre, *locations, *probes]))[0]
+    return unique_rows(np.array([centre, *locations, *probes]))[0]
 
 
 def _rival_modes(

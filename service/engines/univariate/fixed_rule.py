@@ -43,7 +43,7 @@ def log_joint_mass(likelihood: Likelihood, family: Family, lower: Floats, upper:
     problem = likelihood, family, lower, upper
     count = max(count_rows(*problem), 1)
     value = np.full(count, np.nan)
-    if likelihood.has_one_peak:
+    if likelihood.is_unimodal:
         rows = np.arange(count)
         for attempt in _RULES:
             spend(CALL + _COST_OF_A_NODE * attempt.size * len(rows))

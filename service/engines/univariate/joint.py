@@ -59,7 +59,7 @@ class JointLikelihood(Likelihood):
         return [Landmark(place, np.min(widths)) for factor in self.factors for place, widths in factor.bends()]
 
     @cached_property
-    def has_one_peak(self) -> bool:
+    def is_unimodal(self) -> bool:
         return all(factor.is_log_concave for factor in self.factors)
 
     @property
@@ -132,7 +132,7 @@ class WithEarlier(Likelihood):
         return self.data.bends() + self.earlier.bends()
 
     @property
-    def has_one_peak(self) -> bool:
+    def is_unimodal(self) -> bool:
         return self.data.is_log_concave and self.earlier.is_log_concave
 
     @property

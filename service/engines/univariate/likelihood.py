@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from service.numerics.arrays import Flags, Floats, Rows, count_rows
+from service.numerics.arrays import Batched, Flags, Floats, count_rows
 from service.numerics.log_value import LogValue, rounded
 from service.numerics.points import Landmark, Points
 from service.priors.distribution import Density
@@ -15,7 +15,7 @@ _RISE_TO_MODE = 5.0
 """The first landmark is within about 3 widths of the mode, so the log likelihood rises by at most 3²/2 from it."""
 
 
-class Likelihood(Rows, ABC):
+class Likelihood(Batched, ABC):
     """p(data | θ). Each field is a scalar, or an array with one entry per data set of a batch."""
 
     @abstractmethod
@@ -36,14 +36,14 @@ class Likelihood(Rows, ABC):
         return ()
 
     @property
-    def has_one_peak(self) -> bool:
+    def is_unimodal(self) -> bool:
         """Whether it is known to be unimodal between kinks. The fixed rule's tail bound relies on this."""
         return True
 
     @property
     def is_log_concave(self) -> bool:
         """Whether its log is concave in some transform of θ common to its type, so that products stay unimodal."""
-        return self.has_one_peak and all(np.all((power == 0) | (power == np.inf)) for power in self.tail_powers)
+        return self.is_unimodal and all(np.all((power == 0) | (power == np.inf)) for power in self.tail_powers)
 
     @property
     def is_expensive(self) -> bool:
@@ -112,8 +112,8 @@ class Wrapped(Likelihood):
         return self.inner.kinks
 
     @property
-    def has_one_peak(self) -> bool:
-        return self.inner.has_one_peak
+    def is_unimodal(self) -> bool:
+        return self.inner.is_unimodal
 
     @property
     def is_log_concave(self) -> bool:

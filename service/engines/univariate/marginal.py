@@ -12,11 +12,11 @@ import numpy as np
 
 from service.engines.univariate import fixed_rule
 from service.engines.univariate.likelihood import Likelihood
-from service.numerics.arrays import Floats, Indices, count_rows, holds_everywhere, take
+from service.numerics.arrays import Floats, Indices, all_true, count_rows, take
 from service.numerics.log_value import LogValue, log_sum_of, rounding_error
 from service.numerics.points import Points
 from service.numerics.quadrature import Quadrature, integrate
-from service.priors.distribution import Atom, Density, Distribution, Part
+from service.priors.distribution import Atom, Distribution, Part
 from service.priors.family import Family
 
 _Intervals: TypeAlias = tuple[tuple[Floats, Floats], ...]
@@ -54,10 +54,6 @@ def log_marginal_of_part(
     return _over_bulk(likelihood, part.family, part.intervals).minus(part.log_mass)
 
 
-def log_marginal_by_quadrature(likelihood: Likelihood, prior: Density, *, is_quick: bool) -> LogValue:
-    return log_marginal_of_part(likelihood, prior, method="fixed" if is_quick else "adaptive")
-
-
 def fill_nan(found: LogValue, fallback: Callable[[Indices], LogValue]) -> LogValue:
     """Replace the NaN rows by `fallback` of their indices."""
     value, error = found.value.reshape(-1), found.error.reshape(-1)
@@ -79,7 +75,7 @@ def _trim_tails(
     The prior has mass at most 1, so the bound is the likelihood at the cut. None if the likelihood has no bulk.
     """
     left, right = likelihood.bulk(attempt, intervals[0][0], intervals[-1][1], moment)
-    if attempt == _ATTEMPTS or holds_everywhere((left == -np.inf) & (right == np.inf)):
+    if attempt == _ATTEMPTS or all_true((left == -np.inf) & (right == np.inf)):
         return None
     cuts, (mode, width) = np.array(np.broadcast_arrays(left, right)), likelihood.landmarks()[0]
     is_cut, bounds = (left > intervals[0][0], right < intervals[-1][1]), np.full(cuts.shape, -np.inf)
@@ -108,7 +104,7 @@ def _over_bulk(likelihood: Likelihood, family: Family, intervals: _Intervals, at
 
 def _over_interval(likelihood: Likelihood, family: Family, lower: Floats, upper: Floats) -> LogValue:
     problem = likelihood, family, lower, upper
-    if holds_everywhere(lower < upper):
+    if all_true(lower < upper):
         return fill_nan(fixed_rule.log_joint_mass(*problem), lambda rows: _adaptive(*take(problem, rows)))
     zeros = np.zeros(max(count_rows(*problem), 1))
     found = LogValue(np.where(lower < upper, np.nan, -np.inf) + zeros, zeros)

@@ -108,7 +108,7 @@ class ContingencyModel(Model[FixedCandidate]):
 
     def sensitivity(self, hypotheses: Sequence[FixedCandidate], variation: Variation) -> Sensitivity:
         """The concentration enters the priors of both hypotheses."""
-        field = self.only_field(variation, "concentration")
+        field = self.field_to_vary(variation, "concentration")
 
         def faults_at(value: float) -> list[Fault]:
             own = range_faults(declarations(ContingencyData)[field].field, value)

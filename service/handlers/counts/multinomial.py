@@ -101,7 +101,7 @@ class MultinomialModel(Model[CategoriesCandidate]):
 
     def sensitivity(self, hypotheses: Sequence[CategoriesCandidate], variation: Variation) -> Sensitivity:
         """The concentration enters the prior of every hypothesis without fixed proportions."""
-        field = self.only_field(variation, "concentration")
+        field = self.field_to_vary(variation, "concentration")
         if all(each.proportions is not None for each in hypotheses):
             detail = "Fixed proportions have no prior to vary. Compare a free or an ordered hypothesis."
             raise InvalidRequestError(Fault(("hypotheses",), detail))

@@ -46,6 +46,6 @@ class ProportionsModel(Model[FixedCandidate]):
         return stacked([null if each.is_null else apart for each in hypotheses])
 
     def sensitivity(self, hypotheses: Sequence[FixedCandidate], variation: Variation) -> Sensitivity:
-        field = self.only_field(variation, "scale")
+        field = self.field_to_vary(variation, "scale")
         faults_at = partial(range_faults, declarations(ArmsTest)[field].field)
         return Sensitivity(field, self.scale, partial(self._log_marginals_at, hypotheses), faults_at)

@@ -2,7 +2,7 @@ from schemas.analyses.studies import EstimateStudy
 from schemas.data.means.estimate import EstimateData
 from schemas.hypotheses import ParameterTest
 from schemas.priors import ContinuousPrior, NormalPrior
-from service.engines.univariate.likelihoods.estimate import Estimate
+from service.engines.univariate.likelihoods.estimate import EstimateLikelihood
 from service.engines.univariate.sampling.base import Sampling
 from service.engines.univariate.sampling.estimate import EstimateSampling
 from service.handlers.model import refuse
@@ -14,9 +14,9 @@ class EstimateModel(ParameterModel[EstimateData]):
     data_type = EstimateData
     kind = "density"
 
-    def likelihood_of(self, data: EstimateData) -> Estimate:
+    def likelihood_of(self, data: EstimateData) -> EstimateLikelihood:
         estimate, se, df, remainder = data.statistic
-        return Estimate(
+        return EstimateLikelihood(
             floats(estimate), floats(remainder), floats(se), None if df is None else floats(df), data.ratio is not None
         )
 

@@ -48,7 +48,7 @@ class TTestModel(ParameterModel[TTestData]):
 
     def sensitivity(self, hypotheses: Sequence[PriorCandidate], variation: Variation) -> Sensitivity:
         if not self.data.has_sign:
-            self.only_field(variation, "scale", "sd", "df")  # any other could make a prior asymmetric
+            self.field_to_vary(variation, "scale", "sd", "df")  # any other could make a prior asymmetric
         return super().sensitivity(hypotheses, variation)
 
     def settle_units(self) -> None:

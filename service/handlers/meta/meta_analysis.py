@@ -75,7 +75,7 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         key = dump_json(heterogeneity)
         if key not in self._likelihoods:
             likelihood = MeanEffect(self._studies, distribution_of(heterogeneity, HETEROGENEITY))
-            self._likelihoods[key] = likelihood if likelihood.has_one_peak else Interpolated.of(likelihood)
+            self._likelihoods[key] = likelihood if likelihood.is_unimodal else Interpolated.of(likelihood)
         return self._likelihoods[key]
 
     def heterogeneity_under(self, hypothesis: MetaCandidate) -> PosteriorDistribution:

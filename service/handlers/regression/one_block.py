@@ -34,5 +34,5 @@ class OneBlockModel(Model[FixedCandidate]):
         return stacked([zero if each.is_null else log_factor for each in hypotheses])
 
     def sensitivity(self, hypotheses: Sequence[FixedCandidate], variation: Variation) -> Sensitivity:
-        field, own = self.only_field(variation, "scale"), float(floats(self.settings.scale))
+        field, own = self.field_to_vary(variation, "scale"), float(floats(self.settings.scale))
         return scale_sensitivity(field, own, lambda scales: self.log_marginals(hypotheses, scales))

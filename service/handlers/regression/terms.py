@@ -74,7 +74,7 @@ class TermsModel(Model[TermsCandidate], Generic[E]):
             return engine.log_marginals(hypotheses, self.space.null, scales)
 
     def sensitivity(self, hypotheses: Sequence[TermsCandidate], variation: Variation) -> Sensitivity:
-        field = self.only_field(variation, *self.scale_fields)
+        field = self.field_to_vary(variation, *self.scale_fields)
         kind = SCALE_FIELDS.index(field)
 
         def at(values: Floats) -> LogValue:

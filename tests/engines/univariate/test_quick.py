@@ -9,7 +9,7 @@ from service.dispatch import resolve
 from service.engines.univariate import fixed_rule
 from service.engines.univariate.likelihoods.binomial import Binomial
 from service.engines.univariate.likelihoods.correlation import Correlation
-from service.engines.univariate.likelihoods.estimate import Estimate
+from service.engines.univariate.likelihoods.estimate import EstimateLikelihood
 from service.engines.univariate.likelihoods.log_odds import Arm
 from service.engines.univariate.likelihoods.poisson import Poisson
 from service.engines.univariate.likelihoods.t_statistic import TStatistic
@@ -40,12 +40,12 @@ def t_statistics(rng):
 
 
 def estimates(rng):
-    return Estimate(signed(rng, 0.01, 10), 0.0, spread(rng, 0.01, 3))
+    return EstimateLikelihood(signed(rng, 0.01, 10), 0.0, spread(rng, 0.01, 3))
 
 
 def heavy_estimates(rng):
     """Beside a heavy-tailed prior that they conflict with, these make two modes."""
-    return Estimate(signed(rng, 0.01, 30), 0.0, spread(rng, 0.01, 3), spread(rng, 1, 300))
+    return EstimateLikelihood(signed(rng, 0.01, 30), 0.0, spread(rng, 0.01, 3), spread(rng, 1, 300))
 
 
 def counts(rng):
@@ -133,7 +133,10 @@ def test_it_does_not_miss_the_bend_at_zero_of_a_large_t(rng, df):
 
 
 def test_it_leaves_two_modes_to_the_integrator():
-    likelihood, prior = Estimate(np.float64(50), 0.0, np.float64(0.01), np.float64(3)), StudentT(0.0, 0.01, 3.0)
+    likelihood, prior = (
+        EstimateLikelihood(np.float64(50), 0.0, np.float64(0.01), np.float64(3)),
+        StudentT(0.0, 0.01, 3.0),
+    )
     assert np.isnan(fixed_rule.log_joint_mass(likelihood, prior, -INF, INF).value).all()
 
 
@@ -221,7 +224,7 @@ def test_a_column_of_priors_with_no_distribution_function_has_each_ones_mass():
 
 def test_a_steep_fall_at_a_huge_cut_stays_within_its_error():
     """The value is from mpmath's quadrature at 40 digits."""
-    likelihood = Estimate(np.float64(5.924572290614549e23), 0.0, np.float64(2.20678826643986e28))
+    likelihood = EstimateLikelihood(np.float64(5.924572290614549e23), 0.0, np.float64(2.20678826643986e28))
     gamma = Gamma(np.float64(0.0703895738766659), np.float64(2.159817732613059e-30), negative=True)
     value, error = log_marginal_of_part(likelihood, Density(gamma, ((-INF, -3.0845398976261934e30),)))
     assert abs(value + 9842.5888515735796) < error

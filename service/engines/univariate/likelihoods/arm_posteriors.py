@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # its `optimize` is slow to import, and loads on first use
+from scipy import special
 
 from service.engines.univariate.likelihoods.many_arms import Experiment, Slices
 from service.numerics.arrays import Floats
@@ -96,7 +97,7 @@ def _quantiles(below: Callable[[float], float], lower: float, upper: float, prob
 
     def quantile(probability: float) -> float:
         wanted = special.ndtri(probability)
-        return float(optimize.brentq(lambda x: probit(x) - wanted, lower, upper, xtol=1e-11 * (upper - lower)))
+        return float(scipy.optimize.brentq(lambda x: probit(x) - wanted, lower, upper, xtol=1e-11 * (upper - lower)))
 
     return np.array([quantile(probability) for probability in probabilities])
 

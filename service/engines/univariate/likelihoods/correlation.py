@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from service.engines.univariate.likelihood import Likelihood
-from service.numerics.arrays import Flags, Floats, Indices, count_rows, either, holds_everywhere, take
+from service.numerics.arrays import Flags, Floats, Indices, all_true, count_rows, either, take
 from service.numerics.log_value import LogValue, rounding_error
 from service.numerics.points import Landmark, Points
 from service.numerics.series import RELATIVE_ERROR, sum_series
@@ -35,7 +35,7 @@ def _hypergeometric(n: Floats, rest: Floats) -> Floats:
         series += coefficient
         series *= x
     series = np.asarray(series + 1)
-    if not holds_everywhere(n >= _LEAST_N_FOR_SERIES):
+    if not all_true(n >= _LEAST_N_FOR_SERIES):
         n, rest, is_few = np.broadcast_arrays(n, rest, n < _LEAST_N_FOR_SERIES)
         series[is_few] = _hypergeometric_small_n(n[is_few], rest[is_few])
     return series

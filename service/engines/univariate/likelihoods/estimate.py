@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from service.engines.univariate.likelihood import Likelihood
-from service.numerics.arrays import Floats, holds_everywhere
+from service.numerics.arrays import Floats, all_true
 from service.numerics.log_value import LogValue, rounded
 from service.numerics.points import Landmark, Points
 from service.numerics.special import log_normal_density, log_student_density
@@ -16,7 +16,7 @@ from service.priors.location_scale import Normal, StudentT
 
 
 @dataclass(frozen=True)
-class Estimate(Likelihood):
+class EstimateLikelihood(Likelihood):
     """(estimate + remainder − θ) / se is standard normal, or Student t where `df` is given."""
 
     estimate: Floats
@@ -51,7 +51,7 @@ class Estimate(Likelihood):
         A half-normal prior multiplies that density by twice the posterior probability of its side.
         """
         normal = prior.family
-        if self.df is None and isinstance(normal, StudentT) and prior.is_whole and holds_everywhere(normal.df == 1):
+        if self.df is None and isinstance(normal, StudentT) and prior.is_whole and all_true(normal.df == 1):
             return self._under_cauchy(normal)
         if self.df is not None or not isinstance(normal, Normal) or not (prior.is_whole or prior.half):
             return None

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from service.engines.univariate.likelihood import Likelihood
-from service.numerics.arrays import Floats, Indices, Rows, either, flattened, sum_lines
+from service.numerics.arrays import Batched, Floats, Indices, either, flattened, sum_lines
 from service.numerics.budget import CALL, spend
 from service.numerics.concave import find_peak
 from service.numerics.points import Landmark, Points
@@ -29,12 +29,12 @@ _NODES_AT_ONCE = 2**15
 # same curvature K at its mode is the worst case, both for tail decay and for the trapezoid rule's error.
 
 
-def reach_of(curvature: Floats, depth: Floats = DEPTH) -> Floats:
+def tail_distance(curvature: Floats, depth: Floats = DEPTH) -> Floats:
     """The distance x from the mode at which K·x² / (2 + x), a lower bound on the log integrand's drop, is `depth`."""
     return (depth + np.sqrt(depth * (depth + 8 * curvature))) / (2 * curvature)
 
 
-def step_for(curvature: Floats) -> Floats:
+def trapezoid_step(curvature: Floats) -> Floats:
     """A step for which the rule's relative error, 2·|Γ(K + 2πi / step)| / Γ(K), is below 2e-12."""
     return 2 * np.pi / np.maximum(np.sqrt(56 * curvature) + 14, 21)
 
@@ -94,7 +94,7 @@ class Arm(Likelihood):
 
 
 @dataclass(frozen=True)
-class Baseline(Rows):
+class Baseline(Batched):
     """normal(β; mean, sd) × ∏ likelihood(β + shift), over the arms. It is log-concave in the baseline β."""
 
     arms: tuple[Arm, ...]
@@ -148,8 +148,8 @@ class Baseline(Rows):
 
     def _log_area(self, mode: Floats, slope: Floats, curvature: Floats) -> Floats:
         """log(integral / height at the mode), by the trapezoid rule. NaN where that needs too many nodes."""
-        reach = np.minimum(reach_of(np.maximum(curvature - self.sd**-2, 1e-300)), (2 * DEPTH) ** 0.5 * self.sd)
-        step = step_for(curvature)
+        reach = np.minimum(tail_distance(np.maximum(curvature - self.sd**-2, 1e-300)), (2 * DEPTH) ** 0.5 * self.sd)
+        step = trapezoid_step(curvature)
         half_size = np.ravel(either((reach < 300) & (slope * slope < 0.01 * curvature), reach / step, np.inf))
         terms = [slope, -0.5 * (step / self.sd) ** 2]
         for arm, shift in zip(self.arms, self.shifts, strict=True):

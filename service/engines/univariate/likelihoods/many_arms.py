@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from service.engines.univariate.likelihoods.log_odds import DEPTH, Arm, Baseline, reach_of, step_for
+from service.engines.univariate.likelihoods.log_odds import DEPTH, Arm, Baseline, tail_distance, trapezoid_step
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
 from service.numerics.concave import find_peak
@@ -182,12 +182,12 @@ class Experiment:
         """The conditional densities, on grids fine enough for the trapezoid rule when modulated at `frequency`."""
         given, mode, curvature = self._modes(centres)
         top = given.log_integrand(mode)
-        reach = np.minimum(reach_of(np.maximum(curvature - self.tau**-2, 1e-300)), (_SDS + 0.1) * self.tau)
+        reach = np.minimum(tail_distance(np.maximum(curvature - self.tau**-2, 1e-300)), (_SDS + 0.1) * self.tau)
         ends = step = np.array([-reach, reach])
         for _ in range(_HALVINGS):
             step = step / 2
             ends = np.where(given.log_integrand(mode, ends - step) < top - DEPTH, ends - step, ends)
-        needed = (ends[1] - ends[0]) * (1 / step_for(curvature) + frequency / (2 * np.pi))
+        needed = (ends[1] - ends[0]) * (1 / trapezoid_step(curvature) + frequency / (2 * np.pi))
         nodes = max(least_nodes, math.ceil(needed.max()) + 1)
         spend(4 * CALL + 8 * nodes * mode.size)
         offsets = np.linspace(ends[0], ends[1], nodes)
@@ -240,7 +240,7 @@ class Experiment:
     def _by_frequencies(self) -> LogValue:
         centre = self.saddle_centre
         # The product of characteristic functions vanishes beyond the bandwidth of the widest arm.
-        highest = min(_SDS * math.sqrt(self.sum_precision), 2 * np.pi / step_for(self._modes(centre)[2].min()))
+        highest = min(_SDS * math.sqrt(self.sum_precision), 2 * np.pi / trapezoid_step(self._modes(centre)[2].min()))
         found, total = self.slices(centre, frequency=highest), 0.0
         for t, weights in self.frequencies(found):
             t, weights = t[t <= highest], weights[t <= highest]

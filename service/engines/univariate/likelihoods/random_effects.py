@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from service.engines.univariate.likelihood import Likelihood
-from service.engines.univariate.likelihoods.estimate import Estimate
+from service.engines.univariate.likelihoods.estimate import EstimateLikelihood
 from service.engines.univariate.marginal import log_marginal, log_marginal_of_part
-from service.numerics.arrays import Floats, Indices, count_rows, distinct_lines, flattened
+from service.numerics.arrays import Floats, Indices, count_rows, flattened, unique_rows
 from service.numerics.budget import spend
 from service.numerics.log_value import EPSILON, LogValue, log_sum_of
 from service.numerics.points import Landmark, Points
@@ -42,9 +42,7 @@ class Studies:
 
         Quadrature repeats the same panels of τ for many μ, so each distinct panel is computed once.
         """
-        lines, positions = distinct_lines(
-            np.minimum(tau, _LARGEST).reshape(-1, np.shape(tau)[-1] if np.ndim(tau) else 1)
-        )
+        lines, positions = unique_rows(np.minimum(tau, _LARGEST).reshape(-1, np.shape(tau)[-1] if np.ndim(tau) else 1))
         distinct = lines.ravel()
         blocks = np.array_split(distinct, len(distinct) * self.count // _VALUES_AT_ONCE + 1)
         curves = np.concatenate([self._compute_curves(block) for block in blocks], axis=1)
@@ -75,7 +73,7 @@ class _OfHeterogeneity(Likelihood):
         return [Landmark(0.0, studies.errors.min()), Landmark(studies.spread, width)]
 
     @property
-    def has_one_peak(self) -> bool:
+    def is_unimodal(self) -> bool:
         return False
 
     @property
@@ -139,7 +137,7 @@ class OverMeanEffect(_OfHeterogeneity):
         shape = np.shape(tau) if np.ndim(tau) else (max(count_rows(self.prior), 1),)
         height, centre, precision = (np.broadcast_to(each, shape).ravel() for each in studies.curves(tau))
         mean = Points(studies.origin, centre, np.nan)
-        estimates = Estimate(mean.value, mean.remainder, precision**-0.5)
+        estimates = EstimateLikelihood(mean.value, mean.remainder, precision**-0.5)
         prior = flattened(self.prior, shape) if count_rows(self.prior) else self.prior
         value, error = log_marginal_of_part(estimates, prior)
         value = _if_accurate(value, error, prior.log_mass.error) + (height + HALF_LOG_TWO_PI - 0.5 * np.log(precision))
@@ -213,7 +211,7 @@ class MeanEffect(Likelihood):
         return min(centre - reach, least), max(centre + reach, most)
 
     @property
-    def has_one_peak(self) -> bool:
+    def is_unimodal(self) -> bool:
         return len(self.heterogeneity.parts) == 1 and not self._densities
 
     @property
@@ -222,7 +220,7 @@ class MeanEffect(Likelihood):
 
     def specialised_marginal(self, prior: Density) -> LogValue | None:
         """Integrate over μ first: given τ, the studies reduce to one normal estimate of μ."""
-        if self._densities and Estimate(*np.array([0.0, 0.0, 1.0])).closed_form(prior) is None:
+        if self._densities and EstimateLikelihood(*np.array([0.0, 0.0, 1.0])).closed_form(prior) is None:
             return None  # quadrature at every τ would cost more than interpolating this likelihood
         return log_marginal(OverMeanEffect(self.studies, prior), self.heterogeneity)
 

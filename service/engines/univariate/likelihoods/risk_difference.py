@@ -8,7 +8,7 @@ import numpy as np
 from service.engines.univariate.interpolated import Interpolated, InterpolatedForBatch
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.marginal import log_marginal_of_part
-from service.numerics.arrays import Flags, Floats, Indices, Rows, count_rows
+from service.numerics.arrays import Batched, Flags, Floats, Indices, count_rows
 from service.numerics.budget import CALL, spend
 from service.numerics.concave import find_peak
 from service.numerics.gauss import GaussRule
@@ -29,7 +29,7 @@ _ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
-class _Product(Rows):
+class _Product(Batched):
     """∏ (1 + slope·t)^count, the likelihood at u + t over that at u. Each factor is linear, so it is log-concave."""
 
     counts: tuple[Floats, ...]

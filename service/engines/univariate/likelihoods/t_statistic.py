@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from service.engines.univariate.likelihood import Likelihood
-from service.numerics.arrays import Floats, Indices, holds_everywhere, take
+from service.numerics.arrays import Floats, Indices, all_true, take
 from service.numerics.log_value import LogValue, rounding_error
 from service.numerics.noncentral_t import log_noncentral_t_density
 from service.numerics.points import Landmark, Points
@@ -44,7 +44,7 @@ class TStatistic(Likelihood):
 
     def bends(self) -> list[Landmark]:
         """For large |t|, the likelihood is near 0 on one side of δ = 0 and grows as |δ|^df on the other."""
-        if holds_everywhere(is_smooth := self.df >= _LEAST_DF_WITHOUT_BEND):
+        if all_true(is_smooth := self.df >= _LEAST_DF_WITHOUT_BEND):
             return []
         return [Landmark(0.0, np.where(is_smooth, np.inf, 2 * np.sqrt(self.df / self.effective_n)))]
 
@@ -58,7 +58,7 @@ class TStatistic(Likelihood):
         family = prior.family
         if not (isinstance(family, StudentT) and prior.is_whole):
             return None
-        if not holds_everywhere((family.df == 1) & (family.location == 0)):
+        if not all_true((family.df == 1) & (family.location == 0)):
             return None
         stretch, odds = self.effective_n * family.scale**2, self.t * self.t / self.df
         columns = stretch, odds, -0.5 * (self.df + 1)
@@ -76,5 +76,3 @@ class TStatistic(Likelihood):
         knee = np.atleast_1d((1 + (self.df + 1) * odds) / stretch)
         value = self._log_central_constant + log_mean_over_g(log_factor, 1, knee)
         return LogValue(value, RELATIVE_ERROR + rounding_error(value))
-
-    closed_form = specialised_marginal

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from service.engines.univariate.likelihoods.log_odds import Arm, reach_of, step_for
-from service.numerics.arrays import Floats, Indices, count_rows, either, holds_everywhere
+from service.engines.univariate.likelihoods.log_odds import Arm, tail_distance, trapezoid_step
+from service.numerics.arrays import Floats, Indices, all_true, count_rows, either
 from service.numerics.budget import CALL, spend
 from service.numerics.special import log_normal_density
 from service.priors.location_scale import Normal
@@ -46,7 +46,7 @@ def log_mean_of_two_arms(
             information_y + own,
         )
         is_far = slope_x**2 / information_x + slope_y**2 / information_y > 0.01
-        if not remaining or holds_everywhere(~is_far):
+        if not remaining or all_true(~is_far):
             break
         determinant = either(is_far, total_x * total_y - cross**2, np.inf)
         x, y = (
@@ -55,13 +55,13 @@ def log_mean_of_two_arms(
         )
 
     # Along each axis, the integrand decays at least as fast as that arm's own likelihood.
-    steps = step_for(total_x), step_for(total_y)
+    steps = trapezoid_step(total_x), trapezoid_step(total_y)
     if cuts:
         # The step must resolve the integrand along the diagonals, and twice as finely across them.
         along = total_x + total_y + 2 * cross
-        steps = (step_for(np.maximum(along, 4 * (total_x * total_y - cross**2) / along)),) * 2
+        steps = (trapezoid_step(np.maximum(along, 4 * (total_x * total_y - cross**2) / along)),) * 2
     half_size = either(
-        is_far, np.nan, np.maximum(reach_of(information_x) / steps[0], reach_of(information_y) / steps[1])
+        is_far, np.nan, np.maximum(tail_distance(information_x) / steps[0], tail_distance(information_y) / steps[1])
     )
     lines = [
         (arm.sign * step, special.expit(arm.sign * mode), arm.trials + zeros, step * slope, -0.5 * own * step**2)

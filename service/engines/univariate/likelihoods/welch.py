@@ -13,10 +13,10 @@ from scipy import special
 
 from service.engines.univariate.interpolated import Interpolated, InterpolatedForBatch
 from service.engines.univariate.likelihood import Likelihood
-from service.engines.univariate.likelihoods.log_odds import reach_of
+from service.engines.univariate.likelihoods.log_odds import tail_distance
 from service.engines.univariate.likelihoods.t_statistic import TStatistic
 from service.engines.univariate.marginal import fill_nan, log_marginal_of_part
-from service.numerics.arrays import Flags, Floats, Indices, count_rows, flattened, floats, holds_everywhere
+from service.numerics.arrays import Flags, Floats, Indices, all_true, count_rows, flattened, floats
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue, rounding_error
 from service.numerics.points import Landmark, Points
@@ -79,7 +79,7 @@ class Welch(Likelihood):
         probes = np.sqrt(2 * depth) * width * np.array([[-1.0], [0.0], [1.0]])
         concave = self._given_share(probes)[2]
         slopes = np.maximum(concave[1] - concave[::2], 1e-9)
-        farthest = reach_of(width**-2, depth)
+        farthest = tail_distance(width**-2, depth)
         return np.clip(probes[::2] * np.maximum(depth / slopes, 1), -farthest, farthest)
 
     def _average(
@@ -179,9 +179,9 @@ class Welch(Likelihood):
         return [Landmark(self.t / root_n, np.sqrt(spread) / root_n)]
 
     @property
-    def has_one_peak(self) -> bool:
+    def is_unimodal(self) -> bool:
         """Claimed only for smooth rows. With small groups it can bend sharply, which the fixed rule could miss."""
-        return holds_everywhere(self._is_smooth)
+        return all_true(self._is_smooth)
 
     @property
     def is_log_concave(self) -> bool:

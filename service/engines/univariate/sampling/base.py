@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.sampling.prior_nodes import PriorPanels
-from service.numerics.arrays import Floats, Rows
+from service.numerics.arrays import Batched, Floats
 from service.numerics.paths import Noise
 from service.numerics.points import Landmark, Points
 
@@ -22,7 +22,7 @@ LogFactors: TypeAlias = Callable[[Any, Floats], Floats]
 """Maps a sampling distribution and outcomes to approximate log Bayes factors."""
 
 
-class Sampling(Rows, ABC):
+class Sampling(Batched, ABC):
     lower: Floats = -math.inf
     upper: Floats = math.inf
     """The range of outcomes for which the likelihood can be computed."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from service.engines.univariate.likelihoods.estimate import Estimate
+from service.engines.univariate.likelihoods.estimate import EstimateLikelihood
 from service.engines.univariate.sampling.base import TAIL_SCORE, Sampling
 from service.numerics.arrays import Floats
 from service.numerics.points import Landmark, Points
@@ -17,11 +17,11 @@ class EstimateSampling(Sampling):
     df: Floats | None
     lower, upper = -1e130, 1e130
 
-    def likelihood(self, outcomes: Points) -> Estimate:
-        return Estimate(outcomes.value, outcomes.remainder, self.se, self.df)
+    def likelihood(self, outcomes: Points) -> EstimateLikelihood:
+        return EstimateLikelihood(outcomes.value, outcomes.remainder, self.se, self.df)
 
     def centre_and_spread(self, value: Floats) -> Landmark:
-        return Estimate(value, 0.0, self.se, self.df).landmarks()[0]
+        return EstimateLikelihood(value, 0.0, self.se, self.df).landmarks()[0]
 
     def bhattacharyya(self, first: Floats, second: Floats) -> Floats:
         """Exact for a normal. For a t, a scale mixture of normals with mean precision 1, it is a lower bound."""

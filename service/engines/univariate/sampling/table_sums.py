@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from service.engines.univariate.likelihoods.log_odds import reach_of, step_for
+from service.engines.univariate.likelihoods.log_odds import tail_distance, trapezoid_step
 from service.engines.univariate.sampling.prior_nodes import DEPTH, PriorPanels, unambiguous_log_factors
 from service.engines.univariate.sampling.two_proportions import TwoProportionsSampling
 from service.numerics.arrays import Flags, Floats
@@ -22,7 +22,7 @@ from service.numerics.log_value import LogValue
 
 _SIDES = np.array([-1.0, 1.0])
 _COARSER = 1.3
-"""Times the step of `step_for`, this gives an error of about 1e-7. It is empirical, and
+"""Times the step of `trapezoid_step`, this gives an error of about 1e-7. It is empirical, and
 test_the_shared_sums_agree_with_single_tables holds it.
 """
 _BASELINE_SDS = math.sqrt(2 * DEPTH)
@@ -91,7 +91,7 @@ class TableSums:
             return lower.max(), upper.min()
 
         pooled, (first, last) = np.clip(0.5, *(treatments + controls) / trials), stretch_for(every)
-        step = float(_COARSER * step_for(trials * pooled * (1 - pooled) + sd**-2))
+        step = float(_COARSER * trapezoid_step(trials * pooled * (1 - pooled) + sd**-2))
         longest = min(last - first, ys[1] - ys[0]) / step * len(every)
         fits = 0 < (last - first) / step < _MAX_POINTS and longest <= _MAX_VALUES and ys[1] <= _LARGEST_LOG
         if len(nodes) < len(priors) or not fits:
@@ -175,7 +175,7 @@ class _Group(NamedTuple):
     @classmethod
     def of(cls, counts: Floats, trials: Floats) -> "_Group":
         inner = np.clip(counts, 0.5, trials - 0.5)
-        reach = special.logit(inner / trials) + _SIDES * reach_of(inner * (trials - inner) / trials, DEPTH)
+        reach = special.logit(inner / trials) + _SIDES * tail_distance(inner * (trials - inner) / trials, DEPTH)
         floor = _max_log_likelihood(inner, trials) - DEPTH
         for _ in range(2):  # on a concave function, Newton's method never steps inside the root
             reach -= (inner * reach - trials * np.logaddexp(0, reach) - floor) / (inner - trials * special.expit(reach))
