@@ -71,9 +71,11 @@ class LinearModelModel(TermsModel[EffectsEngine]):
         self.scale_fields = _scale_fields([*formula.fixed, *formula.random], frame)
 
     @staticmethod
-    def for_outcomes(formula: Formula, frame: Frame, outcomes: Floats, test: LinearModelTest) -> "ManyOutcomesModel":
+    def for_outcomes(
+        formula: Formula, frame: Frame, outcomes: Floats, test: LinearModelTest, data: LinearModelData | None = None
+    ) -> "ManyOutcomesModel":
         """`outcomes` has shape (rows, outcomes), and no missing value."""
-        return ManyOutcomesModel(_space_of(formula, frame, test), outcomes, test)
+        return ManyOutcomesModel(data or LinearModelData.blank(), _space_of(formula, frame, test), outcomes, test)
 
     @property
     def settings(self) -> LinearTest:
@@ -97,8 +99,8 @@ class ManyOutcomesModel(TermsModel[ManyOutcomesEngine]):
 
     allowed_error, design_path = _ALLOWED_ERROR, _FORMULA
 
-    def __init__(self, space: ModelSpace, outcomes: Floats, test: LinearModelTest) -> None:
-        super().__init__(LinearModelData.blank(), test)
+    def __init__(self, data: LinearModelData, space: ModelSpace, outcomes: Floats, test: LinearModelTest) -> None:
+        super().__init__(data, test)
         self.space, self.engine = space, ManyOutcomesEngine(space.frame, space.fixed, space.random, outcomes)
         self.faults: dict[int, InvalidRequestError] = {}
 
