@@ -48,17 +48,46 @@ def _blocks(stream: IO[bytes], table_format: Format, limits: Limits) -> Iterator
     try:
         schema, batches = (_parquet if table_format is Format.PARQUET else _stream)(stream, limits)
         rows = size = 0
+        # The schema is the file's own: in the batches, Parquet's plain text is dictionary-encoded too.
+        categories: dict[int, list[str]]
+        categories = {at: [] for at, kind in enumerate(schema.types) if pa.types.is_dictionary(kind)}
         for table in _coalesced(schema, batches, limits):
             size += _decoded_size(table)
             limits.check_size(size)
-            columns = [pl.Series(column) for column in table.columns]
+            categories = {at: _levels(known, table.column(at)) for at, known in categories.items()}
+            columns = list(map(_series, table.columns))
             plain = [each.cast(pl.String) if each.dtype in (pl.Categorical, pl.Enum) else each for each in columns]
-            yield Block(schema.names, frame_of(plain), np.arange(len(table)) + rows + 1, line_noun="Row")
+            lines = np.arange(len(table)) + rows + 1
+            yield Block(schema.names, frame_of(plain), lines, line_noun="Row", categories=categories)
             rows += len(table)
     except (pa.ArrowException, pl.exceptions.PolarsError, OSError, struct.error, UnicodeError) as error:
         raise UnreadableError(
             f"This is not {_TITLES[table_format]}, or it is damaged ({quoted(str(error))}). Write it again."
         ) from None
+
+
+def _levels(known: list[str], column: Any) -> list[str]:
+    """The known levels, followed by those that the column's dictionaries add."""
+    # Batches often share one dictionary, which may be long.
+    dictionaries = {_address(chunk.dictionary): chunk.dictionary for chunk in column.chunks}
+    texts = [as_text(_series(each)) for each in dictionaries.values()]
+    return pl.concat([pl.Series(known, dtype=pl.String), *texts]).drop_nulls().unique(maintain_order=True).to_list()
+
+
+def _address(array: Any) -> tuple[int, ...]:
+    return (len(array), *(buffer.address for buffer in array.buffers() if buffer))
+
+
+def _series(column: Any) -> pl.Series:
+    """Polars knows time zones only by name, so times at an offset such as +05:30 become the same instants in UTC."""
+    if pa.types.is_dictionary(column.type) and pa.types.is_timestamp(column.type.value_type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_timestamp(column.type) and column.type.tz:
+        try:
+            return pl.Series(column)
+        except pl.exceptions.ComputeError:
+            column = column.cast(pa.timestamp(column.type.unit, "UTC"))
+    return pl.Series(column)
 
 
 def _coalesced(schema: Any, batches: Iterable[Any], limits: Limits) -> Iterator[Any]:
@@ -90,7 +119,7 @@ def _decoded_size(table: Any) -> int:
     size = 0
     for chunk in (chunk for column in table.columns for chunk in column.chunks):
         is_dictionary = pa.types.is_dictionary(chunk.type)
-        values = pl.Series(chunk.dictionary if is_dictionary else chunk)
+        values = _series(chunk.dictionary if is_dictionary else chunk)
         if values.dtype == pl.String:
             lengths = values.str.len_bytes().cast(pl.Int64)
             size += int((lengths.gather(pl.Series(chunk.indices)) if is_dictionary else lengths).sum())

@@ -15,7 +15,7 @@ Indices = NDArray[np.intp]
 
 MIXED = pl.Struct({"number": pl.Float64, "text": pl.String})
 """The dtype of a column that mixes numbers and text, as in a sheet or JSON. Each row sets at most one field."""
-MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—"]
+MISSING = ["", "na", "<na>", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—"]
 _MAX_EXACT_INT = 2**53
 
 

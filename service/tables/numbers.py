@@ -23,11 +23,24 @@ def _number_pattern(mark: str) -> str:
 
 _NUMBER = {mark: _number_pattern(mark) for mark in ".,"}
 _ANY_NUMBER = re.compile("|".join(_NUMBER.values()))
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|kr\.?|zł|Kč"
+_AMOUNT = rf"^(?<sign>[+-]?)(?<before>{_CURRENCY})? *(?<digits>[+-]?[0-9., ]*[0-9]) *(?<after>%|{_CURRENCY})?$"
 _TO_ASCII = str.maketrans(_UNICODE_FORMS, _ASCII_FORMS)
 
 
 def is_number(cell: str) -> bool:
     return bool(_ANY_NUMBER.match(cell.translate(_TO_ASCII).strip()))
+
+
+def split_units(text: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Each percentage or sum of money as its signed digits and its unit. Both are null for any other cell."""
+    # Accounts write a loss in parentheses.
+    signed = _to_ascii(text).str.replace(r"^(\p{Sc}?) *\((.*)\)$", "-${1}${2}")
+    parts = signed.str.extract_groups(_AMOUNT).struct.unnest()
+    digits, unit = pl.concat_str("sign", "digits"), pl.coalesce("before", "after")
+    is_amount = (pl.col("before").is_null() != pl.col("after").is_null()) & digits.str.contains(_ANY_NUMBER.pattern)
+    found = parts.select(digits=pl.when(is_amount).then(digits), unit=pl.when(is_amount).then(unit))
+    return found["digits"], found["unit"]
 
 
 def _to_ascii(text: pl.Series) -> pl.Series:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from schemas.wire.faults import Fault, InvalidRequestError
+from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from schemas.wire.formats import Format
 from service.tables.columns import (
     MIXED,
@@ -25,7 +25,7 @@ from service.tables.columns import (
     typed_and_text,
 )
 from service.tables.names import plain_name
-from service.tables.numbers import Notation, is_number
+from service.tables.numbers import Notation, is_number, split_units
 from service.tables.options import ReadOptions
 
 BLOCK_ROWS = 2**16
@@ -66,6 +66,10 @@ class Block:
     line_noun: str = "Line"
     objects: Sequence[dict[str, Any]] | None = None
     """The original rows of JSON input, kept so that nested values are written back unchanged."""
+    hidden: Sequence[int] = ()
+    """The `lines` of the whole table's rows that its workbook hides or filters out. They are read like any other."""
+    categories: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """The levels of each categorical column of Parquet or Arrow, by position, in their order. Some may be unused."""
 
     @classmethod
     def without_columns(cls, rows: int, notation: Notation) -> Self:
@@ -74,9 +78,43 @@ class Block:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def numbers(self, position: int, *, is_count: bool = False) -> Numbers:
-        """In a count, 1,234 is read as thousands where the table's decimal mark is known to be the point."""
-        return self._parse(self._column(position), is_count)
+    def numbers(self, position: int, *, is_count: bool = False, amounts: bool = False) -> Numbers:
+        """In a count, 1,234 is read as thousands where the table's decimal mark is known to be the point.
+
+        With `amounts`, percentages and money are numbers too: 12% is 12, and $1,200.50 is 1200.5.
+        """
+        column = self._column(position)
+        numbers = self._parse(column, is_count)
+        if amounts and numbers.wrong:
+            return self._amounts(column, numbers, is_count)
+        return numbers
+
+    def _amounts(self, column: pl.Series, plain: Numbers, is_count: bool) -> Numbers:
+        rows, text = np.array(sorted(plain.wrong)), as_text(column)
+        digits, units = split_units(text.gather(rows))
+        has_unit = units.is_not_null().to_numpy()
+        if not has_unit.any():
+            return plain
+        rows, digits, units = rows[has_unit], digits.filter(has_unit), units.filter(has_unit)
+        # These are text even in JSON, and the table's other cells may not have shown their decimal mark.
+        notation = self.notation._replace(reads_text=True)
+        if not notation.is_known and (shown := Notation.shown_by([digits], [], "")).is_known:
+            notation = shown
+        values, wrong = plain.values.copy(), dict(plain.wrong)
+        values[rows], unread = notation.read(digits, is_count)
+        for at, row in enumerate(rows.tolist()):
+            if at in unread:
+                wrong[row] = unread[at]
+            else:
+                del wrong[row]
+        unlike = rows[(units != units[0]).to_numpy()].tolist()
+        if units[0] == "%":  # beside 12%, a bare 0.5 could be 0.5% or 50%
+            unlike += np.flatnonzero(np.abs(plain.values) > 0).tolist()
+        first = quoted(text[int(rows[0])])
+        for row, cell in zip(unlike, text.gather(unlike), strict=True):
+            values[row] = np.nan
+            wrong[row] = f"{quoted(cell)} is not in the unit of {first}. Write the whole column in one unit."
+        return Numbers(values, dict(sorted(wrong.items())))
 
     def readable_matrix(self, positions: Sequence[int]) -> tuple[Floats, dict[int, tuple[int, str]]]:
         """Values of shape (positions, rows), and the row and message of each column's first invalid cell.
@@ -189,6 +227,7 @@ class Table:
             self.first,
             cells=pl.concat([block.cells for block in blocks]),
             lines=np.concatenate([block.lines for block in blocks]),
+            categories=blocks[-1].categories,  # a later block may add levels
             problems={
                 start + row: detail
                 for start, block in zip(starts, blocks, strict=True)
