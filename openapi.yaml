@@ -703,6 +703,13 @@ paths:
           contentMediaType: application/json
           contentSchema:
             $ref: '#/components/schemas/Wide'
+      - name: missing
+        in: query
+        description: For a table file. Values that mean missing in every column, such as -99.
+        schema:
+          type: array
+          items:
+            type: string
       - name: hypotheses
         in: query
         description: For a table file. The rival hypotheses. Without them, `test` applies.
@@ -1171,6 +1178,13 @@ paths:
           contentMediaType: application/json
           contentSchema:
             $ref: '#/components/schemas/Wide'
+      - name: missing
+        in: query
+        description: For a table file. Values that mean missing in every column, such as -99.
+        schema:
+          type: array
+          items:
+            type: string
       - name: hypotheses
         in: query
         description: For a table file. The rival hypotheses. Without them, `test` applies.
@@ -1684,6 +1698,13 @@ paths:
           contentMediaType: application/json
           contentSchema:
             $ref: '#/components/schemas/Wide'
+      - name: missing
+        in: query
+        description: For a table file. Values that mean missing in every column, such as -99.
+        schema:
+          type: array
+          items:
+            type: string
       - name: hypotheses
         in: query
         description: For a table file. The rival hypotheses. Without them, `test` applies.
@@ -2422,6 +2443,13 @@ paths:
           contentMediaType: application/json
           contentSchema:
             $ref: '#/components/schemas/Wide'
+      - name: missing
+        in: query
+        description: For a table. Values that mean missing in every column, such as -99.
+        schema:
+          type: array
+          items:
+            type: string
       - name: hypotheses
         in: query
         description: For a table. The rival hypotheses. Without them, `test` applies.
@@ -2469,6 +2497,25 @@ paths:
           type: array
           items:
             type: string
+      - name: levels
+        in: query
+        description: 'For a table. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named
+          here is a factor.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 2
+              maxItems: 1000
+            maxProperties: 256
       - name: prior_odds
         in: query
         description: 'For a table. The prior odds of H1 to H0. Default: 1.'
@@ -5514,6 +5561,50 @@ components:
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
           title: Wide
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Missing
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: integer
+            minimum: 0
+            maximum: 1000000000
+          maxProperties: 256
+          description: In an answer, how many levels each factor has.
+          readOnly: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            minItems: 2
+            maxItems: 1000
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
         n:
           type:
           - integer
@@ -5529,17 +5620,6 @@ components:
           minimum: 0
           maximum: 1000000000
           description: In an answer, the number of rows left out for a missing value.
-          readOnly: true
-        levels:
-          type:
-          - object
-          - 'null'
-          additionalProperties:
-            type: integer
-            minimum: 0
-            maximum: 1000000000
-          maxProperties: 256
-          description: In an answer, how many levels each factor has.
           readOnly: true
       title: ANOVA, regression or mixed model
       x-purpose: Compare means
@@ -6044,6 +6124,39 @@ components:
           - type: 'null'
           description: The columns to stack, where the formula names the outcome.
           title: Wide
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Missing
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            minItems: 2
+            maxItems: 1000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor.'
+          title: Levels
         rows:
           anyOf:
           - type: object
@@ -8975,8 +9088,7 @@ components:
       - bayes_factor_text
     TermResult:
       type: object
-      description: The evidence for including one term, for one outcome. The row also has its level of each `by`
-        column.
+      description: One term's matched Bayes factor, for one outcome. The row also has its level of each `by` column.
       properties:
         bayes_factor:
           type:
@@ -9031,12 +9143,15 @@ components:
           description: The outcome's column.
         term:
           type: string
-          description: The term. The models with it are compared with those without it.
+          description: The term. Models with it are compared with the same models without it.
         n:
           type: integer
           minimum: 0
           maximum: 1000000000
           description: The number of complete rows.
+        inclusion_log_bayes_factor:
+          type: number
+          description: The log of the inclusion Bayes factor over all models.
       required:
       - bayes_factor
       - log_bayes_factor

@@ -1,14 +1,23 @@
 """A batch of linear models: one table, one formula, and many outcomes or groups of rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from schemas.analyses.batch import RowResult
 from schemas.analyses.request import Request
 from schemas.data.regression.linear_model import LinearModelData
-from schemas.data.table import MAX_FORMULA, MAX_TABLE_COLUMNS, MAX_VARIABLES, RawTable, Wide
+from schemas.data.table import (
+    MAX_FORMULA,
+    MAX_TABLE_COLUMNS,
+    MAX_VARIABLES,
+    STATES_LEVELS,
+    LevelList,
+    RawTable,
+    Wide,
+    missing_values,
+)
 from schemas.wire.faults import Fault, quoted
-from schemas.wire.fields import Choice, Many, Text, Whole, label
+from schemas.wire.fields import Choice, Many, Named, Number, Text, Whole, label
 from schemas.wire.loading import Nested
 from schemas.wire.record import Record, declarations, needs, wire
 
@@ -25,9 +34,11 @@ class ManyOutcomesOptions(Request):
     factors: Sequence[str] = wire(Many(label(), 0, MAX_VARIABLES), "Columns whose values are levels.", ())
     covariates: Sequence[str] = wire(Many(label(), 0, MAX_VARIABLES), "Columns whose values are amounts.", ())
     wide: Wide | None = wire(Nested(Wide), "The columns to stack, where the formula names the outcome.", None)
+    missing: Sequence[str] | None = missing_values()
+    levels: Mapping[str, Sequence[str]] | None = wire(Named(LevelList(), MAX_VARIABLES), STATES_LEVELS, None)
 
     def subject_so_far(self) -> LinearModelData | None:
-        shared = ("formula", "factors", "covariates", "wide")
+        shared = ("formula", "factors", "covariates", "wide", "missing", "levels")
         if not all(map(self.has, shared)):
             return None
         return LinearModelData.blank(table=vars(self).get("rows"), **{name: getattr(self, name) for name in shared})
@@ -36,6 +47,7 @@ class ManyOutcomesOptions(Request):
     def check_data(self) -> Iterator[Fault]:
         if (data := self.subject_so_far()) is not None:
             yield from data.check_roles()
+            yield from data.check_levels()
 
     @needs("compare")
     def check_no_comparison(self) -> Iterator[Fault]:
@@ -81,11 +93,14 @@ class ManyOutcomesRequest(ManyOutcomesOptions):
 
 
 class TermResult(RowResult):
-    """The evidence for including one term, for one outcome. The row also has its level of each `by` column."""
+    """One term's matched Bayes factor, for one outcome. The row also has its level of each `by` column."""
 
     outcome: str = wire(Text(), "The outcome's column.")
-    term: str = wire(Text(), "The term. The models with it are compared with those without it.")
+    term: str = wire(Text(), "The term. Models with it are compared with the same models without it.")
     n: int = wire(Whole(), "The number of complete rows.")
+    inclusion_log_bayes_factor: float | None = wire(
+        Number(), "The log of the inclusion Bayes factor over all models.", None
+    )
 
 
 class ManyOutcomesAnswer(Record):

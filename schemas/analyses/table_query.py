@@ -7,7 +7,7 @@ from schemas.analyses.batch import FileOptions
 from schemas.analyses.batch_query import COLUMN_PREFIX, TEST_BOTH_WAYS, option_value
 from schemas.data.registry import DATA_TYPES
 from schemas.data.summary import Summary
-from schemas.data.table import TableForm
+from schemas.data.table import CellValue, TableForm
 from schemas.wire.codec import UnreadableError
 from schemas.wire.faults import Fault, InvalidRequestError, given_twice, quoted, suggestion
 from schemas.wire.fields import Choice, Json, Many, Text, Wire, is_echo
@@ -31,7 +31,9 @@ class TableQuery(NamedTuple):
 
 def _places(request: type[Record], kind: type[Summary]) -> dict[str, Mapping[str, Declaration]]:
     data = {
-        name: each for name, each in declarations(kind).items() if name != kind.table_field and not is_echo(each.field)
+        name: each
+        for name, each in declarations(kind).items()
+        if name not in (kind.table_field, "level_order") and not is_echo(each.field)
     }
     left_out = {"type", "data", "given", "rows", kind.table_field, *data}
     return {
@@ -115,7 +117,8 @@ def table_query(request: type[Record], pairs: Sequence[tuple[str, str]]) -> Tabl
 def _value(name: str, field: Wire, text: str) -> Any:
     if isinstance(field, Text | Choice):
         return text
-    # A pattern may begin with a bracket too, but not with a quote inside it.
-    if lists_names(field) and not text.replace(" ", "").startswith(('["', "[]")):
+    # A pattern of names may begin with a bracket too, but not with a quote inside it.
+    json_starts = ("[",) if isinstance(field, Many) and isinstance(field.item, CellValue) else ('["', "[]")
+    if lists_names(field) and not text.replace(" ", "").startswith(json_starts):
         return [each.strip() for each in text.split(",") if each.strip()]
     return option_value(name, text)

@@ -7,7 +7,7 @@ from marshmallow import ValidationError
 
 from schemas.constraints import Level
 from schemas.wire.faults import Fault, quoted
-from schemas.wire.fields import Json, Many, Named, Refer, Text, Wire, label
+from schemas.wire.fields import Echoed, Json, Many, Named, Refer, Text, Wire, label
 from schemas.wire.formats import NOT_A_ROW
 from schemas.wire.loading import Nested
 from schemas.wire.record import Record, needs, wire
@@ -15,6 +15,8 @@ from schemas.wire.record import Record, needs, wire
 MAX_FORMULA = 4000
 MAX_VARIABLES = 256
 MAX_STACKED = 1000
+MAX_LEVELS = 1000
+MAX_MISSING = 100
 MAX_TABLE_COLUMNS = 100_000
 _CELL = {"type": ["number", "string", "boolean", "null"]}
 
@@ -38,6 +40,39 @@ class RawTable(Wire):
         columns = {"type": "object", "additionalProperties": {"type": "array", "items": _CELL}, "minProperties": 1}
         rows = {"type": "array", "items": {"type": "object", "additionalProperties": _CELL}, "minItems": 1}
         return {"anyOf": [columns, rows]}
+
+
+class CellValue(Level, Text):
+    """What a cell holds, kept as its label. As with any text, a list of one may be given as the value alone."""
+
+
+class LevelList(Many):
+    def __init__(self) -> None:
+        super().__init__(CellValue(), 2, MAX_LEVELS)
+
+    def read(self, value: Any) -> Any:
+        levels = super().read(value)
+        for index, level in enumerate(levels):
+            if level in levels[:index]:
+                raise ValidationError([Fault((index,), f"{quoted(level)} is listed twice. List it once.")])
+        return levels
+
+
+class _LevelsOrCount(LevelList):
+    """An answer has a count here. A request may have one too, so that an answer's data can be sent again."""
+
+    def read(self, value: Any) -> Any:
+        return Echoed().read(value) if type(value) in (int, float) else super().read(value)
+
+    def json_schema(self, refer: Refer) -> Json:
+        return {"anyOf": [super().json_schema(refer), Echoed().json_schema(refer)]}
+
+
+def missing_values() -> Any:
+    return wire(Many(CellValue(), 0, MAX_MISSING), "Values that mean missing in every column, such as -99.", None)
+
+
+STATES_LEVELS = 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor.'
 
 
 class Wide(Record):
@@ -84,6 +119,30 @@ class TableForm(Record):
         Many(label(), 0, MAX_VARIABLES), "Columns whose values are amounts, with a slope. An answer lists them all.", ()
     )
     wide: Wide | None = wire(Nested(Wide), "For a table with a row for each subject: the columns to stack.", None)
+    missing: Sequence[str] | None = missing_values()
+    levels: Mapping[str, Any] | None = wire(
+        Named(_LevelsOrCount(), MAX_VARIABLES),
+        f"{STATES_LEVELS} An answer has each factor's number of levels here, which a request ignores.",
+        None,
+    )
+    level_order: Mapping[str, Sequence[str]] | None = wire(
+        Named(LevelList(), MAX_VARIABLES),
+        "In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.",
+        None,
+    )
+
+    @property
+    def stated_levels(self) -> dict[str, Sequence[str]]:
+        lists = {name: each for name, each in (self.levels or {}).items() if not isinstance(each, int)}
+        return {**(self.level_order or {}), **lists}
+
+    @needs("levels", "level_order", "covariates", "missing")
+    def check_levels(self) -> Iterator[Fault]:
+        for name, levels in self.stated_levels.items():
+            detail = f"{quoted(name)} is also in `covariates`. List it in one of the two."
+            yield Fault(("levels", name), detail, name in self.covariates)
+            for level in (each for each in self.missing or () if each in levels):
+                yield Fault(("levels", name), f"{quoted(level)} is also in `missing`. List it in one of the two.")
 
     @needs("factors", "covariates")
     def check_roles(self) -> Iterator[Fault]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from schemas.data.regression.linear import name_faults
 from schemas.data.regression.linear_model import LinearModelData
-from schemas.data.table import TableForm
+from schemas.data.table import MAX_LEVELS, TableForm
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
 from service.engines.frame import Factor, Frame, Term
 from service.frames.formula import Formula, FormulaError, parse
@@ -14,7 +14,6 @@ from service.frames.source import TABLE, Source
 from service.numerics.arrays import Floats, Indices
 from service.tables.columns import Levels
 
-MAX_LEVELS = 1000
 MAX_GROUP_LEVELS = 100_000
 LEAST_SPREAD = 1e-100
 _FORMULA: Path = ("data", "formula")
@@ -141,6 +140,7 @@ def echo_of(data: LinearModelData, frame: Frame, rows_sent: int) -> LinearModelD
         n=frame.rows,
         dropped=rows_sent - frame.rows,
         levels={name: len(factor.levels) for name, factor in frame.factors.items()},
+        level_order=data.stated_levels or None,
     )
 
 

@@ -61,6 +61,11 @@ class Source:
             self._check_subjects(self._plain(data.wide.subject))
 
     @property
+    def block(self) -> Block:
+        """All of a file as it was read, or the columns of a JSON table that are in use."""
+        return self._block
+
+    @property
     def _stacked(self) -> Mapping[str, Any]:
         return self._wide.columns if self._wide else {}
 

@@ -1436,14 +1436,26 @@ export interface components {
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
-            /** @description In an answer, the number of rows used. */
-            readonly n?: number | null;
-            /** @description In an answer, the number of rows left out for a missing value. */
-            readonly dropped?: number | null;
+            /**
+             * Missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
             /** @description In an answer, how many levels each factor has. */
             readonly levels?: {
                 [key: string]: number;
             } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[];
+            } | null;
+            /** @description In an answer, the number of rows used. */
+            readonly n?: number | null;
+            /** @description In an answer, the number of rows left out for a missing value. */
+            readonly dropped?: number | null;
         };
         /** @description The submodels of a formula. `scale` applies to the terms that contain only factors. */
         LinearModelTest: {
@@ -1697,6 +1709,18 @@ export interface components {
              * @description The columns to stack, where the formula names the outcome.
              */
             wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor.
+             */
+            levels?: {
+                [key: string]: (string | number | boolean)[];
+            } | null;
             /**
              * Rows
              * @description The observations, as a list of rows or as columns by name.
@@ -3075,7 +3099,7 @@ export interface components {
             /** @description For ANOVA, the log inclusion Bayes factor across matched models: those with the term but no interaction that contains it, against the same models without the term. */
             matched_log_bayes_factor?: number | null;
         };
-        /** @description The evidence for including one term, for one outcome. The row also has its level of each `by` column. */
+        /** @description One term's matched Bayes factor, for one outcome. The row also has its level of each `by` column. */
         TermResult: {
             /** @description The Bayes factor. Null where it is infinite or too large. */
             bayes_factor: number | null;
@@ -3098,10 +3122,12 @@ export interface components {
             read_as: string | null;
             /** @description The outcome's column. */
             outcome: string;
-            /** @description The term. The models with it are compared with those without it. */
+            /** @description The term. Models with it are compared with the same models without it. */
             term: string;
             /** @description The number of complete rows. */
             n: number;
+            /** @description The log of the inclusion Bayes factor over all models. */
+            inclusion_log_bayes_factor?: number;
         } & {
             [key: string]: unknown;
         };
@@ -3548,6 +3574,8 @@ export interface operations {
                 covariates?: string[];
                 /** @description For a table file. For a table with a row for each subject: the columns to stack. */
                 wide?: string;
+                /** @description For a table file. Values that mean missing in every column, such as -99. */
+                missing?: string[];
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table file. Shorthand for the default hypotheses. */
@@ -3687,6 +3715,8 @@ export interface operations {
                 covariates?: string[];
                 /** @description For a table file. For a table with a row for each subject: the columns to stack. */
                 wide?: string;
+                /** @description For a table file. Values that mean missing in every column, such as -99. */
+                missing?: string[];
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table file. Shorthand for the default hypotheses. */
@@ -3924,6 +3954,8 @@ export interface operations {
                 covariates?: string[];
                 /** @description For a table file. For a table with a row for each subject: the columns to stack. */
                 wide?: string;
+                /** @description For a table file. Values that mean missing in every column, such as -99. */
+                missing?: string[];
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table file. Shorthand for the default hypotheses. */
@@ -4319,6 +4351,8 @@ export interface operations {
                 covariates?: string[];
                 /** @description For a table. For a table with a row for each subject: the columns to stack. */
                 wide?: string;
+                /** @description For a table. Values that mean missing in every column, such as -99. */
+                missing?: string[];
                 /** @description For a table. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table. Shorthand for the default hypotheses. */
@@ -4329,6 +4363,8 @@ export interface operations {
                 outcomes?: string[];
                 /** @description For a table. Columns that split the rows into groups, each weighed alone. */
                 by?: string[];
+                /** @description For a table. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. */
+                levels?: string;
                 /** @description For a table. The prior odds of H1 to H0. Default: 1. */
                 prior_odds?: number;
                 /** @description For a table. The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default: `medium`. */
