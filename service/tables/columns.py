@@ -16,7 +16,7 @@ Indices = NDArray[np.intp]
 MIXED = pl.Struct({"number": pl.Float64, "text": pl.String})
 """The dtype of a column that mixes numbers and text, as in a sheet or JSON. Each row sets at most one field."""
 MISSING = ["", "na", "<na>", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—"]
-_MAX_EXACT_INT = 2**53
+MAX_EXACT_INT = 2**53
 
 
 class Levels(NamedTuple):
@@ -48,9 +48,9 @@ def mixed(numbers: pl.Series, texts: pl.Series) -> pl.Series:
 def column_of(values: Sequence[Any]) -> pl.Series:
     """Convert Python values to a column, choosing the dtype that loses the least."""
     kinds = set(map(type, values)) - {type(None)}
-    if int in kinds and max(abs(value) for value in values if type(value) is int) > _MAX_EXACT_INT:
+    if int in kinds and max(abs(value) for value in values if type(value) is int) > MAX_EXACT_INT:
         # Integers this large are identifiers. They are kept as text, since a float would round them.
-        return column_of([str(each) if type(each) is int and abs(each) > _MAX_EXACT_INT else each for each in values])
+        return column_of([str(each) if type(each) is int and abs(each) > MAX_EXACT_INT else each for each in values])
     if kinds <= {str}:
         return pl.Series(values, dtype=pl.String)
     if kinds <= {int, float}:

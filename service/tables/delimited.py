@@ -18,7 +18,7 @@ from schemas.wire.codec import UnreadableError
 from schemas.wire.formats import Format
 from service.tables.columns import Indices, frame_of
 from service.tables.dialect import LINE, Layout, find_layout
-from service.tables.header import RowFilter, csv_reader
+from service.tables.header import RowFilter, csv_reader, no_rows
 from service.tables.options import Limits, ReadOptions
 from service.tables.table import Block, Dialect, Table, block_rows
 from service.tables.text import decoded
@@ -32,6 +32,8 @@ def read_delimited(stream: IO[bytes], table_format: Format, reading: ReadOptions
     top = next(chunks, "")
     while len(top) <= longest and (more := next(chunks, "")):
         top += more
+    if top.strip() and not reading.shape and "\n" not in top and "\r" not in top:
+        raise no_rows("It is all on one line. If curl sent it, use `--data-binary`, since `-d` removes line breaks.")
     layout = find_layout(top, reading)
     if layout.characters > longest:
         raise _too_long(layout.lines, longest)

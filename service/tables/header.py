@@ -1,6 +1,7 @@
 """Finding the header of a file or sheet by its column names, and checking the rows above and below it."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +17,8 @@ from service.tables.table import Block
 
 TOP_LINES = 100
 _MAX_COLUMNS_SCANNED = 32
+_SURVEY_COLUMNS = {"startdate", "recordeddate", "responseid", "duration(inseconds)"}
+_SURVEY_ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
 
 # The default is 128 kB per field, and is global to the process. `Limits.line_length` applies instead.
 csv.field_size_limit(2**30)
@@ -66,6 +69,10 @@ def no_header(first_line: str | None, reading: ReadOptions, more: str = "") -> I
     return InvalidRequestError(Fault(("columns",), f"No header{listing}. {first} {reading.header_cure}{more}"))
 
 
+def no_rows(cure: str = "Add the rows below it.") -> InvalidRequestError:
+    return InvalidRequestError(Fault(("rows",), f"The table has a header and no rows. {cure}"))
+
+
 def refuse_data_above(header: TextRow, candidates: Iterable[TextRow], reading: ReadOptions) -> None:
     """Lines above the header are dropped as a title, so refuse any that look like data."""
     wanted = _wanted(header.cells, reading)
@@ -86,16 +93,21 @@ def _wanted(names: Sequence[str], reading: ReadOptions) -> list[int]:
 
 
 class RowFilter:
-    """Finds the rows below the header that are not data: blank rows, and headers of tables pasted underneath."""
+    """Finds the rows below the header that are not data: blank rows, and further headers."""
 
     def __init__(self, names: Sequence[str], reading: ReadOptions, separator: str = "") -> None:
         self._separator = separator
         self._wanted = _wanted(names, reading)[:_MAX_COLUMNS_SCANNED]
         self._header = _normalized(names)
         self._names = {*map(plain_name, reading.header_names), *self._header} - {""}
+        self._is_at_top = True
 
     def data_rows(self, block: Block) -> Block:
         """Drop blank rows and repeats of the header. Refuse a header that differs from the first."""
+        if self._is_at_top and len(block):
+            self._is_at_top = False
+            if extra := self._survey_rows(block):
+                block = block.without(np.arange(extra))
         rows = self._rows_without_numbers(block)
         if not len(rows):
             return block
@@ -108,6 +120,16 @@ class RowFilter:
         for at in np.flatnonzero(is_name.any(axis=0)).tolist():
             left_out[at] = self._is_header(block, int(rows[at]), listed[at :: len(rows)])
         return block.without(rows[left_out])
+
+    def _survey_rows(self, block: Block) -> int:
+        """How many header rows Qualtrics put below the names: the questions, and except in a workbook their ids."""
+        top = block.cells[:2, :_MAX_COLUMNS_SCANNED]
+        rows = list(zip(*(as_text(column).fill_null("") for column in top), strict=True))
+        for count, cells in enumerate(rows, 1):
+            if any(map(_SURVEY_ID.match, cells)):
+                return count
+        labels = zip(self._header, rows[0] if rows else (), strict=False)
+        return int(any(name in _SURVEY_COLUMNS and plain_name(label) == name for name, label in labels))
 
     def _rows_without_numbers(self, block: Block) -> Indices:
         """The rows that have no number in any wanted column. Only these can be blank or headers."""

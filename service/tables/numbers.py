@@ -14,6 +14,8 @@ from service.tables.columns import Floats, is_missing, typed_and_text
 _UNICODE_FORMS, _ASCII_FORMS = "−–－．０１２３４５６７８９\u00a0\u2009\u202f'’", "---.0123456789     "
 _OTHER_MARK = {".": ",", ",": "."}
 _SAMPLE_ROWS = 500
+_MIN_BESIDE_THOUSANDS = 100
+UNCALCULATED = "is a formula with no saved result. Open the file in a spreadsheet program, recalculate it and save it."
 
 
 def _number_pattern(mark: str) -> str:
@@ -105,13 +107,13 @@ class Notation(NamedTuple):
             return values, dict.fromkeys(rows.tolist(), "Give a number, without quotes.")
         if not len(rows):
             return values, {}
-        values[rows], wrong = self._other_numbers(text.gather(rows), is_count)
+        values[rows], wrong = self._other_numbers(text.gather(rows), is_count, values[np.isfinite(values)])
         return values, {int(rows[at]): detail for at, detail in wrong.items()}
 
     def _trusts_mark(self, is_count: bool) -> bool:
-        # A lone 1.234 among commas or tabs is read as a decimal, as statistics packages read it.
+        # A lone 1.234 among commas or tabs, or 1,234 among semicolons, is a decimal, as statistics packages read it.
         # In a count, 1.000 could equally mean a thousand.
-        return self.is_known or (self.mark == "." and not is_count)
+        return self.is_known or not is_count
 
     def _plain_numbers(self, text: pl.Series, is_count: bool) -> Floats:
         """Parse the unambiguous cells: digits, with at most a trusted decimal mark. The others are NaN."""
@@ -123,23 +125,35 @@ class Notation(NamedTuple):
             values[_has(text, ".")] = np.nan
         return values
 
-    def _other_numbers(self, text: pl.Series, is_count: bool) -> tuple[Floats, dict[int, str]]:
-        """Parse with both decimal marks, and report a cell if neither fits or the two values are ambiguous."""
+    def _other_numbers(self, text: pl.Series, is_count: bool, plain: Floats) -> tuple[Floats, dict[int, str]]:
+        """Parse with both decimal marks, and report a cell if neither fits or the two values are ambiguous.
+
+        `plain` holds the values of the column's other cells.
+        """
         cleaned = _to_ascii(text)
         own, other = _parse(cleaned, self.mark), _parse(cleaned, _OTHER_MARK[self.mark])
         values = np.where(np.isnan(own), other, own)
-        is_settled = np.where(_has(cleaned, self.mark), self._trusts_mark(is_count), self.is_known and is_count)
-        is_ambiguous = ~np.isnan(own) & ~np.isnan(other) & (own != other) & ~is_settled & (not self.is_stated)
+        fits_both = ~np.isnan(own) & ~np.isnan(other) & (own != other)
+        # The other mark is no thousands separator in a column that uses it for decimals, or whose numbers are small.
+        sizes = np.abs(np.concatenate([plain, values[~fits_both & ~np.isnan(values)]]))
+        is_small = not is_count and sizes.any() and sizes.max() < _MIN_BESIDE_THOUSANDS
+        is_contradicted = is_small or (np.isnan(own) & ~np.isnan(other)).any()
+        has_thousands = (self.is_stated or (self.is_known and is_count)) and not is_contradicted
+        is_ambiguous = fits_both & ~np.where(_has(cleaned, self.mark), self._trusts_mark(is_count), has_thousands)
         values[is_ambiguous] = np.nan
         rows = np.flatnonzero(np.isnan(values))
         wrong = {}
         for row, cell in zip(rows.tolist(), text.gather(rows), strict=True):
             if is_ambiguous[row]:
                 small, large = sorted((own[row], other[row]), key=abs)
-                wrong[row] = (
-                    f"{quoted(cell)} could be {small:g} or {large:.0f}. "
-                    "Write it without a thousands mark, or set the option `decimal` to `point` or `comma`."
+                cure = (
+                    f"Write it as {f'{small:g}'.replace('.', self.mark)} or as {large:.0f}."
+                    if self.is_stated
+                    else "Write it without a thousands mark, or set the option `decimal` to `point` or `comma`."
                 )
+                wrong[row] = f"{quoted(cell)} could be {small:g} or {large:.0f}. {cure}"
+            elif cell.startswith("="):
+                wrong[row] = f"{quoted(cell)} {UNCALCULATED}"
             else:
                 wrong[row] = f"{quoted(cell)} is not a number. Give a number, or leave the cell empty."
         return values, wrong

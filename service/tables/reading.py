@@ -9,6 +9,7 @@ from schemas.wire.codec import UnreadableError
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
 from service.tables.delimited import read_delimited
+from service.tables.header import no_rows
 from service.tables.options import Limits, ReadOptions
 from service.tables.table import Table
 
@@ -16,6 +17,13 @@ from service.tables.table import Table
 def open_table(stream: IO[bytes], table_format: Format, reading: ReadOptions, *, is_gzipped: bool = False) -> Table:
     """Read a file up to its first rows. For JSON, see `objects`."""
     _refuse_inapplicable_options(table_format, reading)
+    table = _opened(stream, table_format, reading, is_gzipped)
+    if not len(table.first) and not reading.shape:
+        raise no_rows()
+    return table
+
+
+def _opened(stream: IO[bytes], table_format: Format, reading: ReadOptions, is_gzipped: bool) -> Table:
     if reading.limits.size is not None:
         stream = io.BytesIO(read_within(stream, reading.limits, is_gzipped=is_gzipped))
     elif is_gzipped:
@@ -24,7 +32,7 @@ def open_table(stream: IO[bytes], table_format: Format, reading: ReadOptions, *,
         return read_delimited(stream, table_format, reading)
     if table_format is not Format.ARROW and not stream.seekable():  # .xlsx and Parquet have a footer
         stream = io.BytesIO(stream.read())
-    # openpyxl and pyarrow are imported lazily: they are slow to load, and most tables need neither.
+    # calamine and pyarrow are imported lazily: they are slow to load, and most tables need neither.
     if table_format is Format.XLSX:
         from service.tables.workbook import read_workbook
 

@@ -100,8 +100,11 @@ class Block:
         notation = self.notation._replace(reads_text=True)
         if not notation.is_known and (shown := Notation.shown_by([digits], [], "")).is_known:
             notation = shown
+        if units[0] in ("$", "£") and notation.mark == ".":
+            notation = notation._replace(is_known=True)
         values, wrong = plain.values.copy(), dict(plain.wrong)
-        values[rows], unread = notation.read(digits, is_count)
+        # Money, like a count, seldom has three decimals, so its 1,200 is a number of thousands.
+        values[rows], unread = notation.read(digits, is_count or units[0] != "%")
         for at, row in enumerate(rows.tolist()):
             if at in unread:
                 wrong[row] = unread[at]

@@ -1,122 +1,104 @@
-"""Reading a sheet of an .xlsx workbook.
+"""Reading a sheet of an .xlsx workbook as a table."""
 
-openpyxl is used because the faster readers behind polars return `#DIV/0!` as an empty cell. They also allocate the
-sheet's whole bounding box, so that two distant cells in a small file can take gigabytes.
-"""
-
-import warnings
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain, islice
+import datetime
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
-import openpyxl
+import polars as pl
+from python_calamine import CellError
 
-from schemas.wire.codec import TooLargeError, UnreadableError
-from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
+from schemas.wire.codec import UnreadableError
+from schemas.wire.faults import quoted
 from schemas.wire.formats import Format
-from service.tables.columns import column_of, frame_of
+from service.tables.columns import MAX_EXACT_INT, column_of, frame_of
 from service.tables.header import TOP_LINES, RowFilter, TextRow, best_header, no_header, refuse_data_above
 from service.tables.options import Limits, ReadOptions
 from service.tables.shape import header_by_shape
+from service.tables.sheet import Sheet, open_sheet
 from service.tables.table import Block, Dialect, Table
-
-SHEET_ROWS = 2**20
-
-# openpyxl warns about features that it would drop on saving, but the workbook is never saved.
-warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
 
 def read_workbook(stream: IO[bytes], reading: ReadOptions) -> Table:
     """The sheet is held whole, so that each column has one type."""
-    with _as_unreadable():
-        # `zipfile` never decompresses more than a member's declared size.
-        with zipfile.ZipFile(stream) as archive:
-            reading.limits.check_size(sum(member.file_size for member in archive.infolist()))
-        sheet = _sheet(stream, reading.sheet, computed=False)
-        rows = _filled_rows(_values(stream, sheet), reading.limits)
-        top = list(islice(rows, TOP_LINES))
-        header = _header(top, sheet, reading)
-        below = [each for each in chain(top, rows) if each[0] > header.line]
-    width = max(len(header.cells), max((len(cells) for _, cells in below), default=0))
-    reading.limits.check_rows(len(below), width)
-    names = header.cells + [""] * (width - len(header.cells))
-    columns = [column_of([row[at] if at < len(row) else None for _, row in below]) for at in range(width)]
-    lines = np.array([line for line, _ in below], dtype=np.intp)
+    sheet, limits = open_sheet(stream, reading.sheet, reading.limits), reading.limits
+    width = len(sheet.rows[0]) if sheet.rows else 0
+    limits.check_columns(width)
+    cells = np.array(sheet.rows, dtype=object).reshape(len(sheet.rows), width)
+    filled = np.count_nonzero(np.not_equal(cells, np.array(None)) & (cells != ""), axis=1)
+    lines = np.flatnonzero(filled) + 1
+    _check_ranges(sheet, cells, limits)
+    for (top, left), (bottom, right) in sheet.uncalculated:
+        cells[top : bottom + 1, left : right + 1] = cells[top, left]
+    # Only `lines` are read, so a record whose cells are all merged over two rows still counts once.
+    for (top, left), (bottom, _) in sheet.merged:
+        cells[top : bottom + 1, left : left + 1] = cells[top : top + 1, left : left + 1]
+    header = _header([_text_row(line, cells[line - 1]) for line in lines[:TOP_LINES].tolist()], sheet, reading)
+    for (top, left), (bottom, right) in sheet.merged:
+        # A cell that is alone in its row is a heading or a note, not the value of each column that it spans.
+        if header.line <= top < len(cells) and filled[top] > 1:
+            cells[top : bottom + 1, left : right + 1] = cells[top : top + 1, left : left + 1]
+    lines = lines[lines > header.line]
+    columns = list(map(_column, cells[lines - 1].T.tolist()))
+    while len(columns) > len(header.cells) and columns[-1].is_null().all():
+        columns.pop()
+    limits.check_rows(len(lines), len(columns))
+    names = header.cells + [""] * (len(columns) - len(header.cells))
     block = RowFilter(names, reading).data_rows(Block(names, frame_of(columns), lines, line_noun="Row"))
-    dialect = Dialect(Format.XLSX, sheet=sheet.title, sheets=sheet.parent.sheetnames, header_line=header.line)
+    block = replace(block, hidden=block.lines[np.isin(block.lines, sheet.hidden)].tolist())
+    dialect = Dialect(Format.XLSX, sheet=sheet.name, sheets=sheet.all_names, header_line=header.line)
     return Table(dialect, iter([block]), reading)
 
 
-@contextmanager
-def _as_unreadable() -> Iterator[None]:
-    try:
-        yield
-    except (InvalidRequestError, TooLargeError, UnreadableError, MemoryError):
-        raise
-    except Exception as error:  # openpyxl raises arbitrary exceptions for a damaged file
-        raise UnreadableError(
-            f"This is not an .xlsx workbook, or it is damaged or has a password ({quoted(str(error))}). "
-            "Save it again as .xlsx, or as CSV."
-        ) from None
+def _check_ranges(sheet: Sheet, cells: Any, limits: Limits) -> None:
+    """A range copies its first cell into all the others, which takes time and memory."""
+    covered = size = 0
+    for (top, left), (bottom, right) in (*sheet.merged, *sheet.uncalculated):
+        if (area := cells[top : bottom + 1, left : right + 1]).size:
+            covered += area.size
+            size += area.size * len(str(area[0, 0]))
+    if covered > 2 * cells.size:
+        raise UnreadableError("The sheet's merged cells overlap, as none can. Save it again.")
+    limits.check_size(size)
 
 
-def _sheet(stream: IO[bytes], name: str | None, *, computed: bool) -> Any:
-    sheets = openpyxl.load_workbook(stream, read_only=True, data_only=computed, keep_links=False).worksheets
-    if name is None:
-        found = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
-    else:
-        found = [sheet for sheet in sheets if sheet.title.casefold() == name.casefold()]
-        if not found:
-            cure = suggestion(name, [sheet.title for sheet in sheets], list_all=True)
-            raise InvalidRequestError(Fault(("sheet",), f"There is no sheet {quoted(name)}. {cure}"))
-    sheet: Any = found[0]
-    sheet.reset_dimensions()  # some programs declare dimensions that are too small
-    return sheet
+def _column(values: list[Any]) -> pl.Series:
+    kinds = set(map(type, values))
+    if CellError in kinds:
+        values = [each.value if type(each) is CellError else each for each in values]
+    if {datetime.date, datetime.datetime} <= kinds:  # calamine gives a time at midnight as a date
+        midnight = datetime.time()
+        values = [datetime.datetime.combine(each, midnight) if type(each) is datetime.date else each for each in values]
+    column = column_of(values)
+    # A sheet has one type of number, but whole numbers should not be written back as 30.0.
+    if column.dtype == pl.Float64 and ((column == column.round()) & (column.abs() <= MAX_EXACT_INT)).all():
+        return column.cast(pl.Int64)
+    return column
 
 
-def _values(stream: IO[bytes], sheet: Any) -> Iterator[list[Any]]:
-    """Each row's values. A formula gives its cached result, or its own text if it has none."""
-    results: Iterator[tuple[int, Any]] | None = None
-    for index, cells in enumerate(sheet.iter_rows()):
-        values = [cell.value for cell in cells]
-        if formulas := [at for at, cell in enumerate(cells) if cell.data_type == "f"]:
-            results = results or enumerate(_sheet(stream, sheet.title, computed=True).iter_rows())
-            saved = next(row for at, row in results if at == index)
-            for at in formulas:
-                is_saved = saved[at].value is not None or saved[at].data_type != "n"
-                values[at] = saved[at].value if is_saved else getattr(values[at], "text", None) or str(values[at])
-        yield values
+def _text_row(line: int, values: Sequence[Any]) -> TextRow:
+    texts = list(map(_text, values))
+    while texts and not texts[-1]:
+        texts.pop()
+    return TextRow(line, texts)
 
 
-def _filled_rows(rows: Iterator[list[Any]], limits: Limits) -> Iterator[tuple[int, list[Any]]]:
-    """The non-blank rows with their row numbers, and with trailing empty cells removed."""
-    filled = size = 0
-    for line, values in enumerate(rows, 1):
-        if line > SHEET_ROWS:
-            raise UnreadableError(f"The sheet goes on past row {SHEET_ROWS:,}, as none can. Save it again.")
-        # The file's size is no bound: a shared string can fill many cells, and one distant cell pads its whole row.
-        size += len(values) + sum(len(value) for value in values if type(value) is str)
-        limits.check_size(size)
-        while values and values[-1] in (None, ""):
-            values.pop()
-        if values:
-            filled += 1
-            limits.check_columns(len(values))
-            limits.check_rows(filled - TOP_LINES, 1)
-            yield line, values
+def _text(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value
+    return "" if value is None else str(value).removesuffix(".0") if type(value) is float else str(value)
 
 
-def _header(top: list[tuple[int, list[Any]]], sheet: Any, reading: ReadOptions) -> TextRow:
-    candidates = [TextRow(line, ["" if value is None else str(value) for value in row]) for line, row in top]
+def _header(candidates: list[TextRow], sheet: Sheet, reading: ReadOptions) -> TextRow:
     if reading.shape and candidates:
         return header_by_shape(candidates, reading.shape.has_header)
     header = best_header(candidates, reading)
     if header is None:
-        others = [quoted(name) for name in sheet.parent.sheetnames if name != sheet.title][:20]
-        more = f" This is the sheet {quoted(sheet.title)}; `sheet` can name {', '.join(others)}." if others else ""
+        others = [quoted(name) for name in sheet.all_names if name != sheet.name][:20]
+        more = f" This is the sheet {quoted(sheet.name)}; `sheet` can name {', '.join(others)}." if others else ""
         raise no_header(", ".join(candidates[0].cells) if candidates else None, reading, more)
     refuse_data_above(header, candidates, reading)
-    return header
+    # Where names are merged down over a second row of names, the lower row is the header.
+    last = max((bottom + 1 for (top, _), (bottom, _) in sheet.merged if top + 1 == header.line), default=header.line)
+    return best_header((row for row in reversed(candidates) if header.line <= row.line <= last), reading) or header

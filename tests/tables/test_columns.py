@@ -80,3 +80,43 @@ def test_json_by_rows_and_by_columns_is_one_table():
 def test_json_columns_must_be_equally_long():
     with pytest.raises(InvalidRequestError, match="'b' has 1 values"):
         table_of_columns({"a": [1, 2], "b": [1]}, READING)
+
+
+@pytest.mark.parametrize(
+    ("cells", "decimal", "expected"),
+    [
+        (["1.253", "2.5"], "comma", ["Write it as 1,253 or as 1253", 2.5]),
+        (["1.253", "2,5"], "comma", ["could be 1.253 or 1253", 2.5]),
+        (["1,253", "2,5"], "point", ["Write it as 1.253 or as 1253", 2.5]),
+        (["1.253", "870", "2.100,5"], "comma", [1253, 870, 2100.5]),
+        (["52,000", "0"], "point", [52000, 0]),
+        (["2,105", "3"], None, [2.105, 3]),
+        (["2.105", "3"], None, ["could be 2.105 or 2105", 3]),
+    ],
+)
+def test_a_column_of_a_semicolon_file_is_read_one_way(table, cells, decimal, expected):
+    values, wrong = table("t;n1\n" + "".join(f"{cell};9\n" for cell in cells), decimal=decimal).whole().numbers(0)
+    for row, each in enumerate(expected):
+        assert each in wrong[row] if isinstance(each, str) else values[row] == each
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["12%", "-3.5 %", "0", "<NA>"], [12, -3.5, 0, None]),
+        (["12,5%", "1,125%"], [12.5, 1.125]),
+        (["$1,200", "($5)", "-$4", "$-2", "7"], [1200, -5, -4, -2, 7]),
+        (["3,50 €", "1.200 €"], [3.5, 1200]),
+        (["12%", "0.5"], [12, "not in the unit of '12%'"]),
+        (["$5", "€5", "5 kg"], [5, "not in the unit of '$5'", "not a number"]),
+    ],
+)
+def test_percentages_and_money_are_numbers_in_one_unit(table, cells, expected):
+    file = table("t\tn1\n" + "".join(f"{cell}\t9\n" for cell in cells))
+    values, wrong = file.whole().numbers(0, amounts=True)
+    assert list(wrong) == [row for row, each in enumerate(expected) if isinstance(each, str)]
+    for row, each in enumerate(expected):
+        if isinstance(each, str):
+            assert each in wrong[row]
+        else:
+            assert np.isnan(values[row]) if each is None else values[row] == each

@@ -146,3 +146,19 @@ def test_a_wide_table_is_read_whole(table, rng):
     whole = table("\n".join(["A title", header, *rows]), names=["group"], limits=Limits(columns=30_000)).whole()
     assert np.array_equal(whole.readable_matrix(range(1, 5001))[0], values.T)
     assert whole.levels(0).names == ["b", "a"]
+
+
+@pytest.mark.parametrize("ids", ["", '"{""ImportId"":""startDate""}","{""ImportId"":""QID1""}",\n'])
+def test_a_survey_tools_extra_headers_are_skipped(table, numbers, ids):
+    whole = table(f'StartDate,t,n1\nStart Date,"How tall,\nin m?",Age\n{ids}2024-02-01,1.8,20\n').whole()
+    assert (numbers(whole, 1, 2), whole.lines.tolist()) == ([[1.8], [20]], [5 if ids else 4])
+
+
+def test_a_first_row_of_text_is_kept(table):
+    assert len(table("StartDate,t\nunknown,absent\n2024-02-01,1.8\n").whole()) == 2
+
+
+@pytest.mark.parametrize(("text", "cure"), [("t,n1\n\n,\n", "Add the rows"), ("t,n12.5,201.5,30", "--data-binary")])
+def test_a_header_needs_rows(table, text, cure):
+    with pytest.raises(InvalidRequestError, match=f"a header and no rows.*{cure}"):
+        table(text)

@@ -111,8 +111,8 @@ def test_typed_formats_keep_their_types(table, written, table_format):
 
 
 @pytest.mark.parametrize("table_format", [Format.XLSX, Format.PARQUET, Format.ARROW])
-@pytest.mark.parametrize("rows", ["", "a,2.5,30\nb,,4\n"])
-def test_each_format_reads_what_it_writes(table, written, table_format, rows):
+def test_each_format_reads_what_it_writes(table, written, table_format):
+    rows = "a,2.5,30\nb,,4\n"
     file = written(table("id,t,n1\n" + rows), table_format)
     again = table(gzip.compress(file), table_format, is_gzipped=True)
     assert written(again, Format.CSV).decode() == "id,t,n1\n" + rows
@@ -185,3 +185,18 @@ def test_broken_gzip_is_unreadable(table):
     for damaged in (b"t,n1\n1,2\n", gzip.compress(b"t,n1\n1,2\n")[:-9]):
         with pytest.raises(UnreadableError, match="not gzip"):
             table(damaged, is_gzipped=True).whole()
+
+
+@pytest.mark.parametrize("table_format", [Format.PARQUET, Format.ARROW])
+def test_a_categorical_keeps_its_order(table, table_format):
+    dose = pa.DictionaryArray.from_arrays(pa.array([2, 0, None, 1]), pa.array(["low", "NA", "high"]))
+    file = packed({"t": ["b", "a", "b", "a"], "dose": dose}, table_format)
+    assert table(file, table_format, limits=LIMITS).whole().categories == {1: ["low", "NA", "high"]}
+
+
+@pytest.mark.parametrize("table_format", [Format.PARQUET, Format.ARROW])
+@pytest.mark.parametrize("zone", ["+05:30", "-03:30", "+05:45", "+01:00", "Asia/Kolkata"])
+def test_a_time_keeps_its_instant_in_any_zone(table, table_format, zone):
+    instant = datetime.datetime(2024, 2, 1, 9, tzinfo=datetime.UTC)
+    file = packed({"t": [1], "when": pa.array([instant], pa.timestamp("us", zone))}, table_format)
+    assert table(file, table_format, limits=LIMITS).whole().cells["1"].to_list() == [instant]
