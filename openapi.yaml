@@ -9045,7 +9045,8 @@ components:
       additionalProperties: false
     TermInclusion:
       type: object
-      description: 'The evidence for a term: all the models that include it, against all that do not.'
+      description: The evidence for a term. Report the matched factor, which gives the term no credit for other
+        terms.
       properties:
         term:
           type: string
@@ -9064,7 +9065,7 @@ components:
           type:
           - number
           - 'null'
-          description: The inclusion Bayes factor. Null where it overflows or is undefined.
+          description: The inclusion Bayes factor over all models. Null where it overflows or is undefined.
         log_bayes_factor:
           type:
           - number
@@ -9073,12 +9074,32 @@ components:
         bayes_factor_text:
           type: string
           description: The inclusion Bayes factor, formatted for display.
+        matched_bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: 'The Bayes factor across matched models: those with the term but no interaction that contains
+            it, against the same models without the term. For a type with no interactions it is `bayes_factor`.
+            Null where it overflows, or where no two models match.'
         matched_log_bayes_factor:
           type:
           - number
           - 'null'
-          description: 'For ANOVA, the log inclusion Bayes factor across matched models: those with the term but
-            no interaction that contains it, against the same models without the term.'
+          description: The natural log of the matched factor. Null where no two models match.
+        matched_bayes_factor_text:
+          type: string
+          description: The matched factor, formatted for display.
+        matched_strength:
+          type:
+          - string
+          - 'null'
+          enum:
+          - bare_mention
+          - substantial
+          - strong
+          - decisive
+          - null
+          description: Kass and Raftery's label for the matched factor. Null where no two models match.
       required:
       - term
       - prior_probability
@@ -9086,6 +9107,10 @@ components:
       - bayes_factor
       - log_bayes_factor
       - bayes_factor_text
+      - matched_bayes_factor
+      - matched_log_bayes_factor
+      - matched_bayes_factor_text
+      - matched_strength
     TermResult:
       type: object
       description: One term's matched Bayes factor, for one outcome. The row also has its level of each `by` column.

@@ -97,21 +97,30 @@ class Comparison(Record):
 
 
 class TermInclusion(Record):
-    """The evidence for a term: all the models that include it, against all that do not."""
+    """The evidence for a term. Report the matched factor, which gives the term no credit for other terms."""
 
     term: str = wire(Text(), "The name of the term.")
     prior_probability: float = wire(Number(0, 1), "The prior probability of the models that include the term.")
     posterior_probability: float = wire(Number(0, 1), "The posterior probability of the models with the term.")
-    bayes_factor: float = wire(OrNull(Number()), "The inclusion Bayes factor. Null where it overflows or is undefined.")
+    bayes_factor: float = wire(
+        OrNull(Number()), "The inclusion Bayes factor over all models. Null where it overflows or is undefined."
+    )
     log_bayes_factor: float = wire(
         OrNull(Number()), "The natural log of that factor. Null if all or no models have it."
     )
     bayes_factor_text: str = wire(Text(), "The inclusion Bayes factor, formatted for display.")
-    matched_log_bayes_factor: float | None = wire(
+    matched_bayes_factor: float = wire(
         OrNull(Number()),
-        "For ANOVA, the log inclusion Bayes factor across matched models: those with the term but no interaction that"
-        " contains it, against the same models without the term.",
-        None,
+        "The Bayes factor across matched models: those with the term but no interaction that contains it, against the "
+        "same models without the term. For a type with no interactions it is `bayes_factor`. Null where it overflows, "
+        "or where no two models match.",
+    )
+    matched_log_bayes_factor: float = wire(
+        OrNull(Number()), "The natural log of the matched factor. Null where no two models match."
+    )
+    matched_bayes_factor_text: str = wire(Text(), "The matched factor, formatted for display.")
+    matched_strength: str | None = wire(
+        OrNull(Choice(*STRENGTHS)), "Kass and Raftery's label for the matched factor. Null where no two models match."
     )
 
 

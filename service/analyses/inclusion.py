@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from schemas.analyses.evidence import TermInclusion
-from service.analyses.weighing import Weighing
+from schemas.analyses.evidence import STRENGTHS, TermInclusion
+from service.analyses.weighing import Weighing, strength
+from service.engines.verdict import Verdict
 from service.handlers.model import Inclusion
 from service.numerics.arrays import Flags, Floats
 from service.numerics.log_value import log_sum_exp
@@ -28,6 +29,7 @@ def term_inclusions(inclusions: Sequence[Inclusion], weighing: Weighing) -> list
     found = []
     for term, has_term, matched in inclusions:
         log_bayes_factor = log_factor(has_term, ~has_term)
+        log_matched = log_bayes_factor if matched is None else log_factor(*matched)
         found.append(
             TermInclusion(
                 term=term,
@@ -36,7 +38,16 @@ def term_inclusions(inclusions: Sequence[Inclusion], weighing: Weighing) -> list
                 bayes_factor=float(np.exp(log_bayes_factor)),
                 log_bayes_factor=log_bayes_factor,
                 bayes_factor_text=ratio_text(log_bayes_factor),
-                matched_log_bayes_factor=None if matched is None else log_factor(*matched),
+                matched_bayes_factor=float(np.exp(log_matched)),
+                matched_log_bayes_factor=log_matched,
+                matched_bayes_factor_text=ratio_text(log_matched),
+                matched_strength=_strength(log_matched),
             )
         )
     return found
+
+
+def _strength(log_factor: float) -> str | None:
+    if np.isnan(log_factor):
+        return None
+    return STRENGTHS[strength(Verdict(log_factor, error=0.0, is_sound=True, direction=int(np.sign(log_factor))))]

@@ -1,12 +1,12 @@
 """A paragraph for a paper: the data, the model, every prior, the result and the version."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from schemas.analyses.arms import ArmsAnswer
 from schemas.analyses.design import DesignAnswer, DesignRequest
 from schemas.analyses.effects import EffectsAnswer
-from schemas.analyses.evidence import AnalysisAnswer, Comparison, EvidenceAnswer
+from schemas.analyses.evidence import AnalysisAnswer, Comparison, EvidenceAnswer, TermInclusion
 from schemas.analyses.posterior import PosteriorAnswer
 from schemas.analyses.request import Request
 from schemas.analyses.robustness import RobustnessAnswer
@@ -41,7 +41,7 @@ def report(
         *(_estimate_sentences(posterior) if posterior else ()),
         *(() if isinstance(answer, EvidenceAnswer) else _analysis_sentences(request, answer)),
     ]
-    return _paragraph(sentences, answer.version)
+    return _paragraph(sentences, request, answer.version)
 
 
 def effects_report(request: Request, answer: EffectsAnswer) -> str:
@@ -51,10 +51,13 @@ def effects_report(request: Request, answer: EffectsAnswer) -> str:
         *settings_sentences(answer.test),
         *effects_sentences(answer, in_full=True),
     ]
-    return _paragraph(sentences, answer.version)
+    return _paragraph(sentences, request, answer.version)
 
 
-def _paragraph(sentences: list[str], version: str) -> str:
+def _paragraph(sentences: list[str], request: Request, version: str) -> str:
+    if codes := getattr(request, "confirm", ()):
+        doubts = f"doubt{'s' * (len(codes) > 1)} {listed(codes)}"
+        sentences = [*sentences, f"The software raised the {doubts}, and we confirmed that the input was as intended."]
     return " ".join([*sentences, f"The analysis used bayes-evidence {version}."]) + "\n"
 
 
@@ -108,13 +111,22 @@ def _evidence_sentences(request: Request, evidence: EvidenceAnswer) -> Iterator[
     if others and (request.compare is not None or not (are_default_models or len(comparisons) > MAX_LISTED)):
         factors = [f"for {each.numerator} over {each.denominator} is {each.bayes_factor_text}" for each in others]
         yield f"The Bayes factor {listed(factors, '; ')}."
-    terms = [
-        f"{each.bayes_factor_text} for {each.term}"
-        for each in evidence.inclusion or ()
-        if not math.isnan(each.log_bayes_factor)
+    if len(evidence.hypotheses) > 2:
+        yield from _term_sentences(evidence.inclusion or ())
+
+
+def _term_sentences(terms: Sequence[TermInclusion]) -> Iterator[str]:
+    """The matched factors lead, since over all models a term shares its evidence with its interactions."""
+    matched = [
+        f"{each.matched_bayes_factor_text} for {each.term}"
+        for each in terms
+        if not math.isnan(each.matched_log_bayes_factor)
     ]
-    if terms and len(evidence.hypotheses) > 2:
-        yield f"Over all models, the inclusion Bayes factor is {listed(terms)}."
+    overall = [f"{each.bayes_factor_text} for {each.term}" for each in terms if not math.isnan(each.log_bayes_factor)]
+    if matched and matched != overall:
+        yield f"Across matched models, which differ only in the term, the Bayes factor is {listed(matched)}."
+    if overall:
+        yield f"Over all models, the inclusion Bayes factor is {listed(overall)}."
 
 
 def _analysis_sentences(request: Request, answer: AnalysisAnswer) -> Iterator[str]:

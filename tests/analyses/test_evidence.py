@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -126,3 +127,32 @@ def test_a_uniform_prior_around_a_null_interval(ask):
     answer = ask({"data": data, "test": {"prior": {"type": "uniform"}, "null_interval": [0.2, 0.6]}})
     means = [0.4, (0.2 * 0.1 + 0.4 * 0.8) / 0.6]
     assert [each["marginal_likelihood"] for each in answer["hypotheses"]] == approx(means, rel=1e-10)
+
+
+def test_a_term_is_weighed_across_matched_models(ask, client, rng):
+    a, b = [0, 0, 1, 1] * 6, [0, 1] * 12
+    table = {"y": (2 * np.add(a, b) + rng.normal(size=24)).tolist(), "a": a, "b": b}
+    request = {"data": {"type": "linear_model", "formula": "y ~ a * b", "table": table, "factors": ["a", "b"]}}
+    answer = ask(request)
+    marginal = {each["name"]: each["marginal_likelihood"] for each in answer["hypotheses"]}
+    expected = [
+        (marginal["a"] + marginal["a + b"]) / (marginal["H0"] + marginal["b"]),
+        (marginal["b"] + marginal["a + b"]) / (marginal["H0"] + marginal["a"]),
+        marginal["a + b + a:b"] / marginal["a + b"],
+    ]
+    assert [each["matched_bayes_factor"] for each in answer["inclusion"]] == pytest.approx(expected)
+    labels = ["bare_mention", "substantial", "strong", "decisive"]
+    report = client.post("/v1/evidence?format=report", json=request).text
+    matched = report[report.index("Across matched models") : report.index("Over all models")]
+    for each, factor in zip(answer["inclusion"], expected, strict=True):
+        assert each["matched_strength"] == labels[np.searchsorted([3.2, 10, 100], max(factor, 1 / factor))]
+        assert f"{each['matched_bayes_factor_text']} for {each['term']}" in matched
+
+
+def test_a_term_with_no_matched_models_has_no_matched_factor(ask, rng):
+    table = {name: rng.normal(size=12).tolist() for name in "yab"}
+    models = [{"name": "none", "terms": []}, {"name": "both", "terms": ["a", "b"]}]
+    answer = ask({"data": {"type": "linear_model", "formula": "y ~ a + b", "table": table}, "hypotheses": models})
+    assert [(each["matched_bayes_factor"], each["matched_strength"]) for each in answer["inclusion"]] == [
+        (None, None)
+    ] * 2

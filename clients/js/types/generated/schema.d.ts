@@ -3082,7 +3082,7 @@ export interface components {
              */
             probability: number;
         };
-        /** @description The evidence for a term: all the models that include it, against all that do not. */
+        /** @description The evidence for a term. Report the matched factor, which gives the term no credit for other terms. */
         TermInclusion: {
             /** @description The name of the term. */
             term: string;
@@ -3090,14 +3090,23 @@ export interface components {
             prior_probability: number;
             /** @description The posterior probability of the models with the term. */
             posterior_probability: number;
-            /** @description The inclusion Bayes factor. Null where it overflows or is undefined. */
+            /** @description The inclusion Bayes factor over all models. Null where it overflows or is undefined. */
             bayes_factor: number | null;
             /** @description The natural log of that factor. Null if all or no models have it. */
             log_bayes_factor: number | null;
             /** @description The inclusion Bayes factor, formatted for display. */
             bayes_factor_text: string;
-            /** @description For ANOVA, the log inclusion Bayes factor across matched models: those with the term but no interaction that contains it, against the same models without the term. */
-            matched_log_bayes_factor?: number | null;
+            /** @description The Bayes factor across matched models: those with the term but no interaction that contains it, against the same models without the term. For a type with no interactions it is `bayes_factor`. Null where it overflows, or where no two models match. */
+            matched_bayes_factor: number | null;
+            /** @description The natural log of the matched factor. Null where no two models match. */
+            matched_log_bayes_factor: number | null;
+            /** @description The matched factor, formatted for display. */
+            matched_bayes_factor_text: string;
+            /**
+             * @description Kass and Raftery's label for the matched factor. Null where no two models match.
+             * @enum {string|null}
+             */
+            matched_strength: "bare_mention" | "substantial" | "strong" | "decisive" | null;
         };
         /** @description One term's matched Bayes factor, for one outcome. The row also has its level of each `by` column. */
         TermResult: {
