@@ -18,7 +18,8 @@ def open_table(stream: IO[bytes], table_format: Format, reading: ReadOptions, *,
     """Read a file up to its first rows. For JSON, see `objects`."""
     _refuse_inapplicable_options(table_format, reading)
     table = _opened(stream, table_format, reading, is_gzipped)
-    if not len(table.first) and not reading.shape:
+    # An Arrow stream may be one empty partition of a data frame, as Dask sends to learn the answer's columns.
+    if not len(table.first) and not reading.shape and table_format is not Format.ARROW:
         raise no_rows()
     return table
 

@@ -5,9 +5,12 @@ import posixpath
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
+from itertools import chain
+from typing import IO, NamedTuple
 from xml.etree import ElementTree
 
+import numpy as np
+from numpy.typing import NDArray
 from python_calamine import CalamineWorkbook
 
 from schemas.wire.codec import TooLargeError, UnreadableError
@@ -19,7 +22,7 @@ from service.tables.sheet_xml import Area, check_size, hidden_rows, with_uncalcu
 class Sheet(NamedTuple):
     name: str
     all_names: Sequence[str]
-    rows: list[list[Any]]
+    cells: NDArray[np.object_]
     """The rectangle from cell A1, with None for an empty cell."""
     merged: Sequence[Area]
     uncalculated: Sequence[Area]
@@ -65,10 +68,15 @@ def open_sheet(stream: IO[bytes], name: str | None, limits: Limits) -> Sheet:
             for path, content in parts.items():
                 copy.writestr(paths[path], content)
         checked.seek(0)
-        cells = CalamineWorkbook.from_filelike(checked).get_sheet_by_name(entry.name, load_merged_cells=True)
-        rows = cells.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+        sheet = CalamineWorkbook.from_filelike(checked).get_sheet_by_name(entry.name, load_merged_cells=True)
+        # Row by row, since keeping a list for each would set off the garbage collector again and again.
+        values = np.fromiter(chain.from_iterable(sheet.iter_rows(preserve_errors=True, empty_as_none=True)), object)
+        cells = np.full((sheet.end[0] + 1, sheet.end[1] + 1) if sheet.end else (0, 0), None)
+        if sheet.start:
+            top, left = sheet.start
+            cells[top:, left:] = values.reshape(-1, sheet.width)[-sheet.height :]
         names = [each.name for each in entries]
-        return Sheet(entry.name, names, rows, cells.merged_cell_ranges, uncalculated, hidden_rows(xml))
+        return Sheet(entry.name, names, cells, sheet.merged_cell_ranges, uncalculated, hidden_rows(xml))
 
 
 @contextmanager

@@ -56,10 +56,10 @@ def _extent(references: pl.Series) -> tuple[int, int]:
 
 def _shared_size(sheet: pl.Series, shared_strings: str, harmless: int) -> int:
     """The length of all the cells' shared strings, or 0 if none is longer than `harmless`."""
-    marked = pl.Series([shared_strings]).str.replace_all(rf"<{_PREFIX}si\b[^>]*>", "\0").str.replace_all("<[^>]*>", "")
-    lengths = marked.str.split("\0").explode().str.len_bytes().cast(pl.Int64)[1:]
-    if _largest(lengths) <= harmless:
+    strings = pl.Series([shared_strings]).str.replace_all(rf"<{_PREFIX}si\b", "\0<").str.split("\0").explode()[1:]
+    if _largest(strings.str.len_bytes()) <= harmless:
         return 0
+    lengths = strings.str.replace_all("<[^>]*>", "").str.len_bytes().cast(pl.Int64)
     uses = _all(sheet, rf"""["']s["'][^>]*>\s*(?:{_FORMULA}\s*)?<{_PREFIX}v\b[^>]*>\s*[0-9]+""")
     indices = uses.str.extract("[0-9]+$", 0).cast(pl.Int64)
     return int(lengths.gather(indices.filter(indices < len(lengths))).sum())
@@ -68,7 +68,7 @@ def _shared_size(sheet: pl.Series, shared_strings: str, harmless: int) -> int:
 def hidden_rows(sheet: str) -> list[int]:
     """The numbers of the rows that are hidden, filtered out or of no height."""
     xml = pl.Series([sheet])
-    if not xml.str.contains(_ROW + _HIDDEN).item():
+    if not xml.str.contains_any(["hidden", 'ht="0', "ht='0"]).item():
         return []
     tags = _all(xml, _ROW)
     places = pl.int_range(1, len(tags) + 1, eager=True)
@@ -84,7 +84,7 @@ def with_uncalculated_as_text(sheet: str, workbook: str) -> tuple[str, list[Area
     calculated when it is opened. A spreadsheet program removes that mark when it saves.
     """
     xml = pl.Series([sheet])
-    if not xml.str.contains(rf"<{_PREFIX}f[\s/>]").item():
+    if not xml.str.contains("f>", literal=True).item():
         return sheet, []
     placeholder = "0?" if re.search(r"""fullCalcOnLoad\s*=\s*["'](?:1|true)""", workbook) else ""
     # A formula whose result is the empty text has a type, and one with no result is a number by default.

@@ -23,12 +23,11 @@ from service.tables.table import Block, Dialect, Table
 def read_workbook(stream: IO[bytes], reading: ReadOptions) -> Table:
     """The sheet is held whole, so that each column has one type."""
     sheet, limits = open_sheet(stream, reading.sheet, reading.limits), reading.limits
-    width = len(sheet.rows[0]) if sheet.rows else 0
-    limits.check_columns(width)
-    cells = np.array(sheet.rows, dtype=object).reshape(len(sheet.rows), width)
+    limits.check_columns(sheet.cells.shape[1])
+    cells = sheet.cells
     filled = np.count_nonzero(np.not_equal(cells, np.array(None)) & (cells != ""), axis=1)
     lines = np.flatnonzero(filled) + 1
-    _check_ranges(sheet, cells, limits)
+    _check_ranges(sheet, limits)
     for (top, left), (bottom, right) in sheet.uncalculated:
         cells[top : bottom + 1, left : right + 1] = cells[top, left]
     # Only `lines` are read, so a record whose cells are all merged over two rows still counts once.
@@ -51,14 +50,14 @@ def read_workbook(stream: IO[bytes], reading: ReadOptions) -> Table:
     return Table(dialect, iter([block]), reading)
 
 
-def _check_ranges(sheet: Sheet, cells: Any, limits: Limits) -> None:
+def _check_ranges(sheet: Sheet, limits: Limits) -> None:
     """A range copies its first cell into all the others, which takes time and memory."""
     covered = size = 0
     for (top, left), (bottom, right) in (*sheet.merged, *sheet.uncalculated):
-        if (area := cells[top : bottom + 1, left : right + 1]).size:
+        if (area := sheet.cells[top : bottom + 1, left : right + 1]).size:
             covered += area.size
             size += area.size * len(str(area[0, 0]))
-    if covered > 2 * cells.size:
+    if covered > 2 * sheet.cells.size:
         raise UnreadableError("The sheet's merged cells overlap, as none can. Save it again.")
     limits.check_size(size)
 

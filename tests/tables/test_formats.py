@@ -118,6 +118,13 @@ def test_each_format_reads_what_it_writes(table, written, table_format):
     assert written(again, Format.CSV).decode() == "id,t,n1\n" + rows
 
 
+def test_only_an_arrow_stream_may_have_no_rows(table):
+    columns = {"t": pa.array([], pa.float64())}
+    assert table(packed(columns, Format.ARROW), Format.ARROW).names == ["t"]
+    with pytest.raises(InvalidRequestError, match="a header and no rows"):
+        table(packed(columns, Format.PARQUET), Format.PARQUET)
+
+
 def test_a_stream_of_tiny_batches_makes_large_blocks(table):
     blocks = table(packed({"t": range(500)}, Format.ARROW, max_chunksize=1), Format.ARROW).blocks()
     assert [block.numbers(0).values.tolist() for block in blocks] == [list(range(500))]

@@ -141,6 +141,11 @@ def test_a_distant_cell_is_refused_before_its_rectangle_is_allocated(read, spell
         read(edited(file, *SPELLINGS[spelling]))
 
 
+def test_a_table_away_from_the_corner_keeps_its_row_numbers(read):
+    block = read(workbook([[], [], *([None, None, *row] for row in ROWS)]))
+    assert (rows_of(block), block.lines.tolist()) == ([[None, None, *row] for row in ROWS[1:]], [4, 5, 6])
+
+
 def test_distant_formatting_is_harmless(read):
     blank = '<row r="1048576"><c r="XFD1048576" s="1"/></row></sheetData>'
     assert rows_of(read(edited(workbook(ROWS), ("</sheetData>", blank)))) == ROWS[1:]
