@@ -35,3 +35,9 @@ class Frame:
     covariates: Mapping[str, Floats] = field(default_factory=dict)
     counts: Floats | None = None
     """The number of observations in each row, where the rows are cell means."""
+    unmerged: Mapping[str, Factor] | None = None
+    """The factors as they were observed, where `factors` has merged levels."""
+
+    def factors_for(self, term: Term) -> Mapping[str, Factor]:
+        """Merging applies to fixed terms only, so that it compares average effects."""
+        return self.unmerged if term.group and self.unmerged else self.factors

@@ -59,7 +59,7 @@ class Constraints(NamedTuple):
             codes, levels = factors[name]
             names = [levels[positions.index(new)] for new in range(max(positions) + 1)]
             factors[name] = Factor(np.array(positions)[codes], names)
-        return replace(frame, factors=factors)
+        return replace(frame, factors=factors, unmerged=frame.factors)
 
     def region(self, effects: Callable[[Term], Floats]) -> tuple[Region, LogValue]:
         """The region where the inequalities hold, and the log of its prior probability.

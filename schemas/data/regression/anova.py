@@ -8,7 +8,14 @@ import numpy as np
 from marshmallow import ValidationError
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.regression.linear import MAX_CELLS, MAX_F, MAX_TOTAL, FactorialSummary
+from schemas.data.regression.linear import (
+    MAX_CELLS,
+    MAX_F,
+    MAX_TOTAL,
+    FactorialSummary,
+    variances_field,
+    variances_reading,
+)
 from schemas.data.summary import TextPieces
 from schemas.hypotheses import ConstrainedHypothesis, FactorialTest
 from schemas.wire.faults import MAX_FAULTS, Fault, quoted, suggestion
@@ -83,6 +90,7 @@ class AnovaData(FactorialSummary):
     cells: Sequence[CellStatistics] = wire(
         Many(_Cell(CellStatistics), 2, MAX_CELLS), "One row for each combination of levels."
     )
+    variances: str | None = variances_field()
 
     @property
     def factor_names(self) -> Sequence[str]:
@@ -100,7 +108,7 @@ class AnovaData(FactorialSummary):
     @property
     def reading(self) -> TextPieces:
         shape = " by ".join(str(len(levels)) for levels in self.levels)
-        return f"between subjects, {shape}, ", self.running_totals["n"], " subjects"
+        return f"between subjects, {shape}, ", self.running_totals["n"], " subjects" + variances_reading(self.variances)
 
     @property
     def running_totals(self) -> Mapping[str, Numbers]:

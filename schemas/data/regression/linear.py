@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from schemas.data.summary import Summary
 from schemas.hypotheses import LinearTest, TermsHypothesis
 from schemas.wire.faults import Fault, Path, quoted, suggestion
+from schemas.wire.fields import Choice
+from schemas.wire.record import wire
 
 NULL_MODEL = "H0"
 MAX_F = 1e12
@@ -14,6 +16,18 @@ ODDS_NEED_TWO_MODELS = "`prior_odds` is for two models. Give `hypotheses` with `
 MAX_CELLS = 1000
 MAX_TOTAL = 10**9
 _RESERVED_FACTORS = ("n", "mean", "sd", "subject", "residual")
+
+
+def variances_field() -> Any:
+    return wire(
+        Choice("equal", "unequal"),
+        "Whether the cells have equal variances. They are assumed equal, unless the data show otherwise.",
+        None,
+    )
+
+
+def variances_reading(variances: str | None) -> str:
+    return ", unequal variances" if variances == "unequal" else ""
 
 
 def term_key(term: str | Iterable[str]) -> tuple[str, ...]:

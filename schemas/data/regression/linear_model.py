@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
+from schemas.data.regression.linear import variances_field, variances_reading
 from schemas.data.summary import Summary, TextPieces
 from schemas.data.table import (
     MAX_VARIABLES,
@@ -57,6 +58,7 @@ class LinearModelData(TableForm, Summary):
         },
     }
 
+    variances: str | None = variances_field()
     n: int | None = wire(Echoed(), "In an answer, the number of rows used.", None)
     dropped: int | None = wire(Echoed(), "In an answer, the number of rows left out for a missing value.", None)
     levels: Mapping[str, int] | None = wire(
@@ -67,4 +69,4 @@ class LinearModelData(TableForm, Summary):
     def reading(self) -> TextPieces:
         roles = [f"{name} ({count} levels)" for name, count in (self.levels or {}).items()]
         roles += [f"{name} (covariate)" for name in self.covariates]
-        return (", ".join([f"{self.n} rows", *roles]),)
+        return (", ".join([f"{self.n} rows", *roles]) + variances_reading(self.variances),)

@@ -60,7 +60,7 @@ def dense(matrix: Any) -> Floats:
 
 
 class DesignMatrix:
-    """Column 0 is the intercept. A term has no columns if merging has left one of its factors with one level."""
+    """Column 0 is the intercept. A fixed term has no columns if merging has left one of its factors with one level."""
 
     def __init__(self, frame: Frame, terms: Sequence[Term]) -> None:
         self.frame, self.columns = frame, dict[Term, TermColumns]()
@@ -87,7 +87,8 @@ class DesignMatrix:
 
     def shape(self, term: Term) -> list[int]:
         """The number of levels of each of its factors."""
-        return [len(self.frame.factors[name].levels) for name in term.variables if name in self.frame.factors]
+        factors = self.frame.factors_for(term)
+        return [len(factors[name].levels) for name in term.variables if name in factors]
 
     def _entries_in_a_row(self, term: Term) -> int:
         if math.prod(self.shape(term)) > MOST_CELLS:
@@ -96,7 +97,7 @@ class DesignMatrix:
 
     def _lay_out(self, term: Term, start: int) -> tuple[TermColumns, Indices, Floats] | None:
         """A term's columns, and the column indices and values of its nonzero entries in each row."""
-        factors, rows = self.frame.factors, self.frame.rows
+        factors, rows = self.frame.factors_for(term), self.frame.rows
         cells, values = np.zeros(rows, dtype=np.intp), np.ones(rows)
         for name in term.variables:
             if name in factors:

@@ -32,19 +32,26 @@ class MixturePosterior(NamedTuple):
             found = fit.at(variances[some], functions)
             means[:, some] = weights @ found.means.T
             scales[:, some] = np.sqrt(np.einsum("nki,ki->kn", weights @ found.shapes, weights))
-        df, mean = fit.df, means @ masses
-        spread = (means - mean[:, None]) ** 2 @ masses
-        sd = np.sqrt(spread + scales**2 @ masses * df / (df - 2)) if df > 2 else np.full(len(mean), np.nan)
-        width = np.sqrt(spread + scales**2 @ masses)
-        quantiles = [
-            # An upper quantile is minus the lower one of the negated effect, which avoids 1 − p.
-            sign * _lower_quantile(sign * means, scales, masses, df, min(each, 1 - each), width)
-            for each in probabilities
-            for sign in [1 if each <= 0.5 else -1]
-        ]
         unit = fit.outcome.unit / math.prod(spreads.get(name, 1.0) for name in term.variables)
-        positive = np.minimum(special.stdtr(df, means / scales) @ masses, 1)
-        return Estimates(mean * unit, sd * unit, np.array(quantiles) * unit, positive)
+        return t_mixture_estimates(means, scales, masses, fit.df, probabilities, unit)
+
+
+def t_mixture_estimates(
+    means: Floats, scales: Floats, masses: Floats, df: float, probabilities: Sequence[float], unit: float
+) -> Estimates:
+    """`means` and `scales` have shape (contrasts, points), and are in multiples of `unit`."""
+    mean = means @ masses
+    spread = (means - mean[:, None]) ** 2 @ masses
+    sd = np.sqrt(spread + scales**2 @ masses * df / (df - 2)) if df > 2 else np.full(len(mean), np.nan)
+    width = np.sqrt(spread + scales**2 @ masses)
+    quantiles = [
+        # An upper quantile is minus the lower one of the negated effect, which avoids 1 − p.
+        sign * _lower_quantile(sign * means, scales, masses, df, min(each, 1 - each), width)
+        for each in probabilities
+        for sign in [1 if each <= 0.5 else -1]
+    ]
+    positive = np.minimum(special.stdtr(df, means / scales) @ masses, 1)
+    return Estimates(mean * unit, sd * unit, np.array(quantiles) * unit, positive)
 
 
 def _lower_quantile(means: Floats, scales: Floats, masses: Floats, df: float, tail: float, width: Floats) -> Floats:

@@ -5,10 +5,12 @@ from schemas.data.regression.anova import AnovaData
 from schemas.data.summary import Summary
 from schemas.hypotheses import FactorialTest
 from service.engines.frame import Factor, Frame, Term
+from service.engines.gaussian import unequal
 from service.engines.gaussian.engine import GaussianEngine
 from service.engines.linear import EffectsEngine
 from service.handlers.regression.space import ModelSpace
 from service.handlers.regression.terms import TermsModel
+from service.handlers.regression.variances import require_equal, unequal_engine
 
 # A comparison adds the errors of two models. Each is held to half of the allowed error.
 _TOLERANCE = 5e-4
@@ -29,4 +31,10 @@ class AnovaModel(TermsModel[EffectsEngine]):
         frame = Frame(len(sizes), factors, counts=sizes)
         terms = [Term(tuple(data.factors[at] for at in each)) for each in data.factors_of_terms.values()]
         self.space = ModelSpace(terms, frame=frame, pairs=test.pairs)
+        within = np.array([(cell.n - 1) * (cell.sd or 0) ** 2 for cell in data.cells])
+        if data.variances == "unequal":
+            self.engine, self.allowed_error = unequal_engine(self.space, means, within), unequal.ALLOWED_ERROR
+            return
+        if data.variances is None:
+            require_equal(self.space, means, within)
         self.engine = GaussianEngine(frame, terms, (), means, _TOLERANCE, self.allowed_error, data.residual_squares)

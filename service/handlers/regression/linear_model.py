@@ -18,6 +18,7 @@ from service.frames.formula import Formula, Observations
 from service.handlers.model import Sensitivity, Variation, refuse
 from service.handlers.regression.space import ModelSpace, TermsCandidate
 from service.handlers.regression.terms import SCALE_FIELDS, TermsModel
+from service.handlers.regression.variances import cells_for_unequal, questions, require_equal, unequal_engine
 from service.numerics.arrays import Floats
 from service.numerics.log_value import LogValue
 
@@ -55,7 +56,9 @@ def _space_of(formula: Formula, frame: Frame, test: LinearModelTest) -> ModelSpa
     return space
 
 
-def _engine_of(space: ModelSpace, outcome: Floats) -> EffectsEngine:
+def _engine_of(space: ModelSpace, outcome: Floats, variances: str | None) -> EffectsEngine:
+    if variances == "unequal":
+        return unequal_engine(space, outcome)
     return GaussianEngine(space.frame, space.fixed, space.random, outcome, _TOLERANCE, _ALLOWED_ERROR)
 
 
@@ -67,7 +70,9 @@ class LinearModelModel(TermsModel[EffectsEngine]):
         formula, frame, outcome = cast(Observations, data.table)
         super().__init__(data, test)
         self.space = _space_of(formula, frame, test)
-        self.engine = _engine_of(self.space, outcome)
+        if data.variances is None:
+            require_equal(self.space, outcome)
+        self.engine = _engine_of(self.space, outcome, data.variances)
         self.scale_fields = _scale_fields([*formula.fixed, *formula.random], frame)
 
     @staticmethod
@@ -102,13 +107,22 @@ class ManyOutcomesModel(TermsModel[ManyOutcomesEngine]):
     def __init__(self, data: LinearModelData, space: ModelSpace, outcomes: Floats, test: LinearModelTest) -> None:
         super().__init__(data, test)
         self.space, self.engine = space, ManyOutcomesEngine(space.frame, space.fixed, space.random, outcomes)
-        self.faults: dict[int, InvalidRequestError] = {}
+        self._variances = data.variances
+        self.faults = questions(space, outcomes) if data.variances is None else {}
+        if data.variances == "unequal":
+            cells_for_unequal(space)
 
     def log_marginals(self, hypotheses: Sequence[TermsCandidate]) -> LogValue:
-        value, error = super().log_marginals(hypotheses)
+        if self._variances == "unequal":  # outcomes then share no work
+            value, error = np.full((2, len(hypotheses), self.engine.outcomes.shape[1]), np.nan)
+        else:
+            value, error = super().log_marginals(hypotheses)
+        value[:, list(self.faults)], error[:, list(self.faults)] = np.nan, np.inf
         for column in np.flatnonzero(np.isnan(value).any(axis=0)).tolist():
-            alone = _engine_of(self.space, self.engine.outcomes[:, column])
+            if column in self.faults:
+                continue
             try:
+                alone = _engine_of(self.space, self.engine.outcomes[:, column], self._variances)
                 value[:, [column]], error[:, [column]] = self._log_marginals(alone, hypotheses, self.scales)
             except InvalidRequestError as fault:
                 value[:, column], error[:, column], self.faults[column] = np.nan, np.inf, fault

@@ -1,0 +1,138 @@
+"""The cells of a design's factors, and whether their variances differ enough to mislead a pooled model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+from scipy.linalg import block_diag
+
+from service.engines.frame import Factor, Frame, Term
+from service.engines.gaussian.design import DesignMatrix, dense
+from service.numerics.arrays import Flags, Floats, Indices, unique_rows
+from service.numerics.budget import spend
+
+MOST_VARIANCES = 24
+_NO_RESIDUAL = 1e-24
+"""A cell is fitted exactly if its residual sum of squares is a smaller fraction of the outcome's squared range."""
+# Empirical: `test_variances.py` holds the rates of false claims and of needless questions that these give.
+_LARGEST_VARIANCE_RATIO = 1.5
+_BARTLETT_LEVEL, _BROWN_FORSYTHE_LEVEL = 0.002, 0.01
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The combinations of levels that occur."""
+
+    frame: Frame
+    codes: Indices
+    """Each row's cell."""
+    sizes: Floats
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Cells":
+        codes = np.zeros(frame.rows, dtype=np.intp)
+        if frame.factors:
+            codes = unique_rows(np.column_stack([each.codes for each in frame.factors.values()]))[1]
+        return cls(frame, codes, np.bincount(codes, frame.counts).astype(float))
+
+    @cached_property
+    def rows(self) -> list[Indices]:
+        return [np.flatnonzero(self.codes == cell) for cell in range(len(self.sizes))]
+
+    def name(self, cell: int) -> str:
+        row = self.codes.tolist().index(cell)
+        return ", ".join(f"{name} = {levels[codes[row]]}" for name, (codes, levels) in self.frame.factors.items())
+
+    def products(self, design: DesignMatrix) -> Floats:
+        """Each cell's X′X, for the raw columns. Shape (cells, columns, columns)."""
+        spend(len(self.sizes) * design.matrix.shape[1] ** 2 + design.matrix.size)
+        return np.array([dense(design.weighted_transpose[:, rows] @ design.matrix[rows]) for rows in self.rows])
+
+    def spreads(self, terms: Sequence[Term], outcomes: Floats, within: Floats | None = None) -> "Spreads":
+        """`outcomes` has shape (rows, outcomes). If the rows are cell means, `within` has their sums of squares."""
+        if within is not None:
+            return Spreads(self, self.sizes - 1, np.bincount(self.codes, within)[:, None], None)
+        residuals, df = outcomes.astype(float), self.sizes - 1
+        for rows in self.rows:
+            shifted = outcomes[rows] - outcomes[rows[0]]
+            residuals[rows] = shifted - shifted.mean(axis=0)
+        if slopes := [term for term in terms if not self.frame.covariates.keys().isdisjoint(term.variables)]:
+            name = max([*self.frame.factors, *self.frame.covariates], key=len) + " cells"
+            factors = {**self.frame.factors, name: Factor(self.codes, list(map(str, range(len(df)))))}
+            design = DesignMatrix(replace(self.frame, factors=factors), [Term((name,)), *slopes])
+            products = self.products(design)
+            inverse = np.linalg.pinv(products.sum(axis=0), 1e-12, hermitian=True)
+            residuals -= design.matrix @ (inverse @ (design.weighted_transpose @ residuals))
+            df = np.maximum(self.sizes - np.einsum("ij,cij->c", inverse, products), 0).round(6)
+        squares = np.array([(residuals[rows] ** 2).sum(axis=0) for rows in self.rows])
+        return Spreads(
+            self, df, np.where(squares > _NO_RESIDUAL * np.ptp(outcomes, axis=0) ** 2, squares, 0), residuals
+        )
+
+
+@dataclass(frozen=True)
+class Spreads:
+    """The variation that is left in each cell by the cell means and the slopes."""
+
+    cells: Cells
+    df: Floats
+    squares: Floats
+    """Shape (cells, outcomes)."""
+    residuals: Floats | None
+
+    @property
+    def are_constant(self) -> Flags:
+        """Shape (cells, outcomes)."""
+        return (self.squares <= 0) | (self.df <= 0)[:, None]
+
+    def mislead(self, terms: Sequence[Term]) -> Flags:
+        """For each outcome, whether the variances clearly differ, and to a degree that changes some term's test."""
+        (at,) = (~self.are_constant.any(axis=0)).nonzero()
+        found = np.zeros(self.squares.shape[1], dtype=bool)
+        if len(at):
+            ratios = self.squares[:, at] / self.df[:, None] / (self.squares[:, at].sum(axis=0) / self.df.sum())
+            differ = self._bartlett(ratios) < _BARTLETT_LEVEL
+            if differ.any() and self.residuals is not None:
+                differ &= self._brown_forsythe(self.residuals[:, at]) < _BROWN_FORSYTHE_LEVEL
+            if differ.any():
+                found[at[differ]] = self._distortion(terms, ratios[:, differ]) > _LARGEST_VARIANCE_RATIO
+        return found
+
+    def _bartlett(self, ratios: Floats) -> Floats:
+        """The p value of Bartlett's test, from each variance over the pooled one. It assumes normal errors."""
+        between = len(self.df) - 1
+        correction = 1 + ((1 / self.df).sum() - 1 / self.df.sum()) / (3 * between)
+        return special.chdtrc(between, np.maximum(-self.df @ np.log(ratios), 0) / correction)
+
+    def _brown_forsythe(self, residuals: Floats) -> Floats:
+        """The p value of an ANOVA of distances from the cell medians, which skew and heavy tails disturb little."""
+        sizes, residuals = self.cells.sizes, residuals / abs(residuals).max(axis=0)
+        distances = [abs(residuals[rows] - np.median(residuals[rows], axis=0)) for rows in self.cells.rows]
+        means = np.array([each.mean(axis=0) for each in distances])
+        between = sizes @ (means - sizes @ means / sizes.sum()) ** 2
+        within = sizes @ np.array([each.var(axis=0) for each in distances])
+        return special.betainc((sizes.sum() - len(sizes)) / 2, (len(sizes) - 1) / 2, within / (within + between))
+
+    def _distortion(self, terms: Sequence[Term], ratios: Floats) -> Floats:
+        """The largest factor by which pooling misstates the variance of a term's least-squares estimates.
+
+        It compares their sandwich covariance with the pooled one. The root mean square of the relative eigenvalues
+        exceeds their mean where a few noisy cells give F a longer tail, as they do even among equal cells.
+        """
+        design = DesignMatrix(self.cells.frame, terms)
+        basis = block_diag(1.0, *(each.basis for each in design.columns.values()))
+        products = basis.T @ self.cells.products(design) @ basis
+        inverse = np.linalg.pinv(products.sum(axis=0), 1e-12, hermitian=True)
+        found, start = np.ones(ratios.shape[1]), 1
+        for columns in design.columns.values():
+            own, start = slice(start, start + columns.size), start + columns.size
+            values, vectors = np.linalg.eigh(inverse[own, own])
+            is_estimable = values > 1e-12 * values[-1]
+            whitened = inverse[:, own] @ vectors[:, is_estimable] / np.sqrt(values[is_estimable])
+            relative = np.einsum("co,cij->oij", ratios, whitened.T @ products @ whitened)
+            if rank := is_estimable.sum():
+                too_wide = rank / np.trace(relative, axis1=1, axis2=2)
+                found = np.max([found, too_wide, np.sqrt((relative**2).sum(axis=(1, 2)) / rank)], axis=0)
+        return found

@@ -1,0 +1,122 @@
+"""Importance sampling from a mixture of proposals: one at each mode, and more wherever a pilot finds mass uncovered."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from service.engines.sampled.modes import LogDensity, climb, find_modes
+from service.engines.sampled.proposal import Proposal
+from service.numerics.arrays import Floats
+from service.numerics.budget import CALL, spend
+from service.numerics.log_value import LogValue, log_sum_exp, rounding_error
+from service.numerics.sobol import REPLICATES, replicated_uniforms
+
+# These are empirical. The tests of the sampler check that the errors which they give cover exact values.
+_STANDARD_ERRORS = 5
+"""The reported error, in standard errors of the mean of the replicates."""
+_ERROR_FLOOR = 1e-4
+"""Allows for mass in tails that no point reaches."""
+_FIRST_POINTS, _MOST_POINTS, _POINTS_AT_ONCE = 256, 2**16, 512
+"""In each replicate."""
+_PATIENCE = 4096
+"""Beyond this many points in each replicate, sampling stops at the error that is allowed rather than that wanted."""
+_MOST_ADDED = 6
+_UNEVEN = 0.25
+"""A proposal is added while the squared coefficient of variation of the weights exceeds this."""
+
+
+class Sample(NamedTuple):
+    log_integral: LogValue
+    points: Floats
+    weights: Floats
+    """They sum to 1. A long run keeps only its first points."""
+
+
+class _Draws(NamedTuple):
+    """From one proposal, with the replicates in turn."""
+
+    scores: Floats
+    points: Floats
+    log_weights: Floats
+    """The density over the whole mixture's, times this proposal's share."""
+
+
+class _Mixture(NamedTuple):
+    proposals: Sequence[Proposal]
+    shares: Floats
+
+    def draws(self, log_density: LogDensity, at: int, start: int, stop: int) -> _Draws:
+        own = self.proposals[at]
+        uniforms = replicated_uniforms(start, stop, len(own.shift))
+        spend((CALL / 4 + uniforms.size) * (1 + len(self.proposals)))
+        scores = own.scores(special.ndtri(uniforms))
+        points = own.draw(scores)
+        logs = np.array([each.log_density(points) for each in self.proposals]) + np.log(self.shares)[:, None]
+        return _Draws(scores, points, log_density(points) - log_sum_exp(logs) + math.log(self.shares[at]))
+
+    def refitted(self, log_density: LogDensity, count: int) -> tuple["_Mixture", float, Floats]:
+        """One step of population Monte Carlo. Also the variance of the weights before it, and the heaviest point."""
+        draws = [self.draws(log_density, at, 0, count) for at in range(len(self.proposals))]
+        logs = np.array([each.log_weights for each in draws])
+        log_totals = log_sum_exp(logs, axis=1)
+        weights, shares = np.exp(logs - log_sum_exp(log_totals)), special.softmax(log_totals)
+        proposals = [
+            proposal.refitted(own.scores, special.softmax(own.log_weights))
+            for proposal, own in zip(self.proposals, draws, strict=True)
+        ]
+        squares = weights**2 / self.shares[:, None]
+        which, row = np.unravel_index(squares.argmax(), squares.shape)
+        mixture = _Mixture(proposals, (shares + 1e-4) / (shares + 1e-4).sum())
+        return mixture, squares.sum() * logs.shape[1] - 1, draws[which].points[row]
+
+
+def _fit(log_density: LogDensity, starts: Floats, widths: Floats) -> _Mixture:
+    modes = find_modes(log_density, starts, widths)
+    masses = special.softmax([each.log_density + np.linalg.slogdet(each.root)[1] for each in modes]) + 1e-4
+    mixture = _Mixture([Proposal.around(log_density, each) for each in modes], masses / masses.sum())
+    count = 1 << max(5, math.ceil(math.log2(8 * len(widths))))
+    mixture = mixture.refitted(log_density, count)[0]
+    for _ in range(_MOST_ADDED):
+        mixture, variance, heaviest = mixture.refitted(log_density, count)
+        if variance < _UNEVEN:
+            return mixture
+        added = Proposal.around(log_density, climb(log_density, heaviest, widths, most_steps=0))
+        mixture = _Mixture([*mixture.proposals, added], np.append(0.85 * mixture.shares, 0.15))
+        mixture = mixture.refitted(log_density, count)[0]
+    return mixture.refitted(log_density, count)[0]
+
+
+def sample(log_density: LogDensity, starts: Floats, widths: Floats, tolerance: float, allowed_error: float) -> Sample:
+    """The log of the density's integral, and weighted points from it. The same input always gives the same result.
+
+    `starts` has shape (starts, parameters), and `widths` has each parameter's rough conditional sd. The error is
+    within `tolerance` where that is cheap. It may exceed even `allowed_error`, so the caller must check it.
+    """
+    mixture = _fit(log_density, starts, widths)
+    counts = np.zeros(len(mixture.shares), dtype=int)
+    log_sums, kept = np.full((len(counts), REPLICATES), -np.inf), [list[_Draws]() for _ in counts]
+    for doubling in range(int(math.log2(_MOST_POINTS / _FIRST_POINTS)) + 1):
+        total = _FIRST_POINTS << doubling
+        # Sobol points are balanced only in powers of 2.
+        wanted = 2 ** np.round(np.log2(np.maximum(total * mixture.shares, total / 32))).astype(int)
+        for at, stop in enumerate(wanted.tolist()):
+            for start in range(counts[at], stop, _POINTS_AT_ONCE):
+                draws = mixture.draws(log_density, at, start, min(start + _POINTS_AT_ONCE, stop))
+                sums = log_sum_exp(draws.log_weights.reshape(REPLICATES, -1), axis=1)
+                log_sums[at] = np.logaddexp(log_sums[at], sums)
+                kept[at] += [draws] * (total <= _PATIENCE)
+        counts = wanted
+        estimates = log_sum_exp(log_sums - np.log(counts)[:, None])
+        value = log_sum_exp(estimates) - math.log(REPLICATES)
+        error = _STANDARD_ERRORS * np.std(np.exp(estimates - value), ddof=1) / math.sqrt(REPLICATES) + _ERROR_FLOOR
+        # The error falls as 1 / points at best.
+        is_hopeless = total >= _PATIENCE and not error * total / _MOST_POINTS < allowed_error
+        if error <= (tolerance if total < _PATIENCE else allowed_error) or is_hopeless:
+            break
+    logs = [np.concatenate([each.log_weights for each in own]) for own in kept]
+    weights = special.softmax(np.concatenate([each - math.log(len(each)) for each in logs]))
+    points = np.vstack([each.points for own in kept for each in own])
+    return Sample(LogValue(value, error + rounding_error(value)), points, weights)
