@@ -710,6 +710,38 @@ paths:
           type: array
           items:
             type: string
+      - name: levels
+        in: query
+        description: 'For a table file. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column
+          named here is a factor. An answer has each factor''s number of levels here, which a request ignores.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: object
+            additionalProperties:
+              anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 2
+                maxItems: 1000
+              - type: integer
+                minimum: 0
+                maximum: 1000000000
+            maxProperties: 256
+      - name: variances
+        in: query
+        description: For a table file. Whether the cells have equal variances. They are assumed equal, unless the
+          data show otherwise.
+        schema:
+          type: string
+          enum:
+          - equal
+          - unequal
       - name: hypotheses
         in: query
         description: For a table file. The rival hypotheses. Without them, `test` applies.
@@ -1185,6 +1217,38 @@ paths:
           type: array
           items:
             type: string
+      - name: levels
+        in: query
+        description: 'For a table file. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column
+          named here is a factor. An answer has each factor''s number of levels here, which a request ignores.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: object
+            additionalProperties:
+              anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 2
+                maxItems: 1000
+              - type: integer
+                minimum: 0
+                maximum: 1000000000
+            maxProperties: 256
+      - name: variances
+        in: query
+        description: For a table file. Whether the cells have equal variances. They are assumed equal, unless the
+          data show otherwise.
+        schema:
+          type: string
+          enum:
+          - equal
+          - unequal
       - name: hypotheses
         in: query
         description: For a table file. The rival hypotheses. Without them, `test` applies.
@@ -1705,6 +1769,38 @@ paths:
           type: array
           items:
             type: string
+      - name: levels
+        in: query
+        description: 'For a table file. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column
+          named here is a factor. An answer has each factor''s number of levels here, which a request ignores.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: object
+            additionalProperties:
+              anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 2
+                maxItems: 1000
+              - type: integer
+                minimum: 0
+                maximum: 1000000000
+            maxProperties: 256
+      - name: variances
+        in: query
+        description: For a table file. Whether the cells have equal variances. They are assumed equal, unless the
+          data show otherwise.
+        schema:
+          type: string
+          enum:
+          - equal
+          - unequal
       - name: hypotheses
         in: query
         description: For a table file. The rival hypotheses. Without them, `test` applies.
@@ -2450,6 +2546,38 @@ paths:
           type: array
           items:
             type: string
+      - name: levels
+        in: query
+        description: 'For a table. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named
+          here is a factor. An answer has each factor''s number of levels here, which a request ignores.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: object
+            additionalProperties:
+              anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 2
+                maxItems: 1000
+              - type: integer
+                minimum: 0
+                maximum: 1000000000
+            maxProperties: 256
+      - name: variances
+        in: query
+        description: For a table. Whether the cells have equal variances. They are assumed equal, unless the data
+          show otherwise.
+        schema:
+          type: string
+          enum:
+          - equal
+          - unequal
       - name: hypotheses
         in: query
         description: For a table. The rival hypotheses. Without them, `test` applies.
@@ -2497,25 +2625,6 @@ paths:
           type: array
           items:
             type: string
-      - name: levels
-        in: query
-        description: 'For a table. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named
-          here is a factor.'
-        schema:
-          type: string
-          contentMediaType: application/json
-          contentSchema:
-            type: object
-            additionalProperties:
-              type: array
-              items:
-                type:
-                - string
-                - number
-                - boolean
-              minItems: 2
-              maxItems: 1000
-            maxProperties: 256
       - name: prior_odds
         in: query
         description: 'For a table. The prior odds of H1 to H0. Default: 1.'
@@ -3104,6 +3213,19 @@ components:
           maxItems: 1000
           description: One row for each combination of levels.
           title: Cells
+        variances:
+          type:
+          - string
+          - 'null'
+          enum:
+          - equal
+          - unequal
+          - null
+          description: Whether the cells have equal variances. They are assumed equal, unless the data show otherwise.
+          title: Variances
+          x-words:
+            equal: Equal
+            unequal: Unequal
       title: ANOVA from cell means
       x-purpose: Compare means
       x-start: summary
@@ -5582,12 +5704,22 @@ components:
           - object
           - 'null'
           additionalProperties:
-            type: integer
-            minimum: 0
-            maximum: 1000000000
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 2
+              maxItems: 1000
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
           maxProperties: 256
-          description: In an answer, how many levels each factor has.
-          readOnly: true
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
         level_order:
           type:
           - object
@@ -5605,6 +5737,19 @@ components:
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
           title: Level order
+        variances:
+          type:
+          - string
+          - 'null'
+          enum:
+          - equal
+          - unequal
+          - null
+          description: Whether the cells have equal variances. They are assumed equal, unless the data show otherwise.
+          title: Variances
+          x-words:
+            equal: Equal
+            unequal: Unequal
         n:
           type:
           - integer

@@ -61,9 +61,6 @@ class LinearModelData(TableForm, Summary):
     variances: str | None = variances_field()
     n: int | None = wire(Echoed(), "In an answer, the number of rows used.", None)
     dropped: int | None = wire(Echoed(), "In an answer, the number of rows left out for a missing value.", None)
-    levels: Mapping[str, int] | None = wire(
-        Named(Echoed(), MAX_VARIABLES), "In an answer, how many levels each factor has.", None
-    )
 
     @property
     def reading(self) -> TextPieces:

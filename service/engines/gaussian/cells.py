@@ -89,7 +89,7 @@ class Spreads:
 
     def mislead(self, terms: Sequence[Term]) -> Flags:
         """For each outcome, whether the variances clearly differ, and to a degree that changes some term's test."""
-        (at,) = (~self.are_constant.any(axis=0)).nonzero()
+        at = np.flatnonzero(~self.are_constant.any(axis=0))
         found = np.zeros(self.squares.shape[1], dtype=bool)
         if len(at):
             ratios = self.squares[:, at] / self.df[:, None] / (self.squares[:, at].sum(axis=0) / self.df.sum())

@@ -37,7 +37,7 @@ class MixturePosterior(NamedTuple):
 
 
 def t_mixture_estimates(
-    means: Floats, scales: Floats, masses: Floats, df: float, probabilities: Sequence[float], unit: float
+    means: Floats, scales: Floats, masses: Floats, df: float, probabilities: Sequence[float], unit: Floats
 ) -> Estimates:
     """`means` and `scales` have shape (contrasts, points), and are in multiples of `unit`."""
     mean = means @ masses

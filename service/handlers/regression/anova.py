@@ -33,7 +33,8 @@ class AnovaModel(TermsModel[EffectsEngine]):
         self.space = ModelSpace(terms, frame=frame, pairs=test.pairs)
         within = np.array([(cell.n - 1) * (cell.sd or 0) ** 2 for cell in data.cells])
         if data.variances == "unequal":
-            self.engine, self.allowed_error = unequal_engine(self.space, means, within), unequal.ALLOWED_ERROR
+            self.engine = unequal_engine(self.space, means, within)
+            self.allowed_error = unequal.ALLOWED_ERROR  # type: ignore[misc]
             return
         if data.variances is None:
             require_equal(self.space, means, within)

@@ -244,6 +244,12 @@ export interface components {
              * @description One row for each combination of levels.
              */
             cells: components["schemas"]["CellStatistics"][];
+            /**
+             * Variances
+             * @description Whether the cells have equal variances. They are assumed equal, unless the data show otherwise.
+             * @enum {string|null}
+             */
+            variances?: "equal" | "unequal" | null;
         };
         /**
          * Repeated-measures ANOVA from sums of squares
@@ -1441,9 +1447,12 @@ export interface components {
              * @description Values that mean missing in every column, such as -99.
              */
             missing?: (string | number | boolean)[] | (string | number | boolean) | null;
-            /** @description In an answer, how many levels each factor has. */
-            readonly levels?: {
-                [key: string]: number;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: (string | number | boolean)[] | number;
             } | null;
             /**
              * Level order
@@ -1452,6 +1461,12 @@ export interface components {
             level_order?: {
                 [key: string]: (string | number | boolean)[];
             } | null;
+            /**
+             * Variances
+             * @description Whether the cells have equal variances. They are assumed equal, unless the data show otherwise.
+             * @enum {string|null}
+             */
+            variances?: "equal" | "unequal" | null;
             /** @description In an answer, the number of rows used. */
             readonly n?: number | null;
             /** @description In an answer, the number of rows left out for a missing value. */
@@ -3585,6 +3600,10 @@ export interface operations {
                 wide?: string;
                 /** @description For a table file. Values that mean missing in every column, such as -99. */
                 missing?: string[];
+                /** @description For a table file. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores. */
+                levels?: string;
+                /** @description For a table file. Whether the cells have equal variances. They are assumed equal, unless the data show otherwise. */
+                variances?: "equal" | "unequal";
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table file. Shorthand for the default hypotheses. */
@@ -3726,6 +3745,10 @@ export interface operations {
                 wide?: string;
                 /** @description For a table file. Values that mean missing in every column, such as -99. */
                 missing?: string[];
+                /** @description For a table file. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores. */
+                levels?: string;
+                /** @description For a table file. Whether the cells have equal variances. They are assumed equal, unless the data show otherwise. */
+                variances?: "equal" | "unequal";
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table file. Shorthand for the default hypotheses. */
@@ -3965,6 +3988,10 @@ export interface operations {
                 wide?: string;
                 /** @description For a table file. Values that mean missing in every column, such as -99. */
                 missing?: string[];
+                /** @description For a table file. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores. */
+                levels?: string;
+                /** @description For a table file. Whether the cells have equal variances. They are assumed equal, unless the data show otherwise. */
+                variances?: "equal" | "unequal";
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table file. Shorthand for the default hypotheses. */
@@ -4362,6 +4389,10 @@ export interface operations {
                 wide?: string;
                 /** @description For a table. Values that mean missing in every column, such as -99. */
                 missing?: string[];
+                /** @description For a table. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores. */
+                levels?: string;
+                /** @description For a table. Whether the cells have equal variances. They are assumed equal, unless the data show otherwise. */
+                variances?: "equal" | "unequal";
                 /** @description For a table. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table. Shorthand for the default hypotheses. */
@@ -4372,8 +4403,6 @@ export interface operations {
                 outcomes?: string[];
                 /** @description For a table. Columns that split the rows into groups, each weighed alone. */
                 by?: string[];
-                /** @description For a table. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. */
-                levels?: string;
                 /** @description For a table. The prior odds of H1 to H0. Default: 1. */
                 prior_odds?: number;
                 /** @description For a table. The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default: `medium`. */
