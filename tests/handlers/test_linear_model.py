@@ -6,8 +6,7 @@ import pytest
 from pytest import approx
 from scipy import linalg, special, stats
 
-from schemas.analyses.evidence import EvidenceRequest
-from schemas.wire.loading import load
+from service.analyses.run import request_for
 from service.dispatch import resolve
 
 
@@ -139,7 +138,7 @@ def test_two_groups_equal_the_t_test_on_one_side_too(ask, rng):
 @pytest.mark.parametrize("formula", ["y ~ a * b", "y ~ a + b + (1 + a | id)", "y ~ a + x + (1 | id)"])
 @pytest.mark.usefixtures("log_scale")
 def test_sampling_agrees_with_the_exact_routes(rng, formula):
-    question = resolve(load(EvidenceRequest, request(formula, study(rng, dropped=0))))
+    question = resolve(request_for("evidence", request(formula, study(rng, dropped=0))))
     model = question.model
     exact = model.log_marginals(question.hypotheses)
     model.engine = replace(model.engine, method="sobol")

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from schemas.analyses.posterior import PosteriorRequest
-from schemas.wire.loading import load
 from service.analyses.posterior import effects
+from service.analyses.run import request_for
 from service.analyses.weighing import weigh_one
 from service.dispatch import resolve
 from service.engines.frame import Factor, Frame, Term
@@ -63,7 +62,7 @@ class StubEngine:
 
 def test_another_engine_gets_the_same_weighing_and_contrasts():
     table = {"y": [1, 2, 4, 3, 7, 5], "a": [*"uuvvww"], "x": [0.1, 0.5, 0.2, 0.9, 0.4, 0.3]}
-    request = load(PosteriorRequest, {"data": {"type": "linear_model", "formula": "y ~ a + x", "table": table}})
+    request = request_for("posterior", {"data": {"type": "linear_model", "formula": "y ~ a + x", "table": table}})
     question = resolve(request)
     question.model.engine = StubEngine()
     assert weigh_one(question).probabilities[:, 0] == approx(np.array([1, 2, 2, 4]) / 9)

@@ -1,17 +1,15 @@
 """Raw observations and a formula."""
 
-from collections.abc import Mapping
 from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.regression.linear import variances_field, variances_reading
 from schemas.data.summary import Summary, TextPieces
 from schemas.data.table import (
-    MAX_VARIABLES,
     TableForm,
 )
 from schemas.hypotheses import ConstrainedHypothesis, LinearModelTest
-from schemas.wire.fields import Echoed, Named
+from schemas.wire.fields import Echoed
 from schemas.wire.record import wire
 
 

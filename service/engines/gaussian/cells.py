@@ -1,6 +1,6 @@
 """The cells of a design's factors, and whether their variances differ enough to mislead a pooled model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,7 +18,9 @@ _NO_RESIDUAL = 1e-24
 """A cell is fitted exactly if its residual sum of squares is a smaller fraction of the outcome's squared range."""
 # Empirical: `test_variances.py` holds the rates of false claims and of needless questions that these give.
 _LARGEST_VARIANCE_RATIO = 1.5
-_BARTLETT_LEVEL, _BROWN_FORSYTHE_LEVEL = 0.002, 0.01
+_WEAK_LEVELS, _STRONG_LEVELS = (0.2, 0.15), (1e-5, 0.005)
+"""For Bartlett's test and, where there are raw data, for Brown and Forsythe's too."""
+_SIGNIFICANT, _LARGEST_P_RATIO, _BEYOND_DOUBT = 0.005, 5, 0.002
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Cells:
     def spreads(self, terms: Sequence[Term], outcomes: Floats, within: Floats | None = None) -> "Spreads":
         """`outcomes` has shape (rows, outcomes). If the rows are cell means, `within` has their sums of squares."""
         if within is not None:
-            return Spreads(self, self.sizes - 1, np.bincount(self.codes, within)[:, None], None)
+            return Spreads(self, outcomes, self.sizes - 1, np.bincount(self.codes, within)[:, None], None)
         residuals, df = outcomes.astype(float), self.sizes - 1
         for rows in self.rows:
             shifted = outcomes[rows] - outcomes[rows[0]]
@@ -68,7 +70,7 @@ class Cells:
             df = np.maximum(self.sizes - np.einsum("ij,cij->c", inverse, products), 0).round(6)
         squares = np.array([(residuals[rows] ** 2).sum(axis=0) for rows in self.rows])
         return Spreads(
-            self, df, np.where(squares > _NO_RESIDUAL * np.ptp(outcomes, axis=0) ** 2, squares, 0), residuals
+            self, outcomes, df, np.where(squares > _NO_RESIDUAL * np.ptp(outcomes, axis=0) ** 2, squares, 0), residuals
         )
 
 
@@ -77,6 +79,7 @@ class Spreads:
     """The variation that is left in each cell by the cell means and the slopes."""
 
     cells: Cells
+    outcomes: Floats
     df: Floats
     squares: Floats
     """Shape (cells, outcomes)."""
@@ -88,16 +91,21 @@ class Spreads:
         return (self.squares <= 0) | (self.df <= 0)[:, None]
 
     def mislead(self, terms: Sequence[Term]) -> Flags:
-        """For each outcome, whether the variances clearly differ, and to a degree that changes some term's test."""
+        """For each outcome, whether the variances differ to a degree that changes some term's test.
+
+        The evidence that they differ must be strong, unless a term's significance rests on pooling them.
+        """
         at = np.flatnonzero(~self.are_constant.any(axis=0))
+        ratios = self.squares[:, at] / self.df[:, None] / (self.squares[:, at].sum(axis=0) / self.df.sum())
+        p_values = np.array([self._bartlett(ratios), np.zeros(len(at))])
+        if self.residuals is not None and np.any(p_values[0] < _WEAK_LEVELS[0]):
+            p_values[1] = self._brown_forsythe(self.residuals[:, at])
+        weak, strong = ((p_values.T < levels).all(axis=1) for levels in (_WEAK_LEVELS, _STRONG_LEVELS))
         found = np.zeros(self.squares.shape[1], dtype=bool)
-        if len(at):
-            ratios = self.squares[:, at] / self.df[:, None] / (self.squares[:, at].sum(axis=0) / self.df.sum())
-            differ = self._bartlett(ratios) < _BARTLETT_LEVEL
-            if differ.any() and self.residuals is not None:
-                differ &= self._brown_forsythe(self.residuals[:, at]) < _BROWN_FORSYTHE_LEVEL
-            if differ.any():
-                found[at[differ]] = self._distortion(terms, ratios[:, differ]) > _LARGEST_VARIANCE_RATIO
+        if weak.any():
+            for distortion, pooled, robust in self._tests(terms, at[weak], ratios[:, weak]):
+                is_decisive = (pooled < _SIGNIFICANT) & (robust > np.maximum(_LARGEST_P_RATIO * pooled, _BEYOND_DOUBT))
+                found[at[weak]] |= (distortion > _LARGEST_VARIANCE_RATIO) & (strong[weak] | is_decisive)
         return found
 
     def _bartlett(self, ratios: Floats) -> Floats:
@@ -115,24 +123,31 @@ class Spreads:
         within = sizes @ np.array([each.var(axis=0) for each in distances])
         return special.betainc((sizes.sum() - len(sizes)) / 2, (len(sizes) - 1) / 2, within / (within + between))
 
-    def _distortion(self, terms: Sequence[Term], ratios: Floats) -> Floats:
-        """The largest factor by which pooling misstates the variance of a term's least-squares estimates.
+    def _tests(self, terms: Sequence[Term], at: Indices, ratios: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """For each term of the full model: the factor by which pooling misstates the variance of its least-squares
+        estimates, the p value of its F, and that p value with Box's and Satterthwaite's corrections.
 
-        It compares their sandwich covariance with the pooled one. The root mean square of the relative eigenvalues
-        exceeds their mean where a few noisy cells give F a longer tail, as they do even among equal cells.
+        The factor comes from the eigenvalues of the sandwich covariance relative to the pooled one. Their root mean
+        square exceeds their mean where a few noisy cells give F a longer tail, as they do even among equal cells.
         """
         design = DesignMatrix(self.cells.frame, terms)
         basis = block_diag(1.0, *(each.basis for each in design.columns.values()))
         products = basis.T @ self.cells.products(design) @ basis
         inverse = np.linalg.pinv(products.sum(axis=0), 1e-12, hermitian=True)
-        found, start = np.ones(ratios.shape[1]), 1
+        scores = (self.outcomes[:, at] - self.outcomes[0, at]) / np.sqrt(self.squares[:, at].sum(0) / self.df.sum())
+        right, start = basis.T @ (design.weighted_transpose @ scores), 1
         for columns in design.columns.values():
             own, start = slice(start, start + columns.size), start + columns.size
             values, vectors = np.linalg.eigh(inverse[own, own])
-            is_estimable = values > 1e-12 * values[-1]
+            is_estimable = values > 1e-12 * max(values[-1], 0)
+            if not (rank := is_estimable.sum()):
+                continue
             whitened = inverse[:, own] @ vectors[:, is_estimable] / np.sqrt(values[is_estimable])
-            relative = np.einsum("co,cij->oij", ratios, whitened.T @ products @ whitened)
-            if rank := is_estimable.sum():
-                too_wide = rank / np.trace(relative, axis1=1, axis2=2)
-                found = np.max([found, too_wide, np.sqrt((relative**2).sum(axis=(1, 2)) / rank)], axis=0)
-        return found
+            parts, explained = whitened.T @ products @ whitened, ((whitened.T @ right) ** 2).sum(axis=0)
+            traces = ratios * np.trace(parts, axis1=1, axis2=2)[:, None]
+            total, squares = traces.sum(axis=0), (np.einsum("cij,dij->cd", parts, parts) @ ratios * ratios).sum(axis=0)
+            yield (
+                np.maximum(rank / total, np.sqrt(squares / rank)),
+                special.fdtrc(rank, self.df.sum(), explained / rank),
+                special.fdtrc(total**2 / squares, total**2 / (1 / self.df @ traces**2), explained / total),
+            )

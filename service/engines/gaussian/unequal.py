@@ -202,16 +202,14 @@ class UnequalVariancesEngine:
     spreads: Spreads
     """Of one outcome, which varies in every cell."""
     fixed: Sequence[Term]
-    values: Floats
-    """The outcome in each row of the frame."""
 
     def _fit(self, mask: int, constraints: Constraints | None = None) -> _Fit:
         """Merging levels leaves each cell its own variance."""
         cells, df, squares = self.spreads.cells, self.spreads.df, self.spreads.squares[:, 0]
         pooled = squares.sum() / df.sum()
         within = squares / pooled * (self.spreads.residuals is None)
-        unit = math.sqrt(pooled)
-        outcome = _Outcome(cells, (self.values - self.values[0]) / unit, within, squares / df / pooled, unit)
+        values, unit = self.spreads.outcomes[:, 0], math.sqrt(pooled)
+        outcome = _Outcome(cells, (values - values[0]) / unit, within, squares / df / pooled, unit)
         terms = [term for bit, term in enumerate(self.fixed) if mask >> bit & 1]
         design = DesignMatrix(constraints.merged(cells.frame) if constraints else cells.frame, terms)
         return _Fit(outcome, design, list(design.columns))

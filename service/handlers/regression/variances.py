@@ -84,4 +84,4 @@ def unequal_engine(space: ModelSpace, outcome: Floats, within: Floats | None = N
     spreads = cells_for_unequal(space).spreads(space.fixed, outcome[:, None], within)
     if constant := _constant_cell(spreads, 0):
         raise _refusal(f"{constant} Use `equal`, or a test of ranks or counts.")
-    return UnequalVariancesEngine(spreads, space.fixed, outcome)
+    return UnequalVariancesEngine(spreads, space.fixed)
