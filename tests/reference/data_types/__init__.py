@@ -13,6 +13,7 @@ from tests.reference.data_types.regression import (
     one_way_anova,
     regression,
     regression_matrix,
+    unequal_variances,
 )
 from tests.reference.draw import Draw
 from tests.reference.marginal import Reference
@@ -47,6 +48,7 @@ REGISTRY: dict[str, DataType] = {
     "anova": anova,
     "anova_table": anova_table,
     "linear_model": linear_model,
+    "unequal_variances": unequal_variances,
 }
 
 
@@ -82,13 +84,14 @@ SIZES = dict.fromkeys(REGISTRY, Size(60, 3)) | {
     "anova": Size(200, 6),
     "anova_table": Size(80, 4),
     "linear_model": Size(120, 4),
+    "unequal_variances": Size(100, 4),
 }
 
 
 def entry_for(request: dict) -> str:
     """The name in REGISTRY whose reference fits the request."""
     if request["data"].get("variances") == "unequal":
-        return "welch"
+        return "welch" if request["data"]["type"] == "t_test" else "unequal_variances"
     if request["data"].get("measure") == "risk_difference":
         return "risk_difference"
     if "p" in request["data"]:
