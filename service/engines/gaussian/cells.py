@@ -100,7 +100,7 @@ class Spreads:
         p_values = np.array([self._bartlett(ratios), np.zeros(len(at))])
         if self.residuals is not None and np.any(p_values[0] < _WEAK_LEVELS[0]):
             p_values[1] = self._brown_forsythe(self.residuals[:, at])
-        weak, strong = ((levels > p_values.T).all(axis=1) for levels in (_WEAK_LEVELS, _STRONG_LEVELS))
+        weak, strong = (np.asarray((levels > p_values.T).all(axis=1)) for levels in (_WEAK_LEVELS, _STRONG_LEVELS))
         found = np.zeros(self.squares.shape[1], dtype=bool)
         if weak.any():
             for distortion, pooled, robust in self._tests(terms, at[weak], ratios[:, weak]):

@@ -24,6 +24,7 @@ _FIRST_POINTS, _MOST_POINTS, _POINTS_AT_ONCE = 256, 2**16, 512
 _PATIENCE = 4096
 """Beyond this many points in each replicate, sampling stops at the error that is allowed rather than that wanted."""
 _MOST_ADDED = 6
+_HEAVY = 10
 _UNEVEN = 0.25
 """A proposal is added while the squared coefficient of variation of the weights exceeds this."""
 
@@ -33,6 +34,11 @@ class Sample(NamedTuple):
     points: Floats
     weights: Floats
     """They sum to 1. A long run keeps only its first points."""
+
+    @property
+    def heaviness(self) -> float:
+        """The largest weight, over the mean weight."""
+        return float(self.weights.max() * len(self.weights))
 
 
 class _Draws(NamedTuple):
@@ -56,6 +62,11 @@ class _Mixture(NamedTuple):
         points = own.draw(scores)
         logs = np.array([each.log_density(points) for each in self.proposals]) + np.log(self.shares)[:, None]
         return _Draws(scores, points, log_density(points) - log_sum_exp(logs) + math.log(self.shares[at]))
+
+    def covering(self, log_density: LogDensity, point: Floats, widths: Floats) -> "_Mixture":
+        """With one more proposal, around a point whose weight was too large."""
+        added = Proposal.around(log_density, climb(log_density, point, widths, most_steps=0))
+        return _Mixture([*self.proposals, added], np.append(0.85 * self.shares, 0.15))
 
     def refitted(self, log_density: LogDensity, count: int) -> tuple["_Mixture", float, Floats]:
         """One step of population Monte Carlo. Also the variance of the weights before it, and the heaviest point."""
@@ -83,9 +94,7 @@ def _fit(log_density: LogDensity, starts: Floats, widths: Floats) -> _Mixture:
         mixture, variance, heaviest = mixture.refitted(log_density, count)
         if variance < _UNEVEN:
             return mixture
-        added = Proposal.around(log_density, climb(log_density, heaviest, widths, most_steps=0))
-        mixture = _Mixture([*mixture.proposals, added], np.append(0.85 * mixture.shares, 0.15))
-        mixture = mixture.refitted(log_density, count)[0]
+        mixture = mixture.covering(log_density, heaviest, widths).refitted(log_density, count)[0]
     return mixture.refitted(log_density, count)[0]
 
 
@@ -96,6 +105,17 @@ def sample(log_density: LogDensity, starts: Floats, widths: Floats, tolerance: f
     within `tolerance` where that is cheap. It may exceed even `allowed_error`, so the caller must check it.
     """
     mixture = _fit(log_density, starts, widths)
+    # A pilot can miss a thin, curved tail. The run then shows it by a few heavy points, and is begun again.
+    for _ in range(_MOST_ADDED):
+        found = _run(log_density, mixture, tolerance, allowed_error, _HEAVY)
+        if found.log_integral.error <= allowed_error or found.heaviness <= _HEAVY:
+            return found
+        mixture = mixture.covering(log_density, found.points[found.weights.argmax()], widths)
+    return _run(log_density, mixture, tolerance, allowed_error, math.inf)
+
+
+def _run(log_density: LogDensity, mixture: _Mixture, tolerance: float, allowed_error: float, heavy: float) -> Sample:
+    """Doubles the points until the error is small enough. It gives up early on a heaviness over `heavy`."""
     counts = np.zeros(len(mixture.shares), dtype=int)
     log_sums, kept = np.full((len(counts), REPLICATES), -np.inf), [list[_Draws]() for _ in counts]
     for doubling in range(int(math.log2(_MOST_POINTS / _FIRST_POINTS)) + 1):
@@ -112,11 +132,20 @@ def sample(log_density: LogDensity, starts: Floats, widths: Floats, tolerance: f
         estimates = log_sum_exp(log_sums - np.log(counts)[:, None])
         value = log_sum_exp(estimates) - math.log(REPLICATES)
         error = _STANDARD_ERRORS * np.std(np.exp(estimates - value), ddof=1) / math.sqrt(REPLICATES) + _ERROR_FLOOR
-        # The error falls as 1 / points at best.
-        is_hopeless = total >= _PATIENCE and not error * total / _MOST_POINTS < allowed_error
-        if error <= (tolerance if total < _PATIENCE else allowed_error) or is_hopeless:
+        if total <= _PATIENCE:
+            points, weights = _pooled(kept)
+        found = Sample(LogValue(value, error + rounding_error(value)), points, weights)
+        if error <= (tolerance if total < _PATIENCE else allowed_error):
             break
-    logs = [np.concatenate([each.log_weights for each in own]) for own in kept]
+        if error > allowed_error and found.heaviness > heavy:
+            break
+        if total >= _PATIENCE and not error * total / _MOST_POINTS < allowed_error:  # it falls as 1 / points at best
+            break
+    return found
+
+
+def _pooled(draws: Sequence[Sequence[_Draws]]) -> tuple[Floats, Floats]:
+    """The points of every proposal, and their normalised weights."""
+    logs = [np.concatenate([each.log_weights for each in own]) for own in draws]
     weights = special.softmax(np.concatenate([each - math.log(len(each)) for each in logs]))
-    points = np.vstack([each.points for own in kept for each in own])
-    return Sample(LogValue(value, error + rounding_error(value)), points, weights)
+    return np.vstack([each.points for own in draws for each in own]), weights
