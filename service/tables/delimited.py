@@ -216,7 +216,7 @@ class _Parser:
             if len(row) != width:
                 cure = "Quote any cell that has the separator in it." if len(row) > width else "Add the empty cells."
                 others = "the header has" if any(self._names) else "others have"
-                problems[index] = f"This row has {len(row)} cells, and {others} {width}. {cure}"
+                problems[index] = f"This row has {len(row)} cell{'s' * (len(row) != 1)}, and {others} {width}. {cure}"
                 row += [""] * (width - len(row))
                 row[width - 1 :] = [self._separator.join(row[width - 1 :])]
         cells = pl.Series(list(chain.from_iterable(rows)), dtype=pl.String).replace("", None)

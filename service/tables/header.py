@@ -17,6 +17,7 @@ from service.tables.table import Block
 
 TOP_LINES = 100
 _MAX_COLUMNS_SCANNED = 32
+_BLANKS = ["", "```"]  # a table that was copied from Markdown ends with a fence
 _SURVEY_COLUMNS = {"startdate", "recordeddate", "responseid", "duration(inseconds)"}
 _SURVEY_ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
 
@@ -113,7 +114,7 @@ class RowFilter:
             return block
         columns = block.cells[rows].get_columns()
         cells = pl.concat(list(map(as_text, columns)), rechunk=True).fill_null("").str.strip_chars()
-        left_out = np.asarray((cells == "").to_numpy().reshape(-1, len(rows)).all(axis=0))
+        left_out = np.asarray(cells.is_in(_BLANKS).to_numpy().reshape(-1, len(rows)).all(axis=0))
         names = pl.Series([cell for cell in cells.unique() if self._may_name(cell)], dtype=pl.String)
         is_name = cells.is_in(names.implode()).to_numpy().reshape(-1, len(rows))
         listed = cells.to_list() if len(names) else []

@@ -15,7 +15,7 @@ _UNICODE_FORMS, _ASCII_FORMS = "−–－．０１２３４５６７８９\u00a0
 _OTHER_MARK = {".": ",", ",": "."}
 _SAMPLE_ROWS = 500
 _MIN_BESIDE_THOUSANDS = 100
-UNCALCULATED = "is a formula with no saved result. Open the file in a spreadsheet program, recalculate it and save it."
+_ACCOUNTING = re.compile(r"\(([0-9.,]+)\)|([0-9.,]+)-")
 
 
 def _number_pattern(mark: str) -> str:
@@ -137,8 +137,9 @@ class Notation(NamedTuple):
         # The other mark is no thousands separator in a column that uses it for decimals, or whose numbers are small.
         sizes = np.abs(np.concatenate([plain, values[~fits_both & ~np.isnan(values)]]))
         is_small = not is_count and sizes.any() and sizes.max() < _MIN_BESIDE_THOUSANDS
-        is_contradicted = is_small or (np.isnan(own) & ~np.isnan(other)).any()
-        has_thousands = (self.is_stated or (self.is_known and is_count)) and not is_contradicted
+        is_contradicted = (np.isnan(own) & ~np.isnan(other)).any() | is_small
+        # A count is whole, so its 1,428 is thousands whatever the decimal mark. Its 1,000 could be 1.
+        has_thousands = (self.is_stated | (is_count & (self.is_known | (other != np.floor(other))))) & ~is_contradicted
         is_ambiguous = fits_both & ~np.where(_has(cleaned, self.mark), self._trusts_mark(is_count), has_thousands)
         values[is_ambiguous] = np.nan
         rows = np.flatnonzero(np.isnan(values))
@@ -152,11 +153,17 @@ class Notation(NamedTuple):
                     else "Write it without a thousands mark, or set the option `decimal` to `point` or `comma`."
                 )
                 wrong[row] = f"{quoted(cell)} could be {small:g} or {large:.0f}. {cure}"
-            elif cell.startswith("="):
-                wrong[row] = f"{quoted(cell)} {UNCALCULATED}"
             else:
-                wrong[row] = f"{quoted(cell)} is not a number. Give a number, or leave the cell empty."
+                wrong[row] = f"{quoted(cell)} {_why_unread(cell.strip())}"
         return values, wrong
+
+
+def _why_unread(cell: str) -> str:
+    if cell.startswith("="):
+        return "is a formula with no saved result. Open the file in a spreadsheet program, recalculate it and save it."
+    if (match := _ACCOUNTING.fullmatch(cell)) and is_number(bare := match[1] or match[2]):
+        return f"could be {quoted(bare)} or, as in accounts, {quoted('-' + bare)}. Write the one that you mean."
+    return "is not a number. Give a number, or leave the cell empty."
 
 
 def _has(text: pl.Series, mark: str) -> NDArray[np.bool_]:

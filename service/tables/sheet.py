@@ -15,6 +15,7 @@ from python_calamine import CalamineWorkbook
 
 from schemas.wire.codec import TooLargeError, UnreadableError
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
+from service.tables.columns import Indices
 from service.tables.options import Limits
 from service.tables.sheet_xml import Area, check_size, hidden_rows, with_uncalculated_as_text
 
@@ -22,8 +23,11 @@ from service.tables.sheet_xml import Area, check_size, hidden_rows, with_uncalcu
 class Sheet(NamedTuple):
     name: str
     all_names: Sequence[str]
+    visible_names: Sequence[str]
     cells: NDArray[np.object_]
     """The rectangle from cell A1, with None for an empty cell."""
+    filled: Indices
+    """How many cells of each row hold a value of their own."""
     merged: Sequence[Area]
     uncalculated: Sequence[Area]
     """The ranges of array formulas with no saved result. Only the first cell of each holds its formula's text."""
@@ -71,12 +75,16 @@ def open_sheet(stream: IO[bytes], name: str | None, limits: Limits) -> Sheet:
         sheet = CalamineWorkbook.from_filelike(checked).get_sheet_by_name(entry.name, load_merged_cells=True)
         # Row by row, since keeping a list for each would set off the garbage collector again and again.
         values = np.fromiter(chain.from_iterable(sheet.iter_rows(preserve_errors=True, empty_as_none=True)), object)
+        limits.check_columns(sheet.end[1] + 1 if sheet.end else 0)
         cells = np.full((sheet.end[0] + 1, sheet.end[1] + 1) if sheet.end else (0, 0), None)
         if sheet.start:
             top, left = sheet.start
             cells[top:, left:] = values.reshape(-1, sheet.width)[-sheet.height :]
-        names = [each.name for each in entries]
-        return Sheet(entry.name, names, cells, sheet.merged_cell_ranges, uncalculated, hidden_rows(xml))
+        filled = np.count_nonzero(np.not_equal(cells, np.array(None)) & (cells != ""), axis=1)
+        names, visible = [each.name for each in entries], [each.name for each in entries if each.is_visible]
+        return Sheet(
+            entry.name, names, visible, cells, filled, sheet.merged_cell_ranges, uncalculated, hidden_rows(xml)
+        )
 
 
 @contextmanager

@@ -104,7 +104,7 @@ class Block:
             notation = notation._replace(is_known=True)
         values, wrong = plain.values.copy(), dict(plain.wrong)
         # Money, like a count, seldom has three decimals, so its 1,200 is a number of thousands.
-        values[rows], unread = notation.read(digits, is_count or units[0] != "%")
+        values[rows], unread = notation.read(digits, is_count or (notation.is_known and units[0] != "%"))
         for at, row in enumerate(rows.tolist()):
             if at in unread:
                 wrong[row] = unread[at]

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import IO, Any
 
 import numpy as np
@@ -20,12 +21,13 @@ from service.tables.sheet import Sheet, open_sheet
 from service.tables.table import Block, Dialect, Table
 
 
+_MAX_SHEETS_SEARCHED = 8
+
+
 def read_workbook(stream: IO[bytes], reading: ReadOptions) -> Table:
     """The sheet is held whole, so that each column has one type."""
-    sheet, limits = open_sheet(stream, reading.sheet, reading.limits), reading.limits
-    limits.check_columns(sheet.cells.shape[1])
-    cells = sheet.cells
-    filled = np.count_nonzero(np.not_equal(cells, np.array(None)) & (cells != ""), axis=1)
+    sheet, limits = _sheet_with_header(stream, reading), reading.limits
+    cells, filled = sheet.cells, sheet.filled
     lines = np.flatnonzero(filled) + 1
     _check_ranges(sheet, limits)
     for (top, left), (bottom, right) in sheet.uncalculated:
@@ -33,7 +35,7 @@ def read_workbook(stream: IO[bytes], reading: ReadOptions) -> Table:
     # Only `lines` are read, so a record whose cells are all merged over two rows still counts once.
     for (top, left), (bottom, _) in sheet.merged:
         cells[top : bottom + 1, left : left + 1] = cells[top : top + 1, left : left + 1]
-    header = _header([_text_row(line, cells[line - 1]) for line in lines[:TOP_LINES].tolist()], sheet, reading)
+    header = _header(sheet, reading)
     for (top, left), (bottom, right) in sheet.merged:
         # A cell that is alone in its row is a heading or a note, not the value of each column that it spans.
         if header.line <= top < len(cells) and filled[top] > 1:
@@ -48,6 +50,18 @@ def read_workbook(stream: IO[bytes], reading: ReadOptions) -> Table:
     block = replace(block, hidden=block.lines[np.isin(block.lines, sheet.hidden)].tolist())
     dialect = Dialect(Format.XLSX, sheet=sheet.name, sheets=sheet.all_names, header_line=header.line)
     return Table(dialect, iter([block]), reading)
+
+
+def _sheet_with_header(stream: IO[bytes], reading: ReadOptions) -> Sheet:
+    """Past a cover sheet, the table is looked for on the others. It is taken only if just one has a header."""
+    first = open_sheet(stream, reading.sheet, reading.limits)
+    others = [name for name in first.visible_names if name != first.name]
+    may_search = reading.sheet is None and not reading.shape and 0 < len(others) <= _MAX_SHEETS_SEARCHED
+    if not may_search or best_header(_top_rows(first), reading):
+        return first
+    sheets = (open_sheet(stream, name, reading.limits) for name in others)
+    found = list(islice((sheet for sheet in sheets if best_header(_top_rows(sheet), reading)), 2))
+    return found[0] if len(found) == 1 else first
 
 
 def _check_ranges(sheet: Sheet, limits: Limits) -> None:
@@ -76,6 +90,10 @@ def _column(values: list[Any]) -> pl.Series:
     return column
 
 
+def _top_rows(sheet: Sheet) -> list[TextRow]:
+    return [_text_row(row + 1, sheet.cells[row]) for row in np.flatnonzero(sheet.filled)[:TOP_LINES].tolist()]
+
+
 def _text_row(line: int, values: Sequence[Any]) -> TextRow:
     texts = list(map(_text, values))
     while texts and not texts[-1]:
@@ -89,7 +107,8 @@ def _text(value: object) -> str:
     return "" if value is None else str(value).removesuffix(".0") if type(value) is float else str(value)
 
 
-def _header(candidates: list[TextRow], sheet: Sheet, reading: ReadOptions) -> TextRow:
+def _header(sheet: Sheet, reading: ReadOptions) -> TextRow:
+    candidates = _top_rows(sheet)
     if reading.shape and candidates:
         return header_by_shape(candidates, reading.shape.has_header)
     header = best_header(candidates, reading)

@@ -162,3 +162,7 @@ def test_a_first_row_of_text_is_kept(table):
 def test_a_header_needs_rows(table, text, cure):
     with pytest.raises(InvalidRequestError, match=f"a header and no rows.*{cure}"):
         table(text)
+
+
+def test_a_markdown_fence_is_no_row(table, numbers):
+    assert numbers(table("```csv\nt,n1\n2.5,20\n```\n").whole(), 0, 1) == [[2.5], [20]]

@@ -48,10 +48,15 @@ def test_a_sheet_is_read_below_its_title_with_numbers_as_text(table, numbers):
 def test_a_sheet_can_be_named(table, numbers):
     file = workbook(Notes=[["Read me"]], Data=[["t", "n1"], [2, 9]])
     assert numbers(table(file, Format.XLSX, sheet="data").whole(), 0, 1) == [[2], [9]]
-    with pytest.raises(InvalidRequestError, match="`sheet` can name 'Data'"):
-        table(file, Format.XLSX)
     with pytest.raises(InvalidRequestError, match="Notes, Data"):
         table(file, Format.XLSX, sheet="Dat")
+
+
+def test_a_cover_sheet_is_passed_only_where_one_other_has_a_header(table):
+    sheets = {"Cover": [["Read me"]], "Data": [["t", "n1"], [2, 9]], "Notes": [["More"]]}
+    assert table(workbook(**sheets), Format.XLSX).dialect.sheet == "Data"
+    with pytest.raises(InvalidRequestError, match="`sheet` can name 'Data', 'Notes', 'Pilot'"):
+        table(workbook(**sheets, Pilot=sheets["Data"]), Format.XLSX)
 
 
 def test_errors_dates_and_unsaved_formulas_are_neither_numbers_nor_missing(table):
