@@ -20,7 +20,6 @@ from service.tables.shape import header_by_shape
 from service.tables.sheet import Sheet, open_sheet
 from service.tables.table import Block, Dialect, Table
 
-
 _MAX_SHEETS_SEARCHED = 8
 
 
