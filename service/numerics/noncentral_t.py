@@ -51,9 +51,9 @@ def log_noncentral_t_density(t: Floats, df: Floats, noncentrality: Floats) -> Fl
 
 
 def _log_area_around_mode(m: Floats, curvature: Floats) -> Floats:
-    """log ∫ of that exponential over u.
+    """The log of the area under the density's integrand, scaled to peak at 1.
 
-    Times √(m + A), it is smooth in 1 / m and m / (m + A), and a polynomial in those approximates its log to 1e-13.
+    With A = `curvature`, log(area·√(m + A)) is a polynomial in 1 / m and m / (m + A), to 1e-13.
     """
     total = m + curvature
     is_small = m < _LEAST_M_FOR_POLYNOMIAL

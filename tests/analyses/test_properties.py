@@ -140,7 +140,7 @@ def test_a_closed_form_equals_the_general_integrator(rng, log_scale):
             likelihood, (density,) = question.model.likelihood, question.hypotheses[0].distribution.parts
             quick, general = (
                 likelihood.specialised_marginal(density),
-                log_marginal_of_part(likelihood, density, is_quick=False),
+                log_marginal_of_part(likelihood, density, method="adaptive"),
             )
             assert quick.value == close(general.value), (data, prior)
             assert abs(quick.value - general.value) <= quick.error + general.error, (data, prior)

@@ -1,9 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.faults import InvalidRequestError
 from schemas.wire.loading import load
-from service.frames.observations import observations_of
+from service.frames.observations import read_observations
 
 Y = [1.5, 2.5, 0.5, 4.0, 3.0, 7.0]
 A = ["u", "v"] * 3
@@ -12,7 +14,8 @@ SCORES = {"pre": [1, 2, 3], "post": [4, None, 6]}
 
 
 def observe(formula, table, **fields):
-    return observations_of(load(LinearModelData, {"formula": formula, "table": table, **fields}))
+    data = read_observations(load(LinearModelData, {"formula": formula, "table": table, **fields}), None)
+    return SimpleNamespace(**data.table._asdict(), data=data)
 
 
 def test_roles_gaps_and_the_echo():

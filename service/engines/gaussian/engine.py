@@ -121,7 +121,7 @@ class GaussianEngine:
         means = (design.counts * values) @ indicators / sizes
         misfit = design.counts @ (values - indicators @ means) ** 2
         value, error = log_one_way(sizes, means, within + misfit, scales)
-        # Values are rounded relative to the outcome's total spread, which matters where the residual is small.
+        # Floating-point error grows with the outcome's total spread, which matters where the residual is small.
         rounding = 4 * EPSILON * design.observations * (misfit**0.5 / (within + misfit) + (sizes @ means**2) ** 0.5)
         return LogValue(value, error + rounding)
 
