@@ -775,6 +775,14 @@ paths:
               $ref: '#/components/schemas/Sides'
             minItems: 1
             maxItems: 4096
+      - name: confirm
+        in: query
+        description: For a table file. The codes of doubts that you have checked, so that the request is answered
+          as it is.
+        schema:
+          type: array
+          items:
+            type: string
       - name: prior_odds
         in: query
         description: 'For a table file. The prior odds of H1 to H0. Default: 1.'
@@ -1282,6 +1290,14 @@ paths:
               $ref: '#/components/schemas/Sides'
             minItems: 1
             maxItems: 4096
+      - name: confirm
+        in: query
+        description: For a table file. The codes of doubts that you have checked, so that the request is answered
+          as it is.
+        schema:
+          type: array
+          items:
+            type: string
       - name: level
         in: query
         description: For a table file. The probability within each credible interval.
@@ -1834,6 +1850,14 @@ paths:
               $ref: '#/components/schemas/Sides'
             minItems: 1
             maxItems: 4096
+      - name: confirm
+        in: query
+        description: For a table file. The codes of doubts that you have checked, so that the request is answered
+          as it is.
+        schema:
+          type: array
+          items:
+            type: string
       - name: vary
         in: query
         description: 'For a table file. What to vary. Default: H1''s scale, from a twentieth of it to three times
@@ -2611,6 +2635,14 @@ paths:
               $ref: '#/components/schemas/Sides'
             minItems: 1
             maxItems: 4096
+      - name: confirm
+        in: query
+        description: For a table. The codes of doubts that you have checked, so that the request is answered as
+          it is.
+        schema:
+          type: array
+          items:
+            type: string
       - name: outcomes
         in: query
         description: 'For a table. The outcomes'' columns: names, or patterns such as `gene*`.'
@@ -2884,6 +2916,13 @@ paths:
               $ref: '#/components/schemas/Sides'
             minItems: 1
             maxItems: 4096
+      - name: confirm
+        in: query
+        description: The codes of doubts that you have checked, so that the request is answered as it is.
+        schema:
+          type: array
+          items:
+            type: string
       - name: type
         in: query
         description: The data type of every row.
@@ -3349,6 +3388,11 @@ components:
         summary:
           type: string
           description: The main result, as a sentence.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
         read_as:
           type: string
           description: How the data were understood.
@@ -3520,6 +3564,21 @@ components:
           description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
             has its own.'
           title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
         type:
           type: string
           enum:
@@ -4575,6 +4634,11 @@ components:
         summary:
           type: string
           description: The main result, as a sentence.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
         hypotheses:
           type: array
           items:
@@ -4626,6 +4690,21 @@ components:
           description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
             has its own.'
           title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
         study:
           $ref: '#/components/schemas/Study'
           description: The study.
@@ -4757,6 +4836,11 @@ components:
         summary:
           type: string
           description: The main result, as a sentence.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
         read_as:
           type: string
           description: How the data were understood.
@@ -5045,6 +5129,11 @@ components:
         summary:
           type: string
           description: The main result, as a sentence.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
         read_as:
           type: string
           description: How the data were understood, such as `t_test, two_groups, 20 and 20`.
@@ -5155,6 +5244,21 @@ components:
           description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
             has its own.'
           title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
         data:
           $ref: '#/components/schemas/Data'
           description: What was observed.
@@ -5284,6 +5388,9 @@ components:
       type: object
       description: One fault in a request.
       properties:
+        code:
+          type: string
+          description: A stable name for the kind of fault. A doubt's code can be listed in `confirm`.
         pointer:
           type: string
           description: A JSON pointer to the field, such as `/data/successes`.
@@ -5291,6 +5398,7 @@ components:
           type: string
           description: What is wrong, and how to fix it.
       required:
+      - code
       - pointer
       - detail
     FittingType:
@@ -6189,6 +6297,21 @@ components:
           description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
             has its own.'
           title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
         type:
           type: string
           enum:
@@ -6990,6 +7113,11 @@ components:
         summary:
           type: string
           description: The main result, as a sentence.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
         hypotheses:
           type: array
           items:
@@ -7107,6 +7235,21 @@ components:
           description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
             has its own.'
           title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
         data:
           $ref: '#/components/schemas/EstimableData'
           description: What was observed.
@@ -7274,6 +7417,11 @@ components:
         summary:
           type: string
           description: The main result, as a sentence.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
         hypotheses:
           type: array
           items:
@@ -7325,6 +7473,21 @@ components:
           description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
             has its own.'
           title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
         study:
           $ref: '#/components/schemas/Study'
           description: The study.
@@ -7973,6 +8136,11 @@ components:
         summary:
           type: string
           description: The main result, as a sentence.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
         hypotheses:
           type: array
           items:
@@ -8024,6 +8192,21 @@ components:
           description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
             has its own.'
           title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
         data:
           $ref: '#/components/schemas/Data'
           description: What was observed.
@@ -8159,6 +8342,11 @@ components:
         summary:
           type: string
           description: The main result, as a sentence.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
         hypotheses:
           type: array
           items:
@@ -8210,6 +8398,21 @@ components:
           description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
             has its own.'
           title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
         looks:
           type: array
           items:

@@ -10,7 +10,7 @@ from schemas.data.pooled import earlier_data, given_faults
 from schemas.data.summary import Summary
 from schemas.hypotheses import TESTS, Pair, Test
 from schemas.priors import PRIORS, Prior
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Fault, Path
 from schemas.wire.fields import Choice, Json, Many, Number, OrNull, Text, Whole
 from schemas.wire.loading import Nested, OneOf, Tagged
 from schemas.wire.record import Record, needs, wire
@@ -31,6 +31,10 @@ class DataRequest(Request):
         "factor. `prior_weight` is then the weight after the earlier data.",
         None,
     )
+
+    @property
+    def data_sets(self) -> Sequence[tuple[Path, Summary]]:
+        return [(("data",), self.data), *([(("given",), self.given)] if self.given else [])]
 
     def subject_so_far(self) -> Summary | None:
         return self._subject_of("data")
@@ -126,6 +130,7 @@ class TermInclusion(Record):
 
 class Answer(Record):
     summary: str = wire(Text(), "The main result, as a sentence.")
+    confirmed: Sequence[str] | None = wire(Many(Text()), "The doubts that arose, and that `confirm` listed.", None)
 
 
 class DataAnswer(Answer):

@@ -9,8 +9,8 @@ from marshmallow import ValidationError
 from schemas.data import DATA
 from schemas.data.summary import Summary
 from schemas.hypotheses import HYPOTHESES, MAX_HYPOTHESES, TESTS, Hypothesis, Sides, Test
-from schemas.wire.faults import Fault, quoted, suggestion
-from schemas.wire.fields import Many, Wire
+from schemas.wire.faults import Fault, Path, quoted, suggestion
+from schemas.wire.fields import Many, Text, Wire
 from schemas.wire.loading import Dependent, Nested, OneOf, reader
 from schemas.wire.record import Record, needs, triggered_faults, wire
 
@@ -64,6 +64,16 @@ class Request(Record):
         "The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.",
         None,
     )
+    confirm: Sequence[str] = wire(
+        Many(Text(60), 0, 100),
+        "The codes of doubts that you have checked, so that the request is answered as it is.",
+        (),
+    )
+
+    @property
+    def data_sets(self) -> Sequence[tuple[Path, Summary]]:
+        """The observed data in the request, each with its path."""
+        return ()
 
     def subject_so_far(self) -> Summary | None:
         """The data that the hypotheses describe, or a blank of their type, or None if too little has loaded."""

@@ -10,7 +10,7 @@ from schemas.analyses.request import Request
 from schemas.data.pooled import earlier_data, given_faults
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.data.summary import Summary
-from schemas.wire.faults import MAX_FAULTS, Fault
+from schemas.wire.faults import MAX_FAULTS, Fault, Path
 from schemas.wire.fields import Flag, Many, Number, Numbers, OrNull, Text, Whole, evidence_threshold
 from schemas.wire.loading import Nested
 from schemas.wire.record import Record, needs, wire
@@ -29,6 +29,11 @@ class SequentialRequest(Request):
     cumulative: bool = wire(Flag(), "False where each look holds only its own new counts, to be added up.", True)
     threshold: float = wire(evidence_threshold(), "The Bayes factor, for either side, at which to stop.", 10.0)
     given: Summary | None = wire(earlier_data(), "Earlier, independent data that update the priors first.", None)
+
+    @property
+    def data_sets(self) -> Sequence[tuple[Path, Summary]]:
+        """Looks are cumulative, so the last holds all the data."""
+        return [(("looks", self.looks.size - 1), self.looks.last)]
 
     def subject_so_far(self) -> Summary | None:
         return self.looks.last if self.has("looks") else None

@@ -16,6 +16,8 @@ class Fault(NamedTuple):
     path: Path
     detail: str
     where: Any = True
+    code: str = "invalid"
+    """A stable name for the kind of fault. Programs go by it, and never by the words."""
 
     @property
     def pointer(self) -> str:

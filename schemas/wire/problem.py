@@ -33,6 +33,7 @@ PROBLEM_KINDS = {
 class FieldProblem(Record):
     """One fault in a request."""
 
+    code: str = wire(Text(), "A stable name for the kind of fault. A doubt's code can be listed in `confirm`.")
     pointer: str = wire(Text(), "A JSON pointer to the field, such as `/data/successes`.")
     detail: str = wire(Text(), "What is wrong, and how to fix it.")
 
@@ -53,7 +54,7 @@ class Problem(Record):
 
     @classmethod
     def invalid(cls, faults: Sequence[Fault]) -> Self:
-        errors = [FieldProblem(pointer=fault.pointer, detail=fault.detail) for fault in faults]
+        errors = [FieldProblem(code=fault.code, pointer=fault.pointer, detail=fault.detail) for fault in faults]
         first = f"{errors[0].pointer}: {errors[0].detail}".removeprefix(": ")
         more = f" See `errors` for {len(errors) - 1} more." if len(errors) > 1 else ""
         return cls.of(422, first + more, errors)

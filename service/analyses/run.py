@@ -16,6 +16,7 @@ from service.analyses.posterior import posterior
 from service.analyses.predictions import predictions
 from service.analyses.robustness import robustness
 from service.analyses.sequential import sequential
+from service.doubts.review import reviewed
 
 if TYPE_CHECKING:
     from service.frames.files import TableFile
@@ -38,18 +39,19 @@ _ANALYSES: dict[str, Callable[[Any], Record]] = {
 }
 
 
+@np.errstate(all="ignore")
 def request_for(name: str, document: Any, file: "TableFile | None" = None) -> Request:
-    """Validate parsed JSON and read its table, or raise `InvalidRequestError`. A `file` stands for that table."""
+    """Validate parsed JSON, read its table or the `file`, and check for doubts. Raises `InvalidRequestError`."""
     request = load(ENDPOINTS[name].request, document)
     if isinstance(request.subject, LinearModelData):
         from service.frames.observations import read_observations  # it loads polars, which only tables need
 
-        with np.errstate(all="ignore"):
-            return request.replace(data=read_observations(request.subject, file))
-    return request
+        request = request.replace(data=read_observations(request.subject, file))
+    return reviewed(request)
 
 
 def answer_to(name: str, request: Request) -> Any:
     # Logs of zero and overflows to infinity are part of working on the log scale.
     with np.errstate(all="ignore"):
-        return _ANALYSES[name](request)
+        answer = _ANALYSES[name](request)
+    return answer.replace(confirmed=request.confirm) if request.confirm else answer

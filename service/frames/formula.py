@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
-from service.engines.frame import Frame, Term
-from service.numerics.arrays import Floats
+from service.engines.frame import Term
 
 MAX_LENGTH = 4000
 MAX_DEPTH = 20
@@ -67,14 +66,6 @@ class Formula(NamedTuple):
     @property
     def groups(self) -> frozenset[str]:
         return frozenset(name for term in self.random for name in term.group)
-
-
-class Observations(NamedTuple):
-    """The complete rows of a table, as a formula uses them."""
-
-    formula: Formula
-    frame: Frame
-    outcome: Floats
 
 
 class _Token(NamedTuple):

@@ -5,7 +5,7 @@ import numpy as np
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.faults import Fault, InvalidRequestError
 from service.frames.files import TableFile
-from service.frames.formula import Observations
+from service.frames.observed import Observations
 from service.frames.predictors import Predictors, check_varies, echo_of, formula_of
 from service.frames.source import Source
 
@@ -22,4 +22,4 @@ def read_observations(data: LinearModelData, file: TableFile | None) -> LinearMo
     rows = np.flatnonzero(predictors.is_complete & ~np.isnan(outcome))
     frame = predictors.frame(rows)
     check_varies("The outcome", formula.outcome, outcome[rows])
-    return echo_of(data, frame, len(outcome)).replace(table=Observations(formula, frame, outcome[rows]))
+    return echo_of(data, frame, len(outcome)).replace(table=Observations(formula, frame, outcome[rows], source, rows))

@@ -106,7 +106,22 @@ class Source:
             column = self._plain(name)
         else:
             column = Column(name, _block_of({name: range(1, rows + 1)}), 0, lambda _: (*_WIDE, "subject"))
-        return column, np.tile(np.arange(rows), max(len(self._stacked), 1))
+        return column, self._cells()
+
+    @property
+    def names(self) -> list[str]:
+        """The names of all the table's columns, but for any that is repeated."""
+        return [name for name, count in self._counts.items() if count == 1]
+
+    def column(self, name: str) -> tuple[Column, Indices]:
+        """Like `predictor`, for any of `names`. Raises `InvalidRequestError` if its cells are not a column's."""
+        if name in self._positions:
+            return self._plain(name), self._cells()
+        block = self._read([name, *self._block.names[:1]])  # with a known column, so that the lengths are checked
+        return Column(name, block, block.names.index(name), lambda row: self._path_to(name, row)), self._cells()
+
+    def _cells(self) -> Indices:
+        return np.tile(np.arange(len(self._block)), max(len(self._stacked), 1))
 
     def _plain(self, name: str) -> Column:
         return Column(name, self._block, self._positions[name], lambda row: self._path_to(name, row))

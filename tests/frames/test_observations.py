@@ -1,4 +1,4 @@
-from types import SimpleNamespace
+from collections import namedtuple
 
 import pytest
 
@@ -13,9 +13,12 @@ WIDE = {"outcome": "y", "subject": "id", "columns": {"pre": {"time": "t1"}, "pos
 SCORES = {"pre": [1, 2, 3], "post": [4, None, 6]}
 
 
+Observed = namedtuple("Observed", "formula frame outcome data")
+
+
 def observe(formula, table, **fields):
     data = read_observations(load(LinearModelData, {"formula": formula, "table": table, **fields}), None)
-    return SimpleNamespace(**data.table._asdict(), data=data)
+    return Observed(*data.table[:3], data)
 
 
 def test_roles_gaps_and_the_echo():

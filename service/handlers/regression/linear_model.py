@@ -14,7 +14,8 @@ from service.engines.frame import Frame, Term
 from service.engines.gaussian.engine import GaussianEngine
 from service.engines.gaussian.many import ManyOutcomesEngine
 from service.engines.linear import EffectsEngine
-from service.frames.formula import Formula, Observations
+from service.frames.formula import Formula
+from service.frames.observed import Observations
 from service.handlers.model import Sensitivity, Variation, refuse
 from service.handlers.regression.space import ModelSpace, TermsCandidate
 from service.handlers.regression.terms import SCALE_FIELDS, TermsModel
@@ -67,7 +68,7 @@ class LinearModelModel(TermsModel[EffectsEngine]):
     allowed_error, design_path = _ALLOWED_ERROR, _FORMULA
 
     def __init__(self, data: LinearModelData, test: LinearModelTest, given: Summary | None = None) -> None:
-        formula, frame, outcome = cast(Observations, data.table)
+        formula, frame, outcome, *_ = cast(Observations, data.table)
         super().__init__(data, test)
         self.space = _space_of(formula, frame, test)
         if data.variances is None:
