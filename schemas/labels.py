@@ -48,6 +48,7 @@ _FIELDS = {
     "lower": "Cut off below",
     "mean1": "Mean 1",
     "mean2": "Mean 2",
+    "missing": "Values that mean missing",
     "mu": "Test value",
     "n": "Sample size",
     "n1": "Size of group 1",

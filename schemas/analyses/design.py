@@ -109,7 +109,7 @@ class DesignRequest(StudyRequest):
                     f"Beside a null in ratios, {value:g} could be a ratio or its log, and a truth is always a log. "
                     f"Give the null in logs too, with `units` of `log`; a ratio of {value:g} is {math.log(value):.4g}."
                 )
-                yield Fault(("truths", index, "prior", "value"), detail)
+                yield Fault(("truths", index, "prior", "value"), detail, code="ambiguous")
 
 
 def _fault_in_looks(study: Study, looks: Sequence[float]) -> Fault | None:

@@ -1,7 +1,7 @@
 """Planned studies: the design of a data type, without its outcome."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, Self
 
 from schemas.analyses.request import Request
@@ -13,8 +13,8 @@ from schemas.data.means.estimate import EstimateData
 from schemas.data.means.t_design import Sizes
 from schemas.data.means.t_test import TTestData
 from schemas.data.subsets import some_data
-from schemas.data.summary import ParameterSummary
-from schemas.wire.faults import Fault
+from schemas.data.summary import ParameterSummary, Summary
+from schemas.wire.faults import Fault, Path
 from schemas.wire.fields import Json, Number, Refer, Whole, raw_scale, shape_or_df, standard_scale
 from schemas.wire.record import Record, Union, declarations, wire
 
@@ -54,6 +54,11 @@ class Study(Record):
         field = declarations(type(self))[self.size_fields[0]].field
         assert isinstance(field, Number)
         return field
+
+    @property
+    def expected_data(self) -> ParameterSummary | None:
+        """The data expected with no effect, where the study states enough to check its priors against them."""
+        return None
 
     def at_look(self, look: float) -> Self:
         """The other sizes keep their ratio to the first, to the nearest subject."""
@@ -183,18 +188,16 @@ class TwoProportionsStudy(Study):
     )
     baseline_sd: float | None = wire(standard_scale(), ABOUT_BASELINE_SD, None)
 
-    def check_baseline(self) -> Iterator[Fault]:
-        """Apply the data type's check to the expected counts."""
-        expected = self.kind.blank().replace(
+    @property
+    def expected_data(self) -> ParameterSummary:
+        return self.kind.blank(
             treatment_successes=self.treatment_trials * self.control_rate,
             treatment_trials=self.treatment_trials,
             control_successes=self.control_trials * self.control_rate,
             control_trials=self.control_trials,
             baseline_mean=self.baseline_mean,
             baseline_sd=self.baseline_sd,
-        )
-        assert isinstance(expected, TwoProportionsData)
-        yield from expected.check_baseline()
+        ).completed()
 
     @property
     def sizes(self) -> tuple[int, int]:
@@ -216,6 +219,10 @@ class StudyRequest(Request):
     """Hypotheses about a study that has not been run."""
 
     study: Study = wire(some_data(STUDIES, "cannot give predictions or a design"), "The study.")
+
+    @property
+    def data_sets(self) -> Sequence[tuple[Path, Summary]]:
+        return [(("study",), data)] if (data := self.study.expected_data) else []
 
     def subject_so_far(self) -> ParameterSummary | None:
         study: Study | None = self.partial_value("study")

@@ -18,10 +18,6 @@ TextPieces: TypeAlias = tuple[str | Numbers, ...]
 """The pieces of `read_as`: strings, and integers or (in a batch) arrays of integers."""
 
 
-def names_a_total(name: str) -> bool:
-    return name.strip().casefold() in ("total", "totals", "grand total", "sum", "all", "overall", "n")
-
-
 class Summary(Record):
     """The data of a request. Checks use operators that also work on arrays, so that batches share them."""
 
@@ -108,6 +104,14 @@ class Summary(Record):
     def growth_faults(self, rises: Mapping[str, Numbers]) -> Iterator[Fault]:
         """Type-specific signs that looks are not cumulative, given the increments of the running totals."""
         return iter(())
+
+    def questions(self) -> Iterator[Fault]:
+        """What the data leave open, and a field must settle. Asked after the doubts, which could explain it away."""
+        return iter(())
+
+    def settled(self) -> Self:
+        """The data with a default for each field that `questions` did not need to ask for."""
+        return self
 
     def test_faults(self, test: Any) -> Iterator[Fault]:
         """Faults in the `test` shorthand that depend on these data."""

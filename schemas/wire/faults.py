@@ -36,7 +36,7 @@ class InvalidRequestError(Exception):
         self.faults = faults
 
     def __str__(self) -> str:
-        return "\n".join(f"{fault.pointer or '(request)'}: {fault.detail}" for fault in self.faults)
+        return "\n".join(f"{fault.pointer or '(request)'}: {fault.detail} [{fault.code}]" for fault in self.faults)
 
 
 def quoted(text: str) -> str:

@@ -252,7 +252,9 @@ class Many(Wire):
         if not isinstance(value, list) or not self.least <= len(value) <= (self.most or len(value)):
             size = f"{self.least}" if self.least == self.most else f"{self.least} to {self.most:,}"
             found = f", not {len(value):,}" if isinstance(value, list) else ""
-            raise ValidationError(f"Give a list of {size} items{found}.")
+            is_long = isinstance(value, list) and len(value) > self.least and self.least != self.most
+            code = "too_large" if is_long else "invalid"
+            raise ValidationError([Fault((), f"Give a list of {size} items{found}.", code=code)])
         return value
 
     def read(self, value: Any) -> Any:

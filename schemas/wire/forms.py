@@ -66,10 +66,10 @@ def nearest_form(forms: tuple[Form, ...], given: tuple[str, ...]) -> tuple[Form,
     """The form with the fewest extra fields and then the fewest missing ones, and a fault for each such field."""
     if not any(name in each.needs for each in forms for name in given):
         ways = "; or ".join(listed(each.needs) for each in forms)
-        return forms[0], [Fault((forms[0].needs[0],), f"Give {ways}.")]
+        return forms[0], [Fault((forms[0].needs[0],), f"Give {ways}.", code="required")]
     extra = {form: [name for name in given if name not in form.needs + form.takes] for form in forms}
     absent = {form: [name for name in form.needs if name not in given] for form in forms}
     form = min(forms, key=lambda each: (len(extra[each]), len(absent[each])))
-    return form, [Fault((name,), f"{form.title} needs `{name}`: add it.") for name in absent[form]] + [
+    return form, [Fault((name,), f"{form.title} needs `{name}`: add it.", code="required") for name in absent[form]] + [
         Fault((name,), f"{form.title} takes no `{name}`. Give the data in one form only.") for name in extra[form]
     ]

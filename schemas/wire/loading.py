@@ -27,7 +27,9 @@ class Nested(Wire):
         self.kind = kind
         declared = declarations(kind)
         for field, description, _ in declared.values():
-            field.error_messages["required"] = missing_field(description)
+            # A list, because marshmallow formats a lone message as a template.
+            required: Any = [Fault((), missing_field(description), code="required")]
+            field.error_messages["required"] = required
         self.names = {each.field.data_key or name: name for name, each in declared.items()}
         self.keys = frozenset([*self.names, *(["type"] if kind.tag else [])])
         self.defaults = {name: each.default for name, each in declared.items() if each.default is not REQUIRED}
@@ -64,7 +66,11 @@ class Nested(Wire):
         unknown = [key for key in present if key not in self.keys and key != "_row"]
         cures = self.kind.mistaken_fields
         return [
-            Fault((key,), f"There is no field {quoted(key)} here. {cures.get(key) or suggestion(key, self.names)}")
+            Fault(
+                (key,),
+                f"There is no field {quoted(key)} here. {cures.get(key) or suggestion(key, self.names)}",
+                code="unknown_field",
+            )
             for key in unknown[:MAX_FAULTS]
         ]
 
@@ -110,7 +116,8 @@ class Tagged(OneOf):
         try:
             tag = self.tags.read(value.get("type"))
         except ValidationError as error:
-            raise ValidationError([fault.under("type") for fault in faults_in(error)]) from None
+            code = "invalid" if value.get("type") is not None else "required"
+            raise ValidationError([fault.under("type")._replace(code=code) for fault in faults_in(error)]) from None
         record = self.variants[tag].read(value)
         if record.tag not in self.variants:  # `reported` data are converted to another type
             raise ValidationError(

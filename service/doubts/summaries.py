@@ -10,13 +10,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from service.numerics.arrays import Floats
+from service.numerics.arrays import Floats, Indices
 
 Mask = NDArray[np.bool_]
 
 _MOST_SUMMARIES = 6
 _LARGEST_CHANCE = 0.002
-_LARGEST_CHANCE_IN_COUNTS = 0.024
+_LARGEST_CHANCE_IN_COUNTS = 0.048
 _WEAKEST_MATCH = 0.1
 """Likelier matches count for nothing, since in correlated columns they come together."""
 _SAMPLED_ROWS = 200
@@ -118,10 +118,44 @@ def margin_row(counts: Floats) -> int | None:
     if len(matches) != 1:
         return None
     row, totals = int(matches[0]), totals[totals > 0]
-    # For the last row, any share of a column is taken as equally likely. Elsewhere the match must be unlikely even
-    # where half is expected, as in a ratio of 1:2:1.
+    # For the last row, all ways to share out a column are taken as equally likely. Elsewhere the match must be
+    # unlikely even where half is expected, as in a ratio of 1:2:1.
     if row == len(counts) - 1:
-        chance = np.prod(1 / (totals + 1.0))
+        chance = np.prod(row * 2.0 ** (1 - row) / (totals + 1))
     else:
-        chance = np.prod(np.sqrt(2 / (math.pi * totals))) * (len(counts) if row else 1)
+        chance = np.prod(np.sqrt(2 / (math.pi * totals))) * (2 * len(counts) if row else 2)
     return row if chance < _LARGEST_CHANCE_IN_COUNTS else None
+
+
+def pooled_rows(estimates: Floats, errors: Floats) -> Mask:
+    """Which rows of a meta-analysis pool others: all those above, a subgroup just above, or all those below."""
+    size = len(estimates)
+    found = np.zeros(size, dtype=bool)
+    start, smallest = 0, math.inf
+    for row, error in enumerate(errors.tolist()):
+        # Before the last rows, only a new smallest standard error is worth the test.
+        if row >= 2 and (row >= size - 2 or error < 0.9 * smallest):
+            above = np.flatnonzero(~found[:row])
+            found[row] = any(_pools(row, rows, estimates, errors) for rows in (above, above[above >= start]))
+        start, smallest = (row + 1, math.inf) if found[row] else (start, min(smallest, error))
+    found[0] = not found.any() and size > 3 and _pools(0, np.arange(1, size), estimates, errors)
+    return found
+
+
+def _pools(row: int, others: Indices, estimates: Floats, errors: Floats) -> bool:
+    """Whether a row has the others' pooled estimate and error, under a fixed effect, DerSimonian-Laird or REML."""
+    if len(others) < 2:
+        return False
+    values, variances, stated = estimates[others], errors[others] ** 2, np.array([estimates[row], errors[row]])
+    rounding = min(last_place(stated).min(), errors[row] / 4)
+    weights = 1 / variances
+    total = weights.sum()
+    q = weights @ (values - weights @ values / total) ** 2
+    reml = moments = max((q - len(others) + 1) / (total - weights @ weights / total), 0.0)
+    for _ in range(10):
+        weights = 1 / (variances + reml)
+        excess = (values - weights @ values / weights.sum()) ** 2 - variances
+        reml = max(weights**2 @ excess / (weights @ weights) + 1 / weights.sum(), 0.0)
+    weights = 1 / (variances + np.array([[0.0], [moments], [reml]]))
+    pooled = np.column_stack([weights @ values / weights.sum(axis=1), weights.sum(axis=1) ** -0.5])
+    return bool((np.abs(pooled - stated) <= rounding / 2 + 0.03 * errors[row]).all(axis=1).any())

@@ -1,5 +1,114 @@
 """A row that is the sum, mean or sd of the others."""
 
-from service.doubts.summaries import total_rows
+from collections.abc import Iterator
 
-__all__ = ["total_rows"]
+import numpy as np
+
+from schemas.analyses.request import Request
+from schemas.data.counts.contingency import ContingencyData
+from schemas.data.counts.multinomial import MultinomialData
+from schemas.data.counts.proportions import ProportionsData
+from schemas.data.meta.meta_analysis import MetaAnalysisData
+from schemas.data.ranks.rank_tests import MannWhitneyData
+from schemas.data.summary import Summary
+from schemas.wire.faults import Fault, quoted
+from schemas.wire.fields import short
+from service.doubts.doubt import Doubt, Stage
+from service.doubts.samples import samples_of, without_last_gaps
+from service.doubts.summaries import margin_row, pooled_rows, total_rows
+from service.frames.observed import Observations
+from service.numerics.arrays import Floats
+
+__all__ = ["DOUBT", "total_rows"]
+
+_AS_OBSERVATION = "Counted as one more observation, it would distort the result. Remove it."
+_COUNTED_TWICE = "so every observation would be counted twice. Remove it."
+
+
+def _find(data: Summary, _: Request) -> Iterator[Fault]:
+    if samples := samples_of(data):
+        yield from _in_samples(samples)
+    elif isinstance(table := vars(data).get("table"), Observations):
+        yield from _in_observations(table)
+    elif isinstance(data, MetaAnalysisData):
+        yield from _in_studies(data)
+    else:
+        yield from _in_counts(data)
+
+
+def _in_samples(samples: dict[str, Floats]) -> Iterator[Fault]:
+    """Lists of one length are columns of one sheet. Others each have their summaries at their own end."""
+    trimmed = {name: without_last_gaps(values) for name, values in samples.items()}
+    is_sheet = len({len(values) for values in trimmed.values()}) == 1
+    for names in ["".join(trimmed)] if is_sheet else trimmed:
+        values = np.column_stack([trimmed[name] for name in names])
+        for row in np.flatnonzero(total_rows(values)).tolist():
+            cells = {name: cell for name, cell in zip(names, values[row], strict=True) if not np.isnan(cell)}
+            shown = " and ".join(f"{short(cell)} in `{name}`" for name, cell in cells.items())
+            detail = f"Item {row + 1}, with {shown}, looks like a summary of the others, such as their sum or mean."
+            yield Fault(("data", next(iter(cells)), row), f"{detail} {_AS_OBSERVATION}")
+
+
+def _in_observations(table: Observations) -> Iterator[Fault]:
+    formula, frame, outcome, source, rows = table[:5]
+    seen = f"This row looks like a summary of the others, such as their sum or mean. {_AS_OBSERVATION}"
+    if formula.outcome is None:
+        values = np.column_stack([outcome, *frame.covariates.values()])
+        for row in rows[total_rows(values)].tolist():
+            yield Fault(("data", "table"), f"Data row {row + 1}: {seen}")
+        return
+    # A spreadsheet's summaries cover its incomplete rows too, and lie under each column of a wide table.
+    read = source.outcome(formula.outcome)
+    columns = list(getattr(read, "columns", [read]))
+    covariates = [source.predictor(name)[0] for name in frame.covariates]
+    columns += [each for each in covariates if each.block is columns[0].block]
+    is_summary = total_rows(np.column_stack([each.amounts("A column") for each in columns]))
+    used = rows % len(is_summary)
+    for row in np.unique(used[is_summary[used]]).tolist():
+        yield from columns[0].refusal(row, seen).faults
+
+
+def _in_studies(data: MetaAnalysisData) -> Iterator[Fault]:
+    estimates, errors = np.array([study.statistic for study in data.studies]).T
+    fields = [study.to_json() for study in data.studies]
+    names = sorted({name for each in fields for name, value in each.items() if type(value) in (int, float)})
+    stated = np.array([[each.get(name) for name in names] for each in fields], dtype=float)
+    for row in np.flatnonzero(pooled_rows(estimates, errors) | total_rows(stated)).tolist():
+        name = quoted(label) if (label := data.studies[row].label) else f"Study {row + 1}"
+        detail = f"{name} looks like a summary of other studies, which would then be counted twice. Remove it."
+        yield Fault(("data", "studies", row), detail)
+
+
+def _in_counts(data: Summary) -> Iterator[Fault]:
+    if isinstance(data, ContingencyData):
+        counts = np.array(data.table)
+        if (row := margin_row(counts)) is not None:
+            yield Fault(("data", "table", row), f"Row {row + 1} is the sum of the other rows, {_COUNTED_TWICE}")
+        if (column := margin_row(counts.T)) is not None:
+            yield Fault(("data", "table"), f"Column {column + 1} is the sum of the other columns, {_COUNTED_TWICE}")
+    elif isinstance(data, MannWhitneyData):
+        if (column := margin_row(np.array(data.counts).T)) is not None:
+            yield Fault(("data", "counts"), f"Column {column + 1} is the sum of the other columns, {_COUNTED_TWICE}")
+    elif isinstance(data, MultinomialData):
+        if (row := margin_row(np.array(data.counts)[:, None])) is not None:
+            name = quoted(data.labels[row]) if data.labels else f"The count {data.counts[row]:,}"
+            yield Fault(("data", "counts", row), f"{name} is the sum of the others, {_COUNTED_TWICE}")
+    elif isinstance(data, ProportionsData):
+        counts = np.array(data.counts_in("arms"))
+        row = margin_row(counts)
+        # A control arm may have half of all trials by design, so before the last arm only the successes tell.
+        if row is not None and (row == len(counts) - 1 or margin_row(counts[:, :1]) == row):
+            name = quoted(data.arms[row].name)
+            yield Fault(("data", "arms", row), f"{name} is the sum of the other arms, {_COUNTED_TWICE}")
+
+
+DOUBT = Doubt(
+    "total_row",
+    Stage.ROWS,
+    _find,
+    arises="A row or column is the sum, mean or standard deviation of the others, or a study is the others' pooled "
+    "estimate. Its label plays no part. A match that could well be chance, as in a few small counts, raises no doubt.",
+    effect="The summary would count as one more observation. A total is then an outlier, or counts everything twice.",
+    cure="Remove it.",
+    example={"data": {"type": "t_test", "x": [6.6, 5.6, 6.3, 5.5, 5.8, 5.9, 6.1, 41.8], "mu": 5}},
+)

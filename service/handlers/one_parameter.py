@@ -59,7 +59,8 @@ class ParameterModel(Model[PriorCandidate], Generic[P]):
         if test.units is None:
             if parameter.is_log_ratio and self.null_could_be_a_ratio():
                 field = "null_value" if test.null_value else "null_interval"
-                refuse("units", f"`{field}` could hold ratios or their logs. Add `units`: `raw` for ratios, or `log`.")
+                detail = f"`{field}` could hold ratios or their logs. Add `units`: `raw` for ratios, or `log`."
+                raise InvalidRequestError(Fault(("test", "units"), detail, code="ambiguous"))
         elif parameter.is_log_ratio and test.units != "sd":
             self.test = in_logs(test) if test.units == "raw" else test
         elif parameter.is_log_ratio:

@@ -18,7 +18,7 @@ def null_value_of(test: ParameterTest, parameter: Parameter) -> float:
     if null_value is None:
         detail = f"A {parameter.name} is in your own units, so it has no default. Add `{{}}`, or give `hypotheses`."
         absent = ["null_value", *([] if test.prior else ["prior"])]
-        raise InvalidRequestError(*(Fault(("test", name), detail.format(name)) for name in absent))
+        raise InvalidRequestError(*(Fault(("test", name), detail.format(name), code="required") for name in absent))
     return null_value
 
 
@@ -36,9 +36,8 @@ def in_logs(test: ParameterTest) -> ParameterTest:
         refuse("null_value", "A ratio is above 0, and no effect is a ratio of 1. For its log, set `units` to `log`.")
     places = {} if test.prior is None else test.prior.parameters()
     if any((places.get(name) or 0) > 0 for name in ("value", "mean", "location", "lower")):
-        refuse(
-            "prior", "`prior` is always on the log of the ratio. Give it and the null in logs, with `units` of `log`."
-        )
+        detail = "`prior` is always on the log of the ratio. Give it and the null in logs, with `units` of `log`."
+        raise InvalidRequestError(Fault(("test", "prior"), detail, code="ambiguous"))
     if test.null_interval is None:
         return test.replace(null_value=math.log(null_value), units="log")
     require_null_inside(test.null_interval, null_value, " These are ratios, not logs or differences of rates.")

@@ -51,7 +51,7 @@ def _raw_data_faults(data: "CorrelationData") -> list[Fault]:
             "measured. Regress each on the controls, if that is not done, and give the residuals' correlation as `r`, "
             "with `n` and `controls`. For the plain correlation of `x` and `y`, drop `controls`."
         )
-        return [Fault(("controls",), detail)]
+        return [Fault(("controls",), detail, code="ambiguous")]
     return data.pair_faults() or [
         Fault(("y",), "The points lie on a line, so |r| is 1. The test needs some scatter.", abs(data.statistic.r) >= 1)
     ]

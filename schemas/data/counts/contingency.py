@@ -1,8 +1,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
-import numpy as np
-
 from schemas.data.listing import Listing, Purpose
 from schemas.data.summary import Summary, TextPieces
 from schemas.hypotheses import TableTest
@@ -12,8 +10,6 @@ from schemas.wire.record import wire
 
 _MAX_CELLS = 10_000
 _MAX_SUMMED_TOTAL = 10**6
-# In a smaller table, the last row and column can equal the sums of the others by chance.
-_MIN_COUNT_FOR_TOTALS = 20
 
 
 class ContingencyData(Summary):
@@ -44,16 +40,8 @@ class ContingencyData(Summary):
         for index, row in enumerate(self.table):
             yield Fault(("table", index), f"Give each row as many counts as the first: {width}.", len(row) != width)
         cells, total = sum(map(len, self.table)), sum(map(sum, self.table))
-        yield Fault(("table",), f"Give at most {_MAX_CELLS:,} cells, not {cells:,}.", cells > _MAX_CELLS)
+        yield Fault(("table",), f"Give at most {_MAX_CELLS:,} cells, not {cells:,}.", cells > _MAX_CELLS, "too_large")
         yield Fault(("table",), "Every count is 0, so there are no data. Give at least one observation.", total == 0)
-        is_even = all(len(row) == width for row in self.table)
-        if min(len(self.table), width) > 2 and is_even and total > _MIN_COUNT_FOR_TOTALS:
-            counts = np.array(self.table)
-            has_totals = all(np.array_equal(2 * each[-1], each.sum(axis=0)) for each in (counts, counts.T))
-            detail = (
-                "The last row and column are the sums of the others. Leave totals out; if these are counts, reorder."
-            )
-            yield Fault(("table",), detail, has_totals)
         if self.sampling == "hypergeometric":
             yield Fault(("sampling",), "`hypergeometric` is for a 2×2 table. Use `rows` or `columns`.", cells != 4)
             detail = "With a `hypergeometric` total above 1e6, `concentration` must be 1."

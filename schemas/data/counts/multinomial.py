@@ -3,14 +3,11 @@ from typing import Any, ClassVar
 
 from schemas.constraints import MAX_CATEGORIES, Level, repeat_faults
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Summary, TextPieces, names_a_total
+from schemas.data.summary import Summary, TextPieces
 from schemas.hypotheses import CategoriesHypothesis, CategoriesTest
 from schemas.wire.faults import Fault, quoted, suggestion
 from schemas.wire.fields import Many, Number, Numbers, Whole, raw_scale
 from schemas.wire.record import wire
-
-# With fewer observations, the last count can easily equal the sum of the others by chance.
-_MIN_COUNT_FOR_TOTAL = 20
 
 
 class MultinomialData(Summary):
@@ -52,12 +49,6 @@ class MultinomialData(Summary):
         for field in self.given_fields("labels", "expected"):
             yield Fault((field,), f"Give one for each of the {size:,} counts.", len(getattr(self, field)) != size)
         yield from repeat_faults("labels", self.labels or ())
-        for index, (name, count) in enumerate(zip(self.labels or (), self.counts, strict=False)):
-            detail = f"{quoted(name)} is the sum of the others. Leave totals out; if it is a category, rename it."
-            yield Fault(("counts", index), detail, size > 2 and 2 * count == total and names_a_total(name))
-        if self.labels is None and self.expected is None and size > 2 and self.counts[-1] > _MIN_COUNT_FOR_TOTAL:
-            detail = "The last count is the sum of the others. Leave totals out; if it is a category, add `labels`."
-            yield Fault(("counts",), detail, 2 * self.counts[-1] == total)
 
     def hypothesis_faults(self, hypothesis: Any) -> Iterator[Fault]:
         if hypothesis.has("proportions") and hypothesis.proportions is not None:

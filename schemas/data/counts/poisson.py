@@ -45,4 +45,4 @@ class PoissonData(ParameterSummary):
     @classmethod
     def blank_cell_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
         if "exposure" in blank:
-            yield Fault(("exposure",), "This is empty, and the rate depends on it. Fill it in.")
+            yield Fault(("exposure",), "This is empty, and the rate depends on it. Fill it in.", code="required")

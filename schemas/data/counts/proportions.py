@@ -1,9 +1,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
-from schemas.data.counts.two_proportions import ABOUT_BASELINE_SD, BASELINE_MISTAKES, baseline_faults, baseline_prior
+from schemas.data.counts.two_proportions import ABOUT_BASELINE_SD, BASELINE_MISTAKES, baseline_prior
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Summary, TextPieces, names_a_total
+from schemas.data.summary import Summary, TextPieces
 from schemas.hypotheses import ArmsTest
 from schemas.wire.faults import Fault, quoted
 from schemas.wire.fields import Many, Number, Numbers, Whole, label, standard_scale
@@ -59,15 +59,10 @@ class ProportionsData(Summary):
     baseline_sd: float | None = wire(standard_scale(), ABOUT_BASELINE_SD, None)
 
     def check_arms(self) -> Iterator[Fault]:
-        successes, trials = map(sum, zip(*self.counts_in("arms"), strict=True))
-        yield Fault(("arms",), "No arm has any trials, so there are no data.", trials == 0)
-        yield from baseline_faults(self.baseline_mean, self.baseline_sd, successes, trials)
+        yield Fault(("arms",), "No arm has any trials, so there are no data.", not any(arm.trials for arm in self.arms))
         for index, arm in enumerate(self.arms):
             is_repeated = any(arm.name == other.name for other in self.arms[:index])
             yield Fault(("arms", index, "name"), f"{quoted(arm.name)} is used twice. Rename one.", is_repeated)
-            is_sum = len(self.arms) > 2 and (2 * arm.successes, 2 * arm.trials) == (successes, trials)
-            detail = f"{quoted(arm.name)} is the sum of the others. Leave totals out; if it is an arm, rename it."
-            yield Fault(("arms", index), detail, is_sum and names_a_total(arm.name))
 
     def completed(self) -> Self:
         mean, sd = baseline_prior(self.baseline_mean, self.baseline_sd)

@@ -1,13 +1,10 @@
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Self
-
-import numpy as np
+from collections.abc import Iterator, Mapping
+from typing import ClassVar, Self
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
-from schemas.priors import Prior
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Choice, Number, Numbers, Whole, standard_scale
 from schemas.wire.record import needs, wire
@@ -20,11 +17,7 @@ _PARAMETERS = {
     "log_odds_ratio": Parameter("log odds ratio", is_log_ratio=True),
     "risk_difference": Parameter("risk difference", -1.0, 1.0, largest_scale=1),
 }
-_FIELDS_IN_PARAMETER_UNITS = ("value", "mean", "location", "sd", "scale", "lower", "upper")
-_NOT_PERCENT = (
-    "A risk difference runs from -1 to 1, and this looks like percentage points. Give 5 points as 0.05. "
-    "For a flat prior, give a `uniform` one."
-)
+_NOT_PERCENT = "A risk difference runs from -1 to 1, and this looks like percentage points. Give 5 points as 0.05."
 
 
 class TwoProportionsData(ParameterSummary):
@@ -101,43 +94,19 @@ class TwoProportionsData(ParameterSummary):
                 yield Fault(
                     (field,), "With a `risk_difference` the mean rate is uniform, and has no such prior. Drop it."
                 )
-            return
-        successes = self.treatment_successes + self.control_successes
-        trials = self.treatment_trials + self.control_trials
-        yield from baseline_faults(self.baseline_mean, self.baseline_sd, successes, trials)
 
     @property
     def parameter(self) -> Parameter:
         return _PARAMETERS[self.measure]
 
     def test_faults(self, test: ParameterTest) -> Iterator[Fault]:
-        faults = []
-        if self.measure == "risk_difference":
-            sizes: dict[str, Sequence[object]] = {
-                "scale": [test.scale],
-                "null_value": [test.null_value],
-                "null_interval": test.null_interval or (),
-            }
-            faults = [
-                Fault((field,), _NOT_PERCENT)
-                for field, values in sizes.items()
-                if any(isinstance(each, float) and (abs(each) > 1 or (field, each) == ("scale", 1)) for each in values)
-            ]
-            faults += self._percent_faults(test.prior)
-        return iter(faults) if faults else super().test_faults(test)
-
-    def hypothesis_faults(self, hypothesis: Any) -> Iterator[Fault]:
-        faults = self._percent_faults(hypothesis.prior) if hypothesis.has("prior") else []
-        return iter(faults) if faults else super().hypothesis_faults(hypothesis)
-
-    def _percent_faults(self, prior: Prior | None) -> list[Fault]:
-        if prior is None or self.measure != "risk_difference":
-            return []
-        return [
-            Fault(("prior", *(int(step) if step.isdigit() else step for step in path.split("/")[:2])), _NOT_PERCENT)
-            for path, value in prior.parameters().items()
-            if path.rpartition("/")[2] in _FIELDS_IN_PARAMETER_UNITS and abs(value or 0) > 1
+        nulls = {"null_value": [test.null_value], "null_interval": test.null_interval or ()}
+        faults = [
+            Fault((field,), _NOT_PERCENT)
+            for field, values in nulls.items()
+            if self.measure == "risk_difference" and any(abs(each or 0) > 1 for each in values)
         ]
+        return iter(faults) if faults else super().test_faults(test)
 
     def completed(self) -> Self:
         if self.measure == "risk_difference":
@@ -162,14 +131,6 @@ class TwoProportionsData(ParameterSummary):
 def baseline_prior(mean: Numbers | None, sd: Numbers | None) -> tuple[Numbers, Numbers]:
     """The baseline's mean and sd. The default is wide: a narrow one at even odds would mistake rarity for an effect."""
     return 0.0 if mean is None else mean, (10.0 if mean is None else 1.0) if sd is None else sd
-
-
-def baseline_faults(mean: Numbers | None, sd: Numbers | None, successes: Numbers, trials: Numbers) -> Iterator[Fault]:
-    if mean is not None and sd is None:
-        # A mean in (0, 1) is probably a rate, not log odds, if the observed log odds lie 3 prior sds below it.
-        is_rare = np.log((successes + 0.5) / (abs(trials - successes) + 0.5)) < mean - 3
-        detail = "This looks like a rate, and it must be log odds: log(rate / (1 − rate)). If it is, add `baseline_sd`."
-        yield Fault(("baseline_mean",), detail, (mean > 0) & (mean < 1) & is_rare)
 
 
 def _too_many(group: str, where: Numbers) -> Fault:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import special
@@ -11,6 +11,7 @@ from schemas.data.arithmetic import centred, split_sum
 from schemas.data.means.t_design import Sizes
 from schemas.data.summary import MAX_OBSERVATIONS
 from schemas.wire.fields import Many, Numbers, OrNull, raw_value
+from schemas.wire.record import wire
 
 # Unequal variances matter where the pooled and Welch standard errors differ by this ratio, and an F test agrees.
 _LARGEST_SE_RATIO = 1.25
@@ -76,9 +77,14 @@ def observations(least: int = 1, most: int = MAX_OBSERVATIONS) -> Many:
     return Many(OrNull(raw_value()), least, most)
 
 
-def complete_cases(*columns: Sequence[float | None]) -> list[list[float]]:
-    """Columns of equal length, without the rows that have a missing value."""
-    kept = [None not in row for row in zip(*columns, strict=True)]
+def missing_codes() -> Any:
+    return wire(Many(raw_value(), 0, 100), "Values in `x` and `y` that mean missing, such as -99.", None)
+
+
+def complete_cases(*columns: Sequence[float | None], missing: Sequence[float] | None = None) -> list[list[float]]:
+    """Columns of equal length, without the rows that have a null or a value in `missing`."""
+    gaps = {None, *(missing or ())}
+    kept = [gaps.isdisjoint(row) for row in zip(*columns, strict=True)]
     return [
         [value for value, keep in zip(column, kept, strict=True) if keep and value is not None] for column in columns
     ]

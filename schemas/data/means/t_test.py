@@ -6,8 +6,7 @@ import numpy as np
 from scipy import special
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.means.group_codes import code_faults
-from schemas.data.means.moments import Moments, complete_cases, observations
+from schemas.data.means.moments import Moments, complete_cases, missing_codes, observations
 from schemas.data.means.t_design import NO_SECOND_SIZE, Sizes, StatedSizes, design_choice
 from schemas.data.means.unsigned import one_sided_faults, prior_faults
 from schemas.data.summary import ParameterSummary, TextPieces
@@ -73,7 +72,7 @@ def _size_faults(data: "TTestData") -> list[Fault]:
 
 def _one_mean_faults(data: "TTestData") -> list[Fault]:
     if data.stated.implied_design == "two_groups":
-        return [Fault(("mean2",), "Two groups need the second one's `mean2` and `sd2`: add them.")]
+        return [Fault(("mean2",), "Two groups need the second one's `mean2` and `sd2`: add them.", code="required")]
     return _size_faults(data)
 
 
@@ -101,10 +100,8 @@ def _raw_data_faults(data: "TTestData") -> list[Fault]:
         return [Fault(("y",), detail)]
     if design == ("one_sample" if data.y is not None else "two_groups"):
         return [Fault(("y",), "One sample has only `x`, and two groups have `x` and `y`. Check `design`.")]
-    if design != "paired" and (codes := list(code_faults(data.x or (), data.y or ()))):
-        return codes
     x, y = data.samples
-    empty = [Fault((name,), "No value is left without the nulls.") for name, each in (("x", x), ("y", y)) if each == []]
+    empty = [Fault((name,), "No value is left but missing ones.") for name, each in (("x", x), ("y", y)) if each == []]
     return empty or [Sizes(len(x), None if y is None or design == "paired" else len(y)).too_few("x")]
 
 
@@ -126,7 +123,7 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
             _from_means,
             _two_means_faults,
         ),
-        Form("raw", "Raw data", ("x",), ("y", "mu", "dropped"), _from_raw_data, _raw_data_faults),
+        Form("raw", "Raw data", ("x",), ("y", "mu", "missing", "dropped"), _from_raw_data, _raw_data_faults),
         Form("p", "A p value", ("p",), _SIZES, _from_p, _size_faults),
     )
     fixed_fields = ("mu",)
@@ -176,7 +173,8 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
     paired: bool | None = wire(Flag(), "Whether the data are paired. True is the same as a `design` of `paired`.", None)
     p: Numbers | None = wire(Number(1e-300, 1), "The exact two-sided p, in place of `t`. It has no sign.", None)
     sign_known: bool | None = wire(Flag(), "False where only the absolute value of `t` is known, as from an F.", None)
-    dropped: int | None = wire(Echoed(), "In an answer, how many raw values or pairs were left out for a null.", None)
+    missing: Sequence[float] | None = missing_codes()
+    dropped: int | None = wire(Echoed(), "In an answer, how many raw values or pairs were left out as missing.", None)
 
     @cached_property
     def stated(self) -> StatedSizes:
@@ -211,16 +209,17 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
     def samples(self) -> tuple[list[float], list[float] | None]:
         assert self.x is not None
         if self.y is not None and self.stated.design == "paired":
-            x, y = complete_cases(self.x, self.y)
+            x, y = complete_cases(self.x, self.y, missing=self.missing)
             return x, y
-        return complete_cases(self.x)[0], None if self.y is None else complete_cases(self.y)[0]
+        x, y = (complete_cases(each or (), missing=self.missing)[0] for each in (self.x, self.y))
+        return x, None if self.y is None else y
 
     def completed(self) -> Self:
         _, (n1, n2), moments = statistic = self.statistic
         design = self.stated.design or ("one_sample" if n2 is None else "two_groups")
         filled: dict[str, object] = {"design": design, "statistic": statistic}
         if moments is not None:
-            filled |= {"mu": self.null_mean, "variances": None if n2 is None else self.variances or "equal"}
+            filled["mu"] = self.null_mean
         if self.x is not None:
             sent = len(self.x) + (0 if n2 is None else len(self.y or ()))
             filled |= {"paired": design == "paired", "dropped": sent - statistic.sizes.total}
@@ -261,17 +260,28 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
                 ("variances",), detail, np.logical_not(np.sqrt(np.minimum(*moments.variances)) >= _SMALLEST_SPREAD)
             )
             t = np.maximum(abs(t), abs(moments.difference) / moments.welch[0])
-        elif self.variances is None and moments is not None and sizes.n2 is not None:
+        elif (
+            self.variances is None and moments is not None and sizes.n2 is not None and not self.given_fields("x", "n1")
+        ):
+            detail = "These spreads differ so much that the answer turns on each group's size. Give `n1` and `n2`."
+            is_uneven = np.maximum(*moments.variances) > 4 * np.minimum(*moments.variances)
+            yield Fault(("n1",), detail, is_uneven, "ambiguous")
+        detail = "This makes |t| larger than 1e6, the limit. Check the units, and give any null mean as `mu`."
+        yield Fault(self.form.needs[:1], detail, abs(t) > MAX_T * (1 + 1e-15), "too_large")
+
+    def questions(self) -> Iterator[Fault]:
+        _, sizes, moments = self.statistic
+        if self.variances is None and moments is not None and sizes.n2 is not None:
             detail = (
                 "The groups differ in size and in spread, so that a pooled t test would mislead. Add `variances`: "
                 "`unequal` for Welch's model, or `equal` if you hold that the difference in spread is chance."
             )
-            yield Fault(("variances",), detail, moments.variances_matter)
-            if self.x is None and self.n1 is None:
-                detail = "These spreads differ so much that the answer turns on each group's size. Give `n1` and `n2`."
-                yield Fault(("n1",), detail, np.maximum(*moments.variances) > 4 * np.minimum(*moments.variances))
-        detail = "This makes |t| larger than 1e6, the limit. Check the units, and give any null mean as `mu`."
-        yield Fault(self.form.needs[:1], detail, abs(t) > MAX_T * (1 + 1e-15))
+            yield Fault(("variances",), detail, moments.variances_matter, "ambiguous")
+
+    def settled(self) -> Self:
+        _, sizes, moments = statistic = self.statistic
+        is_open = self.variances is None and moments is not None and sizes.n2 is not None
+        return self.replace(variances="equal", statistic=statistic) if is_open else self
 
     @property
     def reading(self) -> TextPieces:
@@ -299,7 +309,7 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
     def blank_cell_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
         if "mean2" in blank and "mean1" in given and not given & {"mu", "design"}:
             detail = "This is empty, so `mean1` would be tested against 0. Fill it in, or give `mu` or `design`."
-            yield Fault(("mean2",), detail)
+            yield Fault(("mean2",), detail, code="ambiguous")
 
     @classmethod
     def cases(cls, columns: Mapping[str, Numbers]) -> Numbers | None:

@@ -8,8 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.means.group_codes import code_faults
-from schemas.data.means.moments import complete_cases, observations
+from schemas.data.means.moments import complete_cases, missing_codes, observations
 from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
@@ -42,7 +41,7 @@ def _values() -> Many:
 
 
 def _from_values(data: "MannWhitneyData") -> TieCounts:
-    return TieCounts.of(*(complete_cases(each or ())[0] for each in (data.x, data.y)))
+    return TieCounts.of(*(complete_cases(each or (), missing=data.missing)[0] for each in (data.x, data.y)))
 
 
 def _from_counts(data: "MannWhitneyData") -> TieCounts:
@@ -61,8 +60,8 @@ def _value_faults(data: "MannWhitneyData") -> list[Fault]:
             ("x",),
             f"A rank test takes {MAX_RANKED:,} values at most. For ratings, give `counts`.",
             sum(sizes) > MAX_RANKED,
+            "too_large",
         ),
-        *code_faults(data.x or (), data.y or ()),
     ]
 
 
@@ -70,15 +69,10 @@ def _count_faults(data: "MannWhitneyData") -> list[Fault]:
     first, second = data.counts or ((), ())
     if len(first) != len(second):
         return [Fault(("counts",), "Give both rows the same categories, from the lowest up, with 0 for an empty one.")]
-    has_totals = len(first) > 3 and all(sum(row[:-1]) == row[-1] for row in (first, second))
+    total = sum(first) + sum(second)
     return [
         Fault(("counts",), "Each group needs at least one observation.", not (any(first) and any(second))),
-        Fault(("counts",), f"The counts may total {MAX_COUNTED:,} at most.", sum(first) + sum(second) > MAX_COUNTED),
-        Fault(
-            ("counts",),
-            "The last column adds up the others. Drop it; if it is a category, add a column of zeros.",
-            has_totals,
-        ),
+        Fault(("counts",), f"The counts may total {MAX_COUNTED:,} at most.", total > MAX_COUNTED, "too_large"),
     ]
 
 
@@ -89,7 +83,7 @@ class MannWhitneyData(ParameterSummary, InputForms[TieCounts]):
     listing = Listing("Mann-Whitney test of two groups' ranks", Purpose.MEANS)
     parameter: ClassVar = _LATENT_EFFECT
     forms = (
-        Form("raw", "Raw data", ("x", "y"), ("dropped",), _from_values, _value_faults),
+        Form("raw", "Raw data", ("x", "y"), ("missing", "dropped"), _from_values, _value_faults),
         Form("counts", "Counts of ordered categories", ("counts",), (), _from_counts, _count_faults),
     )
     mistaken_fields: ClassVar = {
@@ -111,12 +105,14 @@ class MannWhitneyData(ParameterSummary, InputForms[TieCounts]):
         "One row for each of the two groups, with its count in each category from the lowest to the highest.",
         None,
     )
-    dropped: int | None = wire(Echoed(), "In an answer, how many values were left out as null.", None)
+    missing: Sequence[float] | None = missing_codes()
+    dropped: int | None = wire(Echoed(), "In an answer, how many values were left out as missing.", None)
 
     def completed(self) -> Self:
         if self.x is None:
             return self
-        return self.replace(dropped=[*self.x, *(self.y or ())].count(None), statistic=self.statistic)
+        kept = int(np.sum(self.statistic))
+        return self.replace(dropped=len(self.x) + len(self.y or ()) - kept, statistic=self.statistic)
 
     @property
     def reading(self) -> TextPieces:
@@ -148,12 +144,13 @@ class SignedRankData(ParameterSummary):
     x: Sequence[float | None] = wire(_values(), "The values, or the first of each pair. A null drops its pair.")
     y: Sequence[float | None] | None = wire(_values(), "The second value of each pair, which is subtracted.", None)
     mu: float = wire(raw_value(), "The null value, which is subtracted from each value or difference.", 0.0)
-    dropped: int | None = wire(Echoed(), "In an answer, how many values or pairs were left out for a null.", None)
+    missing: Sequence[float] | None = missing_codes()
+    dropped: int | None = wire(Echoed(), "In an answer, how many values or pairs were left out as missing.", None)
 
     @cached_property
     def differences(self) -> list[float]:
         """Computed in decimal, so that 100000.3 − 100000.1 ties with 0.2, and 0.3 − 0.1 − 0.2 is 0."""
-        columns = complete_cases(self.x) if self.y is None else complete_cases(self.x, self.y)
+        columns = complete_cases(self.x, *([] if self.y is None else [self.y]), missing=self.missing)
         found = []
         for first, *others in zip(*columns, [self.mu] * len(columns[0]), strict=True):
             exact = Decimal(repr(first)) - sum(Decimal(repr(each)) for each in others)
@@ -166,13 +163,13 @@ class SignedRankData(ParameterSummary):
         """The counts of each absolute value among the positive and among the negative differences."""
         return TieCounts.of(*([side * each for each in self.differences if side * each > 0] for side in (1, -1)))
 
-    @needs("x", "y", "mu")
+    @needs("x", "y", "mu", "missing")
     def check_pairs(self) -> Iterator[Fault]:
         if self.y is not None and len(self.y) != len(self.x):
             detail = "Pairs need as many values in `y` as in `x`, with null for a gap. For groups, use `mann_whitney`."
             yield Fault(("y",), detail)
         elif not self.differences:
-            yield Fault(("x",), "Give at least one value, or one pair, without a null.")
+            yield Fault(("x",), "Give at least one value, or one pair, that is not missing.")
 
     def completed(self) -> Self:
         return self.replace(dropped=len(self.x) - len(self.differences), differences=self.differences)

@@ -9,6 +9,7 @@ from schemas.data.means.t_design import Sizes
 from schemas.data.means.t_test import MAX_T, TTestData
 from schemas.hypotheses import ParameterTest
 from schemas.priors import CauchyPrior, ContinuousPrior
+from schemas.wire.faults import Fault, InvalidRequestError
 from service.engines.univariate.likelihood import Likelihood, Relative
 from service.engines.univariate.likelihoods.t_statistic import TStatistic
 from service.engines.univariate.likelihoods.welch import Welch
@@ -19,9 +20,6 @@ from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import PriorCandidate
 from service.handlers.shorthand import require_null_inside
 from service.numerics.arrays import floats
-
-_LARGEST_USUAL_SCALE = 2.0
-"""With a null in raw units, a larger `scale` was probably meant in raw units too."""
 
 
 class TTestModel(ParameterModel[TTestData]):
@@ -60,7 +58,7 @@ class TTestModel(ParameterModel[TTestData]):
         elif test.units is None and test.moves_the_null and any(study.has_units for study in self.studies):
             field = "null_value" if test.null_value else "null_interval"
             detail = "could be in standard deviations or in the data's own units. Add `units`: `sd` or `raw`."
-            refuse("units", f"`{field}` {detail}")
+            raise InvalidRequestError(Fault(("test", "units"), f"`{field}` {detail}", code="ambiguous"))
 
     def _measure_from_null_mean(self) -> None:
         test, (study, *others) = self.test, self.studies
@@ -69,8 +67,6 @@ class TTestModel(ParameterModel[TTestData]):
             refuse(
                 "units", f"`prior` is on the effect size, in standard deviations, so `raw` cannot go with it. {cure}"
             )
-        if isinstance(test.scale, float) and test.scale > _LARGEST_USUAL_SCALE:
-            refuse("scale", f"`scale` stays in standard deviations, and this looks like raw units. {cure} Or use `sd`.")
         if test.null_value and study.mu is not None and np.any(study.mu == test.null_value):
             refuse("null_value", "This would be added to `mu`, which has the same value. Give the null mean only once.")
         if others or study is not self.data:

@@ -1,0 +1,51 @@
+"""A rate that was given where its log odds belong."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from schemas.analyses.request import Request
+from schemas.data.counts.proportions import ProportionsData
+from schemas.data.counts.two_proportions import TwoProportionsData
+from schemas.data.summary import Summary
+from schemas.wire.faults import Fault
+from service.doubts.doubt import Doubt, Stage
+
+
+def _find(data: Summary, _: Request) -> Iterator[Fault]:
+    if isinstance(data, TwoProportionsData):
+        successes = data.treatment_successes + data.control_successes
+        trials = data.treatment_trials + data.control_trials
+    elif isinstance(data, ProportionsData):
+        successes, trials = np.sum(data.counts_in("arms"), axis=0)
+    else:
+        return
+    mean, sd = data.baseline_mean, data.baseline_sd
+    if mean is not None and sd is not None:
+        is_far_below = np.log((successes + 0.5) / (trials - successes + 0.5)) < mean - 3 * np.maximum(sd, 1)
+        detail = (
+            "This looks like a rate, but it is read as log odds, and so as a rate above a half. That would mistake "
+            "rare successes for an effect. Give log(rate / (1 − rate))."
+        )
+        yield Fault(("data", "baseline_mean"), detail, (mean > 0) & (mean < 1) & is_far_below)
+
+
+DOUBT = Doubt(
+    "baseline_rate",
+    Stage.MODEL,
+    _find,
+    arises="`baseline_mean` is between 0 and 1, and the observed log odds lie far below it. In a design or a "
+    "prediction, the log odds are those of `control_rate`.",
+    effect="It is read as log odds, so the prior would expect a rate above a half, and mistake rarity for an effect.",
+    cure="Give log(rate / (1 − rate)).",
+    example={
+        "data": {
+            "type": "two_proportions",
+            "treatment_successes": 250,
+            "treatment_trials": 10000,
+            "control_successes": 200,
+            "control_trials": 10000,
+            "baseline_mean": 0.02,
+        }
+    },
+)

@@ -1,0 +1,88 @@
+"""A column of group codes, sent as if it were observations or counts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from schemas.analyses.request import Request
+from schemas.data.counts.contingency import ContingencyData
+from schemas.data.means.t_test import TTestData
+from schemas.data.ranks.rank_tests import MannWhitneyData, SignedRankData
+from schemas.data.summary import Summary
+from schemas.wire.faults import Fault
+from service.doubts.doubt import Doubt, Stage
+from service.doubts.samples import samples_of, without_last_gaps
+from service.numerics.arrays import Floats
+
+_MOST_GROUPS = 6
+_MOST_RATINGS = 7
+_FEWEST_CODED_ROWS = 10
+
+
+def _find(data: Summary, _: Request) -> Iterator[Fault]:
+    if isinstance(data, ContingencyData) and _is_coded(np.array(data.table)):
+        detail = (
+            "This looks like two variables' codes, with a pair for each subject. Read as counts, they would test "
+            "nothing about those variables. Count the subjects with each combination, and send that table."
+        )
+        yield Fault(("data", "table"), detail)
+    if not isinstance(data, TTestData | MannWhitneyData | SignedRankData) or data.y is None:
+        return
+    samples = samples_of(data)
+    x, y = samples.values()
+    if len(x) != len(y) and len(without_last_gaps(x)) != len(without_last_gaps(y)):
+        return
+    for name, other in ("yx", "xy"):
+        codes, outcome = (values[~np.isnan(values)] for values in (samples[name], samples[other]))
+        if _are_codes(codes, outcome):
+            detail = (
+                f"`{name}` looks like the codes of groups, so the test would compare the values in `{other}` with the "
+                f"codes. Split `{other}` by its codes, and send one group as `x` and another as `y`."
+            )
+            yield Fault(("data", name), detail)
+
+
+def _is_numbering(levels: list[float]) -> bool:
+    return 2 <= len(levels) <= _MOST_GROUPS and levels in (
+        [-1, 1],
+        [*range(len(levels))],
+        [*range(1, len(levels) + 1)],
+    )
+
+
+def _are_codes(codes: Floats, outcome: Floats) -> bool:
+    levels, sizes = np.unique(codes, return_counts=True)
+    if not _is_numbering(levels.tolist()):
+        return False
+    distinct = len(np.unique(outcome))
+    if len(levels) == 2 and distinct > _MOST_RATINGS:
+        return True
+    # Beside ratings, a real sample could have only these values. This is the chance of that, were the groups alike.
+    inside, steps = len(codes) + np.isin(outcome, levels).sum(), np.arange(len(codes))
+    chance = np.prod((inside - steps) / (len(codes) + len(outcome) - steps))
+    is_in_blocks = np.count_nonzero(np.diff(codes)) < len(levels)
+    is_in_turns = np.array_equal(codes[len(levels) :], codes[: -len(levels)])
+    if (is_in_blocks or is_in_turns) and sizes.min() >= max(2, 0.7 * sizes.max()):
+        return bool(chance <= (0.05 if len(levels) == 2 else 0.005))
+    return bool(len(levels) == 2 and distinct > 2 and sizes.min() >= sizes.max() / 3 and chance < 0.001)
+
+
+def _is_coded(table: Floats) -> bool:
+    variables = table.T if len(table) > 2 else table
+    if len(variables) != 2 or variables.shape[1] < _FEWEST_CODED_ROWS or variables.max() > _MOST_RATINGS:
+        return False
+    levels = sorted((np.unique(each).tolist() for each in variables), key=len)
+    # Few sparse counts can look like codes, so more rows are needed for more levels.
+    return _is_numbering(levels[0]) and variables.shape[1] >= 2.5 * len(levels[0]) * len(levels[1])
+
+
+DOUBT = Doubt(
+    "group_codes",
+    Stage.VALUES,
+    _find,
+    arises="One of two equally long samples looks like group codes, such as 0 and 1. Or a contingency table looks like "
+    "two long columns of codes.",
+    effect="The test would compare the outcome with the codes, and would usually find a large difference.",
+    cure="Split the outcome by its codes into `x` and `y`. For a table, count each combination of codes.",
+    example={"data": {"type": "t_test", "x": [5.1, 4.8, 6.2, 5.5, 6.4, 5.9, 7.0, 6.1], "y": [1, 1, 1, 1, 2, 2, 2, 2]}},
+)

@@ -1,0 +1,114 @@
+"""A number such as 999 that stands for a missing value."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from schemas.analyses.request import Request
+from schemas.data.meta.meta_analysis import MetaAnalysisData
+from schemas.data.summary import Summary
+from schemas.wire.faults import Fault, quoted
+from service.doubts.doubt import Doubt, Stage
+from service.doubts.samples import samples_of
+from service.frames.observed import Observations
+from service.numerics.arrays import Floats
+
+# SPSS files, surveys and instruments use runs of one digit, and the numbers just below a run of nines.
+_SIZES = {
+    *(float(digit * length) for digit in "789" for length in range(2, 10)),
+    *(float("9" * length + last) for last in ("7", "8", ".9", ".99") for length in range(1, 9)),
+    *(666.0, 6666.0, 9.0),
+} - {9.9, 9.99}
+_CODES = frozenset({-1.0, *_SIZES, *(-size for size in _SIZES)})
+_CODE_ARRAY = np.array(sorted(_CODES))
+
+
+def _find(data: Summary, _: Request) -> Iterator[Fault]:
+    for name, values in samples_of(data).items():
+        if codes := codes_in(values):
+            yield Fault(("data", name), _detail(codes, f"`{name}`"))
+    if isinstance(table := vars(data).get("table"), Observations):
+        yield from _in_observations(table)
+    elif isinstance(data, MetaAnalysisData):
+        for name in ("estimate", "se", "yi", "vi", "d"):
+            values = np.array([getattr(study, name) for study in data.studies], dtype=float)
+            for code in codes_in(values):
+                path = ("data", "studies", int(np.argmax(values == code)), name)
+                yield Fault(path, _detail([code], f"`{name}`", "Leave out the studies that have it."))
+
+
+def _detail(codes: list[float], column: str, cure: str = "") -> str:
+    shown = ", ".join(f"{code:.12g}" for code in codes)
+    seen = "lies far outside" if len(codes) == 1 else "lie far outside"
+    return (
+        f"{shown} {seen} the rest of {column}, as a code for a missing value would. Counted as data, such values "
+        f"would dominate the result. {cure or f'To leave them out, list {shown} in `missing`.'}"
+    )
+
+
+def _in_observations(table: Observations) -> Iterator[Fault]:
+    formula, frame, outcome = table[:3]
+    columns = dict(frame.covariates)
+    for name, (indices, levels) in frame.factors.items():
+        if name not in formula.groups and all(level.removeprefix("-").isdecimal() for level in levels):
+            columns[name] = np.array(levels, dtype=float)[indices]
+    for name, values in columns.items():
+        if codes := codes_in(values):
+            yield Fault(("data", "table"), _detail(codes, f"the column {quoted(name)}"))
+    outcomes = outcome.reshape(len(outcome), -1)
+    ends = np.fmin.reduce(outcomes), np.fmax.reduce(outcomes)
+    having = defaultdict(list)
+    for at in np.flatnonzero(np.isin(ends, _CODE_ARRAY).any(axis=0)).tolist():
+        having[tuple(codes_in(outcomes[:, at]))].append(at)
+    column = f"the column {quoted(formula.outcome)}" if formula.outcome else "this outcome"
+    for found, places in having.items():
+        where = np.isin(np.arange(outcomes.shape[1]), places) if outcome.ndim > 1 else True
+        yield from [Fault(("data", "table"), _detail(list(found), column), where)] if found else ()
+
+
+def codes_in(column: Floats) -> list[float]:
+    """The usual codes that lie far above or below the rest of a column, which has NaN where it is missing."""
+    if not {np.fmin.reduce(column), np.fmax.reduce(column)} & _CODES:
+        return []
+    values = column[~np.isnan(column)]
+    distinct = np.unique(values)
+    ordinary = distinct[~np.isin(distinct, _CODE_ARRAY)]
+    if not len(ordinary):
+        return []
+    above, below = distinct[distinct > ordinary[-1]], distinct[distinct < ordinary[0]][::-1]
+    found: list[float] = []
+    for outside, side, far_end in ((above, 1, ordinary[0]), (below, -1, ordinary[-1])):
+        # The nearest may be real values that happen to be codes. All beyond the first that is far are far too.
+        for index, code in enumerate(outside.tolist()):
+            if _is_far(code, values[(side * values < side * code) & (side * values >= side * far_end)]):
+                found += outside[index:].tolist()
+                break
+    return sorted(found)
+
+
+def _is_far(code: float, rest: Floats) -> bool:
+    """A code that is likelier to be a real value must be further out. The limits are empirical."""
+    if len(rest) < 3:
+        return False
+    least, most = rest.min(), rest.max()
+    gap, spread = max(code - most, least - code), max(most - least, abs(code) / 10)
+    if code == 9:
+        return len(rest) >= 10 and any(set(rest.tolist()) <= scale for scale in ({0, 1}, {1, 2, 3, 4, 5}))
+    if code < -9 and least >= 0:
+        return True
+    if code < 0 and least >= 1 and len(rest) >= 20 and (code == -9 or gap >= spread / 2):
+        return True
+    is_distinctive = abs(code) >= 99 and len(rest) >= 8
+    return bool(gap > spread * (0.5 if is_distinctive else 3))
+
+
+DOUBT = Doubt(
+    "missing_code",
+    Stage.VALUES,
+    _find,
+    arises="A value such as −99, 999 or −9999 lies far outside the rest of its column.",
+    effect="It would count as a measurement. The same code in two columns makes a strong correlation from nothing.",
+    cure="List it in `missing`, beside the data. It then means missing in every column.",
+    example={"data": {"type": "correlation", "x": [44, 52, 999, 38, 47, 61, 55], "y": [39, 54, 999, 52, 60, 41, 48]}},
+)
