@@ -1,4 +1,4 @@
-"""Writes docs/fields/, the lists of fields, defaults and limits, from the OpenAPI document. Run: make fields"""
+"""Writes docs/fields/, the lists of fields and of doubts, from their declarations. Run: make fields"""
 
 import json
 import re
@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from schemas.data import DATA
 from schemas.openapi import openapi_json
+from service.doubts.review import DOUBTS
 
 Json: TypeAlias = dict[str, Any]
 
@@ -174,8 +175,22 @@ def index() -> str:
     return "\n\n".join([NOTICE, "# Fields of every data type", introduction, listing]) + "\n"
 
 
+def doubts() -> str:
+    blocks = [
+        "<!-- Generated from service/doubts/ by `make fields`. -->",
+        "# Every doubt",
+        "[Doubts and error codes](../doubts.md) says what a doubt is, and how to confirm one.",
+    ]
+    for name, doubt in DOUBTS.items():
+        blocks += [f"## `{name}`", doubt.arises, f"**What it would do.** {doubt.effect}", f"**The cure.** {doubt.cure}"]
+        if doubt.example:
+            blocks += ["This request to `/v1/evidence` raises it:", f"    {json.dumps(doubt.example)}"]
+    return "\n\n".join(blocks) + "\n"
+
+
 def pages() -> dict[str, str]:
     found = {"README.md": index(), "priors.md": page("Priors", SCHEMAS["Prior"]["description"], variants("Prior"))}
+    found["doubts.md"] = doubts()
     for family, records in families().items():
         introduction = f"The [family's page](../families/{family}.md) has examples, and explains the models."
         found[f"{family}.md"] = page(f"Fields: {family}", introduction, records)

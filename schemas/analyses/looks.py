@@ -43,6 +43,12 @@ class Looks:
             gathered[rows] = value
         return gathered
 
+    def questions(self) -> Iterator[Fault]:
+        for rows, summary in self.groups:
+            for fault in summary.questions():
+                for index in rows[np.broadcast_to(fault.where, rows.shape)].tolist():
+                    yield fault._replace(where=True).under("looks", index)
+
     def layout_faults(self) -> Iterator[Fault]:
         def layout(look: Summary) -> object:
             return look.tag, look.parts[0].tag, look.layout

@@ -75,6 +75,11 @@ class Request(Record):
         """The observed data in the request, each with its path."""
         return ()
 
+    def questions(self) -> Iterator[Fault]:
+        """What the data leave open. They are asked once no doubt is left."""
+        for path, data in self.data_sets:
+            yield from (fault.under(*path) for fault in data.questions())
+
     def subject_so_far(self) -> Summary | None:
         """The data that the hypotheses describe, or a blank of their type, or None if too little has loaded."""
         raise NotImplementedError

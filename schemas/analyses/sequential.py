@@ -33,7 +33,11 @@ class SequentialRequest(Request):
     @property
     def data_sets(self) -> Sequence[tuple[Path, Summary]]:
         """Looks are cumulative, so the last holds all the data."""
-        return [(("looks", self.looks.size - 1), self.looks.last)]
+        return [(("looks", self.looks.size - 1), self.looks.last), *([(("given",), self.given)] if self.given else [])]
+
+    def questions(self) -> Iterator[Fault]:
+        yield from islice(self.looks.questions(), MAX_FAULTS)
+        yield from (fault.under("given") for fault in self.given.questions()) if self.given else ()
 
     def subject_so_far(self) -> Summary | None:
         return self.looks.last if self.has("looks") else None

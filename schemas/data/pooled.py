@@ -1,5 +1,5 @@
 from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar, Self, cast
+from typing import ClassVar, cast
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.registry import SINGLE_STUDIES
@@ -54,9 +54,6 @@ class PooledData(ParameterSummary):
     def questions(self) -> Iterator[Fault]:
         for index, study in enumerate(self.studies):
             yield from (fault.under("studies", index) for fault in study.questions())
-
-    def settled(self) -> Self:
-        return self.replace(studies=[study.settled() for study in self.studies])
 
     def check_one_parameter(self) -> Iterator[Fault]:
         for index, study in enumerate(self.studies):

@@ -109,10 +109,6 @@ class Summary(Record):
         """What the data leave open, and a field must settle. Asked after the doubts, which could explain it away."""
         return iter(())
 
-    def settled(self) -> Self:
-        """The data with a default for each field that `questions` did not need to ask for."""
-        return self
-
     def test_faults(self, test: Any) -> Iterator[Fault]:
         """Faults in the `test` shorthand that depend on these data."""
         return iter(())

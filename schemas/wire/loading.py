@@ -27,7 +27,6 @@ class Nested(Wire):
         self.kind = kind
         declared = declarations(kind)
         for field, description, _ in declared.values():
-            # A list, because marshmallow formats a lone message as a template.
             required: Any = [Fault((), missing_field(description), code="required")]
             field.error_messages["required"] = required
         self.names = {each.field.data_key or name: name for name, each in declared.items()}

@@ -3,10 +3,11 @@
 import pkgutil
 from collections.abc import Iterator, Mapping
 from importlib import import_module
+from itertools import islice
 
 from schemas.analyses.request import Request
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
+from schemas.wire.faults import MAX_FAULTS, Fault, InvalidRequestError, Path, quoted, suggestion
 from schemas.wire.record import triggered_faults
 from service import doubts
 from service.doubts.doubt import Doubt
@@ -42,10 +43,14 @@ def doubts_about(data: Summary, request: Request, path: Path = ("data",)) -> lis
 
 
 def reviewed(request: Request) -> Request:
-    """Raises the doubts that are not confirmed. In the result, `confirm` lists only those that arose."""
+    """Raises unconfirmed doubts, and then open questions. In the result, `confirm` lists the doubts that arose."""
     check_codes(request)
     found = [fault for path, data in request.data_sets for fault in doubts_about(data, request, path)]
     if unconfirmed := [fault for fault in found if fault.code not in request.confirm]:
         stage = min(DOUBTS[fault.code].stage for fault in unconfirmed)
-        raise InvalidRequestError(*(fault for fault in unconfirmed if DOUBTS[fault.code].stage == stage))
+        # Keyed, because a doubt about a prior arises once for each data set.
+        faults = {(each.path, each.detail): each for each in unconfirmed if DOUBTS[each.code].stage == stage}
+        raise InvalidRequestError(*islice(faults.values(), MAX_FAULTS))
+    if questions := triggered_faults(request.questions()):
+        raise InvalidRequestError(*questions)
     return request.replace(confirm=tuple(dict.fromkeys(fault.code for fault in found))) if request.confirm else request

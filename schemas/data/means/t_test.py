@@ -220,6 +220,8 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
         filled: dict[str, object] = {"design": design, "statistic": statistic}
         if moments is not None:
             filled["mu"] = self.null_mean
+            if n2 is not None and self.variances is None and not np.any(moments.variances_matter):
+                filled["variances"] = "equal"
         if self.x is not None:
             sent = len(self.x) + (0 if n2 is None else len(self.y or ()))
             filled |= {"paired": design == "paired", "dropped": sent - statistic.sizes.total}
@@ -277,11 +279,6 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
                 "`unequal` for Welch's model, or `equal` if you hold that the difference in spread is chance."
             )
             yield Fault(("variances",), detail, moments.variances_matter, "ambiguous")
-
-    def settled(self) -> Self:
-        _, sizes, moments = statistic = self.statistic
-        is_open = self.variances is None and moments is not None and sizes.n2 is not None
-        return self.replace(variances="equal", statistic=statistic) if is_open else self
 
     @property
     def reading(self) -> TextPieces:
