@@ -41,7 +41,7 @@ def table(factors, **squares):
             {"type": "contingency", "table": [[30, 10, 40], [15, 25, 40], [45, 35, 80]], "sampling": "joint"},
             {},
             "/data/table",
-            "totals",
+            "sum of the other",
         ),
         (table([{"name": "t", "levels": 3}], t=10, subject=100, residual=30), {}, "/data/factors", "`within`"),
         (
