@@ -34,8 +34,8 @@ DOUBT = Doubt(
     "baseline_rate",
     Stage.MODEL,
     _find,
-    arises="`baseline_mean` is between 0 and 1, and the observed log odds lie far below it. In a design or a "
-    "prediction, the log odds are those of `control_rate`.",
+    arises="`baseline_mean` is between 0 and 1, and the observed log odds lie far below it. In a design, "
+    "the log odds are those of `control_rate`.",
     effect="It is read as log odds, so the prior would expect a rate above a half, and mistake rarity for an effect.",
     cure="Give log(rate / (1 − rate)).",
     example={

@@ -23,6 +23,7 @@ def prior_sizes(request: Request, names: tuple[str, ...]) -> Iterator[tuple[Path
         priors += [(("test", "prior"), test.prior)] if test.prior else []
     for path, prior in priors:
         for name, value in prior.parameters().items():
-            steps = [int(step) if step.isdigit() else step for step in name.split("/")]
-            if steps[-1] in names and value is not None:
-                yield (*path, *steps), value
+            *component, field = name.split("/")
+            if field in names and value is not None:
+                within = ("components", int(component[1]), "prior") if component else ()
+                yield (*path, *within, field), value

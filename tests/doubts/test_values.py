@@ -8,7 +8,7 @@ from service.analyses.run import request_for
 from service.doubts.missing_code import codes_in
 from service.doubts.total_row import total_rows
 
-AGE = [24, 30, 53, 39, 37, 24, 48, 46, 30, 55]
+AGE = [24, 30, 53, 39, 37, 23, 48, 46, 31, 55]
 SCORE = [6.6, 5.6, 6.3, 5.5, 5.8, 5.9, 5.6, 6.0, 5.8, 6.5]
 MEANS = {"type": "t_test", "mean1": 132, "sd1": 15, "n1": 50, "mean2": 124, "sd2": 15, "n2": 50}
 UNEVEN = MEANS | {"n1": 10, "sd1": 40}
@@ -123,10 +123,9 @@ def test_a_prior_in_other_units_is_doubted_once():
     assert raised({"data": DIFFERENCE, "test": {"scale": 5}}) == [("percentage_points", "/test/scale")]
 
 
-@pytest.mark.parametrize("analysis", ["design", "predictions"])
-def test_a_planned_study_doubts_its_baseline(analysis):
+def test_a_planned_study_doubts_its_baseline():
     request = {"study": TRIALS | {"control_rate": 0.02, "baseline_mean": 0.02}}
-    assert raised(request, analysis) == [("baseline_rate", "/study/baseline_mean")]
+    assert raised(request, "design") == [("baseline_rate", "/study/baseline_mean")]
 
 
 def test_the_question_of_variances_follows_the_doubts_everywhere():
