@@ -4397,13 +4397,27 @@ components:
           maxItems: 1000000
           description: The second variable, in the same order as `x`.
           title: Second variable or group
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            maxItems: 100
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: Values in `x` and `y` that mean missing, such as -99.
+          title: Values that mean missing
         dropped:
           type:
           - integer
           - 'null'
           minimum: 0
           maximum: 1000000000
-          description: In an answer, how many pairs were left out for a null.
+          description: In an answer, how many pairs were left out as missing.
           readOnly: true
         r:
           type:
@@ -5646,13 +5660,27 @@ components:
           maxItems: 1000000
           description: The second variable, in the same order as `x`.
           title: Second variable or group
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            maxItems: 100
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: Values in `x` and `y` that mean missing, such as -99.
+          title: Values that mean missing
         dropped:
           type:
           - integer
           - 'null'
           minimum: 0
           maximum: 1000000000
-          description: In an answer, how many pairs were left out for a null.
+          description: In an answer, how many pairs were left out as missing.
           readOnly: true
         tau:
           type:
@@ -5806,7 +5834,7 @@ components:
             - boolean
           - type: 'null'
           description: Values that mean missing in every column, such as -99.
-          title: Missing
+          title: Values that mean missing
         levels:
           type:
           - object
@@ -6219,13 +6247,27 @@ components:
           description: One row for each of the two groups, with its count in each category from the lowest to the
             highest.
           title: Counts
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            maxItems: 100
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: Values in `x` and `y` that mean missing, such as -99.
+          title: Values that mean missing
         dropped:
           type:
           - integer
           - 'null'
           minimum: 0
           maximum: 1000000000
-          description: In an answer, how many values were left out as null.
+          description: In an answer, how many values were left out as missing.
           readOnly: true
       title: Mann-Whitney test of two groups' ranks
       x-purpose: Compare means
@@ -6240,6 +6282,7 @@ components:
         - x
         - y
         optional:
+        - missing
         - dropped
       - name: counts
         title: Counts of ordered categories
@@ -6407,7 +6450,7 @@ components:
             - boolean
           - type: 'null'
           description: Values that mean missing in every column, such as -99.
-          title: Missing
+          title: Values that mean missing
         levels:
           type:
           - object
@@ -8625,13 +8668,27 @@ components:
           description: The null value, which is subtracted from each value or difference.
           default: 0.0
           title: Test value
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            maxItems: 100
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: Values in `x` and `y` that mean missing, such as -99.
+          title: Values that mean missing
         dropped:
           type:
           - integer
           - 'null'
           minimum: 0
           maximum: 1000000000
-          description: In an answer, how many values or pairs were left out for a null.
+          description: In an answer, how many values or pairs were left out as missing.
           readOnly: true
       title: Wilcoxon signed-rank test
       x-purpose: Compare means
@@ -9188,13 +9245,27 @@ components:
           - 'null'
           description: False where only the absolute value of `t` is known, as from an F.
           title: The sign is known
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            maxItems: 100
+          - type: number
+            minimum: -1.0e+100
+            maximum: 1.0e+100
+          - type: 'null'
+          description: Values in `x` and `y` that mean missing, such as -99.
+          title: Values that mean missing
         dropped:
           type:
           - integer
           - 'null'
           minimum: 0
           maximum: 1000000000
-          description: In an answer, how many raw values or pairs were left out for a null.
+          description: In an answer, how many raw values or pairs were left out as missing.
           readOnly: true
       title: t test
       x-purpose: Compare means
@@ -9252,6 +9323,7 @@ components:
         optional:
         - y
         - mu
+        - missing
         - dropped
       - name: p
         title: A p value

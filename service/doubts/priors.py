@@ -26,4 +26,4 @@ def prior_sizes(request: Request, names: tuple[str, ...]) -> Iterator[tuple[Path
             *component, field = name.split("/")
             if field in names and value is not None:
                 within = ("components", int(component[1]), "prior") if component else ()
-                yield (*path, *within, field), value
+                yield (*path, *within, field), float(value)

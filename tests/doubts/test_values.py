@@ -146,4 +146,5 @@ def test_general_faults_have_codes():
         ("unknown_field", "/data/trails"),
     ]
     assert raised({"data": {"type": "signed_rank", "x": [1] * 10_001}}) == [("too_large", "/data/x")]
-    assert str(pytest.raises(InvalidRequestError, request_for, "evidence", {}).value).endswith("[required]")
+    with pytest.raises(InvalidRequestError, match=r"\[required\]$"):
+        request_for("evidence", {})
