@@ -5405,6 +5405,7 @@ components:
         code:
           type: string
           description: A stable name for the kind of fault. A doubt's code can be listed in `confirm`.
+          default: invalid
         pointer:
           type: string
           description: A JSON pointer to the field, such as `/data/successes`.
@@ -5412,7 +5413,6 @@ components:
           type: string
           description: What is wrong, and how to fix it.
       required:
-      - code
       - pointer
       - detail
     FittingType:

@@ -314,6 +314,8 @@ export interface components {
         ArmsAnswer: {
             /** @description The main result, as a sentence. */
             summary: string;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
             /** @description How the data were understood. */
             read_as: string;
             /** @description The data, with every default filled in. */
@@ -393,6 +395,12 @@ export interface components {
              * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
              */
             compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
             /**
              * Type
              * @description The data type of every row.
@@ -814,7 +822,12 @@ export interface components {
              * @description The second variable, in the same order as `x`.
              */
             y?: (number | null)[] | null;
-            /** @description In an answer, how many pairs were left out for a null. */
+            /**
+             * Values that mean missing
+             * @description Values in `x` and `y` that mean missing, such as -99.
+             */
+            missing?: number[] | number | null;
+            /** @description In an answer, how many pairs were left out as missing. */
             readonly dropped?: number | null;
             /**
              * Correlation r
@@ -906,6 +919,8 @@ export interface components {
         DesignAnswer: {
             /** @description The main result, as a sentence. */
             summary: string;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
             /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
@@ -932,6 +947,12 @@ export interface components {
              * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
              */
             compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
             /**
              * Study
              * @description The study.
@@ -982,6 +1003,8 @@ export interface components {
         EffectsAnswer: {
             /** @description The main result, as a sentence. */
             summary: string;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
             /** @description How the data were understood. */
             read_as: string;
             /** @description The data, with every default filled in. */
@@ -1104,6 +1127,8 @@ export interface components {
         EvidenceAnswer: {
             /** @description The main result, as a sentence. */
             summary: string;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
             /** @description How the data were understood, such as `t_test, two_groups, 20 and 20`. */
             read_as: string;
             /** @description The comparison that `summary` describes. */
@@ -1158,6 +1183,12 @@ export interface components {
              * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
              */
             compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
             /**
              * Data
              * @description What was observed.
@@ -1240,6 +1271,11 @@ export interface components {
         };
         /** @description One fault in a request. */
         FieldProblem: {
+            /**
+             * @description A stable name for the kind of fault. A doubt's code can be listed in `confirm`.
+             * @default invalid
+             */
+            code?: string;
             /** @description A JSON pointer to the field, such as `/data/successes`. */
             pointer: string;
             /** @description What is wrong, and how to fix it. */
@@ -1379,7 +1415,12 @@ export interface components {
              * @description The second variable, in the same order as `x`.
              */
             y?: (number | null)[] | null;
-            /** @description In an answer, how many pairs were left out for a null. */
+            /**
+             * Values that mean missing
+             * @description Values in `x` and `y` that mean missing, such as -99.
+             */
+            missing?: number[] | number | null;
+            /** @description In an answer, how many pairs were left out as missing. */
             readonly dropped?: number | null;
             /**
              * Kendall's τ
@@ -1443,7 +1484,7 @@ export interface components {
              */
             wide?: components["schemas"]["Wide"] | null;
             /**
-             * Missing
+             * Values that mean missing
              * @description Values that mean missing in every column, such as -99.
              */
             missing?: (string | number | boolean)[] | (string | number | boolean) | null;
@@ -1657,7 +1698,12 @@ export interface components {
              * @description One row for each of the two groups, with its count in each category from the lowest to the highest.
              */
             counts?: number[][] | null;
-            /** @description In an answer, how many values were left out as null. */
+            /**
+             * Values that mean missing
+             * @description Values in `x` and `y` that mean missing, such as -99.
+             */
+            missing?: number[] | number | null;
+            /** @description In an answer, how many values were left out as missing. */
             readonly dropped?: number | null;
         };
         /** @description A row for each outcome, `by` group and term, in that order. */
@@ -1684,6 +1730,12 @@ export interface components {
              * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
              */
             compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
             /**
              * Type
              * @description Selects this kind of batch.
@@ -1725,7 +1777,7 @@ export interface components {
              */
             wide?: components["schemas"]["Wide"] | null;
             /**
-             * Missing
+             * Values that mean missing
              * @description Values that mean missing in every column, such as -99.
              */
             missing?: (string | number | boolean)[] | (string | number | boolean) | null;
@@ -2094,6 +2146,8 @@ export interface components {
         PosteriorAnswer: {
             /** @description The main result, as a sentence. */
             summary: string;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
             /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
@@ -2143,6 +2197,12 @@ export interface components {
              * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
              */
             compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
             /**
              * Data
              * @description What was observed.
@@ -2222,6 +2282,8 @@ export interface components {
         PredictionsAnswer: {
             /** @description The main result, as a sentence. */
             summary: string;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
             /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
@@ -2248,6 +2310,12 @@ export interface components {
              * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
              */
             compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
             /**
              * Study
              * @description The study.
@@ -2556,6 +2624,8 @@ export interface components {
         RobustnessAnswer: {
             /** @description The main result, as a sentence. */
             summary: string;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
             /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
@@ -2582,6 +2652,12 @@ export interface components {
              * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
              */
             compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
             /**
              * Data
              * @description What was observed.
@@ -2645,6 +2721,8 @@ export interface components {
         SequentialAnswer: {
             /** @description The main result, as a sentence. */
             summary: string;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
             /** @description The hypotheses, in order. */
             hypotheses: components["schemas"]["ResolvedHypothesis"][];
             /** @description The version of the service. */
@@ -2671,6 +2749,12 @@ export interface components {
              * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
              */
             compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
             /**
              * Looks
              * @description The data at each look, oldest first. Each holds all the data so far.
@@ -2766,7 +2850,12 @@ export interface components {
              * @default 0
              */
             mu?: number | null;
-            /** @description In an answer, how many values or pairs were left out for a null. */
+            /**
+             * Values that mean missing
+             * @description Values in `x` and `y` that mean missing, such as -99.
+             */
+            missing?: number[] | number | null;
+            /** @description In an answer, how many values or pairs were left out as missing. */
             readonly dropped?: number | null;
         };
         /** @description Any prior but a mixture. */
@@ -3027,7 +3116,12 @@ export interface components {
              * @description False where only the absolute value of `t` is known, as from an F.
              */
             sign_known?: boolean | null;
-            /** @description In an answer, how many raw values or pairs were left out for a null. */
+            /**
+             * Values that mean missing
+             * @description Values in `x` and `y` that mean missing, such as -99.
+             */
+            missing?: number[] | number | null;
+            /** @description In an answer, how many raw values or pairs were left out as missing. */
             readonly dropped?: number | null;
         };
         /** @description A t test with one group or two. */
@@ -3610,6 +3704,8 @@ export interface operations {
                 test?: string;
                 /** @description For a table file. The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
+                /** @description For a table file. The codes of doubts that you have checked, so that the request is answered as it is. */
+                confirm?: string[];
                 /** @description For a table file. The prior odds of H1 to H0. Default: 1. */
                 prior_odds?: number;
                 /** @description For a table file. The scale of the prior on standardised effects: a number or a name. Default: `medium`. */
@@ -3755,6 +3851,8 @@ export interface operations {
                 test?: string;
                 /** @description For a table file. The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
+                /** @description For a table file. The codes of doubts that you have checked, so that the request is answered as it is. */
+                confirm?: string[];
                 /** @description For a table file. The probability within each credible interval. */
                 level?: number;
                 /** @description For a table file. Parameter values at which to give the evidence ratio. */
@@ -3998,6 +4096,8 @@ export interface operations {
                 test?: string;
                 /** @description For a table file. The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
+                /** @description For a table file. The codes of doubts that you have checked, so that the request is answered as it is. */
+                confirm?: string[];
                 /** @description For a table file. What to vary. Default: H1's scale, from a twentieth of it to three times it. */
                 vary?: string;
                 /** @description For a table file. The Bayes factor, for either side, that counts as compelling. */
@@ -4399,6 +4499,8 @@ export interface operations {
                 test?: string;
                 /** @description For a table. The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
+                /** @description For a table. The codes of doubts that you have checked, so that the request is answered as it is. */
+                confirm?: string[];
                 /** @description For a table. The outcomes' columns: names, or patterns such as `gene*`. */
                 outcomes?: string[];
                 /** @description For a table. Columns that split the rows into groups, each weighed alone. */
@@ -4542,6 +4644,8 @@ export interface operations {
                 test?: string;
                 /** @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own. */
                 compare?: string;
+                /** @description The codes of doubts that you have checked, so that the request is answered as it is. */
+                confirm?: string[];
                 /** @description The data type of every row. */
                 type?: "t_test" | "estimate" | "one_way_anova" | "correlation" | "kendall" | "regression" | "binomial" | "poisson" | "two_proportions" | "two_rates" | "reported" | "chi_square" | "f_test";
                 /** @description Earlier, independent data that every row learns from. */
