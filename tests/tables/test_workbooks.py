@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 import xlsxwriter
 
+from schemas.analyses.batch import FileOptions
 from schemas.wire.codec import TooLargeError, UnreadableError
 from schemas.wire.faults import InvalidRequestError
 from schemas.wire.formats import Format
+from service.analyses.run import request_for
+from service.frames.files import TableFile
 from service.tables.columns import values_of
 from service.tables.options import Limits
 
@@ -168,3 +171,18 @@ def test_a_sheet_needs_rows(read, rows, fault):
 def test_a_survey_has_two_header_rows(read):
     block = read(workbook([["StartDate", "t", "n1"], ["Start Date", "How tall?", "n1"], ["2024-02-01", 2.5, 20]]))
     assert rows_of(block) == [["2024-02-01", 2.5, 20]]
+
+
+def test_hidden_observations_are_a_doubt_that_can_be_confirmed():
+    rows = [["group", "score"], *zip("aaabbba", [5.1, 4.8, 5.6, 6.2, 6.9, 5.8, 6.0], strict=True)]
+
+    def request(file, *confirm):
+        document = {"data": {"type": "linear_model", "formula": "score ~ group"}, "confirm": list(confirm)}
+        return request_for("evidence", document, TableFile(io.BytesIO(file), Format.XLSX, False, FileOptions()))
+
+    file = workbook(rows, lambda sheet: sheet.set_row(7, options={"hidden": True}))
+    with pytest.raises(InvalidRequestError, match="filters out row 8") as error:
+        request(file)
+    assert [fault.code for fault in error.value.faults] == ["hidden_rows"]
+    assert request(file, "hidden_rows").confirm == ("hidden_rows",)
+    assert request(workbook(rows), "hidden_rows").confirm == ()
