@@ -59,9 +59,12 @@ def _t_test(data: TTestData) -> str:
     t, (n1, n2), moments = data.statistic
     is_paired, df = data.design == "paired", n1 - 1 if n2 is None else n1 + n2 - 2
     if n2 is not None:
-        design = f"two independent groups of {int(n1):,} and {int(n2):,}"
+        # A total or df alone is split evenly, which is an assumption and not an observation.
+        is_assumed = (data.n is not None or data.df is not None) and abs(n1 - n2) <= 1
+        design = f"two independent groups{', taken to be' * is_assumed} of {int(n1):,} and {int(n2):,}"
     else:
         design = f"the differences within {counted(n1, 'pair')}" if is_paired else f"one sample of {int(n1):,}"
+        design += " as the degrees of freedom imply" * (data.df is not None and data.n is None)
     statistic = f"t({_sent(df)}) = {_derived(t) if data.t is None else _sent(data.t)}"
     if not data.has_sign:
         source = "" if data.p is None else f" from a two-sided p of {_sent(data.p)}"
@@ -99,7 +102,8 @@ def _estimate(data: EstimateData) -> str:
     if data.ci_level is not None:
         interval = f" ({level_text(float(data.ci_level))} CI {_sent(data.ci_lower)} to {_sent(data.ci_upper)})"
     if data.ratio is not None:
-        return f"a ratio of {_sent(data.ratio)}{interval}, whose log is {_derived(value)} with {error}"
+        ratio = f"a ratio of {_sent(data.ratio)}{' per unit' * bool(data.per_unit)}{interval}"
+        return f"{ratio}, whose log is {_derived(value)} with {error}"
     if data.n1 is not None and data.n2 is not None:
         groups = f"two groups of {int(data.n1):,} and {int(data.n2):,}, {_means(data)}"
         return f"{groups}, a difference of {_derived(value)} with Welch's {error}"
@@ -115,9 +119,14 @@ def _correlation(data: CorrelationData) -> str:
 
 
 def _kendall(data: KendallData) -> str:
-    tau, n = data.statistic
+    tau, n, _ = data.statistic
     size = counted(n, "pair") + _dropped_clause(data.dropped, "incomplete pair")
     return f"a Kendall's tau-b of {_derived(tau) if data.tau is None else _sent(tau)} in {size}"
+
+
+def _kendall_model(data: KendallData) -> str:
+    ties = "allowing for ties" if data.tau is None else "assuming no ties"
+    return f"The likelihood was the normal approximation to the standardised tau, {ties}."
 
 
 def _events(events: Any, exposure: Any) -> str:
@@ -240,7 +249,7 @@ _WORDING: dict[str | None, _Wording] = {
     "correlation": _Wording(
         _correlation, lambda data: f"The model was {'multivariate' if data.is_partial else 'bivariate'} normal."
     ),
-    "kendall": _Wording(_kendall, lambda _: "The likelihood was the normal approximation to the standardised tau."),
+    "kendall": _Wording(_kendall, _kendall_model),
     "two_rates": _Wording(_two_rates, lambda _: "The counts were Poisson, and we conditioned on their total."),
     "two_proportions": _Wording(_two_proportions, _baseline),
     "mann_whitney": _Wording(_mann_whitney, lambda _: _LATENT_SCORES),

@@ -27,6 +27,7 @@ SPELLINGS = [
             "t(38) = 2.1, p = 4.2 × 10⁻²",
             "They differed (M = 3.1, SD = 1), t(38) = 2.1, p = .042, d = 0.66, 95% CI [0.02, 1.30].",
             "t(38) = 2.1, r = .32",
+            "t(38) = 2.1 95% CI [0.02, 1.30], p = .04 2-tailed. 12 withdrew.",
             "unpaired t(38) = 2.1",
             "Group A = 3.1, Group B = 2.4; independent-samples t(38) = 2.1",
         )
@@ -76,7 +77,11 @@ REFUSED = [
     ("t(38) = 2.1 and t(38) = 0.3", "more than one"),
     ("z = 2.1, r = .3, N = 49", "more than one"),
     ("t(38) = 2.1 and 3.4", "more than one"),
-    ("t(38) = 2. 1", "No statistic"),
+    *((f"t(38) = {value}", "broken") for value in ("2. 1", "2 .85", "2 . 85", "2.8 5", "2, 85", "1 2.5", "2 ,85")),
+    *((text, "broken") for text in ("t = 2.1, df = 3 8", "r = .31, N = 1 20", "t38 = 2 .1", "t(38) = 2.1, p = .0 4")),
+    ("HR 0.74 (95% CI 0.60 to 0.9 1)", "broken"),
+    *((f"{name} χ²(2, N = 30) = 9.4", "independent counts") for name in ("Friedman's", "Kruskal–Wallis", "McNemar")),
+    ("F(1, 54) = 4.4, N = 60", "larger design"),
     ("t = 2.1, n = 20 per group", "sizes of groups"),
     ("t(38) = 2.1, n1 = 10, n2 = 30", "sizes of groups"),
     ("Welch's t(31) = 2.1", "unequal variances"),
@@ -233,3 +238,46 @@ def test_the_words_of_a_text_must_fit_its_design(ask, faults):
     assert "speaks of separate groups" in faults({"data": reported("two-sample t(38) = 2.1", "paired")})["/data/text"]
     assert "speaks of the same" in faults({"data": reported("paired t(38) = 2.1, N = 40", None)})["/data/text"]
     assert ask({"data": reported("paired t(38) = 2.1", "within")})["read_as"] == "t_test, paired, 39 pairs"
+
+
+NAMED = [
+    ("A paired t test showed an effect, t(9) = 4.06", "t_test, paired, 10 pairs"),
+    ("t-Test: Paired Two Sample for Means, t(9) = 4.06", "t_test, paired, 10 pairs"),
+    ("An independent samples t test, t(38) = 2.1", "t_test, two_groups, 20 and 20"),
+    ("An unpaired test, t = 2.1, N = 40", "t_test, two_groups, 20 and 20"),
+    ("Scores differed between groups, F(1, 38) = 4.4", "t_test, two_groups, 20 and 20"),
+    ("A one-sample t test, t(9) = 4.06", "t_test, one_sample"),
+    ("A repeated-measures ANOVA, F(2, 58) = 5.2", "f_test, within"),
+    ("A between-subjects ANOVA, F(2, 58) = 5.2", "f_test, between"),
+]
+UNNAMED = [
+    "Tones paired with shocks were feared, t(38) = 2.1",
+    "In one sample men scored higher, t(38) = 2.1",
+    "It held in an independent sample, t(38) = 2.1",
+    "A paired t test between groups, t(38) = 2.1",
+    "A repeated-measures ANOVA showed an effect of group, F(1, 38) = 4.4",
+    "A mixed ANOVA with a within-subjects factor, F(2, 58) = 5.2",
+]
+
+
+def test_the_words_of_a_text_settle_its_design(ask, faults):
+    texts = [text for text, _ in NAMED] + UNNAMED
+    rows = ask({"type": "reported", "rows": [{"text": text} for text in texts]}, "batch")["rows"]
+    for row, (text, reading) in zip(rows, NAMED, strict=False):
+        assert row["read_as"] == ask({"data": reported(text, None)})["read_as"]
+        assert row["read_as"].startswith(reading)
+    for row, text in zip(rows[len(NAMED) :], UNNAMED, strict=True):
+        assert list(faults({"data": reported(text, None)})) == ["/data/design"]
+        assert "`design`" in row["problem"]
+        assert "within" in ask({"data": reported(text, "within")})["read_as"].replace("paired", "within")
+
+
+def test_sizes_from_degrees_of_freedom_are_not_reported_as_facts(client, faults):
+    report = client.post("/v1/evidence?format=report", json={"data": reported("F(1, 54) = 4.4")}).text
+    assert "taken to be of 28 and 28" in report
+    assert "Welch" not in faults({"data": reported("F(1, 54) = 4.4", n=60)})["/data/n"]
+
+
+def test_a_profile_interval_may_be_off_centre(ask, faults):
+    assert ask({"data": reported("OR 7.11 (95% CI 1.90 to 30.70)")})["data"]["ratio"] == 7.11
+    assert "middle" in faults({"data": reported("OR 6.01 (95% CI 1.90 to 30.70)")})["/data/text"]

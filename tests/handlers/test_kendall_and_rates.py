@@ -2,6 +2,7 @@
 
 import io
 import math
+from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -39,10 +40,20 @@ def test_kendall_sees_only_the_order(log_factor, rng):
     assert log_factor({"type": "kendall", "x": [*np.exp(x).tolist(), None], "y": [*(y**3).tolist(), 1]}) == plain
 
 
-@pytest.mark.parametrize("levels", [2, 5])
-def test_ties_widen_the_statistic_as_the_docs_say(rng, levels):
-    taus = [stats.kendalltau(*rng.integers(0, levels, (2, 200))).statistic for _ in range(600)]
-    assert np.std(taus) * math.sqrt(4.5 * 200 * 199 / 405) == pytest.approx(1 + 1 / levels, rel=0.08)
+@pytest.mark.parametrize("levels", [(2, 2), (2, 9), (5, 5), (1000, 3)])
+def test_kendall_allows_for_ties(log_marginals, rng, levels):
+    x, y = (rng.integers(0, each, 60).tolist() for each in levels)
+    test = stats.kendalltau(x, y, method="asymptotic")
+    z = math.copysign(stats.norm.isf(test.pvalue / 2), test.statistic)
+    found = log_marginals({"type": "kendall", "x": x, "y": y}, {"type": "point", "value": 0.1})
+    assert found == pytest.approx([stats.norm.logpdf(z - 0.15 * math.sqrt(60))], abs=1e-10)
+
+
+def test_kendall_is_standardised_over_all_permutations(log_marginals):
+    x, y = np.array([0, 0, 0, 1, 1, 1]), [1, 1, 2, 1, 3, 2]
+    scores = [(np.sign(x - x[:, None]) * np.sign(np.subtract.outer(each, each).T)).sum() for each in permutations(y)]
+    found = log_marginals({"type": "kendall", "x": x.tolist(), "y": y}, {"type": "point", "value": 0})
+    assert found == pytest.approx([stats.norm.logpdf(scores[0] / np.std(scores))], abs=1e-12)
 
 
 def test_each_control_costs_one_pair(ask, log_factor):
@@ -104,15 +115,3 @@ def test_new_events_need_new_exposure(faults):
 @pytest.mark.parametrize("controls", [None, 0, 2])
 def test_every_look_has_the_same_controls(faults, controls):
     assert "/looks/1" in str(faults({"looks": [PARTIAL, PARTIAL | {"n": 40, "controls": controls}]}, "sequential"))
-
-
-@pytest.mark.parametrize(
-    ("x", "y", "field", "cure"),
-    [
-        ([0, 1, 0, 1, 1], [3, 1, 4, 2, 5], "x", "`mann_whitney`"),
-        ([3, 1, 4, 2, None], [7, 9, 7, 9, 8], "y", "`mann_whitney`"),
-        ([0, 1, 0, 1, 1], [1, 1, 2, 2, 2], "x", "`contingency`"),
-    ],
-)
-def test_kendall_refuses_a_variable_of_two_values(faults, x, y, field, cure):
-    assert cure in faults({"data": {"type": "kendall", "x": x, "y": y}})[f"/data/{field}"]

@@ -1,11 +1,13 @@
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
+
+import numpy as np
 
 from schemas.data.association.pairs import PairsSummary
 from schemas.data.listing import Listing, Purpose
 from schemas.data.summary import TextPieces
 from schemas.parameter import Parameter
-from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
 from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import wire
@@ -14,6 +16,21 @@ from schemas.wire.record import wire
 class KendallStatistic(NamedTuple):
     tau: Numbers
     n: Numbers
+    z: Numbers
+    """Kendall's S, the concordant less the discordant pairs, over its standard deviation under independence."""
+
+
+def _from_tau(data: "KendallData") -> KendallStatistic:
+    """A summary does not show its ties, so S has the variance n(n − 1)(2n + 5)/18 of untied data."""
+    tau, n = np.float64(1) * data.tau, np.float64(1) * data.n
+    return KendallStatistic(data.tau, data.n, 1.5 * tau * np.sqrt(n * (n - 1) / (n + 2.5)))
+
+
+def _untied(values: Sequence[float]) -> tuple[float, float]:
+    """The numbers of ordered pairs, and of ordered triples, of subjects whose values are not all equal."""
+    n, ties = len(values), np.unique(values, return_counts=True)[1].tolist()
+    pairs, triples = (math.perm(n, size) - sum(math.perm(each, size) for each in ties) for size in (2, 3))
+    return float(pairs), float(triples)
 
 
 def _from_raw_data(data: "KendallData") -> KendallStatistic:
@@ -21,22 +38,11 @@ def _from_raw_data(data: "KendallData") -> KendallStatistic:
     from scipy.stats import kendalltau
 
     x, y = data.pairs
-    return KendallStatistic(float(kendalltau(x, y, method="asymptotic").statistic), len(x))
-
-
-def _raw_faults(data: "KendallData") -> list[Fault]:
-    """The likelihood uses τ's variance without ties. A binary variable inflates that variance by 50% or more."""
-    if faults := data.pair_faults():
-        return faults
-    binary = [name for name, values in zip("xy", data.pairs, strict=True) if len(set(values)) == 2]
-    if not binary:
-        return []
-    cure = (
-        "Count the four combinations, and send that `table` as a `contingency`."
-        if len(binary) == 2
-        else "Split the other variable into the two groups that they mark, and send those as a `mann_whitney`."
-    )
-    return [Fault((binary[0],), f"This has only two values, and with such ties τ overstates the evidence. {cure}")]
+    n, tau = len(x), float(kendalltau(x, y, method="asymptotic").statistic)
+    (x_pairs, x_triples), (y_pairs, y_triples) = _untied(x), _untied(y)
+    # The variance of S over all permutations, in a form that subtracts no large terms.
+    variance = x_pairs * y_pairs / (2 * math.perm(n, 2)) + x_triples * y_triples / (9 * math.perm(n, 3))
+    return KendallStatistic(tau, n, tau * math.sqrt(x_pairs * y_pairs / variance) / 2)
 
 
 class KendallData(PairsSummary, InputForms[KendallStatistic]):
@@ -46,8 +52,8 @@ class KendallData(PairsSummary, InputForms[KendallStatistic]):
     listing = Listing("Kendall's rank correlation", Purpose.RELATIONS)
     parameter: ClassVar = Parameter("rank correlation", lower=-1, upper=1)
     forms = (
-        Form("tau", "Kendall's τ", ("tau", "n"), (), lambda data: KendallStatistic(data.tau, data.n)),
-        Form("raw", "Raw data", ("x", "y"), ("dropped",), _from_raw_data, _raw_faults),
+        Form("tau", "Kendall's τ", ("tau", "n"), (), _from_tau),
+        Form("raw", "Raw data", ("x", "y"), ("dropped",), _from_raw_data, PairsSummary.pair_faults),
     )
     mistaken_fields: ClassVar = {
         "r": "If this is Kendall's τ, give it as `tau`. Pearson's r goes with the type `correlation`.",
@@ -59,7 +65,7 @@ class KendallData(PairsSummary, InputForms[KendallStatistic]):
     }
     examples: ClassVar = {"Rank correlation": {"data": {"type": "kendall", "tau": 0.28, "n": 40}}}
 
-    tau: Numbers | None = wire(Number(-1, 1), "The observed Kendall's τ. With ties, give tau-b.", None)
+    tau: Numbers | None = wire(Number(-1, 1), "The observed Kendall's τ. With many ties, give the raw data.", None)
     n: Numbers | None = wire(Whole(3), "The number of subjects with both values, not of comparisons among them.", None)
 
     @property

@@ -1,5 +1,5 @@
 from collections.abc import Iterator, Mapping, Set
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import special
@@ -11,7 +11,7 @@ from schemas.data.means.t_design import Sizes
 from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
-from schemas.wire.fields import Number, Numbers, Whole, raw_scale, raw_value, shape_or_df
+from schemas.wire.fields import Flag, Number, Numbers, Whole, raw_scale, raw_value, shape_or_df
 from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import triggered_faults, wire
 
@@ -20,8 +20,9 @@ LOG_RATIO = Parameter("log ratio", raw_units=True, is_log_ratio=True)
 _DEFAULT_LEVEL = 0.95
 _SE = raw_scale()
 _ENDS = ("ci_lower", "ci_upper")
-# Empirical: profile and bootstrap intervals are off centre by up to about this fraction of their half-width.
+# Empirical: how far an estimate may be from its interval's middle, as a fraction of the half-width.
 _OFF_CENTRE = 1 / 50
+_RATIO_OFF_CENTRE = 0.15  # profile intervals of ratios are skewed, even on the log scale
 _NOT_AN_SE = "Give the standard error of the estimate as `se`. A standard deviation of the data is not one."
 
 
@@ -87,7 +88,7 @@ def _interval_faults(data: "EstimateData") -> Iterator[Fault]:
             "An interval with two positive ends could be a difference's or a ratio's. Add its `estimate` for a "
             "difference, or its `ratio` for a hazard, odds or risk ratio."
         )
-        yield Fault(("estimate",), detail, (lower > 0) & (upper > lower))
+        yield Fault(("estimate",), detail, (lower > 0) & (upper > lower), "ambiguous")
         return
     slack = np.maximum(rounding_unit(data.estimate, lower, upper), _OFF_CENTRE * (upper - lower) / 2)
     detail = (
@@ -103,8 +104,6 @@ def _ratio_faults(data: "EstimateData") -> Iterator[Fault]:
     detail = "A ratio's interval lies above 0. If its lower end was rounded to 0, give more digits."
     yield Fault(("ci_lower",), detail, lower <= 0)
     yield Fault(("ci_upper",), "`ci_upper` must be above `ci_lower`.", upper <= lower)
-    if data.ci_level is not None:
-        yield Fault(("ci_level",), "This is the interval's level, such as 0.95, and not α.", data.ci_level < 0.5)
     # Each of the three numbers may be off by half a unit in its last decimal place.
     half = rounding_unit(ratio, lower, upper) / 2
     least, most = (np.log((lower + step) * (upper + step)) / 2 for step in (-half, half))
@@ -113,7 +112,7 @@ def _ratio_faults(data: "EstimateData") -> Iterator[Fault]:
         "On the log scale a ratio is the middle of its interval, and this is not. Check the three numbers. "
         "If it is a difference, give it as `estimate`; if the interval is an exact one, give the counts."
     )
-    yield Fault(("ratio",), detail, (miss > _OFF_CENTRE * np.log(upper / lower) / 2 + 1e-15) & (upper > lower))
+    yield Fault(("ratio",), detail, (miss > _RATIO_OFF_CENTRE * np.log(upper / lower) / 2 + 1e-15) & (upper > lower))
 
 
 class EstimateData(ParameterSummary, InputForms[EstimateStatistic]):
@@ -128,7 +127,7 @@ class EstimateData(ParameterSummary, InputForms[EstimateStatistic]):
         Form(
             "interval", "A confidence interval", _ENDS, ("estimate", "ci_level", "df"), _from_interval, _interval_faults
         ),
-        Form("ratio", "A ratio", ("ratio", *_ENDS), ("ci_level", "df"), _from_ratio, _ratio_faults),
+        Form("ratio", "A ratio", ("ratio", *_ENDS), ("ci_level", "df", "per_unit"), _from_ratio, _ratio_faults),
         Form("means", "A difference of means", ("mean1", "sd1", "n1", "mean2", "sd2", "n2"), (), _from_means),
     )
     mistaken_fields: ClassVar = {
@@ -152,6 +151,9 @@ class EstimateData(ParameterSummary, InputForms[EstimateStatistic]):
     df: Numbers | None = wire(shape_or_df(), "The degrees of freedom. Without them, the likelihood is normal.", None)
     t: Numbers | None = wire(raw_value(), "The estimate divided by its standard error.", None)
     ratio: Numbers | None = wire(raw_scale(), "A hazard, odds or risk ratio. The parameter is its log.", None)
+    per_unit: bool | None = wire(
+        Flag(), "Whether the ratio is for one unit of a predictor, such as a year, and not for two groups.", None
+    )
     ci_lower: Numbers | None = wire(raw_value(), "The lower end of the confidence interval.", None)
     ci_upper: Numbers | None = wire(raw_value(), "The upper end of the confidence interval.", None)
     ci_level: Numbers | None = wire(Number(0.01, 0.999999999), "The confidence level. Default: 0.95.", None)
@@ -184,11 +186,6 @@ class EstimateData(ParameterSummary, InputForms[EstimateStatistic]):
         detail = "This makes the standard error fall outside 1e-100 to 1e100. Check the units and `df`."
         field = "sd1" if self.sd1 is not None else self.form.needs[-1]
         return triggered_faults([Fault((field,), detail, np.logical_not(_SE.accepts(self.statistic.se)))])
-
-    def hypothesis_faults(self, hypothesis: Any) -> Iterator[Fault]:
-        yield from super().hypothesis_faults(hypothesis)
-        if self.ratio is not None and hypothesis.has("prior") and hypothesis.prior.parameters() == {"value": 1}:
-            yield Fault(("prior", "value"), "Priors are on the log of the ratio, where no effect is 0, not 1.")
 
     @property
     def reading(self) -> TextPieces:

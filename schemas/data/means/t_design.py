@@ -8,7 +8,7 @@ import numpy as np
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Choice, Numbers
 
-NO_SECOND_SIZE = Fault(("n2",), "Two groups need `n2`, the size of the second: add it.")
+NO_SECOND_SIZE = Fault(("n2",), "Two groups need `n2`, the size of the second: add it.", code="required")
 _WELCH = (
     "A Welch t cannot be tested alone. Send each group's mean, sd and size, or the raw data, with `variances` "
     "of `unequal`; or send the difference as an `estimate`, with this `t` and `df`."
@@ -86,13 +86,14 @@ class StatedSizes(NamedTuple):
         elif self.n1 is None and self.n2 is not None:
             yield Fault(("n1",), "`n2` needs `n1`, the size of the first group: add it. `n` is all subjects together.")
         elif self.n1 is None and not has_total:
-            yield Fault(("n1",), "Add the sizes: `n1`, with `n2` for a second group; or `design`, with `n` or `df`.")
+            detail = "Add the sizes: `n1`, with `n2` for a second group; or `design`, with `n` or `df`."
+            yield Fault(("n1",), detail, code="required")
         elif design is None and self.n is not None and self.df is not None:
             detail = "`n` less `df` is 1 for one group and 2 for two. Check both: `n` is all subjects together."
             yield Fault(("df",), f"{detail} {_WELCH}", self.df % 1 == 0)
         elif design is None:
             detail = "This could be one group or two, and the evidence differs. Add `design`: "
-            yield Fault(("design",), detail + "`one_sample`, `paired` or `two_groups`.")
+            yield Fault(("design",), detail + "`one_sample`, `paired` or `two_groups`.", code="ambiguous")
         elif design == "two_groups" and self.n2 is None and not has_total:
             yield NO_SECOND_SIZE
 

@@ -137,7 +137,15 @@ class MetaAnalysisData(ParameterSummary):
 
     def hypothesis_faults(self, hypothesis: MetaHypothesis) -> Iterator[Fault]:
         yield from super().hypothesis_faults(hypothesis)
-        if hypothesis.has("heterogeneity") and hypothesis.heterogeneity is not None:
+        if not hypothesis.has("heterogeneity"):
+            return
+        if hypothesis.heterogeneity is None:
+            detail = (
+                "State how much the studies' true effects differ, as a prior on their standard deviation. For a fixed "
+                'effect, give `{"type": "point", "value": 0}`; differences among studies can then pass for an effect.'
+            )
+            yield Fault(("heterogeneity",), detail, code="required")
+        else:
             yield from (fault.under("heterogeneity") for fault in hypothesis.heterogeneity.faults_for(HETEROGENEITY))
 
     @property

@@ -14,7 +14,7 @@ from schemas.data.means.t_design import design_choice
 from schemas.data.means.t_test import TTestData
 from schemas.data.regression.f_test import FTestData
 from schemas.data.reported.p_value import p_is_impossible
-from schemas.data.reported.text import MAX_TEXT, Result, UnreadableTextError, read_result
+from schemas.data.reported.text import DESIGNS, MAX_TEXT, Result, UnreadableTextError, read_result
 from schemas.data.summary import Summary
 from schemas.hypotheses import ParameterTest, PriorHypothesis
 from schemas.wire.faults import Fault
@@ -39,6 +39,11 @@ def kind_of(result: Result) -> type[Summary]:
     return TTestData if result.statistic == "F" and np.all(result.df == 1) else _KINDS[result.statistic]
 
 
+def _named_design(result: Result) -> str | None:
+    """In a batch, the rows that are checked together name the same design."""
+    return DESIGNS[int(np.max(result.design))]
+
+
 def _known(number: Numbers) -> Numbers | None:
     return None if np.isnan(number).all() else number
 
@@ -59,7 +64,7 @@ class ReportedData(Summary):
     }
 
     text: str = wire(Text(MAX_TEXT), "One t, F, r or χ², or a hazard, odds or risk ratio with its interval.")
-    design: str | None = wire(design_choice(), "The design of a t or F test. Needed unless the sizes imply it.", None)
+    design: str | None = wire(design_choice(), "The design of a t or F test. Needed unless the text or sizes imply it.", None)
     n: Numbers | None = wire(Whole(1), "The total number of subjects, or the number of pairs.", None)
     n1: Numbers | None = wire(Whole(1), "The size of the first group.", None)
     n2: Numbers | None = wire(Whole(1), "The size of the second group.", None)
@@ -76,7 +81,7 @@ class ReportedData(Summary):
         try:
             result = read_result(self.text)
         except UnreadableTextError as error:
-            return [Fault(("text",), str(error))]
+            return [Fault(("text",), str(error), code="unreadable")]
         if faults := triggered_faults(self.result_faults(result)):
             return faults
         kind = kind_of(result)
@@ -113,8 +118,17 @@ class ReportedData(Summary):
                 "the uncorrected ones and set `check_p` to false. For Welch's, send the groups' means or raw data."
             )
             yield Fault(("text",), detail, (result.df % 1 != 0) | (result.df2 % 1 != 0))
+        if kind in (TTestData, FTestData):
+            yield from self._wording_faults(result, n)
         if kind is FTestData:
             yield from self._design_faults(result, n)
+        elif kind is TTestData and result.statistic == "F" and n is not None:
+            detail = (
+                "N does not fit: one factor of two levels has df2 + 2 subjects if it is between them, and df2 + 1 if "
+                "within. This F may be one effect of a larger design, or adjusted for covariates. Send the whole "
+                "`anova_table`; or give `design` and no sizes, to weigh it as one factor with these degrees of freedom."
+            )
+            yield Fault(("n",), detail, (n - result.df2 != 1) & (n - result.df2 != 2) & (result.df2 % 1 == 0))
         elif kind is ChiSquareData:
             yield Fault(("text",), "A χ² needs its degrees of freedom, as in `χ²(2) = 9.4`.", np.isnan(result.df))
             yield Fault(("n",), "A χ² needs the number of observations. Add `n`, or `N = …` in the text.", n is None)
@@ -124,10 +138,33 @@ class ReportedData(Summary):
             detail = "An r has N − 2 degrees of freedom. Check both; with fewer it may be a partial correlation."
             yield Fault(("text",), detail, result.df != n - 2)
 
+    def _wording_faults(self, result: Result, n: Numbers | None) -> Iterator[Fault]:
+        """Where the design that the text names contradicts `design` or the sizes."""
+        if (named := _named_design(result)) is None:
+            return
+        says_between, is_contradicted = named == "two_groups", np.False_
+        if self.design is not None:
+            is_contradicted = np.bool_(says_between != (self.design == "two_groups"))
+        elif self.n2 is not None:
+            is_contradicted = np.bool_(not says_between)
+        elif kind_of(result) is TTestData and n is not None:
+            df = result.df if result.statistic == "t" else result.df2
+            is_contradicted = np.equal(n - df, 1 if says_between else 2)
+        kinds = ("the same subjects", "separate groups")
+        detail = (
+            f"The text speaks of {kinds[says_between]}, but `design` or the sizes make this a test of "
+            f"{kinds[not says_between]}. Mend those; or, if its words are about another effect, quote only this one."
+        )
+        yield Fault(("text",), detail, is_contradicted, "ambiguous")
+
+    def _design(self, result: Result) -> str | None:
+        return self.design or _named_design(result)
+
     def _design_faults(self, result: Result, n: Numbers | None) -> Iterator[Fault]:
-        if self.design == "one_sample" or (self.design is None and n is None):
+        design = self._design(result)
+        if design == "one_sample" or (design is None and n is None):
             detail = "This F could be of separate groups or of repeated measures, and the evidence differs."
-            yield Fault(("design",), f"{detail} Give `design` as `between` or `within`.")
+            yield Fault(("design",), f"{detail} Give `design` as `between` or `within`.", code="ambiguous")
         elif n is not None:
             detail = (
                 "N does not fit: one factor has df1 + df2 + 1 subjects if it is between them, and df2 / df1 + 1 if "
@@ -138,9 +175,9 @@ class ReportedData(Summary):
             yield Fault(("design" if self.design is None else "n",), detail, n != fitting)
 
     def _f_design(self, result: Result) -> str:
-        if self.design is None:
+        if (design := self._design(result)) is None:
             return "between" if np.all(self.total(result) == result.df + result.df2 + 1) else "within"
-        return "between" if self.design == "two_groups" else "within"
+        return "between" if design == "two_groups" else "within"
 
     def restated(self, result: Result) -> Json:
         """The fields of the data type that a valid result is converted to."""
@@ -150,7 +187,7 @@ class ReportedData(Summary):
             fields = {"t": result.value, "df": _known(result.df)}
             if result.statistic == "F":
                 fields = {"t": np.sqrt(result.value), "df": result.df2, "sign_known": False}
-            fields |= {"design": self.design, "n": n, "n1": self.n1, "n2": self.n2}
+            fields |= {"design": self._design(result), "n": n, "n1": self.n1, "n2": self.n2}
         elif kind is FTestData:
             fields = {"f": result.value, "df1": result.df, "df2": result.df2, "design": self._f_design(result)}
         elif kind is CorrelationData:
@@ -159,7 +196,7 @@ class ReportedData(Summary):
             fields = {"chi_square": result.value, "df": result.df, "n": n}
         else:
             fields = {"ratio": result.value, "ci_lower": result.lower, "ci_upper": result.upper}
-            fields["ci_level"] = result.level
+            fields |= {"ci_level": result.level, "per_unit": True if np.all(result.is_per_unit) else None}
         return {name: value for name, value in fields.items() if value is not None}
 
     def placed(self, fault: Fault, kind: type[Summary]) -> Fault:
@@ -167,22 +204,10 @@ class ReportedData(Summary):
         field = fault.path[0]
         if field in ("design", "n1", "n2") or (field == "n" and self.n is not None):
             return fault
-        return Fault(("text",), f"Read as `{kind.tag}`, its `{field}` is at fault. {fault.detail}", fault.where)
+        return fault._replace(path=("text",), detail=f"Read as `{kind.tag}`, its `{field}` is at fault. {fault.detail}")
 
     def disagreements(self, result: Result, summary: Summary) -> Iterator[Fault]:
-        """Faults where the text's design words or p value contradict the converted data."""
-        if isinstance(summary, TTestData | FTestData):
-            is_between = (
-                summary.design == "between"
-                if isinstance(summary, FTestData)
-                else summary.statistic.sizes.n2 is not None
-            )
-            kinds = ("the same subjects", "separate groups")
-            detail = (
-                f"The text speaks of {kinds[not is_between]}, but `design` or the sizes make this a test of "
-                f"{kinds[is_between]}. Mend those; or, if its words are about another effect, take them out."
-            )
-            yield Fault(("text",), detail, result.is_between == float(not is_between))
+        """Faults where the text's p value contradicts the converted data."""
         if self.check_p is not False:
             df = result.df
             if isinstance(summary, TTestData):

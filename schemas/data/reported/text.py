@@ -9,6 +9,7 @@ from schemas.wire.fields import Numbers
 
 MAX_TEXT = 500
 _ABSENT = math.nan
+DESIGNS = (None, "one_sample", "paired", "two_groups")
 
 
 class UnreadableTextError(ValueError):
@@ -30,13 +31,14 @@ class Result(NamedTuple):
     lower: Numbers = _ABSENT
     upper: Numbers = _ABSENT
     level: Numbers = _ABSENT
-    is_between: Numbers = _ABSENT
-    """1 if the text describes a between-subjects design, 0 if within subjects, and NaN if it does not say."""
+    design: Numbers = 0
+    """An index into `DESIGNS`: the design that the text's words name."""
+    is_per_unit: Numbers = False
 
     @property
     def shape(self) -> tuple[object, ...]:
         """A grouping key: results with the same key can be validated together, as arrays."""
-        return self.statistic, self.df == 1, math.isnan(self.df), math.isnan(self.n)
+        return self.statistic, self.df == 1, math.isnan(self.df), math.isnan(self.n), self.design, self.is_per_unit
 
 
 _PLAIN = (
@@ -66,6 +68,8 @@ _CI = r"(?:C\.?I\.?|(?i:confidence interval)(?: \(CI\))?)"
 _PERCENT = r"\d\d(?:\.\d+)?"
 _INTERVAL = rf"(?:{_PERCENT} ?%[- ]?{_CI}?|{_CI}(?:[ _]?{_PERCENT} ?%|_?{_PERCENT}(?= ?[(:=]))?)"
 _GAP = r"[ ,;:=(]{0,4}"
+_EACH = r"(?:per|for (?:each|every))\b"
+_UNIT = rf"(?:,? \(?{_EACH}[ -]|/)(?:\d+(?:\.\d+)?)?(?:[^\d().,;:=]|(?<=m)2){{1,60}}?\)?"
 
 _STATISTICS = {
     "t": rf"(?:[tT][12]?_? ?\( ?{_NAMED}(?P<df>{_DF}) ?\)|t[_ ]?(?P<bare_df>{_DF})|t(?:-value)?){_IS}",
@@ -76,8 +80,8 @@ _STATISTICS = {
         rf"|_?(?P<bare_df>\d+))?{_IS}"
     ),
     "ratio": (
-        rf"{_RATIO}(?: \((?:{_RATIO}|{_INTERVAL})\))?(?: for [A-Za-z -]{{1,60}}?)?(?: of| was)?{_GAP}"
-        rf"(?P<value>{_NUMBER})(?:{_GAP}{_INTERVAL}{_GAP}|,? ?\( ?)"
+        rf"{_RATIO}(?: \((?:{_RATIO}|{_INTERVAL})\))?(?: for [A-Za-z -]{{1,60}}?)?(?:{_UNIT})?(?: of| was)?{_GAP}"
+        rf"(?P<value>{_NUMBER})(?:{_UNIT})?(?:{_GAP}{_INTERVAL}{_GAP}|,? ?\( ?)"
         rf"(?P<lower>{_NUMBER}) ?(?:to|[-,;]) ?(?P<upper>{_NUMBER})"
     ),
 }
@@ -119,19 +123,38 @@ _LOGGED = (
     re.compile(rf"\b(?i:log|ln)[- _(]{{1,2}}{_RATIO}"),
     "This is the log of a ratio. Send it as an `estimate`, with its interval.",
 )
+_NOT_OF_A_TABLE = (
+    re.compile(r"(?i:friedman|kruskal|wallis|mc ?nemar|bowker|cochran|mantel|log[- ]?rank|mauchly|bartlett)|\bK-?W\b"),
+    "This χ² is not that of a table of independent counts, so its N means something else. For McNemar's test, send "
+    "the two discordant counts as a `binomial`. For other tests, send the raw data.",
+)
 _LOOKALIKES = {
     "t": (_UNEQUAL, _COEFFICIENT, _TRIMMED),
     "F": (_UNEQUAL,),
     "r": (_NOT_PEARSONS, _PARTIAL),
+    "chi_square": (_NOT_OF_A_TABLE,),
     "ratio": (_LOGGED,),
 }
 """For each statistic, words that show it to be a different statistic with the same symbol."""
+# These words settle the design, so they must name a test: not "paired with a tone", nor "in one sample".
+_A_TEST = r"(?:t(?![a-z])|tests?\b|student)"
 _DESIGN_WORDS = re.compile(
-    r"\b(?:(?P<between>un-?paired|(?:independent|two)[- ]samples?|independent[- ](?:groups?|t\b)"
-    r"|between[- ](?:subjects?|participants?))"
-    r"|paired|matched[- ]pairs?|(?:dependent|related|one|single)[- ]samples?|repeated[- ]measures?"
+    rf"\b(?:(?P<two_groups>(?:un|non)-?paired|independent[- ](?:samples|groups|measures|(?:sample[- ])?{_A_TEST})"
+    rf"|two-samples?|two samples? {_A_TEST}|between[- ](?:subjects?|participants?|groups?))"
+    rf"|(?P<paired>(?:paired|dependent|related)[- ](?:two[- ]samples?|samples|(?:sample[- ])?{_A_TEST})"
+    r"|paired(?:[- ](?:comparison|design|difference|data)|\))|matched[- ]pairs?|repeated[- ]measures?"
     r"|within[- ](?:subjects?|participants?))"
+    rf"|(?P<one_sample>(?:one|single)(?:-sample| sample {_A_TEST})))"
 )
+_UNCLEAR_DESIGN = re.compile(r"\b(?:mixed|interaction|rather than|instead of|not (?:an? )?(?:paired|independent))")
+_PER_UNIT = re.compile(rf"\b{_EACH}(?![- ]?(?:protocol|cent))|/[a-z]")
+_PER_STEP = re.compile(
+    r"^per\b(?![- ]protocol)|\b(?:per|each|every)\b(?![- ]protocol)[^,;()]{0,30}?"
+    r"\b(?:increase|decrease|increment|rise|additional|extra|older|unit|point|sd)\b"
+)
+_BROKEN = r"(?:\d*[.,]\d+ |\d+ [.,]? ?|\d*\. )\d++(?![\d.]* ?%|-[a-z])"
+_BROKEN_VALUE = re.compile(rf"{_BROKEN}|\d+, \d++(?![\d.]* ?%)")
+_BROKEN_ELSEWHERE = re.compile(rf"(?:\b(?:[pPNntr]|df)|\)) ?[=<>] ?[-+]? ?({_BROKEN})")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _TIMES_TEN = re.compile(r" ?[x×*] ?10\^?\(?")
 
@@ -144,8 +167,10 @@ _TWO = "This has more than one statistic. Give each a text of its own."
 
 def read_result(text: str) -> Result:
     text = _normalised(text)
+    _check_is_whole(_BROKEN_ELSEWHERE.search(text))
     statistic, match = _only_statistic(text)
     found = match.groupdict()
+    _check_is_whole(_BROKEN_VALUE.match(text, match.start("upper" if statistic == "ratio" else "value")))
     if found.get("relation", "=") not in "=:":
         raise UnreadableTextError("This gives only a bound on the statistic. The evidence needs its value.")
     value, slack = _number(found["value"])
@@ -154,12 +179,20 @@ def read_result(text: str) -> Result:
         level = _only([*map("".join, _LEVEL.findall(text)), *_ANY_PERCENT.findall(match[0])], "confidence level")
         level = 0.95 if math.isnan(level) else round(level / 100, 12)
         slack = max(slack, below, above)
-        return Result(statistic, value, slack, _ABSENT, _ABSENT, _ABSENT, *_p_range(text), lower, upper, level)
+        result = Result(statistic, value, slack, _ABSENT, _ABSENT, _ABSENT, *_p_range(text), lower, upper, level)
+        return result._replace(is_per_unit=_is_per_unit(text, match))
     stated = found["df"] or found.get("bare_df")
     df = float(stated) if stated else _only(_OWN_DF.findall(text), "df")
     df2 = float(found["df2"].replace(",", "")) if statistic == "F" else _ABSENT
     value = -value if found["sign"] == "-" else value
-    return Result(statistic, value, slack, df, df2, _size(text), *_p_range(text), is_between=_is_between(text))
+    design = DESIGNS.index(_named_design(text.lower(), statistic))
+    return Result(statistic, value, slack, df, df2, _size(text), *_p_range(text), design=design)
+
+
+def _check_is_whole(broken: re.Match[str] | None) -> None:
+    if broken:
+        number = broken[broken.lastindex or 0]
+        raise UnreadableTextError(f"`{number}` could be one number broken by a space, or two. Check the source.")
 
 
 def _normalised(text: str) -> str:
@@ -189,9 +222,20 @@ def _only_statistic(text: str) -> tuple[str, re.Match[str]]:
     return found[0]
 
 
-def _is_between(text: str) -> float:
-    named = {found["between"] is not None for found in _DESIGN_WORDS.finditer(text.lower())}
-    return float(named.pop()) if len(named) == 1 else _ABSENT
+def _named_design(text: str, statistic: str) -> str | None:
+    """None where the words name no design, or could name two."""
+    named = {found.lastgroup for found in _DESIGN_WORDS.finditer(text)}
+    if "paired" in named:
+        named.discard("one_sample")  # a paired test is a one-sample test of the differences
+        if statistic == "F" and "group" in text:
+            return None  # a repeated-measures ANOVA also tests its factors between subjects
+    return named.pop() if len(named) == 1 and not _UNCLEAR_DESIGN.search(text) else None
+
+
+def _is_per_unit(text: str, ratio: re.Match[str]) -> bool:
+    """Away from the ratio, "per" may belong to a dose or a rate, so there it needs a word for a step."""
+    after = text[ratio.end() :].lstrip("), ").lower()
+    return bool(_PER_UNIT.search(ratio[0].lower()) or _PER_UNIT.match(after) or _PER_STEP.search(text.lower()))
 
 
 def _number(text: str) -> tuple[float, float]:

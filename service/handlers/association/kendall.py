@@ -15,8 +15,8 @@ class KendallModel(ParameterModel[KendallData]):
     kind = "density"
 
     def likelihood_of(self, data: KendallData) -> Kendall:
-        tau, n = map(floats, data.statistic)
-        return Kendall(tau * np.sqrt((n - 1) / (n + 2.5)), 1 / (1.5 * np.sqrt(n)))
+        width = 1 / (1.5 * np.sqrt(floats(data.statistic.n)))
+        return Kendall(floats(data.statistic.z) * width, width)
 
     def default_prior(self, test: ParameterTest, null_value: float) -> ContinuousPrior:
         return CosinePrior(alpha=1 / floats(self.scale_of(test.scale)))

@@ -92,9 +92,9 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         if self.data.measure is None:
             detail = (
                 f"The default priors depend on it: add `measure` ({', '.join(MEASURE_UNITS)}). For another measure, "
-                "give `hypotheses`, each with a `heterogeneity`: without one it assumes a fixed effect."
+                "give `hypotheses`, each with a `prior` and a `heterogeneity`."
             )
-            raise InvalidRequestError(Fault(("data", "measure"), detail))
+            raise InvalidRequestError(Fault(("data", "measure"), detail, code="required"))
         return MEASURE_UNITS[self.data.measure]
 
     def default_prior(self, test: ParameterTest, null_value: float) -> ContinuousPrior:
@@ -118,7 +118,7 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         ]
 
     def candidate(self, hypothesis: Any) -> MetaCandidate:
-        heterogeneity = (hypothesis.heterogeneity or _NO_HETEROGENEITY).completed_for(HETEROGENEITY)
+        heterogeneity = hypothesis.heterogeneity.completed_for(HETEROGENEITY)
         return MetaCandidate.of(super().candidate(hypothesis), hypothesis.name, heterogeneity)
 
     def inclusions(self, hypotheses: Sequence[PriorCandidate], *, are_default: bool) -> Sequence[Inclusion] | None:
