@@ -64,7 +64,9 @@ class ReportedData(Summary):
     }
 
     text: str = wire(Text(MAX_TEXT), "One t, F, r or χ², or a hazard, odds or risk ratio with its interval.")
-    design: str | None = wire(design_choice(), "The design of a t or F test. Needed unless the text or sizes imply it.", None)
+    design: str | None = wire(
+        design_choice(), "The design of a t or F test. Needed unless the text or sizes imply it.", None
+    )
     n: Numbers | None = wire(Whole(1), "The total number of subjects, or the number of pairs.", None)
     n1: Numbers | None = wire(Whole(1), "The size of the first group.", None)
     n2: Numbers | None = wire(Whole(1), "The size of the second group.", None)
