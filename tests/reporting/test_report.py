@@ -43,7 +43,7 @@ def test_every_analysis_is_one_paragraph_with_its_result_and_the_version(report,
 def test_a_t_test_has_its_design_prior_factor_and_estimate(report, ask):
     request = {"data": {"type": "t_test", "t": 2.1, "n": 40, "df": 38}}
     text = report(request)
-    assert "two independent groups of 20 and 20, t(38) = 2.1." in text
+    assert "two independent groups, taken to be of 20 and 20, t(38) = 2.1." in text
     assert "the prior on the effect size was Cauchy (location 0, scale 0.707107)" in text
     assert text.count(ask(request)["comparisons"][0]["bayes_factor_text"]) == 2
     assert ask(request, "posterior")["summary"] in text
