@@ -21,7 +21,7 @@ from schemas.data.regression.one_way_anova import OneWayAnovaData
 from schemas.data.regression.regression import RegressionData
 from schemas.data.summary import Summary
 from service.reporting.numbers import level_text, number_text
-from service.reporting.report_linear import formula_in_words, observations_in_words
+from service.reporting.report_linear import formula_in_words, observations_in_words, variances_in_words
 from service.reporting.words import MAX_LISTED, counted, listed
 
 _FIXED_BY_DESIGN = {
@@ -283,7 +283,7 @@ _WORDING: dict[str | None, _Wording] = {
             f"in {counted(data.n, 'observation')}"
         )
     ),
-    "anova": _Wording(_anova),
+    "anova": _Wording(_anova, variances_in_words),
     "anova_table": _Wording(_anova_table),
     "linear_model": _Wording(observations_in_words, formula_in_words),
 }

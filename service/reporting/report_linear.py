@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from schemas.analyses.effects import EffectsAnswer, Estimate
+from schemas.data.regression.anova import AnovaData
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.hypotheses import LinearModelTest
 from service.frames.formula import parse
@@ -32,7 +33,16 @@ def formula_in_words(data: LinearModelData) -> str:
     words = f"The model was linear with normal errors, {' '.join(data.formula.split())}, with {variables}."
     if random := [random_term_in_words(term) for term in formula.random]:
         words += f" Every model had {listed(random)}{', all independent' * (len(random) > 1)}."
-    return words
+    return f"{words} {variances_in_words(data)}"
+
+
+def variances_in_words(data: AnovaData | LinearModelData) -> str:
+    if data.variances != "unequal":
+        return "The errors were assumed to have equal variances."
+    return (
+        "Each cell had its own error variance in every model, with a uniform Dirichlet prior on the cells' shares of "
+        "the total precision."
+    )
 
 
 def merged_slope_sentences(data: LinearModelData, merged: Collection[str | None]) -> Iterator[str]:
