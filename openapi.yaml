@@ -4982,6 +4982,12 @@ components:
           maximum: 1.0e+100
           description: A hazard, odds or risk ratio. The parameter is its log.
           title: Ratio
+        per_unit:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the ratio is for one unit of a predictor, such as a year, and not for two groups.
+          title: Per unit
         ci_lower:
           type:
           - number
@@ -5094,6 +5100,7 @@ components:
         optional:
         - ci_level
         - df
+        - per_unit
       - name: means
         title: A difference of means
         required:
@@ -5688,7 +5695,7 @@ components:
           - 'null'
           minimum: -1
           maximum: 1
-          description: The observed Kendall's τ. With ties, give tau-b.
+          description: The observed Kendall's τ. With many ties, give the raw data.
           title: Kendall's τ
         n:
           type:
@@ -8034,7 +8041,7 @@ components:
           - within
           - between
           - null
-          description: The design of a t or F test. Needed unless the sizes imply it.
+          description: The design of a t or F test. Needed unless the text or sizes imply it.
           title: Design
           x-words:
             one_sample: One sample

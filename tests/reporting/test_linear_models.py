@@ -95,7 +95,7 @@ def test_a_report_says_that_merging_reaches_the_random_slopes(client):
 @pytest.mark.parametrize(("variances", "words"), [("equal", "equal variances"), ("unequal", "own error variance")])
 def test_a_report_says_which_variances_were_assumed(client, rng, variances, words):
     table = {"y": rng.normal(size=18).tolist(), "g": list("abc") * 6}
-    cells = [{"levels": [level], "n": 6, "mean": mean, "sd": 1} for level, mean in zip("abc", (0, 1, 2), strict=True)]
+    cells = [{"g": level, "n": 6, "mean": mean, "sd": 1} for level, mean in zip("abc", (0, 1, 2), strict=True)]
     for data in (
         {"type": "linear_model", "formula": "y ~ g", "table": table},
         {"type": "anova", "factors": ["g"], "cells": cells},

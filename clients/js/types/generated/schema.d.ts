@@ -1060,6 +1060,11 @@ export interface components {
              */
             ratio?: number | null;
             /**
+             * Per unit
+             * @description Whether the ratio is for one unit of a predictor, such as a year, and not for two groups.
+             */
+            per_unit?: boolean | null;
+            /**
              * Interval from
              * @description The lower end of the confidence interval.
              */
@@ -1424,7 +1429,7 @@ export interface components {
             readonly dropped?: number | null;
             /**
              * Kendall's τ
-             * @description The observed Kendall's τ. With ties, give tau-b.
+             * @description The observed Kendall's τ. With many ties, give the raw data.
              */
             tau?: number | null;
             /**
@@ -2555,7 +2560,7 @@ export interface components {
             text: string;
             /**
              * Design
-             * @description The design of a t or F test. Needed unless the sizes imply it.
+             * @description The design of a t or F test. Needed unless the text or sizes imply it.
              * @enum {string|null}
              */
             design?: "one_sample" | "paired" | "two_groups" | "within" | "between" | null;
