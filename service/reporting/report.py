@@ -56,7 +56,7 @@ def effects_report(request: Request, answer: EffectsAnswer) -> str:
 
 def _paragraph(sentences: list[str], request: Request, version: str) -> str:
     if codes := request.confirm:
-        doubts = f"doubt{'s' * (len(codes) > 1)} {listed(codes)}"
+        doubts = f"doubt{'s' * (len(codes) > 1)} {listed(list(codes))}"
         sentences = [*sentences, f"The software raised the {doubts}, and we confirmed that the input was as intended."]
     return " ".join([*sentences, f"The analysis used bayes-evidence {version}."]) + "\n"
 

@@ -60,7 +60,7 @@ def _t_test(data: TTestData) -> str:
     is_paired, df = data.design == "paired", n1 - 1 if n2 is None else n1 + n2 - 2
     if n2 is not None:
         # A total or df alone is split evenly, which is an assumption and not an observation.
-        is_assumed = (data.n is not None or data.df is not None) and abs(n1 - n2) <= 1
+        is_assumed = (data.n is not None or data.df is not None) and abs(int(n1 - n2)) <= 1
         design = f"two independent groups{', taken to be' * is_assumed} of {int(n1):,} and {int(n2):,}"
     else:
         design = f"the differences within {counted(n1, 'pair')}" if is_paired else f"one sample of {int(n1):,}"

@@ -22,7 +22,7 @@ class KendallStatistic(NamedTuple):
 
 def _from_tau(data: "KendallData") -> KendallStatistic:
     """A summary does not show its ties, so S has the variance n(n − 1)(2n + 5)/18 of untied data."""
-    tau, n = np.float64(1) * data.tau, np.float64(1) * data.n
+    tau, n = np.asarray(data.tau, dtype=float), np.asarray(data.n, dtype=float)
     return KendallStatistic(data.tau, data.n, 1.5 * tau * np.sqrt(n * (n - 1) / (n + 2.5)))
 
 

@@ -1,5 +1,4 @@
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -7,11 +6,11 @@ from schemas.data.listing import Listing, Purpose
 from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.hypotheses import MetaHypothesis, ParameterTest
 from schemas.parameter import Parameter
-from schemas.wire.faults import Fault, quoted
+from schemas.wire.faults import Fault
 from schemas.wire.fields import Choice, Many, Number, Numbers, Whole, label, raw_scale, raw_value
 from schemas.wire.forms import Form, InputForms
 from schemas.wire.loading import Nested
-from schemas.wire.record import Record, needs, wire
+from schemas.wire.record import Record, wire
 
 HETEROGENEITY = Parameter("heterogeneity", lower=0, raw_units=True)
 MEASURE_UNITS = {"smd": 1.0, "fisher_z": 0.5, "log_odds_ratio": math.pi / math.sqrt(3)}
@@ -20,11 +19,6 @@ MEASURE_UNITS = {"smd": 1.0, "fisher_z": 0.5, "log_odds_ratio": math.pi / math.s
 
 FORM_MEASURES = {"r": "fisher_z", "d": "smd"}
 """The measure that each of these input forms implies."""
-_SUMMARY_ROW_LABEL = re.compile(
-    r"((grand |sub-?)?total|(overall|pooled|summary|combined)( effect| estimate)?|[rfec]e model"
-    r"|(random|fixed|common|equal)[ -]effects?( model)?)( ?\(.*\))?:?",
-    re.IGNORECASE,
-)
 
 
 def _from_correlation(study: Any) -> tuple[float, float]:
@@ -64,15 +58,6 @@ class StudyEstimate(Record, InputForms[tuple[float, float]]):
     d: float | None = wire(Number(-1e6, 1e6), "Cohen's d of two independent groups, for the measure `smd`.", None)
     n1: float | None = wire(Whole(1), "The size of the first group.", None)
     n2: float | None = wire(Whole(1), "The size of the second group.", None)
-
-    @needs("label")
-    def check_is_a_study(self) -> Iterator[Fault]:
-        if self.label and _SUMMARY_ROW_LABEL.fullmatch(self.label.strip()):
-            detail = (
-                f"{quoted(self.label)} could sum up the other studies, which would count them twice. "
-                "If so, remove it. If it is a study, give it another label."
-            )
-            yield Fault(("label",), detail)
 
 
 class MetaAnalysisData(ParameterSummary):

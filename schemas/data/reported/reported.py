@@ -144,11 +144,12 @@ class ReportedData(Summary):
         """Where the design that the text names contradicts `design` or the sizes."""
         if (named := _named_design(result)) is None:
             return
-        says_between, is_contradicted = named == "two_groups", np.False_
+        says_between = named == "two_groups"
+        is_contradicted: Any = False
         if self.design is not None:
-            is_contradicted = np.bool_(says_between != (self.design == "two_groups"))
+            is_contradicted = says_between != (self.design == "two_groups")
         elif self.n2 is not None:
-            is_contradicted = np.bool_(not says_between)
+            is_contradicted = not says_between
         elif kind_of(result) is TTestData and n is not None:
             df = result.df if result.statistic == "t" else result.df2
             is_contradicted = np.equal(n - df, 1 if says_between else 2)
