@@ -22,6 +22,7 @@ MAX_BATCH_BYTES = 64 * 2**20
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 64_000_000
+PROBLEM_CODE = "A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`."
 
 
 class _Cell(Wire):
@@ -178,7 +179,7 @@ class ColumnUse(Record):
 
 
 class RowResult(Record):
-    """A row's own columns, and then these. A bad row has only a `problem`, and null in the rest."""
+    """A row's own columns, and then these. A bad row has only a `problem` and its code, and null in the rest."""
 
     is_open = True
 
@@ -190,6 +191,7 @@ class RowResult(Record):
     numerical_error: float = wire(OrNull(Number()), "A cautious estimate of the log's absolute error.")
     problem: str | None = wire(OrNull(Text()), "Why the row has no result: the column, and the cure.")
     read_as: str | None = wire(OrNull(Text()), "How the row was understood, as in `t_test, two_groups, 20 and 20`.")
+    problem_code: str | None = wire(OrNull(Text()), PROBLEM_CODE)
 
 
 RESULT_COLUMNS = tuple(declarations(RowResult))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from schemas.analyses.batch import MAX_ROWS, ColumnUse, FileOptions
+from schemas.analyses.batch import PROBLEM_CODE, MAX_ROWS, ColumnUse, FileOptions
 from schemas.analyses.batch_query import option_value
 from schemas.analyses.evidence import STRENGTHS
 from schemas.data.columns import BATCH_TYPES
@@ -102,6 +102,7 @@ class PreviewRow(Record):
     strength: str | None = wire(OrNull(Choice(*STRENGTHS)), "Kass and Raftery's label.")
     read_as: str | None = wire(OrNull(Text()), "How the row was understood.")
     problem: str | None = wire(OrNull(Text()), "Why the row has no result.")
+    problem_code: str | None = wire(OrNull(Text()), PROBLEM_CODE)
 
 
 class VerdictCount(Record):

@@ -28,8 +28,7 @@ class Categorical(NamedTuple):
 
 class RowFault(NamedTuple):
     rows: RowIndices
-    field: str
-    detail: str
+    fault: Fault
 
 
 class Group(NamedTuple):
@@ -37,6 +36,13 @@ class Group(NamedTuple):
 
     rows: RowIndices
     summary: Summary
+
+    def only(self, kept: NDArray[np.bool_]) -> "Group":
+        if kept.all():
+            return self
+        fields = {name: getattr(self.summary, name) for name in declarations(type(self.summary))}
+        columns = {name: each[kept] for name, each in fields.items() if isinstance(each, np.ndarray)}
+        return Group(self.rows[kept], self.summary.replace(**columns))
 
 
 def _plain_fields(kind: type[Summary]) -> Mapping[str, Wire]:
@@ -91,7 +97,7 @@ def group_by_pattern(
             wrong = [(~np.isnan(column) & np.logical_not(field.accepts(column)), f"Give {field.wanted}.")]
         for failed, detail in wrong:
             if failed.any():
-                faults.append(RowFault(np.flatnonzero(failed & usable), name, detail))
+                faults.append(RowFault(np.flatnonzero(failed & usable), Fault((name,), detail)))
                 valid &= ~failed
         patterns = patterns * choices + choice
 
@@ -129,7 +135,7 @@ def record_faults(rows: RowIndices, found: Iterable[Fault], faults: list[RowFaul
     valid = np.ones(len(rows), dtype=bool)
     for fault in found:
         failed = np.broadcast_to(fault.where, rows.shape)
-        faults.append(RowFault(rows[failed], str(fault.path[0]), fault.detail))
+        faults.append(RowFault(rows[failed], fault._replace(where=True)))
         valid &= ~failed
     return valid
 
@@ -161,5 +167,9 @@ def split_rows(rows: RowIndices, keys: NDArray[Any]) -> list[RowIndices]:
 
 def _faults(summary: Summary, given: set[str], blank: set[str]) -> Iterator[Fault]:
     required = {name: each for name, each in declarations(type(summary)).items() if each.default is REQUIRED}
-    absent = [Fault((name,), missing_field(each.description)) for name, each in required.items() if name not in given]
+    absent = [
+        Fault((name,), missing_field(each.description), code="required")
+        for name, each in required.items()
+        if name not in given
+    ]
     yield from absent or list(summary.blank_cell_faults(given, blank)) or summary.faults()

@@ -67,7 +67,7 @@ class _ReportedColumn:
             for rows in split_rows(members, self.outcome_of[self.codes[members]]):
                 outcome = self.outcomes[self.outcome_of[self.codes[rows[0]]]]
                 if isinstance(outcome, str):
-                    self.faults.append(RowFault(rows, "text", outcome))
+                    self.faults.append(RowFault(rows, Fault(("text",), outcome)))
                     continue
                 self.statistic, self.words, self.sizes = str(outcome[0]), words, sizes
                 data, result = self._select(rows)
@@ -93,12 +93,10 @@ class _ReportedColumn:
             for name, value in data.restated(result).items()
         }
         groups, faults = check_columns(kind, columns, np.ones(len(rows), dtype=bool))
-        for at, field, detail in faults:
-            record_faults(rows[at], [data.placed(Fault((field,), detail), kind)], self.faults)
+        for at, fault in faults:
+            record_faults(rows[at], [data.placed(fault, kind)], self.faults)
         for at, summary in groups:
             conflicts = triggered_faults(data.disagreements(self._select(rows[at])[1], summary))
             valid = record_faults(rows[at], conflicts, self.faults)
             if valid.any():
-                fields = {name: getattr(summary, name) for name in declarations(kind)}
-                kept = {name: each[valid] for name, each in fields.items() if isinstance(each, np.ndarray)}
-                self.groups.append(Group(rows[at][valid], summary.replace(**kept)))
+                self.groups.append(Group(rows[at], summary).only(valid))

@@ -11,10 +11,10 @@ from schemas.analyses.batch import BatchOptions, ColumnUse
 from schemas.data.columns import Categorical, Column, Group, RowFault, scalar_fields
 from schemas.data.pooled import given_faults
 from schemas.data.reported_rows import check_rows
-from schemas.wire.faults import InvalidRequestError, quoted
+from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from schemas.wire.fields import Number, Whole
 from service.analyses.batch.matching import match_columns
-from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence
+from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence, RowProblem
 from service.analyses.batch.totals import NOT_A_STUDY, line_of_totals
 from service.analyses.weighing import Weighing
 from service.dispatch import Question, resolve
@@ -28,7 +28,7 @@ class FieldColumns(NamedTuple):
     size: int
     numbers: Mapping[str, Numbers]
     words: Mapping[str, Levels]
-    unreadable: Mapping[int, str]
+    problems: Mapping[int, RowProblem]
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,9 @@ class Plan:
             else:
                 words[name] = block.levels(position)
         totals = np.flatnonzero(block.lines == self.line_of_totals).tolist() if self.line_of_totals else []
-        return FieldColumns(len(block), numbers, words, {**dict.fromkeys(totals, NOT_A_STUDY), **block.problems})
+        problems = dict.fromkeys(totals, RowProblem("total_row", NOT_A_STUDY))
+        problems |= {row: RowProblem("unreadable", detail) for row, detail in block.problems.items()}
+        return FieldColumns(len(block), numbers, words, problems)
 
     @np.errstate(all="ignore")
     def results(self, rows: FieldColumns) -> Results:
@@ -88,14 +90,14 @@ class Plan:
                 if summary.has_sign and not self.options.subject.is_converted:
                     raise
                 why = " ".join(f"Option `{each.path[-1]}`: {each.detail}" for each in error.faults)
-                results.fail(indices, f"Read as `{summary.tag}`. {why}")
+                results.fail(indices, RowProblem(error.faults[0].code, f"Read as `{summary.tag}`. {why}"))
             else:
                 evidence = RowEvidence.of(Weighing(question), question.first_comparison)
                 results.add(indices, evidence, [f"{summary.tag}, ", *summary.reading])
         return results.build()
 
-    def _validate(self, rows: FieldColumns) -> tuple[list[Group], dict[int, str]]:
-        """The valid rows in groups, and an error message for each invalid row."""
+    def _validate(self, rows: FieldColumns) -> tuple[list[Group], dict[int, RowProblem]]:
+        """The valid rows in groups, and the problem of each invalid row."""
         kind, constants = type(self.options.subject), self.options.set_fields
         columns: dict[str, Column | Categorical] = {name: each.values for name, each in rows.numbers.items()}
         columns |= {name: Categorical(each.codes, each.names) for name, each in rows.words.items()}
@@ -105,23 +107,25 @@ class Plan:
                 np.full(rows.size, float(value)) if is_number else Categorical(np.zeros(rows.size, int), [value])
             )
 
-        messages = defaultdict(list, {row: [message] for row, message in rows.unreadable.items()})
+        problems = defaultdict(list, {row: [problem] for row, problem in rows.problems.items()})
         for name, (_, wrong) in rows.numbers.items():
             for row, detail in wrong.items():
-                messages[row].append(f"{self._place(name)}: {detail}")
+                problems[row].append(self._placed(Fault((name,), detail, code="unreadable")))
         usable = np.ones(rows.size, dtype=bool)
-        usable[list(messages)] = False
+        usable[list(problems)] = False
         checked, faults = check_rows(kind, columns, usable)
         groups = []
         for group in checked:
             conflicts = list(given_faults(group.summary, self.options.given))
-            faults += [RowFault(group.rows, "given", each.detail) for each in conflicts]
+            faults += [RowFault(group.rows, each._replace(path=("given",))) for each in conflicts]
             groups += [] if conflicts else [group]
-        for indices, name, detail in faults:
-            message = f"{self._place(name)}: {detail}"
+        for indices, fault in faults:
+            problem = self._placed(fault)
             for row in indices.tolist():
-                messages[row].append(message)
-        return groups, {row: " ".join(each) for row, each in messages.items()}
+                problems[row].append(problem)
+        return groups, {row: RowProblem.of(each) if each[1:] else each[0] for row, each in problems.items()}
 
-    def _place(self, field: str) -> str:
-        return f"Column {quoted(self.names[self.positions[field]])}" if field in self.positions else f"Field `{field}`"
+    def _placed(self, fault: Fault) -> RowProblem:
+        field = str(fault.path[0])
+        place = f"Column {quoted(self.names[self.positions[field]])}" if field in self.positions else f"Field `{field}`"
+        return RowProblem(fault.code, f"{place}: {fault.detail}")

@@ -68,7 +68,8 @@ def _in_order(verdicts: Verdicts, pair: Pair) -> list[VerdictCount]:
 def _rows(block: Block, results: Results, rows: Indices) -> list[PreviewRow]:
     if not len(rows):
         return []
-    texts = {name: column_from(getattr(results, name))[rows] for name in ("favors", "strength", "read_as", "problem")}
+    shown = ("favors", "strength", "read_as", "problem", "problem_code")
+    texts = {name: column_from(getattr(results, name))[rows] for name in shown}
     cells = [as_text(column[rows]).to_list() for column in block.cells]
     return [
         PreviewRow(

@@ -6,11 +6,24 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from schemas.analyses.evidence import STRENGTHS
+from schemas.wire.faults import Fault
 from service.analyses.weighing import Weighing, strength
 from service.dispatch import Comparison
 from service.engines.verdict import Verdict
 from service.numerics.arrays import Flags, Floats, Indices
 from service.tables.columns import Levels, Phrases
+
+
+class RowProblem(NamedTuple):
+    """Why a row has no result."""
+
+    code: str
+    detail: str
+
+    @classmethod
+    def of(cls, faults: Sequence["Fault | RowProblem"]) -> Self:
+        """Every fault's text, under the first one's code."""
+        return cls(faults[0].code, " ".join(fault.detail for fault in faults))
 
 
 class Results(NamedTuple):
@@ -24,6 +37,7 @@ class Results(NamedTuple):
     numerical_error: Floats
     problem: Levels
     read_as: Phrases
+    problem_code: Levels
 
     @property
     def failed(self) -> int:
@@ -36,33 +50,34 @@ class RowEvidence(NamedTuple):
     sides: Sequence[str]
     verdict: Verdict
     probability: Floats
-    failures: Mapping[str, Flags]
-    """A mask of the failed rows for each error message. If a row has several, the last is reported."""
+    failures: Mapping[RowProblem, Flags]
+    """A mask of the failed rows for each problem. If a row has several, the last is reported."""
 
     @classmethod
     def of(cls, weighing: Weighing, comparison: Comparison) -> Self:
-        verdict, failures = weighing.row_verdicts(comparison)
+        verdict, unsound = weighing.row_verdicts(comparison)
+        failures = {RowProblem("not_computable", detail): rows for detail, rows in unsound.items()}
         return cls([side.name for side in comparison], verdict, weighing.probability(comparison.numerator), failures)
 
 
 class ResultsBuilder:
     """Collects the results of groups of rows, in any order."""
 
-    def __init__(self, size: int, problems: Mapping[int, str]) -> None:
+    def __init__(self, size: int, problems: Mapping[int, RowProblem]) -> None:
         self._size, self._problems = size, dict(problems)
         self._log_factor, self._probability, self._error = np.full((3, size), np.nan)
         self._favors, self._strength = np.full((2, size), -1)
         self._sides: list[str] = []
         self._read_as: list[tuple[Indices, Sequence[str | float | Floats]]] = []
 
-    def fail(self, rows: Indices, message: str) -> None:
-        self._problems |= dict.fromkeys(rows.tolist(), message)
+    def fail(self, rows: Indices, problem: RowProblem) -> None:
+        self._problems |= dict.fromkeys(rows.tolist(), problem)
 
     def add(self, rows: Indices, evidence: RowEvidence, read_as: Sequence[str | float | Floats]) -> None:
         sides, verdict, probability, failures = evidence
         good = np.ones(len(rows), dtype=bool)
-        for message, failed in failures.items():
-            self.fail(rows[failed], message)
+        for problem, failed in failures.items():
+            self.fail(rows[failed], problem)
             good &= ~failed
         if not len(rows := rows[good]):
             return
@@ -74,8 +89,8 @@ class ResultsBuilder:
         self._read_as.append((rows, [each[good] if isinstance(each, np.ndarray) else each for each in read_as]))
 
     def build(self) -> Results:
-        problem_codes = np.full(self._size, -1)
-        problem_codes[list(self._problems)] = np.arange(len(self._problems))
+        problem_at = np.full(self._size, -1)
+        problem_at[list(self._problems)] = np.arange(len(self._problems))
         return Results(
             np.exp(self._log_factor),
             self._log_factor,
@@ -83,6 +98,7 @@ class ResultsBuilder:
             Levels(self._sides, self._favors),
             Levels(STRENGTHS, np.where(np.isnan(self._log_factor), -1, self._strength)),
             self._error,
-            Levels(list(self._problems.values()), problem_codes),
+            Levels([each.detail for each in self._problems.values()], problem_at),
             Phrases(self._size, self._read_as),
+            Levels([each.code for each in self._problems.values()], problem_at),
         )

@@ -12,7 +12,7 @@ from schemas.analyses.many_outcomes import ManyOutcomesOptions
 from schemas.hypotheses import LinearModelTest
 from schemas.wire.codec import TooLargeError
 from schemas.wire.faults import InvalidRequestError
-from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence
+from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence, RowProblem
 from service.analyses.weighing import Weighing
 from service.dispatch import Comparison, Question, Side, question_of
 from service.frames.many import ManyOutcomes
@@ -25,7 +25,7 @@ from service.tables.options import Limits
 
 _CHUNK_OUTCOMES = 4096
 _CHUNK_CELLS = 2**22
-_NOT_COMPARED = "Every hypothesis has this term, or none has. Add one that differs, to test it."
+_NOT_COMPARED = RowProblem("invalid", "Every hypothesis has this term, or none has. Add one that differs, to test it.")
 
 
 class _Chunk(NamedTuple):
@@ -34,9 +34,9 @@ class _Chunk(NamedTuple):
     outcomes: Indices
     group: int
     n: int
-    terms: Mapping[str, RowEvidence | str] = {}
+    terms: Mapping[str, RowEvidence | RowProblem] = {}
     """Each term's evidence, or why it has none. Empty if the whole chunk has a `problem`."""
-    problem: str = ""
+    problem: RowProblem = _NOT_COMPARED
     read_as: str = ""
 
 
@@ -100,31 +100,27 @@ def _evaluate(
         terms = dict(_inclusions(question))
     except InvalidRequestError as error:
         refusals += [] if refusals else [error]
-        yield chunk._replace(problem=_message(error))
+        yield chunk._replace(problem=RowProblem.of(error.faults))
     else:
         yield chunk._replace(terms=terms, read_as=echo_of(table.data, frame, group_size).read_as)
 
 
-def _why_unusable(table: ManyOutcomes, outcome: int, values: Floats) -> str:
+def _why_unusable(table: ManyOutcomes, outcome: int, values: Floats) -> RowProblem:
     try:
         if outcome not in table.unreadable:
             check_varies("The outcome", table.names[outcome], values)
     except InvalidRequestError as error:
-        return _message(error)
-    return table.unreadable[outcome]
+        return RowProblem.of(error.faults)
+    return RowProblem("unreadable", table.unreadable[outcome])
 
 
-def _message(error: InvalidRequestError) -> str:
-    return " ".join(fault.detail for fault in error.faults)
-
-
-def _inclusions(question: Question[Any]) -> Iterator[tuple[str, RowEvidence | str]]:
+def _inclusions(question: Question[Any]) -> Iterator[tuple[str, RowEvidence | RowProblem]]:
     """For each term, compare the models that include it with those that do not."""
     weighing = Weighing(question)
     size = weighing.marginals.value.shape[1]
-    refused: dict[str, Flags] = {}
+    refused: dict[RowProblem, Flags] = {}
     for column, refusal in question.model.faults.items():
-        refused.setdefault(_message(refusal), np.zeros(size, dtype=bool))[column] = True
+        refused.setdefault(RowProblem.of(refusal.faults), np.zeros(size, dtype=bool))[column] = True
     for term, has_term, _ in question.model.inclusions(question.hypotheses, are_default=question.is_shorthand):
         if has_term.all() or not has_term.any():
             yield term, _NOT_COMPARED
@@ -148,7 +144,7 @@ def _columns(table: ManyOutcomes, chunks: Sequence[_Chunk]) -> tuple[dict[str, A
             rows = starts[chunk.outcomes, chunk.group] + offset
             outcome[rows], group[rows], n[rows] = chunk.outcomes, chunk.group, chunk.n
             term[rows] = terms.setdefault(name, len(terms))
-            if isinstance(evidence, str):
+            if isinstance(evidence, RowProblem):
                 results.fail(rows, evidence)
             else:
                 results.add(rows, evidence, [chunk.read_as])

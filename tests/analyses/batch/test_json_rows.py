@@ -89,7 +89,7 @@ def test_a_row_equals_the_single_request(client, ask, rng, kind, makers, options
         single = client.post("/v1/evidence", json={"data": {"type": kind, **row}, **options})
         if single.status_code == 422:
             refused += 1
-            assert [name for name in RESULT_COLUMNS if result[name] is not None] == ["problem"]
+            assert [name for name in RESULT_COLUMNS if result[name] is not None] == ["problem", "problem_code"]
             continue
         assert result["read_as"] == single.json["read_as"]
         comparison = single.json["comparisons"][0]
