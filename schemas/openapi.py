@@ -148,7 +148,8 @@ def _batch(components: Components) -> Json:
         example = "study,t,n1,n2\na,2.1,20,\nb,0.4,35,35\n".replace(",", separator)
         bodies[each.value] = bodies[each.value] | {"example": example}
     failed = {"description": "The number of rows with a `problem`.", "schema": {"type": "integer"}}
-    operation["responses"]["200"]["headers"] = {"X-Failed-Rows": failed}
+    confirmed = {"description": "The doubts that arose, and that `confirm` listed.", "schema": {"type": "string"}}
+    operation["responses"]["200"]["headers"] = {"X-Failed-Rows": failed, "X-Confirmed": confirmed}
     return operation
 
 

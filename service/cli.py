@@ -33,6 +33,7 @@ _BATCH_OPTIONS = {
     "hypotheses": "`hypotheses` in place of a test, as JSON",
     "compare": "the one comparison to make, as JSON",
     "given": "earlier data that every row learns from, as JSON",
+    "confirm": "the codes of doubts that you have checked, with commas",
     "sheet": "the name of a workbook's sheet (default: the first)",
     "decimal": "point or comma (default: what the numbers show)",
     "encoding": "the file's encoding, if it is not UTF-8, UTF-16 or Windows-1252",
@@ -120,7 +121,7 @@ def _query_pairs(prefix: str, assignments: Sequence[str]) -> list[tuple[str, str
 
 
 def _request(arguments: argparse.Namespace, stream: IO[bytes]) -> "Request":
-    from schemas.analyses.batch_query import COLUMN_PREFIX
+    from schemas.analyses.batch_query import COLUMN_PREFIX, names_in_option
     from schemas.analyses.endpoints import ENDPOINTS
     from schemas.analyses.table_query import table_query
     from schemas.wire.codec import parse_json
@@ -129,10 +130,16 @@ def _request(arguments: argparse.Namespace, stream: IO[bytes]) -> "Request":
 
     own_format, is_gzipped = format_of(arguments.request)
     pairs, endpoint = [*arguments.pairs, *_query_pairs(COLUMN_PREFIX, arguments.column)], ENDPOINTS[arguments.analysis]
-    if not pairs and own_format in (None, Format.JSON):
-        return request_for(endpoint.name, parse_json(stream.read()))
+    of_table = [name for name, _ in pairs if name != "confirm"]
+    if not of_table and own_format in (None, Format.JSON):
+        document = parse_json(stream.read())
+        if pairs and isinstance(document, dict):
+            own = document.get("confirm") or []
+            codes = [code for _, text in pairs for code in names_in_option(text)]
+            document["confirm"] = [*(own if isinstance(own, list) else [own]), *codes]
+        return request_for(endpoint.name, document)
     if own_format is Format.JSON:
-        _fail(f"--{pairs[0][0].replace('_', '-')} is for a table file. A JSON request holds its own fields.")
+        _fail(f"--{of_table[0].replace('_', '-')} is for a table file. A JSON request holds its own fields.")
     if not endpoint.takes_tables:
         _fail(f"`{endpoint.name}` takes a JSON request, and no table file.")
     from service.analyses.table_file import request_with

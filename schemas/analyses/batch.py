@@ -13,7 +13,7 @@ from schemas.data.pooled import earlier_data
 from schemas.data.subsets import SomeTypes
 from schemas.data.summary import Summary
 from schemas.hypotheses import Pair
-from schemas.wire.faults import MAX_FAULTS, Fault, InvalidRequestError, quoted, suggestion
+from schemas.wire.faults import MAX_FAULTS, Fault, InvalidRequestError, Path, quoted, suggestion
 from schemas.wire.fields import Choice, Json, Many, Named, Number, OrNull, Refer, Text, Whole, Wire, faults_in, label
 from schemas.wire.loading import Nested, load
 from schemas.wire.record import Record, declarations, needs, triggered_faults, wire
@@ -23,6 +23,7 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 64_000_000
 PROBLEM_CODE = "A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`."
+CONFIRMED = "The doubts that arose, and that `confirm` listed."
 
 
 class _Cell(Wire):
@@ -68,6 +69,11 @@ class BatchOptions(Request):
     @property
     def earlier(self) -> Summary | None:
         return self.given
+
+    @property
+    def data_sets(self) -> Sequence[tuple[Path, Summary]]:
+        """The rows are not among them, since a doubt about one is only that row's problem."""
+        return [(("given",), self.given)] if self.given else []
 
     @property
     def set_fields(self) -> Json:
@@ -205,3 +211,4 @@ class BatchAnswer(Record):
     columns: ColumnUse = wire(Nested(ColumnUse), "Which columns were used.")
     rows: Sequence[RowResult] = wire(Many(Nested(RowResult)), "The rows.")
     failed: int = wire(Whole(), "The number of rows with a `problem`.")
+    confirmed: Sequence[str] | None = wire(Many(Text()), CONFIRMED, None)

@@ -38,6 +38,9 @@ def table_options(pairs: Iterable[tuple[str, str]]) -> TableOptions:
                 target, name, value = columns, key.removeprefix(COLUMN_PREFIX), text or None
             elif key.startswith(SET_PREFIX):
                 target, name, value = constants, key.removeprefix(SET_PREFIX), option_value(key, text)
+            elif key == "confirm":
+                document[key] = [*document.get(key, ()), *names_in_option(text)]
+                continue
             elif key in TEST_OPTIONS or key in TABLE_OPTIONS:
                 target, name, value = test if key in TEST_OPTIONS else document, key, option_value(key, text)
             else:
@@ -65,7 +68,15 @@ def _unknown_option(key: str) -> Fault:
         cure = f"To give a data field to every row, use `{SET_PREFIX}{key}`."
     else:
         cure = suggestion(key, [*TABLE_OPTIONS, *TEST_OPTIONS, f"{COLUMN_PREFIX}FIELD", f"{SET_PREFIX}FIELD"])
-    return Fault((key,), f"There is no option {quoted(key)}. {cure}")
+    return Fault((key,), f"There is no option {quoted(key)}. {cure}", code="unknown_field")
+
+
+def names_in_option(text: str) -> Any:
+    """A list of names, with commas or as JSON."""
+    # A pattern may begin with a bracket too, but not with a quote inside it.
+    if text.replace(" ", "").startswith(('["', "[]")):
+        return parse_json(text.encode(errors="replace"))
+    return [each.strip() for each in text.split(",") if each.strip()]
 
 
 def option_value(key: str, text: str) -> Any:

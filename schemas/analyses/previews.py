@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from schemas.analyses.batch import PROBLEM_CODE, MAX_ROWS, ColumnUse, FileOptions
+from schemas.analyses.batch import CONFIRMED, MAX_ROWS, PROBLEM_CODE, ColumnUse, FileOptions
 from schemas.analyses.batch_query import option_value
 from schemas.analyses.evidence import STRENGTHS
 from schemas.data.columns import BATCH_TYPES
@@ -127,3 +127,4 @@ class BatchPreview(Record):
     )
     bad_rows: Sequence[PreviewRow] = wire(Many(Nested(PreviewRow)), f"The first {MAX_LISTED} with a `problem`.")
     good_rows: Sequence[PreviewRow] = wire(Many(Nested(PreviewRow)), f"The first {MAX_LISTED} with a result.")
+    confirmed: Sequence[str] | None = wire(Many(Text()), CONFIRMED, None)

@@ -41,7 +41,7 @@ def allow_origins(app: Flask, origins: Sequence[str]) -> None:
         origins=[re.compile(re.escape(origin) + r"\Z") for origin in origins],
         methods=["GET", "HEAD", "POST"],
         allow_headers=["Authorization", "Content-Encoding", "Content-Type", "X-Request-ID"],
-        expose_headers=["Retry-After", "X-Failed-Rows", "X-Request-ID"],
+        expose_headers=["Retry-After", "X-Confirmed", "X-Failed-Rows", "X-Request-ID"],
         max_age=7200,
         always_send=False,
     )

@@ -28,6 +28,7 @@ from service.analyses.report import report_on
 from service.analyses.run import answer_to, request_for
 from service.analyses.study import study
 from service.api.body import ContentHeaders, read_body
+from service.api.query import names_a_field, refuse_beside_json
 from service.api.work import run
 from service.reporting.charts.draw import draw
 
@@ -46,7 +47,7 @@ _ONLY_TABLES_ARE_LARGE = (
 
 
 def _query() -> AnalysisQuery:
-    """Other parameters are the client's own, such as cache breakers."""
+    """Parameters that name no field are the client's own, such as cache breakers."""
     width = request.args.get("width", type=int) or request.args.get("width")
     return load(AnalysisQuery, {"format": request.args.get("format"), "width": width})
 
@@ -61,6 +62,7 @@ def answer(name: str) -> Response:
         options = [pair for pair in request.args.items(multi=True) if pair[0] not in declarations(AnalysisQuery)]
         content = run(answer_file, name, body, ContentHeaders.of_request(), options, query.format, query.width)
     else:
+        refuse_beside_json(filter(names_a_field, request.args))
         in_child = name in _SLOW_ANALYSES or query.format != "json" or _needs_child(body)
         content = run(answer_analysis, name, body, query.format, query.width, in_child=in_child)
     return Response(content, content_type=_MEDIA_TYPES[query.format])
@@ -119,6 +121,7 @@ def _answer(name: str, asked: Request, answer_format: str, width: int) -> bytes:
 @routes.post("/v1/study")
 def study_of_data() -> Response:
     body = read_body(MAX_BODY_BYTES, Format.JSON.value)
+    refuse_beside_json(filter(names_a_field, request.args))
     return Response(run(answer_study, body, in_child=_needs_child(body)), content_type=Format.JSON.value)
 
 

@@ -11,9 +11,9 @@ from schemas.analyses.batch import MAX_BATCH_BYTES
 from schemas.analyses.batch_query import table_options
 from schemas.analyses.many_outcomes import ManyOutcomesRequest
 from schemas.analyses.table_query import has_formula, table_query
-from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from service.api.body import ContentHeaders, read_body
+from service.api.query import refuse_beside_json
 from service.api.work import run
 
 routes = Blueprint("batch", __name__)
@@ -38,8 +38,7 @@ def answer_batch(
     own_format, is_gzipped = content.format, content.is_gzipped
     wanted = _negotiate(accept, own_format)
     if own_format is Format.JSON:
-        if query:
-            raise InvalidRequestError(Fault((), "With a JSON body, the options go in the body. Drop the query."))
+        refuse_beside_json(key for key, _ in query)
         output = bodies.answer_json(body, is_gzipped, wanted)
     elif has_formula(query):
         model = table_query(ManyOutcomesRequest, query)
@@ -48,7 +47,10 @@ def answer_batch(
     else:
         output = bodies.answer_file(body, is_gzipped, own_format, content.with_encoding(table_options(query)), wanted)
     label = f"{wanted.value}; charset={_charset(output.encoding)}" if wanted.is_delimited else wanted.value
-    return label, {"X-Failed-Rows": str(output.failed), "Vary": "Accept"}, output.data
+    headers = {"X-Failed-Rows": str(output.totals.failed), "Vary": "Accept"}
+    if output.totals.confirmed:
+        headers["X-Confirmed"] = ", ".join(sorted(output.totals.confirmed))
+    return label, headers, output.data
 
 
 def _negotiate(accept: str, own_format: Format) -> Format:

@@ -48,7 +48,12 @@ def test_a_listed_origin_may_ask_first_and_read_refusals(guarded):
     assert (preflight.status_code, preflight.headers["Access-Control-Allow-Headers"]) == (200, "authorization")
     refusal = guarded.post("/v1/batch", headers={"Origin": ORIGIN})
     assert refusal.headers["Access-Control-Allow-Origin"] == ORIGIN
-    assert set(refusal.access_control_expose_headers) == {"Retry-After", "X-Failed-Rows", "X-Request-ID"}
+    assert set(refusal.access_control_expose_headers) == {
+        "Retry-After",
+        "X-Confirmed",
+        "X-Failed-Rows",
+        "X-Request-ID",
+    }
 
 
 @pytest.mark.parametrize("origin", [ORIGIN + ".example.com", "https://labxexample.org", ORIGIN + ":8", "null"])

@@ -1,11 +1,12 @@
 """The command's messages on standard error, which say how a table was read."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
 from schemas.wire.faults import quoted
-from service.analyses.batch.answer import Answered
+from service.analyses.batch.answer import Answered, Totals
 from service.analyses.batch.plan import Plan
 from service.tables.table import Table
 
@@ -14,7 +15,7 @@ _MAX_LISTED = 12
 
 
 def column_lines(table: Table, plan: Plan) -> list[str]:
-    dialect, use = table.dialect, plan.column_use
+    dialect, use = table.dialect, plan.column_use([plan.names[at] for at in plan.copied])
     lines = []
     if dialect.format.is_delimited:
         mark = "comma" if table.notation.mark == "," else "point"
@@ -32,16 +33,15 @@ def column_lines(table: Table, plan: Plan) -> list[str]:
 
 
 class Tally:
-    """Counts the failed rows, and the others by their `read_as`, ignoring sample sizes."""
+    """Counts the rows by their `read_as`, ignoring sample sizes."""
 
     def __init__(self) -> None:
-        self._rows = self._failed = 0
+        self._rows = 0
         self._counts: Counter[tuple[str, ...]] = Counter()
         self._examples: dict[tuple[str, ...], str] = {}
 
     def count(self, answered: Answered) -> Answered:
         self._rows += len(answered.block)
-        self._failed += answered.results.failed
         for rows, pieces in answered.results.read_as.groups:
             words = tuple(piece for piece in pieces if isinstance(piece, str))
             self._counts[words] += len(rows)
@@ -49,15 +49,16 @@ class Tally:
             self._examples.setdefault(words, "".join(first))
         return answered
 
-    def lines(self) -> list[str]:
+    def lines(self, totals: Totals) -> list[str]:
         lines = [
             f"{count:,} {'row read as' if count == 1 else 'rows read like'}: {self._examples[words]}."
             for words, count in self._counts.most_common(_MAX_LISTED)
         ]
-        if self._failed:
-            lines.append(failures_in_words(self._failed, self._rows))
-        return lines or ["The table has no rows."]
+        return [*lines, *totals_in_words(totals, self._rows)] or ["The table has no rows."]
 
 
-def failures_in_words(failed: int, rows: int) -> str:
-    return f"{failed:,} of {rows:,} rows failed. The `problem` column says why."
+def totals_in_words(totals: Totals, rows: int) -> Iterator[str]:
+    if totals.confirmed:
+        yield f"Doubts that arose and were confirmed: {', '.join(sorted(totals.confirmed))}."
+    if totals.failed:
+        yield f"{totals.failed:,} of {rows:,} rows failed. The `problem` column says why."

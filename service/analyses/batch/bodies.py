@@ -14,7 +14,7 @@ from schemas.data.table import MAX_TABLE_COLUMNS
 from schemas.wire.codec import check_keys, parse_without_checking_keys
 from schemas.wire.formats import Format
 from schemas.wire.loading import load
-from service.analyses.batch.answer import answered, read_options, write_answer
+from service.analyses.batch.answer import Totals, answered, read_options, write_answer
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
 from service.frames.files import TableFile
@@ -37,7 +37,7 @@ class Output(NamedTuple):
     data: bytes
     encoding: str
     """Applies to CSV and TSV only."""
-    failed: int
+    totals: Totals
 
 
 def answer_file(
@@ -55,7 +55,7 @@ def answer_observations(body: bytes, is_gzipped: bool, own_format: Format, query
 def _written(table: TermTable, wanted: Format) -> Output:
     sink = io.BytesIO()
     table.write(sink, wanted)
-    return Output(sink.getvalue(), table.source.encoding, table.failed)
+    return Output(sink.getvalue(), table.source.encoding, table.totals)
 
 
 def answer_json(body: bytes, is_gzipped: bool, wanted: Format) -> Output:
@@ -102,9 +102,10 @@ def _answer(table: Table, plan: Plan, wanted: Format, part_rows: int) -> Output:
     refuse_too_slow(plan, parts)
     sink, context, threads = io.BytesIO(), copy_context(), ThreadPoolExecutor(_THREADS)
     try:
+        read = plan.reviewed(zip(parts, threads.map(plan.read, parts), strict=True))
         # The work budget is a context variable, which threads do not inherit.
-        answers = threads.map(lambda part: context.copy().run(answered, plan, part), parts)
-        failed = write_answer(sink, wanted, table.dialect, plan, answers)
+        answers = threads.map(lambda part: context.copy().run(answered, plan, *part), read)
+        totals = write_answer(sink, wanted, table.dialect, plan, answers)
     finally:
         threads.shutdown(cancel_futures=True)
-    return Output(sink.getvalue(), table.dialect.encoding, failed)
+    return Output(sink.getvalue(), table.dialect.encoding, totals)

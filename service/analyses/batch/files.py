@@ -14,7 +14,7 @@ from schemas.analyses.batch import MAX_COLUMNS, TableOptions
 from schemas.analyses.table_query import TableQuery
 from schemas.wire.codec import UnreadableError
 from schemas.wire.formats import SUFFIXES, Format, format_of
-from service.analyses.batch.account import Tally, column_lines, failures_in_words
+from service.analyses.batch.account import Tally, column_lines, totals_in_words
 from service.analyses.batch.answer import Answered, answered, read_options, write_answer
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
@@ -42,9 +42,9 @@ def convert(stream: IO[bytes], name: str, target: Path | None, options: TableOpt
         sink = stack.enter_context(_output(target, wants_gzip))
         answers = stack.enter_context(closing(_answers(table, plan, jobs)))
         shown = stack.enter_context(closing(_with_progress(answers, target)))
-        failed = write_answer(sink, wanted, table.dialect, plan, map(tally.count, shown))
-    print(*tally.lines(), sep="\n", file=sys.stderr)
-    return failed
+        totals = write_answer(sink, wanted, table.dialect, plan, map(tally.count, shown))
+    print(*tally.lines(totals), sep="\n", file=sys.stderr)
+    return totals.failed
 
 
 def convert_observations(stream: IO[bytes], name: str, target: Path | None, query: TableQuery) -> int:
@@ -56,9 +56,9 @@ def convert_observations(stream: IO[bytes], name: str, target: Path | None, quer
         table.write(sink, wanted)
     if table.read_as:
         print(f"Read like: {table.read_as}.", file=sys.stderr)
-    if table.failed:
-        print(failures_in_words(table.failed, len(table.block)), file=sys.stderr)
-    return table.failed
+    for line in totals_in_words(table.totals, len(table.block)):
+        print(line, file=sys.stderr)
+    return table.totals.failed
 
 
 def _input_format(name: str) -> tuple[Format, bool]:
@@ -98,20 +98,19 @@ def _answers(table: Table, plan: Plan, jobs: int) -> Generator[Answered, None, N
                 yield block.part(start, stop)
                 start = stop
 
-    pieces = cut()
-    for piece in pieces:
+    pieces = plan.reviewed((piece, plan.read(piece)) for piece in cut())
+    for piece, rows in pieces:
         start = time.perf_counter()
-        found = answered(plan, piece)
+        found = answered(plan, piece, rows)
         seconds = time.perf_counter() - start
         yield found
         spent += seconds
-        if len(piece) == size:
-            size = max(_FIRST_PIECE_ROWS, min(BLOCK_ROWS, int(size * _PIECE_SECONDS / seconds)))
+        if len(piece) >= _FIRST_PIECE_ROWS:
+            size = max(_FIRST_PIECE_ROWS, min(BLOCK_ROWS, int(len(piece) * _PIECE_SECONDS / seconds)))
         if jobs > 1 and spent > _SERIAL_SECONDS:
             break
-    read = ((piece, plan.read(piece)) for piece in pieces)
-    with closing(map_in_children(plan.results, (((piece, rows), rows) for piece, rows in read), jobs)) as results:
-        yield from (Answered.of(piece, rows, found) for (piece, rows), found in results)
+    with closing(map_in_children(plan.results, (((piece, rows), rows) for piece, rows in pieces), jobs)) as results:
+        yield from (Answered.of(plan, piece, rows, found) for (piece, rows), found in results)
 
 
 def _with_progress(answers: Iterator[Answered], target: Path | None) -> Generator[Answered, None, None]:

@@ -7,7 +7,9 @@ from schemas.analyses.table_query import TableQuery
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
 from schemas.wire.loading import load
+from service.analyses.batch.answer import Totals
 from service.analyses.batch.terms import term_rows
+from service.doubts.review import check_codes
 from service.frames.files import TableFile
 from service.frames.many import ManyOutcomes
 from service.tables.options import Limits
@@ -20,7 +22,7 @@ class TermTable(NamedTuple):
 
     block: Block
     source: Dialect
-    failed: int
+    totals: Totals
     read_as: str | None
     """The `read_as` of the first model that has a result."""
 
@@ -30,17 +32,18 @@ class TermTable(NamedTuple):
 
     @classmethod
     def of(cls, request: ManyOutcomesOptions, limits: Limits, file: TableFile | None = None) -> Self:
+        check_codes(request)
         try:
             table = ManyOutcomes(request, file)
-            keys, results = term_rows(request, table, limits)
+            columns, results = term_rows(request, table, limits)
         except InvalidRequestError as error:
             raise InvalidRequestError(*map(_in_a_batch, error.faults)) from None
-        block = Block.without_columns(results.read_as.size, table.notation).with_columns(keys | results._asdict())
+        block = Block.without_columns(results.read_as.size, table.notation).with_columns(columns)
         read_as = next((str(text) for _, (text,) in results.read_as.groups), None)
-        return cls(block, table.dialect, results.failed, read_as)
+        return cls(block, table.dialect, Totals().plus(results), read_as)
 
     def write(self, sink: IO[bytes], answer_format: Format) -> None:
-        with open_writer(sink, answer_format, self.source, after={"failed": self.failed}) as write:
+        with open_writer(sink, answer_format, self.source, after=self.totals.to_json()) as write:
             write(self.block)
 
 

@@ -1,5 +1,6 @@
 """Matching a table's columns to data fields, and refusing tables whose meaning is ambiguous."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -16,12 +17,12 @@ from service.tables.table import Block
 
 HOW_TO_MAP = "If a column has another name, map it: `column.FIELD=NAME` in a query, or `--column FIELD=NAME`."
 _HOW_TO_SET = "To give a field to every row, use `set.FIELD=VALUE` in a query, or `--set FIELD=VALUE`."
-_RESULT_NAMES = {plain_name(name) for name in RESULT_COLUMNS}
+_COLUMN_NUMBER = re.compile(r"\(column \d+\)$")
 
 
 def header_names(options: BatchOptions) -> list[str]:
-    mapped = [name for name in (options.columns or {}).values() if name]
-    return [*mapped, *scalar_fields(type(options.subject))]
+    mapped = [_COLUMN_NUMBER.sub("", name) for name in (options.columns or {}).values() if name]
+    return [*filter(None, mapped), *scalar_fields(type(options.subject))]
 
 
 def match_columns(options: BatchOptions, top: Block) -> dict[str, int]:
@@ -36,6 +37,24 @@ def match_columns(options: BatchOptions, top: Block) -> dict[str, int]:
     return positions
 
 
+def copied_columns(names: Sequence[str], positions: Mapping[str, int]) -> dict[int, str]:
+    """The position of each column that the answer repeats, with its name there.
+
+    A table with most of the result columns is an earlier answer, and they are replaced. In any other, a column with
+    the name of one is the user's own, and is renamed.
+    """
+    is_answer = 2 * len(set(names).intersection(RESULT_COLUMNS)) > len(RESULT_COLUMNS)
+    return {
+        at: _with_number(name, at) if name in RESULT_COLUMNS else name
+        for at, name in enumerate(names)
+        if not (is_answer and name in RESULT_COLUMNS) or at in positions.values()
+    }
+
+
+def _with_number(name: str, position: int) -> str:
+    return f"{name.strip()} (column {position + 1})".strip()
+
+
 def _how_to_pass(name: str) -> str:
     return f"`column.{name[:60]}=` in a query, `--column {name[:60]}=`, or null in `columns`"
 
@@ -47,6 +66,8 @@ class _Matcher:
         columns = options.columns or {}
         self.mapped = {field: name for field, name in columns.items() if name is not None}
         self.passed = {plain_name(key): key for key, name in columns.items() if name is None}
+        self.numbered = {plain_name(_with_number(name, at)): at for at, name in enumerate(names)}
+        self.picked = {self._by_number(name) for name in (*self.mapped.values(), *self.passed)} - {None}
 
     def positions(self) -> tuple[dict[str, int], list[Fault]]:
         taken = {*self.passed, *map(plain_name, self.mapped.values())}
@@ -65,8 +86,8 @@ class _Matcher:
             elif not matches or (field not in meant and field not in self.mapped):
                 continue
             elif len(matches) > 1:
-                both = " and ".join(quoted(self.names[position]) for position in matches[:5])
-                detail = f"{both} could each be `{field}`. Rename one, or map `{field}`."
+                both = " and ".join(quoted(_with_number(self.names[at], at)) for at in matches[:5])
+                detail = f"{both} could each be `{field}`. Rename one, or map `{field}` to one of these names."
             elif field in self.constants:
                 detail = (
                     f"`{field}` is set for every row, and is also the column {quoted(self.names[matches[0]])}. "
@@ -75,25 +96,30 @@ class _Matcher:
             else:
                 positions[field] = matches[0]
                 continue
-            faults.append(Fault(("columns", field), detail))
+            faults.append(Fault(("columns", field), detail, code="ambiguous" if matches else "invalid"))
         return positions, faults
 
     def _loose_matches(self, name: str) -> list[int]:
         wanted = plain_name(name)
-        return [position for position, key in enumerate(self.plain) if key == wanted]
+        return [position for position, key in enumerate(self.plain) if key == wanted and position not in self.picked]
 
     def _matches(self, name: str) -> list[int]:
-        return [position for position, each in enumerate(self.names) if each == name] or self._loose_matches(name)
+        if (position := self._by_number(name)) is not None:
+            return [position]
+        loose = self._loose_matches(name)
+        return [position for position in loose if self.names[position] == name] or loose
+
+    def _by_number(self, name: str) -> int | None:
+        """The column that a name such as `M (column 4)` picks, unless a column has that very name."""
+        wanted = plain_name(name)
+        return None if wanted in self.plain else self.numbered.get(wanted)
 
     def _unused(self, positions: Mapping[str, int]) -> list[int]:
         """The columns that no field uses, and that were not passed through on purpose."""
-        used = set(positions.values())
-        return [at for at, key in enumerate(self.plain) if at not in used and key not in self.passed]
+        used = {*positions.values(), *self.picked}
+        return [at for at in copied_columns(self.names, {}) if at not in used and self.plain[at] not in self.passed]
 
     def name_faults(self, positions: Mapping[str, int]) -> Iterator[Fault]:
-        for name, key in zip(self.names, self.plain, strict=True):
-            if key in _RESULT_NAMES:
-                yield Fault(("columns",), f"The answer adds a column like {quoted(name)}. Rename yours, or remove it.")
         test_fields = {plain_name(name): name for name in declarations(self.kind.test_kind)}
         for position in self._unused(positions):
             if field := test_fields.get(self.plain[position]):
@@ -102,8 +128,8 @@ class _Matcher:
                     f"batch has one test for all its rows. Send the rows of each `{field}` by themselves, with that "
                     f"option. Then, or if it is a note, pass the column through: {_how_to_pass(field)}."
                 )
-                yield Fault(("columns", field), detail)
-        known = {*self.plain, *test_fields, *map(plain_name, self.fields)}
+                yield Fault(("columns", field), detail, code="ambiguous")
+        known = {*self.plain, *self.numbered, *test_fields, *map(plain_name, self.fields)}
         for key, name in self.passed.items():
             if key not in known:
                 detail = f"There is no field or column {quoted(name)}. {suggestion(name, self.names)}"
@@ -124,7 +150,7 @@ class _Matcher:
             f"The header is {', '.join(map(quoted, self.names[:12]))}.",
             *(f"As for {quoted(name)}: {cure}" for cure, name in hints.items()),
         ]
-        yield Fault(("columns",), " ".join([*details, HOW_TO_MAP, _HOW_TO_SET]))
+        yield Fault(("columns",), " ".join([*details, HOW_TO_MAP, _HOW_TO_SET]), code="required")
 
     def _empty_columns(self, fields: set[str]) -> Iterator[dict[str, Any]]:
         """These fields with no rows: first without the categorical columns, then with each value that one can take."""
@@ -148,7 +174,7 @@ class _Matcher:
             listing = ", ".join(map(quoted, spare[:12]))
             for fields, why in risks.items():
                 detail = f"No field uses the numbers in {listing}. {why} {HOW_TO_MAP} {_HOW_TO_SET}"
-                yield Fault(("columns", fields[-1]), detail)
+                yield Fault(("columns", fields[-1]), detail, code="ambiguous")
 
 
 def _missing_fields(kind: type[Summary], values: Mapping[str, Any]) -> list[Fault]:

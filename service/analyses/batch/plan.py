@@ -1,34 +1,26 @@
 """The steps applied to each block of a batch: parse its fields, validate them by column, and compute results."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from schemas.analyses.batch import BatchOptions, ColumnUse
-from schemas.data.columns import Categorical, Column, Group, RowFault, scalar_fields
+from schemas.data.columns import Categorical, Column, Group, RowFault, RowIndices, record_faults, scalar_fields
 from schemas.data.pooled import given_faults
 from schemas.data.reported_rows import check_rows
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from schemas.wire.fields import Number, Whole
-from service.analyses.batch.matching import match_columns
+from service.analyses.batch.doubts import unconfirmed_doubts
+from service.analyses.batch.matching import copied_columns, match_columns
 from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence, RowProblem
-from service.analyses.batch.totals import NOT_A_STUDY, line_of_totals
+from service.analyses.batch.rows import HIDDEN_ROW, Rows, with_totals_marked
 from service.analyses.weighing import Weighing
 from service.dispatch import Question, resolve
-from service.tables.columns import Levels
-from service.tables.table import Block, Numbers
-
-
-class FieldColumns(NamedTuple):
-    """The parsed columns of a block that hold data fields, and the error for each row that cannot be used."""
-
-    size: int
-    numbers: Mapping[str, Numbers]
-    words: Mapping[str, Levels]
-    problems: Mapping[int, RowProblem]
+from service.doubts.review import reviewed
+from service.tables.table import Block
 
 
 @dataclass(frozen=True)
@@ -39,13 +31,17 @@ class Plan:
     names: Sequence[str]
     positions: Mapping[str, int]
     """Each field's index in `names`."""
-    line_of_totals: int | None = None
+    copied: Mapping[int, str]
+    """The index of each column that the answer repeats, with its name there."""
+    confirmed: frozenset[str]
+    """The confirmed doubts about the earlier data."""
 
     @classmethod
     def of(cls, options: BatchOptions, top: Block) -> Self:
         """Raises for errors in the batch as a whole, before any row is computed. `top` is the first block."""
         positions = match_columns(options, top)
-        plan = cls(options, top.names, positions, line_of_totals(type(options.subject), positions, top))
+        confirmed = frozenset(reviewed(options).confirm)
+        plan = cls(options, top.names, positions, copied_columns(top.names, positions), confirmed)
         plan.common_question()
         return plan
 
@@ -59,13 +55,14 @@ class Plan:
             raise InvalidRequestError(*faults)
         return resolve(self.options.fitted_to(blank), blank)
 
-    @property
-    def column_use(self) -> ColumnUse:
-        fields = {field: self.names[position] for field, position in self.positions.items()}
-        others = [name for position, name in enumerate(self.names) if position not in self.positions.values()]
+    def column_use(self, keys: Sequence[str]) -> ColumnUse:
+        """`keys` are the names by which to call the `copied` columns."""
+        names = dict(zip(self.copied, keys, strict=True))
+        fields = {field: names[position] for field, position in self.positions.items()}
+        others = [name for position, name in names.items() if position not in self.positions.values()]
         return ColumnUse(used=list(fields.values()), passed_through=others, fields=fields)
 
-    def read(self, block: Block) -> FieldColumns:
+    def read(self, block: Block) -> Rows:
         fields = scalar_fields(type(self.options.subject))
         numbers, words = {}, {}
         for name, position in self.positions.items():
@@ -73,31 +70,47 @@ class Plan:
                 numbers[name] = block.numbers(position, is_count=isinstance(fields[name], Whole))
             else:
                 words[name] = block.levels(position)
-        totals = np.flatnonzero(block.lines == self.line_of_totals).tolist() if self.line_of_totals else []
-        problems = dict.fromkeys(totals, RowProblem("total_row", NOT_A_STUDY))
-        problems |= {row: RowProblem("unreadable", detail) for row, detail in block.problems.items()}
-        return FieldColumns(len(block), numbers, words, problems)
+        hidden = np.flatnonzero(np.isin(block.lines, block.hidden)).tolist() if block.hidden else []
+        return Rows(len(block), numbers, words, block.problems, {row: [HIDDEN_ROW] for row in hidden})
+
+    def reviewed(self, parts: Iterable[tuple[Block, Rows]]) -> Iterator[tuple[Block, Rows]]:
+        """Add the doubts that depend on other rows. `parts` must be the whole table, in order."""
+        return with_totals_marked(parts, set(self.options.subject.additive_fields))
 
     @np.errstate(all="ignore")
-    def results(self, rows: FieldColumns) -> Results:
-        groups, problems = self._validate(rows)
-        results = ResultsBuilder(rows.size, problems)
-        for indices, summary in groups:
-            try:
-                question = resolve(self.options.fitted_to(summary), summary)
-            except InvalidRequestError as error:
-                # Options may suit only some rows, if those differ in type or lack a sign. Otherwise they are wrong.
-                if summary.has_sign and not self.options.subject.is_converted:
-                    raise
-                why = " ".join(f"Option `{each.path[-1]}`: {each.detail}" for each in error.faults)
-                results.fail(indices, RowProblem(error.faults[0].code, f"Read as `{summary.tag}`. {why}"))
-            else:
-                evidence = RowEvidence.of(Weighing(question), question.first_comparison)
-                results.add(indices, evidence, [f"{summary.tag}, ", *summary.reading])
-        return results.build()
+    def results(self, rows: Rows) -> Results:
+        confirmed = {each.code for doubts in rows.doubts.values() for each in doubts} & set(self.options.confirm)
+        groups, faults, problems = self._validate(rows)
+        questions = [found for group in groups if (found := self._resolve(group, faults, confirmed))]
+        for indices, fault in faults:
+            problem = self._placed(fault)
+            for row in indices.tolist():
+                problems[row].append(problem)
+        results = ResultsBuilder(rows.size, {row: RowProblem.of(each) for row, each in problems.items()})
+        for indices, question in questions:
+            evidence, data = RowEvidence.of(Weighing(question), question.first_comparison), question.model.data
+            results.add(indices, evidence, [f"{data.tag}, ", *data.reading])
+        return results.build(confirmed | self.confirmed)
 
-    def _validate(self, rows: FieldColumns) -> tuple[list[Group], dict[int, RowProblem]]:
-        """The valid rows in groups, and the problem of each invalid row."""
+    def _resolve(
+        self, group: Group, faults: list[RowFault], confirmed: set[str]
+    ) -> tuple[RowIndices, Question[Any]] | None:
+        """The question for the rows that raise no doubt and that the options suit. The others add to `faults`."""
+        while len(group.rows):
+            try:
+                options = self.options.fitted_to(group.summary)
+                found = list(unconfirmed_doubts(group.summary, options, len(group.rows), confirmed))
+                if not found:
+                    return group.rows, resolve(options, group.summary)
+            except InvalidRequestError as error:
+                found = list(error.faults)
+            if self.options.subject.is_converted:
+                found = [each._replace(detail=f"Read as `{group.summary.tag}`. {each.detail}") for each in found]
+            group = group.only(record_faults(group.rows, found, faults))
+        return None
+
+    def _validate(self, rows: Rows) -> tuple[list[Group], list[RowFault], dict[int, list[RowProblem]]]:
+        """The valid rows in groups, the faults in fields, and the problems of the rows that were not validated."""
         kind, constants = type(self.options.subject), self.options.set_fields
         columns: dict[str, Column | Categorical] = {name: each.values for name, each in rows.numbers.items()}
         columns |= {name: Categorical(each.codes, each.names) for name, each in rows.words.items()}
@@ -107,7 +120,10 @@ class Plan:
                 np.full(rows.size, float(value)) if is_number else Categorical(np.zeros(rows.size, int), [value])
             )
 
-        problems = defaultdict(list, {row: [problem] for row, problem in rows.problems.items()})
+        problems = defaultdict(list, {row: [RowProblem("unreadable", why)] for row, why in rows.malformed.items()})
+        for row, doubts in rows.doubts.items():
+            if unconfirmed := [each for each in doubts if each.code not in self.options.confirm]:
+                problems[row] += unconfirmed
         for name, (_, wrong) in rows.numbers.items():
             for row, detail in wrong.items():
                 problems[row].append(self._placed(Fault((name,), detail, code="unreadable")))
@@ -119,13 +135,15 @@ class Plan:
             conflicts = list(given_faults(group.summary, self.options.given))
             faults += [RowFault(group.rows, each._replace(path=("given",))) for each in conflicts]
             groups += [] if conflicts else [group]
-        for indices, fault in faults:
-            problem = self._placed(fault)
-            for row in indices.tolist():
-                problems[row].append(problem)
-        return groups, {row: RowProblem.of(each) if each[1:] else each[0] for row, each in problems.items()}
+        return groups, faults, problems
 
     def _placed(self, fault: Fault) -> RowProblem:
-        field = str(fault.path[0])
-        place = f"Column {quoted(self.names[self.positions[field]])}" if field in self.positions else f"Field `{field}`"
-        return RowProblem(fault.code, f"{place}: {fault.detail}")
+        match fault.path:
+            case ("test" | "hypotheses" | "compare", *_):
+                place = f"Option `{fault.path[-1]}`: "
+            case ("data",) | ():
+                place = ""
+            case ("data", field, *_) | (field, *_):
+                at = self.positions.get(str(field))
+                place = f"Field `{field}`: " if at is None else f"Column {quoted(self.names[at])}: "
+        return RowProblem(fault.code, place + fault.detail)

@@ -11,7 +11,7 @@ from schemas.analyses.evidence import STRENGTHS
 from schemas.analyses.previews import MAX_LISTED, BatchPreview, PreviewRow, VerdictCount
 from schemas.hypotheses import Pair
 from schemas.wire.formats import Format
-from service.analyses.batch.answer import read_options
+from service.analyses.batch.answer import Totals, read_options
 from service.analyses.batch.bodies import LIMITS, refuse_too_slow
 from service.analyses.batch.plan import Plan
 from service.analyses.batch.results import Results
@@ -29,28 +29,30 @@ def preview(body: bytes, is_gzipped: bool, table_format: Format, options: TableO
     table = open_table(io.BytesIO(body), table_format, read_options(options, LIMITS), is_gzipped=is_gzipped)
     plan, blocks = Plan.of(options, table.first), list(table.blocks())
     refuse_too_slow(plan, blocks)
-    pair, verdicts, failed = plan.common_question().first_comparison.names, Verdicts(), 0
+    pair, verdicts, totals = plan.common_question().first_comparison.names, Verdicts(), Totals()
     bad: list[PreviewRow] = []
     good: list[PreviewRow] = []
-    for block in blocks:
-        results = plan.results(plan.read(block))
+    for block, rows in plan.reviewed((block, plan.read(block)) for block in blocks):
+        results = plan.results(rows)
         is_bad = results.problem.codes >= 0
-        failed += results.failed
+        totals = totals.plus(results)
         bad += _rows(block, results, np.flatnonzero(is_bad)[: MAX_LISTED - len(bad)])
         good += _rows(block, results, np.flatnonzero(~is_bad)[: MAX_LISTED - len(good)])
         sides, strengths = (column_from(each).filter(~is_bad).to_list() for each in (results.favors, results.strength))
         verdicts.update(zip(sides, strengths, strict=True))
     counts = _in_order(verdicts, pair)
+    names = distinct([name.strip() for name in table.names])
     return BatchPreview(
-        summary=batch_summary(counts, failed),
+        summary=batch_summary(counts, totals.failed),
         comparison=pair,
-        names=distinct([name.strip() for name in table.names]),
-        columns=plan.column_use,
+        names=names,
+        columns=plan.column_use([names[at] for at in plan.copied]),
         rows=sum(map(len, blocks)),
-        failed=failed,
+        failed=totals.failed,
         verdicts=counts,
         bad_rows=bad,
         good_rows=good,
+        confirmed=sorted(totals.confirmed) or None,
     )
 
 

@@ -1,17 +1,18 @@
 """The result columns that every kind of batch adds to its rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from schemas.analyses.batch import RESULT_COLUMNS
 from schemas.analyses.evidence import STRENGTHS
 from schemas.wire.faults import Fault
 from service.analyses.weighing import Weighing, strength
 from service.dispatch import Comparison
 from service.engines.verdict import Verdict
 from service.numerics.arrays import Flags, Floats, Indices
-from service.tables.columns import Levels, Phrases
+from service.tables.columns import Added, Levels, Phrases
 
 
 class RowProblem(NamedTuple):
@@ -23,11 +24,11 @@ class RowProblem(NamedTuple):
     @classmethod
     def of(cls, faults: Sequence["Fault | RowProblem"]) -> Self:
         """Every fault's text, under the first one's code."""
-        return cls(faults[0].code, " ".join(fault.detail for fault in faults))
+        return cls(faults[0].code, " ".join([fault.detail for fault in faults]))
 
 
 class Results(NamedTuple):
-    """The columns of `RESULT_COLUMNS`, in order. Missing numbers are NaN."""
+    """The columns of `RESULT_COLUMNS`, in which missing numbers are NaN."""
 
     bayes_factor: Floats
     log_bayes_factor: Floats
@@ -38,6 +39,12 @@ class Results(NamedTuple):
     problem: Levels
     read_as: Phrases
     problem_code: Levels
+    confirmed: frozenset[str]
+    """The doubts that arose in some row, and that `confirm` listed."""
+
+    @property
+    def columns(self) -> dict[str, Added]:
+        return {name: getattr(self, name) for name in RESULT_COLUMNS}
 
     @property
     def failed(self) -> int:
@@ -88,7 +95,7 @@ class ResultsBuilder:
         self._sides += sides
         self._read_as.append((rows, [each[good] if isinstance(each, np.ndarray) else each for each in read_as]))
 
-    def build(self) -> Results:
+    def build(self, confirmed: Set[str]) -> Results:
         problem_at = np.full(self._size, -1)
         problem_at[list(self._problems)] = np.arange(len(self._problems))
         return Results(
@@ -101,4 +108,5 @@ class ResultsBuilder:
             Levels([each.detail for each in self._problems.values()], problem_at),
             Phrases(self._size, self._read_as),
             Levels([each.code for each in self._problems.values()], problem_at),
+            frozenset(confirmed),
         )

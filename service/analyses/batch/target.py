@@ -6,7 +6,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -25,7 +25,10 @@ def atomic_output(path: Path | None) -> Iterator[IO[bytes]]:
     path = path.resolve()
     if not path.parent.is_dir():
         raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    # Replacing a file needs only the right to write in its folder, so the file's own protection is checked here.
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "This file is read-only", str(path))
+    draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as stream:
             if path.exists():
@@ -34,5 +37,12 @@ def atomic_output(path: Path | None) -> Iterator[IO[bytes]]:
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(path)
+    except OSError as error:
+        if error.filename != str(draft):
+            raise
+        raise OSError(
+            error.errno, f"Cannot write {path.name} in this folder ({error.strerror})", str(path.parent)
+        ) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

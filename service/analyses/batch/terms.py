@@ -3,20 +3,24 @@
 Outcomes with the same pattern of missing values share a design matrix, and are computed together.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+from scipy.special import expit
 
 from schemas.analyses.many_outcomes import ManyOutcomesOptions
 from schemas.hypotheses import LinearModelTest
 from schemas.wire.codec import TooLargeError
-from schemas.wire.faults import InvalidRequestError
+from schemas.wire.faults import Fault, InvalidRequestError
+from service.analyses.batch.doubts import unconfirmed_doubts
 from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence, RowProblem
 from service.analyses.weighing import Weighing
 from service.dispatch import Comparison, Question, Side, question_of
+from service.frames.observed import Observations
 from service.frames.many import ManyOutcomes
 from service.frames.predictors import LEAST_SPREAD, check_varies, echo_of
+from service.frames.source import Source
 from service.handlers.regression.linear_model import LinearModelModel
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.budget import CALL, spend
@@ -26,6 +30,16 @@ from service.tables.options import Limits
 _CHUNK_OUTCOMES = 4096
 _CHUNK_CELLS = 2**22
 _NOT_COMPARED = RowProblem("invalid", "Every hypothesis has this term, or none has. Add one that differs, to test it.")
+_UNMATCHED = ", over all hypotheses since no two differ only in this term"
+
+
+class _Term(NamedTuple):
+    """The evidence for one term, for some outcomes."""
+
+    matched: RowEvidence
+    inclusion_log_bayes_factor: Floats
+    note: str
+    """The end of `read_as`."""
 
 
 class _Chunk(NamedTuple):
@@ -34,24 +48,26 @@ class _Chunk(NamedTuple):
     outcomes: Indices
     group: int
     n: int
-    terms: Mapping[str, RowEvidence | RowProblem] = {}
+    terms: Mapping[str, _Term | RowProblem] = {}
     """Each term's evidence, or why it has none. Empty if the whole chunk has a `problem`."""
     problem: RowProblem = _NOT_COMPARED
     read_as: str = ""
+    confirmed: Set[str] = frozenset()
 
 
 @np.errstate(all="ignore")
 def term_rows(request: ManyOutcomesOptions, table: ManyOutcomes, limits: Limits) -> tuple[dict[str, Added], Results]:
-    """The columns that identify each row of the answer, and the result columns."""
+    """Every column of the answer, and the results among them."""
     size = len(table.names) * len(table.groups) * len(table.formula.fixed)
     if limits.rows is not None and size > limits.rows:
         detail = f"The answer would have {size:,} rows, and the limit is {limits.rows:,}. Ask for fewer outcomes."
         raise TooLargeError(f"{detail} {limits.cure}")
     chunks: list[_Chunk] = []
     refusals: list[InvalidRequestError] = []
+    source = Source(table.data, table.formula)
     for group, rows in enumerate(table.groups):
         for outcomes, kept in _by_missing_rows(table, rows):
-            chunks += _evaluate(request, table, _Chunk(outcomes, group, len(kept)), kept, len(rows), refusals)
+            chunks += _evaluate(request, table, source, _Chunk(outcomes, group, len(kept)), kept, refusals)
     terms = next((list(chunk.terms) for chunk in chunks if chunk.terms), None)
     if terms is None and refusals:  # a model that fails in every group is an error in the request
         raise refusals[0]
@@ -76,9 +92,9 @@ def _by_missing_rows(table: ManyOutcomes, rows: Indices) -> Iterator[tuple[Indic
 def _evaluate(
     request: ManyOutcomesOptions,
     table: ManyOutcomes,
+    source: Source,
     chunk: _Chunk,
     rows: Indices,
-    group_size: int,
     refusals: list[InvalidRequestError],
 ) -> Iterator[_Chunk]:
     spend(CALL)
@@ -92,17 +108,40 @@ def _evaluate(
         )
     if not is_usable.any():
         return
-    chunk = chunk._replace(outcomes=chunk.outcomes[is_usable])
+    chunk, values = chunk._replace(outcomes=chunk.outcomes[is_usable]), values[is_usable]
     try:
         frame = table.predictors.frame(rows)
+        observations = Observations(table.formula, frame, values.T, source, rows)
+        data = echo_of(table.data, frame, len(table.groups[chunk.group])).replace(table=observations)
+        confirmed: set[str] = set()
+        doubts = list(unconfirmed_doubts(data, request, len(values), confirmed))
+        is_clear = np.ones(len(values), dtype=bool)
+        for problem, doubted in _by_problem(doubts).items():
+            is_clear[doubted] = False
+            yield chunk._replace(outcomes=chunk.outcomes[doubted], problem=problem, confirmed=confirmed)
+        if not is_clear.any():
+            return
+        chunk = chunk._replace(outcomes=chunk.outcomes[is_clear], confirmed=confirmed)
         test = cast(LinearModelTest, request.test or LinearModelTest.blank())
-        question = question_of(LinearModelModel.for_outcomes(table.formula, frame, values[is_usable].T, test), request)
-        terms = dict(_inclusions(question))
+        model = LinearModelModel.for_outcomes(table.formula, frame, values[is_clear].T, test, data=data)
+        terms = dict(_terms(question_of(model, request)))
     except InvalidRequestError as error:
         refusals += [] if refusals else [error]
         yield chunk._replace(problem=RowProblem.of(error.faults))
     else:
-        yield chunk._replace(terms=terms, read_as=echo_of(table.data, frame, group_size).read_as)
+        yield chunk._replace(terms=terms, read_as=data.read_as)
+
+
+def _by_problem(doubts: Sequence[Fault]) -> dict[RowProblem, list[int]]:
+    """The outcomes that have each problem."""
+    of_outcome: dict[int, list[Fault]] = {}
+    for fault in doubts:
+        for outcome in np.flatnonzero(fault.where).tolist():
+            of_outcome.setdefault(outcome, []).append(fault)
+    found: dict[RowProblem, list[int]] = {}
+    for outcome, faults in of_outcome.items():
+        found.setdefault(RowProblem.of(faults), []).append(outcome)
+    return found
 
 
 def _why_unusable(table: ManyOutcomes, outcome: int, values: Floats) -> RowProblem:
@@ -114,20 +153,32 @@ def _why_unusable(table: ManyOutcomes, outcome: int, values: Floats) -> RowProbl
     return RowProblem("unreadable", table.unreadable[outcome])
 
 
-def _inclusions(question: Question[Any]) -> Iterator[tuple[str, RowEvidence | RowProblem]]:
-    """For each term, compare the models that include it with those that do not."""
+def _terms(question: Question[Any]) -> Iterator[tuple[str, _Term | RowProblem]]:
     weighing = Weighing(question)
     size = weighing.marginals.value.shape[1]
     refused: dict[RowProblem, Flags] = {}
     for column, refusal in question.model.faults.items():
         refused.setdefault(RowProblem.of(refusal.faults), np.zeros(size, dtype=bool))[column] = True
-    for term, has_term, _ in question.model.inclusions(question.hypotheses, are_default=question.is_shorthand):
+    for term, has_term, matched in question.model.inclusions(question.hypotheses, are_default=question.is_shorthand):
         if has_term.all() or not has_term.any():
             yield term, _NOT_COMPARED
             continue
-        sides = (tuple(np.flatnonzero(side).tolist()) for side in (has_term, ~has_term))
-        evidence = RowEvidence.of(weighing, Comparison(*map(Side, ("inclusion", "exclusion"), sides)))
-        yield term, evidence._replace(failures={**evidence.failures, **refused})
+        inclusion = _comparison(has_term, ~has_term)
+        is_matched = matched is not None and matched[0].any()
+        comparison = _comparison(*matched) if matched and is_matched else inclusion
+        evidence = RowEvidence.of(weighing, comparison)
+        log_factor = evidence.verdict.log_bayes_factor
+        prior_odds = weighing.weight(comparison.numerator) / weighing.weight(comparison.denominator)
+        evidence = evidence._replace(
+            probability=expit(log_factor + np.log(prior_odds)), failures={**evidence.failures, **refused}
+        )
+        over_all = log_factor if comparison == inclusion else weighing.verdict(inclusion).log_bayes_factor
+        yield term, _Term(evidence, over_all, "" if is_matched or matched is None else _UNMATCHED)
+
+
+def _comparison(with_term: Flags, without_term: Flags) -> Comparison:
+    sides = (tuple(np.flatnonzero(side).tolist()) for side in (with_term, without_term))
+    return Comparison(*map(Side, ("inclusion", "exclusion"), sides))
 
 
 def _columns(table: ManyOutcomes, chunks: Sequence[_Chunk]) -> tuple[dict[str, Added], Results]:
@@ -138,7 +189,7 @@ def _columns(table: ManyOutcomes, chunks: Sequence[_Chunk]) -> tuple[dict[str, A
     starts, size = counts.cumsum().reshape(counts.shape) - counts, int(counts.sum())
     outcome, group, n, term = np.empty((4, size), dtype=np.intp)
     terms: dict[str, int] = {}
-    results = ResultsBuilder(size, {})
+    results, over_all = ResultsBuilder(size, {}), np.full(size, np.nan)
     for chunk in chunks:
         for offset, (name, evidence) in enumerate(chunk.terms.items()):
             rows = starts[chunk.outcomes, chunk.group] + offset
@@ -147,6 +198,10 @@ def _columns(table: ManyOutcomes, chunks: Sequence[_Chunk]) -> tuple[dict[str, A
             if isinstance(evidence, RowProblem):
                 results.fail(rows, evidence)
             else:
-                results.add(rows, evidence, [chunk.read_as])
+                results.add(rows, evidence.matched, [chunk.read_as + evidence.note])
+                over_all[rows] = evidence.inclusion_log_bayes_factor
     by = {name: Levels(levels.names, levels.codes[group]) for name, levels in table.by.items()}
-    return {"outcome": Levels(table.names, outcome), **by, "term": Levels(list(terms), term), "n": n}, results.build()
+    keys: dict[str, Added] = {"outcome": Levels(table.names, outcome), **by, "term": Levels(list(terms), term), "n": n}
+    found = results.build({code for chunk in chunks for code in chunk.confirmed})
+    over_all[found.problem.codes >= 0] = np.nan
+    return keys | found.columns | {"inclusion_log_bayes_factor": over_all}, found

@@ -120,4 +120,4 @@ def test_a_table_in_parts_gets_the_answer_that_it_gets_whole(rng, count, wanted)
     )
     whole, in_parts = (bodies.answer_file(body, False, Format.CSV, options, wanted, size) for size in (count, 40))
     assert in_parts == whole
-    assert 0 < whole.failed < count / 2
+    assert 0 < whole.totals.failed < count / 2

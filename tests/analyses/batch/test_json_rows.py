@@ -161,8 +161,7 @@ def test_rows_keep_their_order_across_blocks(ask):
 @pytest.mark.parametrize(
     ("request_", "pointer", "words"),
     [
-        ({"rows": [{"t": 2, "n1": 9, "Bayes Factor": 3}]}, "/columns", "Rename"),
-        ({"rows": [{"t": 2, "T": 3, "n1": 9}]}, "/columns/t", "'t' and 'T'"),
+        ({"rows": [{"t": 2, "T": 3, "n1": 9}]}, "/columns/t", "'t (column 1)' and 'T (column 2)'"),
         ({"rows": [], "set": {"design": "crossed"}}, "/set/design", "paired"),
         ({"rows": [], "set": {"n1": "9"}}, "/set/n1", "whole number"),
         ({"rows": [], "set": {"alternative": "less"}}, "/set/alternative", "belongs to the test"),

@@ -28,7 +28,7 @@ RATE_TEST = 'null_value=2&prior={"type":"gamma","shape":2,"rate":1}'
 )
 def test_a_table_with_one_meaning(rows, table, query, log_factor, read_as):
     (row,) = rows(table, query)
-    assert (row["log_bayes_factor"], list(row.items())[-1]) == (log_factor, ("read_as", f"t_test, {read_as}"))
+    assert (row["log_bayes_factor"], row["read_as"]) == (log_factor, f"t_test, {read_as}")
 
 
 @pytest.mark.parametrize(
@@ -72,14 +72,15 @@ def test_a_row_that_leaves_it_open(rows, kind, table, query, column):
 @pytest.mark.parametrize(
     ("kind", "table", "is_answered"),
     [
-        ("correlation", "id,r,n\na,0.1,30\nb,0.2,40\nTotal,0.3,70\n", False),
+        ("correlation", "id,r,n\na,0.13,31\nb,0.22,44\nc,0.17,28\nTotal,0.52,103\n", False),
         ("correlation", "id,r,n\na,0.1,30\nb,0.2,40\nc,0.3,70\n", True),
         ("correlation", "id,r,n\na,0.1,30\nb,0.2,30\nTotal score,0.3,30\n", True),
         ("binomial", "id,successes,trials\na,1,30\nb,2,40\nTotal,3,70\n", True),
     ],
 )
 def test_a_row_of_totals_is_answered_only_where_sums_are_data(rows, kind, table, is_answered):
-    assert [row["problem"] is None for row in rows(table, kind=kind)] == [True, True, is_answered]
+    *studies, last = (row["problem_code"] for row in rows(table, kind=kind))
+    assert (set(studies), last) == ({None}, None if is_answered else "total_row")
 
 
 def test_raw_units_follow_each_rows_spread(ask, rows):

@@ -93,14 +93,13 @@ def test_a_ragged_row_loses_no_text_and_shifts_no_result(send):
         ("2.1,30\n", "", 422, "No header"),
         ("2.1,30\nt,n1\n2,9\n", "", 422, "Line 1 looks like data"),
         ("t_value,n1\n2,9\n", "", 422, "column.FIELD=NAME"),
-        ("t,T,n1\n2,2,9\n", "", 422, "'t' and 'T'"),
-        ("t,n1,problem\n2,9,\n", "", 422, "Rename"),
+        ("t,T,n1\n2,2,9\n", "", 422, "'t (column 1)' and 'T (column 2)'"),
         (CLEAN, "alternativ=less", 422, "'alternative'"),
         (CLEAN, "scale=1&scale=2", 422, "twice"),
         (CLEAN, "encoding=rot13", 422, "encoding"),
         ("t,n1\n" + "2,9\n" * 1_000_001, "", 413, "1,000,000 rows"),
     ],
-    ids=range(12),
+    ids=range(11),
 )
 def test_an_unusable_table(send, table, query, status, words):
     response = send(table, query)
