@@ -102,3 +102,30 @@ def test_outcomes_get_the_matched_factor(client):
         assert row["inclusion_log_bayes_factor"] == pytest.approx(term["log_bayes_factor"], abs=5e-3)
         assert row["posterior_probability"] == pytest.approx(row["bayes_factor"] / (1 + row["bayes_factor"]))
     assert [row["favors"] for row in found] == ["inclusion", "exclusion", "inclusion"]
+
+
+def test_the_question_of_variances_is_one_rows_problem(rows):
+    found = rows("mean1,sd1,n1,mean2,sd2,n2\n5,1,40,4,1.1,42\n5,9,6,4,1,60\n")
+    assert codes(found) == [None, "ambiguous"]
+    assert "`variances`" in found[1]["problem"]
+
+
+def test_a_doubt_is_one_outcomes_problem(client):
+    random = np.random.default_rng(5)
+    table = {name: random.normal(50, 5, 30).round(1).tolist() for name in ("y1", "y2", "y3")} | {"g": ["a", "b"] * 15}
+    table["y2"][7] = -999
+    body = {"type": "linear_model", "formula": "~ g", "outcomes": ["y*"], "rows": table}
+    assert codes(client.post("/v1/batch", json=body).json["rows"]) == [None, "missing_code", None]
+    answer = client.post("/v1/batch", json=body | {"confirm": ["missing_code"]}).json
+    assert (answer["failed"], answer["confirmed"]) == (0, ["missing_code"])
+
+
+def test_hidden_observations_are_a_doubt(client):
+    book, saved = Workbook(), io.BytesIO()
+    for row in [("y", "g"), *zip([2.1, 0.3, 1.4, 3.3, 0.8, 1.9], "ababab", strict=True)]:
+        book.active.append(row)
+    book.active.row_dimensions[3].hidden = True
+    book.save(saved)
+    sent = {"data": saved.getvalue(), "content_type": Format.XLSX.value, "headers": {"Accept": "application/json"}}
+    assert client.post("/v1/evidence?formula=y~g", **sent).json["errors"][0]["code"] == "hidden_rows"
+    assert codes(client.post("/v1/batch?formula=y~g", **sent).json["rows"]) == ["hidden_rows"]
