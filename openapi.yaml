@@ -2467,6 +2467,10 @@ paths:
               description: The number of rows with a `problem`.
               schema:
                 type: integer
+            X-Confirmed:
+              description: The doubts that arose, and that `confirm` listed.
+              schema:
+                type: string
         '400':
           description: The body cannot be read.
           content:
@@ -3474,6 +3478,11 @@ components:
           minimum: 0
           maximum: 1000000000
           description: The number of rows with a `problem`.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
       required:
       - hypotheses
       - comparison
@@ -3523,6 +3532,11 @@ components:
           items:
             $ref: '#/components/schemas/PreviewRow'
           description: The first 100 with a result.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
       required:
       - summary
       - comparison
@@ -7633,6 +7647,11 @@ components:
           - string
           - 'null'
           description: Why the row has no result.
+        problem_code:
+          type:
+          - string
+          - 'null'
+          description: A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`.
       required:
       - line
       - cells
@@ -7642,6 +7661,7 @@ components:
       - strength
       - read_as
       - problem
+      - problem_code
     Prior:
       description: A distribution of the parameter. It is truncated to its own bounds and to the parameter's range,
         and then renormalised. For a standardised parameter, locations and bounds are at most 1e6 in size, scales
@@ -8288,7 +8308,8 @@ components:
       additionalProperties: false
     RowResult:
       type: object
-      description: A row's own columns, and then these. A bad row has only a `problem`, and null in the rest.
+      description: A row's own columns, and then these. A bad row has only a `problem` and its code, and null in
+        the rest.
       properties:
         bayes_factor:
           type:
@@ -8338,6 +8359,11 @@ components:
           - string
           - 'null'
           description: How the row was understood, as in `t_test, two_groups, 20 and 20`.
+        problem_code:
+          type:
+          - string
+          - 'null'
+          description: A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`.
       required:
       - bayes_factor
       - log_bayes_factor
@@ -8347,6 +8373,7 @@ components:
       - numerical_error
       - problem
       - read_as
+      - problem_code
       additionalProperties: true
     Sequential:
       type: object
@@ -9590,6 +9617,11 @@ components:
           - string
           - 'null'
           description: How the row was understood, as in `t_test, two_groups, 20 and 20`.
+        problem_code:
+          type:
+          - string
+          - 'null'
+          description: A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`.
         outcome:
           type: string
           description: The outcome's column.
@@ -9613,6 +9645,7 @@ components:
       - numerical_error
       - problem
       - read_as
+      - problem_code
       - outcome
       - term
       - n

@@ -17,8 +17,8 @@ from service.analyses.batch.doubts import unconfirmed_doubts
 from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence, RowProblem
 from service.analyses.weighing import Weighing
 from service.dispatch import Comparison, Question, Side, question_of
-from service.frames.observed import Observations
 from service.frames.many import ManyOutcomes
+from service.frames.observed import Observations
 from service.frames.predictors import LEAST_SPREAD, check_varies, echo_of
 from service.frames.source import Source
 from service.handlers.regression.linear_model import LinearModelModel

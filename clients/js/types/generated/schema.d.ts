@@ -356,6 +356,8 @@ export interface components {
             rows: components["schemas"]["RowResult"][];
             /** @description The number of rows with a `problem`. */
             failed: number;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
         };
         /** @description What `/v1/batch` would answer to the same file and query, in brief. Every row is weighed. */
         BatchPreview: {
@@ -377,6 +379,8 @@ export interface components {
             bad_rows: components["schemas"]["PreviewRow"][];
             /** @description The first 100 with a result. */
             good_rows: components["schemas"]["PreviewRow"][];
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
         };
         /** @description Many summaries of one type, as rows. */
         BatchRequest: {
@@ -2364,6 +2368,8 @@ export interface components {
             read_as: string | null;
             /** @description Why the row has no result. */
             problem: string | null;
+            /** @description A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`. */
+            problem_code: string | null;
         };
         /** @description A distribution of the parameter. It is truncated to its own bounds and to the parameter's range, and then renormalised. For a standardised parameter, locations and bounds are at most 1e6 in size, scales run from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or bound is 0 or at least 1e-150 in size. */
         Prior: components["schemas"]["PointPrior"] | components["schemas"]["UniformPrior"] | components["schemas"]["NormalPrior"] | components["schemas"]["CauchyPrior"] | components["schemas"]["LogisticPrior"] | components["schemas"]["StudentTPrior"] | components["schemas"]["BetaPrior"] | components["schemas"]["CosinePrior"] | components["schemas"]["GammaPrior"] | components["schemas"]["InverseGammaPrior"] | components["schemas"]["LogitNormalPrior"] | components["schemas"]["LogitLogisticPrior"] | components["schemas"]["MixturePrior"];
@@ -2685,7 +2691,7 @@ export interface components {
              */
             threshold?: number | null;
         };
-        /** @description A row's own columns, and then these. A bad row has only a `problem`, and null in the rest. */
+        /** @description A row's own columns, and then these. A bad row has only a `problem` and its code, and null in the rest. */
         RowResult: {
             /** @description The Bayes factor. Null where it is infinite or too large. */
             bayes_factor: number | null;
@@ -2706,6 +2712,8 @@ export interface components {
             problem: string | null;
             /** @description How the row was understood, as in `t_test, two_groups, 20 and 20`. */
             read_as: string | null;
+            /** @description A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`. */
+            problem_code: string | null;
         } & {
             [key: string]: unknown;
         };
@@ -3243,6 +3251,8 @@ export interface components {
             problem: string | null;
             /** @description How the row was understood, as in `t_test, two_groups, 20 and 20`. */
             read_as: string | null;
+            /** @description A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`. */
+            problem_code: string | null;
             /** @description The outcome's column. */
             outcome: string;
             /** @description The term. Models with it are compared with the same models without it. */
@@ -4571,6 +4581,8 @@ export interface operations {
                 headers: {
                     /** @description The number of rows with a `problem`. */
                     "X-Failed-Rows"?: number;
+                    /** @description The doubts that arose, and that `confirm` listed. */
+                    "X-Confirmed"?: string;
                     [name: string]: unknown;
                 };
                 content: {
