@@ -28,8 +28,8 @@ from service.numerics.orthant import log_orthant
 from service.numerics.sobol import replicated_uniforms
 
 ALLOWED_ERROR = 5e-3
-# A comparison adds the errors of two models, each with the null's.
-_TOLERANCE = ALLOWED_ERROR / 4
+# A comparison adds the errors of two models, each with the null's. The null is the cheapest, so it gets the least.
+_TOLERANCE, _NULL_ERROR = ALLOWED_ERROR / 4, ALLOWED_ERROR / 6
 _VALUES_AT_ONCE = 2**17
 _FARTHEST = 150
 """Log precisions and log g's beyond this have no mass, and would overflow."""
@@ -167,12 +167,13 @@ class _Fit:
                 break
         return points
 
-    def sample(self, scales: Scales, region: Region | None = None, tolerance: float = _TOLERANCE) -> Sample:
+    def sample(self, scales: Scales, allowed_error: float, region: Region | None = None) -> Sample:
         squares = np.array([float(np.ravel(scales[each.kind])[0]) ** 2 for each in self.components])
         extra = max(map(len, region.cones)) if region else 0
         starts = np.pad(self._starts(squares), ((0, 0), (0, extra)))
         widths = np.concatenate([np.sqrt(2 / (self.sizes + 1)), np.sqrt(2 / (self.widths + 1)), np.ones(extra)])
-        found = sample(lambda at: self.log_density(at, squares, region), starts, widths, tolerance, ALLOWED_ERROR / 2)
+        tolerance = min(_TOLERANCE, allowed_error)
+        found = sample(lambda at: self.log_density(at, squares, region), starts, widths, tolerance, allowed_error)
         # The jitter far exceeds the rounding of the cross-products, so the effect of raising it bounds both.
         heaviest = found.points[[found.weights.argmax()]]
         usual, raised = (self.log_density(heaviest, squares, region, each)[0] for each in (JITTER, 3 * JITTER))
@@ -214,7 +215,7 @@ class UnequalVariancesEngine:
         design = DesignMatrix(constraints.merged(cells.frame) if constraints else cells.frame, terms)
         return _Fit(outcome, design, list(design.columns))
 
-    def _log_marginal(self, model: Submodel, scales: Scales) -> LogValue:
+    def _log_marginal(self, model: Submodel, scales: Scales, allowed_error: float) -> LogValue:
         """Shape (values of the scale,), or (1,) if none of the model's terms uses the scale that varies."""
         constraints, fit = model.constraints, self._fit(model.mask, model.constraints)
         region, log_prior = None, LogValue(0.0, 0.0)
@@ -222,17 +223,18 @@ class UnequalVariancesEngine:
             region, log_prior = constraints.region(fit.effects)
         found, count = [], max((np.size(scales[each.kind]) for each in fit.components), default=1)
         for at in range(count):
-            found.append(fit.sample(scales.take(np.array([at])), region).log_integral.minus(log_prior))
+            found.append(fit.sample(scales.take(np.array([at])), allowed_error, region).log_integral.minus(log_prior))
             if not found[-1].error <= ALLOWED_ERROR:
                 raise UnresolvedError
         return LogValue(*np.array(found, dtype=float).T)
 
     def log_marginals(self, models: Sequence[Submodel], null: Submodel, scales: Scales) -> LogValue:
-        base, zero = self._log_marginal(null, scales), LogValue(*np.zeros((2, scales.size)))
+        base, zero = self._log_marginal(null, scales, _NULL_ERROR), LogValue(*np.zeros((2, scales.size)))
+        allowed_error = max(0.49 * ALLOWED_ERROR - base.error.max(), _NULL_ERROR)
         are_null = [(each.mask, each.constraints) == (null.mask, null.constraints) for each in models]
         found = stacked(
             [
-                zero if is_null else self._log_marginal(each, scales).minus(base)
+                zero if is_null else self._log_marginal(each, scales, allowed_error).minus(base)
                 for each, is_null in zip(models, are_null, strict=True)
             ]
         )
@@ -242,7 +244,7 @@ class UnequalVariancesEngine:
 
     def posterior(self, mask: int, scales: Scales) -> _Posterior:
         fit = self._fit(mask)
-        total, points, masses = fit.sample(scales, tolerance=ALLOWED_ERROR)
+        total, points, masses = fit.sample(scales, ALLOWED_ERROR / 2)
         if not total.error <= ALLOWED_ERROR:
             raise UnresolvedError
         return _Posterior(fit, points[masses > 0].clip(-_FARTHEST, _FARTHEST), masses[masses > 0])

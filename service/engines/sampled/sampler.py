@@ -25,6 +25,7 @@ _PATIENCE = 4096
 """Beyond this many points in each replicate, sampling stops at the error that is allowed rather than that wanted."""
 _MOST_ADDED = 6
 _HEAVY = 10
+"""A heaviness that shows an uncovered tail, for up to 5 parameters. With more, the weights are less even anyway."""
 _UNEVEN = 0.25
 """A proposal is added while the squared coefficient of variation of the weights exceeds this."""
 
@@ -106,9 +107,10 @@ def sample(log_density: LogDensity, starts: Floats, widths: Floats, tolerance: f
     """
     mixture = _fit(log_density, starts, widths)
     # A pilot can miss a thin, curved tail. The run then shows it by a few heavy points, and is begun again.
+    heavy = _HEAVY * max(1, len(widths) / 5) ** 2
     for _ in range(_MOST_ADDED):
-        found = _run(log_density, mixture, tolerance, allowed_error, _HEAVY)
-        if found.log_integral.error <= allowed_error or found.heaviness <= _HEAVY:
+        found = _run(log_density, mixture, tolerance, allowed_error, heavy)
+        if found.log_integral.error <= allowed_error or found.heaviness <= heavy:
             return found
         mixture = mixture.covering(log_density, found.points[found.weights.argmax()], widths)
     return _run(log_density, mixture, tolerance, allowed_error, math.inf)
@@ -137,7 +139,7 @@ def _run(log_density: LogDensity, mixture: _Mixture, tolerance: float, allowed_e
         found = Sample(LogValue(value, error + rounding_error(value)), points, weights)
         if error <= (tolerance if total < _PATIENCE else allowed_error):
             break
-        if error > allowed_error and found.heaviness > heavy:
+        if error > allowed_error and found.heaviness > heavy and total >= _FIRST_POINTS << 2:
             break
         if total >= _PATIENCE and not error * total / _MOST_POINTS < allowed_error:  # it falls as 1 / points at best
             break
