@@ -12,7 +12,7 @@ from schemas.hypotheses import LinearModelTest
 from service.engines.frame import Factor, Frame, Term
 from service.engines.gaussian.many import ManyOutcomesEngine
 from service.engines.linear import Scales
-from service.frames.formula import parse_formula
+from service.frames.formula import parse
 from service.handlers.regression.linear_model import LinearModelModel
 from service.handlers.regression.space import ModelSpace
 from service.handlers.regression.variances import questions, unequal_engine
@@ -164,7 +164,7 @@ def test_each_outcome_of_a_batch_is_asked_and_weighed_alone(ask, rng):
     outcomes = np.array([raw(rng, cells)["data"]["table"]["y"] for cells in (even, NOISY)]).T
 
     def weighed(variances):
-        formula, data = parse_formula("y ~ a"), LinearModelData.blank(variances=variances)
+        formula, data = parse("y ~ a"), LinearModelData.blank(variances=variances)
         model = LinearModelModel.for_outcomes(formula, space.frame, outcomes, LinearModelTest.blank(), data=data)
         return model.log_marginals(model.default_hypotheses()).value[1], list(model.faults)
 

@@ -18,9 +18,9 @@ _NO_RESIDUAL = 1e-24
 """A cell is fitted exactly if its residual sum of squares is a smaller fraction of the outcome's squared range."""
 # Empirical: `test_variances.py` holds the rates of false claims and of needless questions that these give.
 _LARGEST_VARIANCE_RATIO = 1.5
-_WEAK_LEVELS, _STRONG_LEVELS = (0.2, 0.15), (1e-5, 0.005)
+_WEAK_LEVELS, _STRONG_LEVELS = (0.25, 0.3), (1e-5, 0.005)
 """For Bartlett's test and, where there are raw data, for Brown and Forsythe's too."""
-_SIGNIFICANT, _LARGEST_P_RATIO, _BEYOND_DOUBT = 0.01, 5, 0.002
+_SIGNIFICANT, _LARGEST_P_RATIO, _BEYOND_DOUBT = 0.005, 5, 0.002
 
 
 @dataclass(frozen=True)

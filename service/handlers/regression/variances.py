@@ -61,7 +61,7 @@ def questions(space: ModelSpace, outcomes: Floats, within: Floats | None = None)
         if constant := _constant_cell(spreads, column):
             cure = f"{constant} Use a test of ranks or counts, or set `variances` to `equal`."
         detail = f"The sd runs from {least} to {most}, so that a model with one variance would mislead. {cure}"
-        found[column] = InvalidRequestError(Fault(_PATH, detail))
+        found[column] = InvalidRequestError(Fault(_PATH, detail, code="ambiguous"))
     return found
 
 
