@@ -1,0 +1,200 @@
+"""Rows or studies that the model takes to be independent, and that are not."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from schemas.analyses.request import Request
+from schemas.data.summary import Summary
+from schemas.wire.faults import Fault, quoted
+from service.doubts.doubt import Doubt, Stage
+from service.doubts.mixed_model import ALPHA, LEAST_RATIO, MixedModel, for_fault, formula_with, table_of
+from service.doubts.unused_columns import is_nested, is_planned, repeating_columns, repeats
+from service.doubts.variance_components import cells_of, codes_of, is_constant_within, p_value
+from service.engines.frame import Factor, Frame, Term
+from service.numerics.arrays import Floats, Indices
+
+_FORMULA = ("data", "formula")
+# A cure adds this many groups at most, which bounds the time that writing it takes.
+_MOST_STEPS = 6
+
+
+class _Finding(NamedTuple):
+    arises: Any
+    """For each outcome."""
+    seen: str
+    mended: MixedModel
+    otherwise: str = ""
+    """Words that lead to the formula with random slopes, where that is another reading of the data."""
+
+
+def _find(data: Summary, request: Request) -> Iterator[Fault]:
+    if data.tag == "meta_analysis":
+        yield from _repeated_labels(data)
+    elif table := table_of(data):
+        model, columns = MixedModel.of(table, request), dict(repeating_columns(table))
+        is_asked = np.zeros(model.outcomes.shape[1], dtype=bool)
+        for finding in _findings(model, columns):
+            if (arises := finding.arises & ~is_asked).any():
+                is_asked |= arises
+                cure = _cure(data, finding.mended.only(arises), columns)
+                if finding.otherwise:
+                    cure += finding.otherwise + f"`{formula_with(data, model.only(arises).with_slopes().random)}`."
+                yield Fault(_FORMULA, f"{finding.seen} {cure}", for_fault(table, arises))
+
+
+def _findings(model: MixedModel, columns: Mapping[str, Indices]) -> Iterator[_Finding]:
+    yield from _restarts(model)
+    yield from _unused_groups(model, columns)
+
+
+def _cure(data: Summary, model: MixedModel, columns: Mapping[str, Indices]) -> str:
+    """It mends all that the new formula would be asked about, so that it is answered."""
+    if model.residual.df > 0 and model.residual.is_zero.all():
+        return "The outcome does not vary within them, so keep one row for each."
+    further = []
+    for _ in range(_MOST_STEPS):
+        finding = next((each for each in _findings(model, columns) if each.arises.any()), None)
+        if finding is None or finding.mended.residual.is_zero.all():
+            break
+        model = finding.mended
+        further.append(finding.seen)
+    how = " as a `linear_model`" if data.tag != "linear_model" else ""
+    how += ", without `variances`" if getattr(data, "variances", None) else ""
+    return " ".join([*further, f"Use `{formula_with(data, model.with_slopes().random)}`{how}."])
+
+
+def _restarts(model: MixedModel) -> Iterator[_Finding]:
+    """A subject's rows are alike within each level of a factor, but no more alike across levels than strangers'."""
+    for slope in model.slopes:
+        (name, *others), group = slope.term
+        if others or name not in model.frame.factors or not (arises := model.suggests(slope)).any():
+            continue
+        without = replace(model, random=tuple(term for term in model.random if term.group != group))
+        between = without.residual.less(without.adding(Term((), group)).residual)
+        if between.df < 1:
+            continue
+        nested = (
+            Term(tuple(each for each in term.variables if each != name), (name, *group)) if term.group == group else term
+            for term in model.random
+        )
+        subject, factor = quoted(":".join(group)), quoted(name)
+        seen = (
+            f"The labels in {subject} seem to restart in each level of {factor}: the outcomes under one label are "
+            "alike within a level, but not across levels. Different subjects would be taken for one."
+        )
+        mended = replace(model, random=tuple(dict.fromkeys(nested)))
+        otherwise = f" If a label does mean the same subject in every level of {factor}, use "
+        yield _Finding(arises & (p_value(between, slope.squares) > 2 * ALPHA), seen, mended, otherwise)
+
+
+def _unused_groups(model: MixedModel, columns: Mapping[str, Indices]) -> Iterator[_Finding]:
+    if not columns:
+        return
+    views = [_View(model, cells_of(model.frame, group)) for group in model.groups]
+    views = [*sorted(views, key=lambda view: view.units.max()), _View(model, np.arange(model.frame.rows))]
+    tests, partitions = {}, set()
+    for name, codes in columns.items():
+        if name in model.frame.factors:
+            continue
+        # Classes of pupils are judged on the pupils' means, where pupils already have a random term.
+        view = next(view for view in views if is_constant_within(codes, view.units))
+        if view.shows_groups(codes) and (partition := _first_rows(codes)[codes].tobytes()) not in partitions:
+            partitions.add(partition)
+            tests[name] = view.p_of_clustering(name, codes)
+    for name, p in sorted(tests.items(), key=lambda test: test[1].min()):
+        seen = (
+            f"The formula leaves out {quoted(name)}, but rows come in {columns[name].max() + 1:,} sets that share a "
+            "value of it, and the outcome is alike within a set. Counting them as independent misstates the evidence."
+        )
+        yield _Finding(p < ALPHA / len(tests), seen, _with_group(model, name, columns[name]))
+
+
+class _View:
+    """A model with one row for each of some units: the levels of a group, or the rows themselves."""
+
+    def __init__(self, model: MixedModel, units: Indices) -> None:
+        self.units, self._firsts = units, _first_rows(units)
+        self._model = model if len(self._firsts) == len(units) else self._of_means(model)
+        frame = self._model.frame
+        self._predictors = [codes_of(self._model.values(name)) for name in self._model.tested_variables]
+        fixed = {name for term in self._model.fixed for name in term.variables}
+        self._cells = cells_of(frame, (name for name in frame.factors if name in fixed))
+
+    def _of_means(self, model: MixedModel) -> MixedModel:
+        firsts, factors, covariates = self._firsts, model.frame.factors, model.frame.covariates
+        kept = {name for name in (*factors, *covariates) if is_constant_within(model.values(name), self.units)}
+        frame = Frame(
+            len(firsts),
+            {name: each._replace(codes=each.codes[firsts]) for name, each in factors.items() if name in kept},
+            {name: values[firsts] for name, values in covariates.items() if name in kept},
+        )
+        fixed, tested, random = (
+            tuple(term for term in terms if kept.issuperset(term.variables + term.group))
+            for terms in (model.fixed, model.tested, model.random)
+        )
+        random = tuple(term for term in random if cells_of(frame, term.group).max() + 1 < frame.rows)
+        sums = np.zeros((frame.rows, model.outcomes.shape[1]))
+        np.add.at(sums, self.units, model.outcomes)
+        return MixedModel(frame, fixed, tested, random, sums / np.bincount(self.units)[:, None])
+
+    def shows_groups(self, codes: Indices) -> bool:
+        codes = codes[self._firsts]
+        # A column that only names the cells of the design would show an interaction, and not a group.
+        if not self._predictors or not repeats(codes) or is_constant_within(codes, self._cells):
+            return False
+        return any(is_nested(codes, each) for each in self._predictors) or is_planned(codes, self._predictors)
+
+    def p_of_clustering(self, name: str, codes: Indices) -> Floats:
+        error = _with_group(self._model, name, codes[self._firsts]).residual
+        return p_value(self._model.residual.less(error), error, LEAST_RATIO)
+
+
+def _first_rows(codes: Indices) -> Indices:
+    firsts = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(firsts, codes, np.arange(len(codes)))
+    return firsts
+
+
+def _with_group(model: MixedModel, name: str, codes: Indices) -> MixedModel:
+    factors = {**model.frame.factors, name: Factor(codes, [""] * (codes.max() + 1))}
+    return replace(model, frame=replace(model.frame, factors=factors)).adding(Term((), (name,)))
+
+
+def _repeated_labels(data: Any) -> Iterator[Fault]:
+    labels = [(study.label or "").strip() for study in data.studies]
+    counts = Counter(filter(None, labels))
+    if repeated := next((label for label, count in counts.items() if count > 1), None):
+        detail = (
+            f"{counts[repeated]:,} estimates have the label {quoted(repeated)}. Estimates from one paper or sample "
+            "are alike, and counting each as a study overstates the evidence. Give one estimate for each label: "
+            "the mean of its estimates, with the mean of their standard errors."
+        )
+        yield Fault(("data", "studies", labels.index(repeated, labels.index(repeated) + 1), "label"), detail)
+
+
+DOUBT = Doubt(
+    "independence",
+    Stage.MODEL,
+    _find,
+    arises=(
+        "A column that the formula leaves out shows that rows are nested or paired, and the outcome clusters on it. "
+        "Or subjects' numbers restart in each group. Or a meta-analysis repeats a label."
+    ),
+    effect="Nested rows count as fresh evidence, which overstates it. Ignoring pairs usually understates it.",
+    cure="Use the formula that the message writes out. In a meta-analysis, give one estimate for each label.",
+    example={
+        "data": {
+            "type": "linear_model",
+            "formula": "size ~ diet",
+            "table": {
+                "size": [mean + step for mean in (10, 14, 12, 13, 17, 15) for step in (-0.5, 0, 0.25, 0.5)],
+                "diet": ["plain"] * 12 + ["rich"] * 12,
+                "mouse": [mouse for mouse in range(1, 7) for _ in range(4)],
+            },
+        }
+    },
+)

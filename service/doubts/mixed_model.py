@@ -1,0 +1,157 @@
+"""A table's model as the doubts about its random terms see it: what it lacks, and the formula that would mend it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from schemas.analyses.request import Request
+from schemas.data.summary import Summary
+from service.doubts.variance_components import (
+    Squares,
+    cells_of,
+    is_constant_within,
+    p_value,
+    residual_squares,
+    values_of,
+)
+from service.engines.frame import Frame, Term
+from service.frames.observed import Observations
+from service.numerics.arrays import Floats
+
+ALPHA = 0.02
+"""How often each of the two doubts may arise by chance. Together they stay under 5%."""
+LEAST_RATIO = 1.2
+"""F estimates by how much a term's variance is understated. Less than this is harmless, however significant."""
+# Once a formula must change, it takes any slope with a hint of variance: a needless one costs little.
+_ALPHA_TO_ADD = 0.2
+_PLAIN_NAME = re.compile(r"[^\W\d][\w.]*")
+_BRACKET_OR_BAR = re.compile(r"`[^`]*`|[()|]")
+
+
+class Slope(NamedTuple):
+    term: Term
+    squares: Squares
+    p: Floats
+    """For each outcome."""
+
+
+@dataclass(frozen=True)
+class MixedModel:
+    frame: Frame
+    fixed: tuple[Term, ...]
+    tested: tuple[Term, ...]
+    random: tuple[Term, ...]
+    outcomes: Floats
+    """Shape (rows, outcomes)."""
+
+    @classmethod
+    def of(cls, table: Observations, request: Request) -> Self:
+        kept = [set(name.split(":")) for name in getattr(getattr(request, "test", None), "keep", None) or ()]
+        fixed, outcomes = table.formula.fixed, table.outcome.reshape(table.frame.rows, -1)
+        tested = tuple(term for term in fixed if set(term.variables) not in kept)
+        return cls(table.frame, fixed, tested, table.formula.random, outcomes)
+
+    @property
+    def groups(self) -> list[tuple[str, ...]]:
+        return list(dict.fromkeys(term.group for term in self.random))
+
+    @cached_property
+    def residual(self) -> Squares:
+        return residual_squares(self.frame, self.fixed + self.random, self.outcomes)
+
+    def adding(self, *terms: Term) -> Self:
+        return replace(self, random=self.random + terms)
+
+    @cached_property
+    def slopes(self) -> list[Slope]:
+        """The slopes that it lacks and that could be estimated, with sequential F tests, lowest order first."""
+        model, added = self, {}
+        for term in self._absent_slopes():
+            larger = model.adding(term)
+            if 0 < larger.residual.df < model.residual.df and not larger.residual.is_zero.all():
+                model, added[term] = larger, model.residual.less(larger.residual)
+        return [Slope(term, squares, p_value(squares, model.residual, LEAST_RATIO)) for term, squares in added.items()]
+
+    def _absent_slopes(self) -> list[Term]:
+        present = {frozenset(term.variables + term.group) for term in self.fixed + self.random}
+        absent = {}
+        for group in self.groups:
+            cells = cells_of(self.frame, group)
+            within = {name for name in self.tested_variables if not is_constant_within(self.values(name), cells)}
+            for term in self.tested:
+                slope = tuple(name for name in term.variables if name in within)
+                if slope and (key := frozenset(slope + group)) not in present:
+                    absent[key] = Term(slope, group)
+        return sorted(absent.values(), key=lambda term: len(term.variables))
+
+    @property
+    def tested_variables(self) -> list[str]:
+        return list(dict.fromkeys(name for term in self.tested for name in term.variables))
+
+    def values(self, name: str) -> Any:
+        return values_of(self.frame, name)
+
+    def suggests(self, slope: Slope) -> Any:
+        """For each outcome, with Bonferroni's correction."""
+        return slope.p < ALPHA / len(self.slopes)
+
+    def with_slopes(self) -> Self:
+        hinted = [slope.term for slope in self.slopes if (slope.p < _ALPHA_TO_ADD).any()]
+        margins = {
+            (frozenset(part), term.group)
+            for term in hinted
+            for size in range(len(term.variables))
+            for part in combinations(term.variables, size + 1)
+        }
+        terms = (slope.term for slope in self.slopes)
+        return self.adding(*(term for term in terms if (frozenset(term.variables), term.group) in margins))
+
+    def only(self, is_chosen: Any) -> Self:
+        """The same model of some of the outcomes."""
+        return self if is_chosen.all() else replace(self, outcomes=self.outcomes[:, is_chosen])
+
+
+def table_of(data: Summary) -> Observations | None:
+    table = getattr(data, "table", None)
+    return table if isinstance(table, Observations) else None
+
+
+def for_fault(table: Observations, arises: Any) -> Any:
+    """A fault's `where`, from a value for each outcome."""
+    return arises if table.outcome.ndim > 1 else bool(arises[0])
+
+
+def formula_with(data: Any, random: Iterable[Term]) -> str:
+    """The formula as the user wrote it, with these random terms in place of its own."""
+    as_factors = data.table.formula.as_factors
+    slopes: dict[tuple[str, ...], list[str]] = {}
+    for term in sorted(random, key=lambda term: len(term.variables)):
+        names = (f"factor({_written(name)})" if name in as_factors else _written(name) for name in term.variables)
+        slopes.setdefault(term.group, ["0"] if term.variables else []).append(":".join(names) or "1")
+    outcome, _, right = re.split(r"(~)(?=(?:[^`]*`[^`]*`)*[^`]*$)", data.formula, maxsplit=1)
+    parts = [part for piece in _outside_random_terms(right) if (part := piece.strip().strip("+").strip())]
+    parts += [f"({' + '.join(each)} | {':'.join(map(_written, group))})" for group, each in slopes.items()]
+    return f"{outcome.strip()} ~ {' + '.join(parts)}".strip()
+
+
+def _written(name: str) -> str:
+    return name if _PLAIN_NAME.fullmatch(name) else f"`{name}`"
+
+
+def _outside_random_terms(text: str) -> Iterator[str]:
+    depth = start = opened = 0
+    has_bar = False
+    for sign in _BRACKET_OR_BAR.finditer(text):
+        if sign[0] == "(" and not depth:
+            opened, has_bar = sign.start(), False
+        depth += (sign[0] == "(") - (sign[0] == ")")
+        has_bar |= sign[0] == "|"
+        if sign[0] == ")" and not depth and has_bar:
+            yield text[start:opened]
+            start = sign.end()
+    yield text[start:]

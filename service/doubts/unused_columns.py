@@ -1,0 +1,90 @@
+"""The columns that a formula leaves out, and which of them look like the labels of subjects, items or blocks.
+
+Clients send such columns as codes. So only which rows share a value is used, and never the values or their order.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.special import chdtr
+
+from schemas.wire.faults import InvalidRequestError
+from service.doubts.variance_components import codes_of, is_constant_within
+from service.frames.observed import Observations
+from service.numerics.arrays import Indices
+
+if TYPE_CHECKING:
+    from service.frames.source import Source
+
+# A measurement with a few ties is no grouping. With more levels per row than this, clustering changes little.
+_MOST_LEVELS_PER_ROW = 0.75
+# A pattern that is this rare by chance is taken to come from the design.
+_BY_CHANCE = 1e-3
+# Fewer levels are a treatment or a trait, such as sex. Up to five of one size may also be quantiles of a measurement.
+_LEAST_BLOCKS, _LEAST_EQUAL_GROUPS = 4, 6
+
+# A batch asks about the same table for each `by` group and each pattern of missing outcomes.
+_READ: "WeakKeyDictionary[Source, Mapping[str, Indices]]" = WeakKeyDictionary()
+
+
+def repeating_columns(table: Observations) -> Iterator[tuple[str, Indices]]:
+    """Each unused column whose values repeat in the complete rows, as codes. A missing cell is a level of its own."""
+    if table.source not in _READ:
+        _READ[table.source] = dict(_read(table))
+    for name, all_codes in _READ[table.source].items():
+        codes = all_codes[table.rows]
+        codes = codes_of(np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes))
+        if repeats(codes):
+            yield name, codes
+
+
+def _read(table: Observations) -> Iterator[tuple[str, Indices]]:
+    used = {table.formula.outcome, *table.formula.variables}
+    for name in table.source.names:
+        if name in used:
+            continue
+        try:
+            column, cells = table.source.column(name)
+        except InvalidRequestError:  # an unused column may hold anything
+            continue
+        if column.block.cells.to_series(column.position).n_unique() < len(cells):
+            yield name, column.block.levels(column.position).codes[cells]
+
+
+def repeats(codes: Indices) -> bool:
+    return bool(3 <= codes.max() + 1 <= _MOST_LEVELS_PER_ROW * len(codes))
+
+
+def is_nested(codes: Indices, predictor: Indices) -> bool:
+    """Whether each level has one value of the predictor, and not just because nearly all rows have that value."""
+    if not is_constant_within(predictor, codes):
+        return False
+    sizes, rows = np.bincount(predictor), len(codes)
+    two_rows_agree = (sizes * (sizes - 1)).sum() / (rows * (rows - 1))
+    return bool((rows - codes.max() - 1) * math.log(two_rows_agree) < math.log(10 * _BY_CHANCE))
+
+
+def is_planned(codes: Indices, predictors: Iterable[Indices]) -> bool:
+    """Whether the levels are more alike than chance would leave them: in size, or in their mix of a predictor."""
+    sizes = np.bincount(codes)
+    # Every level has a first row. Where values tie by chance, the further rows are at least as dispersed as Poisson's.
+    dispersion = len(sizes) * sizes.var() / (sizes.mean() - 1)
+    if len(sizes) >= _LEAST_EQUAL_GROUPS and chdtr(len(sizes) - 1, dispersion) < _BY_CHANCE:
+        return True
+    is_shared = sizes[codes] > 1
+    return (sizes > 1).sum() >= _LEAST_BLOCKS and any(
+        _is_balanced(codes_of(codes[is_shared]), codes_of(each[is_shared])) for each in predictors
+    )
+
+
+def _is_balanced(first: Indices, second: Indices) -> bool:
+    """Whether Pearson's χ² for their table is too small to be chance."""
+    rows, columns = np.bincount(first), np.bincount(second)
+    if not 1 < len(columns) <= 2 * len(first) / len(rows):  # most cells would be empty
+        return False
+    counts = np.bincount(first * len(columns) + second, minlength=len(rows) * len(columns))
+    expected = np.outer(rows, columns).ravel() / len(first)
+    return bool(chdtr((len(rows) - 1) * (len(columns) - 1), ((counts - expected) ** 2 / expected).sum()) < _BY_CHANCE)
