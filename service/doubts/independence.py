@@ -12,7 +12,7 @@ from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.mixed_model import ALPHA, LEAST_RATIO, MixedModel, for_fault, formula_with, table_of
-from service.doubts.unused_columns import is_nested, is_planned, repeating_columns, repeats
+from service.doubts.unused_columns import is_binned, is_nested, is_planned, repeating_columns, repeats
 from service.doubts.variance_components import cells_of, codes_of, is_constant_within, p_value
 from service.engines.frame import Factor, Frame, Term
 from service.numerics.arrays import Floats, Indices
@@ -35,7 +35,7 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
     if data.tag == "meta_analysis":
         yield from _repeated_labels(data)
     elif table := table_of(data):
-        model, columns = MixedModel.of(table, request), dict(repeating_columns(table))
+        model, columns = MixedModel.of(table, request), dict(repeating_columns(table, data, request))
         is_asked = np.zeros(model.outcomes.shape[1], dtype=bool)
         for finding in _findings(model, columns):
             if (arises := finding.arises & ~is_asked).any():
@@ -64,7 +64,9 @@ def _cure(data: Summary, model: MixedModel, columns: Mapping[str, Indices]) -> s
         further.append(finding.seen)
     how = " as a `linear_model`" if data.tag != "linear_model" else ""
     how += ", without `variances`" if getattr(data, "variances", None) else ""
-    return " ".join([*further, f"Use `{formula_with(data, model.with_slopes().random)}`{how}."])
+    return " ".join(
+        [*further, "That would misstate the evidence.", f"Use `{formula_with(data, model.with_slopes().random)}`{how}."]
+    )
 
 
 def _restarts(model: MixedModel) -> Iterator[_Finding]:
@@ -78,13 +80,15 @@ def _restarts(model: MixedModel) -> Iterator[_Finding]:
         if between.df < 1:
             continue
         nested = (
-            Term(tuple(each for each in term.variables if each != name), (name, *group)) if term.group == group else term
+            Term(tuple(each for each in term.variables if each != name), (name, *group))
+            if term.group == group
+            else term
             for term in model.random
         )
         subject, factor = quoted(":".join(group)), quoted(name)
         seen = (
             f"The labels in {subject} seem to restart in each level of {factor}: the outcomes under one label are "
-            "alike within a level, but not across levels. Different subjects would be taken for one."
+            "alike within a level, but not across levels. Different subjects would then be taken for one."
         )
         mended = replace(model, random=tuple(dict.fromkeys(nested)))
         otherwise = f" If a label does mean the same subject in every level of {factor}, use "
@@ -108,7 +112,7 @@ def _unused_groups(model: MixedModel, columns: Mapping[str, Indices]) -> Iterato
     for name, p in sorted(tests.items(), key=lambda test: test[1].min()):
         seen = (
             f"The formula leaves out {quoted(name)}, but rows come in {columns[name].max() + 1:,} sets that share a "
-            "value of it, and the outcome is alike within a set. Counting them as independent misstates the evidence."
+            "value of it, and the outcome is alike within a set."
         )
         yield _Finding(p < ALPHA / len(tests), seen, _with_group(model, name, columns[name]))
 
@@ -146,7 +150,10 @@ class _View:
         # A column that only names the cells of the design would show an interaction, and not a group.
         if not self._predictors or not repeats(codes) or is_constant_within(codes, self._cells):
             return False
-        return any(is_nested(codes, each) for each in self._predictors) or is_planned(codes, self._predictors)
+        if any(is_nested(codes, each) for each in self._predictors):
+            return True
+        covariates = self._model.frame.covariates.values()
+        return is_planned(codes, self._predictors) and not any(is_binned(codes, each) for each in covariates)
 
     def p_of_clustering(self, name: str, codes: Indices) -> Floats:
         error = _with_group(self._model, name, codes[self._firsts]).residual

@@ -5,16 +5,19 @@ Clients send such columns as codes. So only which rows share a value is used, an
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import chdtr
 
+from schemas.analyses.request import Request
+from schemas.data.summary import Summary
 from schemas.wire.faults import InvalidRequestError
 from service.doubts.variance_components import codes_of, is_constant_within
 from service.frames.observed import Observations
-from service.numerics.arrays import Indices
+from service.numerics.arrays import Floats, Indices
 
 if TYPE_CHECKING:
     from service.frames.source import Source
@@ -30,10 +33,10 @@ _LEAST_BLOCKS, _LEAST_EQUAL_GROUPS = 4, 6
 _READ: "WeakKeyDictionary[Source, Mapping[str, Indices]]" = WeakKeyDictionary()
 
 
-def repeating_columns(table: Observations) -> Iterator[tuple[str, Indices]]:
+def repeating_columns(table: Observations, data: Summary, request: Request) -> Iterator[tuple[str, Indices]]:
     """Each unused column whose values repeat in the complete rows, as codes. A missing cell is a level of its own."""
     if table.source not in _READ:
-        _READ[table.source] = dict(_read(table))
+        _READ[table.source] = dict(_read(table.source, _unused_names(table, data, request)))
     for name, all_codes in _READ[table.source].items():
         codes = all_codes[table.rows]
         codes = codes_of(np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes))
@@ -41,13 +44,18 @@ def repeating_columns(table: Observations) -> Iterator[tuple[str, Indices]]:
             yield name, codes
 
 
-def _read(table: Observations) -> Iterator[tuple[str, Indices]]:
-    used = {table.formula.outcome, *table.formula.variables}
-    for name in table.source.names:
-        if name in used:
-            continue
+def _unused_names(table: Observations, data: Summary, request: Request) -> list[str]:
+    wide, outcomes = getattr(data, "wide", None), set(getattr(request, "outcomes", None) or ())
+    used = {table.formula.outcome, *table.formula.variables, *outcomes, *(wide.columns if wide else ())}
+    names = table.source.names
+    patterns = outcomes.difference(names)
+    return [name for name in names if name not in used and not any(fnmatchcase(name, each) for each in patterns)]
+
+
+def _read(source: "Source", names: Iterable[str]) -> Iterator[tuple[str, Indices]]:
+    for name in names:
         try:
-            column, cells = table.source.column(name)
+            column, cells = source.column(name)
         except InvalidRequestError:  # an unused column may hold anything
             continue
         if column.block.cells.to_series(column.position).n_unique() < len(cells):
@@ -65,6 +73,14 @@ def is_nested(codes: Indices, predictor: Indices) -> bool:
     sizes, rows = np.bincount(predictor), len(codes)
     two_rows_agree = (sizes * (sizes - 1)).sum() / (rows * (rows - 1))
     return bool((rows - codes.max() - 1) * math.log(two_rows_agree) < math.log(10 * _BY_CHANCE))
+
+
+def is_binned(codes: Indices, values: Floats) -> bool:
+    """Whether the levels are ranges of a covariate, as age bands are of age."""
+    lowest, highest = np.full(codes.max() + 1, np.inf), np.full(codes.max() + 1, -np.inf)
+    np.minimum.at(lowest, codes, values)
+    np.maximum.at(highest, codes, values)
+    return bool((np.sort(highest)[:-1] < np.sort(lowest)[1:]).all())
 
 
 def is_planned(codes: Indices, predictors: Iterable[Indices]) -> bool:

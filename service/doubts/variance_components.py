@@ -8,13 +8,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import fdtrc
 
 from service.engines.frame import Frame, Term
 from service.numerics.arrays import Floats, Indices
 
 _ROUNDING = 1e-9
-# Past these sizes a fit would take seconds, and the engine would not take the model either.
+# These bound a fit's time and memory. They are a little above what the Gaussian engine takes.
 _MAX_COLUMNS = 3000
 _MAX_ENTRIES = 3e7
 
@@ -71,8 +72,6 @@ def residual_squares(frame: Frame, terms: Sequence[Term], outcomes: Floats) -> S
 
     The columns of the group with the most levels are block diagonal, so they are eliminated one level at a time.
     """
-    from scipy import sparse  # slow to load, and most requests never need it
-
     groups = {term.group: cells_of(frame, term.group) for term in (Term(()), *terms)}
     largest = max(groups, key=lambda group: groups[group].max())
     levels = int(groups[largest].max()) + 1
@@ -102,8 +101,6 @@ def residual_squares(frame: Frame, terms: Sequence[Term], outcomes: Floats) -> S
 
 def _design(frame: Frame, terms: Sequence[Term]) -> Any:
     """A sparse matrix with a column for each cell of each term, which holds the product of the term's covariates."""
-    from scipy import sparse
-
     places, entries, width = [], [], 0
     for term in terms:
         cells = cells_of(frame, (name for name in term.variables + term.group if name in frame.factors))

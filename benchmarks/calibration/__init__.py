@@ -1,0 +1,1 @@
+"""How often the defaults claim an effect in data that have none, in the shapes that real data take."""
