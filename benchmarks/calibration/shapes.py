@@ -101,12 +101,12 @@ def with_total(rng: Generator) -> Json:
 
 def two_samples(rng: Generator, values: Callable[[Any], Any] = np.asarray) -> Json:
     x, y = values(rng.normal(size=(2, 30))).tolist()
-    return {"type": "t_test", "design": "independent", "x": x, "y": y}
+    return {"type": "t_test", "x": x, "y": y}
 
 
 def codes_as_sample(rng: Generator) -> Json:
     """A column of scores and a column of groups, sent as two samples."""
-    return {"type": "t_test", "design": "independent", "x": rng.normal(5, 1, 40).tolist(), "y": [1] * 20 + [2] * 20}
+    return {"type": "t_test", "x": rng.normal(5, 1, 40).tolist(), "y": [1] * 20 + [2] * 20}
 
 
 def papers(rng: Generator, each: int = 5) -> Json:

@@ -11,15 +11,19 @@ from schemas.analyses.request import Request
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts.doubt import Doubt, Stage
-from service.doubts.mixed_model import ALPHA, LEAST_RATIO, MixedModel, for_fault, formula_with, table_of
+from service.doubts.mixed_model import LEAST_RATIO, MixedModel, for_fault, formula_with, model_of, table_of
 from service.doubts.unused_columns import is_binned, is_nested, is_planned, repeating_columns, repeats
 from service.doubts.variance_components import cells_of, codes_of, is_constant_within, p_value
 from service.engines.frame import Factor, Frame, Term
 from service.numerics.arrays import Floats, Indices
 
 _FORMULA = ("data", "formula")
+# How often unused columns may be asked about by chance. With the test of slopes, the total stays under 5%.
+_ALPHA, _ALPHA_BESIDE_SLOPES = 0.03, 0.01
 # A cure adds this many groups at most, which bounds the time that writing it takes.
 _MOST_STEPS = 6
+# With few subjects, even a real likeness across levels is not significant. For two levels, this F is an r of 0.43.
+_MOST_RATIO_OF_STRANGERS = 2.5
 
 
 class _Finding(NamedTuple):
@@ -35,7 +39,7 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
     if data.tag == "meta_analysis":
         yield from _repeated_labels(data)
     elif table := table_of(data):
-        model, columns = MixedModel.of(table, request), dict(repeating_columns(table, data, request))
+        model, columns = model_of(table, request), dict(repeating_columns(table, data, request))
         is_asked = np.zeros(model.outcomes.shape[1], dtype=bool)
         for finding in _findings(model, columns):
             if (arises := finding.arises & ~is_asked).any():
@@ -92,7 +96,8 @@ def _restarts(model: MixedModel) -> Iterator[_Finding]:
         )
         mended = replace(model, random=tuple(dict.fromkeys(nested)))
         otherwise = f" If a label does mean the same subject in every level of {factor}, use "
-        yield _Finding(arises & (p_value(between, slope.squares) > 2 * ALPHA), seen, mended, otherwise)
+        is_weak = between.sums / between.df < _MOST_RATIO_OF_STRANGERS * slope.squares.sums / slope.squares.df
+        yield _Finding(arises & is_weak & (p_value(between, slope.squares) > _ALPHA), seen, mended, otherwise)
 
 
 def _unused_groups(model: MixedModel, columns: Mapping[str, Indices]) -> Iterator[_Finding]:
@@ -114,7 +119,11 @@ def _unused_groups(model: MixedModel, columns: Mapping[str, Indices]) -> Iterato
             f"The formula leaves out {quoted(name)}, but rows come in {columns[name].max() + 1:,} sets that share a "
             "value of it, and the outcome is alike within a set."
         )
-        yield _Finding(p < ALPHA / len(tests), seen, _with_group(model, name, columns[name]))
+        yield _Finding(
+            p < (_ALPHA_BESIDE_SLOPES if model.slopes else _ALPHA) / len(tests),
+            seen,
+            _with_group(model, name, columns[name]),
+        )
 
 
 class _View:

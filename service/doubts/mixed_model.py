@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple, Self
-
-import numpy as np
+from weakref import WeakKeyDictionary
 
 from schemas.analyses.request import Request
 from schemas.data.summary import Summary
@@ -23,8 +22,8 @@ from service.engines.frame import Frame, Term
 from service.frames.observed import Observations
 from service.numerics.arrays import Floats
 
-ALPHA = 0.02
-"""How often each of the two doubts may arise by chance. Together they stay under 5%."""
+ALPHA = 0.035
+"""How often slopes may be asked about by chance. It leaves some of the 5% that is allowed to the other doubts."""
 LEAST_RATIO = 1.2
 """F estimates by how much a term's variance is understated. Less than this is harmless, however significant."""
 # Once a formula must change, it takes any slope with a hint of variance: a needless one costs little.
@@ -48,13 +47,6 @@ class MixedModel:
     random: tuple[Term, ...]
     outcomes: Floats
     """Shape (rows, outcomes)."""
-
-    @classmethod
-    def of(cls, table: Observations, request: Request) -> Self:
-        kept = [set(name.split(":")) for name in getattr(getattr(request, "test", None), "keep", None) or ()]
-        fixed, outcomes = table.formula.fixed, table.outcome.reshape(table.frame.rows, -1)
-        tested = tuple(term for term in fixed if set(term.variables) not in kept)
-        return cls(table.frame, fixed, tested, table.formula.random, outcomes)
 
     @property
     def groups(self) -> list[tuple[str, ...]]:
@@ -114,6 +106,21 @@ class MixedModel:
     def only(self, is_chosen: Any) -> Self:
         """The same model of some of the outcomes."""
         return self if is_chosen.all() else replace(self, outcomes=self.outcomes[:, is_chosen])
+
+
+# The latest model of each source, so that the two doubts share its fits.
+_LATEST: WeakKeyDictionary[object, tuple[Floats, MixedModel]] = WeakKeyDictionary()
+
+
+def model_of(table: Observations, request: Request) -> MixedModel:
+    kept = [set(name.split(":")) for name in getattr(getattr(request, "test", None), "keep", None) or ()]
+    fixed, outcomes = table.formula.fixed, table.outcome.reshape(table.frame.rows, -1)
+    tested = tuple(term for term in fixed if set(term.variables) not in kept)
+    outcome, model = _LATEST.get(table.source, (None, None))
+    if model is None or outcome is not table.outcome or model.frame is not table.frame or model.tested != tested:
+        model = MixedModel(table.frame, fixed, tested, table.formula.random, outcomes)
+        _LATEST[table.source] = table.outcome, model
+    return model
 
 
 def table_of(data: Summary) -> Observations | None:

@@ -9,13 +9,13 @@ from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts import independence
 from service.doubts.doubt import Doubt, Stage
-from service.doubts.mixed_model import MixedModel, for_fault, formula_with, table_of
+from service.doubts.mixed_model import for_fault, formula_with, model_of, table_of
 
 
 def _find(data: Summary, request: Request) -> Iterator[Fault]:
     if not (table := table_of(data)):
         return
-    model = MixedModel.of(table, request)
+    model = model_of(table, request)
     suggested = [slope for slope in model.slopes if model.suggests(slope).any()]
     if not suggested:
         return

@@ -39,8 +39,9 @@ def repeating_columns(table: Observations, data: Summary, request: Request) -> I
         _READ[table.source] = dict(_read(table.source, _unused_names(table, data, request)))
     for name, all_codes in _READ[table.source].items():
         codes = all_codes[table.rows]
-        codes = codes_of(np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes))
-        if repeats(codes):
+        is_missing = codes < 0
+        codes[is_missing] = codes.max() + 1 + np.arange(is_missing.sum())
+        if repeats(codes := codes_of(codes)):
             yield name, codes
 
 
@@ -58,7 +59,13 @@ def _read(source: "Source", names: Iterable[str]) -> Iterator[tuple[str, Indices
             column, cells = source.column(name)
         except InvalidRequestError:  # an unused column may hold anything
             continue
-        if column.block.cells.to_series(column.position).n_unique() < len(cells):
+        series = column.block.cells.to_series(column.position)
+        if series.n_unique() > _MOST_LEVELS_PER_ROW * len(cells) + 1:  # one of them may mean missing
+            continue
+        if series.dtype.is_numeric():  # several times as fast as going through text
+            values = series.to_numpy()
+            yield name, np.where(np.isnan(values), -1, codes_of(values))[cells]
+        else:
             yield name, column.block.levels(column.position).codes[cells]
 
 

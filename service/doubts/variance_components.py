@@ -45,15 +45,17 @@ def p_value(effect: Squares, error: Squares, least_ratio: float = 0) -> Floats:
 def codes_of(values: Floats | Indices) -> Indices:
     """Codes from 0, in the order of the values."""
     if values.dtype.kind == "i" and 0 <= values.min() <= values.max() < 4 * len(values):  # no need to sort
-        return np.asarray(np.cumsum(np.bincount(values.astype(np.intp, copy=False)) > 0)[values] - 1)
+        codes = values.astype(np.intp, copy=False)
+        return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
     return np.unique(values, return_inverse=True)[1]
 
 
 def cells_of(frame: Frame, factors: Iterable[str]) -> Indices:
     """A code for each combination of levels that occurs."""
-    codes = np.zeros(frame.rows, dtype=np.intp)
-    for name in factors:
-        codes = codes_of(codes * len(frame.factors[name].levels) + frame.factors[name].codes)
+    chosen = [frame.factors[name] for name in factors]
+    codes = chosen[0].codes if chosen else np.zeros(frame.rows, dtype=np.intp)
+    for factor in chosen[1:]:
+        codes = codes_of(codes * len(factor.levels) + factor.codes)
     return codes
 
 
