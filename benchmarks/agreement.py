@@ -7,10 +7,16 @@ import json
 import sys
 
 from benchmarks.harness import Server, post, run_r, service
+from service.doubts.review import DOUBTS
 
 # BayesFactor's error is one standard error where it samples, and 0 or missing where it takes a form to be exact.
 STANDARD_ERRORS = 4
 ROUNDING = 1e-7
+
+
+def ask(server: Server, analysis: str, request: dict) -> dict:
+    """Every doubt is confirmed, since BayesFactor fits each model as it is given."""
+    return json.loads(post(server.connect(), f"/v1/{analysis}", request | {"confirm": list(DOUBTS)}))
 
 
 def ours(answer: dict, models: list[list[str]] | None) -> list[float]:
@@ -30,9 +36,9 @@ def linear_models(server: Server) -> int:
     print(f"\n{'data set':28}{'log, gap':>12}{'its own error':>15}{'means, in se':>14}{'sds, in se':>12}")
     for case in run_r("linear_models.R"):
         hypotheses = [{"name": "H0", "terms": []}, {"name": "H1", "terms": case["terms"]}]
-        answer = json.loads(post(server.connect(), "/v1/evidence", {"data": case["data"], "hypotheses": hypotheses}))
+        answer = ask(server, "evidence", {"data": case["data"], "hypotheses": hypotheses})
         gap, error = abs(ours(answer, None)[0] - case["log"]), case["error"] or 0
-        answer = json.loads(post(server.connect(), "/v1/posterior", {"data": case["data"]}))
+        answer = ask(server, "posterior", {"data": case["data"]})
         effects = {(each["term"], each.get("level")): each for each in answer["effects"]}
         means, sds = (
             max(
@@ -52,7 +58,7 @@ def main() -> int:
     print(f"{'test':28}{'largest gap':>12}{'its own error':>15}")
     with service() as server:
         for case in run_r("agreement.R"):
-            found = ours(json.loads(post(server.connect(), "/v1/evidence", case["request"])), case["models"])
+            found = ours(ask(server, "evidence", case["request"]), case["models"])
             triples = zip(found, case["logs"], case["errors"], strict=True)
             gaps = [(abs(mine - theirs), error or 0) for mine, theirs, error in triples]
             agrees = all(gap <= STANDARD_ERRORS * error + ROUNDING for gap, error in gaps)

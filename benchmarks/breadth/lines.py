@@ -7,6 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.breadth.kind import Json, Kind
+from service.doubts.review import DOUBTS
 
 POINTS, LOOKS, PLANNED_LOOKS = 50, 20, 29
 FEW_ROWS, MANY_ROWS = 3_000, 100_000
@@ -43,7 +44,10 @@ class Line(NamedTuple):
         return "design" if self.analysis in ("sample size", "design with looks") else self.analysis
 
     def request(self, random: Random) -> Json:
-        return self._subject(random) | ({"test": self.test} if self.test else {})
+        subject = self._subject(random)
+        # Random data raise a doubt now and then. Confirmed doubts are still checked, so their cost is timed.
+        confirmed = {} if "study" in subject else {"confirm": list(DOUBTS)}
+        return subject | confirmed | ({"test": self.test} if self.test else {})
 
     def _subject(self, random: Random) -> Json:
         kind = self.kind
