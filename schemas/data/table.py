@@ -16,6 +16,7 @@ MAX_FORMULA = 4000
 MAX_VARIABLES = 256
 MAX_STACKED = 1000
 MAX_LEVELS = 1000
+MAX_GROUP_LEVELS = 100_000
 MAX_MISSING = 100
 MAX_TABLE_COLUMNS = 100_000
 _CELL = {"type": ["number", "string", "boolean", "null"]}
@@ -48,12 +49,13 @@ class CellValue(Level, Text):
 
 class LevelList(Many):
     def __init__(self) -> None:
-        super().__init__(CellValue(), 2, MAX_LEVELS)
+        super().__init__(CellValue(), 1, MAX_GROUP_LEVELS)
 
     def read(self, value: Any) -> Any:
         levels = super().read(value)
+        firsts: dict[str, int] = {}
         for index, level in enumerate(levels):
-            if level in levels[:index]:
+            if firsts.setdefault(level, index) != index:
                 raise ValidationError([Fault((index,), f"{quoted(level)} is listed twice. List it once.")])
         return levels
 

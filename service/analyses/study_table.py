@@ -33,6 +33,7 @@ _NAMED_ESTIMATES = {
     "log_odds_ratio": ("log_or", "ln_or", "log_odds_ratio"),
 }
 _RATIOS = frozenset(map(plain_name, ("OR", "RR", "HR", "odds ratio", "risk ratio", "hazard ratio", "relative risk")))
+_LOG_SCALE = "log_scale"
 _LABELS = ("label", "slab", "studlab", "author", "authors", "study")
 _ROUNDING_TOLERANCE = 0.02
 """Two forms of a study agree if they differ by less than this fraction of its standard error."""
@@ -44,8 +45,8 @@ def header_names(mapped: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys([*mapped.values(), *(name for each in _COLUMN_SETS for name in each.values())]))
 
 
-def studies_in(block: Block, mapped: Mapping[str, str], measure: Any) -> list[Json]:
-    """The studies as JSON objects, not yet validated."""
+def studies_in(block: Block, mapped: Mapping[str, str], measure: Any, confirm: Any) -> list[Json]:
+    """The studies as JSON objects. Neither they nor `measure` and `confirm` have been validated."""
     block.refuse_problems()
     for field, name in mapped.items():
         if field not in _FIELDS:
@@ -54,7 +55,8 @@ def studies_in(block: Block, mapped: Mapping[str, str], measure: Any) -> list[Js
             raise _refusal(f"The table has no column {quoted(name)}. {suggestion(name, block.names)}", field)
     forms = _forms(block, mapped, measure)
     cells = [{field: _numbers(block, at, field) for field, at in form.items()} for form in forms]
-    _check_are_logs(block, forms)
+    if _LOG_SCALE not in (confirm if isinstance(confirm, list) else [confirm]):
+        _check_are_logs(block, forms)
     studies = []
     for row, label in enumerate(_labels(block, mapped)):
         versions = [{field: column[row] for field, column in each.items() if column[row] is not None} for each in cells]
@@ -66,8 +68,8 @@ def studies_in(block: Block, mapped: Mapping[str, str], measure: Any) -> list[Js
     return studies
 
 
-def _refusal(detail: str, *field: str) -> InvalidRequestError:
-    return InvalidRequestError(Fault(("columns", *field), detail))
+def _refusal(detail: str, *field: str, code: str = "invalid") -> InvalidRequestError:
+    return InvalidRequestError(Fault(("columns", *field), detail, code=code))
 
 
 def _position(block: Block, name: str) -> int | None:
@@ -107,7 +109,9 @@ def _check_are_logs(block: Block, forms: Sequence[Mapping[str, int]]) -> None:
         if (values == others).any() and not ((values <= 0) | (np.abs(values - others) > 0)).any():
             raise _refusal(
                 f"The estimates are those of the column {quoted(block.names[ratio])}, which could be ratios or their "
-                "logs. For ratios, give their natural logs, with the logs' standard errors. For logs, rename it."
+                "logs. For ratios, give their natural logs, with the logs' standard errors. "
+                f"If they are logs already, add `{_LOG_SCALE}` to `confirm`.",
+                code=_LOG_SCALE,
             )
 
 
@@ -115,7 +119,7 @@ def _numbers(block: Block, position: int, field: str) -> list[float | None]:
     values, wrong = block.numbers(position, is_count=isinstance(_FIELDS[field], Whole))
     if wrong:
         place = f"{block.line_noun} {block.lines[min(wrong)]}, column {quoted(block.names[position])}"
-        raise InvalidRequestError(Fault(("rows",), f"{place}: {wrong[min(wrong)]}"))
+        raise InvalidRequestError(Fault(("rows",), f"{place}: {wrong[min(wrong)]}", code="unreadable"))
     return [None if math.isnan(value) else value for value in values.tolist()]
 
 
@@ -153,4 +157,7 @@ def _conflict(block: Block, row: int, *forms: Mapping[str, int]) -> InvalidReque
         return f"{', '.join(map(quoted, names.values()))} (`{cure}`)"
 
     both = " or ".join(map(describe, forms))
-    return _refusal(f"{block.line_noun} {block.lines[row]} could be read from {both}, and they differ. Choose one.")
+    return _refusal(
+        f"{block.line_noun} {block.lines[row]} could be read from {both}, and they differ. Choose one.",
+        code="ambiguous",
+    )

@@ -9,6 +9,7 @@ from schemas.wire.record import declarations
 from service.analyses.run import request_for
 from service.analyses.study_table import HOW_TO_MAP, header_names, studies_in
 from service.frames.files import TableFile
+from service.frames.source import check_has_rows
 
 
 def request_with(name: str, file: TableFile, query: TableQuery) -> Request:
@@ -18,7 +19,8 @@ def request_with(name: str, file: TableFile, query: TableQuery) -> Request:
     field = declarations(query.kind)[key].field
     assert isinstance(field, Many)
     block = file.open(header_names(query.columns), f"Add a header, or {HOW_TO_MAP}.").whole()
+    check_has_rows(block, ("data", key))
     if len(block) > (field.most or len(block)):
         raise InvalidRequestError(Fault(("data", key), f"Send at most {field.most:,} rows, not {len(block):,}."))
-    studies = studies_in(block, query.columns, query.data.get("measure"))
+    studies = studies_in(block, query.columns, query.data.get("measure"), query.request.get("confirm"))
     return request_for(name, query.request | {"data": query.data | {key: studies}})

@@ -2,34 +2,36 @@
 
 import math
 import re
-import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from schemas.constraints import level_label
-from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
-from service.numerics.arrays import Floats
-from service.tables.columns import Levels, factorize
-from service.tables.numbers import is_number
+from schemas.data.table import MAX_LEVELS
+from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
+from service.frames.cells import (
+    NO_LEVEL,
+    PERHAPS_NO_LEVEL,
+    is_spreadsheet_error,
+    is_time,
+    likeness,
+    number_in,
+    numbers_in,
+)
+from service.numerics.arrays import Flags, Floats
+from service.tables.columns import Levels, factorize, frame_of
+from service.tables.numbers import is_number, split_units
 from service.tables.table import Block, Numbers
 
 LARGEST = 1e100
 _IDENTIFIER = re.compile(r"(?i)(?:.*[ ._-])?id|(?:subj(?:ect)?|participant|patient|item|site)(?:[ ._-]?(?:id|no|nr))?")
 _MOST_DOUBTFUL_VALUES = 9
-# Fewer words mean a missing value in a factor than among numbers: `none` is a dose, `Na` a salt and `-` a genotype.
-_NO_LEVEL = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "."])
-_PERHAPS_NO_LEVEL = frozenset(["-", "–", "—", "na", "null"])
 _PADDED = re.compile(r"0[0-9]+")
 _TOO_LONG_FOR_A_FLOAT = re.compile(r"-?[0-9]{16,}")
-
-
-def _likeness(word: str) -> str:
-    """A key that ignores case, Unicode form, spacing and a final full stop, to find two spellings of one level."""
-    spaced = " ".join(unicodedata.normalize("NFKC", word).casefold().split())
-    return (spaced if spaced.isprintable() else "".join(filter(str.isprintable, spaced))).rstrip(". ")
+_RISING_WORDS = (("false", "true"), ("no", "yes"))
 
 
 @dataclass(frozen=True)
@@ -39,37 +41,69 @@ class Column:
     position: int
     path_to: Callable[[int], Path]
     """Where a row's cell is in the request."""
+    missing: Sequence[str] = ()
+    """The values that the request declares to be missing."""
+    stated_levels: Sequence[str] | None = None
+
+    @cached_property
+    def _cells(self) -> Block:
+        """This column alone, with its declared missing values emptied."""
+        cells = self.block.cells.to_series(self.position)
+        alone = replace(self.block, names=[self.name], cells=frame_of([cells]))
+        if not self.missing:
+            return alone
+        names, codes = factorize(cells)
+        is_missing = np.array([name.strip() in self.missing for name in names], dtype=bool)[codes]
+        for amounts in (False, True):  # a bare -99 among percentages is a number only in the first reading
+            is_missing |= np.isin(alone.numbers(0, amounts=amounts).values, numbers_in(self.missing))
+        kept = pl.Series(np.arange(len(cells))).scatter(np.flatnonzero(is_missing), None)
+        return replace(alone, cells=frame_of([cells.gather(kept)]))
 
     @cached_property
     def _numbers(self) -> Numbers:
-        return self.block.numbers(self.position)
+        return self._cells.numbers(0, amounts=True)
+
+    @cached_property
+    def _listed_levels(self) -> Sequence[str] | None:
+        """Those that the request states, or else those of a categorical column in a file."""
+        categories = self.block.categories.get(self.position)
+        if self.stated_levels or categories is None:
+            return self.stated_levels
+        return list(dict.fromkeys(filter(None, map(str.strip, categories))))
 
     @cached_property
     def _written(self) -> Levels:
-        return factorize(self.block.cells.to_series(self.position))
+        return factorize(self._cells.cells.to_series(0))
 
     def amounts(self, role: str) -> Floats:
         """NaN where missing."""
         values, wrong = self._numbers
         if wrong:
+            self._check_no_errors()
             others = f" {len(wrong) - 1:,} more of its cells cannot be read." if len(wrong) > 1 else ""
-            raise self.refusal(min(wrong), f"{self._not_a_number(min(wrong))} {role} must be numbers.{others}")
+            raise self.refusal(
+                min(wrong), f"{self._not_a_number(min(wrong))} {role} must be numbers.{others}", "unreadable"
+            )
         if (is_huge := np.abs(values) > LARGEST).any():
             raise self.refusal(int(is_huge.argmax()), "Give a number from -1e100 to 1e100, or leave it missing.")
         return values
 
     def _not_a_number(self, row: int) -> str:
         cell = self._cell(row)
-        if self.block.notation.reads_text or is_number(cell):
+        if self.block.notation.reads_text or is_number(cell) or _are_numerals([cell])[0]:
             return self._numbers.wrong[row]
         return f"{quoted(cell)} is not a number. Give a number, or null if it is missing."
 
     def is_factor(self) -> bool:
         """Infers the role of a column for which none is stated, and asks where it is ambiguous."""
+        if self._listed_levels is not None:
+            return True
         values, wrong = self._numbers
         is_read = ~np.isnan(values)
         distinct = np.unique(values[is_read])
         if wrong:
+            self._check_no_errors()
+            self._check_no_times()
             self._check_is_text(len(distinct))
             return True
         if not is_read.all():
@@ -80,35 +114,59 @@ class Column:
                 f"{quoted(self.name)} has only the values {shown}, which could be levels or amounts. "
                 "List it in `factors` for an effect of each level, or in `covariates` for one slope."
             )
-            raise InvalidRequestError(Fault(("data", "factors"), detail))
+            raise InvalidRequestError(Fault(("data", "factors"), detail, code="ambiguous"))
         if len(distinct) > 2 and _IDENTIFIER.fullmatch(self.name) and np.all(distinct == distinct.round()):
             detail = (
                 f"{quoted(self.name)} looks like labels, and would get one slope. Make it a group, as in "
                 f"`(1 | {self.name})`, or list it in `factors`. If its numbers are amounts, list it in `covariates`."
             )
-            raise InvalidRequestError(Fault(("data", "factors"), detail))
+            raise InvalidRequestError(Fault(("data", "factors"), detail, code="ambiguous"))
         return len(distinct) <= 2
+
+    def _check_no_errors(self) -> None:
+        names, codes = self._written
+        for code, name in enumerate(names):
+            if is_spreadsheet_error(name.strip()):
+                raise self.refusal(
+                    int(np.argmax(codes == code)),
+                    f"{quoted(name)} is a spreadsheet's error, or a formula with no result. Mend the cell. "
+                    "If its value is unknown, leave it empty, or list this text in `missing`.",
+                    "unreadable",
+                )
+
+    def _check_no_times(self) -> None:
+        """As levels, dates would lose their order and spacing. As amounts, they have no unit."""
+        words = [word for name in self._written.names if (word := name.strip()) not in NO_LEVEL]
+        times = words if self._cells.cells.dtypes[0].is_temporal() else list(filter(is_time, words))
+        if 2 * len(times) > len(words):
+            detail = (
+                f"{quoted(self.name)} holds dates or durations, such as {quoted(times[0])}, which could be levels or "
+                "amounts. List it in `factors` for an effect of each value. For one slope, add a column of numbers, "
+                "such as the days since the start, and name that."
+            )
+            raise InvalidRequestError(Fault(("data", "factors"), detail, code="ambiguous"))
 
     def _check_is_text(self, distinct_numbers: int) -> None:
         """A typo in a column of numbers must not turn it into a factor."""
         names, codes = self._written
-        is_numeral = np.array([is_number(name) for name in names])
-        is_word = ~is_numeral & np.array([name.strip() not in _NO_LEVEL for name in names])
+        is_numeral = _are_numerals(names)
+        is_word = ~is_numeral & np.array([name.strip() not in NO_LEVEL for name in names])
         if not is_word.any() and is_numeral.sum() <= 2:
             return
         mostly_numbers = is_numeral[codes].sum() > is_word[codes].sum()
         if mostly_numbers or max(distinct_numbers, is_numeral.sum()) > _MOST_DOUBTFUL_VALUES:
             row = min(self._numbers.wrong)
-            raise self.refusal(
-                row, f"{self._not_a_number(row)} If this column's values are levels, list it in `factors`."
+            cure = (
+                "If it means no value, list it in `missing`. If this column's values are levels, list it in `factors`."
             )
+            raise self.refusal(row, f"{self._not_a_number(row)} {cure}", "unreadable")
 
     def _check_gaps(self, distinct_numbers: int) -> None:
         """Among doses of 10 and 20, `none` is hardly a missing value."""
         names, codes = self._written
         for code in np.unique(codes[np.isnan(self._numbers.values)]).tolist():
             word = names[code].strip()
-            if word.casefold() == "none" or (word not in _NO_LEVEL and distinct_numbers <= 2):
+            if word.casefold() == "none" or (word not in NO_LEVEL and distinct_numbers <= 2):
                 raise self._level_or_gap(code)
 
     def _level_or_gap(self, code: int) -> InvalidRequestError:
@@ -116,45 +174,101 @@ class Column:
         return self.refusal(
             int(np.argmax(codes == code)),
             f"{quoted(names[code])} could be a level or a missing value. "
-            "If it is a level, list the column in `factors`. If it is missing, leave such cells empty, or null.",
+            "If it is a level, list the column in `factors`. If it is missing, list it in `missing`.",
+            "ambiguous",
         )
 
     def levels(self, *, is_stated: bool, is_group: bool) -> Levels:
         """In order of first appearance, with -1 where missing."""
+        if self._listed_levels is not None:
+            return self._among(self._listed_levels)
+        self._check_no_errors()
         names, codes = self._written
         firsts = np.unique(codes, return_index=True)[1]
         values = self._numbers.values[firsts].tolist()
         words = [name.strip() for name in names]
-        is_switch = {word.lower() for word in words if word not in _NO_LEVEL} <= {"true", "false"}
+        is_switch = {word.lower() for word in words if word not in NO_LEVEL} <= {"true", "false"}
         places: dict[str, int] = {}
         alike: dict[str | float, tuple[int, str]] = {}
+        like_missing = set(map(likeness, self.missing))
         recoded = np.full(len(names), -1)
         for code, (word, value) in enumerate(zip(words, values, strict=True)):
-            if word in _NO_LEVEL:
+            if word in NO_LEVEL:
                 continue
-            if word in _PERHAPS_NO_LEVEL and not is_stated and "+" not in words:
+            is_doubtful = word in PERHAPS_NO_LEVEL and "+" not in words
+            if not is_stated and (is_doubtful or (like_missing and likeness(word) in like_missing)):
                 raise self._level_or_gap(code)
             key: str | float
             if math.isfinite(value) and not _TOO_LONG_FOR_A_FLOAT.fullmatch(word):
-                label = word if _PADDED.fullmatch(word) else level_label(value)
+                label = word if _PADDED.fullmatch(word) or not is_number(word) else level_label(value)
                 # As names of subjects, 1.1 and 1.10 may be the first and the tenth in a class.
                 key, spelling = value, word if is_group and value % 1 else label
             else:
                 label = word.lower() if is_switch else word
-                key, spelling = _likeness(word), label if is_switch else names[code]
+                key, spelling = likeness(word), label if is_switch else names[code]
             first, first_spelling = alike.setdefault(key, (code, spelling))
             if spelling != first_spelling:
                 raise self.refusal(
                     int(firsts[code]),
                     f"{quoted(names[code])} and {quoted(names[first])} could be one level or two. "
-                    "Spell them alike if they are one, or rename one if they are two.",
+                    "Spell them alike if they are one, or list the column's levels in `levels` if they are two.",
+                    "ambiguous",
                 )
             recoded[code] = places.setdefault(label, len(places))
         return Levels(list(places), recoded[codes])
 
+    def _among(self, listed: Sequence[str]) -> Levels:
+        """A number, and true or false, match a listed level in any spelling. Other text must be as it is listed."""
+        if not self.stated_levels:
+            self._check_no_errors()
+        names, codes = self._written
+        firsts = np.unique(codes, return_index=True)[1]
+        exact = set(listed)
+        alike: dict[str | float, list[str]] = {}
+        for level in listed:
+            alike.setdefault(_meaning(level, number_in(level)), []).append(level)
+        places: dict[str, int] = {}
+        recoded = np.full(len(names), -1)
+        for code, (name, value) in enumerate(zip(names, self._numbers.values[firsts].tolist(), strict=True)):
+            word = name.strip()
+            found = [word] if word in exact else alike.get(_meaning(word, value), [])
+            if len(found) == 1:
+                recoded[code] = places.setdefault(found[0], len(places))
+            elif word not in NO_LEVEL:
+                detail = f"{quoted(name)} is not among this column's `levels`. {suggestion(word, listed[:MAX_LEVELS])}"
+                raise self.refusal(int(firsts[code]), f"{detail} Or add it to `levels`, or to `missing`.")
+        return Levels(list(places), recoded[codes])
+
+    def ranks(self, levels: Levels) -> Floats | None:
+        """Numbers that put this column's `levels` in their order, or None if they have no order of their own."""
+        names, codes = levels
+        if self._listed_levels is not None:
+            places = {level: place for place, level in enumerate(self._listed_levels)}
+            return np.array([places[name] for name in names], dtype=float)
+        words = [name.casefold() for name in names]
+        for rising in _RISING_WORDS:
+            if set(words) <= set(rising):
+                return np.array([rising.index(word) for word in words], dtype=float)
+        values = np.array([number_in(name) for name in names])  # in JSON, a level that is a number may be in quotes
+        is_read = (codes >= 0) & ~np.isnan(self._numbers.values)
+        values[codes[is_read]] = self._numbers.values[is_read]
+        return None if np.isnan(values).any() else values
+
     def _cell(self, row: int) -> str:
         return self._written.names[int(self._written.codes[row])]
 
-    def refusal(self, row: int, detail: str) -> InvalidRequestError:
+    def refusal(self, row: int, detail: str, code: str = "invalid") -> InvalidRequestError:
         place = f"{self.block.line_noun} {self.block.lines[row]}, column {quoted(self.name)}"
-        return InvalidRequestError(Fault(self.path_to(row), f"{place}: {detail}"))
+        return InvalidRequestError(Fault(self.path_to(row), f"{place}: {detail}", code=code))
+
+
+def _are_numerals(cells: Sequence[str]) -> Flags:
+    """Whether each is a number, a percentage or a sum of money."""
+    has_unit: Flags = split_units(pl.Series(cells, dtype=pl.String))[1].is_not_null().to_numpy()
+    return has_unit | np.array([is_number(cell) for cell in cells], dtype=bool)
+
+
+def _meaning(word: str, value: float) -> str | float:
+    if math.isfinite(value) and not _TOO_LONG_FOR_A_FLOAT.fullmatch(word):
+        return value
+    return word.lower() if word.lower() in ("true", "false") else word

@@ -14,6 +14,7 @@ from service.frames.files import TableFile
 from service.frames.formula import Formula
 from service.frames.predictors import Predictors, formula_of, in_order_of_appearance
 from service.frames.source import TABLE, Source, names_in, no_column
+from service.frames.spelling import spelled_as, with_file
 from service.numerics.arrays import Floats, Indices
 from service.tables.columns import Levels
 from service.tables.numbers import Notation
@@ -45,7 +46,10 @@ class ManyOutcomes:
         self.formula, self.dialect, self.notation = formula_of(data), Dialect(Format.JSON), Notation()
         if file:
             table = file.open_for(data, self.formula)
-            data, self.dialect, self.notation = data.replace(table=table.whole()), table.dialect, table.notation
+            self.dialect, self.notation = table.dialect, table.notation
+            data = with_file(data, self.formula, table.whole())
+            names = names_in(data.table)
+            request = request.replace(by=spelled_as(names, request.by), outcomes=spelled_as(names, request.outcomes))
         self.data = data
         if faults := list(_use_faults(request, self.formula)):
             raise InvalidRequestError(*faults)
@@ -111,7 +115,7 @@ def _groups(source: Source, by: Sequence[str]) -> tuple[list[Indices], dict[str,
         rows, codes = rows[own >= 0], (codes * len(levels.names) + own)[own >= 0]
         codes = in_order_of_appearance(codes)[0]
     if not len(rows):
-        raise InvalidRequestError(Fault(TABLE, "No row has a value in every `by` column." if by else "Add some rows."))
+        raise InvalidRequestError(Fault(TABLE, "No row has a value in every `by` column."))
     sizes = np.bincount(codes)
     if len(sizes) > MAX_GROUPS:
         detail = f"These columns make {len(sizes):,} groups, and the limit is {MAX_GROUPS:,}. Send fewer at a time."

@@ -8,6 +8,7 @@ from service.frames.files import TableFile
 from service.frames.observed import Observations
 from service.frames.predictors import Predictors, check_varies, echo_of, formula_of
 from service.frames.source import Source
+from service.frames.spelling import with_file
 
 
 def read_observations(data: LinearModelData, file: TableFile | None) -> LinearModelData:
@@ -16,7 +17,9 @@ def read_observations(data: LinearModelData, file: TableFile | None) -> LinearMo
     if formula.outcome is None:
         detail = "Name the outcome before the `~`. For many outcomes, send the table as a batch, with `outcomes`."
         raise InvalidRequestError(Fault(("data", "formula"), detail))
-    source = Source(data.replace(table=file.open_for(data, formula).whole()) if file else data, formula)
+    if file:
+        data = with_file(data, formula, file.open_for(data, formula).whole())
+    source = Source(data, formula)
     outcome = source.outcome(formula.outcome).amounts("The outcome")
     predictors = Predictors(data, formula, source)
     rows = np.flatnonzero(predictors.is_complete & ~np.isnan(outcome))

@@ -6,7 +6,7 @@ import numpy as np
 
 from schemas.data.regression.linear import name_faults
 from schemas.data.regression.linear_model import LinearModelData
-from schemas.data.table import MAX_LEVELS, TableForm
+from schemas.data.table import MAX_GROUP_LEVELS, MAX_LEVELS, TableForm
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
 from service.engines.frame import Factor, Frame, Term
 from service.frames.formula import Formula, FormulaError, parse
@@ -14,7 +14,6 @@ from service.frames.source import TABLE, Source
 from service.numerics.arrays import Floats, Indices
 from service.tables.columns import Levels
 
-MAX_GROUP_LEVELS = 100_000
 LEAST_SPREAD = 1e-100
 _FORMULA: Path = ("data", "formula")
 
@@ -24,9 +23,13 @@ def formula_of(data: TableForm) -> Formula:
         formula = parse(data.formula)
     except FormulaError as error:
         raise InvalidRequestError(Fault(_FORMULA, str(error))) from None
+    _check_formula(data, formula)
+    return formula
+
+
+def _check_formula(data: TableForm, formula: Formula) -> None:
     if faults := list(_formula_faults(data, formula)):
         raise InvalidRequestError(*faults)
-    return formula
 
 
 def _formula_faults(data: TableForm, formula: Formula) -> Iterator[Fault]:
@@ -43,14 +46,19 @@ def _formula_faults(data: TableForm, formula: Formula) -> Iterator[Fault]:
     if formula.outcome and formula.outcome in data.factors:
         detail = f"{quoted(formula.outcome)} is the outcome, which must be numbers. Take it out of `factors`."
         yield Fault(("data", "factors", data.factors.index(formula.outcome)), detail)
+    if formula.outcome and formula.outcome in data.stated_levels:
+        detail = f"{quoted(formula.outcome)} is the outcome, which must be numbers. Take it out of `levels`."
+        yield Fault(("data", "levels", formula.outcome), detail)
 
 
 class Predictors:
     """Whether a column is a factor or a covariate is judged from all its rows, so every outcome gets the same."""
 
     def __init__(self, data: TableForm, formula: Formula, source: Source) -> None:
+        _check_formula(data, formula)  # again, since a file's headers may have shown two spellings to be one name
         self._formula = formula
         self._factors: dict[str, Levels] = {}
+        self._ranks: dict[str, Floats | None] = {}
         self._covariates: dict[str, Floats] = {}
         self.is_complete = np.ones(source.rows, dtype=bool)
         faults: list[Fault] = []
@@ -67,9 +75,9 @@ class Predictors:
         is_group = name in self._formula.groups
         is_stated = name in data.factors or name in self._formula.as_factors
         if is_stated or is_group or (name not in data.covariates and column.is_factor()):
-            names, codes = column.levels(is_stated=is_stated, is_group=is_group)
-            self._factors[name] = Levels(names, codes[cells])
-            is_given = codes[cells] >= 0
+            levels = column.levels(is_stated=is_stated, is_group=is_group)
+            self._factors[name], self._ranks[name] = Levels(levels.names, levels.codes[cells]), column.ranks(levels)
+            is_given = levels.codes[cells] >= 0
         else:
             self._covariates[name] = column.amounts("A covariate")[cells]
             is_given = ~np.isnan(self._covariates[name])
@@ -94,7 +102,9 @@ class Predictors:
         if len(rows) < 2:
             detail = f"{'Only one' if len(rows) else 'No'} row has a value in every column that the formula uses."
             raise InvalidRequestError(Fault(TABLE, f"{detail} Add rows, or drop a column with many gaps."))
-        factors = {name: _factor(names, codes[rows]) for name, (names, codes) in self._factors.items()}
+        factors = {
+            name: _factor(names, codes[rows], self._ranks[name]) for name, (names, codes) in self._factors.items()
+        }
         frame = Frame(len(rows), factors, {name: values[rows] for name, values in self._covariates.items()})
         for name, values in frame.covariates.items():
             check_varies("The covariate", name, values)
@@ -151,8 +161,11 @@ def in_order_of_appearance(codes: Indices) -> tuple[Indices, Indices]:
     return np.argsort(order)[places], present[order]
 
 
-def _factor(names: Sequence[str], codes: Indices) -> Factor:
+def _factor(names: Sequence[str], codes: Indices, ranks: Floats | None) -> Factor:
     codes, present = in_order_of_appearance(codes)
+    if ranks is not None:
+        order = np.argsort(ranks[present], kind="stable")
+        codes, present = np.argsort(order)[codes], present[order]
     return Factor(codes, [names[code] for code in present.tolist()])
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from schemas.analyses.batch import MAX_CELLS
 from schemas.data.summary import MAX_OBSERVATIONS
 from schemas.data.table import MAX_TABLE_COLUMNS, TableForm, Wide
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
+from service.frames.cells import numbers_in
 from service.frames.column import LARGEST, Column
 from service.frames.formula import Formula
 from service.numerics.arrays import Floats, Indices
@@ -38,8 +40,13 @@ class Source:
     def __init__(self, data: TableForm, formula: Formula, by: Sequence[str] = (), outcomes: Sequence[str] = ()) -> None:
         """`by` and `outcomes` are further columns to read, for a batch."""
         if data.table is None:
-            raise InvalidRequestError(Fault(TABLE, "Add `table`: the observations, as columns by name or as rows."))
+            raise InvalidRequestError(
+                Fault(TABLE, "Add `table`: the observations, as columns by name or as rows.", code="required")
+            )
         self._table, self._wide = data.table, data.wide
+        self._missing, self._levels = data.missing or (), data.stated_levels
+        if isinstance(data.table, Block):
+            check_has_rows(data.table, TABLE)
         self._counts = Counter(names_in(data.table))
         used = [*([formula.outcome] if formula.outcome else []), *formula.variables]
         made = [] if data.wide is None else self._made_by(data.wide)
@@ -51,11 +58,15 @@ class Source:
             for index, name in enumerate(names):
                 if name not in made:
                     faults += self.name_faults(name, ("data", field, index), made)
+        for name in self._levels:
+            if name not in made:
+                faults += self.name_faults(name, ("data", "levels", name), made)
         if faults:
             raise InvalidRequestError(*faults)
         self._block = self._read([name for name in (*used, *by) if name not in made] + [*self._stacked, *outcomes])
         self._positions = {name: position for position, name in enumerate(self._block.names)}
         self.rows = len(self._block) * max(len(self._stacked), 1)
+        check_has_rows(self._block, TABLE)
         _check_rows(self.rows)
         if data.wide and data.wide.subject and data.wide.subject not in made:
             self._check_subjects(self._plain(data.wide.subject))
@@ -81,10 +92,11 @@ class Source:
     def outcomes(self, names: Sequence[str]) -> tuple[Floats, dict[int, str]]:
         """Their values, of shape (outcomes, rows), and the fault of each one that cannot be used."""
         values, wrong = self._block.readable_matrix([self._positions[name] for name in names])
+        values[np.isin(values, numbers_in(self._missing))] = np.nan
         problems = {}
         for at in {*wrong, *np.flatnonzero((np.abs(values) > LARGEST).any(axis=1)).tolist()}:
             try:
-                self._plain(names[at]).amounts("An outcome")
+                values[at] = self._plain(names[at]).amounts("An outcome")
             except InvalidRequestError as error:
                 problems[at] = error.faults[0].detail
         for at, name in enumerate(names):
@@ -100,7 +112,9 @@ class Source:
             # Listed twice, because a value that repeats suggests a factor, and in the stacked table each does.
             block = _block_of({name: [levels[name] for levels in wide.columns.values()] * min(rows, 2)})
             block = replace(block, notation=Notation.stated("point"))  # a level that is a number may be in quotes
-            column = Column(name, block, 0, lambda row: (*_WIDE, "columns", stacked[row], name))
+            column = Column(
+                name, block, 0, lambda row: (*_WIDE, "columns", stacked[row], name), (), self._levels.get(name)
+            )
             return column, np.repeat(np.arange(len(stacked)), rows)
         if name in self._positions:
             column = self._plain(name)
@@ -124,7 +138,12 @@ class Source:
         return np.tile(np.arange(len(self._block)), max(len(self._stacked), 1))
 
     def _plain(self, name: str) -> Column:
-        return Column(name, self._block, self._positions[name], lambda row: self._path_to(name, row))
+        return self._in(self._block, self._positions[name])
+
+    def _in(self, block: Block, position: int) -> Column:
+        name = block.names[position]
+        path_to = partial(self._path_to, name)
+        return Column(name, block, position, path_to, self._missing, self._levels.get(name))
 
     def _path_to(self, name: str, row: int) -> Path:
         if isinstance(self._table, Block):
@@ -203,7 +222,12 @@ def _block_of(columns: Mapping[str, Sequence[Any]]) -> Block:
     return table_of_columns(columns, _READING).whole()
 
 
+def check_has_rows(block: Block, path: Path) -> None:
+    if not len(block):
+        raise InvalidRequestError(Fault(path, "The table has a header and no rows. Add the rows below the header."))
+
+
 def _check_rows(rows: int) -> None:
     if rows > MAX_OBSERVATIONS:
         detail = f"A model takes {MAX_OBSERVATIONS:,} observations at most, not {rows:,}. Average repeated trials."
-        raise InvalidRequestError(Fault(TABLE, detail))
+        raise InvalidRequestError(Fault(TABLE, detail, code="too_large"))
