@@ -9,7 +9,7 @@ from schemas.wire.record import declarations
 from service.analyses.run import request_for
 from service.analyses.study_table import HOW_TO_MAP, header_names, studies_in
 from service.frames.files import TableFile
-from service.frames.source import check_has_rows
+from service.tables.table import Block
 
 
 def request_with(name: str, file: TableFile, query: TableQuery) -> Request:
@@ -19,8 +19,18 @@ def request_with(name: str, file: TableFile, query: TableQuery) -> Request:
     field = declarations(query.kind)[key].field
     assert isinstance(field, Many)
     block = file.open(header_names(query.columns), f"Add a header, or {HOW_TO_MAP}.").whole()
-    check_has_rows(block, ("data", key))
     if len(block) > (field.most or len(block)):
         raise InvalidRequestError(Fault(("data", key), f"Send at most {field.most:,} rows, not {len(block):,}."))
     studies = studies_in(block, query.columns, query.data.get("measure"), query.request.get("confirm"))
-    return request_for(name, query.request | {"data": query.data | {key: studies}})
+    try:
+        return request_for(name, query.request | {"data": query.data | {key: studies}})
+    except InvalidRequestError as error:
+        raise InvalidRequestError(*(_with_line(fault, key, block) for fault in error.faults)) from None
+
+
+def _with_line(fault: Fault, key: str, block: Block) -> Fault:
+    """A study's index does not say where it is in a file that has a title or blank lines."""
+    match fault.path:
+        case ("data", field, int(row), *_) if field == key:
+            return fault._replace(detail=f"{block.line_noun} {block.lines[row]}: {fault.detail}")
+    return fault

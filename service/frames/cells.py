@@ -40,6 +40,8 @@ _TIME = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LONGEST_TIME = 60
+# What pasting leaves around text: a terminal's colours, HTML's tags, and Markdown's bold type.
+_MARKUP = re.compile(r"\x1b\[[0-9;]*m|</?(?:b|i|em|strong|span|p|br)\b[^<>]*>|&nbsp;|^\*\*(.+)\*\*$")
 
 
 def is_spreadsheet_error(word: str) -> bool:
@@ -60,7 +62,12 @@ def numbers_in(labels: Iterable[str]) -> list[float]:
     return [number for number in map(number_in, labels) if not math.isnan(number)]
 
 
+def as_shown(word: str) -> str:
+    """One form for text that looks the same: an accent may be stored as part of its letter, or after it."""
+    return unicodedata.normalize("NFC", word)
+
+
 def likeness(word: str) -> str:
-    """A key that ignores case, Unicode form, spacing and a final full stop, to find two spellings of one level."""
-    spaced = " ".join(unicodedata.normalize("NFKC", word).casefold().split())
-    return (spaced if spaced.isprintable() else "".join(filter(str.isprintable, spaced))).rstrip(". ")
+    """A key that ignores case, Unicode form, spacing, markup and a final full stop, to find a level's spellings."""
+    joined = "".join(unicodedata.normalize("NFKC", _MARKUP.sub(r"\1", word)).casefold().split())
+    return (joined if joined.isprintable() else "".join(filter(str.isprintable, joined))).rstrip(".") or word

@@ -15,6 +15,7 @@ from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, sugges
 from service.frames.cells import (
     NO_LEVEL,
     PERHAPS_NO_LEVEL,
+    as_shown,
     is_spreadsheet_error,
     is_time,
     likeness,
@@ -205,7 +206,7 @@ class Column:
                 key, spelling = value, word if is_group and value % 1 else label
             else:
                 label = word.lower() if is_switch else word
-                key, spelling = likeness(word), label if is_switch else names[code]
+                key, spelling = likeness(word), as_shown(label)
             first, first_spelling = alike.setdefault(key, (code, spelling))
             if spelling != first_spelling:
                 raise self.refusal(
@@ -214,7 +215,7 @@ class Column:
                     "Spell them alike if they are one, or list the column's levels in `levels` if they are two.",
                     "ambiguous",
                 )
-            recoded[code] = places.setdefault(label, len(places))
+            recoded[code] = places.setdefault(label, len(places)) if first == code else recoded[first]
         return Levels(list(places), recoded[codes])
 
     def _among(self, listed: Sequence[str]) -> Levels:
@@ -271,4 +272,4 @@ def _are_numerals(cells: Sequence[str]) -> Flags:
 def _meaning(word: str, value: float) -> str | float:
     if math.isfinite(value) and not _TOO_LONG_FOR_A_FLOAT.fullmatch(word):
         return value
-    return word.lower() if word.lower() in ("true", "false") else word
+    return word.lower() if word.lower() in ("true", "false") else as_shown(word)

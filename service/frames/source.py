@@ -45,8 +45,6 @@ class Source:
             )
         self._table, self._wide = data.table, data.wide
         self._missing, self._levels = data.missing or (), data.stated_levels
-        if isinstance(data.table, Block):
-            check_has_rows(data.table, TABLE)
         self._counts = Counter(names_in(data.table))
         used = [*([formula.outcome] if formula.outcome else []), *formula.variables]
         made = [] if data.wide is None else self._made_by(data.wide)
@@ -66,7 +64,8 @@ class Source:
         self._block = self._read([name for name in (*used, *by) if name not in made] + [*self._stacked, *outcomes])
         self._positions = {name: position for position, name in enumerate(self._block.names)}
         self.rows = len(self._block) * max(len(self._stacked), 1)
-        check_has_rows(self._block, TABLE)
+        if not self.rows:
+            raise InvalidRequestError(Fault(TABLE, "The table has columns and no rows. Add the observations."))
         _check_rows(self.rows)
         if data.wide and data.wide.subject and data.wide.subject not in made:
             self._check_subjects(self._plain(data.wide.subject))
@@ -220,11 +219,6 @@ def names_in(table: Any) -> Sequence[str]:
 
 def _block_of(columns: Mapping[str, Sequence[Any]]) -> Block:
     return table_of_columns(columns, _READING).whole()
-
-
-def check_has_rows(block: Block, path: Path) -> None:
-    if not len(block):
-        raise InvalidRequestError(Fault(path, "The table has a header and no rows. Add the rows below the header."))
 
 
 def _check_rows(rows: int) -> None:

@@ -75,7 +75,7 @@ def test_a_file_may_hold_studies(ask, send):
         (b"y,a\n1,u\n\nill,v\n", {"formula": "y ~ a"}, "Line 4, column 'y'"),
         (b"y,a\n1,u\n2,v,w\n", {"formula": "y ~ a"}, "Line 3: This row has 3 cells"),
         (b"y,a,a\n1,u,v\n", {"formula": "y ~ a"}, "2 columns named 'a'"),
-        (b"y,a\n", {"formula": "y ~ a"}, "no values"),
+        (b"y,a\n", {"formula": "y ~ a"}, "no rows"),
         (b"y,a,g\n1,u,1.1\n2,v,1.10\n", {"formula": "y ~ a + (1 | g)"}, "one level or two"),
         (b"y,a\n1,07\n2,7\n", {"formula": "y ~ factor(a)"}, "one level or two"),
     ],
