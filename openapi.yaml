@@ -721,14 +721,19 @@ paths:
             type: object
             additionalProperties:
               anyOf:
-              - type: array
-                items:
-                  type:
+              - anyOf:
+                - type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                    - boolean
+                  minItems: 1
+                  maxItems: 100000
+                - type:
                   - string
                   - number
                   - boolean
-                minItems: 2
-                maxItems: 1000
               - type: integer
                 minimum: 0
                 maximum: 1000000000
@@ -1236,14 +1241,19 @@ paths:
             type: object
             additionalProperties:
               anyOf:
-              - type: array
-                items:
-                  type:
+              - anyOf:
+                - type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                    - boolean
+                  minItems: 1
+                  maxItems: 100000
+                - type:
                   - string
                   - number
                   - boolean
-                minItems: 2
-                maxItems: 1000
               - type: integer
                 minimum: 0
                 maximum: 1000000000
@@ -1796,14 +1806,19 @@ paths:
             type: object
             additionalProperties:
               anyOf:
-              - type: array
-                items:
-                  type:
+              - anyOf:
+                - type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                    - boolean
+                  minItems: 1
+                  maxItems: 100000
+                - type:
                   - string
                   - number
                   - boolean
-                minItems: 2
-                maxItems: 1000
               - type: integer
                 minimum: 0
                 maximum: 1000000000
@@ -2585,14 +2600,19 @@ paths:
             type: object
             additionalProperties:
               anyOf:
-              - type: array
-                items:
-                  type:
+              - anyOf:
+                - type: array
+                  items:
+                    type:
+                    - string
+                    - number
+                    - boolean
+                  minItems: 1
+                  maxItems: 100000
+                - type:
                   - string
                   - number
                   - boolean
-                minItems: 2
-                maxItems: 1000
               - type: integer
                 minimum: 0
                 maximum: 1000000000
@@ -5862,14 +5882,19 @@ components:
           - 'null'
           additionalProperties:
             anyOf:
-            - type: array
-              items:
-                type:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
                 - string
                 - number
                 - boolean
-              minItems: 2
-              maxItems: 1000
             - type: integer
               minimum: 0
               maximum: 1000000000
@@ -5882,14 +5907,19 @@ components:
           - object
           - 'null'
           additionalProperties:
-            type: array
-            items:
-              type:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
               - string
               - number
               - boolean
-            minItems: 2
-            maxItems: 1000
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
@@ -6477,18 +6507,36 @@ components:
           - object
           - 'null'
           additionalProperties:
-            type: array
-            items:
-              type:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
               - string
               - number
               - boolean
-            minItems: 2
-            maxItems: 1000
           maxProperties: 256
           description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
             a factor.'
           title: Levels
+        variances:
+          type:
+          - string
+          - 'null'
+          enum:
+          - equal
+          - unequal
+          - null
+          description: Whether the cells have equal variances. They are assumed equal, unless the data show otherwise.
+          title: Variances
+          x-words:
+            equal: Equal
+            unequal: Unequal
         rows:
           anyOf:
           - type: object

@@ -131,7 +131,7 @@ class Source:
         if name in self._positions:
             return self._plain(name), self._cells()
         block = self._read([name, *self._block.names[:1]])  # with a known column, so that the lengths are checked
-        return Column(name, block, block.names.index(name), lambda row: self._path_to(name, row)), self._cells()
+        return self._in(block, block.names.index(name)), self._cells()
 
     def _cells(self) -> Indices:
         return np.tile(np.arange(len(self._block)), max(len(self._stacked), 1))

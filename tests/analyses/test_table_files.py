@@ -196,3 +196,9 @@ def test_odds_ratios_are_not_taken_for_their_logs(send):
     assert "natural logs" in send(b"OR,se\n1.4,0.2\n0.9,0.1\n", query | {"column.estimate": "OR"}).text
     assert "natural logs" in send(b"OR,estimate,se\n1.4,1.4,0.2\n0.9,0.9,0.1\n", query).text
     assert send(b"OR,estimate,se\n1.4,0.34,0.2\n1.1,0.1,0.1\n", query).status_code == 200
+
+
+def test_a_fault_in_a_study_names_its_line(send):
+    body = b"My review\n\nstudy,estimate,se\nLee,0.4,0.2\nChen,0.1,-0.1\n"
+    (fault,) = send(body, {"type": "meta_analysis", "measure": "smd"}).json["errors"]
+    assert fault["detail"].startswith("Line 5: ")

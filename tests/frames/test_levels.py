@@ -207,3 +207,9 @@ def test_missing_and_levels_hold_on_every_route(ask, client, tmp_path, capsys):
     for response in (in_json, in_file):
         (row,) = response.json["rows"]
         assert (row["n"], row["log_bayes_factor"]) == (7, expected)
+
+
+def test_a_column_that_the_formula_leaves_out_has_its_missing_values_too():
+    table = {"y": Y, "x": ["a", "b"] * 3, "cage": [1, 1, -99, 2, 2, -99]}
+    column, _ = from_json([], table=table, missing=-99).source.column("cage")
+    assert column.levels(is_stated=True, is_group=True).codes.tolist() == [0, 0, -1, 1, 1, -1]

@@ -1502,14 +1502,14 @@ export interface components {
              * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
              */
             levels?: {
-                [key: string]: (string | number | boolean)[] | number;
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
              * Level order
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
-                [key: string]: (string | number | boolean)[];
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
             } | null;
             /**
              * Variances
@@ -1795,8 +1795,14 @@ export interface components {
              * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor.
              */
             levels?: {
-                [key: string]: (string | number | boolean)[];
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
             } | null;
+            /**
+             * Variances
+             * @description Whether the cells have equal variances. They are assumed equal, unless the data show otherwise.
+             * @enum {string|null}
+             */
+            variances?: "equal" | "unequal" | null;
             /**
              * Rows
              * @description The observations, as a list of rows or as columns by name.
