@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from schemas.constraints import level_label
 from schemas.data.table import MAX_LEVELS
@@ -23,7 +22,7 @@ from service.frames.cells import (
     numbers_in,
 )
 from service.numerics.arrays import Flags, Floats
-from service.tables.columns import Levels, factorize, frame_of
+from service.tables.columns import Levels, column_from, column_of, factorize, frame_of
 from service.tables.numbers import is_number, split_units
 from service.tables.table import Block, Numbers
 
@@ -57,7 +56,7 @@ class Column:
         is_missing = np.array([name.strip() in self.missing for name in names], dtype=bool)[codes]
         for amounts in (False, True):  # a bare -99 among percentages is a number only in the first reading
             is_missing |= np.isin(alone.numbers(0, amounts=amounts).values, numbers_in(self.missing))
-        kept = pl.Series(np.arange(len(cells))).scatter(np.flatnonzero(is_missing), None)
+        kept = column_from(np.arange(len(cells))).scatter(np.flatnonzero(is_missing), None)
         return replace(alone, cells=frame_of([cells.gather(kept)]))
 
     @cached_property
@@ -265,7 +264,7 @@ class Column:
 
 def _are_numerals(cells: Sequence[str]) -> Flags:
     """Whether each is a number, a percentage or a sum of money."""
-    has_unit: Flags = split_units(pl.Series(cells, dtype=pl.String))[1].is_not_null().to_numpy()
+    has_unit: Flags = split_units(column_of(cells))[1].is_not_null().to_numpy()
     return has_unit | np.array([is_number(cell) for cell in cells], dtype=bool)
 
 
