@@ -69,10 +69,13 @@ def test_forms_that_differ_are_refused_with_a_cure_that_works(ask, send):
     assert log_factor(answer) == pytest.approx(log_factor(ask(PLAIN)), abs=1e-10)
 
 
-@pytest.mark.parametrize("name", ["Total", "Subtotal (95% CI)", "RE Model", "overall"])
+@pytest.mark.parametrize("name", ["Total", "RE Model", "T5"])
 def test_a_row_that_sums_up_is_no_study(send, name):
-    assert "twice" in send("trial,r,n", "T{at},{r},{n}", f"{name},0.23,580").json["errors"][0]["detail"]
-    assert send("trial,r,n", "T{at},{r},{n}", f"{name} 1980,0.23,580").status_code == 200
+    estimates, errors = np.array(ESTIMATES).T
+    pooled = f"{np.average(estimates, weights=errors**-2):.3f},{np.sum(errors**-2) ** -0.5:.3f}"
+    table = "trial,estimate,se", "T{at},{z},{se}"
+    assert send(*table, f"{name},{pooled}").json["errors"][0]["code"] == "total_row"
+    assert send(*table, f"{name},0.4,0.1").status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -82,3 +82,11 @@ def test_sound_log_ratios_are_seldom_doubted(rng):
         ratios.append(is_doubted(np.exp(estimates), errors))
     assert np.mean(logs) <= 0.05
     assert np.mean(ratios) >= 0.85
+
+
+def test_only_the_rows_of_a_batch_that_are_per_unit_are_doubted(ask):
+    texts = [PER_UNIT[1], "OR 1.50 (1.10-2.05)", "HR 0.984 (0.973-0.995)"]
+    batch = {"type": "reported", "rows": [{"text": text} for text in texts]}
+    assert ["`per_unit`" in (row["problem"] or "") for row in ask(batch, "batch")["rows"]] == [True, False, True]
+    for cure in ({"test": {"scale": 0.1}}, {"confirm": ["per_unit"]}):
+        assert [row["problem"] for row in ask(batch | cure, "batch")["rows"]] == [None] * 3
