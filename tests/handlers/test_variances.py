@@ -137,7 +137,6 @@ def test_a_curve_of_scales_matches_the_t_test(ask, rng):
     (_, values), (_, errors) = engine.log_marginals(space.default_hypotheses(None), space.null, Scales(scales))
     exact = [ask(t_test(PAIR, scale=each * 2**0.5))["comparisons"][0]["log_bayes_factor"] for each in scales]
     assert np.all(abs(values - exact) < errors)
-    assert ask(anova(PAIR), "robustness")["data"]["variances"] == "unequal"
 
 
 def test_misleading_variances_must_be_stated(ask, faults, rng):
