@@ -83,8 +83,9 @@ def test_a_windows_1250_file_keeps_its_names(send, query, charset):
     assert response.mimetype_params == {"charset": charset}
 
 
-def test_a_table_with_no_rows_keeps_its_header(send):
-    assert send("t;n1\n").text == ";".join(["t", "n1", *RESULT_COLUMNS]) + "\n"
+def test_a_table_with_no_rows_is_refused(send):
+    response = send("t;n1\n")
+    assert response.status_code == 422 and "a header and no rows" in response.text
 
 
 def test_another_content_encoding_is_refused(send):
