@@ -4,6 +4,7 @@ import { canUndo, readLink, remember, remembered } from "./state/address.js";
 import { ask, Problem, storedKey, storeKey } from "./api.js";
 import { drawData, drawStarts, missingFields } from "./inputs/data.js";
 import { byId, el, fill, keepingFocus } from "./dom.js";
+import { confirmButtons, isDoubt } from "./inputs/doubts.js";
 import { showFaults } from "./inputs/faults.js";
 import { drawHypotheses } from "./inputs/hypotheses.js";
 import { leftovers } from "./state/leftovers.js";
@@ -15,7 +16,7 @@ import { chooseFile, leaveFile, resultsFile } from "./results/results.js";
 import { drawShare, fetchParagraph } from "./results/share.js";
 import { drawPriors } from "./inputs/sketch.js";
 import { examples, needsFormula, requestOf } from "./spec.js";
-import { chooseStart, chooseType, currentStart, known, restore, work } from "./state/state.js";
+import { chooseStart, chooseType, confirm, currentStart, dropStaleConfirmations, known, restore, work } from "./state/state.js";
 import { learnTerms } from "./state/vocabulary.js";
 import { plain, spaced } from "./words.js";
 
@@ -94,6 +95,7 @@ function refresh(pause) {
   stop();
   byId("undo").disabled = !canUndo();
   byId("again").hidden = true;
+  fill(byId("doubts"));
   for (const section of RESULTS) section.classList.add("stale");
   setState("working");
   timer = setTimeout(compute, pause);
@@ -101,6 +103,7 @@ function refresh(pause) {
 
 /** `redraw` is true for a step that changes the form's shape, and "keep text" if it was made by typing. */
 function changed(redraw, pointer) {
+  dropStaleConfirmations();
   remember(redraw === true || (pointer ?? true));
   if (redraw) keepingFocus(drawForms, redraw !== true);
   refresh(redraw === true ? 0 : TYPING_PAUSE_MS);
@@ -119,6 +122,15 @@ function withdraw(summary, detail) {
 
 const inWords = (faults) => faults.map(({ detail }) => plain(detail)).join(" ");
 
+const offerToConfirm = (faults) =>
+  confirmButtons(
+    faults.map(({ code }) => code),
+    (code) => {
+      confirm(code);
+      changed(true);
+    },
+  );
+
 /** The answer, or undefined if the service refuses. For what the page can do without. */
 const askIfPossible = (analysis, request, signal) =>
   ask(analysis, request, signal).catch((problem) => {
@@ -126,10 +138,10 @@ const askIfPossible = (analysis, request, signal) =>
   });
 
 async function learnVocabulary(signal) {
-  const { data } = work.request;
+  const { data, confirm } = work.request;
   const key = needsFormula(data.type) && JSON.stringify(data);
   if (!key || (key === termsFor && Object.keys(known.terms).length)) return;
-  const effects = await askIfPossible("posterior", { data }, signal);
+  const effects = await askIfPossible("posterior", { data, confirm }, signal);
   if (effects) learnTerms(effects);
   termsFor = key;
 }
@@ -168,6 +180,9 @@ async function weigh(signal) {
     const homeless = showFaults([byId("editor")], problem.errors);
     const isMarked = homeless.length < problem.errors.length;
     byId("again").hidden = problem.status === 422;
+    fill(byId("doubts"), offerToConfirm(problem.errors));
+    const doubts = problem.errors.filter(({ code }) => isDoubt(code));
+    if (doubts.length) return withdraw("Check this before you see the result.", inWords(doubts));
     return withdraw(
       isMarked ? "Fill in or mend what is marked to see the result." : "There is no result.",
       problem.errors.length ? inWords(homeless) : problem.message,
@@ -179,11 +194,12 @@ async function weigh(signal) {
   setState("analysing");
 }
 
-function detailOf({ read_as: reading, data }) {
+function detailOf({ read_as: reading, data, confirmed }) {
   return [
     work.isExample ? "These are example data: replace them with yours." : leftovers(),
     `Read as: ${reading.replace(/^\w+|\b(t_test|two_groups|one_sample)\b/g, spaced)}.`,
     data.dropped && `Left out for a gap: ${data.dropped}.`,
+    confirmed?.length && `Answered despite a doubt: ${confirmed.map(spaced).join(", ")}.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -211,6 +227,7 @@ async function analyse(signal) {
     fill(
       byId("output"),
       el("p", { class: "error", role: "alert" }, message.filter(Boolean).join(" ")),
+      offerToConfirm(problem.errors),
     ).classList.remove("stale");
     return false;
   }

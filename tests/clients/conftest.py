@@ -1,11 +1,17 @@
 import json
+import os
+import re
 import shutil
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import service
+from tests.clients.commands import run
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +27,21 @@ def browser():
     assert path, "install Chromium"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture(scope="session")
+def r(tmp_path_factory):
+    """Runs R code with the package, as the manual's command installs it."""
+    library, folder = tmp_path_factory.mktemp("library"), tmp_path_factory.mktemp("work")
+    libraries = os.pathsep.join(filter(None, [str(library), os.environ.get("R_LIBS")]))
+    (install,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/r.md").read_text(encoding="utf-8"), re.S)
+    run(install.split(), ROOT, R_LIBS=libraries)
+
+    def evaluate(code, url, key=""):
+        (folder / "script.R").write_text(f"options(warn = 2)\nlibrary(bayesevidence)\n{code}\n", encoding="utf-8")
+        return run(["Rscript", "script.R"], folder, R_LIBS=libraries, BAYESEVIDENCE_URL=url, BAYESEVIDENCE_KEY=key)
+
+    return evaluate
 
 
 class Dashboard:

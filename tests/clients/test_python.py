@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from bayesevidence.observations import prepared
 from distributed import Client as Scheduler
 from distributed import as_completed
 
@@ -134,6 +135,16 @@ def test_polars_comes_back_as_polars_and_no_rows_as_no_rows(client):
     assert client.batch(frame.head(0), type="t_test").dtypes.equals(expected.dtypes)
 
 
+def test_a_batch_can_be_mended_and_sent_again(client):
+    frame = studies(2).assign(n1=[-1, 20])
+    first = client.batch(frame, type="t_test")
+    assert first["problem_code"].notna().tolist() == [True, False]
+    expected = client.batch(frame.assign(n1=20), type="t_test")
+    pd.testing.assert_frame_equal(client.batch(first.assign(n1=20), type="t_test"), expected)
+    again = client.batch(pl.from_pandas(first.assign(n1=20)), type="t_test")
+    assert again["bayes_factor"].to_list() == expected["bayes_factor"].to_list()
+
+
 def test_a_categorical_column_of_numbers_is_a_factor(client):
     frame = observations()
     answer = client.linear_model(frame, "y ~ dose")
@@ -144,6 +155,51 @@ def test_a_categorical_column_of_numbers_is_a_factor(client):
     assert len(client.linear_model(frame, "y ~ dose", analysis="posterior", level=0.9).contrasts) == 3
     many = client.batch(frame, type="linear_model", formula="~ dose", outcomes=["y", "z"])
     assert many.set_index("outcome")["log_bayes_factor"]["y"] == pytest.approx(expected)
+
+
+def test_columns_that_the_model_leaves_out_are_sent_as_codes():
+    frame = pd.DataFrame({"Y": [1.5, 2, 3], "a": [*"uvu"], "name": ["Ann", None, "Ann"], "age": [71.0, 30, np.nan]})
+    for each in (frame, pl.from_pandas(frame)):
+        sent = prepared(each, {"formula": "y ~ a"})[0].to_pydict()
+        assert sent == {"Y": [1.5, 2, 3], "a": [*"uvu"], "name": [1, None, 1], "age": [1, 2, None]}
+    sent = prepared(frame, {"formula": "~ a", "outcomes": "ag*", "by": ["name"]})[0].to_pydict()
+    assert (sent["Y"], sent["name"][0], sent["age"][0]) == ([1, 2, 3], "Ann", 71)
+
+
+def test_a_categorical_keeps_its_order_and_its_level_na(client):
+    order, cells = ["NA", "EU", "AS"], ["AS", "EU", "NA"] * 10
+    frame = observations().assign(region=pd.Categorical(cells, [*order, "unused"]))
+    for each in (frame, pl.DataFrame({"y": frame["y"], "region": pl.Series(cells, dtype=pl.Enum(order))})):
+        answer = client.linear_model(each, "y ~ region", analysis="posterior")
+        assert [effect.level for effect in answer.effects] == order
+
+
+def test_intervals_are_levels_and_do_no_harm_when_unused(client):
+    frame = observations()
+    cut = frame.assign(band=pd.cut(frame["z"], [-9, 0, 9]))
+    assert client.linear_model(cut, "y ~ dose") == client.linear_model(frame, "y ~ dose")
+    effects = client.linear_model(cut, "y ~ band", analysis="posterior").effects
+    assert [effect.level for effect in effects] == ["(-9, 0]", "(0, 9]"]
+    assert client.batch(studies(30).assign(band=cut["band"]), type="t_test")["problem"].isna().all()
+
+
+def test_missing_and_variances_reach_the_service(client):
+    frame = observations()
+    coded = frame.assign(y=frame["y"].mask(frame.index == 4, -99))
+    expected = client.linear_model(frame.drop(4), "y ~ dose", variances="unequal").comparisons[0].log_bayes_factor
+    options = {"missing": [-99], "variances": "unequal"}
+    assert client.linear_model(coded, "y ~ dose", **options).comparisons[0].log_bayes_factor == pytest.approx(expected)
+    many = client.batch(coded, type="linear_model", formula="~ dose", outcomes=["y"], **options)
+    assert many["log_bayes_factor"][0] == pytest.approx(expected, abs=5e-3)
+
+
+def test_the_matched_factor_of_a_term_is_printed_first(client):
+    answer = client.linear_model(observations(), "y ~ dose * z")
+    row = answer.inclusion[-1]
+    line = (
+        f"dose:z: matched Bayes factor {row.matched_bayes_factor_text}, inclusion Bayes factor {row.bayes_factor_text}"
+    )
+    assert line in repr(answer)
 
 
 def test_the_manual_runs(url):
@@ -198,5 +254,7 @@ def test_a_frame_may_hold_records_or_a_table_of_counts(client):
     meta, rows = {"type": "meta_analysis", "measure": "smd"}, [{"yi": 0.2, "vi": 0.02}, {"estimate": 0.4, "se": 0.2}]
     for frame in (pd.DataFrame(rows), pl.DataFrame(rows)):
         assert client.evidence(meta | {"studies": frame}) == client.evidence(meta | {"studies": rows})
+    sizes = pd.DataFrame({"yi": [0.2, 0.4], "vi": [0.02, 0.04]})
+    assert client.evidence(meta | {"studies": sizes.assign(n=40)}) == client.evidence(meta | {"studies": sizes})
     counts, crossed = {"type": "contingency", "sampling": "rows"}, pd.crosstab([[*"aaabb"]], [[*"uvvuu"]])
     assert client.evidence(counts | {"table": crossed}) == client.evidence(counts | {"table": [[1, 2], [2, 0]]})

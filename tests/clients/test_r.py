@@ -1,9 +1,7 @@
 """The R package, against the real server."""
 
 import json
-import os
 import re
-import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -13,32 +11,12 @@ from urllib.request import Request, urlopen
 import pytest
 
 from benchmarks.harness import free_port, service
+from tests.clients.commands import run
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/r.md").read_text(encoding="utf-8")
 FLAT = 'evidence("binomial", successes = 3, trials = 3, prior = prior_uniform())'  # (1/4) / (1/8) = 2
 FACTOR_OR_ERROR = f"cat(tryCatch({FLAT}$comparisons$bayes_factor, bayesevidence_error = function(e) class(e)[[1]]))"
-
-
-def run(command, folder, **environment):
-    done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def r(tmp_path_factory):
-    """Runs R code with the package, as the manual's command installs it."""
-    library, folder = tmp_path_factory.mktemp("library"), tmp_path_factory.mktemp("work")
-    libraries = os.pathsep.join(filter(None, [str(library), os.environ.get("R_LIBS")]))
-    (install,) = re.findall(r"```sh\n(.*?)```", MANUAL, re.S)
-    run(install.split(), ROOT, R_LIBS=libraries)
-
-    def evaluate(code, url, key=""):
-        (folder / "script.R").write_text(f"options(warn = 2)\nlibrary(bayesevidence)\n{code}\n", encoding="utf-8")
-        return run(["Rscript", "script.R"], folder, R_LIBS=libraries, BAYESEVIDENCE_URL=url, BAYESEVIDENCE_KEY=key)
-
-    return evaluate
 
 
 def test_check_is_clean(url, tmp_path):

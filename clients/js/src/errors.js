@@ -9,6 +9,11 @@ export class BayesEvidenceError extends Error {
    * @type {FieldProblem[]}
    */
   errors = [];
+
+  /** The code of each kind of fault, once. A doubt's code can be passed in `confirm`. */
+  get codes() {
+    return [...new Set(this.errors.map(({ code }) => code))];
+  }
 }
 
 /** The request holds a value that JSON would change, so it was not sent. */

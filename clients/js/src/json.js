@@ -21,6 +21,7 @@ export function toJson(request, root = []) {
     const path = [...root, ...[...ancestors.map((each) => each.key), key].slice(1)];
     if (value === openEnd(path)) return value < 0 ? "-Inf" : "Inf";
     throw new InvalidValueError({
+      code: "invalid",
       pointer: path.map((part) => `/${part.replaceAll("~", "~0").replaceAll("/", "~1")}`).join(""),
       detail: `JSON cannot carry ${lost}. Give a finite number or other plain value, or null if it is absent.`,
     });

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 _TABLES = {
     "comparisons": ("numerator", "denominator", "bayes_factor_text", "favors", "strength"),
-    "inclusion": ("term", "bayes_factor_text", "posterior_probability"),
+    "inclusion": ("term", "matched_bayes_factor_text", "bayes_factor_text", "posterior_probability"),
     "posteriors": ("name", "probability", "median", "interval"),
     "effects": ("term", "level", "median", "interval", "probability_positive"),
     "contrasts": ("name", "median", "interval", "probability_positive"),
@@ -48,7 +48,9 @@ class Answer(Record):
         return self._ask_again({"format": format} | ({"width": str(width)} if width else {}))
 
     def __repr__(self) -> str:
-        return "\n".join(self._lines())
+        terms = self.get("inclusion") or ()
+        more = [f"... and {len(terms) - _MOST_ROWS} more"] if len(terms) > _MOST_ROWS else []
+        return "\n".join([*self._lines(), *map(_term_line, terms[:_MOST_ROWS]), *more])
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
         printer.text(repr(self))
@@ -59,12 +61,24 @@ class Answer(Record):
         return f"<p><strong>{summary}</strong></p>{''.join(f'<p>{each}</p>' for each in rest)}{''.join(tables)}"
 
     def _lines(self) -> list[str]:
-        return [self["summary"], *([f"Read as: {self['read_as']}"] if "read_as" in self else [])]
+        lines = [self["summary"]]
+        if "read_as" in self:
+            lines.append(f"Read as: {self['read_as']}")
+        if self.get("confirmed"):
+            lines.append(f"Confirmed: {', '.join(self['confirmed'])}")
+        return lines
+
+
+def _term_line(row: Record) -> str:
+    inclusion = f"inclusion Bayes factor {row['bayes_factor_text']}"
+    matched = row.get("matched_bayes_factor_text")
+    return f"{row['term']}: matched Bayes factor {matched}, {inclusion}" if matched else f"{row['term']}: {inclusion}"
 
 
 def _table(name: str, rows: list[Record], wanted: tuple[str, ...]) -> str:
     columns = [column for column in wanted if any(column in row for row in rows)]
-    head = "".join(f"<th>{column.removesuffix('_text').replace('_', ' ')}</th>" for column in columns)
+    titles = (f"inclusion_{each}" if (name, each) == ("inclusion", "bayes_factor_text") else each for each in columns)
+    head = "".join(f"<th>{title.removesuffix('_text').replace('_', ' ')}</th>" for title in titles)
     cells = ("".join(f"<td>{escape(_text(row.get(column)))}</td>" for column in columns) for row in rows[:_MOST_ROWS])
     caption = name if len(rows) <= _MOST_ROWS else f"{name}: the first {_MOST_ROWS} of {len(rows)}"
     body = "".join(f"<tr>{each}</tr>" for each in cells)

@@ -1,6 +1,5 @@
 """A method for each analysis."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, TypeAlias, TypeVar
 
@@ -9,15 +8,20 @@ import pyarrow as pa
 from bayesevidence import frames
 from bayesevidence.answer import Answer, Record
 from bayesevidence.labels import by_position
+from bayesevidence.observations import prepared
 from bayesevidence.transport import Transport, as_json, plain
 
 Fields: TypeAlias = Mapping[str, Any]
 Frame = TypeVar("Frame")
 """A pandas or a polars DataFrame."""
+_RESULTS = {
+    *("bayes_factor", "log_bayes_factor", "posterior_probability", "favors", "strength", "numerical_error"),
+    *("problem", "problem_code", "read_as"),
+}
 
 
 class Client:
-    """Keyword arguments are the request's other fields, such as `test` or `hypotheses`."""
+    """Keyword arguments are the request's other fields, such as `test`, `hypotheses` or `confirm`."""
 
     def __init__(
         self, url: str = "http://127.0.0.1:8000", key: str | None = None, *, timeout: float = 120, retries: int = 5
@@ -65,9 +69,9 @@ class Client:
         analysis: Literal["evidence", "posterior", "robustness"] = "evidence",
         **fields: Any,
     ) -> Answer:
-        """A formula's models of the rows of a frame. A categorical column is a factor."""
-        query = _query({"formula": formula, **_with_factors(frame, formula, fields)})
-        return self._answer(analysis, frames.to_bytes(frames.as_arrow(frame)), frames.ARROW, query)
+        """A formula's models of the rows of a frame. A categorical column is a factor, with its levels in order."""
+        table, options = prepared(frame, {"formula": formula, **fields})
+        return self._answer(analysis, frames.to_bytes(table), frames.ARROW, _query(options))
 
     def batch(
         self,
@@ -79,16 +83,17 @@ class Client:
         block_rows: int = 50_000,
         **options: Any,
     ) -> Frame:
-        """The frame with each row's result added. A row that cannot be weighed has a `problem`.
+        """The frame with each row's result added. A row that cannot be weighed has a `problem` and its code.
 
         `columns` maps a field to its column, and `set` gives a field for every row.
         With a `formula`, the answer is a new frame, with a row for each outcome and term.
         """
         if "formula" in options:
-            options = _with_factors(frame, options["formula"], options)
+            table, options = prepared(frame, options)
+        else:
+            table, set = frames.as_arrow(frame), {"variances": options.pop("variances", None), **(set or {})}
         options |= {f"column.{field}": name or "" for field, name in (columns or {}).items()}
         query = _query({"type": type, **options, **{f"set.{field}": each for field, each in (set or {}).items()}})
-        table = frames.as_arrow(frame)
 
         def answered(block: pa.Table) -> pa.Table:
             return frames.from_bytes(self._transport.post("batch", frames.to_bytes(block), frames.ARROW, query).content)
@@ -98,7 +103,9 @@ class Client:
             result = frames.like(frame, answered(table))
         else:
             answers = map(answered, frames.blocks(table, block_rows))
-            added = [each.select(range(table.num_columns, each.num_columns)) for each in answers]
+            # An answer that is sent again gets new results in the old ones' columns.
+            kept = {*table.column_names} - _RESULTS
+            added = [each.select([name for name in each.column_names if name not in kept]) for each in answers]
             result = frames.beside(frame, pa.concat_tables(added))
         return result
 
@@ -115,15 +122,3 @@ class Client:
 def _query(options: Fields) -> dict[str, str]:
     values = {name: plain(each) for name, each in options.items() if each is not None}
     return {name: each if isinstance(each, str) else as_json(each) for name, each in values.items()}
-
-
-def _with_factors(frame: Any, formula: str, fields: Fields) -> dict[str, Any]:
-    """Arrow would hand over the numbers behind a categorical column, which could then be read as amounts."""
-    named = {quoted or bare for quoted, bare in re.findall(r"`([^`]*)`|([\w.]+)", formula.partition("~")[2])}
-    factors, covariates = (
-        [each] if isinstance(each, str) else list(each or ()) for each in map(fields.get, ("factors", "covariates"))
-    )
-    factors += [
-        name for name in frames.categorical_columns(frame) if name in named and name not in factors + covariates
-    ]
-    return {**fields, "factors": factors or None}

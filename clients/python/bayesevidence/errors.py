@@ -18,6 +18,8 @@ class Fault(NamedTuple):
     pointer: str
     """The field, such as `/data/n1`."""
     detail: str
+    code: str = "invalid"
+    """The kind of fault. A doubt's code can be passed in `confirm`."""
 
 
 class ServiceError(EvidenceError):
@@ -27,8 +29,13 @@ class ServiceError(EvidenceError):
         super().__init__(status, detail, faults, request_id)  # so that it can be pickled
         self.status, self.detail, self.faults, self.request_id = status, detail, faults, request_id
 
+    @property
+    def codes(self) -> list[str]:
+        """The code of each kind of fault, once."""
+        return list(dict.fromkeys(fault.code for fault in self.faults))
+
     def __str__(self) -> str:
-        return "\n".join(f"{pointer}: {detail}".removeprefix(": ") for pointer, detail in self.faults) or self.detail
+        return "\n".join(f"{each.pointer}: {each.detail}".removeprefix(": ") for each in self.faults) or self.detail
 
 
 class InvalidRequestError(ServiceError, ValueError):
@@ -52,5 +59,5 @@ def error_in(response: httpx.Response) -> ServiceError:
         detail = f"HTTP {status} came from something other than bayes-evidence. Check the address."
         return ServiceError(status, detail, (), request_id)
     problem = response.json()
-    faults = [Fault(each["pointer"], each["detail"]) for each in problem.get("errors") or ()]
+    faults = [Fault(each["pointer"], each["detail"], each["code"]) for each in problem.get("errors") or ()]
     return _KINDS.get(status, ServiceError)(status, problem["detail"], faults, request_id)

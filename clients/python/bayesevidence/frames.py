@@ -32,7 +32,8 @@ def as_arrow(frame: Any) -> pa.Table:
 def _column(series: Any) -> pa.Array:
     try:
         column = pa.array(series, from_pandas=True)
-        if not isinstance(column.type, pa.BaseExtensionType) and not pa.types.is_nested(column.type):
+        kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+        if not isinstance(kind, pa.BaseExtensionType) and not pa.types.is_nested(kind):
             return column
     except (pa.ArrowException, OverflowError):
         pass
@@ -43,6 +44,17 @@ def _column(series: Any) -> pa.Array:
 def categorical_columns(frame: Any) -> list[str]:
     names = zip(frame.columns, map(str, frame.dtypes), strict=True)
     return [str(name) for name, kind in names if kind.lower().startswith(("categor", "enum"))]
+
+
+def levels_of(frame: Any, name: str) -> list[Any]:
+    """The categories that occur in a categorical column, in its own order. In polars, only an Enum has an order."""
+    series = frame[frame.columns[list(map(str, frame.columns)).index(name)]]
+    if _is_pandas(frame):
+        levels = _column(series.cat.remove_unused_categories().cat.categories.to_series()).to_pylist()
+    else:
+        found = series.drop_nulls().unique(maintain_order=True)
+        levels = (found.sort() if str(series.dtype).startswith("Enum") else found).to_list()
+    return [each if isinstance(each, str | int | float) else str(each) for each in levels]
 
 
 def blocks(table: pa.Table, most_rows: int) -> Iterator[pa.Table]:
@@ -76,4 +88,4 @@ def beside(frame: Any, added: pa.Table) -> Any:
     new = like(frame, added)
     if _is_pandas(frame):
         return frame.assign(**{name: new[name].array for name in new.columns})
-    return frame.hstack(new)
+    return frame.with_columns(new.get_columns())

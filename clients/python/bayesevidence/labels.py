@@ -16,6 +16,8 @@ def by_position(value: Any) -> Any:
         fields = {name: by_position(each) for name, each in value.items()}
         return _with_matched_proportions(fields)
     summary = dict(value)
+    if summary["type"] == "meta_analysis" and hasattr(summary.get("studies"), "columns"):
+        summary["studies"] = _effect_sizes(summary["studies"])
     for name in summary.keys() & _RECORDS:
         summary[name] = _rows(summary[name]) if hasattr(summary[name], "columns") else by_position(summary[name])
     if summary["type"] == "contingency" and _is_labelled(summary.get("table")):
@@ -46,6 +48,18 @@ def _rows(frame: Any) -> Any:
     if _is_labelled(frame):
         return frame.astype(object).where(frame.notna(), None).to_dict("records")
     return frame.to_dicts()
+
+
+def _effect_sizes(frame: Any) -> Any:
+    """A frame from metafor keeps the columns that its effect sizes were computed from."""
+    names = set(frame.columns)
+    if not names >= {"yi", "vi"} or names & {"estimate", "se"}:
+        return frame
+    label = "label" if "label" in names else "study"
+    return [
+        {"label": None if row.get(label) is None else str(row[label]), "yi": row["yi"], "vi": row["vi"]}
+        for row in _rows(frame)
+    ]
 
 
 def _matched(values: Any, labels: list[Any], field: str) -> Any:

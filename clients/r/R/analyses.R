@@ -75,7 +75,7 @@ compared_result <- function(analysis, request, answer, fields) {
 
 # The question of a request, with only the comparison that its answer follows.
 same_question <- function(request, answer) {
-  c(request[intersect(names(request), c("test", "hypotheses", "given"))], list(compare = list(answer$comparison)))
+  c(request[intersect(names(request), c("test", "hypotheses", "given", "confirm"))], list(compare = list(answer$comparison)))
 }
 
 evidence_predictions <- function(object, ..., outcomes = NULL, observed = NULL, statistic = NULL,

@@ -5,10 +5,12 @@ evidence_batch <- function(data, type = unique(as.character(data[["type"]])), ..
   if (!is.data.frame(data)) refuse("data", "Give a data frame, with one summary in each row.")
   if (!is_string(type)) refuse("type", 'Give the one data type of all the rows, as in `evidence_batch(df, "t_test")`.')
   arguments <- sort_arguments(...)
-  for (name in names(arguments$data)) {
+  set <- c(as.list(set), arguments$data[names(arguments$data) == "variances"])
+  for (name in setdiff(names(arguments$data), c("variances", "missing"))) {
     refuse(name, "This argument has no use here. To give a field to every row, use `set = list(", name, " = )`.")
   }
   request <- c(list(type = type), earlier_data(given), question_of(arguments))
+  request$missing <- as_array(arguments$data[["missing"]])
   if (length(set)) {
     if (!is_named(set)) refuse("set", 'Name each value by its field, as in `list(design = "paired")`.')
     request$set <- as.list(set)
@@ -18,10 +20,13 @@ evidence_batch <- function(data, type = unique(as.character(data[["type"]])), ..
     request$columns <- lapply(columns, function(name) if (is.null(name) || anyNA(name)) JSON_NULL else name)
   }
   results <- batch_results(data, request, service)
+  # As in the service, an earlier answer gets new results, and a column of the user's own is kept under another name.
+  taken <- which(names(data) %in% names(results))
+  if (2 * length(taken) <= length(results)) names(data)[taken] <- sprintf("%s (column %d)", names(data)[taken], taken)
   for (name in names(results)) data[[name]] <- results[[name]]
   failed <- which(!is.na(results$problem))
   if (length(failed)) {
-    warning(warningCondition(class = "bayesevidence_failed_rows", sprintf(
+    warning(warningCondition(class = "bayesevidence_failed_rows", codes = unique(results$problem_code[failed]), sprintf(
       "No result for %d of %d rows; see `problem`. Row %d: %s",
       length(failed), nrow(data), failed[[1]], results$problem[[failed[[1]]]]
     )))
@@ -58,7 +63,7 @@ holds_numbers <- function(column) {
 
 field_column <- function(name, data) {
   if (sum(names(data) %in% name) > 1) refuse(name, "Two columns have this name. Rename one.")
-  column <- data[[name]]
+  column <- without_labels(data[[name]])
   if (NCOL(column) != 1 || !(is.numeric(column) || is.logical(column) || is_text(column))) {
     refuse(name, "This column is a ", class(column)[[1]], ". Convert it to numbers, or set it aside with `columns`.")
   }
@@ -73,7 +78,7 @@ rows_frame <- function(rows, numerator) {
   frame <- cbind(
     frame_of(rows, numeric = c("bayes_factor", "log_bayes_factor", "posterior_probability")),
     frame_of(rows, c("favors", "strength"), "numerical_error"),
-    frame_of(rows, c("problem", "read_as"))
+    frame_of(rows, c("problem", "problem_code", "read_as"))
   )
   good <- is.na(frame$problem)
   frame$log_bayes_factor[good] <- log_or_limit(frame$log_bayes_factor[good], frame$favors[good], numerator)

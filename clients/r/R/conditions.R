@@ -6,7 +6,7 @@ fail <- function(kind, message, ...) {
 # Input that is turned down here, before any request.
 refuse <- function(field, ...) {
   detail <- paste0(...)
-  fail("refused", paste0("`", field, "`: ", detail), errors = data.frame(field = field, detail = detail))
+  fail("refused", paste0("`", field, "`: ", detail), errors = data.frame(field, detail, code = "invalid"), codes = "invalid")
 }
 
 refuse_extras <- function(...) {
@@ -34,7 +34,8 @@ fail_with_problem <- function(response) {
   problem <- from_json(response)
   errors <- data.frame(
     field = vapply(problem$errors, function(each) field_of(each$pointer), ""),
-    detail = vapply(problem$errors, function(each) each$detail, "")
+    detail = vapply(problem$errors, function(each) each$detail, ""),
+    code = vapply(problem$errors, function(each) each$code, "")
   )
   lines <- c(
     paste0(problem$title, "."),
@@ -48,5 +49,5 @@ fail_with_problem <- function(response) {
     if (status == 401) "Set BAYESEVIDENCE_KEY, or pass `service = evidence_service(key = )`."
   )
   kind <- chartr("-", "_", sub(".*:", "", problem$type))
-  fail(kind, paste(lines, collapse = "\n"), status = status, errors = errors)
+  fail(kind, paste(lines, collapse = "\n"), status = status, errors = errors, codes = unique(errors$code))
 }

@@ -4,7 +4,8 @@ evidence.default <- function(object, ..., given = NULL, service = evidence_servi
   request <- request_for("data", object, sort_arguments(...), given)
   answer <- ask(service, "evidence", request)
   new_result("evidence", request, list(
-    summary = answer$summary, read_as = answer$read_as, comparison = unlist(answer$comparison),
+    summary = answer$summary, read_as = answer$read_as, confirmed = unlist(answer$confirmed),
+    comparison = unlist(answer$comparison),
     comparisons = comparisons_frame(answer$comparisons),
     hypotheses = weighed_hypotheses(answer$hypotheses),
     inclusion = if (length(answer$inclusion)) inclusion_frame(answer$inclusion),
@@ -48,6 +49,10 @@ inclusion_frame <- function(inclusion) {
   ))
   frame$bayes_factor <- ratio_or_limit(frame$bayes_factor, frame$log_bayes_factor)
   frame$bayes_factor_text <- text_column(inclusion, "bayes_factor_text")
+  if (!is.null(frame$matched_log_bayes_factor)) {
+    frame$matched_bayes_factor <- ratio_or_limit(number_column(inclusion, "matched_bayes_factor"), frame$matched_log_bayes_factor)
+    frame <- cbind(frame, frame_of(inclusion, c("matched_bayes_factor_text", "matched_strength")))
+  }
   # The service also lists the terms that no model has.
   data.frame(frame[frame$prior_probability > 0, ], row.names = NULL)
 }

@@ -6,8 +6,10 @@ as_summary.lm <- function(object, ...) {
   if (length(terms) && !any(is_factor) && !inherits(object, "aov")) {
     return(regression_summary(object, ...))
   }
-  refuse_extras(...)
-  if (all(is_factor) && is_full_factorial(predictors, terms)) cells_summary(object$model[[1]], predictors) else lm_frame_summary(object)
+  if (all(is_factor) && is_full_factorial(predictors, terms) && all(names(list(...)) == "variances")) {
+    return(cells_summary(object$model[[1]], predictors, ...))
+  }
+  lm_frame_summary(object, ...)
 }
 
 is_categorical <- function(column) is.factor(column) || is.character(column) || is.logical(column)
@@ -18,14 +20,15 @@ is_full_factorial <- function(factors, terms) {
     !any(names(factors) %in% c("n", "mean", "sd", "subject", "residual")) && identical(sent_name(names(factors)), names(factors))
 }
 
-cells_summary <- function(response, factors) {
+cells_summary <- function(response, factors, ..., variances = NULL) {
+  refuse_extras(...)
   # Integer codes, so that no level's label can be mistaken for another's when levels are joined.
   codes <- lapply(unname(factors), function(column) as.integer(factor(column, exclude = NULL)))
   rows <- unname(split(seq_along(response), codes, drop = TRUE))
   of_cells <- function(statistic) vapply(rows, function(cell) statistic(as.double(response[cell])), 0)
   labels <- lapply(factors, function(column) paste(column[vapply(rows, min, 0)]))
   cells <- list2DF(c(labels, list(n = lengths(rows), mean = of_cells(mean), sd = of_cells(stats::sd))))
-  new_summary("anova", factors = I(names(factors)), cells = cells)
+  new_summary("anova", factors = I(names(factors)), cells = cells, variances = variances)
 }
 
 variable_names <- function(terms) vapply(as.list(attr(terms, "variables"))[-1], deparse1, "")

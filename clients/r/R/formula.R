@@ -1,10 +1,10 @@
 # A formula, or a fit, goes to the service as its model frame and the role of each column.
 
-# The service reads these levels as missing values.
+# The service reads these as missing values, unless `levels` lists them.
 MISSING_LEVELS <- c("", ".", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL")
 
 as_summary.formula <- function(object, ..., data = NULL) {
-  refuse_extras(...)
+  if (is.list(data)) data[] <- lapply(data, without_labels)
   if (length(object) != 3) refuse("object", "Name the response before the `~`.")
   terms <- stats::terms(object, specials = "Error", data = data)
   if (!is.null(attr(terms, "specials")$Error)) {
@@ -18,11 +18,12 @@ as_summary.formula <- function(object, ..., data = NULL) {
     stats::model.frame(columns, data, na.action = stats::na.pass),
     error = function(error) refuse("data", "The formula's variables cannot be read: ", conditionMessage(error))
   )
-  frame_summary(frame, design$fixed, design$random)
+  # A bare name states no role, so the service asks where its numbers could be levels. `log(x)` or `I(x)` is an amount.
+  undecided <- names(Filter(is.name, design$variables))
+  frame_summary(frame, design$fixed, design$random, left_out_codes(frame, columns, data), ..., .undecided = undecided)
 }
 
 as_summary.merMod <- function(object, ...) {
-  refuse_extras(...)
   if (!inherits(object, "lmerMod")) refuse_family(object, "object")
   terms <- stats::terms(stats::formula(object))
   check_formula(terms, stats::getCall(object), "object")
@@ -30,12 +31,13 @@ as_summary.merMod <- function(object, ...) {
   design <- design_of(terms)
   frame <- stats::model.frame(object)
   check_contrasts(attr(stats::model.matrix(object), "contrasts"))
-  frame_summary(frame, design$fixed, design$random)
+  frame_summary(frame, design$fixed, design$random, left_out_of_fit(frame, terms, stats::getCall(object)), ...)
 }
 
-lm_frame_summary <- function(fit) {
+lm_frame_summary <- function(fit, ...) {
   check_plain_fit(fit, "object")
-  frame_summary(fit$model, terms_of(stats::terms(fit)))
+  terms <- stats::terms(fit)
+  frame_summary(fit$model, terms_of(terms), list(), left_out_of_fit(fit$model, terms, fit$call), ...)
 }
 
 # The fixed terms, the random ones, and the expressions of all their variables.
@@ -77,33 +79,51 @@ check_lower_terms <- function(terms) {
   }
 }
 
-frame_summary <- function(frame, fixed, random = list()) {
-  if (!length(fixed)) refuse("object", "The model has no predictors. Add some, or use t.test() to test a mean.")
-  check_response(frame[[1]], "object")
-  check_lower_terms(fixed)
-  groups <- unlist(lapply(random, `[[`, "group"))
-  predictors <- unique(c(unlist(fixed), unlist(lapply(random, `[[`, "slopes")), groups))
-  absent <- setdiff(predictors, names(frame))
+# `.others` are the columns left out. `.undecided` names the variables whose numbers could be levels or amounts.
+frame_summary <- function(.frame, .fixed, .random, .others, ..., .undecided = NULL, factors = NULL, covariates = NULL,
+                          missing = NULL, levels = NULL, variances = NULL) {
+  refuse_extras(...)
+  if (!length(.fixed)) refuse("object", "The model has no predictors. Add some, or use t.test() to test a mean.")
+  check_response(.frame[[1]], "object")
+  check_lower_terms(.fixed)
+  if (length(levels) && !(is.list(levels) && is_named(levels))) {
+    refuse("levels", 'Give a named list, as in `list(dose = c("low", "high"))`.')
+  }
+  groups <- unlist(lapply(.random, `[[`, "group"))
+  with_effects <- unique(c(unlist(.fixed), unlist(lapply(.random, `[[`, "slopes"))))
+  predictors <- union(with_effects, groups)
+  absent <- setdiff(predictors, names(.frame))
   if (length(absent)) refuse("object", "The fit has kept no column `", absent[[1]], "`. Add it to the data, and fit again.")
-  is_factor <- predictors %in% groups | vapply(frame[predictors], is_categorical, NA)
-  columns <- c(list(as.double(frame[[1]])), Map(sent_column, frame[predictors], predictors, is_factor))
-  outcome <- names(frame)[[1]]
+  is_factor <- predictors %in% c(groups, factors, names(levels)) | vapply(.frame[predictors], is_categorical, NA)
+  own_levels <- lapply(Filter(is.factor, .frame[with_effects]), function(column) {
+    setdiff(base::levels(droplevels(column)), c(missing, NA))
+  })
+  own_levels <- own_levels[lengths(own_levels) > 1]
+  levels <- lapply(c(levels, own_levels[setdiff(names(own_levels), names(levels))]), as_array)
+  columns <- c(
+    list(as_numbers(.frame[[1]])), Map(sent_column, .frame[predictors], predictors, is_factor, predictors %in% names(levels))
+  )
+  outcome <- names(.frame)[[1]]
+  table <- c(stats::setNames(columns, sent_name(c(outcome, predictors))), .others)
   new_summary(
     "linear_model",
-    formula = formula_text(outcome, fixed, random),
-    table = stats::setNames(lapply(columns, function(column) with_gaps(I(column))), sent_name(c(outcome, predictors))),
-    factors = I(sent_name(predictors[is_factor])), covariates = I(sent_name(predictors[!is_factor]))
+    formula = formula_text(outcome, .fixed, .random), table = lapply(table, function(column) with_gaps(I(column))),
+    factors = I(sent_name(union(predictors[is_factor], factors))),
+    covariates = I(sent_name(union(setdiff(predictors[!is_factor], .undecided), covariates))),
+    levels = if (length(levels)) stats::setNames(levels, sent_name(names(levels))),
+    missing = as_array(missing), variances = variances
   )
 }
 
-sent_column <- function(column, name, is_factor) {
+sent_column <- function(column, name, is_factor, has_levels) {
   if (NCOL(column) != 1) refuse("object", "`", name, "` has several columns. Write a term for each, as in `x + I(x^2)`.")
+  column <- without_labels(column)
   if (!is_factor) {
     if (!is.numeric(column)) refuse("object", "`", name, "` is a ", class(column)[[1]], ". Use as.numeric() or factor().")
     return(as.double(column))
   }
   labels <- as.character(column)
-  odd <- labels[!is.na(column) & (is.na(labels) | trimws(labels) %in% MISSING_LEVELS)]
+  odd <- labels[!is.na(column) & (is.na(labels) | trimws(labels) %in% if (has_levels) "" else MISSING_LEVELS)]
   if (length(odd)) {
     refuse("object", "`", name, "` has a level \"", odd[[1]], "\", which reads as missing. Rename it, or make it an NA.")
   }

@@ -15,6 +15,7 @@ to_json <- function(value, path = NULL) {
   if (identical(value, JSON_NULL)) {
     return("null")
   }
+  value <- without_labels(value)
   if (is.data.frame(value)) {
     return(json_array(json_rows(value)))
   }
@@ -54,7 +55,7 @@ json_values <- function(values) {
 }
 
 json_rows <- function(frame) {
-  members <- Map(function(key, column) sprintf("%s:%s", key, json_values(column)), json_values(names(frame)), frame)
+  members <- Map(function(key, column) sprintf("%s:%s", key, json_values(without_labels(column))), json_values(names(frame)), frame)
   sprintf("{%s}", do.call(paste, c(unname(members), sep = ",")))
 }
 

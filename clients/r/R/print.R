@@ -14,6 +14,7 @@ over <- function(x) paste(x$comparison[["numerator"]], "over", x$comparison[["de
 say_reading <- function(x) {
   say(x$summary)
   say("Read as: ", x$read_as, ".")
+  if (length(x$confirmed)) say("Confirmed: ", toString(x$confirmed), ".")
   if (isTRUE(x$data[["dropped"]] > 0)) say("Left out for an NA: ", x$data$dropped, ".")
 }
 
@@ -34,7 +35,10 @@ print.bayesevidence_evidence <- function(x, digits = 3, ...) {
     show_frame(data.frame(x$comparisons[c("numerator", "denominator")], bayes_factor = x$comparisons$bayes_factor_text))
   }
   if (NROW(x$inclusion) > 1) {
-    show_frame(data.frame(term = x$inclusion$term, inclusion_bayes_factor = x$inclusion$bayes_factor_text), most = 16)
+    show_frame(most = 16, list2DF(compact(list(
+      term = x$inclusion$term, matched_bayes_factor = x$inclusion[["matched_bayes_factor_text"]],
+      inclusion_bayes_factor = x$inclusion$bayes_factor_text
+    ))))
   }
   invisible(x)
 }

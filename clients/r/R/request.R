@@ -4,8 +4,10 @@ TEST_FIELDS <- c(
 )
 # These describe the default pair of hypotheses, so hypotheses of the user's own replace them.
 PAIR_FIELDS <- c("null_value", "alternative")
+# With two columns or more, this is within the limits of a table.
+MOST_CELLS_OF_A_FIT <- 200000
 
-# Sorts the `...` of a call into what is asked (`test`, `hypotheses`, `compare`) and what describes the `data`.
+# Sorts the `...` of a call into what is asked and what describes the `data`.
 sort_arguments <- function(...) {
   arguments <- compact(list(...))
   if (length(arguments) && !is_named(arguments)) refuse("...", "Name every argument after the first, as in `n1 = 20`.")
@@ -18,7 +20,8 @@ sort_arguments <- function(...) {
     test = test,
     hypotheses = named_priors(arguments[["hypotheses"]], "hypotheses"),
     compare = pairs_of(arguments[["compare"]]),
-    data = arguments[!is_test & !names(arguments) %in% c("test", "hypotheses", "compare")]
+    confirm = as_array(arguments[["confirm"]]),
+    data = arguments[!is_test & !names(arguments) %in% c("test", "hypotheses", "compare", "confirm")]
   )
 }
 
@@ -69,7 +72,10 @@ question_of <- function(arguments, summaries = list()) {
     if (length(values) > 1) refuse(field, "The tests differ in this. Pass the one that you mean.")
     test[[field]] <- values[[1]]
   }
-  compact(list(test = if (length(test)) as.list(test), hypotheses = hypotheses, compare = arguments$compare))
+  compact(list(
+    test = if (length(test)) as.list(test), hypotheses = hypotheses, compare = arguments$compare,
+    confirm = arguments$confirm
+  ))
 }
 
 implied_by <- function(summaries) do.call(c, lapply(unname(summaries), attr, "implied"))
@@ -83,6 +89,11 @@ request_for <- function(key, object, arguments, given = NULL) {
     arguments$test$random_slopes <- NULL
   }
   summary <- summary_from(object, arguments$data)
+  # Cells would hide the rows from the service's checks. They stay only where rows cannot be sent.
+  if (inherits(object, "lm") && summary$type == "anova" && key == "data" && is.null(given)) {
+    rows <- do.call(lm_frame_summary, c(list(object), arguments$data), quote = TRUE)
+    if (sum(lengths(rows$table)) <= MOST_CELLS_OF_A_FIT) summary <- rows
+  }
   if (!is.null(arguments$hypotheses)) arguments$hypotheses <- lapply(arguments$hypotheses, with_matched_proportions, summary)
   c(stats::setNames(list(summary), key), earlier_data(given), question_of(arguments, list(summary)))
 }

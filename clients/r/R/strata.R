@@ -1,6 +1,5 @@
 # The strata of an aov() are random terms: `Error(id / a)` is `(1 + a | id)`.
 as_summary.aovlist <- function(object, ..., random_slopes = NULL) {
-  refuse_extras(...)
   terms <- attr(object, "terms")
   check_formula(terms, attr(object, "call"), "object")
   check_contrasts(attr(object, "contrasts"))
@@ -18,7 +17,8 @@ as_summary.aovlist <- function(object, ..., random_slopes = NULL) {
   }
   random <- lapply(strata, stratum_term, unlist(fixed), frame)
   if (isFALSE(random_slopes)) random <- Filter(function(term) !length(term$slopes), random)
-  frame_summary(frame, fixed, by_group(compact(random)))
+  others <- left_out_of_fit(frame, terms, attr(object, "call"))
+  frame_summary(frame, fixed, by_group(compact(random)), others, ...)
 }
 
 # NULL for a stratum with one row in each cell, which is the residual whether or not it is named.

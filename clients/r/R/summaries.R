@@ -16,18 +16,20 @@ as_summary.default <- function(object, ...) {
 as_summary.character <- function(object, ...) as_summary.list(list(type = object), ...)
 
 as_summary.list <- function(object, ...) {
-  summary <- c(object, list(...))
+  summary <- lapply(c(object, list(...)), without_labels)
   if (!is_string(summary[["type"]]) || !is_named(summary) || anyDuplicated(names(summary))) {
     refuse("object", 'Give one `type`, and name each field once, as in `list(type = "t_test", t = 2.8, n1 = 40)`.')
   }
   if (summary$type %in% c("mann_whitney", "signed_rank", "kendall")) summary <- with_ranked_levels(summary)
   if (summary$type == "mann_whitney") check_ratings_are_ordered(summary[["counts"]])
   if (summary$type == "multinomial") summary <- with_labels(summary)
-  for (field in intersect(names(summary), c("x", "y", "variables", "factors", "covariates"))) {
+  for (field in intersect(names(summary), c("x", "y", "variables", "factors", "covariates", "missing"))) {
     # scale() and as.matrix() make a one-column matrix of what is meant as a vector.
     summary[[field]] <- as_array(drop(summary[[field]]))
   }
   for (field in intersect(names(summary), c("x", "y"))) summary[[field]] <- with_gaps(summary[[field]])
+  if (is.list(summary[["levels"]])) summary$levels <- lapply(summary$levels, as_array)
+  if (summary$type == "meta_analysis" && is.data.frame(summary[["studies"]])) summary$studies <- effect_sizes(summary$studies)
   if (!is.null(summary[["sums_of_squares"]])) summary$sums_of_squares <- as.list(summary$sums_of_squares)
   implied <- attr(object, "implied")
   if (summary$type == "pooled" && !is.null(summary[["studies"]])) {
@@ -52,7 +54,7 @@ with_ranked_levels <- function(summary) {
 # Several summaries: a list of anything that `as_summary()` takes, or a data frame with one in each row.
 summaries_of <- function(items, field, shared = list()) {
   if (is.data.frame(items)) {
-    items <- lapply(items, function(column) if (is.factor(column)) as.character(column) else column)
+    items <- lapply(items, function(column) if (is.factor(column)) as.character(column) else without_labels(column))
     # A cell may hold raw observations, and an NA among those does not make the field absent.
     is_present <- function(cell) length(cell) != 1 || !anyNA(cell)
     items <- .mapply(function(...) Filter(is_present, list(...)), items, NULL)
@@ -71,7 +73,6 @@ as_summary.table <- function(object, ..., sampling = NULL, concentration = NULL)
   }
   labels <- dimnames(object)
   if (anyNA(unlist(labels))) refuse("object", "The table counts NA as a category. Drop `useNA`, or name that level.")
-  if (has_margin(object) || has_margin(t(object))) refuse("object", "The table holds its own totals. Give it without them.")
   if (is.null(sampling)) {
     refuse(
       "sampling", 'Say what the design fixed, since it changes the answer: "joint" (the total), "rows", "columns", ',
@@ -79,11 +80,6 @@ as_summary.table <- function(object, ..., sampling = NULL, concentration = NULL)
     )
   }
   new_summary("contingency", table = matrix(object, nrow(object)), sampling = sampling, concentration = concentration)
-}
-
-has_margin <- function(counts) {
-  last <- nrow(counts)
-  isTRUE(tolower(rownames(counts)[last]) %in% c("sum", "total")) && isTRUE(all(2 * counts[last, ] == colSums(counts)))
 }
 
 as_summary.matrix <- function(object, ...) as_summary.table(object, ...)

@@ -28,9 +28,11 @@ error of class \code{bayesevidence_refused}, which gives the cure. Add a method 
 \item{\code{lm} with numeric predictors}{Against the intercept, or against the nested fit \code{null_model}. With
   \code{subsets = TRUE}, every subset of the predictors.}
 \item{A formula}{With \code{data}, and random terms as in lme4. Every model within the formula is weighed. Factors,
-  text, logicals and groups are factors, and numbers are covariates.}
+  text, logicals and groups are factors, and a factor keeps the order of its levels. The service asks about numbers
+  that could be levels or amounts: list those in \code{factors} or \code{covariates}. Takes \code{missing},
+  \code{levels} and \code{variances}. Other columns of \code{data} are sent as codes, to check independence.}
 \item{\code{aov}, \code{lmer}, or \code{lm} with factors}{The same, for the rows of the fit. Random terms are independent.
-  One to four fully crossed factors are sent as their cells.}
+  One to four fully crossed factors are summarised as their cells, though an analysis sends the rows where it can.}
 \item{\code{aov} with \code{Error()}}{Each stratum below the residual is a random term, so \code{Error(id / (a * b))} has
   random slopes and \code{Error(id)} has none. The design need not be balanced.}
 }

@@ -10,7 +10,7 @@ evidence_batch(data, type = unique(as.character(data[["type"]])), ...,
 \arguments{
 \item{data}{A data frame with one summary in each row. An \code{NA} is an absent field.}
 \item{type}{The data type of every row, such as \code{"t_test"}.}
-\item{...}{What to ask, as for \code{\link{evidence}}, with one comparison.}
+\item{...}{What to ask, as for \code{\link{evidence}}, with one comparison. \code{variances} is set for every row.}
 \item{columns}{The columns that hold fields under other names, as in \code{c(t = "t_value")}. \code{c(d = NA)} keeps a
   column \code{d} from being read.}
 \item{set}{Fields that are the same in every row, as in \code{list(design = "paired")}.}
@@ -19,7 +19,7 @@ evidence_batch(data, type = unique(as.character(data[["type"]])), ...,
 }
 \value{
 \code{data}, with the columns \code{bayes_factor}, \code{log_bayes_factor}, \code{posterior_probability}, \code{favors},
-\code{strength}, \code{numerical_error}, \code{problem} and \code{read_as} added. A bad row has only its \code{problem}, and there is then
+\code{strength}, \code{numerical_error}, \code{problem}, \code{problem_code} and \code{read_as} added. A bad row has only its \code{problem}, and there is then
 one warning of class \code{bayesevidence_failed_rows}.
 }
 \examples{

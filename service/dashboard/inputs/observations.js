@@ -6,6 +6,7 @@
 
 import { button, el, fill } from "../dom.js";
 import { crossings, formulaOf, isSameTerm, modelOf, namesIn, renamed } from "../state/formula.js";
+import { parseNumbers } from "../state/parse.js";
 import { grid } from "./grid.js";
 import { counted, inPageWords, picker } from "./tables.js";
 
@@ -61,9 +62,11 @@ const section = (title, help, ...content) =>
 
 class Observations {
   constructor({ data, onChange, keptAs }) {
-    const { formula = "", factors = [], covariates = [], wide } = data;
+    const { formula = "", factors = [], covariates = [], wide, missing, levels = {}, variances } = data;
     Object.assign(this, { onChange, formula, wide: structuredClone(wide), table: columnsOf(data.table ?? {}) });
+    Object.assign(this, { missing, variances, orders: structuredClone(levels) });
     this.stated = new Map([
+      ...Object.keys(levels).map((name) => [name, "factor"]),
       ...[factors].flat().map((name) => [name, "factor"]),
       ...[covariates].flat().map((name) => [name, "covariate"]),
     ]);
@@ -106,6 +109,10 @@ class Observations {
     return [...new Set(Object.values(this.wide?.columns ?? {}).flatMap(Object.keys))];
   }
 
+  get hasRandomTerms() {
+    return this.formula.replace(/`[^`]*`/g, "").includes("|");
+  }
+
   changed(formula = this.formula, redraws = true) {
     this.formula = formula;
     if (this.input.value !== formula) this.input.value = formula;
@@ -115,7 +122,13 @@ class Observations {
       type: "linear_model",
       ...(formula.trim() && { formula }),
       ...(this.wide && { wide: structuredClone(this.wide) }),
+      ...(this.missing && { missing: this.missing }),
+      ...(this.variances && !this.hasRandomTerms && { variances: this.variances }),
     };
+    const orders = Object.entries(this.orders).filter(
+      ([name]) => used.includes(name) && this.stated.get(name) === "factor",
+    );
+    if (orders.length) data.levels = Object.fromEntries(orders);
     for (const role of ["factor", "covariate"]) {
       const names = [...new Set(used)].filter((name) => this.stated.get(name) === role);
       if (names.length) data[`${role}s`] = names;
@@ -133,6 +146,8 @@ class Observations {
     const isRenamed = gone.length === 1 && come.length === 1 && String(this.table[gone[0]]) === String(table[come[0]]);
     const newName = (name) => (!gone.includes(name) ? name : isRenamed ? come[0] : null);
     const had = this.table[old[0]]?.length;
+    // A stated order has no field of its own, so it must not outlive the column that it lists.
+    for (const name in this.orders) if (String(this.table[name]) !== String(table[name])) delete this.orders[name];
     Object.assign(this, { names, table });
     if (!gone.length) return this.changed(this.formula, come.length > 0 || !had || !rows.length);
     if (isRenamed && this.stated.has(gone[0])) this.stated.set(come[0], this.stated.get(gone[0]));
@@ -256,7 +271,39 @@ class Observations {
         this.interactions(model),
         model.groups.map((group) => this.slopes(model, group)),
       );
+    if (this.lists.hasChildNodes()) this.lists.append(this.assumptions());
     if (focused) document.getElementById(focused)?.focus();
+  }
+
+  assumptions() {
+    const choices = [
+      ["", "Not stated"],
+      ["equal", "Equal"],
+      ["unequal", "Unequal"],
+    ];
+    const setVariances = (value) => {
+      this.variances = value;
+      this.changed();
+    };
+    const oninput = ({ target }) => {
+      this.missing = parseNumbers(target.value);
+      this.changed(this.formula, false);
+    };
+    return el(
+      "div",
+      { class: "pickers" },
+      !this.hasRandomTerms &&
+        picker("Variances of the groups", choices, this.variances ?? "", setVariances, { id: "/data/variances" }),
+      el(
+        "label",
+        { class: "picker" },
+        el("span", {}, "Values that mean missing"),
+        el("input", { id: "/data/missing", value: [this.missing ?? []].flat().join("  "), oninput }),
+      ),
+      Object.entries(this.orders).map(([name, levels]) =>
+        el("p", { class: "hint" }, `The levels of ${name} are in the order ${levels.join(", ")}.`),
+      ),
+    );
   }
 
   roleList(name, choices, role, onPick) {

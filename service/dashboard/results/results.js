@@ -9,6 +9,7 @@
 // element.update({question, type}) weighs the rows again. The file outlives the element; `chooseFile` gives a new one.
 
 import { button, el, fill, save } from "../dom.js";
+import { confirmButtons } from "../inputs/doubts.js";
 import { batchSnippets } from "./results_code.js";
 import { rowTables, verdictTable } from "./results_view.js";
 import { named, needsFormula, queryOf, resolve } from "../spec.js";
@@ -34,11 +35,11 @@ const FROM_THE_PAGE = ["baseline_mean", "baseline_sd"];
 const IGNORE = "-";
 const SAMPLE_ROWS = 3;
 
-const chosen = { file: null, table: null, isNew: false };
+const chosen = { file: null, table: null, isNew: false, confirm: [] };
 let mounted;
 
 export function chooseFile(file) {
-  Object.assign(chosen, { file, table: null, isNew: true });
+  Object.assign(chosen, { file, table: null, isNew: true, confirm: [] });
   if (mounted?.element.isConnected) mounted.run();
 }
 
@@ -85,6 +86,7 @@ class ResultsFile {
 
   takeType(type) {
     this.type = type;
+    chosen.confirm = [];
     Object.assign(this.settings, { columns: {}, set: {}, pass_through: [] });
   }
 
@@ -96,9 +98,18 @@ class ResultsFile {
   }
 
   change(edit) {
+    chosen.confirm = [];
     edit(this.settings);
     this.onSettings?.(structuredClone(this.settings));
     if (mounted === this) this.run();
+  }
+
+  /** A confirmation holds for this file, read in this way. */
+  offerToConfirm(codes) {
+    return confirmButtons(codes, (code) => {
+      chosen.confirm.push(code);
+      this.run();
+    });
   }
 
   /** The field that each column holds: as the user said, or else by its name. */
@@ -128,6 +139,7 @@ class ResultsFile {
     const query = new URLSearchParams({ type: this.type });
     for (const [name, value] of Object.entries({ test, hypotheses, given, compare: compare?.slice(0, 1) }))
       if (value && Object.keys(value).length) query.set(name, JSON.stringify(value));
+    if (chosen.confirm.length) query.set("confirm", chosen.confirm.join(","));
     for (const name of ignored) query.set(`column.${name}`, "");
     for (const [field, name] of Object.entries(columns)) query.set(`column.${field}`, name);
     for (const [field, value] of Object.entries({ ...this.baseline(), ...set })) query.set(`set.${field}`, value);
@@ -177,6 +189,7 @@ class ResultsFile {
           "div",
           { class: "file-problem", role: "alert" },
           messagesOf(problem).map((text) => el("p", {}, text)),
+          this.offerToConfirm(problem.errors?.map(({ code }) => code)),
         ),
       );
       this.onProblem?.(problem);
@@ -452,6 +465,7 @@ class ResultsFile {
             button(`Download ${name}`, download, { class: "primary", id: "download" }),
             status,
           ),
+        this.offerToConfirm(answer.bad_rows.map((row) => row.problem_code)),
         rowTables(answer),
         hasResults && batchSnippets(file, name, query),
       ),

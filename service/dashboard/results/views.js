@@ -43,18 +43,23 @@ function evidence({ hypotheses, comparisons, inclusion, test, models_considered:
     ]),
     { id: "comparisons" },
   );
+  const isMatched = inclusion?.some((each) => each.matched_bayes_factor_text);
   const terms =
     inclusion?.length > 0 &&
     table(
       [
         test?.pairs ? "Pair" : "Term",
-        test?.pairs ? "Bayes factor for a difference" : "Bayes factor for including it",
+        ...(isMatched
+          ? ["Matched Bayes factor", "Inclusion Bayes factor"]
+          : [test?.pairs ? "Bayes factor for a difference" : "Bayes factor for including it"]),
         "Before",
         "After",
       ],
       inclusion.map((each) => [
         each.term,
-        el("strong", {}, each.bayes_factor_text),
+        ...(isMatched
+          ? [el("strong", {}, each.matched_bayes_factor_text ?? "–"), each.bayes_factor_text]
+          : [el("strong", {}, each.bayes_factor_text)]),
         percent(each.prior_probability),
         percent(each.posterior_probability),
       ]),

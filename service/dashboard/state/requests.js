@@ -121,7 +121,7 @@ function wholeDesign({ target }) {
 }
 
 export function requestFor(tab) {
-  const { given, test, hypotheses, compare } = work.request;
+  const { given, test, hypotheses, compare, confirm } = work.request;
   const data = trimmed(work.request.data);
   const options = work.options[tab];
   const takes = tab === "batch" ? requestOf("evidence").properties : requestOf(tab).properties;
@@ -131,6 +131,7 @@ export function requestFor(tab) {
     hypotheses,
     test: Object.keys(test).length ? test : undefined,
     compare,
+    confirm,
     ...options,
   };
   // A planned study has no sd and is no ratio, so it takes the priors that the test came to for these data.

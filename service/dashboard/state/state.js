@@ -28,6 +28,20 @@ export const known = { answer: undefined, type: undefined, test: undefined, hypo
 export const testedType = () => (work.request.data.type === "reported" && known.type) || work.request.data.type;
 export const currentStart = () => (work.tab === "batch" ? "file" : startOf(work.request.data.type, work.form));
 
+let confirmedData;
+const dataAsText = () => JSON.stringify([work.request.data, work.request.given, work.options.sequential.looks]);
+
+/** Answers a doubt: the data are as the user meant. */
+export function confirm(code) {
+  work.request.confirm = [...new Set([...(work.request.confirm ?? []), code])];
+  confirmedData = dataAsText();
+}
+
+/** A confirmation is about the data that the user saw, and must not excuse others. */
+export function dropStaleConfirmations() {
+  if (work.request.confirm && dataAsText() !== confirmedData) delete work.request.confirm;
+}
+
 export function restore(saved) {
   const {
     request,
@@ -42,6 +56,7 @@ export function restore(saved) {
   request.test ??= {};
   for (const name of TABS) options[name] ??= {};
   Object.assign(work, { request, tab, options, shelf, notes, isExample, example });
+  confirmedData = request.confirm && dataAsText();
   work.form = form ?? formOf(dataKind(request.data.type), request.data)?.name;
   Object.assign(known, { answer: undefined, type: undefined, test: undefined, hypotheses: [], terms: {} });
 }

@@ -24,12 +24,18 @@ test_that("a batch has limits for nulls, in every block", {
   expect_identical(evidence_batch(data[0, ], "binomial")$favors, character())
 })
 
-test_that("columns that could be misread or overwritten are refused", {
+test_that("columns that could be misread are refused", {
   needs_service()
   expect_refused(evidence_batch(data.frame(t = Sys.Date(), n1 = 9), "t_test"), "`t`")
   expect_refused(evidence_batch(data.frame(t = 1, t = 2, n1 = 9, check.names = FALSE), "t_test"), "Two columns")
   expect_refused(evidence_batch(data.frame(t = 1, n1 = 9)), "`type`")
   expect_refused(evidence_batch(data.frame(t = 1, n1 = 9), "t_test", n2 = 9), "set = list\\(n2")
   expect_error(evidence_batch(mtcars, "t_test"), "In R, map a column", class = "bayesevidence_invalid")
-  expect_error(evidence_batch(data.frame(t = 1, n1 = 9, strength = 1), "t_test"), "Rename", class = "bayesevidence_invalid")
+})
+
+test_that("an answer can be sent again, and a column named like a result is kept", {
+  needs_service()
+  first <- evidence_batch(data.frame(t = 1, n1 = 9, strength = "high"), "t_test")
+  expect_identical(first[["strength (column 3)"]], "high")
+  expect_identical(evidence_batch(first, "t_test"), first)
 })

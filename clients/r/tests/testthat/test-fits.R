@@ -86,7 +86,7 @@ test_that("a formula sends its frame, with R's roles", {
   sent <- as_summary(log(mpg) ~ factor(am) + cyl + I(wt + 1) + (1 | gear / carb), data = mtcars)
   expect_identical(sent$formula, "`log(mpg)` ~ `factor(am)` + cyl + `I(wt+1)` + (1 | gear) + (1 | gear:carb)")
   expect_identical(c(sent$factors), c("factor(am)", "gear", "carb"))
-  expect_identical(c(sent$covariates), c("cyl", "I(wt+1)"))
+  expect_identical(c(sent$covariates), "I(wt+1)")
   expect_equal(c(sent$table[["log(mpg)"]]), log(mtcars$mpg))
   expect_refused(as_summary(mpg ~ poly(wt, 2), data = mtcars), "several columns")
   expect_refused(as_summary(mpg ~ wt + wt:hp, data = mtcars), "lower term")
@@ -110,7 +110,7 @@ test_that("an lmer() fit is its formula and its rows", {
   skip_if_not_installed("lme4")
   study <- lme4::sleepstudy
   formula <- Reaction ~ Days + (Days | Subject)
-  expect_identical(as_summary(lme4::lmer(formula, study)), as_summary(formula, data = study))
+  expect_identical(as_summary(lme4::lmer(formula, study)), as_summary(formula, data = study, covariates = "Days"))
   apart <- as_summary(lme4::lmer(Reaction ~ Days + (Days || Subject), study))
   expect_identical(apart$formula, "Reaction ~ Days + (1 | Subject) + (0 + Days | Subject)")
   expect_refused(as_summary(lme4::lmer(Reaction ~ Days + (1 | Subject), study, weights = Days + 1)), "weights")

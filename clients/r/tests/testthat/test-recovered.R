@@ -10,8 +10,9 @@ test_that("Kendall's test gives its size back, unless it has ties", {
   needs_service()
   expect_equal(
     log_factor(tied, n = 32),
-    log_factor("kendall", x = ordered(mtcars$carb), y = mtcars$hp, alternative = "greater", prior = prior_cosine(3))
+    log_factor("kendall", tau = tied$estimate[[1]], n = 32, alternative = "greater", prior = prior_cosine(3))
   )
+  expect_equal(log_factor("kendall", x = ordered(mtcars$carb), y = mtcars$hp), log_factor("kendall", x = mtcars$carb, y = mtcars$hp))
 })
 
 test_that("a prop.test needs the trials that it had", {

@@ -50,7 +50,6 @@ test_that("tests that no model covers are refused with a cure", {
   expect_refused(as_summary(chisq.test(HairEyeColor[, , 1] * 9)), "table of counts")
   expect_refused(as_summary(HairEyeColor, sampling = "joint"), "two dimensions")
   expect_refused(as_summary(HairEyeColor[, , 1]), "`sampling`")
-  expect_refused(as_summary(addmargins(HairEyeColor[, , 1], 2), sampling = "joint"), "totals")
   expect_refused(as_summary(table(mtcars$am, mtcars$vs, useNA = "always"), sampling = "joint"), "useNA")
   expect_refused(as_summary(mtcars), "data.frame")
 })

@@ -1,0 +1,46 @@
+# The columns of a data frame, as the service should see them.
+
+# A labelled vector from haven keeps the number of a declared missing value, such as 999, which only is.na() reveals.
+without_labels <- function(column) {
+  if (inherits(column, "haven_labelled")) replace(as.vector(unclass(column)), is.na(column), NA) else column
+}
+
+as_numbers <- function(column) as.double(without_labels(column))
+
+# The columns of `data` that a formula leaves out, in the rows of its model frame. Each is sent as codes, which say
+# only which rows share a value. From those the service checks that the rows are independent.
+left_out_codes <- function(frame, formula, data) {
+  if (!is.data.frame(data)) {
+    return(list())
+  }
+  rows <- match(rownames(frame), rownames(data))
+  names <- setdiff(names(data), c(all.vars(formula), sent_name(names(frame)), "", NA))
+  columns <- Filter(function(column) is.atomic(column) && NCOL(column) == 1, as.list(data)[names])
+  codes <- lapply(columns, function(column) {
+    column <- without_labels(column)[rows]
+    match(column, unique(column[!is.na(column)]))
+  })
+  Filter(function(column) anyDuplicated(column, incomparables = NA) > 0, codes)
+}
+
+# A fit keeps only its own variables. The others are looked up again, and count only if the response is unchanged.
+left_out_of_fit <- function(frame, formula, call) {
+  tryCatch(error = function(error) list(), {
+    data <- eval(call$data, environment(formula))
+    response <- eval(formula[[2]], data, environment(formula))[match(rownames(frame), rownames(data))]
+    if (identical(as_numbers(response), as_numbers(frame[[1]]))) left_out_codes(frame, formula, data) else list()
+  })
+}
+
+# A frame from metafor's escalc() keeps the columns that its effect sizes were computed from.
+effect_sizes <- function(studies) {
+  yi <- c(attr(studies, "yi.names"), "yi")[[1]]
+  vi <- c(attr(studies, "vi.names"), "vi")[[1]]
+  if (!all(c(yi, vi) %in% names(studies)) || any(c("estimate", "se") %in% names(studies))) {
+    return(studies)
+  }
+  label <- studies[["label"]] %||% attr(studies[[yi]], "slab") %||% studies[["study"]]
+  list2DF(compact(list(
+    label = if (!is.null(label)) as.character(label), yi = as_numbers(studies[[yi]]), vi = as_numbers(studies[[vi]])
+  )))
+}
