@@ -23,7 +23,7 @@ import { plain, spaced } from "./words.js";
 const TYPING_PAUSE_MS = 200;
 const RESULTS = ["output", "share"].map(byId);
 const FIRST = { request: examples.get("Working memory"), isExample: true };
-const OLD_LINK = "This link was saved by version 0.1.0. What that version assumed is now written in the fields:";
+const OLD_LINK = "This link was saved by an earlier version. What that version assumed is now written in the fields:";
 const NO_TABLE = "This link's table was too large for it. Paste or drop the table again; the settings are all here.";
 let timer, running, fileView;
 /** What the lists on the page were drawn from, and the data whose terms are known. */

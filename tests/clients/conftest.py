@@ -63,7 +63,7 @@ class Dashboard:
         self.settle()
 
     def show(self, request, tab="evidence", **options):
-        saved = {"version": 2, "request": request, "tab": tab, "options": {tab: options}}
+        saved = {"version": 3, "request": request, "tab": tab, "options": {tab: options}}
         self.open(f"{self.url}/#{quote(json.dumps(saved))}")
 
     def field(self, pointer):

@@ -11,8 +11,10 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import service
+from service.doubts.review import DOUBTS
 
 LINKS = json.loads((Path(__file__).parent / "links_of_version_1.json").read_text())
+NEW_IN_VERSION_3 = ["missing_code", "independence", "random_slopes", "log_scale", "per_unit", "raw_prior"]
 WRITTEN = {
     "rare events": {"/data/baseline_sd": "1"},
     "a log odds ratio of 1, after earlier data": {"/given/baseline_sd": "1", "/test/units": "log"},
@@ -23,6 +25,7 @@ WRITTEN = {
     "a heterogeneous meta-analysis": {"/compare/0/numerator": "H0 random"},
     "a meta-analysis with an effect": {"/compare/0/numerator": "H1 random"},
     "three hypotheses": {"/compare/0/numerator": "low, a bit"},
+    "many models": {"/data/variances": "equal"},
     "looks that left out the earlier data": {"/use_earlier_data": "false"},
     "a file of A/B tests": {"results-file-set-baseline_sd": "1"},
 }
@@ -66,10 +69,54 @@ def test_a_link_of_version_1_gives_its_old_answer_and_says_what_that_took(board,
     expect(board.page.locator("#notes")).to_be_visible(visible=name in WRITTEN)
 
     address, summary = board.page.url, board.summary.inner_text()
-    assert holds(saved_in(address), saved_in(old["link"]) | {"version": 2})
+    assert holds(saved_in(address), saved_in(old["link"]) | {"version": 3})
     board.open(address)
     expect(board.summary).to_have_text(summary)
     expect(board.page.locator("#notes")).to_be_hidden()
+
+
+def open_version_2(board, request):
+    """The request that the link now makes, and its answer."""
+    responses = []
+    board.page.on("response", lambda response: response.url.endswith("/evidence") and responses.append(response))
+    board.open(f"{board.url}/#{quote(json.dumps({'version': 2, 'request': request, 'tab': 'evidence'}))}")
+    assert responses[-1].ok, responses[-1].text()
+    assert holds(saved_in(board.page.url)["request"], request)
+    return responses[-1].request.post_data_json, responses[-1].json()
+
+
+@pytest.mark.parametrize("code", NEW_IN_VERSION_3)
+def test_a_link_of_version_2_is_answered_despite_a_later_doubt(board, code):
+    assert open_version_2(board, DOUBTS[code].example)[1]["confirmed"] == [code]
+    expect(board.detail).to_contain_text("Answered despite a doubt")
+
+
+def test_a_link_of_version_2_keeps_a_doubt_that_it_had(board, url):
+    data = {"type": "contingency", "sampling": "joint", "table": [[12, 7, 19], [5, 16, 21], [17, 23, 40]]}
+    board.open(f"{url}/#{quote(json.dumps({'version': 2, 'request': {'data': data}}))}")
+    expect(board.page.locator("[data-confirms=total_row]")).to_be_visible()
+
+
+def test_a_link_of_version_2_keeps_equal_variances_and_the_order_of_its_levels(board):
+    table = {
+        "y": [None, 3, 1, 2, 4, 7, 5, 9, 6],
+        "dose": [0, 20, 5, 0, 20, 5, 0, 20, 5],
+        "ill": ["no", "yes", "no"] * 3,
+    }
+    data = {"type": "linear_model", "formula": "y ~ dose", "factors": ["dose"], "table": table}
+    sent, _ = open_version_2(board, {"data": data})
+    assert (sent["data"]["levels"], sent["data"]["variances"]) == ({"dose": [20, 5, 0]}, "equal")
+    expect(board.field("/data/variances")).to_have_value("equal")
+    expect(board.page.locator("#data")).to_contain_text("The levels of dose are in the order 20, 5, 0.")
+    sent, _ = open_version_2(board, {"data": data | {"formula": "y ~ ill", "factors": []}})
+    assert sent["data"]["levels"] == {"ill": ["yes", "no"]}
+
+
+def test_own_hypotheses_of_version_2_keep_their_fixed_effect(board):
+    studies = [{"estimate": 0.3, "se": 0.1}, {"estimate": -0.1, "se": 0.2}]
+    hypotheses = [{"name": f"at {value}", "prior": {"type": "point", "value": value}} for value in (0, 0.2)]
+    _, answer = open_version_2(board, {"data": {"type": "meta_analysis", "studies": studies}, "hypotheses": hypotheses})
+    assert answer["comparisons"][0]["log_bayes_factor"] == pytest.approx((3**2 - 1**2 + 0.5**2 - 1.5**2) / 2)
 
 
 def test_a_new_link_takes_todays_defaults(board, ask):
@@ -79,7 +126,7 @@ def test_a_new_link_takes_todays_defaults(board, ask):
 
 
 def test_a_link_from_a_newer_version_is_not_guessed_at(board, url):
-    address = f"{url}/#{quote(json.dumps(saved_in(LINKS['toast']['link']) | {'version': 3}))}"
+    address = f"{url}/#{quote(json.dumps(saved_in(LINKS['toast']['link']) | {'version': 4}))}"
     board.open(address)
     expect(board.summary).to_contain_text("newer version")
     assert board.page.url == address

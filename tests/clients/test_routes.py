@@ -10,9 +10,9 @@ import httpx
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from service.doubts.review import DOUBTS
 
 from service.cli import main
+from service.doubts.review import DOUBTS
 from tests.clients.commands import run
 
 EXAMPLES = {code: doubt.example for code, doubt in DOUBTS.items() if doubt.example}

@@ -1,7 +1,9 @@
 // A link is a stored format: every version opens for ever, and asks the question that it asked when it was saved.
 
+import { modelOf, namesIn } from "./formula.js";
+
 /** Raise this, and add a step to `upgrade`, whenever a default changes. Links of 0.1.0 have no number: they are 1. */
-export const LINK_VERSION = 2;
+export const LINK_VERSION = 3;
 
 const NOTES = {
   baseline: "baseline sd is 1; the default is now 10, which suits rare events.",
@@ -11,7 +13,12 @@ const NOTES = {
   log: "units are log; choose raw if the null value is a ratio.",
   compare: "The comparisons are each hypothesis over the first; remove them to get today's default.",
   given: "The earlier data are left out of this tab; it can now use them.",
+  heterogeneity: "heterogeneity is a point at 0 in each hypothesis that had none: one fixed effect.",
+  levels: "The levels are in the order of the rows; numbers, and no and yes, would now go in rising order.",
 };
+
+const NO_LEVEL = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "."];
+const RANKS = new Map(Object.entries({ false: 0, true: 1, no: 0, yes: 1 }));
 
 const isNumber = (value) => typeof value === "number";
 const studiesIn = (data) => (data?.type === "pooled" ? [data.studies ?? []].flat() : [data]).filter(Boolean);
@@ -22,18 +29,89 @@ const overFirst = ([first, ...others]) => others.map((numerator) => ({ numerator
  * `weigh(request)` gives the answer of /v1/evidence, or undefined for a request that it refuses.
  */
 export async function upgrade(link, weigh) {
-  if (link.version != null) return { saved: link, notes: [] };
+  if (link.version >= LINK_VERSION) return { saved: link, notes: [] };
   const saved = { ...structuredClone(link), version: LINK_VERSION };
-  const { request, tab } = saved;
-  const { data, test, hypotheses } = request;
-  const options = ((saved.options ??= {})[tab ?? "evidence"] ??= {});
   const notes = new Set();
   const assume = (owner, field, value, note) => {
     if (owner[field] != null) return;
     owner[field] = value;
     notes.add(NOTES[note]);
   };
+  // The later step goes first, because the earlier one asks today's service, which must accept the request.
+  assumeVersion2(saved, assume);
+  if (link.version == null) await assumeVersion1(saved, assume, weigh);
+  return { saved, notes: [...notes] };
+}
 
+/** The one arrangement of group codes that 0.2.0 asked about. */
+function hadGroupCodes({ x, y }) {
+  const distinct = (values) => [...new Set(values)].filter((each) => each != null).sort();
+  const isCodes = (codes, outcome) => ["0,1", "1,2"].includes(String(distinct(codes))) && distinct(outcome).length > 7;
+  return x.length === y.length && (isCodes(x, y) || isCodes(y, x));
+}
+
+/** The doubts that 0.2.0 did not raise about such data. Confirming one that does not arise changes nothing. */
+function laterDoubts(data) {
+  const { type, x, y, mean1 } = data;
+  const isTable = type === "linear_model";
+  const isRaw = isTable || x != null;
+  const applies = {
+    total_row: isRaw,
+    missing_code: isRaw || type === "meta_analysis",
+    group_codes: type === "contingency" || (Array.isArray(x) && Array.isArray(y) && !hadGroupCodes(data)),
+    independence: isTable || type === "meta_analysis",
+    random_slopes: isTable,
+    log_scale: type === "meta_analysis",
+    per_unit: ["estimate", "reported"].includes(type),
+    raw_prior: type === "t_test" && (isRaw || mean1 != null),
+    baseline_rate: data.baseline_mean != null && data.baseline_sd != null,
+  };
+  return Object.keys(applies).filter((code) => applies[code]);
+}
+
+/** In order of first appearance in the complete rows, for each factor whose levels would now be put in another. */
+function levelsAsTheyCame({ formula = "", table = {}, factors = [], covariates = [], wide }) {
+  const cellsOf = (name) => (Array.isArray(table) ? table.map((row) => row[name]) : table[name]);
+  const isGiven = (cell) => cell != null && !NO_LEVEL.includes(String(cell).trim());
+  const isStacked = (name) => Object.values(wide?.columns ?? {}).some((levels) => name in levels);
+  const used = namesIn(formula).filter((name) => !isStacked(name) && name !== wide?.outcome);
+  const columns = used.map(cellsOf).filter((cells) => cells?.some(isGiven));
+  const asFactors = [...formula.matchAll(/\bfactor\s*\(([^)]*)\)/g)].flatMap(([, inner]) => namesIn(inner));
+  const predictors = modelOf(formula)?.predictors ?? namesIn(formula.replace(/\|[^)]*/g, "")).slice(1);
+  const orders = [...new Set(predictors)].flatMap((name) => {
+    const cells = isStacked(name) ? Object.values(wide.columns).map((levels) => levels[name]) : (cellsOf(name) ?? []);
+    const complete = cells.filter((_, row) => isStacked(name) || columns.every((column) => isGiven(column[row])));
+    const levels = [...new Set([...complete, ...cells].filter(isGiven))];
+    const isStated = [factors, asFactors].flat().includes(name);
+    const ranks = levels.map((level) => RANKS.get(String(level).trim().toLowerCase()) ?? Number(level));
+    const isFactor = isStated || (levels.length === 2 && ![covariates].flat().includes(name));
+    const isReordered = !ranks.some(Number.isNaN) && ranks.some((rank, at) => rank < ranks[at - 1]);
+    return isFactor && isReordered ? [[name, levels]] : [];
+  });
+  return orders.length ? Object.fromEntries(orders) : undefined;
+}
+
+function assumeVersion2({ request, options }, assume) {
+  const { data, given, hypotheses } = request;
+  const studies = [data, given, ...(options?.sequential?.looks ?? [])].flatMap(studiesIn);
+  for (const study of studies) {
+    const isTable = study.type === "linear_model";
+    const hasRandomTerms = study.formula?.replace(/`[^`]*`/g, "").includes("|");
+    const levels = isTable && levelsAsTheyCame(study);
+    if (study.type === "anova" || (isTable && !hasRandomTerms)) assume(study, "variances", "equal", "variances");
+    if (levels) assume(study, "levels", levels, "levels");
+  }
+  if (data.type === "meta_analysis")
+    for (const each of hypotheses ?? []) assume(each, "heterogeneity", { type: "point", value: 0 }, "heterogeneity");
+  const doubts = [...new Set(studies.flatMap(laterDoubts))];
+  // These need no note: the answer names any that arises.
+  if (doubts.length) request.confirm = doubts;
+}
+
+async function assumeVersion1(saved, assume, weigh) {
+  const { request, tab } = saved;
+  const { data, test, hypotheses } = request;
+  const options = ((saved.options ??= {})[tab ?? "evidence"] ??= {});
   const studies = [data, request.given, ...(options.looks ?? [])].flatMap(studiesIn);
   for (const study of studies) {
     const { type, mean2, y, paired, ci_lower: lower, ci_upper: upper } = study;
@@ -63,5 +141,4 @@ export async function upgrade(link, weigh) {
     const inOrder = pairs.toSorted((a, b) => chance(b) - chance(a));
     assume(request, "compare", inOrder, "compare");
   }
-  return { saved, notes: [...notes] };
 }

@@ -6,6 +6,8 @@ export class BayesEvidenceError extends Error {
      * @type {FieldProblem[]}
      */
     errors: FieldProblem[];
+    /** The code of each kind of fault, once. A doubt's code can be passed in `confirm`. */
+    get codes(): (string | undefined)[];
 }
 /** The request holds a value that JSON would change, so it was not sent. */
 export class InvalidValueError extends BayesEvidenceError {
