@@ -18,8 +18,8 @@ from service.engines.frame import Factor, Frame, Term
 from service.numerics.arrays import Floats, Indices
 
 _FORMULA = ("data", "formula")
-# How often unused columns may be asked about by chance. With the test of slopes, the total stays under 5%.
-_ALPHA, _ALPHA_BESIDE_SLOPES = 0.03, 0.01
+# How often unused columns may be asked about by chance: alone, and where slopes are tested too. Both keep under 5%.
+_ALPHA, _ALPHA_BESIDE_SLOPES = 0.04, 0.01
 # A cure adds this many groups at most, which bounds the time that writing it takes.
 _MOST_STEPS = 6
 # With few subjects, even a real likeness across levels is not significant. For two levels, this F is an r of 0.43.
@@ -165,8 +165,13 @@ class _View:
         return is_planned(codes, self._predictors) and not any(is_binned(codes, each) for each in covariates)
 
     def p_of_clustering(self, name: str, codes: Indices) -> Floats:
-        error = _with_group(self._model, name, codes[self._firsts]).residual
-        return p_value(self._model.residual.less(error), error, LEAST_RATIO)
+        """On the column, or on its levels within each cell, in case its labels restart there."""
+        codes = codes[self._firsts]
+        within_cells = codes_of(codes * (self._cells.max() + 1) + self._cells)
+        readings = [codes, within_cells] if codes.max() < within_cells.max() and repeats(within_cells) else [codes]
+        errors = (_with_group(self._model, name, each).residual for each in readings)
+        tests = [p_value(self._model.residual.less(error), error, LEAST_RATIO) for error in errors]
+        return np.asarray(np.min(tests, axis=0) * len(tests))
 
 
 def _first_rows(codes: Indices) -> Indices:
