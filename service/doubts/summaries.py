@@ -20,6 +20,7 @@ _LARGEST_CHANCE_IN_COUNTS = 0.048
 _WEAKEST_MATCH = 0.1
 """Likelier matches count for nothing, since in correlated columns they come together."""
 _SAMPLED_ROWS = 200
+_SAMPLED_COLUMNS = 50
 _UNITS = 10.0 ** -np.arange(12)
 
 
@@ -36,6 +37,7 @@ def total_rows(values: Floats) -> Mask:
     Summaries are a block of rows at the bottom or the top. One row of sums is also found in between.
     """
     found = np.zeros(len(values), dtype=bool)
+    values = values[:, :: values.shape[1] // _SAMPLED_COLUMNS + 1]
     is_filled = np.isfinite(values)
     rows = np.flatnonzero(is_filled.any(axis=1))
     if len(rows) < 3:
@@ -44,7 +46,8 @@ def total_rows(values: Floats) -> Mask:
     # Each order puts its candidates last, and has a penalty for being a rarer place for them.
     orders = [(rows, _MOST_SUMMARIES, 1), (rows[::-1], _MOST_SUMMARIES, 4)]
     largest = np.bincount(np.fmax(np.abs(values[rows]), -1).argmax(axis=0)).argmax()
-    if 0 < largest < len(rows) - 1:
+    could_be_sum = np.abs(np.nansum(values, axis=0) / values[rows[largest]] - 2) < 0.1
+    if 0 < largest < len(rows) - 1 and could_be_sum.any():
         orders.append((np.append(np.delete(rows, largest), rows[largest]), 1, len(rows)))
     best = math.log(_LARGEST_CHANCE)
     for order, most, penalty in orders:
@@ -66,11 +69,14 @@ def _last_blocks(values: Floats, most: int) -> dict[int, float]:
     slack = np.ones_like(statistics)
     slack[:, 0] = np.where(place[0] < 1, np.sqrt(counts), 1)
     is_match = gaps <= place * slack[:, :, None] / 2 + 1e-7 * np.abs(last)
-    filled = np.isfinite(last).sum(axis=1)
-    is_candidate = np.triu(2 * is_match.any(axis=1).sum(axis=-1) >= filled)
+    filled, matched = np.isfinite(last).sum(axis=1), is_match.any(axis=1)
+    # A few columns, such as a subject's number, may hold something else. A row with no new value tells nothing.
+    is_new = (values[:-most][-_SAMPLED_ROWS:, None] != last).all(axis=0)
+    is_mostly_matched = matched.sum(axis=-1) >= np.maximum(filled / 2, np.minimum(filled - 2, 0.8 * filled))
+    is_candidate = np.triu(is_mostly_matched & (matched & is_new).any(axis=-1))
     found: dict[int, float] = {}
     for block, row in np.argwhere(is_candidate).tolist():
-        columns = is_match[block, :, row].any(axis=0)
+        columns = matched[block, row]
         gap = np.where(is_match[block, :, row], gaps[block, :, row], np.inf).min(axis=0)[columns]
         _, mean, sd = statistics[block][:, columns]
         above = values[: len(values) - most + block][-_SAMPLED_ROWS:, columns]
