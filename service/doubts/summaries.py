@@ -76,7 +76,7 @@ def _last_blocks(values: Floats, most: int) -> dict[int, float]:
     is_candidate = np.triu(is_mostly_matched & (matched & is_new).any(axis=-1))
     found: dict[int, float] = {}
     for block, row in np.argwhere(is_candidate).tolist():
-        columns = matched[block, row]
+        columns = is_match[block, :, row].any(axis=0)
         gap = np.where(is_match[block, :, row], gaps[block, :, row], np.inf).min(axis=0)[columns]
         _, mean, sd = statistics[block][:, columns]
         above = values[: len(values) - most + block][-_SAMPLED_ROWS:, columns]
