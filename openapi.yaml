@@ -5446,7 +5446,6 @@ components:
         code:
           type: string
           description: A stable name for the kind of fault. A doubt's code can be listed in `confirm`.
-          default: invalid
         pointer:
           type: string
           description: A JSON pointer to the field, such as `/data/successes`.
@@ -5454,6 +5453,7 @@ components:
           type: string
           description: What is wrong, and how to fix it.
       required:
+      - code
       - pointer
       - detail
     FittingType:

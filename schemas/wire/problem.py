@@ -33,9 +33,7 @@ PROBLEM_KINDS = {
 class FieldProblem(Record):
     """One fault in a request."""
 
-    code: str = wire(
-        Text(), "A stable name for the kind of fault. A doubt's code can be listed in `confirm`.", "invalid"
-    )
+    code: str = wire(Text(), "A stable name for the kind of fault. A doubt's code can be listed in `confirm`.")
     pointer: str = wire(Text(), "A JSON pointer to the field, such as `/data/successes`.")
     detail: str = wire(Text(), "What is wrong, and how to fix it.")
 

@@ -7,7 +7,7 @@ export class BayesEvidenceError extends Error {
      */
     errors: FieldProblem[];
     /** The code of each kind of fault, once. A doubt's code can be passed in `confirm`. */
-    get codes(): (string | undefined)[];
+    get codes(): string[];
 }
 /** The request holds a value that JSON would change, so it was not sent. */
 export class InvalidValueError extends BayesEvidenceError {

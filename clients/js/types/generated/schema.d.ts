@@ -1280,11 +1280,8 @@ export interface components {
         };
         /** @description One fault in a request. */
         FieldProblem: {
-            /**
-             * @description A stable name for the kind of fault. A doubt's code can be listed in `confirm`.
-             * @default invalid
-             */
-            code?: string;
+            /** @description A stable name for the kind of fault. A doubt's code can be listed in `confirm`. */
+            code: string;
             /** @description A JSON pointer to the field, such as `/data/successes`. */
             pointer: string;
             /** @description What is wrong, and how to fix it. */
