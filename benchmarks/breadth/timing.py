@@ -15,6 +15,7 @@ from benchmarks.breadth.kind import Json
 from benchmarks.breadth.kinds.one_parameter import KINDS
 from benchmarks.breadth.lines import Line, as_csv
 from benchmarks.harness import BIN, Server, post
+from service.doubts.review import DOUBTS
 
 _DEFAULT = Line(KINDS[0], "default", "evidence", "request")
 _MOST_REQUESTS_FOR_LOOKS = 150
@@ -84,7 +85,8 @@ class Timer(NamedTuple):
             return _medians(3 if line.kind.is_ordinary else 1, 11, self._turn(line, send), *peers)
 
     def _batch(self, line: Line, *peers: Callable[[], float]) -> list[float]:
-        query = urlencode({"type": line.kind.type} | ({"test": json.dumps(line.test)} if line.test else {}))
+        options = {"type": line.kind.type, "confirm": ",".join(DOUBTS)}
+        query = urlencode(options | ({"test": json.dumps(line.test)} if line.test else {}))
 
         def send(body: bytes) -> None:
             with closing(self.server.connect()) as connection:
@@ -99,6 +101,7 @@ class Timer(NamedTuple):
 
     def _command(self, line: Line, *peers: Callable[[], float]) -> list[float]:
         arguments = ["batch", "--type", line.kind.type, "--test", json.dumps(line.test)] if line.rows else ["evaluate"]
+        arguments += ["--confirm", ",".join(DOUBTS)] if line.rows else []
 
         def run(body: bytes) -> None:
             done = subprocess.run([BIN / "bayes-evidence", *arguments, "-"], input=body, capture_output=True)
