@@ -128,7 +128,7 @@ test("a table may be gzipped, or in a binary format that its name shows", async 
   for (const to of /** @type {const} */ (["xlsx", "parquet", "arrow"])) {
     const { table, failed } = await client.batchTable(packed, request, { to });
     assert.equal(failed, 1);
-    // Only a service that has read the file can object to its result columns.
-    await assert.rejects(client.batchTable(new File([table], `again.${to}`), request), /adds a column like/);
+    // Only a service that has read the file can find its bad row again.
+    assert.equal((await client.batchTable(new File([table], `again.${to}`), request)).failed, 1);
   }
 });
