@@ -6357,6 +6357,11 @@ components:
           minimum: 0
           maximum: 1000000000
           description: The number of rows with a `problem`.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
       required:
       - rows
       - failed
@@ -6636,7 +6641,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Prior'
           - type: 'null'
-          description: 'A prior on the standard deviation of the true effects. Default: a point at 0.'
+          description: A prior on the standard deviation of the true effects. Required, if only a point at 0.
           title: Heterogeneity
       required:
       - name

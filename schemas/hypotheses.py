@@ -44,7 +44,7 @@ class MetaHypothesis(PriorHypothesis):
     """A hypothesis about the mean effect in a meta-analysis, and about the heterogeneity of the true effects."""
 
     heterogeneity: Prior | None = wire(
-        Tagged(PRIORS), "A prior on the standard deviation of the true effects. Default: a point at 0.", None
+        Tagged(PRIORS), "A prior on the standard deviation of the true effects. Required, if only a point at 0.", None
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from schemas.analyses.batch import RowResult
+from schemas.analyses.batch import CONFIRMED, RowResult
 from schemas.analyses.request import Request
 from schemas.data.regression.linear import variances_field
 from schemas.data.regression.linear_model import LinearModelData
@@ -110,3 +110,4 @@ class ManyOutcomesAnswer(Record):
 
     rows: Sequence[TermResult] = wire(Many(Nested(TermResult)), "The rows.")
     failed: int = wire(Whole(), "The number of rows with a `problem`.")
+    confirmed: Sequence[str] | None = wire(Many(Text()), CONFIRMED, None)

@@ -1,7 +1,7 @@
 """Reading a meta-analysis's studies from a table, which may have other columns and several forms of each study."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -33,7 +33,7 @@ _NAMED_ESTIMATES = {
     "log_odds_ratio": ("log_or", "ln_or", "log_odds_ratio"),
 }
 _RATIOS = frozenset(map(plain_name, ("OR", "RR", "HR", "odds ratio", "risk ratio", "hazard ratio", "relative risk")))
-_LOG_SCALE = "log_scale"
+_LOGS = frozenset(map(plain_name, ("yi", "TE", *_NAMED_ESTIMATES["log_odds_ratio"])))
 _LABELS = ("label", "slab", "studlab", "author", "authors", "study")
 _ROUNDING_TOLERANCE = 0.02
 """Two forms of a study agree if they differ by less than this fraction of its standard error."""
@@ -45,8 +45,8 @@ def header_names(mapped: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys([*mapped.values(), *(name for each in _COLUMN_SETS for name in each.values())]))
 
 
-def studies_in(block: Block, mapped: Mapping[str, str], measure: Any, confirm: Any) -> list[Json]:
-    """The studies as JSON objects. Neither they nor `measure` and `confirm` have been validated."""
+def studies_in(block: Block, mapped: Mapping[str, str], measure: Any) -> tuple[list[Json], list[Fault]]:
+    """The studies as JSON objects, and any sign that they are ratios. Neither they nor `measure` are validated."""
     block.refuse_problems()
     for field, name in mapped.items():
         if field not in _FIELDS:
@@ -55,8 +55,6 @@ def studies_in(block: Block, mapped: Mapping[str, str], measure: Any, confirm: A
             raise _refusal(f"The table has no column {quoted(name)}. {suggestion(name, block.names)}", field)
     forms = _forms(block, mapped, measure)
     cells = [{field: _numbers(block, at, field) for field, at in form.items()} for form in forms]
-    if _LOG_SCALE not in (confirm if isinstance(confirm, list) else [confirm]):
-        _check_are_logs(block, forms)
     studies = []
     for row, label in enumerate(_labels(block, mapped)):
         versions = [{field: column[row] for field, column in each.items() if column[row] is not None} for each in cells]
@@ -64,8 +62,15 @@ def studies_in(block: Block, mapped: Mapping[str, str], measure: Any, confirm: A
         for other in complete[1:]:
             if not _agree(versions[complete[0]], versions[other]):
                 raise _conflict(block, row, forms[complete[0]], forms[other])
-        studies.append((versions[complete[0]] if complete else max(versions, key=len)) | {"label": label})
-    return studies
+        study = versions[complete[0]] if complete else max(versions, key=len)
+        if complete and study.get("se", 0) > 0 and _names_a_log(block, forms[complete[0]], measure):
+            study = {"yi": study["estimate"], "vi": study["se"] ** 2}  # the form that says so
+        studies.append(study | {"label": label})
+    return studies, list(_ratio_faults(block, forms))
+
+
+def _names_a_log(block: Block, form: Mapping[str, int], measure: Any) -> bool:
+    return str(measure).startswith("log_") and plain_name(block.names[form["estimate"]]) in _LOGS
 
 
 def _refusal(detail: str, *field: str, code: str = "invalid") -> InvalidRequestError:
@@ -100,19 +105,18 @@ def _forms(block: Block, mapped: Mapping[str, str], measure: Any) -> list[dict[s
     return [each for each in forms if all(FORM_MEASURES.get(field, measure) == measure for field in each)] or forms
 
 
-def _check_are_logs(block: Block, forms: Sequence[Mapping[str, int]]) -> None:
-    """Refuse estimates that equal a column of ratios. Mistaken for a log, a null ratio of 1 is a large effect."""
+def _ratio_faults(block: Block, forms: Sequence[Mapping[str, int]]) -> Iterator[Fault]:
+    """Estimates that equal a column of ratios. Mistaken for a log, a null ratio of 1 is a large effect."""
     estimates = [at for form in forms for field, at in form.items() if field in ("estimate", "yi")]
     ratios = [at for at, name in enumerate(block.names) if plain_name(name) in _RATIOS]
     for estimate, ratio in product(estimates, ratios):
         values, others = (block.numbers(at).values for at in (estimate, ratio))
         if (values == others).any() and not ((values <= 0) | (np.abs(values - others) > 0)).any():
-            raise _refusal(
+            detail = (
                 f"The estimates are those of the column {quoted(block.names[ratio])}, which could be ratios or their "
-                "logs. For ratios, give their natural logs, with the logs' standard errors. "
-                f"If they are logs already, add `{_LOG_SCALE}` to `confirm`.",
-                code=_LOG_SCALE,
+                "logs. For ratios, give their natural logs, with the logs' standard errors."
             )
+            yield Fault(("columns",), detail)
 
 
 def _numbers(block: Block, position: int, field: str) -> list[float | None]:

@@ -8,6 +8,8 @@ from schemas.wire.fields import Many
 from schemas.wire.record import declarations
 from service.analyses.run import request_for
 from service.analyses.study_table import HOW_TO_MAP, header_names, studies_in
+from service.doubts import hidden_rows, log_scale
+from service.doubts.review import as_doubt
 from service.frames.files import TableFile
 from service.tables.table import Block
 
@@ -21,11 +23,19 @@ def request_with(name: str, file: TableFile, query: TableQuery) -> Request:
     block = file.open(header_names(query.columns), f"Add a header, or {HOW_TO_MAP}.").whole()
     if len(block) > (field.most or len(block)):
         raise InvalidRequestError(Fault(("data", key), f"Send at most {field.most:,} rows, not {len(block):,}."))
-    studies = studies_in(block, query.columns, query.data.get("measure"), query.request.get("confirm"))
+    # The request will hold the studies and not their file, so `reviewed` cannot find the doubts about the file.
+    doubts = [
+        as_doubt(fault, hidden_rows.DOUBT) for fault in hidden_rows.hidden_row_faults(block.hidden, ("data", key))
+    ]
+    studies, ratio_faults = studies_in(block, query.columns, query.data.get("measure"))
+    doubts += [as_doubt(fault, log_scale.DOUBT) for fault in ratio_faults]
+    if unconfirmed := [fault for fault in doubts if fault.code not in query.request.get("confirm", ())]:
+        raise InvalidRequestError(*unconfirmed)
     try:
-        return request_for(name, query.request | {"data": query.data | {key: studies}})
+        request = request_for(name, query.request | {"data": query.data | {key: studies}})
     except InvalidRequestError as error:
         raise InvalidRequestError(*(_with_line(fault, key, block) for fault in error.faults)) from None
+    return request.replace(confirm=tuple(dict.fromkeys([*(fault.code for fault in doubts), *request.confirm])))
 
 
 def _with_line(fault: Fault, key: str, block: Block) -> Fault:

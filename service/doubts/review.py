@@ -29,6 +29,11 @@ def check_codes(request: Request) -> None:
             raise InvalidRequestError(Fault(("confirm", index), detail))
 
 
+def as_doubt(fault: Fault, doubt: Doubt) -> Fault:
+    detail = f"{fault.detail} If it is as you meant, add `{doubt.code}` to `confirm`."
+    return fault._replace(detail=detail, code=doubt.code)
+
+
 def doubts_about(data: Summary, request: Request, path: Path = ("data",)) -> list[Fault]:
     """All that arise, confirmed or not, from the earliest stage on. `path` is where the data are in the request."""
     found = []
@@ -37,8 +42,7 @@ def doubts_about(data: Summary, request: Request, path: Path = ("data",)) -> lis
         for doubt in DOUBTS.values():
             for fault in triggered_faults(doubt.find(study, request)):
                 where = (*place, *fault.path[1:]) if fault.path[:1] == ("data",) else fault.path
-                detail = f"{fault.detail} If it is as you meant, add `{doubt.code}` to `confirm`."
-                found.append(fault._replace(path=where, detail=detail, code=doubt.code))
+                found.append(as_doubt(fault._replace(path=where), doubt))
     return found
 
 

@@ -73,7 +73,10 @@ def _in_studies(data: MetaAnalysisData) -> Iterator[Fault]:
     fields = [study.to_json() for study in data.studies]
     names = sorted({name for each in fields for name, value in each.items() if type(value) in (int, float)})
     stated = np.array([[each.get(name) for name in names] for each in fields], dtype=float)
-    for row in np.flatnonzero(pooled_rows(estimates, errors) | total_rows(stated)).tolist():
+    # A pooled correlation or d has its own weights, but its size is still the sum of the studies' sizes.
+    sizes = np.nansum(stated[:, [name in ("n", "n1", "n2") for name in names]], axis=1)
+    has_all_subjects = (len(sizes) > 3) & (sizes > 0) & (2 * sizes == sizes.sum())
+    for row in np.flatnonzero(pooled_rows(estimates, errors) | total_rows(stated) | has_all_subjects).tolist():
         name = quoted(label) if (label := data.studies[row].label) else f"Study {row + 1}"
         detail = f"{name} looks like a summary of other studies, which would then be counted twice. Remove it."
         yield Fault(("data", "studies", row), detail)

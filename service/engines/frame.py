@@ -11,7 +11,7 @@ class Factor(NamedTuple):
     codes: Indices
     """Each row's index into `levels`."""
     levels: Sequence[str]
-    """In order of first appearance. Each occurs."""
+    """In the factor's order. Each occurs."""
 
 
 class Term(NamedTuple):

@@ -82,7 +82,7 @@ class Model(ABC, Generic[C]):
     selects_terms: ClassVar[bool] = False
     """Whether its hypotheses are sets of terms. The answer then leads with the most probable model."""
 
-    allowed_error: ClassVar[float] = 1e-3
+    allowed_error: float = 1e-3
     """The largest numerical error that is accepted in a log marginal likelihood."""
 
     def __init_subclass__(cls) -> None:

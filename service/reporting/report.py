@@ -13,11 +13,10 @@ from schemas.analyses.robustness import RobustnessAnswer
 from schemas.analyses.sequential import SequentialRequest
 from schemas.analyses.studies import StudyRequest
 from schemas.data.regression.linear_model import LinearModelData
-from schemas.hypotheses import FactorialTest
 from service.reporting.numbers import level_text, number_text, percent_text, ratio_text
 from service.reporting.report_arms import arms_sentences
 from service.reporting.report_data import data_in_words, model_sentences
-from service.reporting.report_linear import effects_sentences, merged_slope_sentences
+from service.reporting.report_linear import effects_sentences
 from service.reporting.report_priors import claim_about, parameter_of, prior_sentences, settings_sentences
 from service.reporting.sentences import mean_size_text, study_in_words
 from service.reporting.words import MAX_LISTED, counted, listed
@@ -36,7 +35,6 @@ def report(
     sentences = [
         *_data_sentences(request, evidence or answer),
         *prior_sentences(request, hypotheses, count, evidence.test if evidence else None),
-        *(_merging_sentences(evidence) if evidence else ()),
         *(_evidence_sentences(request, evidence) if evidence else ()),
         *(_estimate_sentences(posterior) if posterior else ()),
         *(() if isinstance(answer, EvidenceAnswer) else _analysis_sentences(request, answer)),
@@ -85,12 +83,6 @@ def _data_sentences(request: Request, answer: EvidenceAnswer | EffectsAnswer | A
     if earlier is not None:
         yield f"The priors below were first updated with earlier data, which were {data_in_words(earlier)}."
     yield from model_sentences(data, *([earlier] if earlier else []))
-
-
-def _merging_sentences(evidence: EvidenceAnswer) -> Iterator[str]:
-    if isinstance(evidence.data, LinearModelData) and isinstance(evidence.test, FactorialTest):
-        equal = [each.term for model in evidence.hypotheses for each in model.effect_constraints if each.equal]
-        yield from merged_slope_sentences(evidence.data, {evidence.test.pairs, *equal})
 
 
 def _summary_with_strength(summary: str, comparison: Comparison) -> str:

@@ -1,6 +1,6 @@
 """Sentences about a linear model's design, priors and estimates."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from schemas.analyses.effects import EffectsAnswer, Estimate
 from schemas.data.regression.anova import AnovaData
@@ -43,19 +43,6 @@ def variances_in_words(data: AnovaData | LinearModelData) -> str:
         "Each cell had its own error variance in every model, with a uniform Dirichlet prior on the cells' shares of "
         "the total precision."
     )
-
-
-def merged_slope_sentences(data: LinearModelData, merged: Collection[str | None]) -> Iterator[str]:
-    """Warns that merged levels also share random slopes, so the evidence is not only about the mean effects."""
-    if sloped := [name for name in data.factors if name in merged and _has_random_slope(data, name)]:
-        yield (
-            f"Levels of {listed(sloped)} were merged in the random slopes too, so levels that differ only within "
-            "individual groups count as different."
-        )
-
-
-def _has_random_slope(data: LinearModelData, name: str) -> bool:
-    return any(name in term.variables + term.group for term in parse(data.formula).random)
 
 
 def formula_prior_sentences(settings: LinearModelTest) -> Iterator[str]:

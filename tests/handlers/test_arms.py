@@ -93,7 +93,7 @@ def test_robustness_moves_the_scale(ask):
 def test_doubtful_arms_are_refused(faults):
     data = arms((1, 20), (4, 21), (5, 41))
     data["arms"][2]["name"] = "Total"
-    assert "sum of the others" in faults({"data": data})["/data/arms/2"]
+    assert "sum of the other arms" in faults({"data": data})["/data/arms/2"]
     data["arms"][2]["name"] = "arm 0"
     assert "twice" in faults({"data": data})["/data/arms/2/name"]
     assert "log odds" in faults({"data": arms((1, 90), (2, 90), baseline_mean=0.02)})["/data/baseline_mean"]

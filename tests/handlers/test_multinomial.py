@@ -56,9 +56,9 @@ def test_expected_may_be_in_any_unit(ask):
 
 def test_doubtful_input_is_refused(ask, faults):
     data = {"type": "multinomial", "counts": [20, 15, 9, 44]}
-    assert "sum of the others" in faults({"data": data})["/data/counts"]
+    assert "sum of the others" in faults({"data": data})["/data/counts/3"]
     assert "sum of the others" in faults({"data": data | {"labels": [*"abc", "Total"]}})["/data/counts/3"]
-    assert ask({"data": data | {"labels": [*"abcd"]}})["read_as"] == "multinomial, 88 observations in 4 categories"
+    assert ask({"data": data, "confirm": ["total_row"]})["read_as"] == "multinomial, 88 observations in 4 categories"
     assert "`proportions`" in faults(ordered([4, 5], [0, 1], expected=[1, 3]))["/hypotheses"]
     assert "No label" in faults(ordered([4, 5], [1, 2]))["/hypotheses/1/constraints"]
     circle = ordered([4, 5], [0, 1])

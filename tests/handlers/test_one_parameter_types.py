@@ -100,7 +100,7 @@ def test_a_meta_analysis_is_multivariate_normal_at_a_known_heterogeneity(ask, rn
         return stats.multivariate_normal.pdf(estimates, np.full(8, 0.2), np.diag(errors**2 + tau**2) + 0.7**2)
 
     hypotheses = [
-        {"name": "fixed", "prior": NORMAL},
+        {"name": "fixed", "prior": NORMAL, "heterogeneity": {"type": "point", "value": 0}},
         {"name": "known", "prior": NORMAL, "heterogeneity": {"type": "point", "value": 0.25}},
         {"name": "unknown", "prior": NORMAL, "heterogeneity": {"type": "uniform", "upper": 2}},
     ]

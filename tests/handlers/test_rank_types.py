@@ -54,7 +54,11 @@ def test_earlier_ranks_update_the_prior(ask):
         (groups(test={"null_interval": [-3, 3]}), "/test/units", "latent"),
         (groups(test={"prior": {"type": "normal", "mean": 50, "sd": 0.5}}), "/hypotheses", "standard deviations"),
         (groups([None], Y), "/data/x", "no value"),
-        ({"data": {"type": "mann_whitney", "counts": [[1, 2, 3, 6], [2, 2, 1, 5]]}}, "/data/counts", "adds up"),
+        (
+            {"data": {"type": "mann_whitney", "counts": [[1, 2, 3, 6], [2, 2, 1, 5]]}},
+            "/data/counts",
+            "sum of the other",
+        ),
         ({"data": {"type": "mann_whitney", "x": X, "y": X, "paired": True}}, "/data/paired", "signed_rank"),
         ({"data": {"type": "signed_rank", "x": X, "y": Y}}, "/data/y", "mann_whitney"),
     ],
@@ -68,7 +72,7 @@ def test_codes_of_groups_are_not_taken_for_a_group(ask, faults, kind):
     outcome, codes = [21.0, 22.8, 18.7, 18.1, 14.3, 24.4, 19.2, 17.8], [1, 1, 0, 0, 0, 1, 0, 0]
     assert "codes" in faults({"data": {"type": kind, "x": outcome, "y": codes}})["/data/y"]
     assert "codes" in faults({"data": {"type": kind, "x": codes, "y": outcome}})["/data/x"]
-    assert "8 and 8" in ask({"data": {"type": kind, "x": outcome, "y": [*codes, None]}})["read_as"]
+    assert "8 and 8" in ask({"data": {"type": kind, "x": outcome, "y": codes}, "confirm": ["group_codes"]})["read_as"]
 
 
 def test_priors_with_most_of_their_mass_too_near_0_for_a_double(ask):

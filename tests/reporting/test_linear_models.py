@@ -84,15 +84,6 @@ def test_a_report_has_the_constraints(client):
     assert "dose, where low < mid < high in dose" in report(client, EXAMPLES["Ordered doses"])
 
 
-def test_a_report_says_that_merging_reaches_the_random_slopes(client):
-    data = EXAMPLES["Ordered doses"]["data"]
-    twice = data | {"formula": "relief ~ dose + (1 + dose | id)"}
-    twice["table"] = data["table"] | {"id": [1] * 6 + [2] * 6}
-    assert "merged in the random slopes too" in report(client, {"data": twice, "test": {"pairs": "dose"}})
-    assert "random slopes" not in report(client, {"data": data, "test": {"pairs": "dose"}})
-
-
-@pytest.mark.parametrize(("variances", "words"), [("equal", "equal variances"), ("unequal", "own error variance")])
 def test_a_report_says_which_variances_were_assumed(client, rng, variances, words):
     table = {"y": rng.normal(size=18).tolist(), "g": list("abc") * 6}
     cells = [{"g": level, "n": 6, "mean": mean, "sd": 1} for level, mean in zip("abc", (0, 1, 2), strict=True)]

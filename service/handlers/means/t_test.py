@@ -19,7 +19,13 @@ from service.handlers.model import Sensitivity, Variation, refuse
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import PriorCandidate
 from service.handlers.shorthand import require_null_inside
-from service.numerics.arrays import floats
+from service.numerics.arrays import Flags, floats
+
+
+def _refuse_null_value(detail: str, where: bool | Flags) -> None:
+    """In a batch, only the rows in `where` fail."""
+    if np.any(where):
+        raise InvalidRequestError(Fault(("test", "null_value"), detail, where))
 
 
 class TTestModel(ParameterModel[TTestData]):
@@ -67,8 +73,9 @@ class TTestModel(ParameterModel[TTestData]):
             refuse(
                 "units", f"`prior` is on the effect size, in standard deviations, so `raw` cannot go with it. {cure}"
             )
-        if test.null_value and study.mu is not None and np.any(study.mu == test.null_value):
-            refuse("null_value", "This would be added to `mu`, which has the same value. Give the null mean only once.")
+        if test.null_value and study.mu is not None:
+            detail = "This would be added to `mu`, which has the same value. Give the null mean only once."
+            _refuse_null_value(detail, study.mu == test.null_value)
         if others or study is not self.data:
             refuse("units", f"Each study has a standard deviation of its own, so give the null in `sd`. {cure}")
         if not study.has_units:
@@ -80,8 +87,8 @@ class TTestModel(ParameterModel[TTestData]):
         self.test = test.replace(null_value=None, null_interval=distances)
         if null_mean and study.is_filled:
             self.data = study.replace(mu=study.null_mean + null_mean)
-            if np.any(abs(self.data.statistic.t) > MAX_T * (1 + 1e-15)):
-                refuse("null_value", "This makes |t| larger than 1e6, the limit. Check the units.")
+            detail = "This makes |t| larger than 1e6, the limit. Check the units."
+            _refuse_null_value(detail, abs(self.data.statistic.t) > MAX_T * (1 + 1e-15))
 
     @property
     def priors_follow_data(self) -> bool:

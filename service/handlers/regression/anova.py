@@ -34,7 +34,7 @@ class AnovaModel(TermsModel[EffectsEngine]):
         within = np.array([(cell.n - 1) * (cell.sd or 0) ** 2 for cell in data.cells])
         if data.variances == "unequal":
             self.engine = unequal_engine(self.space, means, within)
-            self.allowed_error = unequal.ALLOWED_ERROR  # type: ignore[misc]
+            self.allowed_error = unequal.ALLOWED_ERROR
             return
         if data.variances is None:
             require_equal(self.space, means, within)

@@ -69,7 +69,7 @@ def _ratio_request(draw: Draw) -> dict:
     if "test" in part:
         test = {name: value for name, value in part["test"].items() if name != "scale" or draw.chance(0.5)}
         part = {"test": units.for_ratio(draw, test)}
-    return {"data": {"type": "estimate", **interval, **ratios}, **part}
+    return {"data": {"type": "estimate", **interval, **ratios}, **part, "confirm": ["per_unit"]}
 
 
 def _interval(draw: Draw, value: float, se: float, df: float | None) -> dict | None:

@@ -1,7 +1,5 @@
 """Kendall's τ from its definition, by comparing every pair of subjects."""
 
-from itertools import combinations
-
 from flint import arb
 
 from tests.reference import priors
@@ -41,8 +39,8 @@ def default_prior(null: float, scale: float | str) -> dict:
 
 
 def likelihood(data: dict) -> Likelihood:
-    tau, n = _statistic(data)
-    z, slope = tau * (n * (n - 1) / 2) / (n * (n - 1) * (2 * n + 5) / 18).sqrt(), 1.5 * n.sqrt()
+    z, n = _statistic(data)
+    slope = 1.5 * n.sqrt()
     normal = priors.normal().log_density
     return Likelihood(
         SIGNED, lambda point: normal(z - slope * point.x), z / slope, 1 / slope, lambda end: normal(z - slope * end)
@@ -50,9 +48,15 @@ def likelihood(data: dict) -> Likelihood:
 
 
 def _statistic(data: dict) -> tuple[arb, arb]:
+    """S over its null standard deviation, and n. The variance with ties is Daniels's, from the tables of signs."""
     if "tau" in data:
-        return arb(data["tau"]), arb(data["n"])
+        n = arb(data["n"])
+        return arb(data["tau"]) * (n * (n - 1) / 2) / (n * (n - 1) * (2 * n + 5) / 18).sqrt(), n
     pairs = [pair for pair in zip(data["x"], data["y"], strict=True) if None not in pair]
-    signs = [[(a > b) - (a < b) for a, b in zip(*two, strict=True)] for two in combinations(pairs, 2)]
-    untied = sum(abs(x) for x, _ in signs) * sum(abs(y) for _, y in signs)
-    return sum(x * y for x, y in signs) / arb(untied).sqrt(), arb(len(pairs))
+    n = arb(len(pairs))
+    x, y = ([[(a > b) - (a < b) for b in values] for a in values] for values in zip(*pairs, strict=True))
+    twice_s = sum(a * b for rows in zip(x, y, strict=True) for a, b in zip(*rows, strict=True))
+    x_squares, y_squares = (sum(abs(sign) for row in signs for sign in row) for signs in (x, y))
+    x_rows, y_rows = (sum(sum(row) ** 2 for row in signs) for signs in (x, y))
+    variance = (2 * x_squares * y_squares + 4 * (x_rows - x_squares) * (y_rows - y_squares) / (n - 2)) / (n * (n - 1))
+    return twice_s / variance.sqrt(), n

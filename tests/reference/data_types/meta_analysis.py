@@ -54,7 +54,7 @@ def _hypothesis(draw: Draw, effect: Setting, heterogeneity: Setting) -> dict:
     prior = (point_prior if draw.chance(0.3) else any_prior)(draw, effect)
     if normal_convolution.covers(prior) and draw.chance(0.85):
         return {"prior": prior, "heterogeneity": any_prior(draw, heterogeneity)}
-    return {"prior": prior} | ({"heterogeneity": point_prior(draw, heterogeneity)} if draw.chance(0.7) else {})
+    return {"prior": prior, "heterogeneity": point_prior(draw, heterogeneity) if draw.chance(0.7) else FIXED}
 
 
 def reference(request: dict) -> dict[str, Reference]:
@@ -66,7 +66,7 @@ def reference(request: dict) -> dict[str, Reference]:
 
 def _hypotheses(request: dict) -> dict[str, tuple[dict, dict]]:
     if request.get("hypotheses"):
-        return {each["name"]: (each["prior"], each.get("heterogeneity") or FIXED) for each in request["hypotheses"]}
+        return {each["name"]: (each["prior"], each["heterogeneity"]) for each in request["hypotheses"]}
     unit = UNITS[request["data"]["measure"]]
 
     def default_prior(null: float, scale: float | str) -> dict:

@@ -1718,6 +1718,8 @@ export interface components {
             rows: components["schemas"]["TermResult"][];
             /** @description The number of rows with a `problem`. */
             failed: number;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
         };
         /** @description Observations, and a linear model to weigh for each outcome and each group of rows. */
         ManyOutcomesRequest: {
@@ -1852,7 +1854,7 @@ export interface components {
             prior: components["schemas"]["Prior"];
             /**
              * Heterogeneity
-             * @description A prior on the standard deviation of the true effects. Default: a point at 0.
+             * @description A prior on the standard deviation of the true effects. Required, if only a point at 0.
              */
             heterogeneity?: components["schemas"]["Prior"] | null;
         };
