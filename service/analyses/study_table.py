@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,8 +45,16 @@ def header_names(mapped: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys([*mapped.values(), *(name for each in _COLUMN_SETS for name in each.values())]))
 
 
-def studies_in(block: Block, mapped: Mapping[str, str], measure: Any) -> tuple[list[Json], list[Fault]]:
-    """The studies as JSON objects, and any sign that they are ratios. Neither they nor `measure` are validated."""
+class StudyTable(NamedTuple):
+    studies: list[Json]
+    """As JSON objects, which have not been validated."""
+    ratio_faults: list[Fault]
+    """Signs in the header that the estimates are ratios."""
+    are_logs: bool
+    """Whether the header says that the estimates are logs."""
+
+
+def studies_in(block: Block, mapped: Mapping[str, str], measure: Any) -> StudyTable:
     block.refuse_problems()
     for field, name in mapped.items():
         if field not in _FIELDS:
@@ -62,15 +70,9 @@ def studies_in(block: Block, mapped: Mapping[str, str], measure: Any) -> tuple[l
         for other in complete[1:]:
             if not _agree(versions[complete[0]], versions[other]):
                 raise _conflict(block, row, forms[complete[0]], forms[other])
-        study = versions[complete[0]] if complete else max(versions, key=len)
-        if complete and study.get("se", 0) > 0 and _names_a_log(block, forms[complete[0]], measure):
-            study = {"yi": study["estimate"], "vi": study["se"] ** 2}  # the form that says so
-        studies.append(study | {"label": label})
-    return studies, list(_ratio_faults(block, forms))
-
-
-def _names_a_log(block: Block, form: Mapping[str, int], measure: Any) -> bool:
-    return str(measure).startswith("log_") and plain_name(block.names[form["estimate"]]) in _LOGS
+        studies.append((versions[complete[0]] if complete else max(versions, key=len)) | {"label": label})
+    are_logs = all(plain_name(block.names[form["estimate"]]) in _LOGS for form in forms if "estimate" in form)
+    return StudyTable(studies, list(_ratio_faults(block, forms)), are_logs)
 
 
 def _refusal(detail: str, *field: str, code: str = "invalid") -> InvalidRequestError:

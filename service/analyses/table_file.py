@@ -27,15 +27,19 @@ def request_with(name: str, file: TableFile, query: TableQuery) -> Request:
     doubts = [
         as_doubt(fault, hidden_rows.DOUBT) for fault in hidden_rows.hidden_row_faults(block.hidden, ("data", key))
     ]
-    studies, ratio_faults = studies_in(block, query.columns, query.data.get("measure"))
+    studies, ratio_faults, are_logs = studies_in(block, query.columns, query.data.get("measure"))
     doubts += [as_doubt(fault, log_scale.DOUBT) for fault in ratio_faults]
-    if unconfirmed := [fault for fault in doubts if fault.code not in query.request.get("confirm", ())]:
+    confirm = query.request.get("confirm", [])
+    if unconfirmed := [fault for fault in doubts if fault.code not in confirm]:
         raise InvalidRequestError(*unconfirmed)
+    settled = [log_scale.DOUBT.code] if are_logs else []
+    document = query.request | {"data": query.data | {key: studies}, "confirm": [*confirm, *settled]}
     try:
-        request = request_for(name, query.request | {"data": query.data | {key: studies}})
+        request = request_for(name, document)
     except InvalidRequestError as error:
         raise InvalidRequestError(*(_with_line(fault, key, block) for fault in error.faults)) from None
-    return request.replace(confirm=tuple(dict.fromkeys([*(fault.code for fault in doubts), *request.confirm])))
+    arisen = [*(fault.code for fault in doubts), *(code for code in request.confirm if code not in settled)]
+    return request.replace(confirm=tuple(dict.fromkeys(arisen)))
 
 
 def _with_line(fault: Fault, key: str, block: Block) -> Fault:

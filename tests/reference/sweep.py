@@ -9,6 +9,7 @@ from flask.testing import FlaskClient
 from flint import ctx
 
 from service.api.app import create_app
+from service.doubts.review import DOUBTS
 from tests.reference import data_types
 from tests.reference.draw import Draw
 from tests.reference.marginal import Reference
@@ -28,7 +29,8 @@ def check(request: dict, reference: Callable[[dict], dict[str, Reference]] = dat
     except ConvergenceError as cause:
         return Verdict(request, [f"no reference: {cause}"], unconverged=True)
     client, start = _client(), time.process_time()
-    response = client.post("/v1/evidence", json=request)
+    # The data are odd on purpose, and only the arithmetic is judged.
+    response = client.post("/v1/evidence", json=request | {"confirm": list(DOUBTS)})
     seconds = time.process_time() - start
     return replace(judge(request, response.status_code, response.get_json(), truth), seconds=seconds)
 

@@ -84,6 +84,7 @@ def test_a_report_has_the_constraints(client):
     assert "dose, where low < mid < high in dose" in report(client, EXAMPLES["Ordered doses"])
 
 
+@pytest.mark.parametrize(("variances", "words"), [("equal", "equal variances"), ("unequal", "own error variance")])
 def test_a_report_says_which_variances_were_assumed(client, rng, variances, words):
     table = {"y": rng.normal(size=18).tolist(), "g": list("abc") * 6}
     cells = [{"g": level, "n": 6, "mean": mean, "sd": 1} for level, mean in zip("abc", (0, 1, 2), strict=True)]
