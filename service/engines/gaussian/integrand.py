@@ -101,14 +101,14 @@ class Integrand:
 
     def _cached_log_factors(self, points: Indices) -> Floats:
         """Where the posterior is concentrated on few nodes, later draws mostly repeat earlier ones."""
-        indices = np.ravel_multi_index(tuple(points.T), self.grid.shape)
-        new = np.setdiff1d(indices, self._cached_indices)
+        indices, positions = np.unique(np.ravel_multi_index(tuple(points.T), self.grid.shape), return_inverse=True)
+        new = np.setdiff1d(indices, self._cached_indices, assume_unique=True)
         if len(new):
             some = np.column_stack(np.unravel_index(new, self.grid.shape))
             at, logs = np.searchsorted(self._cached_indices, new), self.fit.log_factor(self._at(some))
             self._cached_indices = np.insert(self._cached_indices, at, new)
             self._cached_logs = np.insert(self._cached_logs, at, logs)
-        return self._cached_logs[np.searchsorted(self._cached_indices, indices)]
+        return self._cached_logs[np.searchsorted(self._cached_indices, indices)][positions]
 
     def cost_of_a_sweep(self) -> float:
         return math.inf if self.region else self.fit.cost_of_a_sweep(self.grid.shape)

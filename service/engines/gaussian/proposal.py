@@ -31,16 +31,14 @@ _FAR_APART = 100
 class Proposal:
     """A distribution on the grid that matches the integrand's slices through one point."""
 
-    def __init__(
-        self, slices: Sequence[tuple[Floats, Floats]], point: Indices, half_df: float, power: float = 1
-    ) -> None:
+    def __init__(self, integrand: Integrand, point: Indices, scale: int, power: float = 1) -> None:
         """A power below 1 tempers it."""
-        self.half_df = power * half_df
+        slices, self.half_df = integrand.slices(point, scale), power * integrand.half_df
         self.log_shapes = [power * (log_shape - log_shape.max()) for log_shape, _ in slices]
         self.excesses = [residual - residual.min() for _, residual in slices]
         counted = sum(excess[index] for excess, index in zip(self.excesses, point, strict=True))
-        here, least = slices[0][1][point[0]], min(residual.min() for _, residual in slices)
-        self.rest: Floats = max(here - counted, least / 2)
+        # Correlated terms count the same squares twice, so the part of Q that no g removes needs a floor.
+        self.rest: Floats = max(slices[0][1][point[0]] - counted, integrand.fit.least_residual / 2)
         self._tabulate()
 
     def _log_tables(self, v: Floats) -> Iterator[Floats]:
@@ -147,7 +145,7 @@ def _rival_modes(
             estimated[axis] if 2 * centre[axis] < prior_mode[axis] + estimated[axis] else prior_mode[axis]
         )
         for _ in range(2):
-            location = Proposal(integrand.slices(location, scale), location, integrand.half_df).quantiles(0.5)
+            location = Proposal(integrand, location, scale).quantiles(0.5)
             yield location.copy()
             location[axis] = held
             yield location.copy()
@@ -166,15 +164,14 @@ def proposals_for(integrand: Integrand, scale: int) -> Proposals:
     prior_mode = np.array([log_prior.argmax() for log_prior in grid.log_priors_at(scale)])
     following = np.maximum(estimated, prior_mode) if integrand.centre is None else integrand.centre
     for _ in range(_CENTRING_ROUNDS):
-        centre, slices = following, integrand.slices(following, scale)
-        found = [Proposal(slices, centre, integrand.half_df)]
+        centre, found = following, [Proposal(integrand, following, scale)]
         following = found[0].quantiles(0.5)
         if np.all(abs(following - centre) <= 1):
             break
     integrand.centre = centre
     if fit.equations.has_random_terms or integrand.region:
         # Here the terms are far from orthogonal, and slices alone can have lighter tails than the integrand.
-        found.append(Proposal(slices, centre, integrand.half_df, _TEMPERING))
+        found.append(Proposal(integrand, centre, scale, _TEMPERING))
     estimated = np.maximum(estimated, centre)
     probes = _probes(centre, [prior_mode, estimated, found[0].quantiles(0.995)])
     if fit.equations.has_random_terms or integrand.region:
@@ -190,5 +187,5 @@ def proposals_for(integrand: Integrand, scale: int) -> Proposals:
         if not missed.any():
             break
         location = probes[np.where(missed, log_values, -np.inf).argmax()]
-        found.append(Proposal(integrand.slices(location, scale), location, integrand.half_df))
+        found.append(Proposal(integrand, location, scale))
     return Proposals(found, probes)
