@@ -33,7 +33,7 @@ class Kind:
     most_requests: int = 60
     """The target for an ordinary request, in default requests."""
     is_ordinary: bool = True
-    """False for a request at the limits, which is timed once and has no target."""
+    """False for a request that is large or hard by nature, to which `most_requests` does not apply."""
 
     @property
     def type(self) -> str:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
+import xlsxwriter
+
 from benchmarks.breadth.kind import Json, Kind
 from service.doubts.review import DOUBTS
 
 POINTS, LOOKS, PLANNED_LOOKS = 50, 20, 29
-FEW_ROWS, MANY_ROWS = 3_000, 100_000
+FEW_ROWS, WORKBOOK_ROWS, MANY_ROWS = 3_000, 50_000, 100_000
 _WITH_LOOKS = ("binomial", "poisson", "t_test", "correlation", "two_proportions")
 _WITHOUT_A_SCALE: dict[str, Json] = {
     "mixture": {"field": "components/0/sd", "from": 0.02, "to": 1},
@@ -41,7 +43,7 @@ class Line(NamedTuple):
 
     @property
     def endpoint(self) -> str:
-        return "design" if self.analysis in ("sample size", "design with looks") else self.analysis
+        return "design" if self.analysis.startswith(("sample size", "design")) else self.analysis
 
     def request(self, random: Random) -> Json:
         subject = self._subject(random)
@@ -65,9 +67,14 @@ class Line(NamedTuple):
         if self.analysis == "predictions":
             return study
         truths = [{"name": "expected", "prior": {"type": "point", "value": truth * random.uniform(0.98, 1.02)}}]
-        if self.analysis == "design with looks":
-            step = round(next(iter(sizes.values())) * factor / 5)
-            looks = [step * (2 + look) for look in range(PLANNED_LOOKS)]
+        if self.analysis == "sample size for H0":
+            truths = [{"name": "null", "prior": {"type": "point", "value": 0}}]
+            goal = {"truth": "null", "favors": "H0", "probability": random.uniform(0.8, 0.9)}
+            return study | {"threshold": 6, "truths": truths, "target": goal}
+        if self.analysis.endswith("looks"):
+            usual = round(next(iter(sizes.values())) * factor / 5)
+            step, count = (usual, PLANNED_LOOKS) if self.analysis == "design with looks" else (1, 1000)
+            looks = [2 * usual + step * look for look in range(count)]
             return {
                 "study": study["study"] | {name: looks[-1] for name in sizes if name != "control_rate"},
                 "looks": looks,
@@ -83,13 +90,16 @@ def lines_of(kind: Kind) -> Iterator[Line]:
     if kind.type == "two_proportions":  # two counts have no predictions
         planning = planning[1:]
     if kind.study and kind.type in _WITH_LOOKS:
-        planning += ("design with looks",)
+        planning += ("design with looks", "design with 1,000 looks")
     has_rows = not any(isinstance(value, list | dict) for value in kind.data(Random(0)).values())
     for prior in kind.tests:
         yield from (Line(kind, prior, analysis, "request") for analysis in kind.analyses + planning)
         if has_rows:
             sizes = (FEW_ROWS, MANY_ROWS) if prior in kind.targets else (FEW_ROWS,)
             yield from (Line(kind, prior, "evidence", "batch", rows) for rows in sizes)
+    if kind.name == "t_test":
+        yield Line(kind, "interval null", "sample size for H0", "request")
+        yield from (Line(kind, "default", "evidence", interface, WORKBOOK_ROWS) for interface in ("batch", "workbook"))
     # The command runs the same code, so one prior shows what it adds: starting, and loading the type's libraries.
     if kind.is_ordinary:
         yield Line(kind, "default", "evidence", "command")
@@ -97,8 +107,19 @@ def lines_of(kind: Kind) -> Iterator[Line]:
         yield Line(kind, "default", "evidence", "command", FEW_ROWS)
 
 
+def _cells(rows: list[Json]) -> list[list[object]]:
+    return [["study", *rows[0]], *([f"s{at}", *row.values()] for at, row in enumerate(rows))]
+
+
 def as_csv(rows: list[Json]) -> bytes:
     text = io.StringIO()
-    lines = ([f"s{at}", *row.values()] for at, row in enumerate(rows))
-    csv.writer(text, lineterminator="\n").writerows([["study", *rows[0]], *lines])
+    csv.writer(text, lineterminator="\n").writerows(_cells(rows))
     return text.getvalue().encode()
+
+
+def as_workbook(rows: list[Json]) -> bytes:
+    with xlsxwriter.Workbook(file := io.BytesIO(), {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        for at, cells in enumerate(_cells(rows)):
+            sheet.write_row(at, 0, cells)
+    return file.getvalue()

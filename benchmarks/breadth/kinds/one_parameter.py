@@ -52,6 +52,7 @@ KINDS = [
         "t_test (Welch)",
         welch,
         tests_around(0, 0.35) | {"interval null": {"null_interval": [-0.1, 0.1], "units": "sd"}},
+        targets={"one-sided": 2, "informed one-sided": 2, "interval null": 2},
     ),
     Kind(
         "correlation",
