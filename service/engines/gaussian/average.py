@@ -15,7 +15,7 @@ from scipy.linalg import block_diag
 from service.engines.gaussian.equations import Equations
 from service.engines.gaussian.fit import GaussianFit
 from service.engines.gaussian.integrand import Integrand, weighted_sums
-from service.engines.gaussian.proposal import Proposals, proposals_for, tabulated_proposals
+from service.engines.gaussian.proposal import Proposal, Proposals, proposals_for, tabulated_proposals
 from service.engines.linear import Scales, UnresolvedError
 from service.engines.orders import Region
 from service.numerics.arrays import Floats, Indices, unique_rows
@@ -74,6 +74,7 @@ class _ImportanceSampler:
 
     Each proposal's density over the mixture's has mean 1, and so is a control variate. A scale between anchors gets
     more of them: the proposals of the anchor below it, reweighted by the ratio of the two priors.
+    Each anchor's main proposal, at each of its scales, gives one more: itself times the interactions that it omits.
     """
 
     def __init__(self, integrand: Integrand, by_anchor: Mapping[int, Proposals]) -> None:
@@ -87,7 +88,14 @@ class _ImportanceSampler:
             if len(scales := np.arange(anchor + 1, following))
             for at in range(anchors.index(anchor), anchors.index(following))
         ]
-        self.controls = size = len(self.proposals) + sum(len(scales) for _, _, scales, _ in self.reweighted)
+        rows = [(at, anchor) for at, anchor in enumerate(anchors)]
+        rows += [(at, scale) for at, _, scales, _ in self.reweighted for scale in scales.tolist()]
+        self.interacting: list[tuple[Proposal, Indices, Floats]] = []
+        for anchor in by_anchor:
+            if isinstance(main := self.proposals[anchors.index(anchor)], Proposal) and main.expansion:
+                own, scales = np.array([(row, s) for row, (at, s) in enumerate(rows) if self.proposals[at] is main]).T
+                self.interacting.append((main, own, main.mean_interaction(grid.prior_ratios(anchor, scales))[:, None]))
+        self.controls = size = len(rows) + sum(len(own) for _, own, _ in self.interacting)
         columns = size + grid.scales
         self.probe_logs = integrand.log_values(self.probes)
         self.log_unit: Floats = None
@@ -96,7 +104,9 @@ class _ImportanceSampler:
 
     @property
     def cost_of_a_draw(self) -> float:
-        return _COST_OF_A_PROPOSAL_DENSITY * len(self.proposals) + 5 * (self.sums.shape[1] - len(self.proposals) - 1)
+        densities = _COST_OF_A_PROPOSAL_DENSITY * len(self.proposals)
+        interactions = len(self.interacting) * len(self.integrand.grid.shape) ** 2 / 2
+        return densities + interactions + 5 * (self.sums.shape[1] - len(self.proposals) - 1)
 
     def double(self) -> None:
         """Doubles the number of points in each replicate."""
@@ -123,7 +133,11 @@ class _ImportanceSampler:
         reweighted = [
             densities[at] + (priors[scales] - priors[anchor]) - mean for at, anchor, scales, mean in self.reweighted
         ]
-        return np.exp(np.vstack([densities, *reweighted, logs - self.log_unit]) - mixture)
+        ratios = np.exp(np.vstack([densities, *reweighted]) - mixture)
+        corrected = [
+            ratios[own] * (1 + each.interactions(points).sum(axis=0) - mean) for each, own, mean in self.interacting
+        ]
+        return np.vstack([ratios, *corrected, np.exp(logs - self.log_unit - mixture)])
 
     def _unvisited_error(self, slopes: Floats, estimate: Floats) -> Floats:
         """The relative error from probes that few draws have come near, which the replicates cannot show."""

@@ -68,7 +68,11 @@ class Equations:
         if self.border > MOST_CELLS or design.products.shape[0] * self.border > _MOST_CROSS_ENTRIES:
             raise DesignTooLargeError
         spend(5 * CALL + design.products.shape[0] * self.border * (2 + self.border / 100))
-        rows = [_in_basis(basis, dense(design.products[raw])) for raw, basis in self._maps[1:]]
+        raws, bases = zip(*self._maps[1:], strict=True)
+        parts = np.split(
+            dense(design.products[np.concatenate(raws)]), np.cumsum([len(raw) for raw in raws[:-1]], dtype=int)
+        )
+        rows = [_in_basis(basis, part) for basis, part in zip(bases, parts, strict=True)]
         products = self.from_raw(np.vstack(rows).T)
         self._cross, self._border_block = self._split(products)
 

@@ -85,6 +85,11 @@ class GaussianFit:
         self.signal = self._squares * self.df / self.least_residual
         """Each component's sum of squared estimates, in units of σ²."""
 
+    @property
+    def projections(self) -> Floats:
+        """X′y."""
+        return self._zero.right
+
     def _origin(self, shift: Floats) -> _ExpansionPoint:
         equations, design = self.equations, self.equations.design
         spend(CALL / 2 + design.matrix.size)

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache, reduce
 import numpy as np
 
 from service.engines.gaussian.equations import Equations
+from service.engines.gaussian.expansion import Expansion, can_expand
 from service.engines.gaussian.fit import Conditional, GaussianFit
 from service.engines.linear import Scales
 from service.engines.orders import Region
@@ -70,7 +71,7 @@ class Integrand:
         self.grid = Grid(fit.equations, scales, fit.signal.sum(), error)
         self.extra_dimensions = max(len(cone) for cone in region.cones) if region else 0
         self._cached_indices, self._cached_logs = np.empty(0, dtype=np.intp), np.empty(0)
-        self._slices: dict[tuple[int, ...], list[tuple[Floats, Floats]]] = {}
+        self._slices: dict[tuple[int, ...], tuple[list[tuple[Floats, Floats]], Expansion | None]] = {}
         self.evaluations = 0
         self.centre: Indices | None = None
         """The mode at the last scale, from which the search at the next one starts."""
@@ -136,12 +137,19 @@ class Integrand:
         """The log integrand on the whole grid, at one scale."""
         return self._log_likelihoods + reduce(np.add.outer, self.grid.log_priors_at(scale))
 
-    def slices(self, point: Indices, scale: int) -> Sequence[tuple[Floats, Floats]]:
-        """For each axis through a point: the log integrand without its power of Q, and Q (see `fit.py`)."""
+    def slices(self, point: Indices, scale: int) -> tuple[Sequence[tuple[Floats, Floats]], Expansion | None]:
+        """For each axis through a point: the log integrand without its power of Q, and Q (see `fit.py`).
+
+        They come with the expansion about that point, if there is one.
+        """
         if (key := tuple(point.tolist())) not in self._slices:
-            self._slices[key] = self._slices_of_the_likelihood(point)
-        pairs = zip(self._slices[key], self.grid.log_priors_at(scale), strict=True)
-        return [(logs + log_priors, residuals) for (logs, residuals), log_priors in pairs]
+            centre, expansion = self.grid.variances_at(point), None
+            if not self.region and can_expand(self.fit, centre):
+                expansion = Expansion(self.fit, self.grid.variances, centre)
+            self._slices[key] = expansion.slices if expansion else self._slices_of_the_likelihood(point), expansion
+        slices, expansion = self._slices[key]
+        pairs = zip(slices, self.grid.log_priors_at(scale), strict=True)
+        return [(logs + log_priors, residuals) for (logs, residuals), log_priors in pairs], expansion
 
     def _slices_of_the_likelihood(self, point: Indices) -> list[tuple[Floats, Floats]]:
         nodes, splines = zip(

@@ -9,7 +9,6 @@ The thresholds here are empirical. They affect efficiency, and `average.py` esti
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,8 @@ _MOST_PROPOSALS = 8
 _CENTRING_ROUNDS = 4
 _TEMPERING = 0.6
 """A tempered proposal, raised to this power, has heavier tails than the integrand's slices."""
+_WEAK_INTERACTION = 0.1
+"""In the log integrand."""
 _FAR_APART = 100
 """A term may have two modes where its estimated variance is this many times the prior's mode."""
 
@@ -33,7 +34,7 @@ class Proposal:
 
     def __init__(self, integrand: Integrand, point: Indices, scale: int, power: float = 1) -> None:
         """A power below 1 tempers it."""
-        slices, self.half_df = integrand.slices(point, scale), power * integrand.half_df
+        (slices, self.expansion), self.half_df = integrand.slices(point, scale), power * integrand.half_df
         self.log_shapes = [power * (log_shape - log_shape.max()) for log_shape, _ in slices]
         self.excesses = [residual - residual.min() for _, residual in slices]
         counted = sum(excess[index] for excess, index in zip(self.excesses, point, strict=True))
@@ -64,6 +65,7 @@ class Proposal:
         log_marginal = sum(totals) - self.half_df * (v + np.expm1(-v))
         log_total = log_sum_exp(log_marginal)
         self.log_total = log_total + math.log(step) - log_gamma_remainder(np.float64(self.half_df))
+        self.precisions = self.half_df / self.rest * np.exp(-v)
         self.marginal = np.exp(log_marginal - log_total)
         self.conditionals = [np.exp(table - total[:, None]) for table, total in zip(tables, totals, strict=True)]
 
@@ -76,6 +78,24 @@ class Proposal:
     def expectations(self, weights: Sequence[Floats]) -> Floats:
         """Expectations of products over the axes. Each axis's factors have shape (products, nodes)."""
         return math.prod(own @ each.T for own, each in zip(weights, self.conditionals, strict=True)) @ self.marginal
+
+    def interactions(self, points: Indices) -> Floats:
+        """The leading terms that additivity leaves out of the log integrand. Shape (2, points)."""
+        assert self.expansion
+        residuals = self.rest + sum(each[points[:, axis]] for axis, each in enumerate(self.excesses))
+        in_log_det, in_residual = self.expansion.interactions_at(points)
+        return np.array([in_log_det, -self.half_df / residuals * in_residual])
+
+    def mean_interaction(self, weights: Sequence[Floats]) -> Floats:
+        """The exact mean of their sum, after reweighting by each product of `weights`, as in `expectations`."""
+        assert self.expansion
+        tilted = [own[:, None] * each for own, each in zip(weights, self.conditionals, strict=True)]
+        totals = [each.sum(axis=2, keepdims=True) + 1e-300 for each in tilted]
+        gains = [each @ own / total for each, own, total in zip(tilted, self.expansion.gains, totals, strict=True)]
+        masses = np.prod(totals, axis=0)[..., 0] * self.marginal
+        in_log_det, in_residual = self.expansion.interactions_of(np.concatenate(gains, axis=2))
+        # Given the g's, the mean of the precision is half_df / Q.
+        return np.vecdot(in_log_det - self.precisions * in_residual, masses) / masses.sum(axis=1)
 
     def quantiles(self, probability: float) -> Indices:
         return np.array(
@@ -127,11 +147,10 @@ def _log_mixture(proposals: Sequence[Proposal], points: Indices) -> Floats:
 
 def _probes(centre: Indices, locations: Sequence[Indices]) -> Indices:
     """Candidate modes of correlated terms: the centre, with each pair of axes moved to each pair of locations."""
-    probes = []
-    for (first, second), (one, other) in product(combinations(range(len(centre)), 2), product(locations, repeat=2)):
-        probes.append(centre.copy())
-        probes[-1][[first, second]] = one[first], other[second]
-    return unique_rows(np.array([centre, *locations, *probes]))[0]
+    moves = (np.array(locations) - centre)[:, None] * np.eye(len(centre), dtype=np.intp)
+    first, second = np.triu_indices(len(centre), 1)
+    pairs = centre + moves[:, None, first] + moves[None, :, second]
+    return unique_rows(np.vstack([centre, *locations, pairs.reshape(-1, len(centre))]))[0]
 
 
 def _rival_modes(
@@ -174,6 +193,10 @@ def proposals_for(integrand: Integrand, scale: int) -> Proposals:
         found.append(Proposal(integrand, centre, scale, _TEMPERING))
     estimated = np.maximum(estimated, centre)
     probes = _probes(centre, [prior_mode, estimated, found[0].quantiles(0.995)])
+    if found[0].expansion:
+        # A pair of terms that hardly interact has no mode that the proposal misses.
+        is_pair = np.count_nonzero(probes != centre, axis=1) == 2
+        probes = probes[~is_pair | (abs(found[0].interactions(probes)).sum(axis=0) > _WEAK_INTERACTION)]
     if fit.equations.has_random_terms or integrand.region:
         probes = np.vstack([probes, *_rival_modes(integrand, scale, centre, prior_mode, estimated)])
     log_values, drawn = integrand.log_values(probes)[scale], found[0].log_density(probes)

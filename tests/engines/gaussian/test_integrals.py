@@ -11,8 +11,11 @@ from service.engines.frame import Factor, Frame, Term
 from service.engines.gaussian import average, balanced
 from service.engines.gaussian.balanced import Stratum, SumOfSquares
 from service.engines.gaussian.engine import GaussianEngine
+from service.engines.gaussian.integrand import Integrand
 from service.engines.gaussian.one_g import OneGLikelihood
+from service.engines.gaussian.proposal import Proposal
 from service.engines.linear import Scales
+from service.numerics.budget import limited_to
 
 pytestmark = pytest.mark.usefixtures("log_scale")
 
@@ -121,3 +124,39 @@ def test_a_sampled_curve_is_within_its_errors_of_the_whole_grid(rng, fixed, scal
         shifted = (each - 2 * np.log(own[one.kind]) for each, one in zip(logs, fit.equations.components, strict=True))
         priors = [-(x + np.exp(-x)) / 2 + np.log((x[1] - x[0]) / np.sqrt(2 * np.pi)) for x in shifted]
         assert abs(value[at] - special.logsumexp(table + reduce(np.add.outer, priors))) <= error[at]
+
+
+def test_an_expansion_has_exact_slices_and_the_leading_interactions(rng):
+    integrand = Integrand(unbalanced(rng, [A, B], [SUBJECTS]), Scales(0.5), 1e-6)
+    centre = np.array([np.searchsorted(each, 0.3) for each in integrand.grid.variances])
+    proposal = Proposal(integrand, centre, 0)
+
+    def misfit(moves):
+        points = np.vstack([centre, centre + moves])
+        gaps = integrand.log_values(points)[0] - proposal.log_density(points)
+        return gaps[1:] - gaps[0]
+
+    assert misfit(np.vstack([step * np.eye(3, dtype=int) for step in (-4, 1, 9)])) == approx(0, abs=1e-8)
+    moves = rng.integers(-1, 2, (40, 3))
+    left = misfit(moves) - proposal.interactions(centre + moves).sum(axis=0)
+    assert np.linalg.norm(left) < 0.1 * np.linalg.norm(misfit(moves))
+
+
+def test_the_mean_interaction_equals_a_sum_over_the_whole_grid(rng):
+    integrand = Integrand(unbalanced(rng, [A, B], [SUBJECTS]), Scales(np.array([0.3, 0.5, 0.9])), 1e-6)
+    grid, points = integrand.grid, integrand.grid.every_point()
+    proposal = Proposal(integrand, np.array(grid.shape) // 3, 0)
+    masses = special.softmax(proposal.log_density(points) + grid.log_prior(points) - grid.log_prior(points)[0], axis=1)
+    expected = masses @ proposal.interactions(points).sum(axis=0)
+    assert proposal.mean_interaction(grid.prior_ratios(0, np.arange(3))) == approx(expected, abs=1e-9)
+
+
+def test_repeated_measures_with_missing_rows_take_little_work(rng):
+    subject, a, b = np.indices((41, 2, 2)).reshape(3, -1)[:, rng.random(164) > 0.05]
+    y = 0.3 * a + rng.normal(size=41)[subject] + rng.normal(size=(41, 2))[subject, a] + rng.normal(size=len(a))
+    codes = {"id": subject, "g": subject % 2, "a": a, "b": b}
+    frame = Frame(len(y), {name: Factor(own, [*map(str, range(own.max() + 1))]) for name, own in codes.items()})
+    fixed = [Term(tuple(names)) for names in ("g", "a", "b", "ga", "gb", "ab", "gab")]
+    fit = GaussianEngine(frame, fixed, [SUBJECTS, *(Term((name,), ("id",)) for name in "ab")], y, 1.2e-3, 5e-3).fit(127)
+    with limited_to(2e8):
+        assert average.log_bayes_factor(fit, Scales(0.5), 1.2e-3).error[0] <= 1.2e-3
