@@ -1,25 +1,32 @@
 """Seeded odd requests for every analysis, data type and prior, all found in the spec, against a real server.
 
 None may get a 5xx or outlive the limit on work. Run: python -m benchmarks.fuzz [REQUESTS] [SEED]
+With --large, the requests are large in work or memory, and the server has its usual time but only 4 GB.
 """
 
+import argparse
 import itertools
 import json
 import random
+import select
 import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.harness import Server, service
+from benchmarks.large_requests import large_requests
 from schemas.analyses.endpoints import ENDPOINTS
 from schemas.openapi import openapi_json
 from service.api.settings import PREFIX
 
 WORK_SECONDS = 2
 _GRACE_SECONDS = 3  # for a new child to start
+ADDRESS_SPACE = 4 * 2**30
+_MOST_MEGABYTES, _SECONDS_TO_REFUSE = 1024, 5
 _SCHEMAS = json.loads(openapi_json())["components"]["schemas"]
 _ORDINARY = (0.05, 0.3, 0.5, 0.9, 1, 2, 3, 10, 30, 200)
 _EXTREME = (0, -1, -0.4, 1e-100, 1e-6, 0.01, 1 - 1e-15, 1e4, 1e6, -1e6, 1e9, 1e100)
@@ -128,7 +135,46 @@ def outcomes(server: Server, seed: int, count: int) -> Iterator[tuple[Case, int,
             yield case, response.status, response.read(), time.perf_counter() - start
 
 
-def main(count: int = 3000, seed: int = 1) -> int:
+def _watched(server: Server, case: Case, patience: float) -> tuple[str, float, float]:
+    """The outcome, the seconds and the peak megabytes of one request. It is abandoned after `patience` seconds."""
+    with suppress(OSError):
+        for pid in server.worker_ids() + server.child_ids():
+            Path(f"/proc/{pid}/clear_refs").write_text("5")  # resets the peak
+    with closing(server.connect()) as connection:
+        start, peak, is_ready = time.perf_counter(), 0.0, False
+        connection.request("POST", case.path, json.dumps(case.body), {"Content-Type": "application/json"})
+        while not is_ready and time.perf_counter() - start < patience:
+            is_ready = bool(select.select([connection.sock], [], [], 0.1)[0])
+            with suppress(OSError, IndexError):  # a child has just ended
+                peak = max(peak, server.worker_megabytes("VmHWM"))
+        if not is_ready:
+            return "abandoned", patience, peak
+        response = connection.getresponse()
+        answer = json.loads(response.read())
+        outcome = answer["errors"][0]["code"] if response.status == 422 else str(response.status)
+        return outcome, time.perf_counter() - start, peak
+
+
+def large(count: int, seed: int, patience: float) -> int:
+    """None may get a 5xx, take over 1 GB, or be refused for its size after more than 5 s."""
+    seen: Counter[str] = Counter()
+    failures = 0
+    with service(environment={PREFIX + "LOG_REQUESTS": "false"}, address_space=ADDRESS_SPACE) as server:
+        for index, case in enumerate(itertools.starmap(Case, itertools.islice(large_requests(seed), count))):
+            outcome, seconds, peak = _watched(server, case, patience)
+            seen[outcome] += 1
+            is_late = outcome == "too_large" and seconds > _SECONDS_TO_REFUSE
+            has_failed = outcome.startswith("5") or peak > _MOST_MEGABYTES or is_late
+            failures += has_failed
+            if has_failed or seconds > _SECONDS_TO_REFUSE:
+                data = case.body.get("data") or case.body["looks"][0]
+                figures = f"{'FAILED' if has_failed else 'slow  '} {outcome} in {seconds:.1f} s and {peak:.0f} MB"
+                print(f"{figures}: request {index}, {case.path} {data.get('formula', data['type'])}", flush=True)
+    print(f"{failures} of {count:,} requests failed. Outcomes: {dict(seen)}")
+    return int(failures > 0)
+
+
+def main(count: int, seed: int) -> int:
     statuses: Counter[int] = Counter()
     failures = 0
     environment = {PREFIX + "WORK_SECONDS": str(WORK_SECONDS), PREFIX + "LOG_REQUESTS": "false"}
@@ -145,4 +191,10 @@ def main(count: int = 3000, seed: int = 1) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("requests", type=int, nargs="?", default=3000)
+    parser.add_argument("seed", type=int, nargs="?", default=1)
+    parser.add_argument("--large", action="store_true")
+    parser.add_argument("--wait", type=float, default=120, help="with --large, the seconds to wait for each answer")
+    given = parser.parse_args()
+    sys.exit(large(given.requests, given.seed, given.wait) if given.large else main(given.requests, given.seed))

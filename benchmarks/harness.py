@@ -114,9 +114,12 @@ def service(
     log: IO[bytes] | int = subprocess.DEVNULL,
     host: str = "127.0.0.1",
     port: int | None = None,
+    address_space: int | None = None,
 ) -> Iterator[Server]:
+    """`address_space` caps each of its processes, in bytes, as `ulimit -v` does."""
     port = port or free_port()
-    command = [BIN / "bayes-evidence", "serve", "--host", host, "--port", port, "--workers", workers]
+    capped = ["prlimit", f"--as={address_space}"] if address_space else []
+    command = [*capped, BIN / "bayes-evidence", "serve", "--host", host, "--port", port, "--workers", workers]
     with running(command, port, environment, log, host) as server:
         yield server
 

@@ -74,7 +74,11 @@ def _run_in_child(task: Callable[[], T], evaluations: float) -> T:
 
 
 def _too_much_work(seconds: int, fitting: Items | None) -> Fault:
-    fault, way_out = f"This is more work than fits in {seconds} s.", "The `bayes-evidence` command has no such limit."
-    if fitting is not None and (number := int(_SAFETY_FACTOR * fitting.number)) > 0:
-        return Fault((fitting.field,), f"{fault} Send at most {number:,} {fitting.noun} at a time. {way_out}")
-    return Fault((), f"{fault} Ask for less at a time, such as fewer hypotheses, truths, models or rows. {way_out}")
+    cure = "Ask for less at a time, such as fewer hypotheses, truths, models or rows."
+    if fitting is not None:
+        number = int(_SAFETY_FACTOR * fitting.number)
+        cure = f"Send {f'at most {number:,}' if number else 'fewer, or simpler,'} {fitting.noun} at a time."
+        if fitting.noun == "models":  # the request seldom lists them
+            cure += " Each term can double their number: drop some terms, or list a few models in `hypotheses`."
+    detail = f"This is more work than fits in {seconds} s. {cure} The `bayes-evidence` command has no such limit."
+    return Fault((fitting.field,) if fitting else (), detail, code="too_large")

@@ -13,11 +13,14 @@ from scipy.special import fdtrc
 
 from service.engines.frame import Frame, Term
 from service.numerics.arrays import Floats, Indices
+from service.numerics.budget import spend
 
 _ROUNDING = 1e-9
 # These bound a fit's time and memory. They are a little above what the Gaussian engine takes.
 _MAX_COLUMNS = 3000
 _MAX_ENTRIES = 3e7
+_MAX_BLOCK_OPERATIONS = 3e9
+"""Of levels × width³. It binds only where each level has over 100 columns."""
 
 
 class Squares(NamedTuple):
@@ -81,8 +84,10 @@ def residual_squares(frame: Frame, terms: Sequence[Term], outcomes: Floats) -> S
     local = _design(frame, inner or [Term(())])
     others = _design(frame, [Term(()), *(term for term in terms if not largest or term.group != largest)])
     width, columns = local.shape[1], others.shape[1]
-    if columns > _MAX_COLUMNS or levels * width * max(width, columns) > _MAX_ENTRIES:
+    entries, operations = levels * width * max(width, columns), levels * width**3
+    if columns > _MAX_COLUMNS or entries > _MAX_ENTRIES or operations > _MAX_BLOCK_OPERATIONS:
         return Squares(np.zeros(outcomes.shape[1]), 0)
+    spend(entries + (operations + columns**3) / 25)
     shifted = local.indices + np.repeat(groups[largest] * width, np.diff(local.indptr))
     blocks = sparse.csr_array((local.data, shifted, local.indptr), shape=(frame.rows, levels * width)).T.tocsr()
 

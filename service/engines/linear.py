@@ -10,15 +10,19 @@ import numpy as np
 from service.engines.frame import Factor, Frame, Term
 from service.engines.orders import Order, Region, joint_cones
 from service.numerics.arrays import Floats, Indices
-from service.numerics.log_value import LogValue
+from service.numerics.budget import Items, first_of
+from service.numerics.log_value import LogValue, stacked
 from service.numerics.orthant import log_centred_orthant
 
 Merges: TypeAlias = tuple[tuple[str, tuple[int, ...]], ...]
 """For some factors, the index of each level after some are merged."""
+_MODELS_IN_A_PILOT = 10
 
 
 class DesignError(Exception):
     """The engine has no answer for this design. The message gives the user the cause and a cure."""
+
+    code = "invalid"
 
 
 class CollinearError(Exception):
@@ -112,6 +116,22 @@ class EffectsEngine(Engine, Protocol):
     """An engine that has observations, and so can estimate effects."""
 
     def posterior(self, mask: int, scales: Scales) -> Posterior: ...
+
+
+def one_by_one(masks: Sequence[int], log_marginal: Callable[[int], LogValue]) -> LogValue:
+    """`log_marginal` of each index into `masks`, for an engine whose models share no work.
+
+    To refuse early, a pilot of models of all sizes predicts the total cost. The rest then go from the largest down.
+    """
+    order = sorted(range(len(masks)), key=lambda at: masks[at].bit_count(), reverse=True)
+    step, found = len(order) // _MODELS_IN_A_PILOT + 1, dict[int, LogValue]()
+    for some in (order[step // 2 :: step], order):
+        with first_of(Items("hypotheses", len(order), "models"), len(some)):
+            for at in (at for at in some if at not in found):
+                found[at] = log_marginal(at)
+                if not found[at].error.max() < np.inf:
+                    raise UnresolvedError
+    return stacked([found[at] for at in range(len(masks))])
 
 
 def masks_of(models: Sequence[Submodel]) -> Indices:

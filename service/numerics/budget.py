@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 CALL = 20_000
 """The fixed overhead of one quadrature call, in those units. Empirical, as is every cost passed to `spend`."""
+_PATIENCE = 3e8
+"""About 2 s. A pilot that has overrun its share may go on for this long, to find how many items would fit."""
 
 
 class Items(NamedTuple):
@@ -23,7 +25,7 @@ class Items(NamedTuple):
 
 class OverBudgetError(Exception):
     def __init__(self, fitting: Items | None = None) -> None:
-        """`fitting` is the number of items that the budget allows, if known."""
+        """`fitting` is the number of items that the budget allows, or 0 if that number is unknown."""
         super().__init__(fitting)
         self.fitting = fitting
 
@@ -58,9 +60,20 @@ def spend(evaluations: float) -> None:
 def first_of(items: Items, done: int) -> Iterator[None]:
     """Wraps the work on the first `done` items, and raises if that rate would exceed the budget for all of them."""
     meter = _meter.get()
-    before = meter.spent if meter else 0.0
-    yield
-    if meter is not None and done and meter.spent > before:
-        fitting = int((meter.limit - before) / (meter.spent - before) * done)
+    if meter is None or not done:
+        yield
+        return
+    before, limit = meter.spent, meter.limit
+    meter.limit = min(limit, before + max((limit - before) * done / max(items.number, done), _PATIENCE))
+    try:
+        yield
+    except OverBudgetError as error:
+        if items.number == 1 or (error.fitting and done >= items.number):
+            raise
+        raise OverBudgetError(items._replace(number=0)) from None
+    finally:
+        meter.limit = limit
+    if meter.spent > before:
+        fitting = int((limit - before) / (meter.spent - before) * done)
         if fitting < items.number:
             raise OverBudgetError(items._replace(number=fitting))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
+from service.numerics.budget import limited_to
 from service.numerics.ranks.chain import log_chances
 from service.numerics.ranks.ranking import Ranking
 
@@ -50,6 +51,27 @@ def test_two_blocks_are_one_integral(low, high):
         logs += high[0] * stats.norm.logsf(x, shift) + high[1] * stats.norm.logsf(x, -shift)
         expected = logs.max() + np.log(integrate.trapezoid(np.exp(logs - logs.max()), x))
         found = log_chances(ranking(*zip(low, high, strict=True)), np.array([shift]))
+        assert found == pytest.approx([expected], abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [
+        ((49_999, 1), (1, 49_999)),
+        ((30_000, 20_000), (9_000, 41_000)),
+        ((17_864, 6_222), (67_168, 7_747)),
+        ((17_580, 26_785), (12_629, 42_008)),
+    ],
+)
+def test_two_huge_blocks_are_one_integral_and_little_work(low, high):
+    x = np.linspace(-8, 8, 40_001)
+    for shift in (-3.5, -0.4, 0.1, 1.5):
+        kinds = list(zip(low, high, (stats.norm(shift), stats.norm(-shift)), strict=True))
+        logs = np.logaddexp(*(np.log(below) + each.logpdf(x) - each.logcdf(x) for below, _, each in kinds))
+        logs += sum(below * each.logcdf(x) + above * each.logsf(x) for below, above, each in kinds)
+        expected = special.logsumexp(logs) + np.log(16 / 40_000)
+        with limited_to(3e7):
+            found = log_chances(ranking(*zip(low, high, strict=True)), np.array([shift]))
         assert found == pytest.approx([expected], abs=1e-7)
 
 

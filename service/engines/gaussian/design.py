@@ -5,8 +5,10 @@ Raw columns are sparse. Once their cross-products are formed, the work does not 
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, reduce
+from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,16 +22,21 @@ from service.numerics.budget import CALL, spend
 MOST_CELLS = 2000
 _ONE: Floats = np.ones((1, 1))
 _MOST_ENTRIES = 25_000_000
+_MOST_PRODUCTS = 8_000_000
+"""Of nonzero cross-products. Forming them and their diagonal blocks takes up to about 100 bytes for each."""
 _MOST_COLUMNS_TO_RANK = 60
 _MOST_DENSE_ENTRIES = 2**15
 """A smaller matrix is stored dense, since the overhead of a sparse operation exceeds the work that it saves."""
 
 
 class DesignTooLargeError(DesignError):
+    code = "too_large"
+
     def __str__(self) -> str:
         return (
             f"The design is too large: beside its largest group it may have {MOST_CELLS:,} columns, and fewer with "
-            "very many rows or levels. Drop random slopes or interactions, or make a factor of many levels a group."
+            "very many rows, levels or random slopes. Drop random slopes or interactions, or make a factor of many "
+            "levels a group."
         )
 
 
@@ -78,6 +85,8 @@ class DesignMatrix:
                 indices.append(found[1])
                 values.append(found[2])
                 width += found[0].raw.size
+        if self._count_products() > _MOST_PRODUCTS:
+            raise DesignTooLargeError
         entries, positions = np.hstack(values), np.hstack(indices)
         spend(5 * CALL + entries.size * (10 + entries.shape[1]))
         self.matrix = _matrix_of(entries, positions, width)
@@ -94,6 +103,19 @@ class DesignMatrix:
         if math.prod(self.shape(term)) > MOST_CELLS:
             raise DesignTooLargeError
         return math.prod(levels - 1 for levels in self.shape(term)) if term.group else 1
+
+    def _count_products(self) -> int:
+        """An upper bound on the number of nonzero entries in one triangle of X′X, with its diagonal blocks whole."""
+        widths, sizes = Counter[frozenset[str]](), Counter[frozenset[str]]()
+        for term, columns in self.columns.items():
+            widths[frozenset(term.group)] += self._entries_in_a_row(term)
+            sizes[frozenset(term.group)] += columns.raw.size
+        return sum(
+            sizes[one] * widths[one]  # no row has two levels of one group
+            if one and one == other
+            else min(sizes[one] * sizes[other], self.frame.rows * widths[one] * widths[other])
+            for one, other in combinations_with_replacement(sizes, 2)
+        )
 
     def _lay_out(self, term: Term, start: int) -> tuple[TermColumns, Indices, Floats] | None:
         """A term's columns, and the column indices and values of its nonzero entries in each row."""

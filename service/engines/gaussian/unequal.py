@@ -18,12 +18,12 @@ from service.engines.gaussian.cells import Cells, Spreads
 from service.engines.gaussian.design import DesignMatrix, dense
 from service.engines.gaussian.effects import t_mixture_estimates
 from service.engines.gaussian.equations import JITTER, Equations
-from service.engines.linear import Constraints, Estimates, Scales, Submodel, UnresolvedError
+from service.engines.linear import Constraints, Estimates, Scales, Submodel, UnresolvedError, one_by_one
 from service.engines.orders import Region
 from service.engines.sampled.sampler import Sample, sample
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
-from service.numerics.log_value import EPSILON, LogValue, log_sum_exp, stacked
+from service.numerics.log_value import EPSILON, LogValue, log_sum_exp
 from service.numerics.orthant import log_orthant
 from service.numerics.sobol import replicated_uniforms
 
@@ -232,11 +232,9 @@ class UnequalVariancesEngine:
         base, zero = self._log_marginal(null, scales, _NULL_ERROR), LogValue(*np.zeros((2, scales.size)))
         allowed_error = max(0.49 * ALLOWED_ERROR - base.error.max(), _NULL_ERROR)
         are_null = [(each.mask, each.constraints) == (null.mask, null.constraints) for each in models]
-        found = stacked(
-            [
-                zero if is_null else self._log_marginal(each, scales, allowed_error).minus(base)
-                for each, is_null in zip(models, are_null, strict=True)
-            ]
+        found = one_by_one(
+            [each.mask for each in models],
+            lambda at: zero if are_null[at] else self._log_marginal(models[at], scales, allowed_error).minus(base),
         )
         if not np.all(found.error <= ALLOWED_ERROR):
             raise UnresolvedError

@@ -86,15 +86,17 @@ class TermsModel(Model[TermsCandidate], Generic[E]):
     @contextmanager
     def refusing(self, scales: Scales, fewer_terms: str) -> Iterator[None]:
         """Turns an engine's errors into faults. `fewer_terms` says how to ask this analysis about smaller models."""
+        code = "invalid"
         try:
             yield
         except DesignError as error:
-            detail = str(error)
+            detail, code = str(error), error.code
         except CollinearError as error:
             names = " and ".join(quoted(term.name) for term in error.terms)
             cause = "are collinear" if len(error.terms) > 1 else "has no slope in some level"
             detail = f"{names} {cause}, so the effects cannot be told apart. Drop a term, or add rows that differ."
         except UnresolvedError:
+            code = "not_computable"
             detail = (
                 "The average over the prior variances cannot be found accurately enough. That happens with many terms "
                 "or levels, with strong terms that nearly stand in for each other, and with a nearly exact fit. "
@@ -105,4 +107,4 @@ class TermsModel(Model[TermsCandidate], Generic[E]):
                 detail += " A prior scale nearer its default may also help."
         else:
             return
-        raise InvalidRequestError(Fault(self.design_path, detail))
+        raise InvalidRequestError(Fault(self.design_path, detail, code=code))

@@ -28,6 +28,8 @@ _INTEGRALS = legendre.legval(
 """The integration matrix: from values at the nodes to the integral up to each node."""
 _VALUES_IN_A_PANEL = 11
 """The expected number of values per panel. The error is that of the (16, 16) Padé approximant to exp(11), 5e-12."""
+_MOST_VALUES_IN_A_PANEL = 400
+"""The log density may change by 1 for each value. A panel has one scale factor, and doubles underflow at exp(−745)."""
 _WIDEST_PANEL = 1.0
 _VALUES_IN_A_STAGE = 16
 _MOST_STATES = 400
@@ -127,7 +129,8 @@ class _Chain:
         """A grid for these blocks' maxima. Between large blocks the densities are smoother, so panels are wider."""
         around = slice(last, last + 2)
         in_a_panel = 3.5 * math.sqrt(self.ranking.sizes[around].min()) if self.is_large[around].all() else 0
-        widths = np.minimum(max(in_a_panel, _VALUES_IN_A_PANEL) / self.rate_bound(last), _WIDEST_PANEL)
+        in_a_panel = min(max(in_a_panel, _VALUES_IN_A_PANEL), _MOST_VALUES_IN_A_PANEL)
+        widths = np.minimum(in_a_panel / self.rate_bound(last), _WIDEST_PANEL)
         lower, upper = self.windows.lower[:, self.ends[first]], self.windows.upper[:, self.ends[last]]
         start, stop = (((end - self.origins) / widths).astype(int) for end in (lower, upper))
         panels, widths = start[:, None] + np.arange((stop - start).max() + 1), widths[:, None, None]

@@ -12,9 +12,13 @@ from service.numerics.budget import CALL, spend
 
 # Empirical, and held by tests/numerics/test_ranks.py. The margin in ranks allows for the skewness of the extremes.
 _STANDARD_DEVIATIONS = 6.2
+_DISAGREEMENT = 0.25
+"""A tie's maximum may lie beyond both approximations, by this share of their distance there and on average."""
 _RANK_MARGIN = 14
 _FARTHEST_SCORE = 6.3
 _NEWTON_STEPS = 60
+_DENSE_RANKS = 32
+"""Every rank this near the end of a run is a knot. Farther in, the knots' spacing is their distance over this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +70,16 @@ class Ranking:
         return np.append(np.zeros(self.unseen), np.repeat((self.plus - self.minus) / sizes, sizes))
 
 
+def _knots(ranking: Ranking) -> Indices:
+    """The ranks at which the order statistics are located. They vary smoothly within a run of ties of equal mean."""
+    changes = [np.flatnonzero(np.diff(ranking.easiest_means(side))) + 1 for side in (-1, 1)]
+    edges = np.unique(np.concatenate([[0], np.cumsum(ranking.sizes), *changes]))
+    ranks, lengths = np.arange(ranking.count), np.diff(edges)
+    distances = np.minimum(ranks - edges[:-1].repeat(lengths), edges[1:].repeat(lengths) - 1 - ranks)
+    grades = np.floor(_DENSE_RANKS * np.log1p(np.arange(lengths.max() + 1)))
+    return ranks[np.diff(grades)[distances] > 0]
+
+
 class Windows(NamedTuple):
     """Bounds on each latent order statistic. Shape (shifts, values)."""
 
@@ -77,13 +91,14 @@ class Windows(NamedTuple):
 
 def windows(ranking: Ranking, shifts: Floats) -> Windows:
     """Conditional on the ranking. The bounds cover both the most probable ordering of ties and their average."""
-    count, sizes = ranking.count, abs(shifts)[:, None]
-    means = [sizes * np.where(shifts[:, None] > 0, ranking.easiest_means(1), ranking.easiest_means(-1))]
+    knots, sizes = _knots(ranking), abs(shifts)[:, None]
+    count, steps = len(knots), np.diff(knots, prepend=-1)
+    means = [sizes * np.where(shifts[:, None] > 0, ranking.easiest_means(1)[knots], ranking.easiest_means(-1)[knots])]
     if ranking.unseen or np.any(ranking.plus * ranking.minus):
-        means.append(shifts[:, None] * ranking.average_means)
-    found = _modes(np.concatenate(means), ranking.is_folded)
+        means.append(shifts[:, None] * ranking.average_means[knots])
+    found = _modes(np.concatenate(means), steps, ranking.is_folded)
     places, spreads, rates = (each.reshape(len(means), len(shifts), count) for each in found)
-    reach = np.hypot(_FARTHEST_SCORE, np.sqrt(2 * np.log(count)))
+    reach = np.hypot(_FARTHEST_SCORE, np.sqrt(2 * np.log(ranking.count)))
     least = (
         0 * sizes
         if ranking.is_folded
@@ -91,42 +106,50 @@ def windows(ranking: Ranking, shifts: Floats) -> Windows:
     )
     most = np.maximum(means[0].max(axis=1), places[..., -1].max(axis=0))[:, None] + reach
     ends = np.ones(_RANK_MARGIN)
-    lower = np.hstack([least * ends, (places - _STANDARD_DEVIATIONS * spreads).min(axis=0)])[:, :count]
-    upper = np.hstack([(places + _STANDARD_DEVIATIONS * spreads).max(axis=0), most * ends])[:, -count:]
+    apart = np.ptp(places, axis=0)
+    margins = _STANDARD_DEVIATIONS * spreads + _DISAGREEMENT * (apart + np.average(apart, 1, steps, keepdims=True))
+    lower = np.hstack([least * ends, (places - margins).min(axis=0)])[:, :count]
+    upper = np.hstack([(places + margins).max(axis=0), most * ends])[:, -count:]
     lower = np.minimum.accumulate(np.maximum(lower, least)[:, ::-1], axis=1)[:, ::-1]
-    return Windows(lower, np.maximum.accumulate(np.minimum(upper, most), axis=1), rates.max(axis=0))
+    upper = np.maximum.accumulate(np.minimum(upper, most), axis=1)
+    spend(len(shifts) * ranking.count)
+    # A rank between two knots takes the lower bound of the one below it, and the upper bound of the one above.
+    return Windows(
+        lower.repeat(np.append(steps[1:], 1), axis=1), upper.repeat(steps, axis=1), rates.max(axis=0).repeat(steps, 1)
+    )
 
 
-def _modes(means: Floats, is_folded: bool) -> tuple[Floats, Floats, Floats]:
+def _modes(means: Floats, steps: Indices, is_folded: bool) -> tuple[Floats, Floats, Floats]:
     """The ordered values that maximise density × ∏ spacings, their Laplace sds, and 1 / spacings.
 
     The log spacings act as a barrier function, so this is a primal–dual interior-point Newton iteration.
+    Each value is `steps` ranks above the last, and is weighted for the ranks between by the trapezoid rule.
     """
-    count = means.shape[1]
+    count, weights = steps.sum(), (steps + np.append(steps[1:], 1)) / 2
     floor = np.zeros((len(means), 1)) if is_folded else means.min(axis=1, keepdims=True) - 40
-    shares = (np.arange(count) + 0.5) / count
+    shares = (np.cumsum(steps) - 0.5) / count
     rates = np.tile(
         count * np.exp(-(special.ndtri((1 + shares) / 2 if is_folded else shares) ** 2) / 2) / 2, (len(means), 1)
     )
-    gaps, is_first = 1 / rates, np.tile(np.arange(count) == 0, len(means))
+    gaps, is_first = steps / rates, np.tile(np.arange(len(steps)) == 0, len(means))
+    own, previous = (np.tile(each, len(means)) for each in (1 / weights, np.append(0, 1 / weights[:-1])))
     for _ in range(_NEWTON_STEPS):
         spend(CALL + 20 * means.size)
-        places = means - np.diff(rates, append=0)
+        places = means - np.diff(rates, append=0) / weights
         implied = np.diff(places, prepend=floor)
-        if np.all(abs(implied * rates - 1) < 0.01):
+        if np.all(abs(implied * rates / steps - 1) < 0.01):
             break
-        bands = np.array([is_first - 1.0, 2 - is_first + (gaps / rates).ravel()])
-        step = linalg.cho_solve_banded((linalg.cholesky_banded(bands), False), (1 / rates - implied).ravel()).reshape(
-            means.shape
-        )
-        gap_step = (1 - gaps * step) / rates - gaps
+        bands = np.array([-previous, own + previous + (gaps / rates).ravel()])
+        residuals = (steps / rates - implied).ravel()
+        step = linalg.cho_solve_banded((linalg.cholesky_banded(bands), False), residuals).reshape(means.shape)
+        gap_step = (steps - gaps * step) / rates - gaps
         damping = 1 / np.maximum(1, 1.05 * np.maximum(-step / rates, -gap_step / gaps).max(axis=1, keepdims=True))
         rates, gaps = rates + damping * step, gaps + damping * gap_step
 
     # A tridiagonal inverse's diagonal follows from the pivots of eliminations from both ends.
-    below = (rates**2).ravel()
+    below = (rates**2 / steps).ravel()
     links = np.where(is_first, 0, -below)
-    diagonal = 1 + below - np.append(links[1:], 0)
+    diagonal = 1 / own + below - np.append(links[1:], 0)
     forward = linalg.cholesky_banded([links, diagonal])[1]
     backward = linalg.cholesky_banded([np.append(0, links[:0:-1]), diagonal[::-1]])[1, ::-1]
     return places, ((forward**2 + backward**2 - diagonal) ** -0.5).reshape(means.shape), rates

@@ -1,5 +1,6 @@
 """From an answer to the bytes of its chart."""
 
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, get_type_hints
@@ -8,6 +9,7 @@ import numpy as np
 
 from schemas.analyses.endpoints import CHART_WIDTH
 from schemas.wire.codec import dump_json
+from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.record import Record
 from service.reporting.charts.arms import arms_chart
 from service.reporting.charts.bars import design_chart, evidence_chart
@@ -31,7 +33,24 @@ _CHARTS: dict[type[Record], Callable[[Any], Chart]] = {
     )
 }
 _PNG_PIXELS_PER_INCH = 216
+_LEAST_ADDRESS_SPACE_GB = 80
+"""The renderer's JavaScript engine, V8, reserves 64 GB that it never fills. The rest is for the process itself."""
 _renderer = threading.Lock()
+
+
+def _require_address_space() -> None:
+    """V8 aborts the whole process if its reservation fails, so the limit is checked first."""
+    if sys.platform == "linux":
+        import resource
+
+        limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+        if limit != resource.RLIM_INFINITY and limit < _LEAST_ADDRESS_SPACE_GB * 2**30:
+            detail = (
+                f"An SVG or PNG chart needs {_LEAST_ADDRESS_SPACE_GB} GB of address space, though little memory, and "
+                f"`ulimit -v` allows this process {limit / 2**30:.3g} GB. Ask for the chart as Vega-Lite, or have the "
+                "memory capped with `ulimit -d` or a container's limit in its place."
+            )
+            raise InvalidRequestError(Fault((), detail, code="not_computable"))
 
 
 def draw(answer: Record, chart_format: str, width: int = CHART_WIDTH) -> bytes:
@@ -39,6 +58,7 @@ def draw(answer: Record, chart_format: str, width: int = CHART_WIDTH) -> bytes:
         spec = dump_json(vega_lite_spec(_CHARTS[type(answer)](answer), width))
     if chart_format == "vega-lite":
         return spec
+    _require_address_space()
     # Imported here because it is large, and its threads must not start before a fork.
     import vl_convert
 
