@@ -132,6 +132,9 @@ def _smallest_study(
     def resized(size: int) -> Plan[Any]:
         return plan(study.resized(size))
 
+    def for_target(size: int) -> Plan[Any]:
+        return replace(resized(size), sole_conclusion=conclusion)
+
     @cache
     def probs(size: int) -> Floats:
         return resized(size).probs([truth])[0]
@@ -142,16 +145,13 @@ def _smallest_study(
     )
     try:
         if planned.sampling.has_control_count:
-            power_of_two = cache(
-                TwoCountPowerBySize(lambda size: replace(resized(size), sole_conclusion=conclusion), truth)
-            )
+            power_of_two = cache(TwoCountPowerBySize(for_target, truth))
             # The bound assumes a control rate that is drawn from its prior, not a fixed one, so it is only a guess.
             size = smallest_stable_size_of_two_groups(power_of_two, conclusion, *study.sizes, wanted, guess=least)
             return study.resized(size), _probs(resized(size), [truth])[0]
         if planned.sampling.is_count:
-            power = PowerBySize(resized, truth, most)
-            size = smallest_stable_size(power, conclusion, least, most, wanted)
-            return study.resized(size), power(size).by_conclusion
+            size = smallest_stable_size(PowerBySize(for_target, truth, most), conclusion, least, most, wanted)
+            return study.resized(size), _probs(resized(size), [truth])[0]
         size = Search(lambda size: float(probs(size)[conclusion]), least, most, wanted).smallest()
         return study.resized(size), probs(size)
     except TooManySizesError as near:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from service.analyses.design.boundaries import POINTS_PER_PANEL, Boundaries, boundaries_of, find_boundaries
-from service.analyses.design.plan import LOOSE, Plan, TrueDistribution, joint_sampling, totals
+from service.analyses.design.plan import LOOSE, Plan, TrueDistribution, joint_sampling
 from service.analyses.outcomes import Outcomes
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.marginal import log_marginal
@@ -30,6 +30,11 @@ class CountPower(NamedTuple):
     """The probability of the counts beside the critical values: how far power can jump between consecutive sizes."""
     critical: tuple[float, ...]
     """The counts after which the conclusion changes. While they stay the same, power is smooth in the sample size."""
+    smoothed: Floats
+    """`by_conclusion` without its sawtooth, from which it differs by at most half a jump.
+
+    The count nearest to each critical value is shared between the two conclusions, as in a randomized test.
+    """
 
 
 @dataclass(frozen=True)
@@ -74,14 +79,18 @@ def count_powers(plan: Plan[Sampling], truths: Sequence[TrueDistribution]) -> li
 def _power_by_row(sampling: CountSampling, boundaries: Boundaries, truth: Distribution) -> list[CountPower]:
     """`sampling` and `boundaries` have a row for each study."""
     counts, is_used = np.floor(boundaries.critical), boundaries.steps != 0
-    below, jumps, rows = np.ones(counts.shape), np.zeros(counts.shape), is_used.nonzero()[0]
+    below, rows = np.ones(counts.shape), is_used.nonzero()[0]
+    jumps, shared = np.zeros((2, *counts.shape))
     if len(rows):
         below[is_used] = predictive_cdf(sampling.take(rows), counts[is_used], truth)
         beside = Points.at(np.add.outer([0, 1], counts[is_used]).ravel())
-        logs = Outcomes(sampling.take(np.tile(rows, 2))).log_predictive([truth], beside).value
-        jumps[is_used] = np.exp(logs.reshape(2, -1).max(axis=0))
-    each = zip(np.diff(below, prepend=0, append=1), boundaries.regions, jumps.sum(axis=1), counts, is_used, strict=True)
-    return [CountPower(totals(masses, regions), jump, tuple(own[used])) for masses, regions, jump, own, used in each]
+        probs = np.exp(Outcomes(sampling.take(np.tile(rows, 2))).log_predictive([truth], beside).value.reshape(2, -1))
+        excess = (boundaries.critical - counts)[is_used] - 0.5
+        jumps[is_used], shared[is_used] = probs.max(axis=0), excess * np.where(excess < 0, *probs)
+    masses = np.diff([below, below + shared], prepend=0, append=1)
+    exact, smoothed = np.maximum(np.einsum("krc,rcj->krj", masses, np.eye(3)[boundaries.regions]), 0)
+    critical = (tuple(own[used]) for own, used in zip(counts, is_used, strict=True))
+    return list(map(CountPower, exact / exact.sum(axis=1, keepdims=True), jumps.sum(axis=1), critical, smoothed))
 
 
 class PowerBySize:

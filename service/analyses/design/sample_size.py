@@ -119,8 +119,12 @@ def smallest_stable_size(power: PowerBySize, conclusion: int, least: int, most: 
     def prob(size: int) -> float:
         return float(power(size).by_conclusion[conclusion])
 
+    def smoothed(size: int) -> float:
+        return min(float(power(size).smoothed[conclusion]), 1.0)
+
     def upper_envelope(size: int) -> float:
-        return min(prob(size) + 1.5 * power(size).jump, 1.0)
+        """Half a jump would do, but the smoothed power is not exactly monotone."""
+        return min(smoothed(size) + power(size).jump, 1.0)
 
     def falls_short(size: int) -> bool:
         return prob(size) < target - _ROUNDING
@@ -137,8 +141,8 @@ def smallest_stable_size(power: PowerBySize, conclusion: int, least: int, most: 
             start = Search(upper_envelope, start, most, target).last_below_target(within=RUN_LENGTH) + 1
         except OutOfReachError as best:
             raise OutOfReachError(best.size, prob(best.size)) from None
-        if start > _MAX_SIZES_TO_SCAN:
-            end = Search(prob, start, most, target).smallest()
+        if start > _MAX_SIZES_TO_SCAN and smoothed(min(start + _MAX_SIZES_TO_SCAN, most)) < target:
+            end = Search(smoothed, start, most, target).smallest()
             teeth = abs(sum(power(end).critical) - sum(power(start).critical))
             if end - start > _MAX_SIZES_TO_SCAN and teeth > _MAX_TEETH_TO_SCAN:
                 raise TooManySizesError(end)

@@ -103,7 +103,8 @@ def marginal_powers(
             below[is_used], next_below[is_used] = _interpolated_cdf(sampling, np.add.outer([0, 1], counts), truth.prior)
         masses = weights[:, None] * np.diff(below, prepend=0, append=1)
         jump = weights @ (next_below - below).sum(axis=1)
-        powers.append(CountPower(totals(masses.ravel(), conclusions.ravel()), jump, ()))
+        probs = totals(masses.ravel(), conclusions.ravel())
+        powers.append(CountPower(probs, jump, (), smoothed=probs))
     return powers
 
 
