@@ -4790,7 +4790,7 @@ components:
               minimum: 1.0e-100
               maximum: 1.0e+100
             minItems: 1
-            maxItems: 100
+            maxItems: 1000
           - type: number
             minimum: 1.0e-100
             maximum: 1.0e+100

@@ -15,7 +15,7 @@ from schemas.wire.fields import Many, Number, Text, evidence_threshold, label, r
 from schemas.wire.loading import Nested, Tagged
 from schemas.wire.record import Record, needs, wire
 
-MAX_LOOKS = 100
+MAX_LOOKS = 1000
 _SMALLEST_PLAUSIBLE_RATIO = 0.5
 """A truth from here up could be a ratio that was sent in place of its log."""
 

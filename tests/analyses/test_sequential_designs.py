@@ -16,6 +16,7 @@ from service.numerics.paths import count_quantiles
 
 DRAWS = 4000
 POINT = {"name": "point", "prior": {"type": "point", "value": 0.3}}
+SLIGHT = {"type": "point", "value": 0.1}
 SPREAD = {"name": "spread", "prior": {"type": "uniform", "lower": 0.1, "upper": 0.7}}
 
 
@@ -127,11 +128,43 @@ def test_binomial_looks_agree_with_an_exact_sum(ask):
     assert ask(request, "design") == answer
 
 
+def test_a_thousand_binomial_looks_agree_with_an_exact_sum(ask):
+    truths = [{"name": "slight", "prior": {"type": "point", "value": 0.54}}]
+    request = {"study": {"type": "binomial", "trials": 1000}, "test": {"prior": {"type": "uniform"}}, "truths": truths}
+    going, exact = np.ones(1), []
+    for trials in range(1, 1001):
+        going = np.convolve(going, [0.46, 0.54])
+        factors = 1 / ((trials + 1) * stats.binom.pmf(np.arange(trials + 1), trials, 0.5))
+        exact.append([going[factors >= 11.3].sum(), going[factors <= 1 / 11.3].sum()])
+        going *= (factors < 11.3) & (factors > 1 / 11.3)
+    (outcome,) = ask(request | {"looks": list(range(1, 1001)), "threshold": 11.3}, "design")["design"]["outcomes"]
+    assert by_look(outcome).cumsum(axis=0) == approx(np.cumsum(exact, axis=0), abs=2e-4)
+
+
+def test_a_thousand_looks_at_t_agree_with_raw_data(ask, rng):
+    """Under a normal prior the Bayes factor has a closed form."""
+    looks, draws = list(range(3, 1003)), 40_000
+    test, truths = {"prior": {"type": "normal", "mean": 0, "sd": 1}}, [{"name": "slight", "prior": SLIGHT}]
+    request = {"study": {"type": "t_test", "n1": 1002}, "test": test, "looks": looks, "truths": truths}
+    first = rng.normal(0.1, size=(2, draws))
+    sums, squares, stops = first.sum(axis=0), (first**2).sum(axis=0), []
+    for n in looks:
+        new = rng.normal(0.1, size=len(sums))
+        sums, squares = sums + new, squares + new**2
+        logs = -np.log1p(n) / 2 - n / 2 * np.log1p(-(sums**2) / ((n + 1) * squares))
+        stops.append([np.sum(side * logs >= math.log(10)) / draws for side in (1, -1)])
+        sums, squares = sums[abs(logs) < math.log(10)], squares[abs(logs) < math.log(10)]
+    found = by_look(ask(request, "design")["design"]["outcomes"][0]).cumsum(axis=0)
+    assert np.all(abs(found - np.cumsum(stops, axis=0)) < 4 * np.sqrt(found * (1 - found) / draws) + 2e-4)
+
+
 @pytest.mark.parametrize(
     ("study", "test", "looks"),
     [
         ({"type": "t_test", "n1": 90, "n2": 61}, {}, [20, 21, 50, 90]),
         ({"type": "correlation", "n": 120}, {}, [25, 40, 70, 120]),
+        ({"type": "correlation", "n": 30}, {}, list(range(4, 31))),
+        (ARMS | {"treatment_trials": 40, "control_trials": 20}, {}, list(range(30, 41))),
         ({"type": "binomial", "trials": 90_000}, {}, [5000, 30_000, 31_000, 90_000]),
         ({"type": "poisson", "exposure": 900}, RATE_TEST, [22.5, 100, 400, 900]),
         (ARMS, {"alternative": "less"}, [100, 300, 450, 600]),

@@ -31,7 +31,7 @@ _STRIDE = 0.65
 _HALF_STENCIL = 3
 _REACH, _REACH_OF_VALUES = 4.8, 9
 """Where tails are cut, in standard errors: for the increment of a count, and for the rates that can produce a count."""
-_MAX_KNOTS, _MAX_WEIGHTS, _MAX_STRIDE = 600, 400_000, 20_000
+_MAX_KNOTS, _MAX_WEIGHTS, _MAX_STRIDE = 1500, 2_000_000, 20_000
 _SIDES = np.array([-1, 1])
 _CONCLUSIONS = np.array([0, 1, -1])
 
@@ -142,8 +142,6 @@ def _ends_at_knots(looks: Sequence[Look], extremes: Floats) -> list[tuple[_Knots
     groups = [look.plan.sampling.groups for look in looks]
     sizes = np.array([[group.size for group in each] for each in groups])
     growth = np.diff(sizes, axis=0)
-    if not growth.all():
-        return None
     # The knots must resolve both the increment before a look and the one after it, so take the smaller.
     shares = np.minimum(
         np.vstack([growth / sizes[1:], 1 + 0 * growth[:1]]), np.vstack([1 + 0 * growth[:1], growth / sizes[:-1]])

@@ -30,6 +30,8 @@ _STANDARD_ERROR = 6e-4
 """The target for the largest standard error. The promised error of 2e-3 is over three times this."""
 _DIMENSIONS_AT_ONCE = 32
 """Sobol points are cached by dimension, so the dimension is rounded up to a multiple of this."""
+_MAX_DIMENSIONS = 320
+"""Later coordinates only add fine detail to a path. They are pseudo-random, which bounds the cache of Sobol points."""
 _LEVELS = special.ndtr(np.linspace(-4.5, 4.5, 91))
 
 _NEGLIGIBLE = 1e-5
@@ -63,12 +65,13 @@ def _simulated(
 ) -> Floats:
     tables, count = [_quantile_table(truth) for truth in truths], len(looks)
     used = 1 + sampling.streams * count
-    dimensions = -(-used // _DIMENSIONS_AT_ONCE) * _DIMENSIONS_AT_ONCE
+    dimensions = min(-(-used // _DIMENSIONS_AT_ONCE) * _DIMENSIONS_AT_ONCE, _MAX_DIMENSIONS)
     tallies, done = np.zeros((len(truths), REPLICATES, count, 3)), np.zeros(len(truths), int)
     replicate, unconverged = np.repeat(np.arange(REPLICATES), _BLOCK), list(range(len(truths)))
     for start in range(0, _MAX_POINTS, _BLOCK):
         uniforms = replicated_uniforms(start, start + _BLOCK, dimensions).T[:used]
-        noise = Noise(uniforms[1:], sampling.streams)
+        padding = np.random.default_rng(start).random((used - len(uniforms), len(replicate)))
+        noise = Noise(np.vstack([uniforms[1:], padding]), sampling.streams)
         outcomes_at, rows = sampling.paths(noise), _rows(sampling, looks, noise)
         for at in unconverged:
             spend(len(replicate) * count * (2 + boundaries.steps.shape[1] / 2))

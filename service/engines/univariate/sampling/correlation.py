@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy import special
 
 from service.engines.univariate.likelihoods.correlation import Correlation
 from service.engines.univariate.sampling.base import TAIL_SCORE, Paths
-from service.engines.univariate.sampling.t_transitions import BackwardTransition, StudentizedSampling, hermite_rule
+from service.engines.univariate.sampling.t_transitions import BackwardTransition, StudentizedSampling, beta_rule
 from service.numerics.arrays import Floats
 from service.numerics.paths import Noise
 from service.numerics.points import Landmark, Points
@@ -55,9 +54,8 @@ class CorrelationSampling(StudentizedSampling):
 
     def transitions(self) -> list[BackwardTransition]:
         """The slope's information is the predictor's sum of squares, so the fraction that a look adds is beta."""
-        levels, weights = hermite_rule(3)
         return [
-            BackwardTransition(df, later, np.sqrt(special.betaincinv((later - df) / 2, (df + 1) / 2, levels)), weights)
+            BackwardTransition(df, later, *beta_rule((later - df) / 2, (df + 1) / 2, 5, power=0.5))
             for df, later in pairwise((self.n - 2).tolist())
         ]
 

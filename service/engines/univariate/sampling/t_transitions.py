@@ -1,11 +1,12 @@
 """The distribution of t at one look, given t at the next. By sufficiency it does not depend on the effect."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
-from numpy.polynomial import hermite_e
+from numpy.polynomial import hermite_e, legendre
 from scipy import special
 
 from service.engines.univariate.sampling.base import Sampling
@@ -13,18 +14,26 @@ from service.numerics.arrays import Flags, Floats
 from service.numerics.budget import CALL, spend
 
 _MANY_DF = 50
-"""From here on two Gauss–Hermite nodes for the beta fraction are enough, instead of four. It is empirical, and
+"""From here on two Gauss nodes for the beta fraction are enough, instead of four. It is empirical, and
 test_the_recursions_agree_with_the_paths holds it.
 """
 _NEGLIGIBLE = 1e-5
-_ANGLES = 2001
+_NODES, _WEIGHTS = legendre.leggauss(12)
+_REACH = 6
+"""The angle's tails are cut at this many standard deviations, where they hold 2e-9."""
+_SCORES, _MASSES = hermite_e.hermegauss(16)
 
 
-@cache
-def hermite_rule(count: int) -> tuple[Floats, Floats]:
-    """The Gauss–Hermite rule, with its nodes as probability levels."""
-    scores, weights = hermite_e.hermegauss(count)
-    return special.ndtr(scores), weights / weights.sum()
+def beta_rule(a: float, b: float, count: int, power: float = 1) -> tuple[Floats, Floats]:
+    """The Gauss rule for a power of a beta variate, by Golub and Welsch's method on a finer rule.
+
+    It matches the first moments, in which even a small bias would add up over many looks.
+    """
+    values = special.betaincinv(a, b, special.ndtr(_SCORES)) ** power
+    powers = np.vander((values - values.mean()) / np.ptp(values), count, increasing=True)
+    basis = np.linalg.qr(np.sqrt(_MASSES)[:, None] * powers)[0]
+    nodes, vectors = np.linalg.eigh(basis.T * values @ basis)
+    return nodes, vectors[0] ** 2
 
 
 @dataclass(frozen=True)
@@ -43,23 +52,17 @@ class BackwardTransition:
     """√(the fraction of the later information that is new). If that is random, these are its quadrature nodes."""
     sd_weights: Floats
 
-    @property
-    def narrow_sd(self) -> float:
-        """A power mean of `sds` that leans to the smallest, for the width of panels."""
-        return float((self.sd_weights @ self.sds**-4) ** -0.25)
-
-    @property
-    def wide_sd(self) -> float:
-        """A power mean that leans to the largest, for the range of t."""
-        return float((self.sd_weights @ self.sds**4) ** 0.25)
+    @cached_property
+    def sd(self) -> float:
+        """The root mean square of `sds`."""
+        return float(np.sqrt(self.sd_weights @ self.sds**2))
 
     @cached_property
     def _mixture(self) -> tuple[Floats, Floats, Floats]:
         """Every pair of a beta fraction and an sd, as two columns, with their weights."""
         shares = weights = np.ones(1)
         if rest := self.later_df - self.df - 1:
-            probs, weights = hermite_rule(4 if self.df < _MANY_DF else 2)
-            shares = special.betaincinv((self.df + 1) / 2, rest / 2, probs)
+            shares, weights = beta_rule((self.df + 1) / 2, rest / 2, 4 if self.df < _MANY_DF else 2)
         columns = np.repeat(shares, len(self.sds))[:, None], np.tile(self.sds, len(shares))[:, None]
         return *columns, np.outer(weights, self.sd_weights).ravel()
 
@@ -69,28 +72,27 @@ class BackwardTransition:
 
     def is_smooth(self, later: Floats) -> Flags:
         """Whether the density's pole, where the two solutions for φ coincide, has negligible mass."""
-        sine = np.minimum((self._mixture[1] / abs(self._levels(later))).min(axis=(1, 2)), 1)
+        sine = np.minimum(self.sd * np.sqrt(self.later_df / (1 - self.sd**2)) / abs(later), 1)
         return (1 - sine**2) ** (self.df / 2) < _NEGLIGIBLE
 
-    def density(self, later: Floats, t: Floats) -> Floats:
-        """Valid only where `is_smooth`. Elsewhere, take differences of `cdf`."""
-        level, w, (_, sd, weights) = self._levels(later), t / np.sqrt(self.df), self._mixture
-        spend(CALL + 5 * level.size * len(t))
-        square = w * w + sd**2
-        root = np.sqrt(square - level**2)
-        cosine = (level * w + sd * root) / square
-        heights = np.exp(self.df * np.log(cosine) - special.betaln(0.5, self.df / 2)) / root
-        return weights @ np.where(cosine > 0, heights, 0) / np.sqrt(self.df)
+    def expectation(self, function: Callable[[Floats], Floats], jumps: Floats, later: Floats) -> Floats:
+        """The mean of a function of the earlier t, which is smooth between its `jumps`.
 
-    def cdf(self, later: Floats, t: Floats) -> Floats:
-        level, w, (_, sd, weights) = self._levels(later), t / np.sqrt(self.df), self._mixture
-        spend(CALL + 10 * level.size * len(t))
+        The integral is over the angle, whose density has no pole. Its cost does not depend on the size of the step.
+        """
+        level, w, (_, sd, weights) = self._levels(later), jumps / np.sqrt(self.df), self._mixture
         middle, half = -np.arctan2(sd, w), np.arccos(np.clip(level / np.hypot(w, sd), -1, 1))
-        angles = np.linspace(-1, 1, _ANGLES) * min(np.pi / 2, 7 / np.sqrt(self.df))
-        below = np.append(0, np.cumsum(np.cos((angles[1:] + angles[:-1]) / 2) ** (self.df - 1)))
-        # The interval of angles can wrap around −π.
-        angles, below = np.append(angles - 2 * np.pi, angles), np.append(below, below + below[-1]) / below[-1]
-        return weights @ (np.interp(middle + half, angles, below) - np.interp(middle - half, angles, below))
+        at_jumps = (np.concatenate([middle - half, middle + half], axis=2) + np.pi) % (2 * np.pi) - np.pi
+        limit = min(np.pi / 2, _REACH / np.sqrt(self.df))
+        edges = np.sort(np.concatenate([at_jumps.clip(-limit, limit), 0 * level + [-limit, 0, limit]], axis=2))
+        widths = np.diff(edges)
+        rows, parts, _ = pieces = widths.nonzero()
+        spend(2 * CALL + 10 * len(_NODES) * len(rows))
+        tangents = np.tan(edges[pieces][:, None] + widths[pieces][:, None] * (1 + _NODES) / 2)
+        secants = np.sqrt(1 + tangents**2)
+        t = (level[rows, parts] * secants + sd[parts] * tangents) * np.sqrt(self.df)
+        masses = secants ** (1 - self.df) * (weights[parts] * widths[pieces])[:, None]
+        return np.bincount(rows, (masses * function(t)) @ _WEIGHTS) / np.bincount(rows, masses @ _WEIGHTS)
 
 
 class StudentizedSampling(Sampling):
