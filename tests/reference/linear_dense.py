@@ -84,8 +84,8 @@ def blocks_of(table: dict, fixed: Sequence[str], random: Sequence[tuple[str, str
     return blocks
 
 
-def log_bayes_factor(blocks: Sequence[Block], outcome: Sequence[float]) -> tuple[arb, float]:
-    """The log Bayes factor against the intercept-only model, and its error."""
+def log_bayes_factor(blocks: Sequence[Block], outcome: Sequence[float], fineness: int = 1) -> tuple[arb, float]:
+    """The log Bayes factor against the intercept-only model, and its error. A fineness of 2 squares that error."""
     if not blocks:
         return arb(0), 0.0
     *lines, last = _triangle([*(column for block in blocks for column in block.columns), centred(outcome)])
@@ -96,7 +96,8 @@ def log_bayes_factor(blocks: Sequence[Block], outcome: Sequence[float]) -> tuple
     )
     null = df * (z.transpose() * z)[0, 0].log1p() / 2
     if len(blocks) > 1:
-        return null + _on_a_grid(blocks, np.array(x.tolist(), float), np.array(z.tolist(), float), df), GRID_ERROR
+        on_a_grid = _on_a_grid(blocks, np.array(x.tolist(), float), np.array(z.tolist(), float), df, fineness)
+        return null + on_a_grid, GRID_ERROR**fineness
     outer, identity = x * x.transpose(), arb_mat(np.eye(len(lines)).tolist())
 
     def log_factor(g: arb) -> arb:
@@ -106,21 +107,23 @@ def log_bayes_factor(blocks: Sequence[Block], outcome: Sequence[float]) -> tuple
     return log_mean_over_g(log_factor, blocks[0].square), 0.0
 
 
-def _axis(x: np.ndarray, square: float, knee: float) -> tuple[np.ndarray, np.ndarray]:
+def _axis(x: np.ndarray, square: float, knee: float, fineness: int) -> tuple[np.ndarray, np.ndarray]:
     """Trapezoid nodes in log g, with their log weights under the prior."""
     size, rank = x.shape[1], np.linalg.matrix_rank(x)
-    step = 1.3 / math.sqrt(size + 3)
-    u = np.arange(math.log(square / (30 + 3 * size)), math.log(knee) + 1 + 24 / (rank + 1), step)
+    step = 1.3 / math.sqrt(size + 3) / fineness
+    u = np.arange(math.log(square / (30 + 3 * size) / fineness), math.log(knee) + 1 + 24 * fineness / (rank + 1), step)
     return np.exp(u), math.log(step) + (math.log(square / (2 * math.pi)) - u - square * np.exp(-u)) / 2
 
 
-def _on_a_grid(blocks: Sequence[Block], x: np.ndarray, z: np.ndarray, df: int) -> float:
+def _on_a_grid(blocks: Sequence[Block], x: np.ndarray, z: np.ndarray, df: int, fineness: int) -> float:
     """Factors V by QR, which avoids squaring the g's. One SVD then serves every node of the longest axis."""
     parts = np.split(x, np.cumsum([len(block.columns) for block in blocks])[:-1], axis=1)
     signal = 1 + df * np.sum(np.linalg.lstsq(x, z, rcond=1e-12)[0] ** 2)
     # Where blocks overlap, the likelihood is flat in one g until that has passed the others.
     knee = max(signal, *(float(block.square) for block in blocks))
-    axes = [(part, *_axis(part, float(block.square), knee)) for part, block in zip(parts, blocks, strict=True)]
+    axes = [
+        (part, *_axis(part, float(block.square), knee, fineness)) for part, block in zip(parts, blocks, strict=True)
+    ]
     *outer, (inner, gs, log_weights) = sorted(axes, key=lambda axis: len(axis[1]))
     points, totals = np.indices([len(g) for _, g, _ in outer]).reshape(len(outer), -1), []
     for some in np.array_split(points, points.shape[1] // POINTS_AT_ONCE + 1, axis=1):

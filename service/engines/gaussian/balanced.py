@@ -4,6 +4,7 @@ Given σ² and the g's, the sums of squares are independent, and each is its exp
 Call snr = multiplier·g a source's signal-to-noise ratio, where the multiplier is r² times the observations per level.
 An error stratum has expected mean square σ²·(1 + snr), and a term in the model adds σ²·snr to that of its stratum.
 So the integral nests three deep (σ², a stratum's g, a term's g), however many terms there are.
+Repeated measures in unequal groups nest in the same way, with `CorrelatedTerms` innermost.
 
 In the log of each variable, the integrand is a positive mixture of log-gamma densities of one shape. That fixes the
 step of a trapezoid rule in advance, and bounds what a coarser rule can miss, so coarse grids can locate the mass.
@@ -15,7 +16,7 @@ is taken relative to its mode under the null model, and each log relative to its
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -38,6 +39,33 @@ _MOST_LOG_RANGE = 250
 """How far a term's log may vary over scales that share a grid. Twice this is still clear of underflow, at 745."""
 
 
+class Grid(NamedTuple):
+    """A stratum's expected mean square at each node. It is unit·exp(z) = unit·ratios·exp(v) = ratios·origin·σ²."""
+
+    v: Floats
+    """log σ², from its origin."""
+    ratios: Floats
+    """1 + snr, over `origin`."""
+    z: Floats
+    """Shape (ratios, v)."""
+    unit: float
+    origin: float
+
+
+class Source(Protocol):
+    """Fixed terms that are orthogonal to all others: a `SumOfSquares`, or `CorrelatedTerms`."""
+
+    @property
+    def df(self) -> float: ...
+    @property
+    def squares(self) -> float: ...
+    @property
+    def multiplier(self) -> Floats: ...
+    @property
+    def bit(self) -> int: ...
+    def log_kernel_in(self, state: int, grid: Grid, error: float) -> Floats: ...
+
+
 class SumOfSquares(NamedTuple):
     """One source of variation in the ANOVA table."""
 
@@ -52,11 +80,11 @@ class SumOfSquares(NamedTuple):
         """The log likelihood at an expected mean square of unit·exp(z), less its value at z = 0."""
         return -0.5 * (self.df * z + self.squares / unit * np.expm1(-z))
 
-    def log_kernel_with_g(self, v: Floats, ratios: Floats, unit: float, origin: float, error: float) -> Floats:
-        """`log_kernel`, integrated over the term's g. Shape (ratios, v, scales).
-
-        `v` is log σ², from its origin. The stratum's expected mean square is ratios·exp(v)·unit = ratios·origin·σ².
-        """
+    def log_kernel_in(self, state: int, grid: Grid, error: float) -> Floats:
+        """`log_kernel`, integrated over the term's g if the mask `state` has it. Shape (ratios, v, scales)."""
+        v, ratios, z, unit, origin = grid
+        if not state:
+            return self.log_kernel(z, unit)[..., None]
         df, squares, multipliers = self.df, self.squares / unit, np.atleast_1d(self.multiplier) / origin
         least, precisions = multipliers.min(), np.exp(-v)
         knee = ((1 + df) * ratios.max() + squares * precisions.max() + multipliers.max()) / least
@@ -120,7 +148,7 @@ class Stratum(NamedTuple):
     """An error term, and the fixed terms that are tested against it."""
 
     error: SumOfSquares
-    terms: Sequence[SumOfSquares]
+    terms: Sequence[Source]
 
     @property
     def df(self) -> float:
@@ -157,15 +185,14 @@ class Stratum(NamedTuple):
         if not self.terms:
             spend(CALL / 2 + log_values.size)
             return log_values[None]
-        has_term = states[:, None] & [term.bit for term in self.terms] > 0
-        kernels = np.zeros((2, len(self.terms), *z.shape, max(np.size(term.multiplier) for term in self.terms)))
-        spend(CALL / 2 + len(states) * max(log_values.size, kernels[0, 0].size) * (2 + len(self.terms) / 20))
-        for at, term in enumerate(self.terms):
-            kernels[0, at] = term.log_kernel(z, unit)[..., None]
-            if has_term[:, at].any():
-                kernels[1, at] = term.log_kernel_with_g(v, ratios, unit, 1 + snr, error)
-        totals = np.hstack([~has_term, has_term]).astype(float) @ kernels.reshape(2 * len(self.terms), -1)
-        return log_values + totals.reshape(len(states), *kernels.shape[2:])
+        parts = [(term, state) for term in self.terms for state in sorted(set((states & term.bit).tolist()))]
+        kernels = np.empty((len(parts), *z.shape, max(np.size(term.multiplier) for term in self.terms)))
+        spend(CALL / 2 + len(states) * max(log_values.size, kernels[0].size) * (2 + len(parts) / 40))
+        for at, (term, state) in enumerate(parts):
+            kernels[at] = term.log_kernel_in(state, Grid(v, ratios, z, unit, 1 + snr), error)
+        has_part = states[:, None] & [term.bit for term, _ in parts] == [state for _, state in parts]
+        totals = has_part.astype(float) @ kernels.reshape(len(parts), -1)
+        return log_values + totals.reshape(len(states), *kernels.shape[1:])
 
 
 class _Integrals:
@@ -209,7 +236,7 @@ class _Integrals:
         )
 
     def _halves_of_scales(self) -> list["_Integrals"]:
-        def part(source: SumOfSquares, half: slice) -> SumOfSquares:
+        def part(source: Any, half: slice) -> Any:
             return source._replace(multiplier=source.multiplier[half]) if np.size(source.multiplier) > 1 else source
 
         return [

@@ -13,6 +13,7 @@ from service.engines.gaussian.effects import MixturePosterior
 from service.engines.gaussian.equations import Equations
 from service.engines.gaussian.fit import GaussianFit, Outcome
 from service.engines.gaussian.one_g import log_one_way
+from service.engines.gaussian.split_plot import SplitPlot
 from service.engines.gaussian.strata import Strata
 from service.engines.linear import Scales, Submodel, UnresolvedError, masks_of
 from service.engines.orders import Region
@@ -145,12 +146,13 @@ class GaussianEngine:
         return stacked([found[mask] for mask in masks])
 
     @cached_property
-    def _strata(self) -> Strata | None:
-        has_every_term = len(self.design.columns) == len(self.fixed) + len(self.random) > 1
-        return Strata.of(self.design, self.fixed, self.random) if has_every_term else None
+    def _strata(self) -> Strata | SplitPlot | None:
+        if not len(self.design.columns) == len(self.fixed) + len(self.random) > 1:
+            return None
+        return Strata.of(self.design, self.fixed, self.random) or SplitPlot.of(self.design, self.fixed, self.random)
 
     def _all_at_once(self, masks: Indices, scales: Scales) -> LogValue | None:
-        """Exactly, for a multiple regression or a balanced design. None for any other."""
+        """Exactly, for a multiple regression, a balanced design or complete repeated measures. None for any other."""
         columns = [self.design.columns.get(term) for term in self.fixed]
         are_slopes = all(each and each.has_covariate and each.size == 1 for each in columns)
         if self.random or len(columns) > _MOST_SUBSET_TERMS or not are_slopes:

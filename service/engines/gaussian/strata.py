@@ -4,7 +4,7 @@ Balanced means that each term's columns are orthogonal with equal norms, that th
 and so are the random ones, and that each fixed term lies in the span of one random term or is orthogonal to them all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from service.engines.frame import Term
 from service.engines.gaussian import balanced
-from service.engines.gaussian.balanced import Stratum, SumOfSquares
+from service.engines.gaussian.balanced import Source, Stratum, SumOfSquares
 from service.engines.gaussian.design import DesignMatrix, dense
 from service.engines.gaussian.fit import Outcome
 from service.engines.linear import Scales
@@ -22,8 +22,15 @@ from service.numerics.log_value import EPSILON, LogValue
 
 _ROUNDING = 1e-12
 """A relative departure from balance that rounding alone can explain."""
-_NO_RESIDUAL = 1e-18
+NO_RESIDUAL = 1e-18
 """An error term counts as zero if it is a smaller fraction of the total sum of squares."""
+
+
+def projection_error(residual: SumOfSquares, sources: Iterable[Source]) -> float:
+    """Projections are rounded relative to the outcome's total spread, which matters for a small sum of squares."""
+    unit = residual.squares / residual.df
+    slope = sum(min(each.squares / unit, 4 * each.df + 40) ** 0.5 for each in sources)
+    return float(8 * EPSILON * slope / unit**0.5)
 
 
 class Strata:
@@ -102,7 +109,7 @@ class Strata:
         df = design.observations - 1 - sum(source.df for source in sources.values())
         residual = SumOfSquares(df, float(design.counts @ left**2 + outcome.within))
         errors = [residual, *(sources[term] for term in self.random)]
-        if any(each.df < 1 or each.squares < _NO_RESIDUAL for each in errors):
+        if any(each.df < 1 or each.squares < NO_RESIDUAL for each in errors):
             return None
 
         def stratum(error: SumOfSquares, host: Term | None) -> Stratum:
@@ -112,8 +119,4 @@ class Strata:
 
         strata = [stratum(sources[term], term) for term in self.random]
         value, error = balanced.log_bayes_factors(stratum(residual, None), strata, models)
-        # Projections are rounded relative to the outcome's total spread, which matters for a small sum of squares.
-        unit = residual.squares / df
-        slope = sum(min(each.squares / unit, 4 * each.df + 40) ** 0.5 for each in sources.values())
-        rounding = 8 * EPSILON * slope / unit**0.5
-        return LogValue(value, error + rounding * (models[:, None] > 0))
+        return LogValue(value, error + projection_error(residual, sources.values()) * (models[:, None] > 0))

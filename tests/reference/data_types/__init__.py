@@ -13,6 +13,7 @@ from tests.reference.data_types.regression import (
     one_way_anova,
     regression,
     regression_matrix,
+    split_plot,
     unequal_variances,
 )
 from tests.reference.draw import Draw
@@ -48,6 +49,7 @@ REGISTRY: dict[str, DataType] = {
     "anova": anova,
     "anova_table": anova_table,
     "linear_model": linear_model,
+    "split_plot": split_plot,
     "unequal_variances": unequal_variances,
 }
 
@@ -84,6 +86,7 @@ SIZES = dict.fromkeys(REGISTRY, Size(60, 3)) | {
     "anova": Size(200, 6),
     "anova_table": Size(80, 4),
     "linear_model": Size(120, 4),
+    "split_plot": Size(100, 4),
     "unequal_variances": Size(100, 4),
 }
 

@@ -31,7 +31,7 @@ def generate(draw: Draw) -> dict:
     table = _draw_predictors(draw)
     terms = [term.split(":") for term in fixed] + [[slope, group] for slope, group in random]
     table = {name: table[name] for term in terms for name in term if name != "1"}
-    table["y"] = _draw_outcome(draw, table, terms)
+    table["y"] = draw_outcome(draw, table, terms)
     covariates = [name for name in "xz" if name in table]
     for name in (*covariates, "y"):
         unit = draw.size((0.1, 100), (1e-60, 1e60))
@@ -76,7 +76,7 @@ def _draw_predictors(draw: Draw) -> dict[str, list]:
     return {name: [f"{name}{each}" for each in column] for name, column in found.items()} | {"x": x, "z": z}
 
 
-def _draw_outcome(draw: Draw, table: dict[str, list], terms: list[list[str]]) -> list[float]:
+def draw_outcome(draw: Draw, table: dict[str, list], terms: list[list[str]]) -> list[float]:
     rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
     values = [draw.gauss(0, 1) for _ in rows]
     for term in terms:
@@ -89,7 +89,7 @@ def _draw_outcome(draw: Draw, table: dict[str, list], terms: list[list[str]]) ->
     return values
 
 
-def reference(request: dict) -> dict[str, Reference]:
+def reference(request: dict, fineness: int = 1) -> dict[str, Reference]:
     table, test = request["data"]["table"], request.get("test", {})
     _, random = linear_dense.terms_of(request["data"]["formula"])
     with ctx.workprec(BITS):
@@ -98,7 +98,8 @@ def reference(request: dict) -> dict[str, Reference]:
         }
 
         def against_the_intercept(fixed: list[str]) -> tuple[arb, float]:
-            return linear_dense.log_bayes_factor(linear_dense.blocks_of(table, fixed, random, squares), table["y"])
+            blocks = linear_dense.blocks_of(table, fixed, random, squares)
+            return linear_dense.log_bayes_factor(blocks, table["y"], fineness)
 
         (null, null_error), found = against_the_intercept([]), {}
         for each in request["hypotheses"]:
