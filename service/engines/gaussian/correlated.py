@@ -18,7 +18,7 @@ from service.engines.gaussian.balanced import Grid, SumOfSquares
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
 
-_MOST_VALUES, _MOST_TAUS, _MOST_LAMBDAS = 2**23, 32, 400
+_MOST_VALUES, _MOST_TAUS, _MOST_LAMBDAS = 2**23, 48, 400
 _SMALLEST_SUM = 1e-250
 """Terms are raised to exp(−650) = 5e-283 to avoid slow subnormal numbers, so a smaller sum would be inaccurate."""
 
@@ -28,7 +28,7 @@ class UnsuitedError(Exception):
 
 
 def _tolerance(terms: Floats) -> Floats:
-    """The relative error of each rule. It is looser with more terms, since the grid grows as a power of their number."""
+    """The relative error of each rule. It is looser with more terms, since each term adds an axis to the grid."""
     return 10.0 ** (terms - 10)
 
 
@@ -143,10 +143,9 @@ class LeastSquares(NamedTuple):
             inside, refinement = pieces.pop()
             rows = inside.any(axis=1)
             taus, lambdas = _Points.over(log_taus[inside], tolerance), _Points.over(log_lambdas[rows], tolerance)
-            taus, lambdas = (
-                taus._replace(size=min(taus.size, _MOST_TAUS)),
-                lambdas._replace(size=lambdas.size * refinement),
-            )
+            if taus.radius and (taus.size > _MOST_TAUS or not inside.all()):
+                taus = taus._replace(size=_MOST_TAUS)
+            lambdas = lambdas._replace(size=lambdas.size * refinement)
             series = fft.dctn(self._table(taus.values, lambdas.values, tolerance)) / (taus.size * lambdas.size)
             series[0] /= 2
             series[:, 0] /= 2
