@@ -136,7 +136,7 @@ class LeastSquares(NamedTuple):
 
         The integral bends sharply in τ where a term's posterior leaves its prior, so the range of τ is bisected.
         """
-        tolerance = max(error, _tolerance(len(self.sizes)))
+        tolerance = max(error, float(_tolerance(len(self.sizes))))
         found = np.empty((*log_taus.shape, log_lambdas.shape[1]))
         pieces = [(np.ones(log_taus.shape, dtype=bool), 1)]
         while pieces:
@@ -179,7 +179,7 @@ class CorrelatedTerms(NamedTuple):
 
     @property
     def df(self) -> float:
-        return sum(each.shape[1] for each in self.columns.values()) * self.scores.shape[1]
+        return float(sum(each.shape[1] for each in self.columns.values()) * self.scores.shape[1])
 
     @property
     def squares(self) -> float:
