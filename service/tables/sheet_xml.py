@@ -68,7 +68,7 @@ def _shared_size(sheet: pl.Series, shared_strings: str, harmless: int) -> int:
 def hidden_rows(sheet: str) -> list[int]:
     """The numbers of the rows that are hidden, filtered out or of no height."""
     xml = pl.Series([sheet])
-    if not xml.str.contains_any(["hidden", 'ht="0', "ht='0"]).item():
+    if not xml.str.contains(_HIDDEN).item():
         return []
     tags = _all(xml, _ROW)
     places = pl.int_range(1, len(tags) + 1, eager=True)
