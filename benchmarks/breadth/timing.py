@@ -51,7 +51,7 @@ class Timer(NamedTuple):
         is_alike = line.prior in line.kind.pingouin
         turns: dict[str, Callable[[Random], float]] = {
             "own": lambda random: self._seconds(line, random),
-            REQUESTS: lambda random: median(self._seconds(_DEFAULT, random) for _ in range(3)),
+            REQUESTS: lambda random: median(self._seconds(_DEFAULT, random) for _ in range(9)),
         }
         if twin:
             turns[twin.name] = lambda random: self._seconds(twin, random)
