@@ -7,11 +7,14 @@ which solves a quadratic, the integrand in u = log(s / s₀) falls as
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
 from service.numerics.arrays import Floats, all_true
 from service.numerics.budget import spend
+from service.numerics.log_value import EPSILON
 from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_remainder
 from service.numerics.surface import Surface
 
@@ -19,6 +22,11 @@ _BLOCK = 256
 _LARGE_T = 1e7
 """From this |t|, t·mode − noncentrality suffers cancellation, and an equivalent form is used."""
 _LEAST_M_FOR_POLYNOMIAL = 12
+_TERMS, _TABLE_ERROR = 24, 4e-12
+"""The length of a table's power series, and the error that it may leave in a log density."""
+_CHEBYSHEV_NODES = chebyshev.chebpts1(_TERMS)
+_TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(_CHEBYSHEV_NODES, _TERMS - 1))
+_TO_POWERS = np.array([np.pad(chebyshev.cheb2poly(np.eye(n)[-1]), (0, _TERMS - n)) for n in range(1, _TERMS + 1)])
 
 
 def _skewed_rule() -> tuple[Floats, Floats]:
@@ -48,6 +56,46 @@ def log_noncentral_t_density(t: Floats, df: Floats, noncentrality: Floats) -> Fl
     at_mode = log_mode + df * ((log_mode - excess) - 0.5 * excess * excess) - 0.5 * residual**2
     constant = math.log(2) - log_gamma_remainder(df / 2) - HALF_LOG_TWO_PI
     return constant + at_mode + _log_area_around_mode(m, spread * mode * mode)
+
+
+def log_noncentral_t_table(t: Floats, df: Floats, root_n: Floats, delta: Floats) -> Floats:
+    """The log density of each t at each noncentrality λ = δ·√n, with shape (rows, δ's, t's).
+
+    `t` and `root_n` have shape (rows, t's), `df` has (rows, 1), and `delta` has (rows, δ's).
+
+    The density is the central one times exp(−λ²/2)·M(λ·r), where r = t / √(ν + t²) and M is the moment generating
+    function of χ with ν + 1 degrees of freedom. Powers of λ·r separate into those of δ and of √n·r. So once log M is
+    fitted by a polynomial, the table is a matrix product. A row whose polynomial is not accurate is computed directly.
+    """
+    # M is read from the density at the row's largest t, where the noncentrality δ·slope gives the same λ·r.
+    largest = np.maximum(abs(t).max(axis=1, keepdims=True), 1e-30)
+    log_spread = np.log1p(t * t / df) - np.log1p(largest * largest / df)
+    slope = root_n * t / largest * np.exp(-log_spread / 2)
+    most_delta, most_slope = (np.maximum(abs(each).max(axis=1, keepdims=True), 1e-30) for each in (delta, slope))
+    nodes = most_delta * most_slope * _CHEBYSHEV_NODES
+    # Unlike BLAS, einsum rounds a row identically in any batch. So does matmul, where each row has its own matrices.
+    series = np.einsum("ij,kj->ik", log_noncentral_t_density(largest, df, nodes) + nodes * nodes / 2, _TO_CHEBYSHEV)
+    coefficients = np.einsum("ik,kj->ij", series, _TO_POWERS)
+    left, right = _powers(delta / most_delta), _powers(slope / most_slope)
+    right *= coefficients.T[:, :, None]
+    right[0] -= (df + 1) / 2 * log_spread
+    right[2] -= (most_delta * root_n) ** 2 / 2
+    table = np.ascontiguousarray(left.transpose(1, 2, 0)) @ right.transpose(1, 0, 2)
+
+    magnitude = abs(coefficients).sum(axis=1) + abs(right[2]).max(axis=1)
+    error = abs(series[:, -2:]).sum(axis=1) + 4 * EPSILON * magnitude
+    if len(rows := (~(error < _TABLE_ERROR)).nonzero()[0]):
+        noncentrality = delta[rows, :, None] * root_n[rows, None]
+        table[rows] = log_noncentral_t_density(t[rows, None], df[rows, None], noncentrality)
+    return table
+
+
+def _powers(x: Floats) -> Floats:
+    """Powers 0, 1, 2, … along a new first axis."""
+    powers = np.ones((_TERMS, *x.shape))
+    for lower, higher in pairwise(powers):
+        np.multiply(lower, x, out=higher)
+    return powers
 
 
 def _log_area_around_mode(m: Floats, curvature: Floats) -> Floats:

@@ -6,7 +6,7 @@ likelihood is evaluated directly.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -19,28 +19,34 @@ from service.numerics.log_value import EPSILON
 from service.numerics.points import Landmark, Points
 
 _SIZE = 20
-"""Chebyshev nodes per panel."""
-_NODES = chebyshev.chebpts1(_SIZE)
-_TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _SIZE - 1))
+"""Chebyshev nodes per panel, by default."""
 # The initial breakpoints in |u|, and the panel lengths that are worth bisecting. Empirical: they affect only speed.
 _BREAKS = np.array([0.75, 2, 3.5, 5.5, 8, 16, 32])
-_SHORTEST, _LONGEST = 0.3, 8.0
+_SHORTEST, _LONGEST = 0.1, 8.0
 _BULK_WIDTHS = 10.5
 """Half the length of a batch's first range of integration. A normal log likelihood drops by 55 there."""
+
+
+@cache
+def _rule(size: int) -> tuple[Floats, Floats]:
+    """The Chebyshev nodes, and the matrix from values to coefficients."""
+    nodes = chebyshev.chebpts1(size)
+    return nodes, np.linalg.inv(chebyshev.chebvander(nodes, size - 1))
 
 
 class _Panels:
     """Panel i ends at `ends[i]`, stored as row + u·i. NumPy sorts complex numbers by real and then imaginary part."""
 
-    def __init__(self, source: Likelihood, tolerance: float, stretch: float, limit: float) -> None:
+    def __init__(self, source: Likelihood, tolerance: float, stretch: float, limit: float, size: int) -> None:
         self.source, self.tolerance, self.count = source, tolerance, count_rows(source)
         zeros, (mode, width) = np.zeros(self.count or 1), source.landmarks()[0]
         self.centre, self.width = mode + zeros, width * stretch + zeros
         fixed = np.arcsinh((np.array([-limit, limit, *source.kinks]) - self.centre[:, None]) / self.width[:, None])
         breaks = np.hstack([fixed, np.clip([*-_BREAKS, *_BREAKS], fixed[:, :1], fixed[:, 1:2]), np.inf + fixed[:, :1]])
         self.ends = np.unique(_keys(np.arange(len(zeros))[:, None], breaks))
-        self.coefficients = np.full((_SIZE, len(self.ends)), np.nan)
-        """NaN for a panel that has no polynomial."""
+        self.coefficients = np.full((size, 1), np.nan)
+        self.columns = np.zeros(len(self.ends), int)
+        """Each panel's column of `coefficients`. Column 0 is NaN, for a panel that has no polynomial."""
         is_last = np.isinf(self.ends.imag)
         self.is_final = is_last | np.roll(is_last, 1)
         """Whether a panel needs no more fitting. The two beyond ±`limit` are never fitted."""
@@ -58,30 +64,32 @@ class _Panels:
             at = at[:, :1]
         left, right = self.ends.imag[at - 1], self.ends.imag[at]
         x = (2 * u - left - right) / (right - left)
-        result = np.asarray(chebyshev.chebval(x, self.coefficients.take(at, axis=1), tensor=False))
+        result = np.asarray(chebyshev.chebval(x, self.coefficients.take(self.columns[at], axis=1), tensor=False))
         if (direct := np.isnan(result) & ~np.isnan(u)).any():
             rows, *parts = np.broadcast_arrays(rows, points.anchor, points.offset, points.log_offset)
             result[direct] = self.source_at(rows[direct]).log_likelihood(Points(*parts).take(direct))
         return result
 
     def _fit(self, wanted: Indices) -> None:
+        nodes, to_coefficients = _rule(len(self.coefficients))
         rows = self.ends.real[wanted, None].astype(int)
         left, right = self.ends.imag[wanted - 1], self.ends.imag[wanted]
         middle, length = (left + right) / 2, right - left
-        offsets = self.width[rows] * np.sinh(middle[:, None] + length[:, None] / 2 * _NODES)
+        offsets = self.width[rows] * np.sinh(middle[:, None] + length[:, None] / 2 * nodes)
         values = self.source_at(rows).log_likelihood(Points(self.centre[rows], offsets, np.log(abs(offsets))))
         # Unlike BLAS, einsum rounds a row identically in any batch.
-        coefficients = np.einsum("ij,kj->ik", np.subtract(values, values[:, :1], order="C"), _TO_COEFFICIENTS)
+        coefficients = np.einsum("ij,kj->ik", np.subtract(values, values[:, :1], order="C"), to_coefficients)
         coefficients[:, 0] += values[:, 0]
         least = abs(values).min(axis=1)
         allowed = self.tolerance * (1 + np.sqrt(2 * least)) + 16 * EPSILON * least  # the form of `rounding_error`
         converged = abs(coefficients[:, -3:]).sum(axis=1) < allowed
-        self.coefficients[:, wanted[converged]] = coefficients[converged].T
+        self.columns[wanted[converged]] = self.coefficients.shape[1] + np.arange(converged.sum())
+        self.coefficients = np.hstack([self.coefficients, coefficients[converged].T])
         bisect = ~converged & (length > _SHORTEST) & (length <= _LONGEST) & np.isfinite(values).all(axis=1)
         self.is_final[wanted[~bisect]] = True
         if bisect.any():
             self.ends = np.insert(self.ends, wanted[bisect], _keys(rows[:, 0], middle)[bisect])
-            self.coefficients = np.insert(self.coefficients, wanted[bisect], np.nan, axis=1)
+            self.columns = np.insert(self.columns, wanted[bisect], 0)
             self.is_final = np.insert(self.is_final, wanted[bisect], False)
 
 
@@ -99,9 +107,11 @@ class Interpolated(Wrapped):
     """Each data set's index in `panels`, which all subsets of a batch share."""
 
     @classmethod
-    def of(cls, source: Likelihood, tolerance: float = 1e-11, stretch: float = 1.0, limit: float = 1e130) -> Self:
+    def of(
+        cls, source: Likelihood, tolerance: float = 1e-11, stretch: float = 1.0, limit: float = 1e130, size: int = _SIZE
+    ) -> Self:
         """`stretch` widens the panels, for a nearly quadratic log likelihood. They cover |θ| ≤ `limit`."""
-        panels = _Panels(source, tolerance, stretch, limit)
+        panels = _Panels(source, tolerance, stretch, limit, size)
         return cls(source, panels, np.arange(panels.count) if panels.count else 0)
 
     def landmarks(self) -> list[Landmark]:
@@ -126,8 +136,8 @@ class InterpolatedForBatch(Interpolated):
     """For many marginal likelihoods at once. Integrals stay within one wide central panel where they can."""
 
     @classmethod
-    def around_mode(cls, source: Likelihood, tolerance: float = 1e-11, limit: float = 1e130) -> Self:
-        return cls.of(source, tolerance, 1.001 * _BULK_WIDTHS / np.sinh(_BREAKS[0]), limit)
+    def around_mode(cls, source: Likelihood, tolerance: float = 1e-11, limit: float = 1e130, size: int = _SIZE) -> Self:
+        return cls.of(source, tolerance, 1.001 * _BULK_WIDTHS / np.sinh(_BREAKS[0]), limit, size)
 
     def bulk(self, attempt: int, lower: Floats, upper: Floats, moment: int) -> tuple[Floats, Floats]:
         mode, width = self.landmarks()[0]

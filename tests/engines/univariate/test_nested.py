@@ -12,6 +12,7 @@ from service.engines.univariate.likelihoods.welch import Welch
 from service.engines.univariate.marginal import log_marginal_of_part
 from service.engines.univariate.posterior import PosteriorDistribution
 from service.numerics.log_value import stacked
+from service.numerics.noncentral_t import log_noncentral_t_density, log_noncentral_t_table
 from service.numerics.points import Points
 from service.priors.distribution import Density, Distribution
 from service.priors.location_scale import Normal, StudentT, Uniform
@@ -149,6 +150,24 @@ def test_welchs_trapezoid_rule_agrees_with_the_integrator(rng):
     assert likelihood.log_likelihood(Points.at(delta)) == pytest.approx(
         likelihood._by_adaptive_quadrature(delta), abs=4e-11
     )
+
+
+def test_a_table_of_welchs_likelihood_agrees_with_the_integrator(rng):
+    likelihood = welch_tests(rng, 60)
+    peak, width = likelihood.landmarks()[0]
+    delta = peak[:, None] + width[:, None] * rng.uniform(-12, 12, (60, 3))
+    exact = likelihood.take(np.arange(60).repeat(3))._by_adaptive_quadrature(delta.ravel())
+    found = likelihood.take(np.arange(60)[:, None]).log_likelihood(Points.at(delta))
+    assert found.ravel() == pytest.approx(exact, abs=4e-11)
+
+
+def test_a_table_of_t_densities_agrees_with_each_density(rng):
+    df, size = np.ceil(spread(rng, 2, 1e7, 400))[:, None], spread(rng, 1e-3, 100, 400)[:, None]
+    t, root_n = size * rng.normal(1, 1, (400, 7)), np.sqrt(df) * rng.uniform(0.3, 0.5, (400, 7))
+    delta = (size + rng.uniform(-12, 12, (400, 5))) / root_n[:, :1]
+    t[0], delta[1] = 0, 0
+    each = log_noncentral_t_density(t[:, None], df[:, None], delta[:, :, None] * root_n[:, None])
+    assert log_noncentral_t_table(t, df, root_n, delta) == pytest.approx(each, rel=0, abs=1e-11)
 
 
 @pytest.mark.parametrize("shape", [(1,), (4,), (3, 4)])

@@ -19,6 +19,7 @@ from service.engines.univariate.marginal import fill_nan, log_marginal_of_part
 from service.numerics.arrays import Flags, Floats, Indices, all_true, count_rows, flattened, floats
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue, rounding_error
+from service.numerics.noncentral_t import log_noncentral_t_table
 from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import integrate
 from service.numerics.trapezoid import even_nodes, log_trapezoid
@@ -26,11 +27,13 @@ from service.priors.distribution import Density
 
 # The limits on the sds keep |logit| of the estimate below this, so the integrand is negligible beyond it.
 _FARTHEST = 1500.0
-_SIZES = (40, 56, 80, 128, 256)
+_SIZES = (40, 56, 68, 80, 96, 128, 176, 256)
 """The sizes of trapezoid rule, tried in turn from the first that resolves the mixing weights."""
-_NODES_AT_ONCE = 2**14
+_NODES_AT_ONCE = 2**18
 _MOST_VARIATION = 0.22
 """Empirical, and affects only speed: above this, interpolating costs more than a t test at each u."""
+_PANEL_SIZE = 30
+"""Empirical, and affects only speed: a panel's nodes share one grid of u, so one long panel is cheaper than two."""
 _DEPTH = 34
 """The integrand is truncated where its log has dropped by at least this much: e^−34 = 2e-15."""
 
@@ -120,7 +123,7 @@ class Welch(Likelihood):
     @cached_property
     def _smooth_rows(self) -> Likelihood:
         """One interpolant for those rows, which every prior shares."""
-        return InterpolatedForBatch.around_mode(self.take(self._is_smooth), tolerance=3e-11)
+        return InterpolatedForBatch.around_mode(self.take(self._is_smooth), tolerance=3e-11, size=_PANEL_SIZE)
 
     def specialised_marginal(self, prior: Density) -> LogValue:
         if TStatistic(*np.ones(3)).specialised_marginal(prior):
@@ -156,6 +159,10 @@ class Welch(Likelihood):
         is_null = not np.ndim(points.value) and points.value == 0
 
         def log_density(test: TStatistic, rows: Indices) -> LogValue:
+            if per_row > 1:
+                df = test.df + np.zeros(rows.shape)
+                table = log_noncentral_t_table(test.t, df, np.sqrt(test.effective_n), delta.T[rows[:, 0]])
+                return LogValue(table.swapaxes(0, 1), 0.0)
             return LogValue(test.log_likelihood(Points.at(np.float64(0) if is_null else delta[:, rows])), 0.0)
 
         peak, width = each.landmarks()[0]
