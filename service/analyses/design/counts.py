@@ -19,6 +19,7 @@ from service.priors.distribution import Distribution
 
 _FIRST_BLOCK, _MAX_BLOCK = 32, 384
 """Numbers of consecutive sample sizes that are solved together. They are empirical, and affect only speed."""
+_BESIDE = np.arange(-1, 3)
 _FLOOR = 1e-7
 """Added to the integrand and subtracted from the integral, so that the integrator ignores negligible tails."""
 
@@ -96,7 +97,7 @@ def _power_by_row(sampling: CountSampling, boundaries: Boundaries, truth: Distri
 class PowerBySize:
     """Power as a function of the sample size, under one truth. Consecutive sizes are solved in vectorised blocks."""
 
-    def __init__(self, plan: Callable[[int], Plan[Sampling]], truth: TrueDistribution, most: int) -> None:
+    def __init__(self, plan: Callable[[int], Plan[CountSampling]], truth: TrueDistribution, most: int) -> None:
         self._plan, self._truth, self._most = plan, truth, most
         self._powers: dict[int, CountPower] = {}
         self._prepared, self._block = 0, _FIRST_BLOCK
@@ -122,6 +123,10 @@ class PowerBySize:
         grid = largest.grid(
             (lower / scales).min(), min((upper / scales).max(), largest.sampling.upper), POINTS_PER_PANEL
         )
-        grids = np.clip(scales[:, None] * grid, lower[:, None], upper[:, None])
+        # So are the critical counts, nearly. Starting beside those of the nearest solved size saves most of the search.
+        nearest = min(self._powers, key=lambda size: abs(size - first))
+        guesses = np.add.outer(self._powers[nearest].critical, _BESIDE).ravel()
+        guesses = sampling.size[:, None] / self._plan(nearest).sampling.groups[0].size * guesses
+        grids = np.clip(np.hstack([scales[:, None] * grid, guesses]), lower[:, None], upper[:, None])
         boundaries = find_boundaries(replace(largest, sampling=sampling), list(grids))
         self._powers.update(zip(sizes, _power_by_row(sampling, boundaries, self._truth.prior), strict=True))
