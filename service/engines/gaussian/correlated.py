@@ -19,6 +19,7 @@ from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
 
 _MOST_VALUES, _MOST_TAUS, _MOST_LAMBDAS = 2**23, 48, 400
+_TAIL_NODES = 3
 _SMALLEST_SUM = 1e-250
 """Terms are raised to exp(−650) = 5e-283 to avoid slow subnormal numbers, so a smaller sum would be inaccurate."""
 
@@ -45,11 +46,15 @@ def _rule(df: int, knee: float, lambdas: Floats, tolerance: float) -> tuple[Floa
     """Trapezoid nodes ρ, and prior weights of shape (λ, nodes), for a likelihood that is a power of ρ past `knee`."""
     step, depth = _step(df, tolerance), -math.log(tolerance)
     first = math.log(lambdas.min() / (df + 1 + 2 * math.sqrt((df + 1) * depth) + 2 * depth))
-    last = math.log(knee + lambdas.max()) + 2 * depth / (df + 3)
+    last = math.log(knee + lambdas.max()) + 2 * depth / (df + 1 + 2 * _TAIL_NODES)
     nodes = np.exp(np.arange(first, last + step, step))
     precisions = lambdas[:, None] / nodes
     weights = step * np.sqrt(precisions / (2 * math.pi)) * np.exp(-precisions / 2) * (precisions < 500)
-    weights[:, -1] /= -math.expm1(-step * (df + 1) / 2)  # the rest of the tail is a geometric series
+    # Past the knee the integrand is ρ^(−(df + 1) / 2) times a series in 1 / ρ. The last nodes fix its first terms,
+    # each of which sums geometrically over the rest of the tail.
+    rates = step * ((df + 1) / 2 + np.arange(_TAIL_NODES))
+    growth = np.exp(rates[:, None] * np.arange(_TAIL_NODES)[::-1])
+    weights[:, -_TAIL_NODES:] *= 1 + np.linalg.solve(growth, 1 / np.expm1(rates))
     return nodes, weights
 
 
@@ -138,24 +143,24 @@ class LeastSquares(NamedTuple):
         """
         tolerance = max(error, float(_tolerance(len(self.sizes))))
         found = np.empty((*log_taus.shape, log_lambdas.shape[1]))
-        pieces = [(np.ones(log_taus.shape, dtype=bool), 1)]
+        pieces = [(np.ones(log_taus.shape, dtype=bool), 1, 1)]
         while pieces:
-            inside, refinement = pieces.pop()
+            inside, density, refinement = pieces.pop()
             rows = inside.any(axis=1)
             taus, lambdas = _Points.over(log_taus[inside], tolerance), _Points.over(log_lambdas[rows], tolerance)
-            if taus.radius and (taus.size > _MOST_TAUS or not inside.all()):
-                taus = taus._replace(size=_MOST_TAUS)
+            taus = taus._replace(size=min(taus.size * density, _MOST_TAUS))
             lambdas = lambdas._replace(size=lambdas.size * refinement)
             series = fft.dctn(self._table(taus.values, lambdas.values, tolerance)) / (taus.size * lambdas.size)
             series[0] /= 2
             series[:, 0] /= 2
             if taus.radius and abs(series[-3:]).max() > len(self.sizes) * tolerance:
                 is_low = log_taus < taus.centre
-                pieces += [(inside & is_low, refinement), (inside & ~is_low, refinement)]
+                parts = [inside] if taus.size < _MOST_TAUS else [inside & is_low, inside & ~is_low]
+                pieces += [(each, 2 * density, refinement) for each in parts]
             elif lambdas.radius and abs(series[:, -3:]).max() > len(self.sizes) * tolerance:
                 if lambdas.size > _MOST_LAMBDAS:
                     raise UnsuitedError
-                pieces.append((inside, 2 * refinement))
+                pieces.append((inside, density, 2 * refinement))
             else:
                 spend(CALL + log_taus[rows].size * taus.size * (1 + log_lambdas.shape[1] / 50) / 3)
                 values = taus.basis(log_taus[rows]) @ (series @ lambdas.basis(log_lambdas[rows]).transpose(0, 2, 1))

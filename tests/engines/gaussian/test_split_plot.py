@@ -65,6 +65,7 @@ def agree(first, second):
         ([4, 4, 4], [3, 2], "gab", ["", "a", "b", "ab"], 2),
         ([500, 500], [2, 3], "gab", ["b"], 1),
         ([[5, 5], [5, 5]], [2], "gha", [""], 1),
+        ([3] * 8, [6], "ga", [""], 1),
     ],
 )
 def test_equal_groups_match_their_anova_table(sizes, levels, names, slopes, replicates, effect):
