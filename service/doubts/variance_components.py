@@ -19,8 +19,8 @@ _ROUNDING = 1e-9
 # These bound a fit's time and memory. They are a little above what the Gaussian engine takes.
 _MAX_COLUMNS = 3000
 _MAX_ENTRIES = 3e7
-_MAX_BLOCK_OPERATIONS = 3e9
-"""Of levels × width³. It binds only where each level has over 100 columns."""
+_MAX_BLOCK_OPERATIONS = 1e9
+"""Of levels × width³. It binds only where each level has dozens of columns."""
 
 
 class Squares(NamedTuple):
