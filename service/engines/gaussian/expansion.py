@@ -1,12 +1,15 @@
-"""The likelihood of the g's, expanded about one point G₀ in the posterior correlations between components.
+"""The likelihood of the g's, expanded about one point G₀ into terms for single components and for pairs.
 
 In units of the prior sd at G₀, let the coefficients have posterior mean m and covariance σ²·S. With D = G₀/G − I,
 
 |I + G·X′X| = |I + G₀·X′X| · |G/G₀| · |I + D·S|   and   Q = Q₀ + m′(D⁻¹ + S)⁻¹m.
 
-Rotate each component so that its own block of S is diagonal, with entries s, and call the rest of S the matrix E.
-Without E, both are sums over the components, in k = d / (1 + d·s). That gives each slice through G₀ exactly.
-The leading terms in E are ¼·Σ E²ᵢⱼ·kᵢ·kⱼ in −½·log |I + G·X′X|, and −Σ Eᵢⱼ·mᵢkᵢ·mⱼkⱼ in Q.
+Rotate each component so that its own block of S is diagonal, with entries s. Moving its g alone adds Σ log(1 + d·s)
+to log |I + D·S|, and Σ m²·k to Q, where k = d / (1 + d·s). That gives each slice through G₀ exactly.
+
+The move also changes each other coefficient's sᵢ by −Σⱼ S²ᵢⱼ·kⱼ, and its mᵢ by −Σⱼ Sᵢⱼ·kⱼ·mⱼ.
+The same formulas then give the interaction with a second, smaller component.
+That ignores new correlations within the smaller one, so it is exact where that has one column.
 """
 
 from collections.abc import Sequence
@@ -31,6 +34,14 @@ def can_expand(fit: GaussianFit, centre: Floats) -> bool:
     return bool(sum(fit.equations.sizes) <= _MOST_COLUMNS and condition < _MOST_CONDITION)
 
 
+def _changes(ratios: Floats, variances: Floats, means: Floats) -> Floats:
+    """In −½·log |I + G·X′X| and in Q, as a component moves to each G₀/G. Its s and m have shape (coefficients, …)."""
+    variances = np.minimum(abs(variances), 1)[..., None]
+    pivots = 1 - variances + variances * ratios
+    in_residual = (means[..., None] ** 2 / pivots).sum(axis=0) * (ratios - 1)
+    return np.array([(len(means) * np.log(ratios) - np.log(pivots).sum(axis=0)) / 2, in_residual])
+
+
 class Expansion:
     """It only guides the sampling, so an error here costs points and not accuracy."""
 
@@ -39,48 +50,50 @@ class Expansion:
         equations, size = fit.equations, sum(fit.equations.sizes)
         spend(CALL + size**3 / 50)
         self._blocks = [slice(*ends) for ends in pairwise(np.cumsum([0, *equations.sizes]))]
+        self._largest_first = np.argsort(np.negative(equations.sizes), kind="stable").tolist()
+        self._ratios = [own / nodes for own, nodes in zip(centre, variances, strict=True)]
         sds, products = np.sqrt(centre[equations.component_of]), equations.dense()
         inverse = np.linalg.inv(products + np.diag(JITTER * products.diagonal() + np.append(sds**-2, 0)))
         means, order = inverse @ fit.projections, np.argsort(equations.component_of, kind="stable")
         residual = 1 - means @ fit.projections
         means, cross = (means[:-1] / sds)[order], (inverse[:-1, :-1] / sds / sds[:, None])[order][:, order]
+        self._means, self._cross, self._variances = means, cross, np.empty(size)
         self.slices: list[tuple[Floats, Floats]] = []
         """For each axis, −½·log |I + G·X′X| up to a constant, and Q."""
-        self.gains: list[Floats] = []
-        """For each axis, k. Shape (nodes, coefficients)."""
-        for block, nodes, own in zip(self._blocks, variances, centre, strict=True):
-            ratios = own / nodes[:, None]
+        for block, ratios in zip(self._blocks, self._ratios, strict=True):
             values, rotation = np.linalg.eigh(cross[block, block])
             means[block], cross[block] = rotation.T @ means[block], rotation.T @ cross[block]
             cross[:, block] = cross[:, block] @ rotation
-            cross[block, block], values = 0, np.minimum(abs(values), 1)
-            pivots = 1 - values + values * ratios
-            self.gains.append((ratios - 1) / pivots)
-            residuals = np.maximum(residual + self.gains[-1] @ means[block] ** 2, fit.least_residual / 2)
-            self.slices.append((-np.log(pivots / ratios).sum(axis=1) / 2, residuals))
-        self._forms = np.array([cross**2 / 4, -cross * means * means[:, None]])
-
-    def interactions_of(self, gains: Floats) -> Floats:
-        """The leading terms in E, in −½·log |I + G·X′X| and in Q, for k of shape (sets, points, coefficients).
-
-        They are linear in each component's k, so their mean over independent g's is their value at the mean k.
-        """
-        return np.vecdot(gains @ self._forms[:, None], gains)
+            self._variances[block] = np.minimum(abs(values), 1)
+            in_log_det, in_residual = _changes(ratios, values, means[block])
+            self.slices.append((in_log_det, np.maximum(residual + in_residual, fit.least_residual / 2)))
 
     @cached_property
-    def _pair_tables(self) -> Floats:
-        """The terms of each pair of nodes, with the axes laid end to end. Shape (2, nodes²)."""
-        tables = self._forms
-        spend(sum(map(len, self.gains)) ** 2 / 5)
-        for _ in range(2):
-            rows = [own @ tables[:, block] for own, block in zip(self.gains, self._blocks, strict=True)]
-            tables = np.concatenate(rows, axis=1).mT
-        return tables.mT.reshape(2, -1)
+    def _pair_tables(self) -> list[Floats]:
+        """For each axis, largest first: shape (2, the nodes of all the axes before it, its own nodes)."""
+        tables, (in_variances, in_means) = [], np.empty((2, len(self._means), 0))
+        for axis in self._largest_first:
+            block, ratios = self._blocks[axis], self._ratios[axis]
+            variances, means, cross = self._variances[block, None], self._means[block, None], self._cross[:, block]
+            spend(in_means[block].size * len(ratios))
+            moved = _changes(ratios, variances - in_variances[block], means - in_means[block])
+            tables.append(moved - _changes(ratios, variances, means))
+            gains = (ratios - 1) / (1 - variances + variances * ratios)
+            in_variances = np.hstack([in_variances, cross**2 @ gains])
+            in_means = np.hstack([in_means, cross @ (gains * means)])
+        return tables
 
     def interactions_at(self, points: Indices) -> Floats:
-        """The same terms at points of the grid. Shape (2, points)."""
-        starts, found = np.cumsum([0, *map(len, self.gains)]), np.zeros((2, len(points)))
-        nodes = np.ascontiguousarray((points + starts[:-1]).T)
-        for axis in range(1, len(nodes)):
-            found += self._pair_tables.take(nodes[axis] * starts[-1] + nodes[:axis], axis=1).sum(axis=1)
-        return 2 * found
+        """What the pairs add to the slices, in −½·log |I + G·X′X| and in Q. Shape (2, points)."""
+        found, nodes = np.zeros((2, len(points))), points.T[self._largest_first]
+        rows = nodes + np.array([table.shape[1] for table in self._pair_tables])[:, None]
+        for at, table in enumerate(self._pair_tables):
+            found += table.reshape(2, -1).take(rows[:at] * table.shape[2] + nodes[at], axis=1).sum(axis=1)
+        return found
+
+    def mean_interactions(self, masses: Sequence[Floats]) -> Floats:
+        """Their means over independent g's, with masses of shape (sets, rows, nodes). Shape (2, sets, rows)."""
+        ordered = [masses[axis] for axis in self._largest_first]
+        every = np.concatenate(ordered, axis=2)
+        pairs = zip(self._pair_tables, ordered, strict=True)
+        return sum(np.vecdot(every[..., : table.shape[1]] @ table[:, None], own) for table, own in pairs)

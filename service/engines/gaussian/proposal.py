@@ -80,7 +80,7 @@ class Proposal:
         return math.prod(own @ each.T for own, each in zip(weights, self.conditionals, strict=True)) @ self.marginal
 
     def interactions(self, points: Indices) -> Floats:
-        """The leading terms that additivity leaves out of the log integrand. Shape (2, points)."""
+        """The pairwise terms that additivity leaves out of the log integrand. Shape (2, points)."""
         assert self.expansion
         residuals = self.rest + sum(each[points[:, axis]] for axis, each in enumerate(self.excesses))
         in_log_det, in_residual = self.expansion.interactions_at(points)
@@ -91,9 +91,8 @@ class Proposal:
         assert self.expansion
         tilted = [own[:, None] * each for own, each in zip(weights, self.conditionals, strict=True)]
         totals = [each.sum(axis=2, keepdims=True) + 1e-300 for each in tilted]
-        gains = [each @ own / total for each, own, total in zip(tilted, self.expansion.gains, totals, strict=True)]
         masses = np.prod(totals, axis=0)[..., 0] * self.marginal
-        in_log_det, in_residual = self.expansion.interactions_of(np.concatenate(gains, axis=2))
+        in_log_det, in_residual = self.expansion.mean_interactions(list(map(np.divide, tilted, totals)))
         # Given the g's, the mean of the precision is half_df / Q.
         return np.vecdot(in_log_det - self.precisions * in_residual, masses) / masses.sum(axis=1)
 

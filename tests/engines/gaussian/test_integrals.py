@@ -126,7 +126,7 @@ def test_a_sampled_curve_is_within_its_errors_of_the_whole_grid(rng, fixed, scal
         assert abs(value[at] - special.logsumexp(table + reduce(np.add.outer, priors))) <= error[at]
 
 
-def test_an_expansion_has_exact_slices_and_the_leading_interactions(rng):
+def test_an_expansion_has_exact_slices_and_most_of_the_interactions(rng):
     integrand = Integrand(unbalanced(rng, [A, B], [SUBJECTS]), Scales(0.5), 1e-6)
     centre = np.array([np.searchsorted(each, 0.3) for each in integrand.grid.variances])
     proposal = Proposal(integrand, centre, 0)
