@@ -25,8 +25,11 @@ from service.numerics.points import Points
 _NODES, _WEIGHTS = legendre.leggauss(8)
 _TO_POWERS = np.linalg.inv(np.vander((1 + _NODES) / 2))
 """From the values at a panel's nodes to the coefficients of their polynomial, with the panel as the unit."""
-_SDS_PER_PANEL, _REACH = 1.5, 5
-"""In standard deviations of one transition: a panel's width beside a boundary, and how far t can move between looks."""
+_SDS_PER_PANEL, _REACH = 0.5, 5
+"""In standard deviations of one transition: a panel's width beside a boundary, and how far t can move between looks.
+
+Panels are this fine because, with few new subjects, the probability has kinks near a boundary.
+"""
 _GROWTH, _WIDEST = 1.5, 2.0
 """Further from a boundary the probability is smoother, so each panel is wider by this factor, up to this width."""
 _MAX_PANELS = 400
@@ -60,9 +63,7 @@ def t_stopping_probabilities(
                 return probs + np.nan
             cuts, conclusions = cuts[going[0] : going[-1] + 2], conclusions[going[0] : going[-1] + 1]
         step, unit = steps[max(look - 1, 0)], np.sqrt(_BEND * df[look])
-        # A few new subjects can move t only a bounded distance. The integrand has a kink there, so it needs finer
-        # panels.
-        finest = _SDS_PER_PANEL * step.sd / (1 if step.is_smooth(cuts).all() else 3)
+        finest = _SDS_PER_PANEL * step.sd
         regions = [_edges(lower, upper, finest, unit) for lower, upper in pairwise(cuts)]
         if not 0 < sum(map(len, regions)) <= _MAX_PANELS:
             return probs + np.nan

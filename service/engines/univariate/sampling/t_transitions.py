@@ -10,14 +10,13 @@ from numpy.polynomial import hermite_e, legendre
 from scipy import special
 
 from service.engines.univariate.sampling.base import Sampling
-from service.numerics.arrays import Flags, Floats
+from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 
 _MANY_DF = 50
 """From here on two Gauss nodes for the beta fraction are enough, instead of four. It is empirical, and
 test_the_recursions_agree_with_the_paths holds it.
 """
-_NEGLIGIBLE = 1e-5
 _NODES, _WEIGHTS = legendre.leggauss(12)
 _REACH = 6
 """The angle's tails are cut at this many standard deviations, where they hold 2e-9."""
@@ -69,11 +68,6 @@ class BackwardTransition:
     def _levels(self, later: Floats) -> Floats:
         shares, sd, _ = self._mixture
         return later[:, None, None] * np.sqrt((1 - sd**2) / (shares * self.later_df))
-
-    def is_smooth(self, later: Floats) -> Flags:
-        """Whether the density's pole, where the two solutions for φ coincide, has negligible mass."""
-        sine = np.minimum(self.sd * np.sqrt(self.later_df / (1 - self.sd**2)) / abs(later), 1)
-        return (1 - sine**2) ** (self.df / 2) < _NEGLIGIBLE
 
     def expectation(self, function: Callable[[Floats], Floats], jumps: Floats, later: Floats) -> Floats:
         """The mean of a function of the earlier t, which is smooth between its `jumps`.
