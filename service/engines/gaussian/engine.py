@@ -15,14 +15,12 @@ from service.engines.gaussian.fit import GaussianFit, Outcome
 from service.engines.gaussian.one_g import log_one_way
 from service.engines.gaussian.split_plot import SplitPlot
 from service.engines.gaussian.strata import Strata
-from service.engines.linear import Scales, Submodel, UnresolvedError, masks_of
+from service.engines.linear import Scales, Submodel, UnresolvedError, masks_of, one_by_one
 from service.engines.orders import Region
 from service.numerics.arrays import Floats, Indices
-from service.numerics.budget import Items, first_of
 from service.numerics.log_value import EPSILON, LogValue, stacked
 
 _MOST_SUBSET_TERMS = 16
-_MODELS_IN_A_PILOT = 10
 _EXACT = 1e-9
 """The relative error up to which the all-subsets recursion is accepted."""
 _COVARIATES = Scales._fields.index("covariate")
@@ -133,17 +131,7 @@ class GaussianEngine:
         return LogValue(value[:-1] - value[-1], np.where(masks[:, None] == null, 0.0, error[:-1] + error[-1]))
 
     def _one_by_one(self, masks: Sequence[int], scales: Scales) -> LogValue:
-        """To refuse early, the largest model goes first, and then a pilot of all sizes that predicts the total cost."""
-        largest, *rest = sorted(masks, key=int.bit_count, reverse=True)
-        step, found = len(rest) // _MODELS_IN_A_PILOT + 1, dict[int, LogValue]()
-        pilot = rest[step // 2 :: step]
-        for some in ([largest], pilot, rest):
-            with first_of(Items("hypotheses", len(masks), "models"), len(pilot) * (some is pilot and step > 1)):
-                for mask in (mask for mask in some if mask not in found):
-                    found[mask] = self._against_intercept(mask, scales)
-                    if not found[mask].error.max() < np.inf:
-                        raise UnresolvedError
-        return stacked([found[mask] for mask in masks])
+        return one_by_one(masks, lambda at: self._against_intercept(masks[at], scales))
 
     @cached_property
     def _strata(self) -> Strata | SplitPlot | None:
