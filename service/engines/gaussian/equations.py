@@ -172,7 +172,8 @@ class Equations:
 
     def cost_of_eliminating(self, columns: int = 1) -> float:
         size = self.border + columns
-        return 100 * len(self._blocks) * (self.width > 1) + self.levels * self.width * size * (1 + size / 150)
+        factoring = len(self._blocks) * (100 + 2 * self.width**2 + self.width**3 / 300) * (self.width > 1)
+        return factoring + self.levels * self.width * size * (1 + size / 150)
 
     def _inverse_roots(self, variances: Floats, jitter: float) -> tuple[Floats, Floats]:
         """The blocks' inverse Cholesky factors, of shape (levels, points, width, width), and their total log |L|."""
