@@ -2,6 +2,7 @@
 
 A small grid is summed in full. A large one is importance sampled, with fixed, scrambled Sobol points.
 All the scales of a robustness curve share the grid and the points. Those that have their own proposals are "anchors".
+Where the varied scale belongs to one small component, its g is summed in full and only the others are sampled.
 """
 
 import math
@@ -14,7 +15,7 @@ from scipy.linalg import block_diag
 
 from service.engines.gaussian.equations import Equations
 from service.engines.gaussian.fit import GaussianFit
-from service.engines.gaussian.integrand import Integrand, weighted_sums
+from service.engines.gaussian.integrand import Integrand, MarginalIntegrand, weighted_sums
 from service.engines.gaussian.proposal import Proposal, Proposals, proposals_for, tabulated_proposals
 from service.engines.linear import Scales, UnresolvedError
 from service.engines.orders import Region
@@ -51,6 +52,7 @@ _SMALL_GRID_COST, _MOST_COST_OF_A_MODEL, _COST_OF_A_PROPOSAL_DENSITY = 3e6, 2e9,
 _ANCHOR_STEP = 2.5
 """The spacing of anchors in log r², in units of the smallest posterior sd that a log variance can have."""
 _FEW_ANCHORS, _MOST_ANCHORS = 3, 10
+_MOST_SUMMED_COLUMNS = 8
 _MOST_LOG_RANGE = 500
 """How far the log Bayes factor may vary over scales that share a grid. Doubles underflow at exp(−745)."""
 
@@ -85,7 +87,7 @@ class _ImportanceSampler:
         self.reweighted = [
             (at, anchor, scales, np.log(self.proposals[at].expectations(grid.prior_ratios(anchor, scales)))[:, None])
             for anchor, following in pairwise(by_anchor)
-            if len(scales := np.arange(anchor + 1, following))
+            if len(scales := np.arange(anchor + 1, following)) and not isinstance(integrand, MarginalIntegrand)
             for at in range(anchors.index(anchor), anchors.index(following))
         ]
         rows = [(at, anchor) for at, anchor in enumerate(anchors)]
@@ -203,6 +205,15 @@ def _can_share(equations: Equations, scales: Scales) -> bool:
     return len(_anchors(equations, scales)) <= _MOST_ANCHORS and log_squares[-1] * shape < _MOST_LOG_RANGE
 
 
+def _marginalised(integrand: Integrand) -> Integrand:
+    """Summed over the g whose scale varies, if there is only one and its update is cheap."""
+    equations, grid = integrand.fit.equations, integrand.grid
+    varied = [axis for axis, each in enumerate(grid.log_priors) if len(each) > 1]
+    if integrand.region or len(varied) != 1 or equations.sizes[varied[0]] > _MOST_SUMMED_COLUMNS:
+        return integrand
+    return MarginalIntegrand(integrand.fit, integrand.scales, grid_error(equations), varied[0])
+
+
 def _by_full_sum(integrand: Integrand, tolerance: float) -> _Integral:
     """Evaluates every node. A region's probability has no closed form, so it is then sampled from that table."""
     grid = integrand.grid
@@ -224,6 +235,8 @@ def _by_sobol_points(
     integrand: Integrand, propose: Callable[[Integrand, int], Proposals], tolerance: float, most_work: float, least: int
 ) -> _Integral:
     anchors = _anchors(integrand.fit.equations, integrand.scales)
+    if isinstance(integrand, MarginalIntegrand):
+        anchors = sorted({anchors[0], anchors[-1]})
     sampler = _ImportanceSampler(integrand, {anchor: propose(integrand, anchor) for anchor in anchors})
     before, each = integrand.evaluations, sampler.cost_of_a_draw + integrand.cost_of_bounds()
     while True:
@@ -258,6 +271,7 @@ def _integrate(integrand: Integrand, tolerance: float, method: Method, least: in
             return _Integral(unknown, nothing, lambda: (nothing, np.empty(0)))
         found = _by_full_sum(integrand, goal)
     else:
+        integrand = _marginalised(integrand)
         found = _by_sobol_points(integrand, proposals_for, goal, min(full_cost, _MOST_COST_OF_A_MODEL), least)
         if integrand.grid.scales == 1 and not found.total.error[0] <= goal and full_cost < _MOST_COST_OF_A_MODEL:
             found = _by_full_sum(integrand, goal)
@@ -271,7 +285,10 @@ def log_bayes_factor(
     fit: GaussianFit, scales: Scales, tolerance: float, region: Region | None = None, method: Method = "auto"
 ) -> LogValue:
     """Against the intercept alone, times the posterior probability of any region. Shape (scales,)."""
-
+    if scales.size == 1 and not region:
+        if (key := (*np.hstack(scales).tolist(), tolerance, method)) not in fit.integrals:
+            fit.integrals[key] = _integrate(Integrand(fit, scales, grid_error(fit.equations)), tolerance, method).total
+        return fit.integrals[key]
     if scales.size > 1 and not _can_share(fit.equations, scales):
         halves = np.array_split(np.arange(scales.size), 2)
         return LogValue(

@@ -34,7 +34,7 @@ def can_expand(fit: GaussianFit, centre: Floats) -> bool:
     return bool(sum(fit.equations.sizes) <= _MOST_COLUMNS and condition < _MOST_CONDITION)
 
 
-def _changes(ratios: Floats, variances: Floats, means: Floats) -> Floats:
+def changes(ratios: Floats, variances: Floats, means: Floats) -> Floats:
     """In −½·log |I + G·X′X| and in Q, as a component moves to each G₀/G. Its s and m have shape (coefficients, …)."""
     variances = np.minimum(abs(variances), 1)[..., None]
     pivots = 1 - variances + variances * ratios
@@ -65,7 +65,7 @@ class Expansion:
             means[block], cross[block] = rotation.T @ means[block], rotation.T @ cross[block]
             cross[:, block] = cross[:, block] @ rotation
             self._variances[block] = np.minimum(abs(values), 1)
-            in_log_det, in_residual = _changes(ratios, values, means[block])
+            in_log_det, in_residual = changes(ratios, values, means[block])
             self.slices.append((in_log_det, np.maximum(residual + in_residual, fit.least_residual / 2)))
 
     @cached_property
@@ -76,8 +76,8 @@ class Expansion:
             block, ratios = self._blocks[axis], self._ratios[axis]
             variances, means, cross = self._variances[block, None], self._means[block, None], self._cross[:, block]
             spend(in_means[block].size * len(ratios))
-            moved = _changes(ratios, variances - in_variances[block], means - in_means[block])
-            tables.append(moved - _changes(ratios, variances, means))
+            moved = changes(ratios, variances - in_variances[block], means - in_means[block])
+            tables.append(moved - changes(ratios, variances, means))
             gains = (ratios - 1) / (1 - variances + variances * ratios)
             in_variances = np.hstack([in_variances, cross**2 @ gains])
             in_means = np.hstack([in_means, cross @ (gains * means)])

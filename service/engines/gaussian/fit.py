@@ -84,6 +84,8 @@ class GaussianFit:
         self._squares = np.bincount(equations.component_of, self._best.shift[:-1] ** 2)
         self.signal = self._squares * self.df / self.least_residual
         """Each component's sum of squared estimates, in units of σ²."""
+        self.integrals: dict[object, LogValue] = {}
+        """Log Bayes factors already found. A robustness curve asks again for a model that lacks the varied scale."""
 
     @property
     def projections(self) -> Floats:

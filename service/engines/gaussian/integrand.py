@@ -6,11 +6,12 @@ The nodes are variances g·r². A prior scale r changes only their weights, so a
 import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, reduce
+from typing import TypeAlias
 
 import numpy as np
 
 from service.engines.gaussian.equations import Equations
-from service.engines.gaussian.expansion import Expansion, can_expand
+from service.engines.gaussian.expansion import Expansion, can_expand, changes
 from service.engines.gaussian.fit import Conditional, GaussianFit
 from service.engines.linear import Scales
 from service.engines.orders import Region
@@ -26,6 +27,12 @@ _COST_OF_A_BOUND = 300
 """For each inequality of a cone, at one point."""
 _SMOOTH_STEP = 0.7
 """The spacing of spline knots in log g. A slice is analytic within π of the real axis, so it varies slowly."""
+
+Slices: TypeAlias = tuple[list[tuple[Floats, Floats]], Expansion | None]
+
+
+def _at_nodes(variances: Sequence[Floats], points: Indices) -> Floats:
+    return np.stack([each[points[..., axis]] for axis, each in enumerate(variances)], axis=-1)
 
 
 class Grid:
@@ -46,7 +53,7 @@ class Grid:
         self.shape = [len(each) for each in self.variances]
 
     def variances_at(self, points: Indices) -> Floats:
-        return np.stack([each[points[..., axis]] for axis, each in enumerate(self.variances)], axis=-1)
+        return _at_nodes(self.variances, points)
 
     def log_prior(self, points: Indices) -> Floats:
         """Shape (scales, points)."""
@@ -70,15 +77,15 @@ class Integrand:
         self.fit, self.scales, self.region, self.half_df = fit, scales, region, fit.df / 2
         self.grid = Grid(fit.equations, scales, fit.signal.sum(), error)
         self.extra_dimensions = max(len(cone) for cone in region.cones) if region else 0
-        self._cached_indices, self._cached_logs = np.empty(0, dtype=np.intp), np.empty(0)
-        self._slices: dict[tuple[int, ...], tuple[list[tuple[Floats, Floats]], Expansion | None]] = {}
+        self._cached_indices, self._cached_logs = np.empty(0, dtype=np.intp), np.empty((1, 0))
+        self._slices: dict[tuple[int, ...], Slices] = {}
         self.evaluations = 0
         self.centre: Indices | None = None
         """The mode at the last scale, from which the search at the next one starts."""
 
-    def _at(self, points: Indices) -> Conditional:
-        self.evaluations += len(points)
-        return self.fit.at(self.grid.variances_at(points), self.region and self.region.functions)
+    def _at(self, variances: Floats) -> Conditional:
+        self.evaluations += len(variances)
+        return self.fit.at(variances, self.region and self.region.functions)
 
     def _log_probability(self, found: Conditional, positions: Indices, uniforms: Floats | None) -> Floats:
         if self.region is None:
@@ -93,10 +100,11 @@ class Integrand:
 
     def log_values(self, points: Indices, uniforms: Floats | None = None) -> Floats:
         """Shape (scales, points)."""
-        if self.region is None and math.prod(self.grid.shape) < _MOST_FLAT_INDEX:
-            return self.grid.log_prior(points) + self._cached_log_factors(points)
+        if self.region is None:
+            factors = self._cached_log_factors if math.prod(self.grid.shape) < _MOST_FLAT_INDEX else self._log_factors
+            return self.grid.log_prior(points) + factors(points)
         distinct, positions = unique_rows(points)
-        found = self._at(distinct)
+        found = self._at(self.grid.variances_at(distinct))
         logs = self.fit.log_factor(found)[positions] + self._log_probability(found, positions, uniforms)
         return self.grid.log_prior(points) + logs
 
@@ -106,10 +114,14 @@ class Integrand:
         new = np.setdiff1d(indices, self._cached_indices, assume_unique=True)
         if len(new):
             some = np.column_stack(np.unravel_index(new, self.grid.shape))
-            at, logs = np.searchsorted(self._cached_indices, new), self.fit.log_factor(self._at(some))
+            at, logs = np.searchsorted(self._cached_indices, new), self._log_factors(some)
             self._cached_indices = np.insert(self._cached_indices, at, new)
-            self._cached_logs = np.insert(self._cached_logs, at, logs)
-        return self._cached_logs[np.searchsorted(self._cached_indices, indices)][positions]
+            self._cached_logs = np.insert(self._cached_logs, at, logs, axis=1)
+        return self._cached_logs[:, np.searchsorted(self._cached_indices, indices)[positions]]
+
+    def _log_factors(self, points: Indices) -> Floats:
+        """Shape (scales or 1, points)."""
+        return self.fit.log_factor(self._at(self.grid.variances_at(points)))[None]
 
     def cost_of_a_sweep(self) -> float:
         return math.inf if self.region else self.fit.cost_of_a_sweep(self.grid.shape)
@@ -129,7 +141,7 @@ class Integrand:
             return self.fit.swept_log_factors(self.grid.variances)
         points, logs = self.grid.every_point(), []
         for some in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1):
-            found = self._at(some)
+            found = self._at(self.grid.variances_at(some))
             logs.append(self.fit.log_factor(found) + self._log_probability(found, np.arange(len(some)), None))
         return np.concatenate(logs).reshape(self.grid.shape)
 
@@ -137,29 +149,34 @@ class Integrand:
         """The log integrand on the whole grid, at one scale."""
         return self._log_likelihoods + reduce(np.add.outer, self.grid.log_priors_at(scale))
 
-    def slices(self, point: Indices, scale: int) -> tuple[Sequence[tuple[Floats, Floats]], Expansion | None]:
+    def slices(self, point: Indices, scale: int) -> Slices:
         """For each axis through a point: the log integrand without its power of Q, and Q (see `fit.py`).
 
         They come with the expansion about that point, if there is one.
         """
-        if (key := tuple(point.tolist())) not in self._slices:
-            centre, expansion = self.grid.variances_at(point), None
-            if not self.region and can_expand(self.fit, centre):
-                expansion = Expansion(self.fit, self.grid.variances, centre)
-            self._slices[key] = expansion.slices if expansion else self._slices_of_the_likelihood(point), expansion
+        if (key := (scale, *point.tolist())) not in self._slices:
+            self._slices[key] = self._slices_on(self._nodes_for_slices(point, scale), point)
         slices, expansion = self._slices[key]
         pairs = zip(slices, self.grid.log_priors_at(scale), strict=True)
         return [(logs + log_priors, residuals) for (logs, residuals), log_priors in pairs], expansion
 
-    def _slices_of_the_likelihood(self, point: Indices) -> list[tuple[Floats, Floats]]:
+    def _nodes_for_slices(self, point: Indices, scale: int) -> list[Floats]:
+        return self.grid.variances
+
+    def _slices_on(self, variances: Sequence[Floats], point: Indices) -> Slices:
+        """Those of the likelihood alone. `variances` holds the nodes of each axis."""
+        centre = _at_nodes(variances, point)
+        if not self.region and can_expand(self.fit, centre):
+            expansion = Expansion(self.fit, variances, centre)
+            return expansion.slices, expansion
         nodes, splines = zip(
-            *(_spline(len(each), int(math.log(each[-1] / each[0]) / _SMOOTH_STEP) + 6) for each in self.grid.variances),
+            *(_spline(len(each), int(math.log(each[-1] / each[0]) / _SMOOTH_STEP) + 6) for each in variances),
             strict=True,
         )
         ends = np.cumsum([len(each) for each in nodes])
         points = np.tile(point, (ends[-1], 1))
         points[np.arange(ends[-1]), np.repeat(np.arange(len(nodes)), np.diff(ends, prepend=0))] = np.concatenate(nodes)
-        found = self._at(points)
+        found = self._at(_at_nodes(variances, points))
         logs = np.column_stack(
             [self._log_probability(found, np.arange(ends[-1]), None) - found.half_log_det, np.log(found.residual)]
         )
@@ -167,7 +184,46 @@ class Integrand:
             each if spline is None else spline @ each
             for spline, each in zip(splines, np.split(logs, ends[:-1]), strict=True)
         )
-        return [(curve[:, 0], np.exp(curve[:, 1])) for curve in curves]
+        return [(curve[:, 0], np.exp(curve[:, 1])) for curve in curves], None
+
+
+class MarginalIntegrand(Integrand):
+    """The integrand summed over one axis, the only one whose prior varies. That axis keeps a single node.
+
+    A change in one g is a low-rank update, so one factorisation gives the likelihood at all its nodes, and thus the
+    sum at every scale. Only the other g's are sampled, and their posterior depends little on the scale.
+    """
+
+    def __init__(self, fit: GaussianFit, scales: Scales, error: float, axis: int) -> None:
+        super().__init__(fit, scales, error)
+        grid, (own,) = self.grid, (fit.equations.component_of == axis).nonzero()
+        self._axis, self._nodes, self._log_priors = axis, grid.variances[axis], grid.log_priors[axis]
+        # Updates start from the largest node, so that they add to Q and nothing cancels.
+        grid.variances[axis], grid.log_priors[axis], grid.shape[axis] = self._nodes[-1:], np.zeros((1, 1)), 1
+        self._coefficients = np.equal.outer(np.arange(sum(fit.equations.sizes) + 1), own) / math.sqrt(self._nodes[-1])
+        self._cached_logs = np.empty((scales.size, 0))
+
+    def _along_the_axis(self, points: Indices) -> Floats:
+        """The log Bayes factor given the g's. Shape (points, nodes)."""
+        self.evaluations += len(points)
+        spend(len(points) * len(self._nodes) * (2 + self._coefficients.shape[1]))
+        found = self.fit.at(self.grid.variances_at(points), self._coefficients)
+        values, rotations = np.linalg.eigh(found.shapes * (self.fit.df / found.residual)[:, None, None])
+        means = np.einsum("nij,ni->jn", rotations, found.means)
+        in_log_det, in_residual = changes(self._nodes[-1] / self._nodes, values.T, means)
+        return in_log_det - found.half_log_det[:, None] - self.half_df * np.log(found.residual[:, None] + in_residual)
+
+    def _log_factors(self, points: Indices) -> Floats:
+        logs = self._along_the_axis(points) + self._log_priors[0]
+        top = logs.max(axis=1)
+        return top + np.log(np.exp(self._log_priors - self._log_priors[0]) @ np.exp(logs.T - top))
+
+    def _nodes_for_slices(self, point: Indices, scale: int) -> list[Floats]:
+        """The summed g is held at its median, given the others."""
+        logs = self._along_the_axis(point[None])[0] + self._log_priors[scale]
+        masses, variances = np.cumsum(np.exp(logs - logs.max())), self.grid.variances.copy()
+        variances[self._axis] = self._nodes[[np.searchsorted(masses, masses[-1] / 2)]]
+        return variances
 
 
 def weighted_sums(table: Floats, weights: Sequence[Floats]) -> Floats:

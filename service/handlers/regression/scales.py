@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -37,10 +37,13 @@ class ScaleCurve:
             self._cache.update(zip(new, found.transpose(2, 0, 1), strict=True))
         return LogValue(*np.stack([self._cache[scale] for scale in scales.tolist()], axis=2))
 
+    @cached_property
+    def _knots(self) -> tuple[float, int, float]:
+        is_exact = self._computed(np.array([self._own])).error.max() < _EXACT_KNOTS[-1]
+        return _EXACT_KNOTS if is_exact else _SAMPLED_KNOTS
+
     def __call__(self, scales: Floats) -> LogValue:
-        own = self._own
-        is_exact = self._computed(np.array([own])).error.max() < _EXACT_KNOTS[-1]
-        step, count, tolerance = _EXACT_KNOTS if is_exact else _SAMPLED_KNOTS
+        own, (step, count, tolerance) = self._own, self._knots
         found, gap = on_knots(lambda at: self._computed(own * np.exp(step * at)), np.log(scales / own) / step, count)
         value, error = found.value, found.error + gap
         if (are_poor := ~np.all(gap <= tolerance * np.maximum(1, abs(value)), axis=0)).any():

@@ -11,7 +11,7 @@ from service.engines.frame import Factor, Frame, Term
 from service.engines.gaussian import average, balanced
 from service.engines.gaussian.balanced import Stratum, SumOfSquares
 from service.engines.gaussian.engine import GaussianEngine
-from service.engines.gaussian.integrand import Integrand
+from service.engines.gaussian.integrand import Integrand, MarginalIntegrand
 from service.engines.gaussian.one_g import OneGLikelihood
 from service.engines.gaussian.proposal import Proposal
 from service.engines.linear import Scales
@@ -124,6 +124,25 @@ def test_a_sampled_curve_is_within_its_errors_of_the_whole_grid(rng, fixed, scal
         shifted = (each - 2 * np.log(own[one.kind]) for each, one in zip(logs, fit.equations.components, strict=True))
         priors = [-(x + np.exp(-x)) / 2 + np.log((x[1] - x[0]) / np.sqrt(2 * np.pi)) for x in shifted]
         assert abs(value[at] - special.logsumexp(table + reduce(np.add.outer, priors))) <= error[at]
+
+
+@pytest.mark.parametrize("effect", [0, 2, 300])
+@pytest.mark.parametrize("term", [A, B])
+def test_a_marginal_integrand_is_the_sum_of_the_integrand_over_one_axis(rng, term, effect):
+    fit = unbalanced(rng, [term], [SUBJECTS, ITEMS, Term(term.variables, ("id",))], effect)
+    whole, marginal = Integrand(fit, Scales(SCALES), 1e-6), MarginalIntegrand(fit, Scales(SCALES), 1e-6, 0)
+    points = rng.integers(0, [1, 30, 30, 30], (5, 4))
+    for point, found in zip(points, marginal.log_values(points).T, strict=True):
+        line = point + np.outer(np.arange(whole.grid.shape[0]), [1, 0, 0, 0])
+        assert found == approx(special.logsumexp(whole.log_values(line), axis=1), abs=1e-6, rel=1e-12)
+
+
+def test_a_model_without_the_varied_scale_is_integrated_once(rng):
+    fit = unbalanced(rng, [], [SUBJECTS, ITEMS])
+    first = average.log_bayes_factor(fit, Scales(1.0), 1.2e-3)
+    with limited_to(1):
+        assert average.log_bayes_factor(fit, Scales(1.0), 1.2e-3) == first
+    assert not agree(average.log_bayes_factor(fit, Scales(1.0, random=0.3), 1.2e-3), first)
 
 
 def test_an_expansion_has_exact_slices_and_most_of_the_interactions(rng):
