@@ -26,7 +26,8 @@ def main() -> int:
         shares = " | ".join(f"{share:.1%}" for share in (questioned, unanswered, claims, cured))
         reasons = ", ".join(f"{reason} {count}" for reason, count in found.reasons.most_common())
         print(f"| {shape.name} | {'yes' if shape.is_sound else 'no'} | {shares} | {reasons} |", flush=True)
-        if claims > MOST_CLAIMS or (questioned > MOST_QUESTIONS if shape.is_sound else unanswered > 0):
+        too_many_claims = claims > MOST_CLAIMS and not shape.has_effect
+        if too_many_claims or unanswered > 0 or (shape.is_sound and questioned > MOST_QUESTIONS):
             missed.append(shape.name)
     print(f"\nMissed a target: {'; '.join(missed) or 'none'}.")
     return int(bool(missed))

@@ -1,4 +1,4 @@
-"""Data with no effect, as researchers send them: sound, or with a common mistake."""
+"""Data as researchers send them: sound, or with a common mistake. All but a few sound shapes have no effect."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,6 +16,9 @@ class Shape(NamedTuple):
     """A request's `data`."""
     is_sound: bool = False
     """Whether the model asked for is right, or near enough that it should seldom be questioned."""
+    mistake: str | None = None
+    """The doubt's code, if the data hold a total or a code."""
+    has_effect: bool = False
 
 
 def _model(formula: str, **columns: Any) -> Json:
@@ -87,6 +90,19 @@ def _ratings(values: Any) -> Any:
     return np.clip(np.round(3.8 + 1.1 * values), 1, 5)
 
 
+def _ceiling_ratings(values: Any) -> Any:
+    """Half of them are at the top of the scale."""
+    return _ratings(values + 0.65)
+
+
+def with_effect(rng: Generator, draw: Callable[[Generator], Json], factor: str, size: float) -> Json:
+    """The first level of the factor is raised by `size` residual standard deviations."""
+    data = draw(rng)
+    table = data["table"]
+    table["y"] = [y + size * (level == "a") for y, level in zip(table["y"], table[factor], strict=True)]
+    return data
+
+
 def correlation(rng: Generator, coded: int = 0) -> Json:
     """The first `coded` people answered neither question."""
     x, y = rng.normal(50, 10, (2, 60)).round(1)
@@ -99,8 +115,8 @@ def with_total(rng: Generator) -> Json:
     return _model("y ~ x", y=y, x=x)
 
 
-def two_samples(rng: Generator, values: Callable[[Any], Any] = np.asarray) -> Json:
-    x, y = values(rng.normal(size=(2, 30))).tolist()
+def two_samples(rng: Generator, values: Callable[[Any], Any] = np.asarray, sizes: tuple[int, int] = (30, 30)) -> Json:
+    x, y = (values(rng.normal(size=size)).tolist() for size in sizes)
     return {"type": "t_test", "x": x, "y": y}
 
 
@@ -122,11 +138,15 @@ def papers(rng: Generator, each: int = 5) -> Json:
 
 _BY_ANIMAL = "y ~ diet + (1 | animal)"
 SHAPES = [
-    Shape("999 for missing, in a correlation", partial(correlation, coded=2)),
-    Shape("A row of totals", with_total),
-    Shape("Group codes as a sample", codes_as_sample),
+    Shape("999 for missing, in a correlation", partial(correlation, coded=2), mistake="missing_code"),
+    Shape("A row of totals", with_total, mistake="total_row"),
+    Shape("Group codes as a sample", codes_as_sample, mistake="group_codes"),
     Shape("Five estimates from each paper", papers),
     Shape("A small noisy group beside two large ones", partial(groups, sizes=(8, 40, 40), sds=(4, 1, 1))),
+    Shape("A noisy group of four beside two large ones", partial(groups, sizes=(4, 40, 40), sds=(4, 1, 1))),
+    Shape("A noisy group of three beside two large ones", partial(groups, sizes=(3, 40, 40), sds=(4, 1, 1))),
+    Shape("A noisy group of eight beside one large one", partial(groups, sizes=(8, 60), sds=(2, 1))),
+    Shape("A noisy group of three beside one large one", partial(groups, sizes=(3, 60), sds=(4, 1))),
     Shape("Animals left out", animals),
     Shape("Animals left out, weakly clustered", partial(animals, sd=0.35)),
     Shape("Animals left out, three in a group", partial(animals, each=3)),
@@ -145,8 +165,12 @@ SHAPES = [
             "A correlation": correlation,
             "Two samples of ratings": partial(two_samples, values=_ratings),
             "Two skewed samples": partial(two_samples, values=np.exp),
+            "Samples of 8 and 60": partial(two_samples, sizes=(8, 60)),
+            "Ceiling ratings, 8 and 60": partial(two_samples, values=_ceiling_ratings, sizes=(8, 60)),
+            "Skewed samples, 8 and 60": partial(two_samples, values=np.exp, sizes=(8, 60)),
             "One estimate from each paper": partial(papers, each=1),
             "Three unequal groups": partial(groups, sizes=(8, 40, 40)),
+            "A group of three beside two large ones": partial(groups, sizes=(3, 40, 40)),
             "Three groups of ratings": partial(groups, sizes=(20, 30, 40), values=_ratings),
             "Three skewed groups": partial(groups, sizes=(30, 30, 30), values=np.exp),
             "A survey with unused columns": survey,
@@ -156,5 +180,17 @@ SHAPES = [
             "Trials with one common slope": partial(trials, sd=0, kept=0.9),
             "Four visits, with dropouts": partial(pairs, formula="y ~ time + (1 | id)", times=4, dropout=0.15),
         }.items()
+    ),
+    # Each effect has about the size at which a question is most likely: a t of 3 to 5.
+    *(
+        Shape(name, partial(with_effect, draw=draw, factor=factor, size=size), is_sound=True, has_effect=True)
+        for name, draw, factor, size in [
+            ("An effect, six animals in a group", partial(animals, sd=0), "diet", 0.55),
+            ("An effect, three animals in a group", partial(animals, sd=0, each=3), "diet", 0.9),
+            ("An effect, trials of six subjects", partial(trials, sd=0, subjects=6, kept=0.8), "cue", 0.55),
+            ("An effect, groups of 8 and 60", partial(groups, sizes=(8, 60)), "group", 1.4),
+            ("An effect, three groups of three", partial(groups, sizes=(3, 3, 3)), "group", 3.5),
+            ("An effect in a group of three beside two large ones", partial(groups, sizes=(3, 40, 40)), "group", 2.6),
+        ]
     ),
 ]

@@ -16,6 +16,7 @@ from service.analyses.run import answer_to, request_for
 MOST_CLAIMS, MOST_QUESTIONS = 0.03, 0.05
 _CLAIM = math.log(10)
 _MOST_CURES = 3
+_PLAIN_TO_SEE = ("total_row", "missing_code", "group_codes")
 
 
 def formula_in(detail: str) -> str:
@@ -53,7 +54,8 @@ _CURES: dict[str, Callable[[Json, Fault], Json]] = {
     "missing_code": lambda data, _: data | {"missing": [999]},
     "total_row": _without_last_row,
     "group_codes": _split_by_codes,
-    "variances": lambda data, _: data | {"variances": "unequal"},
+    # `unequal` is refused where a group is constant, and the message then offers `equal`.
+    "variances": lambda data, _: data | {"variances": "equal" if "variances" in data else "unequal"},
 }
 
 
@@ -75,27 +77,32 @@ def _log_factor(answer: Any) -> float:
     return float((rows or answer.comparisons)[0].log_bayes_factor)
 
 
-def follow(data: Json) -> tuple[float | None, list[str]]:
-    """The log factor in the end, or None if there is none, and the reason for each refusal on the way."""
+def follow(data: Json, mistake: str | None = None) -> tuple[float | None, list[str]]:
+    """The log factor in the end, or None if there is none, and the reason for each refusal on the way.
+
+    A user can see whether a value is a total or a code. Such a doubt is confirmed, unless it is the `mistake`.
+    """
     reasons: list[str] = []
+    confirm: list[str] = []
     for _ in range(_MOST_CURES + 1):
         try:
-            return _log_factor(answer_to("evidence", request_for("evidence", {"data": data}))), reasons
+            request = request_for("evidence", {"data": data, "confirm": confirm})
+            return _log_factor(answer_to("evidence", request)), reasons
         except InvalidRequestError as error:
             fault = error.faults[0]
         reasons.append("variances" if fault.path[-1:] == ("variances",) else fault.code)
-        if reasons[-1] not in _CURES:
-            break
-        try:
+        if fault.code in _PLAIN_TO_SEE and fault.code != mistake:
+            confirm.append(fault.code)
+        elif reasons[-1] in _CURES:
             data = _CURES[reasons[-1]](data, fault)
-        except KeyError:  # a doubt about a mistake that these data do not have
+        else:
             break
     return None, reasons
 
 
 def tally(shape: Shape, samples: int, seed: int) -> Tally:
     rng = np.random.default_rng([seed, *shape.name.encode()])
-    ends = [follow(shape.draw(rng)) for _ in range(samples)]
+    ends = [follow(shape.draw(rng), shape.mistake) for _ in range(samples)]
     claims = [reasons for log, reasons in ends if log is not None and log > _CLAIM]
     return Tally(
         samples,

@@ -11,11 +11,11 @@ from schemas.analyses.request import Request
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts.doubt import Doubt, Stage
-from service.doubts.mixed_model import LEAST_RATIO, MixedModel, for_fault, formula_with, model_of, table_of
+from service.doubts.mixed_model import LEAST_RATIO, Absent, MixedModel, for_fault, formula_with, model_of, table_of
 from service.doubts.unused_columns import is_binned, is_nested, is_planned, repeating_columns, repeats
 from service.doubts.variance_components import cells_of, codes_of, is_constant_within, p_value
 from service.engines.frame import Factor, Frame, Term
-from service.numerics.arrays import Floats, Indices
+from service.numerics.arrays import Indices
 
 _FORMULA = ("data", "formula")
 # How often unused columns may be asked about by chance: alone, and where slopes are tested too. Both keep under 5%.
@@ -105,7 +105,7 @@ def _unused_groups(model: MixedModel, columns: Mapping[str, Indices]) -> Iterato
         return
     views = [_View(model, cells_of(model.frame, group)) for group in model.groups]
     views = [*sorted(views, key=lambda view: view.units.max()), _View(model, np.arange(model.frame.rows))]
-    tests, partitions = {}, set()
+    judges, partitions = {}, set()
     for name, codes in columns.items():
         if name in model.frame.factors:
             continue
@@ -113,17 +113,15 @@ def _unused_groups(model: MixedModel, columns: Mapping[str, Indices]) -> Iterato
         view = next(view for view in views if is_constant_within(codes, view.units))
         if view.shows_groups(codes) and (partition := _first_rows(codes)[codes].tobytes()) not in partitions:
             partitions.add(partition)
-            tests[name] = view.p_of_clustering(name, codes)
-    for name, p in sorted(tests.items(), key=lambda test: test[1].min()):
+            judges[name] = view
+    level = (_ALPHA_BESIDE_SLOPES if model.slopes else _ALPHA) / max(len(judges), 1)
+    tests = {name: view.clustering(name, columns[name], level) for name, view in judges.items()}
+    for name, (_, arises) in sorted(tests.items(), key=lambda test: test[1][0]):
         seen = (
             f"The formula leaves out {quoted(name)}, but rows come in {columns[name].max() + 1:,} sets that share a "
             "value of it, and the outcome is alike within a set."
         )
-        yield _Finding(
-            p < (_ALPHA_BESIDE_SLOPES if model.slopes else _ALPHA) / len(tests),
-            seen,
-            _with_group(model, name, columns[name]),
-        )
+        yield _Finding(arises, seen, _with_group(model, name, columns[name]))
 
 
 class _View:
@@ -164,14 +162,22 @@ class _View:
         covariates = self._model.frame.covariates.values()
         return is_planned(codes, self._predictors) and not any(is_binned(codes, each) for each in covariates)
 
-    def p_of_clustering(self, name: str, codes: Indices) -> Floats:
-        """On the column, or on its levels within each cell, in case its labels restart there."""
+    def clustering(self, name: str, codes: Indices, level: float) -> tuple[float, Any]:
+        """The smallest p value, and for each outcome whether it clusters.
+
+        It may do so on the column, or on the column's levels within each cell, in case its labels restart there.
+        """
         codes = codes[self._firsts]
         within_cells = codes_of(codes * (self._cells.max() + 1) + self._cells)
         readings = [codes, within_cells] if codes.max() < within_cells.max() and repeats(within_cells) else [codes]
-        errors = (_with_group(self._model, name, each).residual for each in readings)
-        tests = [p_value(self._model.residual.less(error), error, LEAST_RATIO) for error in errors]
-        return np.asarray(np.min(tests, axis=0) * len(tests))
+        least, shown = 1.0, []
+        for cells in readings:
+            error = _with_group(self._model, name, cells).residual
+            squares = self._model.residual.less(error)
+            absent = Absent(Term((), (name,)), squares, p_value(squares, error, LEAST_RATIO) * len(readings))
+            least = min(least, float(absent.p.min()))
+            shown.append(self._model.shows_variance(absent, cells, level))
+        return least, np.any(shown, axis=0)
 
 
 def _first_rows(codes: Indices) -> Indices:

@@ -8,6 +8,8 @@ from itertools import combinations
 from typing import Any, NamedTuple, Self
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from schemas.analyses.request import Request
 from schemas.data.summary import Summary
 from service.doubts.variance_components import (
@@ -20,7 +22,7 @@ from service.doubts.variance_components import (
 )
 from service.engines.frame import Frame, Term
 from service.frames.observed import Observations
-from service.numerics.arrays import Floats
+from service.numerics.arrays import Floats, Indices
 
 ALPHA = 0.035
 """How often slopes may be asked about by chance. It leaves some of the 5% that is allowed to the other doubts."""
@@ -28,11 +30,18 @@ LEAST_RATIO = 1.2
 """F estimates by how much a term's variance is understated. Less than this is harmless, however significant."""
 # Once a formula must change, it takes any slope with a hint of variance: a needless one costs little.
 _ALPHA_TO_ADD = 0.2
+# With few groups, the test of a variance has little power. So its level is raised, up to this factor, where a term is
+# significant only if that variance is taken as zero. More would question too many sound data with a real effect.
+_LENIENCY = 2.5
+_FEW_DF = 9
+_SIGNIFICANT, _NOT_SIGNIFICANT = 0.005, 0.05
 _PLAIN_NAME = re.compile(r"[^\W\d][\w.]*")
 _BRACKET_OR_BAR = re.compile(r"`[^`]*`|[()|]")
 
 
-class Slope(NamedTuple):
+class Absent(NamedTuple):
+    """A random term that a model lacks, with its F test."""
+
     term: Term
     squares: Squares
     p: Floats
@@ -60,26 +69,47 @@ class MixedModel:
         return replace(self, random=self.random + terms)
 
     @cached_property
-    def slopes(self) -> list[Slope]:
+    def slopes(self) -> list[Absent]:
         """The slopes that it lacks and that could be estimated, with sequential F tests, lowest order first."""
         model, added = self, {}
         for term in self._absent_slopes():
             larger = model.adding(term)
             if 0 < larger.residual.df < model.residual.df and not larger.residual.is_zero.all():
                 model, added[term] = larger, model.residual.less(larger.residual)
-        return [Slope(term, squares, p_value(squares, model.residual, LEAST_RATIO)) for term, squares in added.items()]
+        return [Absent(term, squares, p_value(squares, model.residual, LEAST_RATIO)) for term, squares in added.items()]
 
     def _absent_slopes(self) -> list[Term]:
         present = {frozenset(term.variables + term.group) for term in self.fixed + self.random}
         absent = {}
         for group in self.groups:
-            cells = cells_of(self.frame, group)
-            within = {name for name in self.tested_variables if not is_constant_within(self.values(name), cells)}
-            for term in self.tested:
-                slope = tuple(name for name in term.variables if name in within)
+            for slope in self._parts_within(cells_of(self.frame, group)).values():
                 if slope and (key := frozenset(slope + group)) not in present:
                     absent[key] = Term(slope, group)
         return sorted(absent.values(), key=lambda term: len(term.variables))
+
+    def _parts_within(self, cells: Indices) -> dict[Term, tuple[str, ...]]:
+        """For each tested term, those of its variables that vary within the cells."""
+        within = {name for name in self.tested_variables if not is_constant_within(self.values(name), cells)}
+        return {term: tuple(name for name in term.variables if name in within) for term in self.tested}
+
+    def shows_variance(self, absent: Absent, cells: Indices, level: float) -> Any:
+        """For each outcome, whether to ask about a random term that it lacks, whose group has these cells."""
+        is_shown = absent.p < level
+        is_hinted = ~is_shown & (absent.p < _LENIENCY * level)
+        if absent.squares.df > _FEW_DF or not is_hinted.any():
+            return is_shown
+        # These are the terms that a classical ANOVA would test against the absent term's mean square.
+        terms = (term for term, part in self._parts_within(cells).items() if set(part) == set(absent.term.variables))
+        are_decided = [
+            (p_value(effect, self.residual) < _SIGNIFICANT) & (p_value(effect, absent.squares) > _NOT_SIGNIFICANT)
+            for effect in map(self._squares_of, terms)
+        ]
+        return is_shown | is_hinted & np.any(are_decided, axis=0)
+
+    def _squares_of(self, term: Term) -> Squares:
+        """Type II: after all the terms that do not contain it."""
+        others = tuple(each for each in self.fixed if not set(term.variables) <= set(each.variables))
+        return replace(self, fixed=others).residual.less(replace(self, fixed=(*others, term)).residual)
 
     @property
     def tested_variables(self) -> list[str]:
@@ -88,9 +118,9 @@ class MixedModel:
     def values(self, name: str) -> Any:
         return values_of(self.frame, name)
 
-    def suggests(self, slope: Slope) -> Any:
+    def suggests(self, slope: Absent) -> Any:
         """For each outcome, with Bonferroni's correction."""
-        return slope.p < ALPHA / len(self.slopes)
+        return self.shows_variance(slope, cells_of(self.frame, slope.term.group), ALPHA / len(self.slopes))
 
     def with_slopes(self) -> Self:
         hinted = [slope.term for slope in self.slopes if (slope.p < _ALPHA_TO_ADD).any()]

@@ -14,11 +14,10 @@ def most(rate):
     return stats.binom.isf(0.01, SAMPLES, rate)
 
 
-@pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape.name)
+@pytest.mark.parametrize("shape", [each for each in SHAPES if not each.has_effect], ids=lambda shape: shape.name)
 def test_no_effect_is_claimed(shape):
     found = tally(shape, SAMPLES, seed=1)
     assert found.claims <= most(MOST_CLAIMS), found
     if shape.is_sound:
         assert found.questioned <= most(MOST_QUESTIONS), found
-    else:
-        assert found.unanswered == 0, found
+    assert found.unanswered == 0, found

@@ -5,8 +5,9 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import special
+from scipy import special, stats
 
+from schemas.data.means.pooling import brown_forsythe
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.hypotheses import LinearModelTest
 from service.engines.frame import Factor, Frame, Term
@@ -206,3 +207,8 @@ def test_merging_leaves_a_random_slope_every_level(ask, rng):
     data = {"type": "linear_model", "formula": "y ~ dose + (1 + dose | id)", "table": table}
     (values, errors), (plain, _) = logs(ask({"data": data, "test": {"pairs": "dose"}})), logs(ask({"data": data}))
     assert values[-1] == approx(plain[-1], abs=errors[-1] + 1e-6)
+
+
+def test_brown_forsythe_matches_scipy(rng):
+    groups = [rng.exponential(size=size) for size in (8, 60, 15)]
+    assert brown_forsythe(groups) == approx(stats.levene(*groups, center="median").pvalue)

@@ -8,14 +8,11 @@ import numpy as np
 from scipy import special
 
 from schemas.data.arithmetic import centred, split_sum
+from schemas.data.means.pooling import TermTest, VarianceEvidence, brown_forsythe
 from schemas.data.means.t_design import Sizes
 from schemas.data.summary import MAX_OBSERVATIONS
 from schemas.wire.fields import Many, Numbers, OrNull, raw_value
 from schemas.wire.record import wire
-
-# Unequal variances matter where the pooled and Welch standard errors differ by this ratio, and an F test agrees.
-_LARGEST_SE_RATIO = 1.25
-_VARIANCE_TEST_LEVEL = 0.1
 
 
 class Moments(NamedTuple):
@@ -25,6 +22,8 @@ class Moments(NamedTuple):
     squares1: Numbers
     """The sum of squared deviations in the first group."""
     squares2: Numbers = 0.0
+    spread_p: Numbers | None = None
+    """For two groups of raw data, the p value of Brown and Forsythe's test of equal variances."""
 
     @classmethod
     def of_means(
@@ -43,7 +42,8 @@ class Moments(NamedTuple):
     def of_groups(cls, x: Sequence[float], y: Sequence[float], mu: Numbers) -> Self:
         (first, within_first), (second, within_second) = centred(x), centred(y)
         difference = math.fsum([*first, *(-part for part in second), -mu])
-        return cls(Sizes(len(x), len(y)), difference, np.sum(within_first**2), np.sum(within_second**2))
+        squares = np.sum(within_first**2), np.sum(within_second**2)
+        return cls(Sizes(len(x), len(y)), difference, *squares, brown_forsythe([within_first, within_second]))
 
     @property
     def pooled_sd(self) -> Numbers:
@@ -66,11 +66,15 @@ class Moments(NamedTuple):
     @property
     def variances_matter(self) -> Numbers:
         """Whether two groups show unequal variances, to a degree that changes the test."""
-        (n1, n2), (first, second) = self.sizes, self.variances
+        (n1, n2), (error, df), sd = self.sizes, self.welch, self.pooled_sd
         assert n2 is not None
-        ratio = self.welch[0] * np.sqrt(self.sizes.effective_n) / self.pooled_sd
-        tail = np.minimum(special.fdtr(n1 - 1, n2 - 1, first / second), special.fdtr(n2 - 1, n1 - 1, second / first))
-        return (np.maximum(ratio, 1 / ratio) > _LARGEST_SE_RATIO) & (2 * tail < _VARIANCE_TEST_LEVEL)
+        pooled_error = sd / np.sqrt(self.sizes.effective_n)
+        test = TermTest(
+            np.maximum(error / pooled_error, pooled_error / error) ** 2,
+            2 * special.stdtr(self.sizes.df, -abs(self.difference) / pooled_error),
+            2 * special.stdtr(df, -abs(self.difference) / error),
+        )
+        return VarianceEvidence.of((n1, n2), [each / sd**2 for each in self.variances], self.spread_p).misleads([test])
 
 
 def observations(least: int = 1, most: int = MAX_OBSERVATIONS) -> Many:

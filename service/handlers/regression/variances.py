@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from schemas.data.means.moments import Moments
+from schemas.data.means.pooling import TermTest, VarianceEvidence, brown_forsythe
 from schemas.data.means.t_design import Sizes
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from service.engines.frame import Frame, Term
@@ -43,10 +44,22 @@ def _constant_cell(spreads: Spreads, column: int) -> str | None:
 
 
 def _mislead(spreads: Spreads, frame: Frame, terms: Sequence[Term]) -> Flags:
-    if len(spreads.df) > 2 or frame.covariates:
-        return spreads.mislead(terms)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray(Moments(Sizes(*spreads.cells.sizes), 0.0, *spreads.squares).variances_matter)
+    cells, residuals = spreads.cells, spreads.residuals
+    with np.errstate(divide="ignore", invalid="ignore"):  # a cell may be constant
+        raw_p = None if residuals is None else brown_forsythe([residuals[rows] for rows in cells.rows])
+        if len(spreads.df) == 2 and not frame.covariates:
+            counts = np.ones(frame.rows) if frame.counts is None else frame.counts
+            shifted = spreads.outcomes - spreads.outcomes[0]
+            first, second = (np.average(shifted[rows], axis=0, weights=counts[rows]) for rows in cells.rows)
+            moments = Moments(Sizes(*cells.sizes), first - second, spreads.squares[0], spreads.squares[1], raw_p)
+            return np.asarray(moments.variances_matter)
+        ratios = spreads.squares / spreads.df[:, None] / (spreads.squares.sum(axis=0) / spreads.df.sum())
+        evidence = VarianceEvidence.of(list(spreads.df + 1), list(ratios), raw_p)
+    found = np.any(evidence, axis=0) & ~spreads.are_constant.any(axis=0)
+    if (at := np.flatnonzero(found)).size:  # the terms' tests cost more, so only these outcomes get them
+        tests = (TermTest(*each) for each in spreads._tests(terms, at, ratios[:, at]))
+        found[at] = VarianceEvidence(*(np.asarray(each)[at] for each in evidence)).misleads(tests)
+    return np.asarray(found)
 
 
 def questions(space: ModelSpace, outcomes: Floats, within: Floats | None = None) -> dict[int, InvalidRequestError]:
