@@ -21,7 +21,7 @@ from service.numerics.log_value import log_sum_exp
 from service.numerics.orthant import log_orthant
 from service.numerics.scale_mixture import g_rule
 
-_POINTS_AT_ONCE = 2**15
+_POINTS_AT_ONCE, _LINES_AT_ONCE = 2**15, 2**12
 _MOST_FLAT_INDEX = 2**62
 _COST_OF_A_BOUND = 300
 """For each inequality of a cone, at one point."""
@@ -214,9 +214,12 @@ class MarginalIntegrand(Integrand):
         return in_log_det - found.half_log_det[:, None] - self.half_df * np.log(found.residual[:, None] + in_residual)
 
     def _log_factors(self, points: Indices) -> Floats:
-        logs = self._along_the_axis(points) + self._log_priors[0]
-        top = logs.max(axis=1)
-        return top + np.log(np.exp(self._log_priors - self._log_priors[0]) @ np.exp(logs.T - top))
+        ratios, sums = np.exp(self._log_priors - self._log_priors[0]), []
+        for some in np.array_split(points, len(points) // _LINES_AT_ONCE + 1):
+            logs = self._along_the_axis(some) + self._log_priors[0]
+            top = logs.max(axis=1)
+            sums.append(top + np.log(ratios @ np.exp(logs.T - top)))
+        return np.hstack(sums)
 
     def _nodes_for_slices(self, point: Indices, scale: int) -> list[Floats]:
         """The summed g is held at its median, given the others."""
