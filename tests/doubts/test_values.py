@@ -129,7 +129,8 @@ def test_a_planned_study_doubts_its_baseline():
 
 
 def test_the_question_of_variances_follows_the_doubts_everywhere():
-    data = {"type": "t_test", "x": [*AGE, 999], "y": AGE * 4}
+    data = {"type": "t_test", "x": [*AGE, 999], "y": AGE * 12}
+    assert [code for code, _ in raised({"data": data})] == ["missing_code"]
     assert raised({"data": data, "confirm": ["missing_code"]}) == [("ambiguous", "/data/variances")]
     assert raised({"data": UNEVEN, "confirm": ["ambiguous"]}) == [("invalid", "/confirm/0")]
     assert raised({"data": MEANS, "given": UNEVEN}) == [("ambiguous", "/given/variances")]
