@@ -15,7 +15,8 @@ from service.engines.gaussian.fit import GaussianFit, Outcome
 from service.engines.gaussian.one_g import log_one_way
 from service.engines.gaussian.split_plot import SplitPlot
 from service.engines.gaussian.strata import Strata
-from service.engines.linear import Scales, Submodel, UnresolvedError, masks_of, one_by_one
+from service.engines.gaussian.submodels import Submodels, suits
+from service.engines.linear import DesignError, Scales, Submodel, UnresolvedError, masks_of, one_by_one
 from service.engines.orders import Region
 from service.numerics.arrays import Floats, Indices
 from service.numerics.log_value import EPSILON, LogValue, stacked
@@ -127,8 +128,25 @@ class GaussianEngine:
     def _unconstrained(self, masks: Indices, null: int, scales: Scales) -> LogValue:
         distinct, positions = np.unique(np.append(masks, null), return_inverse=True)
         found = self._all_at_once(distinct, scales) if self.method == "auto" else None
-        value, error = (part[positions] for part in found or self._one_by_one(distinct.tolist(), scales))
+        value, error = (part[positions] for part in found or self._sampled(distinct, scales))
         return LogValue(value[:-1] - value[-1], np.where(masks[:, None] == null, 0.0, error[:-1] + error[-1]))
+
+    def _sampled(self, masks: Indices, scales: Scales) -> LogValue:
+        """Models of fixed factors are sampled together. Any that miss the tolerance are then taken one by one."""
+        value, error = np.full((2, len(masks), scales.size), np.inf)
+        if scales.size == 1 and self.method == "auto" and (shared := self._submodels(scales)):
+            value[:, 0], error[:, 0] = shared.log_bayes_factors(masks, self.tolerance)
+        if (left := ~(error[:, 0] <= self.tolerance)).any():
+            value[left], error[left] = self._one_by_one(masks[left].tolist(), scales)
+        return LogValue(value, error)
+
+    def _submodels(self, scales: Scales) -> Submodels | None:
+        if self.random or not suits(self.design, self.fixed):
+            return None
+        try:
+            return Submodels.of(self.fit(2 ** len(self.fixed) - 1), scales)
+        except DesignError:  # the full model fits exactly, but it may not have been asked for
+            return None
 
     def _one_by_one(self, masks: Sequence[int], scales: Scales) -> LogValue:
         return one_by_one(masks, lambda at: self._against_intercept(masks[at], scales))
