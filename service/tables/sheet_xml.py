@@ -17,7 +17,7 @@ Area = tuple[tuple[int, int], tuple[int, int]]
 _PREFIX = r"(?:[\w.-]+:)?"
 _ROW = rf"<{_PREFIX}row\b[^>]*"
 _CELL = rf"<{_PREFIX}c[\s/>]"
-_HIDDEN = r"""\s(?:hidden\s*=\s*["'](?:1|true)|ht\s*=\s*["']0(?:\.0*)?)["']"""
+_HIDDEN = r"""(?:hidden\s*=\s*["'](?:1|true)|ht\s*=\s*["']0(?:\.0*)?)["']"""
 _FORMULA = rf"<{_PREFIX}f(?:\s[^>]*)?(?:/>|>[^<]*</{_PREFIX}f>)"
 _MAX_SPARSE_CELLS = 2**23
 _MAX_SPARSENESS = 10
@@ -68,13 +68,13 @@ def _shared_size(sheet: pl.Series, shared_strings: str, harmless: int) -> int:
 def hidden_rows(sheet: str) -> list[int]:
     """The numbers of the rows that are hidden, filtered out or of no height."""
     xml = pl.Series([sheet])
-    if not xml.str.contains(_HIDDEN).item():
+    if not xml.str.contains(_HIDDEN).item():  # fast, since the pattern begins with literal text
         return []
     tags = _all(xml, _ROW)
     places = pl.int_range(1, len(tags) + 1, eager=True)
     # A row with no number follows the one before it.
     numbers = places + (_attribute(tags, "r").cast(pl.Int64) - places).forward_fill().fill_null(0)
-    return numbers.filter(tags.str.contains(_HIDDEN)).to_list()
+    return numbers.filter(tags.str.contains(rf"\s{_HIDDEN}")).to_list()
 
 
 def with_uncalculated_as_text(sheet: str, workbook: str) -> tuple[str, list[Area]]:
