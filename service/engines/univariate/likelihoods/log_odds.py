@@ -1,5 +1,6 @@
 """The binomial likelihood of a log odds, and its integral over a normal baseline that several groups share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -13,6 +14,7 @@ from service.numerics.concave import find_peak
 from service.numerics.points import Landmark, Points
 from service.numerics.quadrature import integrate
 from service.numerics.special import log_factorial_remainder, log_normal_density
+from service.numerics.trapezoid import log_trapezoid
 
 # A group with no trials has a flat likelihood. This gives it a nominal width of 20 logits, used only to place nodes.
 _PSEUDO_TRIALS = 0.01
@@ -22,6 +24,8 @@ DEPTH = 27.0
 """Integrands are truncated where their log has dropped by this much: e^−27 = 2e-12."""
 _SIZES = (30, 48, 96, 192, 384, 640, 2048)
 """The available sizes of trapezoid rule."""
+_SKEWED_SIZE, _LONGEST_FALL = 80, 6.0
+"""The nodes of the skewed rule, and its range in logits on the steep side. Empirical: they affect only speed."""
 _NODES_AT_ONCE = 2**15
 
 
@@ -32,6 +36,15 @@ _NODES_AT_ONCE = 2**15
 def tail_distance(curvature: Floats, depth: Floats = DEPTH) -> Floats:
     """The distance x from the mode at which K·x² / (2 + x), a lower bound on the log integrand's drop, is `depth`."""
     return (depth + np.sqrt(depth * (depth + 8 * curvature))) / (2 * curvature)
+
+
+def tail_distance_with_prior(curvature: Floats, variance: Floats) -> Floats:
+    """An upper bound on that distance, where a normal prior adds x² / (2·variance) to the drop.
+
+    Either term alone gives a bound, and putting a bound for the x in 2 + x gives a closer one.
+    """
+    bound = np.minimum(tail_distance(np.maximum(curvature, 1e-300)), np.sqrt(2 * DEPTH * variance))
+    return np.sqrt(DEPTH / (curvature / (2 + bound) + 0.5 / variance))
 
 
 def trapezoid_step(curvature: Floats) -> Floats:
@@ -148,7 +161,7 @@ class Baseline(Batched):
 
     def _log_area(self, mode: Floats, slope: Floats, curvature: Floats) -> Floats:
         """log(integral / height at the mode), by the trapezoid rule. NaN where that needs too many nodes."""
-        reach = np.minimum(tail_distance(np.maximum(curvature - self.sd**-2, 1e-300)), (2 * DEPTH) ** 0.5 * self.sd)
+        reach = tail_distance_with_prior(np.maximum(curvature - self.sd**-2, 0), self.sd**2)
         step = trapezoid_step(curvature)
         half_size = np.ravel(either((reach < 300) & (slope * slope < 0.01 * curvature), reach / step, np.inf))
         terms = [slope, -0.5 * (step / self.sd) ** 2]
@@ -160,6 +173,10 @@ class Baseline(Batched):
         terms[0] = terms[0] * step
         table = np.array(terms).reshape(len(terms), -1)
         area = np.full(len(half_size), np.nan)
+        if (is_long := half_size > _SKEWED_SIZE).any():
+            rows = np.flatnonzero(is_long & (np.ptp(np.sign(table[2::3]), axis=0) == 0))
+            area[rows] = _skewed_trapezoid(table[:, rows], np.ravel(reach / step)[rows])
+            half_size[~np.isnan(area)] = np.nan
         # Rows are grouped by size of rule. A row's size depends on that row alone, so any batch gives the same result.
         for size in _SIZES:
             fits = half_size <= size / 2
@@ -173,25 +190,56 @@ class Baseline(Batched):
         return np.log(area.reshape(mode.shape) * step)
 
 
-def _trapezoid(table: Floats, size: int) -> Floats:
-    """Σⱼ exp(a·j + b·j² − Σ n·log(1 + p·(e^(s·j) − 1))), over nodes j centred on 0.
+def _log_heights(table: Floats, nodes: Floats) -> Floats:
+    """a·j + b·j² − Σ n·log(1 + p·(e^(s·j) − 1)) at the nodes j, with shape (nodes, integrals).
 
     `table` has shape (2 + 3·arms, integrals), and holds a, b, and then each arm's s, p and n.
     """
+    linear, quadratic, *arms = table
+    logs = nodes * quadratic
+    logs += linear
+    logs *= nodes
+    for at in range(0, len(arms), 3):
+        log_normaliser = nodes * arms[at]
+        np.expm1(log_normaliser, out=log_normaliser)
+        log_normaliser *= arms[at + 1]
+        np.log1p(log_normaliser, out=log_normaliser)
+        log_normaliser *= arms[at + 2]
+        logs -= log_normaliser
+    return logs
+
+
+def _blocks(table: Floats, size: int) -> Iterator[slice]:
     spend(CALL / 4 + size * table.size / 8)
-    nodes, block = (np.arange(size) - (size - 1) / 2)[:, None], _NODES_AT_ONCE // size
-    area = np.empty(table.shape[1])
-    for start in range(0, len(area), block):
-        linear, quadratic, *arms = table[:, start : start + block]
-        logs = nodes * quadratic
-        logs += linear
-        logs *= nodes
-        for at in range(0, len(arms), 3):
-            log_normaliser = nodes * arms[at]
-            np.expm1(log_normaliser, out=log_normaliser)
-            log_normaliser *= arms[at + 1]
-            np.log1p(log_normaliser, out=log_normaliser)
-            log_normaliser *= arms[at + 2]
-            logs -= log_normaliser
-        area[start : start + block] = sum_lines(np.exp(logs, out=logs))
+    block = _NODES_AT_ONCE // size
+    return (slice(start, start + block) for start in range(0, table.shape[1], block))
+
+
+def _trapezoid(table: Floats, size: int) -> Floats:
+    """The sum of the heights at unit steps, centred on 0."""
+    nodes, area = (np.arange(size) - (size - 1) / 2)[:, None], np.empty(table.shape[1])
+    for rows in _blocks(table, size):
+        logs = _log_heights(table[:, rows], nodes)
+        area[rows] = sum_lines(np.exp(logs, out=logs))
     return area
+
+
+def _skewed_trapezoid(table: Floats, reach: Floats) -> Floats:
+    """The same area where one outcome is rare in every arm, or NaN if the rule does not converge.
+
+    As that outcome grows rarer, the log likelihood straightens, and leaves a long smooth tail. The other way, it falls
+    steeply once one such outcome is expected. So the log odds are v − 2·exp(−v/2 − 3/2) from that edge, for evenly
+    spaced v: the nodes stay even over the fall, and spread exponentially along the tail as far as `reach`.
+    """
+    step, area = table[2], np.empty(table.shape[1])
+    edge = np.clip(-np.log(sum_lines(table[3::3] * table[4::3])), 0, 300)
+    first = -2 * np.log((reach * abs(step) + edge) / 2) - 3
+    spacing = (_LONGEST_FALL - first) / (_SKEWED_SIZE - 1)
+    for rows in _blocks(table, _SKEWED_SIZE):
+        v = first[rows] + spacing[rows] * np.arange(_SKEWED_SIZE)[:, None]
+        stretch = np.exp(-v / 2 - 1.5)
+        logs = _log_heights(table[:, rows], (edge[rows] + v - 2 * stretch) / step[rows])
+        has_fallen = logs[[0, -1]].max(axis=0) < -DEPTH
+        log_area, converged = log_trapezoid(np.add(logs.T, np.log1p(stretch.T), order="C"), spacing[rows])
+        area[rows] = np.where(converged & has_fallen, np.exp(log_area), np.nan)
+    return area / abs(step)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from service.engines.univariate.likelihoods.log_odds import Arm, tail_distance, trapezoid_step
+from service.engines.univariate.likelihoods.log_odds import Arm, tail_distance_with_prior, trapezoid_step
 from service.numerics.arrays import Floats, Indices, all_true, count_rows, either
 from service.numerics.budget import CALL, spend
 from service.numerics.special import log_normal_density
@@ -19,7 +19,7 @@ _LEAST_SHARE = 5e-3
 RELATIVE_ERROR = 4e-12
 """The absolute error in the posterior probability of a truncation region."""
 _NODES_AT_ONCE = 2**16
-_NEWTON_STEPS = 3
+_NEWTON_STEPS = 12
 """A row whose mode is not found in this many steps is left to the general method."""
 
 
@@ -54,15 +54,15 @@ def log_mean_of_two_arms(
             y + (total_x * slope_y - cross * slope_x) / determinant,
         )
 
-    # Along each axis, the integrand decays at least as fast as that arm's own likelihood.
+    # Along each axis, the integrand decays at least as fast as that arm's likelihood times its marginal prior.
+    variance = baseline.scale**2 + effect.scale**2 / 4
+    reaches = tail_distance_with_prior(information_x, variance), tail_distance_with_prior(information_y, variance)
     steps = trapezoid_step(total_x), trapezoid_step(total_y)
     if cuts:
         # The step must resolve the integrand along the diagonals, and twice as finely across them.
         along = total_x + total_y + 2 * cross
         steps = (trapezoid_step(np.maximum(along, 4 * (total_x * total_y - cross**2) / along)),) * 2
-    half_size = either(
-        is_far, np.nan, np.maximum(tail_distance(information_x) / steps[0], tail_distance(information_y) / steps[1])
-    )
+    half_size = either(is_far, np.nan, np.maximum(reaches[0] / steps[0], reaches[1] / steps[1]))
     lines = [
         (arm.sign * step, special.expit(arm.sign * mode), arm.trials + zeros, step * slope, -0.5 * own * step**2)
         for arm, mode, step, slope in ((first, x, steps[0], slope_x), (second, y, steps[1], slope_y))
