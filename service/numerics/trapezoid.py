@@ -28,11 +28,14 @@ def even_nodes(lower: Floats, upper: Floats, size: int) -> tuple[Floats, Floats]
 
 
 def log_trapezoid(log_heights: Floats, step: Floats) -> tuple[Floats, Flags]:
-    """The log integrals over the last axis, and whether each converged. `log_heights` is overwritten."""
+    """The log integrals over the last axis, and whether each converged.
+
+    `log_heights` has the rows of a batch along its first axis, and is overwritten.
+    """
     top = log_heights.max(axis=-1)
     log_heights -= top[..., None]
-    # Unlike BLAS, einsum rounds a row identically in any batch.
-    total, *transform = np.einsum(
-        "...j,kj->k...", np.exp(log_heights, out=log_heights), _weights(log_heights.shape[-1])
-    )
+    heights, weights = np.exp(log_heights, out=log_heights), _weights(log_heights.shape[-1])
+    # Unlike BLAS, einsum rounds a row identically in any batch. So does matmul, where each row has its own matrix.
+    sums = heights @ weights.T if heights.ndim > 2 else np.einsum("...j,kj->...k", heights, weights)
+    total, *transform = np.moveaxis(sums, -1, 0)
     return top + np.log(total * step), np.hypot(*transform) < _LARGEST_AMPLITUDE * total

@@ -43,7 +43,8 @@ class _Panels:
         self.centre, self.width = mode + zeros, width * stretch + zeros
         fixed = np.arcsinh((np.array([-limit, limit, *source.kinks]) - self.centre[:, None]) / self.width[:, None])
         breaks = np.hstack([fixed, np.clip([*-_BREAKS, *_BREAKS], fixed[:, :1], fixed[:, 1:2]), np.inf + fixed[:, :1]])
-        self.ends = np.unique(_keys(np.arange(len(zeros))[:, None], breaks))
+        ends = _keys(np.arange(len(zeros))[:, None], np.sort(breaks, axis=1)).ravel()
+        self.ends = ends[np.append(True, ends[1:] != ends[:-1])]
         self.coefficients = np.full((size, 1), np.nan)
         self.columns = np.zeros(len(self.ends), int)
         """Each panel's column of `coefficients`. Column 0 is NaN, for a panel that has no polynomial."""
@@ -57,18 +58,30 @@ class _Panels:
     def evaluate(self, rows: Indices, points: Points) -> Floats:
         u = np.arcsinh(points.minus(self.centre[rows]) / self.width[rows])
         spend(4 * u.size)
-        keys = _keys(rows, np.fmin(u, np.inf))  # an empty range of integration has NaN nodes
-        while not self.is_final[at := self.ends.searchsorted(keys)].all():
-            self._fit(np.unique(at[~self.is_final[at]]))
-        if at.ndim == 2 and (at == at[:, :1]).all():  # each row lies in one panel, so its coefficients can broadcast
-            at = at[:, :1]
-        left, right = self.ends.imag[at - 1], self.ends.imag[at]
-        x = (2 * u - left - right) / (right - left)
-        result = np.asarray(chebyshev.chebval(x, self.coefficients.take(self.columns[at], axis=1), tensor=False))
+        if np.shape(rows)[1:] == (1,) and u.ndim == 2:
+            # Most rows lie within one panel. Their two extremes show it, and their coefficients can broadcast.
+            first, last = self._locate(rows[:, 0], np.array([u.min(axis=1), u.max(axis=1)]))
+            result = self._polynomial(first[:, None], u)
+            if (is_split := first != last).any():
+                result[is_split] = self._polynomial(self._locate(rows[is_split], u[is_split]), u[is_split])
+        else:
+            result = self._polynomial(self._locate(rows, u), u)
         if (direct := np.isnan(result) & ~np.isnan(u)).any():
             rows, *parts = np.broadcast_arrays(rows, points.anchor, points.offset, points.log_offset)
             result[direct] = self.source_at(rows[direct]).log_likelihood(Points(*parts).take(direct))
         return result
+
+    def _locate(self, rows: Indices, u: Floats) -> Indices:
+        """The panel of each point, fitted if need be. The indices hold until the next panel is fitted."""
+        keys = _keys(rows, np.fmin(u, np.inf))  # an empty range of integration has NaN nodes
+        while not self.is_final[at := self.ends.searchsorted(keys)].all():
+            self._fit(np.flatnonzero(np.bincount(at[~self.is_final[at]])))
+        return at
+
+    def _polynomial(self, at: Indices, u: Floats) -> Floats:
+        left, right = self.ends.imag[at - 1], self.ends.imag[at]
+        x = (2 * u - left - right) / (right - left)
+        return np.asarray(chebyshev.chebval(x, self.coefficients.take(self.columns[at], axis=1), tensor=False))
 
     def _fit(self, wanted: Indices) -> None:
         nodes, to_coefficients = _rule(len(self.coefficients))

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from service.engines.univariate.interpolated import Interpolated, InterpolatedForBatch
 from service.engines.univariate.likelihood import Likelihood
@@ -58,8 +57,8 @@ class Welch(Likelihood):
 
     def _effective_n(self, log_odds: Floats) -> Floats:
         """The N for which δ·√N is the noncentrality."""
-        n1, n2, share, rest = self.n1, self.n2, special.expit(log_odds), special.expit(-log_odds)
-        return (n1 * rest + n2 * share) / (n1 + n2) / (rest / n1 + share / n2)
+        n1, n2, odds = self.n1, self.n2, np.exp(np.clip(log_odds, -300, 300))
+        return n1 * n2 / (n1 + n2) * (n1 + n2 * odds) / (n2 + n1 * odds)
 
     def _given_share(self, u: Floats) -> tuple[TStatistic, Floats, Floats]:
         """The t likelihood at each u, its log mixing weight, and the concave part of that log weight."""
@@ -98,6 +97,8 @@ class Welch(Likelihood):
         needed = (upper - lower) * (1.8 / width + 1.2)
         # `depths` is conservative, so a range shrunk to fit the largest rule may still pass the checks below.
         lower, upper, needed = np.array([lower, upper, needed]) * np.minimum((_SIZES[-1] - 1) / needed, 1)
+        # The integrand is narrower far from the mode. Allowing for that is empirical, and only saves a second attempt.
+        needed = np.minimum(needed * np.sqrt(1 + np.minimum(0.1 * depths * width**2, 1.25)), _SIZES[-1] - 1)
         value, error = np.full((2, per_row, len(depths)), np.nan)
         for size in _SIZES:
             (waiting,) = (np.isnan(value).any(axis=0) & (needed < size) & (size < 4 * needed)).nonzero()
@@ -107,7 +108,8 @@ class Welch(Likelihood):
                 u, step = even_nodes(lower[rows], upper[rows], size)
                 test, log_weights, concave = self.take(rows[:, None])._given_share(u)
                 logs, errors = log_density(test, rows[:, None])
-                total, converged = log_trapezoid((logs + log_weights).reshape(per_row, -1, size), step)
+                logs = (logs + log_weights).reshape(per_row, -1, size).swapaxes(0, 1)
+                total, converged = (each.T for each in log_trapezoid(logs, step[:, None]))
                 # A t density is below 1, and the weights are monotone beyond a steep end, so they bound the tails.
                 slopes = (concave[:, [1, -2]] - concave[:, [0, -1]]) / step[:, None]
                 converged &= (slopes > 1).all(axis=1) & (log_weights[:, [0, -1]].max(axis=1) < total - 28)
@@ -123,7 +125,9 @@ class Welch(Likelihood):
     @cached_property
     def _smooth_rows(self) -> Likelihood:
         """One interpolant for those rows, which every prior shares."""
-        return InterpolatedForBatch.around_mode(self.take(self._is_smooth), tolerance=3e-11, size=_PANEL_SIZE)
+        smooth = InterpolatedForBatch.around_mode(self.take(self._is_smooth), tolerance=3e-11, size=_PANEL_SIZE)
+        smooth.log_likelihood(Points.at(smooth.landmarks()[0].location))  # fits all the central panels in one pass
+        return smooth
 
     def specialised_marginal(self, prior: Density) -> LogValue:
         if TStatistic(*np.ones(3)).specialised_marginal(prior):
