@@ -1,4 +1,4 @@
-"""The cells of a design's factors, and whether their variances differ enough to mislead a pooled model."""
+"""The cells of a design's factors, their variances, and what pooling those does to each term's test."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,11 +16,6 @@ from service.numerics.budget import spend
 MOST_VARIANCES = 24
 _NO_RESIDUAL = 1e-24
 """A cell is fitted exactly if its residual sum of squares is a smaller fraction of the outcome's squared range."""
-# Empirical: `test_variances.py` holds the rates of false claims and of needless questions that these give.
-_LARGEST_VARIANCE_RATIO = 1.5
-_WEAK_LEVELS, _STRONG_LEVELS = (0.25, 0.3), (1e-5, 0.005)
-"""For Bartlett's test and, where there are raw data, for Brown and Forsythe's too."""
-_SIGNIFICANT, _LARGEST_P_RATIO, _BEYOND_DOUBT = 0.005, 5, 0.002
 
 
 @dataclass(frozen=True)
@@ -90,40 +85,7 @@ class Spreads:
         """Shape (cells, outcomes)."""
         return (self.squares <= 0) | (self.df <= 0)[:, None]
 
-    def mislead(self, terms: Sequence[Term]) -> Flags:
-        """For each outcome, whether the variances differ to a degree that changes some term's test.
-
-        The evidence that they differ must be strong, unless a term's significance rests on pooling them.
-        """
-        at = np.flatnonzero(~self.are_constant.any(axis=0))
-        ratios = self.squares[:, at] / self.df[:, None] / (self.squares[:, at].sum(axis=0) / self.df.sum())
-        p_values = np.array([self._bartlett(ratios), np.zeros(len(at))])
-        if self.residuals is not None and np.any(p_values[0] < _WEAK_LEVELS[0]):
-            p_values[1] = self._brown_forsythe(self.residuals[:, at])
-        weak, strong = (np.asarray((levels > p_values.T).all(axis=1)) for levels in (_WEAK_LEVELS, _STRONG_LEVELS))
-        found = np.zeros(self.squares.shape[1], dtype=bool)
-        if weak.any():
-            for distortion, pooled, robust in self._tests(terms, at[weak], ratios[:, weak]):
-                is_decisive = (pooled < _SIGNIFICANT) & (robust > np.maximum(_LARGEST_P_RATIO * pooled, _BEYOND_DOUBT))
-                found[at[weak]] |= (distortion > _LARGEST_VARIANCE_RATIO) & (strong[weak] | is_decisive)
-        return found
-
-    def _bartlett(self, ratios: Floats) -> Floats:
-        """The p value of Bartlett's test, from each variance over the pooled one. It assumes normal errors."""
-        between = len(self.df) - 1
-        correction = 1 + ((1 / self.df).sum() - 1 / self.df.sum()) / (3 * between)
-        return special.chdtrc(between, np.maximum(-self.df @ np.log(ratios), 0) / correction)
-
-    def _brown_forsythe(self, residuals: Floats) -> Floats:
-        """The p value of an ANOVA of distances from the cell medians, which skew and heavy tails disturb little."""
-        sizes, residuals = self.cells.sizes, residuals / abs(residuals).max(axis=0)
-        distances = [abs(residuals[rows] - np.median(residuals[rows], axis=0)) for rows in self.cells.rows]
-        means = np.array([each.mean(axis=0) for each in distances])
-        between = sizes @ (means - sizes @ means / sizes.sum()) ** 2
-        within = sizes @ np.array([each.var(axis=0) for each in distances])
-        return special.betainc((sizes.sum() - len(sizes)) / 2, (len(sizes) - 1) / 2, within / (within + between))
-
-    def _tests(self, terms: Sequence[Term], at: Indices, ratios: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
+    def term_tests(self, terms: Sequence[Term], at: Indices, ratios: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
         """For each term of the full model: the factor by which pooling misstates the variance of its least-squares
         estimates, the p value of its F, and that p value with Box's and Satterthwaite's corrections.
 

@@ -57,7 +57,7 @@ def _mislead(spreads: Spreads, frame: Frame, terms: Sequence[Term]) -> Flags:
         evidence = VarianceEvidence.of(list(spreads.df + 1), list(ratios), raw_p)
     found = np.any(evidence, axis=0) & ~spreads.are_constant.any(axis=0)
     if (at := np.flatnonzero(found)).size:  # the terms' tests cost more, so only these outcomes get them
-        tests = (TermTest(*each) for each in spreads._tests(terms, at, ratios[:, at]))
+        tests = (TermTest(*each) for each in spreads.term_tests(terms, at, ratios[:, at]))
         found[at] = VarianceEvidence(*(np.asarray(each)[at] for each in evidence)).misleads(tests)
     return np.asarray(found)
 
