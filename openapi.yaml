@@ -592,6 +592,14 @@ paths:
             schema:
               type: string
               format: binary
+          application/x-spss-sav:
+            schema:
+              type: string
+              format: binary
+          application/x-stata-dta:
+            schema:
+              type: string
+              format: binary
       responses:
         '200':
           description: Marginal likelihoods, Bayes factors and posterior odds.
@@ -1107,6 +1115,14 @@ paths:
               type: string
               format: binary
           application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/x-spss-sav:
+            schema:
+              type: string
+              format: binary
+          application/x-stata-dta:
             schema:
               type: string
               format: binary
@@ -1674,6 +1690,14 @@ paths:
               type: string
               format: binary
           application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/x-spss-sav:
+            schema:
+              type: string
+              format: binary
+          application/x-stata-dta:
             schema:
               type: string
               format: binary
@@ -2450,6 +2474,14 @@ paths:
             schema:
               type: string
               format: binary
+          application/x-spss-sav:
+            schema:
+              type: string
+              format: binary
+          application/x-stata-dta:
+            schema:
+              type: string
+              format: binary
       responses:
         '200':
           description: Every row, in order, with its result.
@@ -2474,6 +2506,14 @@ paths:
                 type: string
                 format: binary
             application/vnd.apache.arrow.stream:
+              schema:
+                type: string
+                format: binary
+            application/x-spss-sav:
+              schema:
+                type: string
+                format: binary
+            application/x-stata-dta:
               schema:
                 type: string
                 format: binary
@@ -2858,6 +2898,14 @@ paths:
             schema:
               type: string
               format: binary
+          application/x-spss-sav:
+            schema:
+              type: string
+              format: binary
+          application/x-stata-dta:
+            schema:
+              type: string
+              format: binary
       responses:
         '200':
           description: What `/v1/batch` would answer to the same file and query, in brief. Every row is weighed.
@@ -3104,6 +3152,14 @@ paths:
               type: string
               format: binary
           application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/x-spss-sav:
+            schema:
+              type: string
+              format: binary
+          application/x-stata-dta:
             schema:
               type: string
               format: binary

@@ -14,11 +14,18 @@ class Format(Enum):
     XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
     PARQUET = "application/vnd.apache.parquet"
     ARROW = "application/vnd.apache.arrow.stream"
+    SPSS = "application/x-spss-sav"
+    STATA = "application/x-stata-dta"
     JSON = "application/json"
 
     @property
     def is_delimited(self) -> bool:
         return self in (Format.CSV, Format.TSV)
+
+    @property
+    def answered_as(self) -> "Format":
+        """The format of a batch's answer by default: its own, or CSV for one that is read and never written."""
+        return Format.CSV if self in (Format.SPSS, Format.STATA) else self
 
 
 TABLE_MEDIA_TYPES = tuple(each.value for each in Format if each is not Format.JSON)
@@ -31,6 +38,9 @@ SUFFIXES = {
     ".parquet": Format.PARQUET,
     ".arrows": Format.ARROW,
     ".arrow": Format.ARROW,
+    ".sav": Format.SPSS,
+    ".zsav": Format.SPSS,
+    ".dta": Format.STATA,
     ".json": Format.JSON,
 }
 

@@ -3769,6 +3769,8 @@ export interface operations {
                 "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                 "application/vnd.apache.parquet": string;
                 "application/vnd.apache.arrow.stream": string;
+                "application/x-spss-sav": string;
+                "application/x-stata-dta": string;
             };
         };
         responses: {
@@ -3926,6 +3928,8 @@ export interface operations {
                 "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                 "application/vnd.apache.parquet": string;
                 "application/vnd.apache.arrow.stream": string;
+                "application/x-spss-sav": string;
+                "application/x-stata-dta": string;
             };
         };
         responses: {
@@ -4165,6 +4169,8 @@ export interface operations {
                 "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                 "application/vnd.apache.parquet": string;
                 "application/vnd.apache.arrow.stream": string;
+                "application/x-spss-sav": string;
+                "application/x-stata-dta": string;
             };
         };
         responses: {
@@ -4578,6 +4584,8 @@ export interface operations {
                 "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                 "application/vnd.apache.parquet": string;
                 "application/vnd.apache.arrow.stream": string;
+                "application/x-spss-sav": string;
+                "application/x-stata-dta": string;
             };
         };
         responses: {
@@ -4597,6 +4605,8 @@ export interface operations {
                     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                     "application/vnd.apache.parquet": string;
                     "application/vnd.apache.arrow.stream": string;
+                    "application/x-spss-sav": string;
+                    "application/x-stata-dta": string;
                 };
             };
             /** @description The body cannot be read. */
@@ -4704,6 +4714,8 @@ export interface operations {
                 "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                 "application/vnd.apache.parquet": string;
                 "application/vnd.apache.arrow.stream": string;
+                "application/x-spss-sav": string;
+                "application/x-stata-dta": string;
             };
         };
         responses: {
@@ -4803,6 +4815,8 @@ export interface operations {
                 "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                 "application/vnd.apache.parquet": string;
                 "application/vnd.apache.arrow.stream": string;
+                "application/x-spss-sav": string;
+                "application/x-stata-dta": string;
             };
         };
         responses: {
