@@ -26,5 +26,5 @@ class TableFile(NamedTuple):
         return open_table(self.stream, self.format, reading, is_gzipped=self.is_gzipped)
 
     def open_for(self, data: TableForm, formula: Formula) -> Table:
-        names = [*filter(None, [formula.outcome]), *formula.variables, *(data.wide.columns if data.wide else ())]
+        names = [*formula.columns, *(data.wide.columns if data.wide else ())]
         return self.open(names, "Add a header, or spell the formula's names as the header does.")

@@ -1,7 +1,7 @@
 """Model formulas in lme4's notation. They are parsed, and never evaluated."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple, TypeAlias
 
 from service.engines.frame import Term
@@ -19,6 +19,9 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _AS_FACTOR = ("factor", "as.factor")
+_RESPONSES = {"cbind": "cbind(successes, failures)", "Pair": "Pair(after, before)", "Surv": "Surv(time, event)"}
+ONE_OUTCOME = "Test one outcome at a time, or send the table as a batch with `outcomes`."
+RANDOM_IN_BRACKETS = "Put a random term in brackets of its own, and add it to the rest, as in y ~ a + (1 | id)."
 _BACKQUOTES = "If it is part of a column's name, put that name in backquotes."
 _POWER = "Write interactions out, as in a + b + a:b. For a square, add it to the table as a column."
 _INTERCEPT = "Every model has an intercept, so `0` and `- 1` are not supported. Take that out, to test the terms."
@@ -29,7 +32,7 @@ _SIGN_CURES = {
     ".": "Name each predictor.",
     "/": "For nested groups, write (1 | a/b). For a ratio, add it to the table as a column.",
     "%in%": "For nested groups, write (1 | a/b).",
-    "|": "Put a random term in brackets of its own, and add it to the rest, as in y ~ a + (1 | id).",
+    "|": RANDOM_IN_BRACKETS,
     "`": "Put a column's name between two backquotes.",
     "~": "Write one `~`, with one outcome before it, as in y ~ a + b.",
     "$": "Name the column alone, without its table.",
@@ -39,7 +42,7 @@ _SIGN_CURES["||"] = _SIGN_CURES["|"]
 _CALL_CURES = {
     "offset": "Subtract the offset from the outcome, in the table.",
     "Error": "Write random terms: Error(id/(a*b)) is (1 + a + b | id), where each subject has one row in each cell.",
-    "cbind": "Test one outcome at a time, or send the table as a batch with `outcomes`.",
+    **dict.fromkeys(_RESPONSES, "Write it alone, before the `~`."),
     "scale": "Name the column alone: covariates are centred, and their units change no Bayes factor.",
     "C": "Write factor(x).",
     "ordered": "Write factor(x), and state the order as a constraint of a hypothesis.",
@@ -54,14 +57,40 @@ class FormulaError(ValueError):
     """The message says what is wrong, and its cure."""
 
 
+class Response(NamedTuple):
+    """A left side of two columns."""
+
+    function: str
+    """`cbind`, `Pair` or `Surv`."""
+    columns: tuple[str, ...]
+
+
 class Formula(NamedTuple):
     outcome: str | None
+    """None where the left side is empty, or is a `response`."""
     fixed: tuple[Term, ...]
     random: tuple[Term, ...]
     variables: tuple[str, ...]
     """The predictors and groups, in the order in which they are first named."""
     as_factors: frozenset[str]
     """Those written as `factor(x)`."""
+    response: Response | None = None
+    conditioning: tuple[str, ...] = ()
+    """The names after a `|` that is outside all brackets, as in y ~ time | id."""
+
+    @property
+    def left(self) -> tuple[str, ...]:
+        """The names before the `~`."""
+        return (self.outcome,) if self.outcome else self.response.columns if self.response else ()
+
+    @property
+    def right(self) -> tuple[str, ...]:
+        return (*self.variables, *self.conditioning)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that the table must supply."""
+        return (*self.left, *self.right)
 
     @property
     def groups(self) -> frozenset[str]:
@@ -94,25 +123,27 @@ class _Parser:
     def formula(self) -> Formula:
         if not any(token[:2] == ("sign", "~") for token in self.tokens):
             raise FormulaError("A formula needs a `~` between the outcome and the predictors, as in y ~ a + b.")
-        outcome = self._outcome()
+        left = self._left_side()
         fixed, has_intercept = self._terms(takes_random=True)
+        conditioning = self._conditioning()
         if self.tokens[self.at].kind != "end":
             raise self._unexpected()
         if not has_intercept:
             raise FormulaError(_INTERCEPT)
-        if outcome in self.places:
-            raise FormulaError(f"The outcome {_shown(outcome)} is also a predictor. Take it out of the right side.")
         _check_count(len(fixed) + len(self.random))
         random = sorted(self.random, key=lambda pair: (self._rank(pair[1]), self._rank(pair[0])))
         formula = Formula(
-            outcome,
+            left if isinstance(left, str) else None,
             tuple(Term(self._ordered(product)) for product in sorted(fixed, key=self._rank)),
             tuple(Term(self._ordered(slope), self._ordered(group)) for slope, group in random),
             tuple(self.places),
             frozenset(self.as_factors),
+            left if isinstance(left, Response) else None,
+            conditioning,
         )
         if both := self._ordered((self.as_factors & self.bare) - formula.groups):
             raise FormulaError(f"{_shown(both[0])} is written both with factor() and without. Write it one way.")
+        _check_sides(formula)
         _check_distinct(formula)
         return formula
 
@@ -122,17 +153,35 @@ class _Parser:
     def _ordered(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(names, key=self.places.__getitem__))
 
-    def _outcome(self) -> str | None:
+    def _left_side(self) -> str | Response | None:
         if self._takes("~"):
             return None
-        name = self._name()
+        left = self._response(call) if (call := self._takes_call(_RESPONSES)) else self._name()
         if self._takes("~"):
-            return name
+            return left
         if self._takes("+") or self._takes(","):
-            raise FormulaError(f"A formula has one outcome. {_CALL_CURES['cbind']}")
+            raise FormulaError(f"A formula has one outcome. {ONE_OUTCOME}")
         if self.tokens[self.at].kind == "sign" and self.tokens[self.at].text in "-*/^":
             raise FormulaError(f"Arithmetic is not supported. Add its result to the table as a column. {_BACKQUOTES}")
         raise self._unexpected()
+
+    def _response(self, function: str) -> Response:
+        columns = [self._name()]
+        while self._takes(","):
+            columns.append(self._name())
+        if len(columns) != 2 or len(set(columns)) != 2 or not self._takes(")"):
+            cure = f" {ONE_OUTCOME}" if function == "cbind" and len(columns) > 2 else ""
+            raise FormulaError(f"{function}() takes two different columns, as in {_RESPONSES[function]}.{cure}")
+        return Response(function, tuple(columns))
+
+    def _conditioning(self) -> tuple[str, ...]:
+        if not self._takes("|"):
+            return ()
+        names = [self._name()]
+        while self._takes("+"):
+            names.append(self._name())
+        _check_count(len(names))
+        return tuple(dict.fromkeys(names))
 
     def _terms(self, *, takes_random: bool) -> tuple[_Sum, bool]:
         """A whole right side, or what stands before a bar, and whether it keeps its intercept."""
@@ -226,9 +275,7 @@ class _Parser:
         return terms
 
     def _variable(self) -> str:
-        kind, text, _ = self.tokens[self.at]
-        if kind == "name" and text in _AS_FACTOR and self.tokens[self.at + 1][:2] == ("sign", "("):
-            self.at += 2
+        if self._takes_call(_AS_FACTOR):
             name = self._name()
             if not self._takes(")"):
                 raise FormulaError("factor() takes one column's name, and nothing else.")
@@ -255,6 +302,14 @@ class _Parser:
         found = self.tokens[self.at][:2] == (kind, text)
         self.at += found
         return found
+
+    def _takes_call(self, functions: Container[str]) -> str | None:
+        """Takes one of these functions with its opening bracket, and returns its name."""
+        kind, text, _ = self.tokens[self.at]
+        if kind != "name" or text not in functions or self.tokens[self.at + 1][:2] != ("sign", "("):
+            return None
+        self.at += 2
+        return text
 
     def _expect(self, sign: str) -> None:
         if not self._takes(sign):
@@ -284,6 +339,14 @@ def _products(left: _Sum, right: _Sum) -> _Sum:
 def _check_count(terms: int) -> None:
     if terms > MAX_TERMS:
         raise FormulaError(f"A formula may have {MAX_TERMS} terms at most. Write `+` in place of some `*`.")
+
+
+def _check_sides(formula: Formula) -> None:
+    for name in formula.right:
+        if name in formula.left:
+            raise FormulaError(f"The outcome {_shown(name)} is also a predictor. Take it out of the right side.")
+        if name in formula.variables and name in formula.conditioning:
+            raise FormulaError(f"{_shown(name)} is on both sides of a `|`. Take it out of one.")
 
 
 def _check_distinct(formula: Formula) -> None:

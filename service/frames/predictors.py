@@ -9,7 +9,7 @@ from schemas.data.regression.linear_model import LinearModelData
 from schemas.data.table import MAX_GROUP_LEVELS, MAX_LEVELS, TableForm
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
 from service.engines.frame import Factor, Frame, Term
-from service.frames.formula import Formula, FormulaError, parse
+from service.frames.formula import ONE_OUTCOME, RANDOM_IN_BRACKETS, Formula, FormulaError, parse
 from service.frames.source import TABLE, Source
 from service.numerics.arrays import Floats, Indices
 from service.tables.columns import Levels
@@ -18,13 +18,31 @@ LEAST_SPREAD = 1e-100
 _FORMULA: Path = ("data", "formula")
 
 
-def formula_of(data: TableForm) -> Formula:
+def parsed(data: TableForm) -> Formula:
+    """A formula of any shape."""
     try:
-        formula = parse(data.formula)
+        return parse(data.formula)
     except FormulaError as error:
         raise InvalidRequestError(Fault(_FORMULA, str(error))) from None
+
+
+def formula_of(data: TableForm) -> Formula:
+    """The formula of a linear model."""
+    formula = parsed(data)
+    if detail := _why_not_linear(formula):
+        raise InvalidRequestError(Fault(_FORMULA, detail))
     _check_formula(data, formula)
     return formula
+
+
+def _why_not_linear(formula: Formula) -> str | None:
+    if formula.conditioning:
+        return f"A linear model takes no `|` outside brackets. {RANDOM_IN_BRACKETS}"
+    if formula.response:
+        return f"A linear model has one outcome, so it does not take {formula.response.function}(). {ONE_OUTCOME}"
+    if not formula.fixed:
+        return "The formula has no fixed term to test. Add one, as in y ~ a + (1 | id)."
+    return None
 
 
 def _check_formula(data: TableForm, formula: Formula) -> None:
@@ -33,8 +51,6 @@ def _check_formula(data: TableForm, formula: Formula) -> None:
 
 
 def _formula_faults(data: TableForm, formula: Formula) -> Iterator[Fault]:
-    if not formula.fixed:
-        yield Fault(_FORMULA, "The formula has no fixed term to test. Add one, as in y ~ a + (1 | id).")
     yield from name_faults(formula.variables, [_FORMULA] * len(formula.variables))
     for name in formula.variables:
         if ":" in name:

@@ -46,7 +46,7 @@ class Source:
         self._table, self._wide = data.table, data.wide
         self._missing, self._levels = data.missing or (), data.stated_levels
         self._counts = Counter(names_in(data.table))
-        used = [*([formula.outcome] if formula.outcome else []), *formula.variables]
+        used = formula.columns
         made = [] if data.wide is None else self._made_by(data.wide)
         faults = list(self._wide_faults(data.wide, formula, by)) if data.wide else []
         for name in used:
@@ -127,9 +127,9 @@ class Source:
         return [name for name, count in self._counts.items() if count == 1]
 
     def column(self, name: str) -> tuple[Column, Indices]:
-        """Like `predictor`, for any of `names`. Raises `InvalidRequestError` if its cells are not a column's."""
-        if name in self._positions:
-            return self._plain(name), self._cells()
+        """Like `predictor`, for any of `names` too. Raises `InvalidRequestError` if its cells are not a column's."""
+        if name in self._positions or name not in self._counts:
+            return self.predictor(name)
         block = self._read([name, *self._block.names[:1]])  # with a known column, so that the lengths are checked
         return self._in(block, block.names.index(name)), self._cells()
 
@@ -179,7 +179,7 @@ class Source:
     def _wide_faults(self, wide: Wide, formula: Formula, by: Sequence[str]) -> Iterator[Fault]:
         for name in wide.columns:
             yield from self.name_faults(name, (*_WIDE, "columns", name))
-            if name in formula.variables and name not in wide.conditions:
+            if name in formula.right and name not in wide.conditions:
                 detail = f"{quoted(name)} is both stacked and a predictor. Take it out of `wide`, or of the formula."
                 yield Fault((*_WIDE, "columns", name), detail)
         for name in (wide.outcome, *wide.conditions):
@@ -187,7 +187,7 @@ class Source:
                 yield Fault(_WIDE, f"The table has a column {quoted(name)} already. Choose another name in `wide`.")
         if formula.outcome != wide.outcome:
             yield Fault((*_WIDE, "outcome"), f"The formula's outcome must be the stacked one, {quoted(wide.outcome)}.")
-        if wide.subject and wide.subject not in (*formula.variables, *by):
+        if wide.subject and wide.subject not in (*formula.right, *by):
             detail = (
                 f"The formula lacks {quoted(wide.subject)}, so a subject's values would count as independent. "
                 f"Add (1 | {wide.subject}) to it. If they are independent, leave `subject` out."

@@ -18,7 +18,7 @@ def with_file(data: Data, formula: Formula, block: Block) -> Data:
     """The data with a file's table, and with one spelling of each column's name: the formula's, or else the file's."""
     wide = data.wide
     made = [wide.outcome, *wide.conditions] if wide else []
-    used = [name for name in (formula.outcome, *formula.variables) if name and name not in made]
+    used = [name for name in formula.columns if name not in made]
     renamed = dict(zip(spelled_as(block.names, used), used, strict=True))
     headers = [renamed.get(name, name) for name in block.names]
     names = [*made, *headers]

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from service.engines.frame import Term
-from service.frames.formula import FormulaError, parse
+from service.frames.formula import Formula, FormulaError, Response, parse
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_terms_and_their_order(text, fixed, varying):
 
 
 def test_the_parts_of_a_formula():
-    assert parse("`rt (ms)` ~ factor(dose) + (0 + x | id)") == (
+    assert parse("`rt (ms)` ~ factor(dose) + (0 + x | id)") == Formula(
         "rt (ms)",
         (Term(("dose",)),),
         (Term(("x",), ("id",)),),
@@ -38,6 +38,14 @@ def test_the_parts_of_a_formula():
         {"dose"},
     )
     assert parse("~ a").outcome is None
+
+
+def test_two_columns_on_the_left_and_names_after_a_bar():
+    for function in ("cbind", "Pair", "Surv"):
+        formula = parse(f"{function}(a, `b c`) ~ 1")
+        assert (formula.outcome, formula.response, formula.fixed) == (None, Response(function, ("a", "b c")), ())
+    formula = parse("~ x + y | a + b")
+    assert (formula.variables, formula.conditioning, formula.columns) == (("x", "y"), ("a", "b"), tuple("xyab"))
 
 
 @pytest.mark.parametrize(
@@ -55,7 +63,12 @@ def test_the_parts_of_a_formula():
         ("y ~ .", "Name each"),
         ("y ~ a + Error(id/a)", "(1 + a + b | id)"),
         ("y ~ a/b", "(1 | a/b)"),
-        ("y ~ a + 1 | id", "brackets"),
+        ("y ~ a + 1 || id", "brackets"),
+        ("y ~ a | a", "both sides"),
+        ("y ~ a | y", "also a predictor"),
+        ("Pair(a, a) ~ 1", "two different"),
+        ("cbind(a, b, c) ~ x", "one outcome"),
+        ("y ~ Surv(a, b)", "before the `~`"),
         ("y ~ a * (1 | id)", "brackets"),
         ("y ~ a + (1 | s + i)", "its own"),
         ("y ~ a   b", "%2B"),
