@@ -12,7 +12,7 @@ test: .venv/has-tools
 
 # Also needs R with httr2 and testthat, Node 20 and Chromium.
 test-clients: .venv/has-clients
-	$(BIN)/pytest tests/clients $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal tests/clients $(ARGS)
 
 lint: .venv/has-tools
 	$(BIN)/ruff check .

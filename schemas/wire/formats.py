@@ -23,9 +23,14 @@ class Format(Enum):
         return self in (Format.CSV, Format.TSV)
 
     @property
+    def has_labels(self) -> bool:
+        """Whether its columns may have value labels and declared missing values."""
+        return self in (Format.SPSS, Format.STATA)
+
+    @property
     def answered_as(self) -> "Format":
         """The format of a batch's answer by default: its own, or CSV for one that is read and never written."""
-        return Format.CSV if self in (Format.SPSS, Format.STATA) else self
+        return Format.CSV if self.has_labels else self
 
 
 TABLE_MEDIA_TYPES = tuple(each.value for each in Format if each is not Format.JSON)

@@ -35,8 +35,8 @@ _IDENTIFIER = r"^\s*(?:0[0-9]+|[0-9]{16,})\s*$"
 def shown_table(body: bytes, is_gzipped: bool, table_format: Format, options: ShowOptions) -> ShownTable:
     if options.separator and not table_format.is_delimited:
         raise InvalidRequestError(Fault(("separator",), "Only CSV and TSV have a separator. Drop `separator`."))
-    if options.header is False and table_format in (Format.PARQUET, Format.ARROW):
-        raise InvalidRequestError(Fault(("header",), "Parquet and Arrow always name their columns. Drop `header`."))
+    if options.header is False and not (table_format.is_delimited or table_format is Format.XLSX):
+        raise InvalidRequestError(Fault(("header",), "This format always names its columns. Drop `header`."))
     shape = Shape(options.header, SEPARATORS.get(options.separator or ""))
     reading = ReadOptions(LIMITS, decimal=options.decimal, encoding=options.encoding, sheet=options.sheet, shape=shape)
     table = open_table(io.BytesIO(body), table_format, reading, is_gzipped=is_gzipped)

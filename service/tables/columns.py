@@ -14,7 +14,11 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 MIXED = pl.Struct({"number": pl.Float64, "text": pl.String})
-"""The dtype of a column that mixes numbers and text, as in a sheet or JSON. Each row sets at most one field."""
+"""The dtype of a column that mixes numbers and text, as in a sheet or JSON.
+
+Only a code with a value label, from SPSS or Stata, sets both fields. It is then the code where a number is wanted,
+and the label anywhere else.
+"""
 MISSING = ["", "na", "<na>", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—"]
 MAX_EXACT_INT = 2**53
 
@@ -104,7 +108,8 @@ def as_text(column: pl.Series, mark: str = ".") -> pl.Series:
 def typed_and_text(column: pl.Series) -> tuple[pl.Series | None, pl.Series | None]:
     """Split a column into its numeric cells and its other cells as text. A part is None if the dtype has none."""
     if column.dtype == MIXED:
-        return column.struct.field("number"), column.struct.field("text")
+        numbers, texts = column.struct.field("number"), column.struct.field("text")
+        return numbers, texts.zip_with(numbers.is_null(), texts.clear(len(texts)))
     if column.dtype == pl.Float32:  # through text, so that 2.1 does not become 2.0999999
         return column.cast(pl.String).cast(pl.Float64), None
     return (column.cast(pl.Float64), None) if column.dtype.is_numeric() else (None, as_text(column))
@@ -113,7 +118,7 @@ def typed_and_text(column: pl.Series) -> tuple[pl.Series | None, pl.Series | Non
 def values_of(column: pl.Series, *, dates_as_text: bool) -> list[Any]:
     if column.dtype == MIXED:
         numbers, texts = (column.struct.field(name).to_list() for name in ("number", "text"))
-        return [text if number is None else number for number, text in zip(numbers, texts, strict=True)]
+        return [number if text is None else text for number, text in zip(numbers, texts, strict=True)]
     if column.dtype.is_decimal():
         return column.cast(pl.Float64).to_list()
     return (as_text(column) if dates_as_text and column.dtype.is_temporal() else column).to_list()

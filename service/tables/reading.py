@@ -31,13 +31,17 @@ def _opened(stream: IO[bytes], table_format: Format, reading: ReadOptions, is_gz
         stream = _gunzipped(stream)
     if table_format.is_delimited:
         return read_delimited(stream, table_format, reading)
-    if table_format is not Format.ARROW and not stream.seekable():  # .xlsx and Parquet have a footer
+    if table_format is not Format.ARROW and not stream.seekable():  # the other formats need random access
         stream = io.BytesIO(stream.read())
-    # calamine and pyarrow are imported lazily: they are slow to load, and most tables need neither.
+    # These readers are imported lazily: their libraries are slow to load, and most tables need none of them.
     if table_format is Format.XLSX:
         from service.tables.workbook import read_workbook
 
         return read_workbook(stream, reading)
+    if table_format.has_labels:
+        from service.tables.labelled import read_labelled
+
+        return read_labelled(stream, table_format, reading)
     from service.tables.arrow import read_arrow
 
     return read_arrow(stream, table_format, reading)
@@ -54,8 +58,8 @@ def read_within(stream: IO[bytes], limits: Limits, *, is_gzipped: bool) -> bytes
 def _refuse_inapplicable_options(table_format: Format, reading: ReadOptions) -> None:
     if reading.sheet is not None and table_format is not Format.XLSX:
         raise InvalidRequestError(Fault(("sheet",), "Only an .xlsx workbook has sheets. Drop `sheet`."))
-    if reading.encoding is not None and not table_format.is_delimited:
-        raise InvalidRequestError(Fault(("encoding",), "Only CSV and TSV need an encoding. Drop `encoding`."))
+    if reading.encoding is not None and not (table_format.is_delimited or table_format.has_labels):
+        raise InvalidRequestError(Fault(("encoding",), "This format states its own encoding. Drop `encoding`."))
 
 
 def _gunzipped(stream: IO[bytes]) -> IO[bytes]:

@@ -69,7 +69,7 @@ class Block:
     hidden: Sequence[int] = ()
     """The `lines` of the whole table's rows that its workbook hides or filters out. They are read like any other."""
     categories: Mapping[int, Sequence[str]] = field(default_factory=dict)
-    """The levels of each categorical column of Parquet or Arrow, by position, in their order. Some may be unused."""
+    """The levels of each categorical or labelled column, by position, in their order. Some may be unused."""
 
     @classmethod
     def without_columns(cls, rows: int, notation: Notation) -> Self:
@@ -151,7 +151,10 @@ class Block:
 
     def holds_numbers(self, position: int) -> bool:
         """Whether at least half of its first cells that are not missing are numbers, under either decimal mark."""
-        text = as_text(self.cells.to_series(position))
+        column = self.cells.to_series(position)
+        if column.dtype == MIXED and position in self.categories:  # codes with value labels
+            return column.struct.field("number").is_not_null().any()
+        text = as_text(column)
         filled = text.filter(~is_missing(text)).head(_SAMPLE_CELLS)
         return 0 < len(filled) <= 2 * sum(map(is_number, filled))
 
