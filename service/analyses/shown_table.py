@@ -23,7 +23,7 @@ from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
 from schemas.wire.record import REQUIRED, declarations
 from service.analyses.batch.bodies import LIMITS
-from service.tables.columns import as_text, is_missing
+from service.tables.columns import MIXED, as_text, is_missing
 from service.tables.names import distinct, plain_name
 from service.tables.options import ReadOptions, Shape
 from service.tables.reading import open_table
@@ -71,6 +71,8 @@ def _column(block: Block, position: int, name: str, options: ShowOptions) -> Sho
         if row < len(values):
             values[row] = cells[row]
     kind = "empty" if is_empty else "code" if text.str.contains(_IDENTIFIER).any() else "number"
+    if position in block.categories and block.cells.dtypes[position] == MIXED:
+        kind = "text"  # its cells are value labels, and its values are their codes
     faults = _first_faults(block, wrong)
     return ShownColumn(name=name, kind=kind, cells=cells, values=values, wrong=len(wrong), problems=faults)
 

@@ -26,7 +26,7 @@ def read_labelled(stream: IO[bytes], table_format: Format, reading: ReadOptions)
 
     def read(**options: Any) -> Any:
         stream.seek(0)
-        parse = pyreadstat.read_sav if table_format is Format.SPSS else pyreadstat.read_dta
+        parse: Any = pyreadstat.read_sav if table_format is Format.SPSS else pyreadstat.read_dta
         return parse(stream, output_format="dict", encoding=reading.encoding, **options)
 
     try:

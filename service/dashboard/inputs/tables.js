@@ -4,6 +4,8 @@ import { post } from "../api.js";
 import { el } from "../dom.js";
 
 const ARROW = "application/vnd.apache.arrow.stream";
+const SPSS = "application/x-spss-sav";
+const STATA = "application/x-stata-dta";
 const MEDIA_TYPES = {
   ".csv": "text/csv",
   ".txt": "text/csv",
@@ -13,6 +15,9 @@ const MEDIA_TYPES = {
   ".parquet": "application/vnd.apache.parquet",
   ".arrows": ARROW,
   ".arrow": ARROW,
+  ".sav": SPSS,
+  ".zsav": SPSS,
+  ".dta": STATA,
 };
 const CHOICES = {
   header: ["First row", { true: "Names the columns", false: "Is data" }],
@@ -58,7 +63,8 @@ export function formatOf({ name = "" }) {
   const [, stem, ending = ".csv", packing] = name.match(/^(.*?)(\.(?!gz$)\w+)?(\.gz)?$/is);
   const type = MEDIA_TYPES[ending.toLowerCase()] ?? MEDIA_TYPES[".csv"];
   const headers = { "Content-Type": type, ...(packing && { "Content-Encoding": "gzip" }) };
-  return { stem, ending, headers, isText: type.startsWith("text/"), isSheet: type === MEDIA_TYPES[".xlsx"] };
+  const answerEnding = [SPSS, STATA].includes(type) ? ".csv" : ending;
+  return { stem, answerEnding, headers, isText: type.startsWith("text/"), isSheet: type === MEDIA_TYPES[".xlsx"] };
 }
 
 export const sendTable = (path, source, query, signal) =>

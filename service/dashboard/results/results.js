@@ -231,7 +231,7 @@ class ResultsFile {
         "div",
         {},
         el("p", {}, file ? el("strong", {}, file.name) : "Drop a file here, with a result in each row."),
-        el("p", { class: "hint" }, table ? readingSentence(table) : "CSV, TSV, Excel, Parquet or Arrow."),
+        el("p", { class: "hint" }, table ? readingSentence(table) : "CSV, TSV, Excel, SPSS, Stata, Parquet or Arrow."),
       ),
       fileButton(file ? "Choose again" : "Choose a file", chooseFile, { id: "file" }),
     );
@@ -424,8 +424,8 @@ class ResultsFile {
   }
 
   show(answer, file, query) {
-    const { stem, ending } = formatOf(file);
-    const name = `${stem}-evidence${ending}`;
+    const { stem, answerEnding } = formatOf(file);
+    const name = `${stem}-evidence${answerEnding}`;
     const status = el(
       "span",
       { class: "hint", role: "status" },

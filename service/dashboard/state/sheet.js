@@ -35,11 +35,17 @@ export function sheetOf(kind, columns, rows) {
   return { columns: [...columns], rows: rows.map(cells), labels: [] };
 }
 
+/** Value labels on 3 to 9 codes may be a rating or a factor. As codes they can be either, and the service asks which. */
+function mayBeRating({ kind, values }) {
+  const codes = new Set(values?.filter((value) => value != null)).size;
+  return kind === "text" && codes >= 3 && codes <= 9;
+}
+
 /** A column that the service read, as cells of the grid's column `target`. */
 function cellsOf(column, target) {
   const source = (target.count && column.asCounts) || column;
   const isFree = !target.type;
-  if (target.type === "text" || (isFree && source.kind !== "number")) return source.cells;
+  if (target.type === "text" || (isFree && source.kind !== "number" && !mayBeRating(source))) return source.cells;
   if (!source.values) return source.cells.map((text) => text && unread(text));
   const details = new Map(source.problems.map(({ row, detail }) => [row, detail]));
   // Among observations, `none` may be a dose. So a word for a missing value stays, for the model to judge.
