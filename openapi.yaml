@@ -2404,6 +2404,7 @@ paths:
               anyOf:
               - $ref: '#/components/schemas/BatchRequest'
               - $ref: '#/components/schemas/ManyOutcomesRequest'
+              - $ref: '#/components/schemas/MatrixRequest'
             examples:
               three_t_tests:
                 summary: Three t tests
@@ -2448,6 +2449,34 @@ paths:
                   - group: control
                     gene1: 0.4
                     gene2: -0.2
+              a_correlation_matrix:
+                summary: A correlation matrix
+                value:
+                  type: correlation
+                  outcomes:
+                  - '*'
+                  rows:
+                    sleep:
+                    - 7.1
+                    - 6.2
+                    - 8.0
+                    - 5.4
+                    - 6.9
+                    - 7.6
+                    recall:
+                    - 14
+                    - 11
+                    - 17
+                    - 10
+                    - 12
+                    - 18
+                    errors:
+                    - 3
+                    - 6
+                    - 2
+                    - 5
+                    - null
+                    - 4
           text/csv:
             schema:
               type: string
@@ -2491,6 +2520,8 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/BatchAnswer'
                 - $ref: '#/components/schemas/ManyOutcomesAnswer'
+                - $ref: '#/components/schemas/MatrixAnswer'
+                - $ref: '#/components/schemas/VegaLiteChart'
             text/csv:
               schema:
                 type: string
@@ -2509,14 +2540,8 @@ paths:
               schema:
                 type: string
                 format: binary
-            application/x-spss-sav:
-              schema:
-                type: string
-                format: binary
-            application/x-stata-dta:
-              schema:
-                type: string
-                format: binary
+            image/svg+xml: {}
+            image/png: {}
           headers:
             X-Failed-Rows:
               description: The number of rows with a `problem`.
@@ -2571,7 +2596,8 @@ paths:
         stream, with `Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept`
         asks for another. In the query, `column.FIELD=NAME` names a field''s column, and `set.FIELD=VALUE` gives
         a field to every row. With a `formula`, the table holds observations, and the answer has a row for each
-        outcome, group and term.'
+        outcome, group and term. With `outcomes` and no formula, `correlation` and `kendall` have a row for each
+        pair of columns.'
       parameters:
       - name: type
         in: query
@@ -2870,6 +2896,22 @@ paths:
           - sd
           - raw
           - log
+      - name: format
+        in: query
+        description: 'For a table. For a correlation matrix: its chart, in place of rows.'
+        schema:
+          type: string
+          enum:
+          - svg
+          - png
+          - vega-lite
+      - name: width
+        in: query
+        description: For a table. The width of the chart's panels, in pixels.
+        schema:
+          type: integer
+          minimum: 160
+          maximum: 1200
   /v1/batch/preview:
     post:
       operationId: batchPreview
@@ -6627,6 +6669,158 @@ components:
       - formula
       - rows
       additionalProperties: false
+    MatrixAnswer:
+      type: object
+      description: A row for each pair of columns and each `by` group, in that order.
+      properties:
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/PairResult'
+          description: The rows.
+        failed:
+          type: integer
+          minimum: 0
+          maximum: 1000000000
+          description: The number of rows with a `problem`.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
+      required:
+      - rows
+      - failed
+    MatrixRequest:
+      type: object
+      description: Observations, and a correlation to weigh for each pair of columns.
+      properties:
+        hypotheses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Hypothesis'
+          minItems: 2
+          maxItems: 64
+          description: The rival hypotheses. Without them, `test` applies.
+          title: Hypotheses
+        test:
+          anyOf:
+          - $ref: '#/components/schemas/Test'
+          - type: 'null'
+          description: Shorthand for the default hypotheses.
+          title: Test
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Sides'
+          minItems: 1
+          maxItems: 4096
+          description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
+            has its own.'
+          title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
+        type:
+          type: string
+          enum:
+          - correlation
+          - kendall
+          description: 'The coefficient: Pearson''s r, or Kendall''s τ.'
+          title: Type
+          x-words:
+            correlation: Correlation
+            kendall: Kendall
+        outcomes:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            minItems: 1
+            maxItems: 100000
+          - type: string
+            minLength: 1
+            maxLength: 200
+          description: 'The columns to pair: names, or patterns such as `*`.'
+          title: Outcomes
+        by:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 8
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns that split the rows into groups, each weighed alone.
+          default: []
+          title: By
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+        rows:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          description: The observations, as a list of rows or as columns by name.
+          title: Rows
+      required:
+      - type
+      - outcomes
+      - rows
+      additionalProperties: false
     MetaAnalysisData:
       type: object
       description: Estimates of effects that vary around a mean, with a standard deviation called the heterogeneity.
@@ -6973,6 +7167,102 @@ components:
       required:
       - numerator
       - denominator
+    PairResult:
+      type: object
+      description: The correlation of two columns. The row also has its level of each `by` column.
+      properties:
+        bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: The Bayes factor. Null where it is infinite or too large.
+        log_bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: Its natural log. Null where a hypothesis is ruled out.
+        posterior_probability:
+          type:
+          - number
+          - 'null'
+          minimum: 0
+          maximum: 1
+          description: The numerator's probability after the data.
+        favors:
+          type:
+          - string
+          - 'null'
+          description: The hypothesis that predicted the row better. Null at a tie.
+        strength:
+          type:
+          - string
+          - 'null'
+          enum:
+          - bare_mention
+          - substantial
+          - strong
+          - decisive
+          - null
+          description: Kass and Raftery's label.
+        numerical_error:
+          type:
+          - number
+          - 'null'
+          description: A cautious estimate of the log's absolute error.
+        problem:
+          type:
+          - string
+          - 'null'
+          description: 'Why the row has no result: the column, and the cure.'
+        read_as:
+          type:
+          - string
+          - 'null'
+          description: How the row was understood, as in `t_test, two_groups, 20 and 20`.
+        problem_code:
+          type:
+          - string
+          - 'null'
+          description: A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`.
+        x:
+          type: string
+          description: The first column.
+        y:
+          type: string
+          description: The second column.
+        n:
+          type: integer
+          minimum: 0
+          maximum: 1000000000
+          description: The number of rows that have both values.
+        r:
+          type:
+          - number
+          - 'null'
+          minimum: -1
+          maximum: 1
+          description: Pearson's r, for the type `correlation`.
+        tau:
+          type:
+          - number
+          - 'null'
+          minimum: -1
+          maximum: 1
+          description: Kendall's τ-b, for the type `kendall`.
+      required:
+      - bayes_factor
+      - log_bayes_factor
+      - posterior_probability
+      - favors
+      - strength
+      - numerical_error
+      - problem
+      - read_as
+      - problem_code
+      - x
+      - y
+      - n
+      additionalProperties: true
     ParameterTest:
       type: object
       description: A null value or interval (`H0`) against a prior beyond it (`H1`).

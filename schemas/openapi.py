@@ -13,6 +13,7 @@ from schemas.analyses.batch import BatchAnswer, BatchRequest
 from schemas.analyses.batch_query import TABLE_OPTIONS, TEST_OPTIONS
 from schemas.analyses.endpoints import CHART_FORMATS, ENDPOINTS, REPORT_MEDIA_TYPE, AnalysisQuery, Endpoint
 from schemas.analyses.many_outcomes import ManyOutcomesAnswer, ManyOutcomesRequest
+from schemas.analyses.matrix import ChartQuery, MatrixAnswer, MatrixRequest
 from schemas.analyses.planning import StudyOfData, StudyOfDataRequest
 from schemas.analyses.previews import BatchPreview, ShownTable, ShowOptions
 from schemas.analyses.table_query import lists_names, query_fields
@@ -132,18 +133,23 @@ def _batch(components: Components) -> Json:
         "Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, Parquet or an Arrow stream, with "
         "`Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept` asks for another. "
         "In the query, `column.FIELD=NAME` names a field's column, and `set.FIELD=VALUE` gives a field to every row. "
-        "With a `formula`, the table holds observations, and the answer has a row for each outcome, group and term."
+        "With a `formula`, the table holds observations, and the answer has a row for each outcome, group and term. "
+        "With `outcomes` and no formula, `correlation` and `kendall` have a row for each pair of columns."
     )
     options = query_fields(ManyOutcomesRequest, [LinearModelData]) | TABLE_OPTIONS | TEST_OPTIONS
+    options |= declarations(ChartQuery)
     options["type"] = options["type"]._replace(field=Choice(*BATCH_TYPES, "linear_model"))
     operation["parameters"] = _in_query(options, components, "For a table. ")
     bodies, answers = operation["requestBody"]["content"], operation["responses"]["200"]["content"]
     bodies |= _files()
-    answers |= _files()
+    answers |= {name: each for name, each in _files().items() if Format(name).answered_as.value == name}
+    answers |= {media_type: {} for media_type in CHART_FORMATS.values() if media_type not in answers}
     request, answer = bodies[Format.JSON.value], answers[Format.JSON.value]
-    request["schema"] = {"anyOf": [request["schema"], components.request(ManyOutcomesRequest)]}
-    request["examples"] |= _named(ManyOutcomesRequest.examples)
-    answer["schema"] = {"anyOf": [answer["schema"], components.refer(ManyOutcomesAnswer)]}
+    request["schema"] = {"anyOf": [request["schema"], *map(components.request, (ManyOutcomesRequest, MatrixRequest))]}
+    request["examples"] |= _named(ManyOutcomesRequest.examples | MatrixRequest.examples)
+    answer["schema"] = {
+        "anyOf": [answer["schema"], *map(components.refer, (ManyOutcomesAnswer, MatrixAnswer, VegaLiteChart))]
+    }
     for each, separator in ((Format.CSV, ","), (Format.TSV, "\t")):
         example = "study,t,n1,n2\na,2.1,20,\nb,0.4,35,35\n".replace(",", separator)
         bodies[each.value] = bodies[each.value] | {"example": example}

@@ -149,17 +149,25 @@ def _request(arguments: argparse.Namespace, stream: IO[bytes]) -> "Request":
     return request_with(endpoint.name, TableFile(stream, own_format or Format.CSV, is_gzipped, query.file), query)
 
 
+def _chart(arguments: argparse.Namespace, stream: IO[bytes]) -> tuple[Path, str] | None:
+    """The chart's file and format, if one is asked for."""
+    chart: Path | None = arguments.chart
+    if chart is None:
+        return None
+    if chart.suffix.lower() not in _CHART_FORMATS:
+        _fail(f"--chart: give a file that ends in {', '.join(_CHART_FORMATS)}.")
+    if _is_input(chart, stream):
+        _fail("--chart: this file is the request, which would be lost. Give the chart another name.")
+    return chart, _CHART_FORMATS[chart.suffix.lower()]
+
+
 def _evaluate(arguments: argparse.Namespace) -> int:
     from schemas.wire.codec import dump_json
     from service.analyses.batch.target import atomic_output
     from service.analyses.run import answer_to
 
-    chart: Path | None = arguments.chart
-    if chart and chart.suffix.lower() not in _CHART_FORMATS:
-        _fail(f"--chart: give a file that ends in {', '.join(_CHART_FORMATS)}.")
     with _open_input(arguments.request) as stream:
-        if chart and _is_input(chart, stream):
-            _fail("--chart: this file is the request, which would be lost. Give the chart another name.")
+        chart = _chart(arguments, stream)
         request = _request(arguments, stream)
         answer = answer_to(arguments.analysis, request)
         if arguments.format == "json":
@@ -171,9 +179,9 @@ def _evaluate(arguments: argparse.Namespace) -> int:
         if chart:
             from service.reporting.charts.draw import draw
 
-            picture = draw(answer, _CHART_FORMATS[chart.suffix.lower()])
+            picture = draw(answer, chart[1])
             _exit_on_signals()
-            with atomic_output(chart) as sink:
+            with atomic_output(chart[0]) as sink:
                 sink.write(picture)
         sys.stdout.buffer.write(text)
     return 0
@@ -181,8 +189,8 @@ def _evaluate(arguments: argparse.Namespace) -> int:
 
 def _batch(arguments: argparse.Namespace) -> int:
     from schemas.analyses.batch_query import COLUMN_PREFIX, SET_PREFIX, table_options
-    from schemas.analyses.many_outcomes import ManyOutcomesRequest
-    from schemas.analyses.table_query import has_formula, table_query
+    from schemas.analyses.matrix import NO_CHART, MatrixOptions
+    from schemas.analyses.observation_query import observation_options
     from schemas.wire.formats import Format, format_of
     from service.analyses.batch.files import convert, convert_observations
     from service.processes import usable_cores
@@ -193,8 +201,13 @@ def _batch(arguments: argparse.Namespace) -> int:
     with _open_input(arguments.file) as stream:
         if target and format_of(arguments.file)[0] is Format.XLSX and _is_input(target, stream):
             _fail("-o: this workbook is the input, and would lose its other sheets and styles. Give another name.")
-        if has_formula(pairs):
-            failed = convert_observations(stream, arguments.file, target, table_query(ManyOutcomesRequest, pairs))
+        chart, options = _chart(arguments, stream), observation_options(pairs)
+        if chart and not isinstance(options, MatrixOptions):
+            _fail(f"--chart: {NO_CHART.detail}")
+        if chart and target and chart[0].resolve() == target.resolve():
+            _fail("--chart: this file is the output too. Give the chart another name.")
+        if options:
+            failed = convert_observations(stream, arguments.file, target, options, chart)
         else:
             failed = convert(stream, arguments.file, target, table_options(pairs), arguments.jobs or usable_cores())
     return _ROWS_FAILED if failed else 0
@@ -249,7 +262,7 @@ def _parser() -> argparse.ArgumentParser:
     batch = commands.add_parser(
         "batch",
         help="add a Bayes factor to each row of a table, with no server",
-        description="A file's name gives its format: .csv, .tsv, .xlsx, .parquet or .arrows, and .gz if it is gzipped.",
+        description="A name gives the format: .csv, .tsv, .xlsx, .parquet, .arrows, .sav or .dta, and .gz if gzipped.",
         epilog="Exit status: 0 if every row has a result, 1 if some have a problem, 2 if the input cannot be used.",
     )
     batch.add_argument("file", metavar="FILE", nargs="?", default="-", help="the table (default: standard input)")
@@ -259,7 +272,8 @@ def _parser() -> argparse.ArgumentParser:
     _add_options(batch, "the question, and how to read the file", _BATCH_OPTIONS)
     of_models = query_fields(ManyOutcomesRequest, [LinearModelData])
     meanings = {name: each.description for name, each in of_models.items() if name not in _BATCH_OPTIONS}
-    _add_options(batch, "for a linear model (lists of names with commas)", meanings)
+    _add_options(batch, "for a table of observations (lists of names with commas)", meanings)
+    batch.add_argument("--chart", type=Path, metavar="FILE", help="also draw a correlation matrix: .svg, .png or .json")
     batch.add_argument("--jobs", type=_count, metavar="N", help="processes (default: one for each core)")
     batch.set_defaults(run=_batch)
     return parser

@@ -62,11 +62,15 @@ class ManyOutcomesOptions(Request):
 
     @needs("by")
     def check_by(self) -> Iterator[Fault]:
-        for index, name in enumerate(self.by):
-            if name in declarations(TermResult):
-                yield Fault(("by", index), f"The answer adds a column {quoted(name)}. Rename the table's.")
-            elif name in self.by[:index]:
-                yield Fault(("by", index), f"{quoted(name)} is listed twice. List it once.")
+        return by_faults(self.by, TermResult)
+
+
+def by_faults(by: Sequence[str], row: type[RowResult]) -> Iterator[Fault]:
+    for index, name in enumerate(by):
+        if name in declarations(row):
+            yield Fault(("by", index), f"The answer adds a column {quoted(name)}. Rename the table's.")
+        elif name in by[:index]:
+            yield Fault(("by", index), f"{quoted(name)} is listed twice. List it once.")
 
 
 class ManyOutcomesRequest(ManyOutcomesOptions):

@@ -8,10 +8,14 @@ from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
 
 from schemas.analyses.batch import MAX_BATCH_BYTES
-from schemas.analyses.batch_query import table_options
-from schemas.analyses.many_outcomes import ManyOutcomesRequest
-from schemas.analyses.table_query import has_formula, table_query
+from schemas.analyses.batch_query import option_value, table_options
+from schemas.analyses.endpoints import CHART_FORMATS
+from schemas.analyses.matrix import NO_CHART, ChartQuery
+from schemas.analyses.observation_query import observation_options
+from schemas.wire.faults import InvalidRequestError
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
+from schemas.wire.loading import load
+from schemas.wire.record import declarations
 from service.api.body import ContentHeaders, read_body
 from service.api.query import refuse_beside_json
 from service.api.work import run
@@ -36,27 +40,39 @@ def answer_batch(
 
     content = ContentHeaders(content_type, content_encoding)
     own_format, is_gzipped = content.format, content.is_gzipped
-    wanted = _negotiate(accept, own_format)
+    chart = _chart_in(query)
+    query = [pair for pair in query if not chart or pair[0] not in declarations(ChartQuery)]
+    wanted = _negotiate(accept, own_format.answered_as)
     if own_format is Format.JSON:
         refuse_beside_json(key for key, _ in query)
-        output = bodies.answer_json(body, is_gzipped, wanted)
-    elif has_formula(query):
-        model = table_query(ManyOutcomesRequest, query)
-        model = model._replace(file=content.with_encoding(model.file))
-        output = bodies.answer_observations(body, is_gzipped, own_format, model, wanted)
+        output = bodies.answer_json(body, is_gzipped, chart or wanted)
+    elif options := observation_options(query):
+        output = bodies.answer_observations(
+            body, is_gzipped, own_format, content.with_encoding(options), chart or wanted
+        )
+    elif chart:
+        raise InvalidRequestError(NO_CHART)
     else:
         output = bodies.answer_file(body, is_gzipped, own_format, content.with_encoding(table_options(query)), wanted)
-    label = f"{wanted.value}; charset={_charset(output.encoding)}" if wanted.is_delimited else wanted.value
+    if chart:
+        label = CHART_FORMATS[str(chart.format)]
+    else:
+        label = f"{wanted.value}; charset={_charset(output.encoding)}" if wanted.is_delimited else wanted.value
     headers = {"X-Failed-Rows": str(output.totals.failed), "Vary": "Accept"}
     if output.totals.confirmed:
         headers["X-Confirmed"] = ", ".join(sorted(output.totals.confirmed))
     return label, headers, output.data
 
 
+def _chart_in(query: Sequence[tuple[str, str]]) -> ChartQuery | None:
+    stated = {key: option_value(key, text) for key, text in query if key in declarations(ChartQuery)}
+    return load(ChartQuery, stated) if "format" in stated else None
+
+
 def _negotiate(accept: str, own_format: Format) -> Format:
     # Werkzeug matches a type that has parameters, such as a charset, only to one that has the same.
     bare = MIMEAccept([(value.partition(";")[0], quality) for value, quality in parse_accept_header(accept)])
-    return Format(bare.best_match([each.value for each in (own_format, *Format)], default=own_format.value))
+    return Format(bare.best_match([each.answered_as.value for each in (own_format, *Format)], default=own_format.value))
 
 
 def _charset(encoding: str) -> str:

@@ -3,22 +3,27 @@
 import fnmatch
 import re
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from schemas.analyses.many_outcomes import ManyOutcomesOptions
+from schemas.analyses.matrix import MatrixOptions
 from schemas.data.regression.linear_model import LinearModelData
+from schemas.data.table import TableForm
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from schemas.wire.formats import Format
 from service.frames.files import TableFile
 from service.frames.formula import Formula
 from service.frames.predictors import Predictors, formula_of, in_order_of_appearance
 from service.frames.source import TABLE, Source, names_in, no_column
-from service.frames.spelling import spelled_as, with_file
+from service.frames.spelling import Data, spelled_as, with_file
 from service.numerics.arrays import Floats, Indices
 from service.tables.columns import Levels
 from service.tables.numbers import Notation
 from service.tables.table import Dialect
+
+Options = TypeVar("Options", ManyOutcomesOptions, MatrixOptions)
 
 MAX_PATTERNS = 100
 MAX_GROUPS = 10_000
@@ -26,7 +31,10 @@ _MOST_FAULTS = 10
 _WILDCARD = re.compile(r"[*?\[]")
 
 
-class ManyOutcomes:
+class ManyColumns:
+    """Columns of numbers, and the groups of rows in which to weigh them."""
+
+    names: list[str]
     values: Floats
     """Shape (outcomes, rows), with NaN where a value is missing."""
     unreadable: dict[int, str]
@@ -40,16 +48,38 @@ class ManyOutcomes:
     notation: Notation
     """How the table was written, so that the answer can be written alike."""
 
+    def _opened(self, data: Data, formula: Formula, file: TableFile | None) -> Data:
+        self.dialect, self.notation = Dialect(Format.JSON), Notation()
+        if file is None:
+            return data
+        table = file.open_for(data, formula)
+        self.dialect, self.notation = table.dialect, table.notation
+        return with_file(data, formula, table.whole())
+
+
+class MatrixColumns(ManyColumns):
+    """The columns of a correlation matrix."""
+
+    def __init__(self, request: MatrixOptions, file: TableFile | None) -> None:
+        formula = Formula(None, (), (), (), frozenset())
+        data = self._opened(TableForm.blank(table=vars(request).get("rows"), missing=request.missing), formula, file)
+        request = _spelled(request, data) if file else request
+        self.names = _outcomes(request, formula, names_in(data.table))
+        source = Source(data, formula, by=request.by, outcomes=self.names)
+        self.values, self.unreadable = source.outcomes(self.names)
+        self.groups, self.by = _groups(source, request.by)
+        self.hidden = source.block.hidden
+
+
+class ManyOutcomes(ManyColumns):
+    """The outcomes and predictors of a linear model."""
+
     def __init__(self, request: ManyOutcomesOptions, file: TableFile | None) -> None:
         data = request.subject
         assert isinstance(data, LinearModelData)
-        self.formula, self.dialect, self.notation = formula_of(data), Dialect(Format.JSON), Notation()
-        if file:
-            table = file.open_for(data, self.formula)
-            self.dialect, self.notation = table.dialect, table.notation
-            data = with_file(data, self.formula, table.whole())
-            names = names_in(data.table)
-            request = request.replace(by=spelled_as(names, request.by), outcomes=spelled_as(names, request.outcomes))
+        self.formula = formula_of(data)
+        data = self._opened(data, self.formula, file)
+        request = _spelled(request, data) if file else request
         self.data = data
         if faults := list(_use_faults(request, self.formula)):
             raise InvalidRequestError(*faults)
@@ -64,6 +94,11 @@ class ManyOutcomes:
         self.groups, self.by = _groups(source, request.by)
 
 
+def _spelled(request: Options, data: TableForm) -> Options:
+    names = names_in(data.table)
+    return request.replace(by=spelled_as(names, request.by), outcomes=spelled_as(names, request.outcomes))
+
+
 def _use_faults(request: ManyOutcomesOptions, formula: Formula) -> Iterator[Fault]:
     if formula.outcome and request.outcomes:
         yield Fault(("outcomes",), "The formula names an outcome too. Begin it with `~`, or drop `outcomes`.")
@@ -75,7 +110,7 @@ def _use_faults(request: ManyOutcomesOptions, formula: Formula) -> Iterator[Faul
             yield Fault(("by", index), detail)
 
 
-def _outcomes(request: ManyOutcomesOptions, formula: Formula, names: Sequence[str]) -> list[str]:
+def _outcomes(request: ManyOutcomesOptions | MatrixOptions, formula: Formula, names: Sequence[str]) -> list[str]:
     """As they are listed, and within a pattern as the table has them. A pattern skips the columns in other use."""
     known, in_use = set(names), {*formula.variables, *request.by}
     if sum(each not in known and bool(_WILDCARD.search(each)) for each in request.outcomes) > MAX_PATTERNS:

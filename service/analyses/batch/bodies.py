@@ -8,13 +8,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from schemas.analyses.batch import MAX_BATCH_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, BatchRequest, TableOptions
-from schemas.analyses.many_outcomes import ManyOutcomesRequest
-from schemas.analyses.table_query import TableQuery, takes_formula
+from schemas.analyses.many_outcomes import ManyOutcomesOptions
+from schemas.analyses.matrix import NO_CHART, ChartQuery, MatrixOptions
+from schemas.analyses.observation_query import ObservationOptions, observation_request
 from schemas.data.table import MAX_TABLE_COLUMNS
 from schemas.wire.codec import check_keys, parse_without_checking_keys
+from schemas.wire.faults import InvalidRequestError
 from schemas.wire.formats import Format
 from schemas.wire.loading import load
 from service.analyses.batch.answer import Totals, answered, read_options, write_answer
+from service.analyses.batch.chart import draw_matrix, matrix_to_draw
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
 from service.frames.files import TableFile
@@ -47,9 +50,22 @@ def answer_file(
     return _answer(table, Plan.of(options, table.first), wanted, part_rows)
 
 
-def answer_observations(body: bytes, is_gzipped: bool, own_format: Format, query: TableQuery, wanted: Format) -> Output:
-    file = TableFile(io.BytesIO(body), own_format, is_gzipped, query.file, OBSERVATION_LIMITS)
-    return _written(TermTable.of_file(file, query), wanted)
+def answer_observations(
+    body: bytes, is_gzipped: bool, own_format: Format, options: ObservationOptions, wanted: Format | ChartQuery
+) -> Output:
+    return _of_observations(
+        options, TableFile(io.BytesIO(body), own_format, is_gzipped, options, OBSERVATION_LIMITS), wanted
+    )
+
+
+def _of_observations(
+    request: ManyOutcomesOptions | MatrixOptions, file: TableFile | None, wanted: Format | ChartQuery
+) -> Output:
+    if isinstance(wanted, Format):
+        return _written(TermTable.of(request, OBSERVATION_LIMITS, file), wanted)
+    request = matrix_to_draw(request)
+    table = TermTable.of(request, OBSERVATION_LIMITS, file)
+    return Output(draw_matrix(request, table, str(wanted.format), wanted.width), "utf-8", table.totals)
 
 
 def _written(table: TermTable, wanted: Format) -> Output:
@@ -58,13 +74,15 @@ def _written(table: TermTable, wanted: Format) -> Output:
     return Output(sink.getvalue(), table.source.encoding, table.totals)
 
 
-def answer_json(body: bytes, is_gzipped: bool, wanted: Format) -> Output:
+def answer_json(body: bytes, is_gzipped: bool, wanted: Format | ChartQuery) -> Output:
     body = read_within(io.BytesIO(body), LIMITS, is_gzipped=is_gzipped)
     refuse_too_many(body)
     document = parse_without_checking_keys(body)
-    if isinstance(document, dict) and takes_formula(document.get("type")):
+    if isinstance(document, dict) and (kind := observation_request(document)):
         check_keys(body)
-        return _written(TermTable.of(load(ManyOutcomesRequest, document), OBSERVATION_LIMITS), wanted)
+        return _of_observations(load(kind, document), None, wanted)
+    if isinstance(wanted, ChartQuery):
+        raise InvalidRequestError(NO_CHART)
     request = load(BatchRequest, document)
     table = table_of_rows(request.rows, read_options(request, LIMITS))
     check_keys(body)  # slow, so it comes after the checks of limits

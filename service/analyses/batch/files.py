@@ -11,11 +11,14 @@ from typing import IO, cast
 from tqdm import tqdm
 
 from schemas.analyses.batch import MAX_COLUMNS, TableOptions
-from schemas.analyses.table_query import TableQuery
+from schemas.analyses.endpoints import CHART_WIDTH
+from schemas.analyses.observation_query import ObservationOptions
+from schemas.data.table import MAX_TABLE_COLUMNS
 from schemas.wire.codec import UnreadableError
 from schemas.wire.formats import SUFFIXES, Format, format_of
 from service.analyses.batch.account import Tally, column_lines, totals_in_words
 from service.analyses.batch.answer import Answered, answered, read_options, write_answer
+from service.analyses.batch.chart import draw_matrix, matrix_to_draw
 from service.analyses.batch.many_outcomes import TermTable
 from service.analyses.batch.plan import Plan
 from service.analyses.batch.target import atomic_output
@@ -47,12 +50,21 @@ def convert(stream: IO[bytes], name: str, target: Path | None, options: TableOpt
     return totals.failed
 
 
-def convert_observations(stream: IO[bytes], name: str, target: Path | None, query: TableQuery) -> int:
-    """The same for a linear model, whose table is held whole."""
+def convert_observations(
+    stream: IO[bytes],
+    name: str,
+    target: Path | None,
+    options: ObservationOptions,
+    chart: tuple[Path, str] | None = None,
+) -> int:
+    """The same for a table of observations, which is held whole. `chart` is a file to draw, and its format."""
     own_format, is_gzipped = _input_format(name)
     wanted, wants_gzip = _output_format(target, own_format)
     with _output(target, wants_gzip) as sink:
-        table = TermTable.of_file(TableFile(stream, own_format, is_gzipped, query.file), query)
+        table = TermTable.of(options, Limits(MAX_TABLE_COLUMNS), TableFile(stream, own_format, is_gzipped, options))
+        if chart:
+            with atomic_output(chart[0]) as picture:
+                picture.write(draw_matrix(matrix_to_draw(options), table, chart[1], CHART_WIDTH))
         table.write(sink, wanted)
     if table.read_as:
         print(f"Read like: {table.read_as}.", file=sys.stderr)
@@ -64,7 +76,7 @@ def convert_observations(stream: IO[bytes], name: str, target: Path | None, quer
 def _input_format(name: str) -> tuple[Format, bool]:
     own_format, is_gzipped = format_of(name)
     if own_format is Format.JSON:
-        raise UnreadableError("The command reads CSV, TSV, .xlsx, Parquet and Arrow. Post JSON rows to /v1/batch.")
+        raise UnreadableError("The command reads table files, such as CSV. Post JSON rows to /v1/batch.")
     return own_format or Format.CSV, is_gzipped
 
 
@@ -80,9 +92,13 @@ def _output(target: Path | None, wants_gzip: bool) -> Iterator[IO[bytes]]:
 
 def _output_format(target: Path | None, own_format: Format) -> tuple[Format, bool]:
     named, is_gzipped = format_of(target.name) if target else (None, False)
+    if named and named is not named.answered_as:
+        raise UnreadableError("SPSS and Stata files are read, but not written. Give `-o` a name that ends in .csv.")
+    own_format = own_format.answered_as
     # Nobody wants a workbook on a terminal, or in a file that ends in .txt.
     if not named and not own_format.is_delimited and (target.suffix if target else sys.stdout.isatty()):
-        raise UnreadableError(f"The answer is not text. Give `-o` a name that ends in {', '.join(SUFFIXES)}.")
+        endings = ", ".join(suffix for suffix, each in SUFFIXES.items() if each is each.answered_as)
+        raise UnreadableError(f"The answer is not text. Give `-o` a name that ends in {endings}.")
     return named or own_format, is_gzipped
 
 

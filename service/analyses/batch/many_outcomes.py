@@ -1,24 +1,25 @@
-"""A batch of linear models, from its table to its answer in any format."""
+"""A batch of observations, from its table to its answer in any format."""
 
 from typing import IO, NamedTuple, Self
 
 from schemas.analyses.many_outcomes import ManyOutcomesOptions
-from schemas.analyses.table_query import TableQuery
+from schemas.analyses.matrix import MatrixOptions
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
-from schemas.wire.loading import load
 from service.analyses.batch.answer import Totals
+from service.analyses.batch.matrix import pair_rows
 from service.analyses.batch.terms import term_rows
 from service.doubts.review import check_codes
 from service.frames.files import TableFile
-from service.frames.many import ManyOutcomes
+from service.frames.many import ManyColumns, ManyOutcomes, MatrixColumns
+from service.tables.columns import column_from
 from service.tables.options import Limits
 from service.tables.table import Block, Dialect
 from service.tables.writing import open_writer
 
 
 class TermTable(NamedTuple):
-    """The answer: a row for each outcome, group and term."""
+    """The answer: a row for each outcome, group and term, or for each pair of columns and group."""
 
     block: Block
     source: Dialect
@@ -27,19 +28,20 @@ class TermTable(NamedTuple):
     """The `read_as` of the first model that has a result."""
 
     @classmethod
-    def of_file(cls, file: TableFile, query: TableQuery) -> Self:
-        return cls.of(load(ManyOutcomesOptions, query.request | query.data), file.limits, file)
-
-    @classmethod
-    def of(cls, request: ManyOutcomesOptions, limits: Limits, file: TableFile | None = None) -> Self:
+    def of(cls, request: ManyOutcomesOptions | MatrixOptions, limits: Limits, file: TableFile | None = None) -> Self:
         check_codes(request)
+        table: ManyColumns
         try:
-            table = ManyOutcomes(request, file)
-            columns, results = term_rows(request, table, limits)
+            if isinstance(request, MatrixOptions):
+                table = MatrixColumns(request, file)
+                columns, results = pair_rows(request, table, limits)
+            else:
+                table = ManyOutcomes(request, file)
+                columns, results = term_rows(request, table, limits)
         except InvalidRequestError as error:
             raise InvalidRequestError(*map(_in_a_batch, error.faults)) from None
         block = Block.without_columns(results.read_as.size, table.notation).with_columns(columns)
-        read_as = next((str(text) for _, (text,) in results.read_as.groups), None)
+        read_as = next(iter(column_from(results.read_as).drop_nulls()), None)
         return cls(block, table.dialect, Totals().plus(results), read_as)
 
     def write(self, sink: IO[bytes], answer_format: Format) -> None:

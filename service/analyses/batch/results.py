@@ -7,12 +7,20 @@ import numpy as np
 
 from schemas.analyses.batch import RESULT_COLUMNS
 from schemas.analyses.evidence import STRENGTHS
+from schemas.wire.codec import TooLargeError
 from schemas.wire.faults import Fault
 from service.analyses.weighing import Weighing, strength
 from service.dispatch import Comparison
 from service.engines.verdict import Verdict
 from service.numerics.arrays import Flags, Floats, Indices
 from service.tables.columns import Added, Levels, Phrases
+from service.tables.options import Limits
+
+
+def check_answer_size(rows: int, limits: Limits) -> None:
+    if limits.rows is not None and rows > limits.rows:
+        detail = f"The answer would have {rows:,} rows, and the limit is {limits.rows:,}. Ask for fewer outcomes."
+        raise TooLargeError(f"{detail} {limits.cure}")
 
 
 class RowProblem(NamedTuple):

@@ -11,10 +11,9 @@ from scipy.special import expit
 
 from schemas.analyses.many_outcomes import ManyOutcomesOptions
 from schemas.hypotheses import LinearModelTest
-from schemas.wire.codec import TooLargeError
 from schemas.wire.faults import Fault, InvalidRequestError
 from service.analyses.batch.doubts import unconfirmed_doubts
-from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence, RowProblem
+from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence, RowProblem, check_answer_size
 from service.analyses.weighing import Weighing
 from service.dispatch import Comparison, Question, Side, question_of
 from service.frames.many import ManyOutcomes
@@ -58,10 +57,7 @@ class _Chunk(NamedTuple):
 @np.errstate(all="ignore")
 def term_rows(request: ManyOutcomesOptions, table: ManyOutcomes, limits: Limits) -> tuple[dict[str, Added], Results]:
     """Every column of the answer, and the results among them."""
-    size = len(table.names) * len(table.groups) * len(table.formula.fixed)
-    if limits.rows is not None and size > limits.rows:
-        detail = f"The answer would have {size:,} rows, and the limit is {limits.rows:,}. Ask for fewer outcomes."
-        raise TooLargeError(f"{detail} {limits.cure}")
+    check_answer_size(len(table.names) * len(table.groups) * len(table.formula.fixed), limits)
     chunks: list[_Chunk] = []
     refusals: list[InvalidRequestError] = []
     source = Source(table.data, table.formula)

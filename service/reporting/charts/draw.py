@@ -55,7 +55,11 @@ def _require_address_space() -> None:
 
 def draw(answer: Record, chart_format: str, width: int = CHART_WIDTH) -> bytes:
     with np.errstate(all="ignore"):
-        spec = dump_json(vega_lite_spec(_CHARTS[type(answer)](answer), width))
+        return render(_CHARTS[type(answer)](answer), chart_format, width)
+
+
+def render(chart: Chart, chart_format: str, width: int = CHART_WIDTH) -> bytes:
+    spec = dump_json(vega_lite_spec(chart, width))
     if chart_format == "vega-lite":
         return spec
     _require_address_space()

@@ -143,7 +143,7 @@ export interface paths {
         put?: never;
         /**
          * One comparison for each row of a table
-         * @description Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, Parquet or an Arrow stream, with `Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept` asks for another. In the query, `column.FIELD=NAME` names a field's column, and `set.FIELD=VALUE` gives a field to every row. With a `formula`, the table holds observations, and the answer has a row for each outcome, group and term.
+         * @description Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, Parquet or an Arrow stream, with `Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept` asks for another. In the query, `column.FIELD=NAME` names a field's column, and `set.FIELD=VALUE` gives a field to every row. With a `formula`, the table holds observations, and the answer has a row for each outcome, group and term. With `outcomes` and no formula, `correlation` and `kendall` have a row for each pair of columns.
          */
         post: operations["batch"];
         delete?: never;
@@ -1812,6 +1812,70 @@ export interface components {
                 [key: string]: number | string | boolean | null;
             }[];
         };
+        /** @description A row for each pair of columns and each `by` group, in that order. */
+        MatrixAnswer: {
+            /** @description The rows. */
+            rows: components["schemas"]["PairResult"][];
+            /** @description The number of rows with a `problem`. */
+            failed: number;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
+        };
+        /** @description Observations, and a correlation to weigh for each pair of columns. */
+        MatrixRequest: {
+            /**
+             * Hypotheses
+             * @description The rival hypotheses. Without them, `test` applies.
+             */
+            hypotheses?: components["schemas"]["Hypothesis"][] | null;
+            /**
+             * Test
+             * @description Shorthand for the default hypotheses.
+             */
+            test?: components["schemas"]["Test"] | null;
+            /**
+             * Comparisons
+             * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
+             */
+            compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
+            /**
+             * Type
+             * @description The coefficient: Pearson's r, or Kendall's τ.
+             * @enum {string}
+             */
+            type: "correlation" | "kendall";
+            /**
+             * Outcomes
+             * @description The columns to pair: names, or patterns such as `*`.
+             */
+            outcomes: string[] | string;
+            /**
+             * By
+             * @description Columns that split the rows into groups, each weighed alone.
+             * @default []
+             */
+            by?: string[] | string | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Rows
+             * @description The observations, as a list of rows or as columns by name.
+             */
+            rows: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[];
+        };
         /**
          * Meta-analysis
          * @description Estimates of effects that vary around a mean, with a standard deviation called the heterogeneity.
@@ -2008,6 +2072,42 @@ export interface components {
             numerator: string;
             /** @description The name of the hypothesis that a Bayes factor below 1 favors. */
             denominator: string;
+        };
+        /** @description The correlation of two columns. The row also has its level of each `by` column. */
+        PairResult: {
+            /** @description The Bayes factor. Null where it is infinite or too large. */
+            bayes_factor: number | null;
+            /** @description Its natural log. Null where a hypothesis is ruled out. */
+            log_bayes_factor: number | null;
+            /** @description The numerator's probability after the data. */
+            posterior_probability: number | null;
+            /** @description The hypothesis that predicted the row better. Null at a tie. */
+            favors: string | null;
+            /**
+             * @description Kass and Raftery's label.
+             * @enum {string|null}
+             */
+            strength: "bare_mention" | "substantial" | "strong" | "decisive" | null;
+            /** @description A cautious estimate of the log's absolute error. */
+            numerical_error: number | null;
+            /** @description Why the row has no result: the column, and the cure. */
+            problem: string | null;
+            /** @description How the row was understood, as in `t_test, two_groups, 20 and 20`. */
+            read_as: string | null;
+            /** @description A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`. */
+            problem_code: string | null;
+            /** @description The first column. */
+            x: string;
+            /** @description The second column. */
+            y: string;
+            /** @description The number of rows that have both values. */
+            n: number;
+            /** @description Pearson's r, for the type `correlation`. */
+            r?: number | null;
+            /** @description Kendall's τ-b, for the type `kendall`. */
+            tau?: number | null;
+        } & {
+            [key: string]: unknown;
         };
         /** @description A null value or interval (`H0`) against a prior beyond it (`H1`). */
         ParameterTest: {
@@ -3615,6 +3715,8 @@ export type LogitNormalPrior = components['schemas']['LogitNormalPrior'];
 export type MannWhitneyData = components['schemas']['MannWhitneyData'];
 export type ManyOutcomesAnswer = components['schemas']['ManyOutcomesAnswer'];
 export type ManyOutcomesRequest = components['schemas']['ManyOutcomesRequest'];
+export type MatrixAnswer = components['schemas']['MatrixAnswer'];
+export type MatrixRequest = components['schemas']['MatrixRequest'];
 export type MetaAnalysisData = components['schemas']['MetaAnalysisData'];
 export type MetaHypothesis = components['schemas']['MetaHypothesis'];
 export type MixtureComponent = components['schemas']['MixtureComponent'];
@@ -3624,6 +3726,7 @@ export type NormalPrior = components['schemas']['NormalPrior'];
 export type ObservedOutcome = components['schemas']['ObservedOutcome'];
 export type OneWayAnovaData = components['schemas']['OneWayAnovaData'];
 export type Pair = components['schemas']['Pair'];
+export type PairResult = components['schemas']['PairResult'];
 export type ParameterTest = components['schemas']['ParameterTest'];
 export type PointMass = components['schemas']['PointMass'];
 export type PointPrior = components['schemas']['PointPrior'];
@@ -4561,6 +4664,10 @@ export interface operations {
                 null_interval?: string;
                 /** @description For a table. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
+                /** @description For a table. For a correlation matrix: its chart, in place of rows. */
+                format?: "svg" | "png" | "vega-lite";
+                /** @description For a table. The width of the chart's panels, in pixels. */
+                width?: number;
             };
             header?: never;
             path?: never;
@@ -4568,7 +4675,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["BatchRequest"] | components["schemas"]["ManyOutcomesRequest"];
+                "application/json": components["schemas"]["BatchRequest"] | components["schemas"]["ManyOutcomesRequest"] | components["schemas"]["MatrixRequest"];
                 /**
                  * @example study,t,n1,n2
                  *     a,2.1,20,
@@ -4599,14 +4706,14 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["BatchAnswer"] | components["schemas"]["ManyOutcomesAnswer"];
+                    "application/json": components["schemas"]["BatchAnswer"] | components["schemas"]["ManyOutcomesAnswer"] | components["schemas"]["MatrixAnswer"] | components["schemas"]["VegaLiteChart"];
                     "text/csv": string;
                     "text/tab-separated-values": string;
                     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                     "application/vnd.apache.parquet": string;
                     "application/vnd.apache.arrow.stream": string;
-                    "application/x-spss-sav": string;
-                    "application/x-stata-dta": string;
+                    "image/svg+xml": unknown;
+                    "image/png": unknown;
                 };
             };
             /** @description The body cannot be read. */
