@@ -10,7 +10,7 @@ import numpy as np
 from service.engines.frame import Factor, Frame, Term
 from service.engines.orders import Order, Region, joint_cones
 from service.numerics.arrays import Floats, Indices
-from service.numerics.budget import Items, first_of
+from service.numerics.budget import Items, first_of, share_of
 from service.numerics.log_value import LogValue, stacked
 from service.numerics.orthant import log_centred_orthant
 
@@ -122,17 +122,29 @@ def one_by_one(masks: Sequence[int], log_marginal: Callable[[int], LogValue]) ->
     """`log_marginal` of each index into `masks`, for an engine whose models share no work.
 
     To refuse early, a pilot of models of all sizes predicts the total cost. The rest then go from the largest down.
+    A model of the pilot is also taken to cost no more than each of the models that contain it.
     """
     order = sorted(range(len(masks)), key=lambda at: masks[at].bit_count(), reverse=True)
     step, found = len(order) // _MODELS_IN_A_PILOT + 1, dict[int, LogValue]()
-    for some in (order[step // 2 :: step], order):
-        with first_of(Items("hypotheses", len(order), "models"), len(some)):
-            for at in (at for at in some if at not in found):
-                found[at] = log_marginal(at)
-                if not found[at].error.max() < np.inf:
-                    raise UnresolvedError
+    models, pilot = Items("hypotheses", len(order), "models"), order[step // 2 :: step][::-1]
+
+    def compute(at: int) -> None:
+        found[at] = log_marginal(at)
+        if not found[at].error.max() < np.inf:
+            raise UnresolvedError
+
+    with first_of(models, len(pilot)):
+        for at in pilot:
+            larger = sum(mask & masks[at] == masks[at] != mask for mask in masks)
+            with share_of(models, 1 / (1 + larger)):
+                compute(at)
+    with share_of(models, 1):
+        for at in (at for at in order if at not in found):
+            compute(at)
     return stacked([found[at] for at in range(len(masks))])
 
 
-def masks_of(models: Sequence[Submodel]) -> Indices:
-    return np.array([each.mask for each in models])
+def masks_of(models: Sequence[Submodel], terms: int = 0) -> Indices:
+    """Python integers if a mask, or the bit of one of this many terms, would overflow a signed 64-bit integer."""
+    masks = [each.mask for each in models]
+    return np.array(masks, dtype=object if max(terms, max(masks, default=0).bit_length()) > 63 else np.int64)

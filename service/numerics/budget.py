@@ -56,6 +56,36 @@ def spend(evaluations: float) -> None:
             raise OverBudgetError
 
 
+def spent() -> float:
+    """The work so far, or 0 where there is no limit. It is for forecasts only: no result may depend on it."""
+    return meter.spent if (meter := _meter.get()) else 0.0
+
+
+def expect(evaluations: float) -> None:
+    """Raises now if this much further work cannot fit. It charges nothing. A forecast should err on the low side."""
+    if (meter := _meter.get()) is not None and meter.spent + evaluations > meter.limit:
+        raise OverBudgetError
+
+
+@contextmanager
+def share_of(items: Items, share: float) -> Iterator[None]:
+    """Wraps work that is at most this share of what is left, and stops it once it overruns that share of the budget."""
+    meter = _meter.get()
+    if meter is None:
+        yield
+        return
+    limit = meter.limit
+    meter.limit = min(limit, meter.spent + max((limit - meter.spent) * share, _PATIENCE))
+    try:
+        yield
+    except OverBudgetError as error:
+        if items.number == 1 or (error.fitting and (share >= 1 or error.fitting.field == items.field)):
+            raise
+        raise OverBudgetError(items._replace(number=0)) from None
+    finally:
+        meter.limit = limit
+
+
 @contextmanager
 def first_of(items: Items, done: int) -> Iterator[None]:
     """Wraps the work on the first `done` items, and raises if that rate would exceed the budget for all of them."""
@@ -63,17 +93,10 @@ def first_of(items: Items, done: int) -> Iterator[None]:
     if meter is None or not done:
         yield
         return
-    before, limit = meter.spent, meter.limit
-    meter.limit = min(limit, before + max((limit - before) * done / max(items.number, done), _PATIENCE))
-    try:
+    before = meter.spent
+    with share_of(items, done / max(items.number, done)):
         yield
-    except OverBudgetError as error:
-        if items.number == 1 or (error.fitting and done >= items.number):
-            raise
-        raise OverBudgetError(items._replace(number=0)) from None
-    finally:
-        meter.limit = limit
     if meter.spent > before:
-        fitting = int((limit - before) / (meter.spent - before) * done)
+        fitting = int((meter.limit - before) / (meter.spent - before) * done)
         if fitting < items.number:
             raise OverBudgetError(items._replace(number=fitting))

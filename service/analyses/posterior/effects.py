@@ -17,6 +17,7 @@ from service.handlers.regression.constraints import position_of
 from service.handlers.regression.space import ModelSpace
 from service.handlers.regression.terms import TermsModel
 from service.numerics.arrays import Floats
+from service.numerics.budget import Items, share_of
 from service.reporting.sentences import effects_sentence
 
 _MOST_LEVELS_TO_PAIR = 50
@@ -35,17 +36,21 @@ def describe(question: Question[TermsModel[EffectsEngine]], request: PosteriorRe
     terms = _terms(space, request.terms)
     labels = {term: _cells(term, space.frame) for term in terms}
     sums = _pairs(terms, space.frame) if request.contrasts is None else _asked(space, request.contrasts, terms)
-    with model.refusing(model.scales, "Give fewer `terms`"):
+    items = Items("terms", len(terms), "terms")
+    with model.refusing(model.scales, "Give fewer `terms`"), share_of(items, 1):
         posterior = model.engine.posterior(space.mask([term.name for term in terms]), model.scales)
 
     effects, contrasts = [], {}
-    for term, levels in labels.items():
+    counts = [len(levels) + sum(each.term == term for each in sums) for term, levels in labels.items()]
+    for done, (term, levels) in enumerate(labels.items()):
         own = [at for at, each in enumerate(sums) if each.term == term]
         weights = np.vstack([np.eye(len(levels)), np.zeros((len(own), len(levels)))])
         for row, at in enumerate(own, len(levels)):
             weights[row, list(sums[at].weights)] = list(sums[at].weights.values())
         sizes = abs(weights).max(axis=1)  # normalised, so that the squares of extreme weights stay in range
-        found = posterior.estimates(term, weights / sizes[:, None], request.probabilities)
+        # A term costs no more than a later one that has as many estimates.
+        with share_of(items, 1 / sum(count >= counts[done] for count in counts[done:])):
+            found = posterior.estimates(term, weights / sizes[:, None], request.probabilities)
         numbers = np.vstack([np.vstack([found.mean, found.sd, found.quantiles]) * sizes, found.probability_positive])
         fields = [_fields(column) for column in numbers.T]
         effects += [

@@ -20,7 +20,7 @@ from service.engines.gaussian.proposal import Proposal, Proposals, proposals_for
 from service.engines.linear import Scales, UnresolvedError
 from service.engines.orders import Region
 from service.numerics.arrays import Floats, Indices, unique_rows
-from service.numerics.budget import CALL, spend
+from service.numerics.budget import CALL, expect, spend, spent
 from service.numerics.log_value import LogValue, log_sum_exp, rounding_error
 from service.numerics.sobol import REPLICATES, replicated_uniforms
 
@@ -239,6 +239,7 @@ def _by_sobol_points(
         anchors = sorted({anchors[0], anchors[-1]})
     sampler = _ImportanceSampler(integrand, {anchor: propose(integrand, anchor) for anchor in anchors})
     before, each = integrand.evaluations, sampler.cost_of_a_draw + integrand.cost_of_bounds()
+    start = spent()
     while True:
         sampler.double()
         result = sampler.result()
@@ -254,6 +255,9 @@ def _by_sobol_points(
         if (error <= tolerance and sampler.count >= least) or sampler.count == _MOST_POINTS or is_hopeless:
             modes = sampler.probes[np.unique(sampler.probe_logs.argmax(axis=1))]
             return _Integral(result, modes, sampler.sample)
+        # The estimated error is noisy, and later draws repeat some points, so this forecast is lower still.
+        growth = max(1.5, min(error / tolerance, 30, _MOST_POINTS / sampler.count) / 2)
+        expect((spent() - start) * (growth * (1 + integrand.reuses / 2) - 1))
 
 
 def _integrate(integrand: Integrand, tolerance: float, method: Method, least: int = 0) -> _Integral:
@@ -305,9 +309,10 @@ def log_bayes_factor(
     return LogValue(value, error)
 
 
-def variance_posterior(fit: GaussianFit, scales: Scales, tolerance: float) -> tuple[Floats, Floats]:
-    """A weighted sample of the prior variances: shapes (points, components) and (points,)."""
+def variance_posterior(fit: GaussianFit, scales: Scales, tolerance: float, reuses: int = 0) -> tuple[Floats, Floats]:
+    """A weighted sample of the prior variances: shapes (points, components) and (points,). See `Integrand.reuses`."""
     integrand = Integrand(fit, scales, 1e-6)
+    integrand.reuses = reuses
     total, _, sample = _integrate(integrand, tolerance, "auto", _POINTS_FOR_A_POSTERIOR)
     if not total.error[0] < 3 * tolerance:
         raise UnresolvedError

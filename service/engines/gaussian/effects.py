@@ -25,7 +25,7 @@ class MixturePosterior(NamedTuple):
     def estimates(self, term: Term, weights: Floats, probabilities: Sequence[float]) -> Estimates:
         fit, variances, masses = self
         functions, spreads = fit.equations.effects(term), fit.equations.design.spreads
-        spend(len(masses) * len(weights) * (500 + weights.shape[1] ** 2 / 100))
+        spend(len(masses) * len(weights) * (200 + weights.shape[1] ** 2 / 100))
         means, scales = np.empty((2, len(weights), len(masses)))
         step = _VALUES_AT_ONCE // (weights.size + weights.shape[1] ** 2) + 1
         for some in (slice(start, start + step) for start in range(0, len(masses), step)):

@@ -74,7 +74,7 @@ class GaussianEngine:
     def posterior(self, mask: int, scales: Scales) -> MixturePosterior:
         self._require_residual()
         fit = self.fit(mask)
-        return MixturePosterior(fit, *average.variance_posterior(fit, scales, self.tolerance))
+        return MixturePosterior(fit, *average.variance_posterior(fit, scales, self.tolerance, mask.bit_count()))
 
     def log_marginals(self, models: Sequence[Submodel], null: Submodel, scales: Scales) -> LogValue:
         self._require_residual()

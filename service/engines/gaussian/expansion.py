@@ -48,7 +48,7 @@ class Expansion:
     def __init__(self, fit: GaussianFit, variances: Sequence[Floats], centre: Floats) -> None:
         """`variances` holds the nodes of each axis, and `centre` is G₀."""
         equations, size = fit.equations, sum(fit.equations.sizes)
-        spend(CALL + size**3 / 50)
+        spend(CALL * (1 + len(variances) / 4) + size**3 / 50)
         self._blocks = [slice(*ends) for ends in pairwise(np.cumsum([0, *equations.sizes]))]
         self._largest_first = np.argsort(np.negative(equations.sizes), kind="stable").tolist()
         self._ratios = [own / nodes for own, nodes in zip(centre, variances, strict=True)]

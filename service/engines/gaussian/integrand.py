@@ -16,7 +16,7 @@ from service.engines.gaussian.fit import Conditional, GaussianFit
 from service.engines.linear import Scales
 from service.engines.orders import Region
 from service.numerics.arrays import Floats, Indices, unique_rows
-from service.numerics.budget import spend
+from service.numerics.budget import expect, spend
 from service.numerics.log_value import log_sum_exp
 from service.numerics.orthant import log_orthant
 from service.numerics.scale_mixture import g_rule
@@ -80,6 +80,8 @@ class Integrand:
         self._cached_indices, self._cached_logs = np.empty(0, dtype=np.intp), np.empty((1, 0))
         self._slices: dict[tuple[int, ...], Slices] = {}
         self.evaluations = 0
+        self.reuses = 0
+        """How many times the caller will evaluate the fit again at each sampled point."""
         self.centre: Indices | None = None
         """The mode at the last scale, from which the search at the next one starts."""
 
@@ -139,6 +141,7 @@ class Integrand:
     def _log_likelihoods(self) -> Floats:
         if self.cost_of_a_sweep() < self.cost_of_every_point():
             return self.fit.swept_log_factors(self.grid.variances)
+        expect(self.cost_of_every_point() / 2)  # points may share part of their factorisation
         points, logs = self.grid.every_point(), []
         for some in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1):
             found = self._at(self.grid.variances_at(some))

@@ -15,6 +15,7 @@ import numpy as np
 
 from service.engines.gaussian.integrand import Integrand, weighted_sums
 from service.numerics.arrays import Floats, Indices, unique_rows
+from service.numerics.budget import CALL, spend
 from service.numerics.lattice import narrow
 from service.numerics.log_value import log_sum_exp
 from service.numerics.special import log_gamma_remainder
@@ -60,6 +61,7 @@ class Proposal:
         if upper - lower > 64 * step:
             lower, upper = narrow(self._log_marginal, lower, upper)
         v = np.arange(lower, upper + step, step)
+        spend(len(self.excesses) * CALL / 3 + 3 * len(v) * sum(map(len, self.excesses)))
         tables = list(self._log_tables(v))
         totals = [log_sum_exp(table, axis=1) for table in tables]
         log_marginal = sum(totals) - self.half_df * (v + np.expm1(-v))
@@ -102,6 +104,7 @@ class Proposal:
         )
 
     def draw(self, uniforms: Floats) -> Indices:
+        spend(len(self.conditionals) * CALL / 4 + 6 * uniforms.size)
         rows = np.searchsorted(np.cumsum(self.marginal)[:-1], uniforms[:, 0])
         points = np.empty((len(uniforms), len(self.conditionals)), dtype=np.intp)
         for term, conditional in enumerate(self.conditionals):
@@ -172,6 +175,7 @@ def _rival_modes(
 def proposals_for(integrand: Integrand, scale: int) -> Proposals:
     """One around the mode, and more wherever the probes find mass that those miss."""
     fit, grid = integrand.fit, integrand.grid
+    spend(CALL * len(grid.shape))
     # Two nodes on each axis: near the variance of the term's estimates, and at the prior's mode.
     estimated = np.array(
         [

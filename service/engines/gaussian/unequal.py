@@ -22,7 +22,7 @@ from service.engines.linear import Constraints, Estimates, Scales, Submodel, Unr
 from service.engines.orders import Region
 from service.engines.sampled.sampler import Sample, sample
 from service.numerics.arrays import Floats
-from service.numerics.budget import CALL, spend
+from service.numerics.budget import CALL, Items, share_of, spend
 from service.numerics.log_value import EPSILON, LogValue, log_sum_exp
 from service.numerics.orthant import log_orthant
 from service.numerics.sobol import replicated_uniforms
@@ -92,7 +92,7 @@ class _Fit:
     def factorised(self, points: Floats, jitter: float = JITTER) -> tuple[Floats, Floats]:
         """The Cholesky factors of the posterior precision, bordered by the outcome, and the log prior precisions."""
         cells, size = len(self.sizes), self.products.shape[1]
-        spend(CALL / 4 + len(points) * (10 + size**2 / 8))
+        spend(CALL + len(points) * (50 + 2 * cells + size**2 / 3))
         precisions = np.exp(points[:, :cells])
         log_penalties = -points[:, cells:] - np.log(1 / precisions @ self.sizes / self.sizes.sum())[:, None]
         penalties, origin = np.exp(log_penalties)[:, self.component_of], self.origin[:-1]
@@ -189,7 +189,7 @@ class _Posterior(NamedTuple):
     def estimates(self, term: Term, weights: Floats, probabilities: Sequence[float]) -> Estimates:
         fit, points, masses = self
         means, scales, effects = [], [], fit.effects(term)
-        spend(len(masses) * len(weights) * 500)
+        spend(len(masses) * len(weights) * 200)
         for some in np.array_split(points, len(points) * len(effects) * len(weights) // _VALUES_AT_ONCE + 1):
             found, factors = fit.conditional(fit.factorised(some)[0], effects)
             means.append(weights @ found.T)
@@ -223,7 +223,10 @@ class UnequalVariancesEngine:
             region, log_prior = constraints.region(fit.effects)
         found, count = [], max((np.size(scales[each.kind]) for each in fit.components), default=1)
         for at in range(count):
-            found.append(fit.sample(scales.take(np.array([at])), allowed_error, region).log_integral.minus(log_prior))
+            # One scale may need a doubling more than the others, so it is allowed twice its share.
+            with share_of(Items("vary", count, "values"), 2 / (count - at)):
+                total = fit.sample(scales.take(np.array([at])), allowed_error, region).log_integral
+            found.append(total.minus(log_prior))
             if not found[-1].error <= ALLOWED_ERROR:
                 raise UnresolvedError
         return LogValue(*np.array(found, dtype=float).T)

@@ -10,7 +10,7 @@ from scipy import special
 from service.engines.sampled.modes import LogDensity, climb, find_modes
 from service.engines.sampled.proposal import Proposal
 from service.numerics.arrays import Floats
-from service.numerics.budget import CALL, spend
+from service.numerics.budget import CALL, expect, spend, spent
 from service.numerics.log_value import LogValue, log_sum_exp, rounding_error
 from service.numerics.sobol import REPLICATES, replicated_uniforms
 
@@ -58,7 +58,7 @@ class _Mixture(NamedTuple):
     def draws(self, log_density: LogDensity, at: int, start: int, stop: int) -> _Draws:
         own = self.proposals[at]
         uniforms = replicated_uniforms(start, stop, len(own.shift))
-        spend((CALL / 4 + uniforms.size) * (1 + len(self.proposals)))
+        spend((CALL + 6 * uniforms.size) * (1 + len(self.proposals)))
         scores = own.scores(special.ndtri(uniforms))
         points = own.draw(scores)
         logs = np.array([each.log_density(points) for each in self.proposals]) + np.log(self.shares)[:, None]
@@ -120,6 +120,7 @@ def _run(log_density: LogDensity, mixture: _Mixture, tolerance: float, allowed_e
     """Doubles the points until the error is small enough. It gives up early on a heaviness over `heavy`."""
     counts = np.zeros(len(mixture.shares), dtype=int)
     log_sums, kept = np.full((len(counts), REPLICATES), -np.inf), [list[_Draws]() for _ in counts]
+    before = spent()
     for doubling in range(int(math.log2(_MOST_POINTS / _FIRST_POINTS)) + 1):
         total = _FIRST_POINTS << doubling
         # Sobol points are balanced only in powers of 2.
@@ -143,6 +144,9 @@ def _run(log_density: LogDensity, mixture: _Mixture, tolerance: float, allowed_e
             break
         if total >= _PATIENCE and not error * total / _MOST_POINTS < allowed_error:  # it falls as 1 / points at best
             break
+        # The run doubles at least once more. If it may yet be given up, that is all that is sure.
+        growth = min(error / allowed_error, (_PATIENCE if found.heaviness <= heavy else 0) / total)
+        expect((spent() - before) * (max(growth, 2) - 1) * (total < _MOST_POINTS))
     return found
 
 

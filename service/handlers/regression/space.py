@@ -162,7 +162,7 @@ class ModelSpace:
             blocks = np.array([each.constraints.merges[0][1] for each in models if each.constraints]).T
             pairs = combinations(range(len(levels)), 2)
             return [Inclusion(f"{levels[one]} ≠ {levels[other]}", blocks[one] != blocks[other]) for one, other in pairs]
-        masks, found = masks_of(models), []
+        masks, found = masks_of(models, len(self.fixed)), []
         for term, bit in self.tested.items():
             has_term, matched = masks & bit > 0, None
             if self.is_factorial:
