@@ -676,12 +676,22 @@ paths:
           maximum: 1200
       - name: type
         in: query
-        description: For a table file. The type of data. With a `formula`, it may be left out.
+        description: For a table file. The type of data. With a `formula`, the default is `linear_model`.
         schema:
           type: string
           enum:
           - linear_model
           - meta_analysis
+          - t_test
+          - mann_whitney
+          - signed_rank
+          - correlation
+          - kendall
+          - binomial
+          - contingency
+          - multinomial
+          - proportions
+          - two_proportions
       - name: formula
         in: query
         description: 'For a table file. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`.'
@@ -946,6 +956,79 @@ paths:
           - sd
           - raw
           - log
+      - name: groups
+        in: query
+        description: For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first
+          less the second.
+        schema:
+          type: array
+          items:
+            type: string
+      - name: mu
+        in: query
+        description: 'For a table file. The null mean, subtracted from the mean or difference. Default: 0.'
+        schema:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+      - name: success
+        in: query
+        description: 'For a table file. The outcome that is counted. Default: 1, true, yes or y.'
+        schema:
+          type:
+          - string
+          - number
+          - boolean
+      - name: sampling
+        in: query
+        description: 'For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or
+          the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`).'
+        schema:
+          type: string
+          enum:
+          - joint
+          - rows
+          - columns
+          - poisson
+          - hypergeometric
+      - name: concentration
+        in: query
+        description: For a table file. The shape of the Dirichlet prior on each cell.
+        schema:
+          type: number
+          minimum: 1
+          maximum: 1000000000.0
+      - name: expected
+        in: query
+        description: 'For a table file. The proportions under H0, as ratios, percentages or counts. They are taken
+          as exact. Default: equal.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: array
+            items:
+              type: number
+              minimum: 1.0e-100
+              maximum: 1.0e+100
+            minItems: 2
+            maxItems: 1000
+      - name: baseline_mean
+        in: query
+        description: 'For a table file. The mean of the normal prior on the arms'' mean log odds, not on a rate.
+          Default: 0.'
+        schema:
+          type: number
+          minimum: -100
+          maximum: 100
+      - name: baseline_sd
+        in: query
+        description: For a table file. The standard deviation of the baseline prior. The default is 10, or 1 with
+          a `baseline_mean`.
+        schema:
+          type: number
+          minimum: 1.0e-06
+          maximum: 1000000.0
       description: Send JSON, or a table file with the other fields in the query. A file has a batch's formats and
         limits, and holds the observations of a `linear_model` or the studies of a `meta_analysis`.
   /v1/posterior:
@@ -1204,12 +1287,22 @@ paths:
           maximum: 1200
       - name: type
         in: query
-        description: For a table file. The type of data. With a `formula`, it may be left out.
+        description: For a table file. The type of data. With a `formula`, the default is `linear_model`.
         schema:
           type: string
           enum:
           - linear_model
           - meta_analysis
+          - t_test
+          - mann_whitney
+          - signed_rank
+          - correlation
+          - kendall
+          - binomial
+          - contingency
+          - multinomial
+          - proportions
+          - two_proportions
       - name: formula
         in: query
         description: 'For a table file. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`.'
@@ -1524,6 +1617,79 @@ paths:
           - sd
           - raw
           - log
+      - name: groups
+        in: query
+        description: For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first
+          less the second.
+        schema:
+          type: array
+          items:
+            type: string
+      - name: mu
+        in: query
+        description: 'For a table file. The null mean, subtracted from the mean or difference. Default: 0.'
+        schema:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+      - name: success
+        in: query
+        description: 'For a table file. The outcome that is counted. Default: 1, true, yes or y.'
+        schema:
+          type:
+          - string
+          - number
+          - boolean
+      - name: sampling
+        in: query
+        description: 'For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or
+          the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`).'
+        schema:
+          type: string
+          enum:
+          - joint
+          - rows
+          - columns
+          - poisson
+          - hypergeometric
+      - name: concentration
+        in: query
+        description: For a table file. The shape of the Dirichlet prior on each cell.
+        schema:
+          type: number
+          minimum: 1
+          maximum: 1000000000.0
+      - name: expected
+        in: query
+        description: 'For a table file. The proportions under H0, as ratios, percentages or counts. They are taken
+          as exact. Default: equal.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: array
+            items:
+              type: number
+              minimum: 1.0e-100
+              maximum: 1.0e+100
+            minItems: 2
+            maxItems: 1000
+      - name: baseline_mean
+        in: query
+        description: 'For a table file. The mean of the normal prior on the arms'' mean log odds, not on a rate.
+          Default: 0.'
+        schema:
+          type: number
+          minimum: -100
+          maximum: 100
+      - name: baseline_sd
+        in: query
+        description: For a table file. The standard deviation of the baseline prior. The default is 10, or 1 with
+          a `baseline_mean`.
+        schema:
+          type: number
+          minimum: 1.0e-06
+          maximum: 1000000.0
       description: Send JSON, or a table file with the other fields in the query. A file has a batch's formats and
         limits, and holds the observations of a `linear_model` or the studies of a `meta_analysis`.
   /v1/predictions:
@@ -1777,12 +1943,22 @@ paths:
           maximum: 1200
       - name: type
         in: query
-        description: For a table file. The type of data. With a `formula`, it may be left out.
+        description: For a table file. The type of data. With a `formula`, the default is `linear_model`.
         schema:
           type: string
           enum:
           - linear_model
           - meta_analysis
+          - t_test
+          - mann_whitney
+          - signed_rank
+          - correlation
+          - kendall
+          - binomial
+          - contingency
+          - multinomial
+          - proportions
+          - two_proportions
       - name: formula
         in: query
         description: 'For a table file. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`.'
@@ -2063,6 +2239,79 @@ paths:
           - sd
           - raw
           - log
+      - name: groups
+        in: query
+        description: For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first
+          less the second.
+        schema:
+          type: array
+          items:
+            type: string
+      - name: mu
+        in: query
+        description: 'For a table file. The null mean, subtracted from the mean or difference. Default: 0.'
+        schema:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+      - name: success
+        in: query
+        description: 'For a table file. The outcome that is counted. Default: 1, true, yes or y.'
+        schema:
+          type:
+          - string
+          - number
+          - boolean
+      - name: sampling
+        in: query
+        description: 'For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or
+          the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`).'
+        schema:
+          type: string
+          enum:
+          - joint
+          - rows
+          - columns
+          - poisson
+          - hypergeometric
+      - name: concentration
+        in: query
+        description: For a table file. The shape of the Dirichlet prior on each cell.
+        schema:
+          type: number
+          minimum: 1
+          maximum: 1000000000.0
+      - name: expected
+        in: query
+        description: 'For a table file. The proportions under H0, as ratios, percentages or counts. They are taken
+          as exact. Default: equal.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: array
+            items:
+              type: number
+              minimum: 1.0e-100
+              maximum: 1.0e+100
+            minItems: 2
+            maxItems: 1000
+      - name: baseline_mean
+        in: query
+        description: 'For a table file. The mean of the normal prior on the arms'' mean log odds, not on a rate.
+          Default: 0.'
+        schema:
+          type: number
+          minimum: -100
+          maximum: 100
+      - name: baseline_sd
+        in: query
+        description: For a table file. The standard deviation of the baseline prior. The default is 10, or 1 with
+          a `baseline_mean`.
+        schema:
+          type: number
+          minimum: 1.0e-06
+          maximum: 1000000.0
       description: Send JSON, or a table file with the other fields in the query. A file has a batch's formats and
         limits, and holds the observations of a `linear_model` or the studies of a `meta_analysis`.
   /v1/sequential:
@@ -3901,6 +4150,186 @@ components:
       - type
       - trials
       additionalProperties: false
+    BinomialTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `binomial` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - binomial
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `~ x`, or `count ~ x`.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+        success:
+          type:
+          - - string
+            - number
+            - boolean
+          - 'null'
+          description: 'The outcome that is counted. Default: 1, true, yes or y.'
+          title: Success
+          x-table: true
+      title: One proportion, from a table
+      x-table: true
+      required:
+      - type
+      - formula
+      additionalProperties: false
     CategoriesHypothesis:
       type: object
       description: Fixed proportions, or order constraints on them. With neither, the proportions are unconstrained.
@@ -4408,6 +4837,204 @@ components:
       - table
       - sampling
       additionalProperties: false
+    ContingencyTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `contingency` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - contingency
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `~ a + b`, or `count ~ a + b`, where `a` gives the rows.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+        sampling:
+          type: string
+          enum:
+          - joint
+          - rows
+          - columns
+          - poisson
+          - hypergeometric
+          description: 'What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing
+            (`poisson`), or both margins of a 2×2 table (`hypergeometric`).'
+          title: Fixed by the design
+          x-words:
+            joint: The grand total
+            rows: Row totals
+            columns: Column totals
+            poisson: Nothing
+            hypergeometric: Row and column totals
+        concentration:
+          type:
+          - number
+          - 'null'
+          minimum: 1
+          maximum: 1000000000.0
+          description: The shape of the Dirichlet prior on each cell.
+          default: 1.0
+          title: Prior concentration
+      title: Contingency table, from a table
+      x-table: true
+      required:
+      - type
+      - formula
+      - sampling
+      additionalProperties: false
     Contrast:
       type: object
       description: A weighted sum of the effects of one term's levels.
@@ -4620,6 +5247,177 @@ components:
       - type
       - n
       additionalProperties: false
+    CorrelationTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `correlation` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - correlation
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `~ x + y`, or `~ x + y | a + b` for a partial correlation.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+      title: Pearson correlation, from a table
+      x-table: true
+      required:
+      - type
+      - formula
+      additionalProperties: false
     CosinePrior:
       type: object
       description: 'For Kendall''s τ: a density proportional to cos(πτ/2)^(2α − 1). Then sin(πτ/2) is a stretched
@@ -4727,6 +5525,16 @@ components:
       - $ref: '#/components/schemas/ChiSquareData'
       - $ref: '#/components/schemas/FTestData'
       - $ref: '#/components/schemas/PooledData'
+      - $ref: '#/components/schemas/TTestTable'
+      - $ref: '#/components/schemas/MannWhitneyTable'
+      - $ref: '#/components/schemas/SignedRankTable'
+      - $ref: '#/components/schemas/CorrelationTable'
+      - $ref: '#/components/schemas/KendallTable'
+      - $ref: '#/components/schemas/BinomialTable'
+      - $ref: '#/components/schemas/ContingencyTable'
+      - $ref: '#/components/schemas/MultinomialTable'
+      - $ref: '#/components/schemas/ProportionsTable'
+      - $ref: '#/components/schemas/TwoProportionsTable'
       discriminator:
         propertyName: type
         mapping:
@@ -4914,6 +5722,13 @@ components:
       - $ref: '#/components/schemas/TwoRatesData'
       - $ref: '#/components/schemas/ReportedData'
       - $ref: '#/components/schemas/PooledData'
+      - $ref: '#/components/schemas/TTestTable'
+      - $ref: '#/components/schemas/MannWhitneyTable'
+      - $ref: '#/components/schemas/SignedRankTable'
+      - $ref: '#/components/schemas/CorrelationTable'
+      - $ref: '#/components/schemas/KendallTable'
+      - $ref: '#/components/schemas/BinomialTable'
+      - $ref: '#/components/schemas/TwoProportionsTable'
       discriminator:
         propertyName: type
         mapping:
@@ -5046,6 +5861,14 @@ components:
       - $ref: '#/components/schemas/MetaAnalysisData'
       - $ref: '#/components/schemas/ReportedData'
       - $ref: '#/components/schemas/PooledData'
+      - $ref: '#/components/schemas/TTestTable'
+      - $ref: '#/components/schemas/MannWhitneyTable'
+      - $ref: '#/components/schemas/SignedRankTable'
+      - $ref: '#/components/schemas/CorrelationTable'
+      - $ref: '#/components/schemas/KendallTable'
+      - $ref: '#/components/schemas/BinomialTable'
+      - $ref: '#/components/schemas/ProportionsTable'
+      - $ref: '#/components/schemas/TwoProportionsTable'
       discriminator:
         propertyName: type
         mapping:
@@ -5860,6 +6683,177 @@ components:
       required:
       - type
       additionalProperties: false
+    KendallTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `kendall` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - kendall
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `~ x + y`.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+      title: Kendall's rank correlation, from a table
+      x-table: true
+      required:
+      - type
+      - formula
+      additionalProperties: false
     LineFault:
       type: object
       description: A row or a cell that cannot be read.
@@ -6441,6 +7435,195 @@ components:
       required:
       - type
       additionalProperties: false
+    MannWhitneyTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `mann_whitney` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - mann_whitney
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `y ~ group`.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+        groups:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            minItems: 1
+            maxItems: 100000
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+          title: Groups
+          x-table: true
+      title: Mann-Whitney test of two groups' ranks, from a table
+      x-table: true
+      required:
+      - type
+      - formula
+      additionalProperties: false
     ManyOutcomesAnswer:
       type: object
       description: A row for each outcome, `by` group and term, in that order.
@@ -7002,6 +8185,199 @@ components:
       required:
       - type
       - counts
+      additionalProperties: false
+    MultinomialTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `multinomial` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - multinomial
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `~ x`, or `count ~ x`.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+        expected:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            minimum: 1.0e-100
+            maximum: 1.0e+100
+          minItems: 2
+          maxItems: 1000
+          description: 'The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default:
+            equal.'
+          title: Expected
+        concentration:
+          type:
+          - number
+          - 'null'
+          minimum: 0.05
+          maximum: 1000000000.0
+          description: The shape of the Dirichlet prior on each category.
+          default: 1.0
+          title: Prior concentration
+      title: Counts in categories, from a table
+      x-table: true
+      required:
+      - type
+      - formula
       additionalProperties: false
     NormalPrior:
       type: object
@@ -8214,6 +9590,220 @@ components:
       - type
       - arms
       additionalProperties: false
+    ProportionsTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `proportions` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - proportions
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `bought ~ arm`, or `cbind(yes, no) ~ arm`.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+        groups:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            minItems: 1
+            maxItems: 100000
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+          title: Groups
+          x-table: true
+        success:
+          type:
+          - - string
+            - number
+            - boolean
+          - 'null'
+          description: 'The outcome that is counted. Default: 1, true, yes or y.'
+          title: Success
+          x-table: true
+        baseline_mean:
+          type:
+          - number
+          - 'null'
+          minimum: -100
+          maximum: 100
+          description: 'The mean of the normal prior on the arms'' mean log odds, not on a rate. Default: 0.'
+          title: 'Baseline prior: mean'
+        baseline_sd:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-06
+          maximum: 1000000.0
+          description: The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
+          title: 'Baseline prior: SD'
+      title: Several proportions (A/B/n test), from a table
+      x-table: true
+      required:
+      - type
+      - formula
+      additionalProperties: false
     Quantiles:
       type: object
       description: The median and credible interval of a posterior distribution.
@@ -9133,6 +10723,205 @@ components:
       - type
       - x
       additionalProperties: false
+    SignedRankTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `signed_rank` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - signed_rank
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `y ~ 1` for one sample, and `y ~ time | id` or `Pair(after, before)
+            ~ 1` for pairs.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+        groups:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            minItems: 1
+            maxItems: 100000
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+          title: Groups
+          x-table: true
+        mu:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The null value, which is subtracted from each value or difference.
+          default: 0.0
+          title: Test value
+      title: Wilcoxon signed-rank test, from a table
+      x-table: true
+      required:
+      - type
+      - formula
+      additionalProperties: false
     SimplePrior:
       description: Any prior but a mixture.
       oneOf:
@@ -9177,6 +10966,13 @@ components:
       - $ref: '#/components/schemas/TwoProportionsData'
       - $ref: '#/components/schemas/TwoRatesData'
       - $ref: '#/components/schemas/ReportedData'
+      - $ref: '#/components/schemas/TTestTable'
+      - $ref: '#/components/schemas/MannWhitneyTable'
+      - $ref: '#/components/schemas/SignedRankTable'
+      - $ref: '#/components/schemas/CorrelationTable'
+      - $ref: '#/components/schemas/KendallTable'
+      - $ref: '#/components/schemas/BinomialTable'
+      - $ref: '#/components/schemas/TwoProportionsTable'
       discriminator:
         propertyName: type
         mapping:
@@ -9801,6 +11597,218 @@ components:
       - type
       - n1
       additionalProperties: false
+    TTestTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `t_test` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - t_test
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `y ~ group` for two groups, `y ~ 1` for one sample, and `y ~ time |
+            id` or `Pair(after, before) ~ 1` for pairs.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+        groups:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            minItems: 1
+            maxItems: 100000
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+          title: Groups
+          x-table: true
+        mu:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: 'The null mean, subtracted from the mean or difference. Default: 0.'
+          title: Test value
+        variances:
+          type:
+          - string
+          - 'null'
+          enum:
+          - equal
+          - unequal
+          - null
+          description: Whether two groups have equal variances. They are assumed equal, unless the means or raw
+            data show otherwise.
+          title: Variances
+          x-words:
+            equal: Equal
+            unequal: Unequal
+      title: t test, from a table
+      x-table: true
+      required:
+      - type
+      - formula
+      additionalProperties: false
     TableReading:
       type: object
       description: How a table was read.
@@ -10263,6 +12271,235 @@ components:
       - treatment_trials
       - control_trials
       - control_rate
+      additionalProperties: false
+    TwoProportionsTable:
+      type: object
+      description: A table of observations and a formula, which are reduced to `two_proportions` data.
+      properties:
+        type:
+          type: string
+          enum:
+          - two_proportions
+          description: Selects this variant.
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: 'The columns to use: `bought ~ arm`, or `cbind(yes, no) ~ arm`.'
+          title: Formula
+          x-table: true
+        table:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          - type: 'null'
+          description: The observations, as columns by name or as a list of rows. A request needs it; no answer
+            has it.
+          title: Table
+          x-table: true
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          default: []
+          title: Factors
+          x-table: true
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are amounts, with a slope. An answer lists them all.
+          default: []
+          title: Covariates
+          x-table: true
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+          x-table: true
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+          x-table: true
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+          x-table: true
+        level_order:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 256
+          description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
+            back.
+          title: Level order
+          x-table: true
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of rows left out as missing or unpaired.
+          readOnly: true
+          x-table: true
+        summary:
+          type:
+          - object
+          - 'null'
+          description: In an answer, the statistics that the table was reduced to.
+          readOnly: true
+          x-table: true
+        groups:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            minItems: 1
+            maxItems: 100000
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+          title: Groups
+          x-table: true
+        success:
+          type:
+          - - string
+            - number
+            - boolean
+          - 'null'
+          description: 'The outcome that is counted. Default: 1, true, yes or y.'
+          title: Success
+          x-table: true
+        measure:
+          type:
+          - string
+          - 'null'
+          enum:
+          - log_odds_ratio
+          - risk_difference
+          - null
+          description: The effect measure. A `risk_difference` is the treatment's rate minus the control's, from
+            -1 to 1.
+          default: log_odds_ratio
+          title: Measure
+          x-words:
+            log_odds_ratio: Log odds ratio
+            risk_difference: Risk difference
+        baseline_mean:
+          type:
+          - number
+          - 'null'
+          minimum: -100
+          maximum: 100
+          description: 'The mean of the normal prior on the baseline log odds, not on the rate. Default: 0.'
+          title: 'Baseline prior: mean'
+        baseline_sd:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-06
+          maximum: 1000000.0
+          description: The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
+          title: 'Baseline prior: SD'
+      title: Two proportions (A/B test), from a table
+      x-table: true
+      required:
+      - type
+      - formula
       additionalProperties: false
     TwoRatesData:
       type: object

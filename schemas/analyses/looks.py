@@ -31,9 +31,8 @@ class Looks:
         """The final look, with scalar fields."""
         summary = next(summary for rows, summary in self.groups if rows[-1] == self.size - 1)
         values = {name: getattr(summary, name) for name in declarations(type(summary))}
-        return summary.replace(
-            **{name: each[-1].item() for name, each in values.items() if isinstance(each, np.ndarray)}
-        )
+        lasts = {name: each[-1].item() for name, each in values.items() if isinstance(each, np.ndarray)}
+        return summary.replace(**lasts) if lasts else summary
 
     def _in_look_order(self, values: Sequence[Numbers]) -> Numbers:
         """Merge the groups' values into one array in look order. Shape (looks,), or (looks, ...) for tables."""
@@ -51,7 +50,7 @@ class Looks:
 
     def layout_faults(self) -> Iterator[Fault]:
         def layout(look: Summary) -> object:
-            return look.tag, look.parts[0].tag, look.layout
+            return look.tag, look.parts[0].tag, look.layout, look.origin and look.origin.words
 
         first = next(summary for rows, summary in self.groups if rows[0] == 0)
         detail = f"Every look is at one study: give it the first look's type (`{first.tag}`), design and measure."

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from schemas.analyses.batch import FileOptions
 from schemas.analyses.batch_query import COLUMN_PREFIX, TEST_BOTH_WAYS, option_value
+from schemas.data.reducible import TABLE_FORMS
 from schemas.data.registry import DATA_TYPES
 from schemas.data.summary import Summary
 from schemas.data.table import CellValue, TableForm
@@ -15,8 +16,9 @@ from schemas.wire.loading import load
 from schemas.wire.record import Declaration, Record, declarations
 
 TABLE_KINDS: Mapping[str, type[Summary]] = {str(kind.tag): kind for kind in DATA_TYPES if kind.table_field}
-"""The data that a file can hold, in their `table_field`."""
-_TYPE = Declaration(Choice(*TABLE_KINDS), "The type of data. With a `formula`, it may be left out.", None)
+"""The data that hold a table of their own, in their `table_field`."""
+_FILE_KINDS = {**TABLE_KINDS, **{tag: form.reduces_to for tag, form in TABLE_FORMS.items()}}
+_TYPE = Declaration(Choice(*_FILE_KINDS), "The type of data. With a `formula`, the default is `linear_model`.", None)
 
 
 class TableQuery(NamedTuple):
@@ -30,12 +32,13 @@ class TableQuery(NamedTuple):
 
 
 def _places(request: type[Record], kind: type[Summary]) -> dict[str, Mapping[str, Declaration]]:
+    table = kind.table_field or "table"
     data = {
         name: each
-        for name, each in declarations(kind).items()
-        if name not in (kind.table_field, "level_order") and not is_echo(each.field)
+        for name, each in declarations(TABLE_FORMS.get(str(kind.tag), kind)).items()
+        if name not in (table, "level_order") and not is_echo(each.field)
     }
-    left_out = {"type", "data", "given", "rows", kind.table_field, *data}
+    left_out = {"type", "data", "given", "rows", table, *data}
     return {
         "data": {"type": _TYPE, **data},
         "request": {name: each for name, each in declarations(request).items() if name not in left_out},
@@ -47,7 +50,7 @@ def _places(request: type[Record], kind: type[Summary]) -> dict[str, Mapping[str
 def query_fields(request: type[Record], kinds: Iterable[type[Summary]] = ()) -> dict[str, Declaration]:
     """Every option, for the spec and the command's help."""
     found: dict[str, Declaration] = {}
-    for kind in kinds or TABLE_KINDS.values():
+    for kind in kinds or _FILE_KINDS.values():
         for fields in _places(request, kind).values():
             found |= {name: each for name, each in fields.items() if name not in found}
     return found
@@ -64,29 +67,32 @@ def takes_formula(tag: object) -> bool:
 
 def kind_named(pairs: Sequence[tuple[str, str]]) -> type[Summary] | None:
     stated = dict(pairs)
-    return TABLE_KINDS.get(stated.get("type", "linear_model" if "formula" in stated else ""))
+    if "formula" in stated:
+        return _FILE_KINDS.get(stated.get("type", "linear_model"))
+    return TABLE_KINDS.get(stated.get("type", ""))
 
 
 def has_formula(pairs: Sequence[tuple[str, str]]) -> bool:
     """Whether the query is for a table of observations."""
-    return issubclass(kind_named(pairs) or Summary, TableForm)
+    return is_of_observations(kind_named(pairs) or Summary)
+
+
+def is_of_observations(kind: type[Summary]) -> bool:
+    """Whether its table has a formula."""
+    return issubclass(kind, TableForm) or kind.table_use is not None
 
 
 def table_query(request: type[Record], pairs: Sequence[tuple[str, str]]) -> TableQuery:
     """The fields of the data and of `test` stand alone. Their values are checked once the table is read."""
     kind = kind_named(pairs)
     if kind is None:
-        detail = (
-            f"With a table file, give a `formula`, or a `type`: {' or '.join(TABLE_KINDS)}. "
-            "A table with a summary in each row is a batch."
-        )
-        raise InvalidRequestError(Fault(("type",), detail))
+        raise InvalidRequestError(_no_kind(dict(pairs).get("type", "")))
     places = _places(request, kind)
     found: dict[str, Json] = {place: {} for place in (*places, "columns")}
     faults = []
     for key, text in pairs:
         place = next((place for place, fields in places.items() if key in fields), None)
-        if key.startswith(COLUMN_PREFIX) and not issubclass(kind, TableForm):
+        if key.startswith(COLUMN_PREFIX) and not is_of_observations(kind):
             place, name, field = "columns", key.removeprefix(COLUMN_PREFIX), Text()
         elif place is None:
             cure = suggestion(key, query_fields(request, [kind]))
@@ -112,6 +118,13 @@ def table_query(request: type[Record], pairs: Sequence[tuple[str, str]]) -> Tabl
     return TableQuery(
         kind, found["data"] | {"type": kind.tag}, rest, load(FileOptions, found["file"]), found["columns"]
     )
+
+
+def _no_kind(tag: str) -> Fault:
+    batch = "A table with a summary in each row is a batch."
+    if tag in _FILE_KINDS and (use := _FILE_KINDS[tag].table_use):
+        return Fault(("formula",), f"With a table file, add a `formula`: {use.formulas}. {batch}", code="required")
+    return Fault(("type",), f"With a table file, give a `formula`, or a `type`: {', '.join(_FILE_KINDS)}. {batch}")
 
 
 def _value(name: str, field: Wire, text: str) -> Any:

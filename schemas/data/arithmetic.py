@@ -1,7 +1,8 @@
 """Floating-point helpers that avoid cancellation in the statistics derived from data."""
 
 import math
-from collections.abc import Sequence
+from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 
@@ -15,13 +16,18 @@ def split_sum(first: Numbers, second: Numbers) -> tuple[Numbers, Numbers]:
     return total, (first - (total - second_part)) + (second - second_part)
 
 
-def centred(values: Sequence[float], less: Sequence[float] | None = None) -> tuple[list[float], Numbers]:
+def centred(values: Numbers, less: Numbers | None = None) -> tuple[list[float], Numbers]:
     """The mean of `values − less`, as a high and a low part, and the deviations from that mean."""
-    high, low = split_sum(np.array(values), 0.0 if less is None else -np.array(less))
-    shifted = (high - high[0]) + (low - low[0])
-    rough = math.fsum([*high, *low]) / len(high)
-    rest = math.fsum([*high, *low, *[-rough] * len(high)]) / len(high)
-    return [rough, rest], shifted - math.fsum(shifted) / len(high)
+    high = np.ascontiguousarray(values, dtype=float)
+    if less is None:
+        shifted, terms = high - high[0], high
+    else:
+        high, low = split_sum(high, -np.asarray(less, dtype=float))
+        shifted, terms = (high - high[0]) + (low - low[0]), np.concatenate([high, low[low != 0]])
+    total = math.fsum(terms.data)  # a buffer is much quicker to iterate than an array
+    mean = (Fraction(total) + Fraction(math.fsum(chain(terms.data, [-total])))) / len(high)
+    rough = total / len(high)
+    return [rough, float(mean - Fraction(rough))], shifted - shifted.mean()
 
 
 def rounding_unit(*values: Numbers) -> Numbers:

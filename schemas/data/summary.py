@@ -1,7 +1,7 @@
 """The base classes of all data types."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from schemas.data.listing import Listing
 from schemas.hypotheses import Hypothesis, ParameterTest, PriorHypothesis, Test
@@ -16,6 +16,32 @@ _STANDARD_SCALE = standard_scale()
 
 TextPieces: TypeAlias = tuple[str | Numbers, ...]
 """The pieces of `read_as`: strings, and integers or (in a batch) arrays of integers."""
+
+
+class TableUse(NamedTuple):
+    """How a type takes a table and a formula in place of its usual fields."""
+
+    formulas: str
+    """In words, for the spec and for error messages."""
+    options: tuple[str, ...] = ()
+    """What may go beside the formula: `groups`, `success`, and any of the type's own fields."""
+
+
+class Origin(NamedTuple):
+    """The table that some data were reduced from."""
+
+    words: str
+    """The columns, the groups and the direction."""
+    echo: Json
+    """The data as an answer shows them."""
+    observations: Any
+    """The `Observations` of the rows that were used, for the doubts."""
+    linear_formula: str | None
+    """The linear model that asks the same, if there is one."""
+    is_ordered: bool
+    """False where the request leaves open the order of the levels, and so the sign of an effect."""
+    is_of_counts: bool
+    """Whether a row holds counts, and not one observation."""
 
 
 class Summary(Record):
@@ -42,6 +68,8 @@ class Summary(Record):
     """The attributes that describe the study's design, which must also be the same at every look."""
     table_field: ClassVar[str | None] = None
     """The field that can be supplied as a table file."""
+    table_use: ClassVar[TableUse | None] = None
+    """Set by a type that a table and a formula can be reduced to."""
     is_converted: ClassVar[bool] = False
     """Whether it is converted to another type, which may differ from row to row of a batch."""
     unsafe_defaults: ClassVar[Mapping[tuple[str, ...], str]] = {}
@@ -60,9 +88,22 @@ class Summary(Record):
         return found
 
     @classmethod
+    def alternatives(cls) -> tuple[type[Record], ...]:
+        from schemas.data.reducible import TABLE_FORMS  # here to avoid a circular import
+
+        return (TABLE_FORMS[str(cls.tag)],) if cls.table_use else ()
+
+    @classmethod
     def loaded_kind(cls, document: Mapping[str, Any]) -> type["Summary"]:
         """The type that this unvalidated document will have after loading."""
         return cls
+
+    @property
+    def origin(self) -> Origin | None:
+        return self.__dict__.get("origin")
+
+    def to_json(self) -> Json:
+        return self.origin.echo if self.origin else super().to_json()
 
     @property
     def has_sign(self) -> bool:
@@ -82,7 +123,7 @@ class Summary(Record):
     @property
     def read_as(self) -> str:
         pieces = (piece if isinstance(piece, str) else str(int(piece)) for piece in self.reading)
-        return f"{self.tag}, {''.join(pieces)}"
+        return f"{self.tag}, {''.join(pieces)}" + (f"; {self.origin.words}" if self.origin else "")
 
     @property
     def running_totals(self) -> Mapping[str, Numbers]:

@@ -31,9 +31,10 @@ class Components:
         if union.variants[0].tag is None:
             return {"description": union.description, "anyOf": [self.refer(kind) for kind in union.variants]}
         mapping = {kind.tag: self.refer(kind)["$ref"] for kind in union.variants}
+        others = [self.refer(other) for kind in union.variants for other in kind.alternatives()]
         return {
             "description": union.description,
-            "oneOf": [{"$ref": reference} for reference in mapping.values()],
+            "oneOf": [*({"$ref": reference} for reference in mapping.values()), *others],
             "discriminator": {"propertyName": "type", "mapping": mapping},
         }
 
@@ -41,7 +42,8 @@ class Components:
         declared = {each.field.data_key or name: each for name, each in declarations(kind).items()}
         tag = {"type": {"type": "string", "enum": [kind.tag], "description": "Selects this variant."}}
         properties = (tag if kind.tag else {}) | {
-            key: self._property(each) | self._wording(kind, key, each) for key, each in declared.items()
+            key: self._property(each) | self._wording(kind, key, each) | kind.field_extensions(key)
+            for key, each in declared.items()
         }
         required = [key for key in properties if key not in declared or declared[key].default is REQUIRED]
         description = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(kind) or "")

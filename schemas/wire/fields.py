@@ -124,6 +124,16 @@ class Echoed(Whole):
     """A count that the answer adds to the data. It is ignored in a request, so that echoed data can be resent."""
 
 
+class EchoedObject(Wire):
+    """An object that the answer adds to the data. Like `Echoed`, it is ignored in a request."""
+
+    def read(self, value: Any) -> Any:
+        return None
+
+    def json_schema(self, refer: Refer) -> Json:
+        return {"type": "object"}
+
+
 class Bound(Number):
     """One end of an interval. The string "Inf" or "-Inf", as R writes infinity, leaves the end open."""
 
@@ -311,7 +321,7 @@ class Named(Wire):
 
 def is_echo(field: Wire) -> bool:
     """Whether the field is filled in by the answer and ignored in a request."""
-    return isinstance(field.item if isinstance(field, Named) else field, Echoed)
+    return isinstance(field.item if isinstance(field, Named) else field, Echoed | EchoedObject)
 
 
 class Interval(Wire):

@@ -19,6 +19,14 @@ def missing_field(description: str) -> str:
     return f"This field is required: add it. {description}"
 
 
+class Loaded(dict[str, Any]):
+    """Takes an object's place in a document, where its record was built and validated beforehand."""
+
+    def __init__(self, record: Record) -> None:
+        super().__init__(type=record.tag)
+        self.record = record
+
+
 class Nested(Wire):
     """An object, loaded into its record by the marshmallow schema of the record's fields."""
 
@@ -34,6 +42,8 @@ class Nested(Wire):
         self.defaults = {name: each.default for name, each in declared.items() if each.default is not REQUIRED}
 
     def read(self, value: Any) -> Any:
+        if isinstance(value, Loaded):
+            return value.record
         if value == []:  # how R writes an empty list
             value = {}
         if not isinstance(value, dict):

@@ -90,6 +90,16 @@ class Record:
         """The `x-` extensions of its schema in the spec, which the dashboard reads."""
         return {}
 
+    @classmethod
+    def field_extensions(cls, key: str) -> Json:
+        """The same, for one of its fields."""
+        return {}
+
+    @classmethod
+    def alternatives(cls) -> tuple[type["Record"], ...]:
+        """Records with the same tag and other required fields, which a union takes in this one's place."""
+        return ()
+
     def completed(self) -> Self:
         """The record with those defaults filled in that depend on its other fields."""
         return self

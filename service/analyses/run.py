@@ -9,11 +9,12 @@ from schemas.analyses.design import DesignRequest
 from schemas.analyses.endpoints import ENDPOINTS
 from schemas.analyses.request import Request
 from schemas.data.regression.linear_model import LinearModelData
-from schemas.wire.loading import load
+from schemas.wire.faults import InvalidRequestError
 from schemas.wire.record import Record
 from service.analyses.evidence import evidence
 from service.analyses.posterior import posterior
 from service.analyses.predictions import predictions
+from service.analyses.reduced import load_with_tables, order_faults
 from service.analyses.robustness import robustness
 from service.analyses.sequential import sequential
 from service.doubts.review import reviewed
@@ -42,11 +43,13 @@ _ANALYSES: dict[str, Callable[[Any], Record]] = {
 @np.errstate(all="ignore")
 def request_for(name: str, document: Any, file: "TableFile | None" = None) -> Request:
     """Validate parsed JSON, read its table or the `file`, and check for doubts. Raises `InvalidRequestError`."""
-    request = load(ENDPOINTS[name].request, document)
+    request = load_with_tables(ENDPOINTS[name].request, document, file)
     if isinstance(request.subject, LinearModelData):
         from service.frames.observations import read_observations  # it loads polars, which only tables need
 
         request = request.replace(data=read_observations(request.subject, file))
+    if faults := order_faults(request):
+        raise InvalidRequestError(*faults)
     return reviewed(request)
 
 

@@ -1,8 +1,7 @@
 """A request whose data are in a table file, and whose other fields are in a query."""
 
 from schemas.analyses.request import Request
-from schemas.analyses.table_query import TableQuery
-from schemas.data.table import TableForm
+from schemas.analyses.table_query import TableQuery, is_of_observations
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.fields import Many
 from schemas.wire.record import declarations
@@ -15,7 +14,7 @@ from service.tables.table import Block
 
 
 def request_with(name: str, file: TableFile, query: TableQuery) -> Request:
-    if issubclass(query.kind, TableForm):
+    if is_of_observations(query.kind):
         return request_for(name, query.request | {"data": query.data}, file)
     key = str(query.kind.table_field)
     field = declarations(query.kind)[key].field

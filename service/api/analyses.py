@@ -12,6 +12,7 @@ from schemas.analyses.endpoints import CHART_FORMATS, ENDPOINTS, REPORT_MEDIA_TY
 from schemas.analyses.planning import StudyOfDataRequest
 from schemas.analyses.request import Request
 from schemas.analyses.table_query import TABLE_KINDS, table_query, takes_formula
+from schemas.data.reducible import table_form_of, tables_in
 from schemas.wire.codec import (
     MAX_BODY_BYTES,
     TooLargeError,
@@ -24,6 +25,7 @@ from schemas.wire.codec import (
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from schemas.wire.loading import load
 from schemas.wire.record import declarations
+from service.analyses.reduced import load_with_tables
 from service.analyses.report import report_on
 from service.analyses.run import answer_to, request_for
 from service.analyses.study import study
@@ -41,7 +43,7 @@ _SLOW_ANALYSES = ("design", "robustness")
 _MAX_BYTES_IN_WORKER = 2**12
 """The budget of evaluations does not count parsing and validation, so their time is bounded by the body's size."""
 _ONLY_TABLES_ARE_LARGE = (
-    f"The body may have {MAX_BODY_BYTES // 2**20} MB at most, unless it holds the table of a `linear_model`. "
+    f"The body may have {MAX_BODY_BYTES // 2**20} MB at most, unless it holds a `table` with a `formula`. "
     "Send less at a time."
 )
 
@@ -69,13 +71,14 @@ def answer(name: str) -> Response:
 
 
 def _needs_child(body: bytes) -> bool:
-    """True of a large body, left unparsed, and of a type with a `table_field`: only children import polars."""
+    """True of a large body, left unparsed, and of one with a table: only children import polars."""
     if len(body) > _MAX_BYTES_IN_WORKER:
         return True
-    match parse_without_checking_keys(body):
-        case {"data": {"type": str(tag)}} | {"data": [{"type": str(tag)}, *_]}:
-            return tag in TABLE_KINDS
-    return False
+    document = parse_without_checking_keys(body)
+    match document:
+        case {"data": {"type": str(tag)}} | {"data": [{"type": str(tag)}, *_]} if tag in TABLE_KINDS:
+            return True
+    return any(tables_in(document))
 
 
 def answer_analysis(name: str, body: bytes, answer_format: str, width: int) -> bytes:
@@ -92,7 +95,7 @@ def _parse_large(body: bytes) -> Any:
     except UnreadableError as error:
         raise TooLargeError(f"{_ONLY_TABLES_ARE_LARGE} {error}") from None
     match document:
-        case {"data": {"type": tag}} if takes_formula(tag):
+        case {"data": {"type": tag}} if takes_formula(tag) or table_form_of(document["data"]):
             check_keys(body)
             return document
     raise TooLargeError(_ONLY_TABLES_ARE_LARGE)
@@ -126,7 +129,7 @@ def study_of_data() -> Response:
 
 
 def answer_study(body: bytes) -> bytes:
-    return dump_json(study(load(StudyOfDataRequest, parse_json(body))))
+    return dump_json(study(load_with_tables(StudyOfDataRequest, parse_json(body))))
 
 
 for endpoint in ENDPOINTS.values():

@@ -20,10 +20,12 @@ _FEWEST_CODED_ROWS = 10
 
 
 def _find(data: Summary, _: Request) -> Iterator[Fault]:
+    if data.origin:
+        return
     if isinstance(data, ContingencyData) and _is_coded(np.array(data.table)):
         detail = (
             "This looks like two variables' codes, with a pair for each subject. Read as counts, they would test "
-            "nothing about those variables. Count the subjects with each combination, and send that table."
+            "nothing about those variables. Send them as the columns of a `table`, with the `formula` `~ a + b`."
         )
         yield Fault(("data", "table"), detail)
     if not isinstance(data, TTestData | MannWhitneyData | SignedRankData) or data.y is None:
@@ -37,7 +39,8 @@ def _find(data: Summary, _: Request) -> Iterator[Fault]:
         if _are_codes(codes, outcome):
             detail = (
                 f"`{name}` looks like the codes of groups, so the test would compare the values in `{other}` with the "
-                f"codes. Split `{other}` by its codes, and send one group as `x` and another as `y`."
+                f"codes. Send both as the columns of a `table`, with the `formula` `{other} ~ {name}`"
+                + (", as a `mann_whitney`." if isinstance(data, SignedRankData) else ".")
             )
             yield Fault(("data", name), detail)
 
@@ -83,6 +86,6 @@ DOUBT = Doubt(
     arises="One of two equally long samples looks like group codes, such as 0 and 1. Or a contingency table looks like "
     "two long columns of codes.",
     effect="The test would compare the outcome with the codes, and would usually find a large difference.",
-    cure="Split the outcome by its codes into `x` and `y`. For a table, count each combination of codes.",
+    cure="Send the two columns as a `table`, with the `formula` `y ~ group`, or `~ a + b` for a contingency table.",
     example={"data": {"type": "t_test", "x": [5.1, 4.8, 6.2, 5.5, 6.4, 5.9, 7.0, 6.1], "y": [1, 1, 1, 1, 2, 2, 2, 2]}},
 )

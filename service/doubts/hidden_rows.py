@@ -6,7 +6,7 @@ from schemas.analyses.request import Request
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, Path
 from service.doubts.doubt import Doubt, Stage
-from service.frames.observed import Observations
+from service.doubts.samples import observations_of
 
 _MAX_LISTED = 8
 _EFFECT = "Hidden rows would count like any other, so the result would not be for the table that you see."
@@ -23,7 +23,7 @@ def hidden_row_faults(hidden: Sequence[int], path: Path) -> Iterator[Fault]:
 
 
 def _find(data: Summary, _: Request) -> Iterator[Fault]:
-    if isinstance(table := vars(data).get("table"), Observations):
+    if table := observations_of(data):
         yield from hidden_row_faults(table.source.block.hidden, ("data", "table"))
 
 

@@ -10,7 +10,7 @@ from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts.doubt import Doubt, Stage
-from service.doubts.samples import samples_of
+from service.doubts.samples import observations_of, samples_of
 from service.frames.observed import Observations
 from service.numerics.arrays import Floats
 
@@ -28,7 +28,7 @@ def _find(data: Summary, _: Request) -> Iterator[Fault]:
     for name, values in samples_of(data).items():
         if codes := codes_in(values):
             yield Fault(("data", name), _detail(codes, f"`{name}`"))
-    if isinstance(table := vars(data).get("table"), Observations):
+    if table := observations_of(data):
         yield from _in_observations(table)
     elif isinstance(data, MetaAnalysisData):
         for name in ("estimate", "se", "yi", "vi", "d"):

@@ -12,6 +12,7 @@ import numpy as np
 
 from schemas.analyses.request import Request
 from schemas.data.summary import Summary
+from service.doubts.samples import observations_of
 from service.doubts.variance_components import (
     Squares,
     cells_of,
@@ -154,8 +155,8 @@ def model_of(table: Observations, request: Request) -> MixedModel:
 
 
 def table_of(data: Summary) -> Observations | None:
-    table = getattr(data, "table", None)
-    return table if isinstance(table, Observations) else None
+    """The observations, where a linear model of them asks what the request asks."""
+    return None if data.origin and not data.origin.linear_formula else observations_of(data)
 
 
 def for_fault(table: Observations, arises: Any) -> Any:
@@ -165,12 +166,13 @@ def for_fault(table: Observations, arises: Any) -> Any:
 
 def formula_with(data: Any, random: Iterable[Term]) -> str:
     """The formula as the user wrote it, with these random terms in place of its own."""
-    as_factors = data.table.formula.as_factors
+    table, text = (data.origin.observations, data.origin.linear_formula) if data.origin else (data.table, data.formula)
+    as_factors = table.formula.as_factors
     slopes: dict[tuple[str, ...], list[str]] = {}
     for term in sorted(random, key=lambda term: len(term.variables)):
         names = (f"factor({_written(name)})" if name in as_factors else _written(name) for name in term.variables)
         slopes.setdefault(term.group, ["0"] if term.variables else []).append(":".join(names) or "1")
-    outcome, _, right = re.split(r"(~)(?=(?:[^`]*`[^`]*`)*[^`]*$)", data.formula, maxsplit=1)
+    outcome, _, right = re.split(r"(~)(?=(?:[^`]*`[^`]*`)*[^`]*$)", text, maxsplit=1)
     parts = [part for piece in _outside_random_terms(right) if (part := piece.strip().strip("+").strip())]
     parts += [f"({' + '.join(each)} | {':'.join(map(_written, group))})" for group, each in slopes.items()]
     return f"{outcome.strip()} ~ {' + '.join(parts)}".strip()

@@ -14,7 +14,7 @@ from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from schemas.wire.fields import short
 from service.doubts.doubt import Doubt, Stage
-from service.doubts.samples import samples_of, without_last_gaps
+from service.doubts.samples import observations_of, samples_of, without_last_gaps
 from service.doubts.summaries import margin_row, pooled_rows, total_rows
 from service.frames.observed import Observations
 from service.numerics.arrays import Floats
@@ -28,7 +28,11 @@ _COUNTED_TWICE = "so every observation would be counted twice. Remove it."
 def _find(data: Summary, _: Request) -> Iterator[Fault]:
     if samples := samples_of(data):
         yield from _in_samples(samples)
-    elif isinstance(table := vars(data).get("table"), Observations):
+    elif data.origin and data.additive_fields:
+        # Where each row is one observation, a count that equals the sum of the others is chance.
+        if data.origin.is_of_counts:
+            yield from (fault._replace(path=("data", "table")) for fault in _in_counts(data))
+    elif table := observations_of(data):
         yield from _in_observations(table)
     elif isinstance(data, MetaAnalysisData):
         yield from _in_studies(data)

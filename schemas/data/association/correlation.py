@@ -1,13 +1,13 @@
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from schemas.data.arithmetic import centred, split_sum
 from schemas.data.association.pairs import PairsSummary
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import TextPieces
+from schemas.data.summary import TableUse, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Number, Numbers, Whole
@@ -24,19 +24,23 @@ class Pearson(NamedTuple):
     """The rounding error in r, where r is computed from raw data."""
     n: Numbers
 
+    @classmethod
+    def of(cls, first: Numbers, second: Numbers) -> Self:
+        x, y = (_unit_length(centred(values)[1]) for values in (first, second))
+        r = np.sum(x * y)
+        if abs(r) < 0.5:
+            return cls(r, 0.0, len(x))
+        # Near ±1 the likelihood depends on 1 − |r|, so compute that directly.
+        sign = np.sign(r)
+        return cls(*split_sum(sign, -sign * np.sum((x - sign * y) ** 2) / 2), len(x))
+
 
 def _from_r(data: "CorrelationData") -> Pearson:
     return Pearson(data.r, 0.0, data.n)
 
 
 def _from_raw_data(data: "CorrelationData") -> Pearson:
-    x, y = (_unit_length(centred(values)[1]) for values in data.pairs)
-    r = np.sum(x * y)
-    if abs(r) < 0.5:
-        return Pearson(r, 0.0, len(x))
-    # Near ±1 the likelihood depends on 1 − |r|, so compute that directly.
-    sign = np.sign(r)
-    return Pearson(*split_sum(sign, -sign * np.sum((x - sign * y) ** 2) / 2), len(x))
+    return Pearson.of(*data.pairs)
 
 
 def _unit_length(values: Numbers) -> Numbers:
@@ -68,6 +72,7 @@ class CorrelationData(PairsSummary, InputForms[Pearson]):
 
     tag = "correlation"
     listing = Listing("Pearson correlation", Purpose.RELATIONS, is_first=True)
+    table_use = TableUse("`~ x + y`, or `~ x + y | a + b` for a partial correlation")
     forms = (
         Form("r", "A correlation", ("r", "n"), (), _from_r, _summary_faults),
         Form("raw", "Raw data", ("x", "y"), ("dropped",), _from_raw_data, _raw_data_faults),

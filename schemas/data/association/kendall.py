@@ -1,12 +1,12 @@
 import math
-from collections.abc import Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from collections.abc import Mapping
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from schemas.data.association.pairs import PairsSummary
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import TextPieces
+from schemas.data.summary import TableUse, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.fields import Number, Numbers, Whole
 from schemas.wire.forms import Form, InputForms
@@ -19,6 +19,17 @@ class KendallStatistic(NamedTuple):
     z: Numbers
     """Kendall's S, the concordant less the discordant pairs, over its standard deviation under independence."""
 
+    @classmethod
+    def of(cls, x: Numbers, y: Numbers) -> Self:
+        # Imported here because scipy.stats takes half a second to load, and few requests need it.
+        from scipy.stats import kendalltau
+
+        n, tau = len(x), float(kendalltau(x, y, method="asymptotic").statistic)
+        (x_pairs, x_triples), (y_pairs, y_triples) = _untied(x), _untied(y)
+        # The variance of S over all permutations, in a form that subtracts no large terms.
+        variance = x_pairs * y_pairs / (2 * math.perm(n, 2)) + x_triples * y_triples / (9 * math.perm(n, 3))
+        return cls(tau, n, tau * math.sqrt(x_pairs * y_pairs / variance) / 2)
+
 
 def _from_tau(data: "KendallData") -> KendallStatistic:
     """A summary does not show its ties, so S has the variance n(n − 1)(2n + 5)/18 of untied data."""
@@ -26,23 +37,16 @@ def _from_tau(data: "KendallData") -> KendallStatistic:
     return KendallStatistic(data.tau, data.n, 1.5 * tau * np.sqrt(n * (n - 1) / (n + 2.5)))
 
 
-def _untied(values: Sequence[float]) -> tuple[float, float]:
+def _untied(values: Numbers) -> tuple[float, float]:
     """The numbers of ordered pairs, and of ordered triples, of subjects whose values are not all equal."""
-    n, ties = len(values), np.unique(values, return_counts=True)[1].tolist()
+    n, counts = len(values), np.unique(values, return_counts=True)[1]
+    ties = counts[counts > 1].tolist()
     pairs, triples = (math.perm(n, size) - sum(math.perm(each, size) for each in ties) for size in (2, 3))
     return float(pairs), float(triples)
 
 
 def _from_raw_data(data: "KendallData") -> KendallStatistic:
-    # Imported here because scipy.stats takes half a second to load, and few requests need it.
-    from scipy.stats import kendalltau
-
-    x, y = data.pairs
-    n, tau = len(x), float(kendalltau(x, y, method="asymptotic").statistic)
-    (x_pairs, x_triples), (y_pairs, y_triples) = _untied(x), _untied(y)
-    # The variance of S over all permutations, in a form that subtracts no large terms.
-    variance = x_pairs * y_pairs / (2 * math.perm(n, 2)) + x_triples * y_triples / (9 * math.perm(n, 3))
-    return KendallStatistic(tau, n, tau * math.sqrt(x_pairs * y_pairs / variance) / 2)
+    return KendallStatistic.of(*data.pairs)
 
 
 class KendallData(PairsSummary, InputForms[KendallStatistic]):
@@ -50,6 +54,7 @@ class KendallData(PairsSummary, InputForms[KendallStatistic]):
 
     tag = "kendall"
     listing = Listing("Kendall's rank correlation", Purpose.RELATIONS)
+    table_use = TableUse("`~ x + y`")
     parameter: ClassVar = Parameter("rank correlation", lower=-1, upper=1)
     forms = (
         Form("tau", "Kendall's τ", ("tau", "n"), (), _from_tau),

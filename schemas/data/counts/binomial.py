@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import ParameterSummary, TextPieces
+from schemas.data.summary import ParameterSummary, TableUse, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Numbers, Whole
@@ -14,6 +14,7 @@ class BinomialData(ParameterSummary):
 
     tag = "binomial"
     listing = Listing("One proportion", Purpose.COUNTS, is_first=True)
+    table_use = TableUse("`~ x`, or `count ~ x`", ("success",))
     parameter: ClassVar = Parameter("success probability", lower=0, upper=1, null_value=0.5)
     additive_fields = ("successes", "trials")
     mistaken_fields: ClassVar = {

@@ -2,13 +2,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Summary, TextPieces
+from schemas.data.summary import Summary, TableUse, TextPieces
 from schemas.hypotheses import TableTest
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Choice, Many, Number, Numbers, Whole
 from schemas.wire.record import wire
 
-_MAX_CELLS = 10_000
+MAX_CELLS = 10_000
 _MAX_SUMMED_TOTAL = 10**6
 
 
@@ -17,6 +17,7 @@ class ContingencyData(Summary):
 
     tag = "contingency"
     listing = Listing("Contingency table", Purpose.COUNTS)
+    table_use = TableUse("`~ a + b`, or `count ~ a + b`, where `a` gives the rows", ("sampling", "concentration"))
     test_kind = TableTest
     additive_fields = ("table",)
     fixed_fields = ("concentration",)
@@ -25,7 +26,7 @@ class ContingencyData(Summary):
     }
 
     table: Sequence[Sequence[int]] = wire(
-        Many(Many(Whole(), 2, _MAX_CELLS // 2), 2, _MAX_CELLS // 2),
+        Many(Many(Whole(), 2, MAX_CELLS // 2), 2, MAX_CELLS // 2),
         "The counts, row by row and without totals. A table may have up to 10,000 cells.",
     )
     sampling: str = wire(
@@ -40,7 +41,7 @@ class ContingencyData(Summary):
         for index, row in enumerate(self.table):
             yield Fault(("table", index), f"Give each row as many counts as the first: {width}.", len(row) != width)
         cells, total = sum(map(len, self.table)), sum(map(sum, self.table))
-        yield Fault(("table",), f"Give at most {_MAX_CELLS:,} cells, not {cells:,}.", cells > _MAX_CELLS, "too_large")
+        yield Fault(("table",), f"Give at most {MAX_CELLS:,} cells, not {cells:,}.", cells > MAX_CELLS, "too_large")
         yield Fault(("table",), "Every count is 0, so there are no data. Give at least one observation.", total == 0)
         if self.sampling == "hypergeometric":
             yield Fault(("sampling",), "`hypergeometric` is for a 2×2 table. Use `rows` or `columns`.", cells != 4)

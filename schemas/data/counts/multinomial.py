@@ -3,7 +3,7 @@ from typing import Any, ClassVar
 
 from schemas.constraints import MAX_CATEGORIES, Level, repeat_faults
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Summary, TextPieces
+from schemas.data.summary import Summary, TableUse, TextPieces
 from schemas.hypotheses import CategoriesHypothesis, CategoriesTest
 from schemas.wire.faults import Fault, quoted, suggestion
 from schemas.wire.fields import Many, Number, Numbers, Whole, raw_scale
@@ -15,6 +15,7 @@ class MultinomialData(Summary):
 
     tag = "multinomial"
     listing = Listing("Counts in categories", Purpose.COUNTS)
+    table_use = TableUse("`~ x`, or `count ~ x`", ("expected", "concentration"))
     test_kind = CategoriesTest
     hypothesis_kind = CategoriesHypothesis
     type_sets_hypotheses = False

@@ -3,12 +3,14 @@ from typing import Any, ClassVar, Self
 
 from schemas.data.counts.two_proportions import ABOUT_BASELINE_SD, BASELINE_MISTAKES, baseline_prior
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import Summary, TextPieces
+from schemas.data.summary import Summary, TableUse, TextPieces
 from schemas.hypotheses import ArmsTest
 from schemas.wire.faults import Fault, quoted
 from schemas.wire.fields import Many, Number, Numbers, Whole, label, standard_scale
 from schemas.wire.loading import Nested
 from schemas.wire.record import Record, needs, wire
+
+MAX_ARMS = 32
 
 
 class ArmCounts(Record):
@@ -33,6 +35,9 @@ class ProportionsData(Summary):
 
     tag = "proportions"
     listing = Listing("Several proportions (A/B/n test)", Purpose.COUNTS)
+    table_use = TableUse(
+        "`bought ~ arm`, or `cbind(yes, no) ~ arm`", ("groups", "success", "baseline_mean", "baseline_sd")
+    )
     has_posterior = True
     test_kind = ArmsTest
     additive_fields = ("arms",)
@@ -52,7 +57,7 @@ class ProportionsData(Summary):
         }
     }
 
-    arms: Sequence[ArmCounts] = wire(Many(Nested(ArmCounts), 2, 32), "The arms. Lifts are relative to the first.")
+    arms: Sequence[ArmCounts] = wire(Many(Nested(ArmCounts), 2, MAX_ARMS), "The arms. Lifts are relative to the first.")
     baseline_mean: float | None = wire(
         Number(-100, 100), "The mean of the normal prior on the arms' mean log odds, not on a rate. Default: 0.", None
     )

@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping
 from typing import ClassVar, Self
 
 from schemas.data.listing import Listing, Purpose
-from schemas.data.summary import ParameterSummary, TextPieces
+from schemas.data.summary import ParameterSummary, TableUse, TextPieces
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
@@ -25,6 +25,9 @@ class TwoProportionsData(ParameterSummary):
 
     tag = "two_proportions"
     listing = Listing("Two proportions (A/B test)", Purpose.COUNTS)
+    table_use = TableUse(
+        "`bought ~ arm`, or `cbind(yes, no) ~ arm`", ("groups", "success", "measure", "baseline_mean", "baseline_sd")
+    )
     type_sets_hypotheses = False
     additive_fields = ("treatment_successes", "treatment_trials", "control_successes", "control_trials")
     design_attributes = ("measure",)

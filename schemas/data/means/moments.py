@@ -34,12 +34,12 @@ class Moments(NamedTuple):
         return cls(sizes, (difference - mu) + lost, *squares)
 
     @classmethod
-    def of_sample(cls, x: Sequence[float], less: Sequence[float] | None, mu: Numbers) -> Self:
+    def of_sample(cls, x: Numbers, less: Numbers | None, mu: Numbers) -> Self:
         parts, deviations = centred(x, less)
         return cls(Sizes(len(x)), math.fsum([*parts, -mu]), np.sum(deviations**2))
 
     @classmethod
-    def of_groups(cls, x: Sequence[float], y: Sequence[float], mu: Numbers) -> Self:
+    def of_groups(cls, x: Numbers, y: Numbers, mu: Numbers) -> Self:
         (first, within_first), (second, within_second) = centred(x), centred(y)
         difference = math.fsum([*first, *(-part for part in second), -mu])
         squares = np.sum(within_first**2), np.sum(within_second**2)

@@ -9,7 +9,7 @@ from schemas.data.listing import Listing, Purpose
 from schemas.data.means.moments import Moments, complete_cases, missing_codes, observations
 from schemas.data.means.t_design import NO_SECOND_SIZE, Sizes, StatedSizes, design_choice
 from schemas.data.means.unsigned import one_sided_faults, prior_faults
-from schemas.data.summary import ParameterSummary, TextPieces
+from schemas.data.summary import ParameterSummary, TableUse, TextPieces
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
@@ -110,6 +110,11 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
 
     tag = "t_test"
     listing = Listing("t test", Purpose.MEANS, is_first=True)
+    table_use = TableUse(
+        "`y ~ group` for two groups, `y ~ 1` for one sample, "
+        "and `y ~ time | id` or `Pair(after, before) ~ 1` for pairs",
+        ("groups", "mu", "variances"),
+    )
     parameter: ClassVar = EFFECT_SIZE
     forms = (
         Form("t", "A t statistic", ("t",), _SIZES, _from_t, _size_faults),

@@ -9,7 +9,7 @@ import numpy as np
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.means.moments import complete_cases, missing_codes, observations
-from schemas.data.summary import ParameterSummary, TextPieces
+from schemas.data.summary import ParameterSummary, TableUse, TextPieces
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault
 from schemas.wire.fields import Echoed, Many, Numbers, Whole, raw_value
@@ -18,7 +18,7 @@ from schemas.wire.record import needs, wire
 
 MAX_RANKED = 10_000
 MAX_COUNTED = 100_000
-_MAX_CATEGORIES = 101
+MAX_CATEGORIES = 101
 _DIGITS = 12
 _LATENT_EFFECT = Parameter("latent effect size")
 _ONLY_RAW = "The statistic alone does not give the likelihood. Send the raw values, or the counts of each rating."
@@ -31,8 +31,8 @@ class TieCounts(NamedTuple):
     second: Numbers
 
     @classmethod
-    def of(cls, first: Sequence[float], second: Sequence[float]) -> Self:
-        distinct, places = np.unique([*first, *second], return_inverse=True)
+    def of(cls, first: Numbers, second: Numbers) -> Self:
+        distinct, places = np.unique(np.concatenate([first, second]), return_inverse=True)
         return cls(*(np.bincount(each, minlength=len(distinct)) for each in np.split(places, [len(first)])))
 
 
@@ -81,6 +81,7 @@ class MannWhitneyData(ParameterSummary, InputForms[TieCounts]):
 
     tag = "mann_whitney"
     listing = Listing("Mann-Whitney test of two groups' ranks", Purpose.MEANS)
+    table_use = TableUse("`y ~ group`", ("groups",))
     parameter: ClassVar = _LATENT_EFFECT
     forms = (
         Form("raw", "Raw data", ("x", "y"), ("missing", "dropped"), _from_values, _value_faults),
@@ -101,7 +102,7 @@ class MannWhitneyData(ParameterSummary, InputForms[TieCounts]):
     x: Sequence[float | None] | None = wire(_values(), "The first group's values. A null is left out.", None)
     y: Sequence[float | None] | None = wire(_values(), "The second group's values. A null is left out.", None)
     counts: Sequence[Sequence[int]] | None = wire(
-        Many(Many(Whole(), 2, _MAX_CATEGORIES), 2, 2),
+        Many(Many(Whole(), 2, MAX_CATEGORIES), 2, 2),
         "One row for each of the two groups, with its count in each category from the lowest to the highest.",
         None,
     )
@@ -129,6 +130,9 @@ class SignedRankData(ParameterSummary):
 
     tag = "signed_rank"
     listing = Listing("Wilcoxon signed-rank test", Purpose.MEANS, start="observations")
+    table_use = TableUse(
+        "`y ~ 1` for one sample, and `y ~ time | id` or `Pair(after, before) ~ 1` for pairs", ("groups", "mu")
+    )
     parameter: ClassVar = _LATENT_EFFECT
     fixed_fields = ("mu",)
     mistaken_fields: ClassVar = {

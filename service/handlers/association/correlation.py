@@ -22,7 +22,7 @@ class CorrelationModel(ParameterModel[CorrelationData]):
         r, remainder, n = map(floats, data.statistic)
         if data.controls is not None:
             n = n - data.controls
-        return Correlation(r, remainder, n, is_raw=data.x is not None)
+        return Correlation(r, remainder, n, is_raw=data.x is not None or data.origin is not None)
 
     def sampling(self, study: CorrelationStudy) -> Sampling:
         return CorrelationSampling(floats(study.n))

@@ -509,6 +509,76 @@ export interface components {
              */
             trials: number;
         };
+        /**
+         * One proportion, from a table
+         * @description A table of observations and a formula, which are reduced to `binomial` data.
+         */
+        BinomialTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "BinomialTable";
+            /**
+             * Formula
+             * @description The columns to use: `~ x`, or `count ~ x`.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
+            /**
+             * Success
+             * @description The outcome that is counted. Default: 1, true, yes or y.
+             */
+            success?: (string | number | boolean) | null;
+        };
         /** @description Fixed proportions, or order constraints on them. With neither, the proportions are unconstrained. */
         CategoriesHypothesis: {
             /**
@@ -765,6 +835,83 @@ export interface components {
              */
             concentration?: number | null;
         };
+        /**
+         * Contingency table, from a table
+         * @description A table of observations and a formula, which are reduced to `contingency` data.
+         */
+        ContingencyTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "ContingencyTable";
+            /**
+             * Formula
+             * @description The columns to use: `~ a + b`, or `count ~ a + b`, where `a` gives the rows.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
+            /**
+             * Fixed by the design
+             * @description What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`).
+             * @enum {string}
+             */
+            sampling: "joint" | "rows" | "columns" | "poisson" | "hypergeometric";
+            /**
+             * Prior concentration
+             * @description The shape of the Dirichlet prior on each cell.
+             * @default 1
+             */
+            concentration?: number | null;
+        };
         /** @description A weighted sum of the effects of one term's levels. */
         Contrast: {
             /**
@@ -863,6 +1010,71 @@ export interface components {
             n: number;
         };
         /**
+         * Pearson correlation, from a table
+         * @description A table of observations and a formula, which are reduced to `correlation` data.
+         */
+        CorrelationTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "CorrelationTable";
+            /**
+             * Formula
+             * @description The columns to use: `~ x + y`, or `~ x + y | a + b` for a partial correlation.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
+        };
+        /**
          * Cosine
          * @description For Kendall's τ: a density proportional to cos(πτ/2)^(2α − 1). Then sin(πτ/2) is a stretched beta (α, α).
          */
@@ -909,7 +1121,7 @@ export interface components {
             log_bayes_factor: number | null;
         };
         /** @description A summary of the data, tagged by its `type`. */
-        Data: components["schemas"]["TTestData"] | components["schemas"]["AnovaData"] | components["schemas"]["LinearModelData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["OneWayAnovaData"] | components["schemas"]["AnovaTableData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["RegressionMatrixData"] | components["schemas"]["RegressionData"] | components["schemas"]["BinomialData"] | components["schemas"]["ContingencyData"] | components["schemas"]["MultinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["ProportionsData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MetaAnalysisData"] | components["schemas"]["ReportedData"] | components["schemas"]["ChiSquareData"] | components["schemas"]["FTestData"] | components["schemas"]["PooledData"];
+        Data: components["schemas"]["TTestData"] | components["schemas"]["AnovaData"] | components["schemas"]["LinearModelData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["OneWayAnovaData"] | components["schemas"]["AnovaTableData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["RegressionMatrixData"] | components["schemas"]["RegressionData"] | components["schemas"]["BinomialData"] | components["schemas"]["ContingencyData"] | components["schemas"]["MultinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["ProportionsData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MetaAnalysisData"] | components["schemas"]["ReportedData"] | components["schemas"]["ChiSquareData"] | components["schemas"]["FTestData"] | components["schemas"]["PooledData"] | components["schemas"]["TTestTable"] | components["schemas"]["MannWhitneyTable"] | components["schemas"]["SignedRankTable"] | components["schemas"]["CorrelationTable"] | components["schemas"]["KendallTable"] | components["schemas"]["BinomialTable"] | components["schemas"]["ContingencyTable"] | components["schemas"]["MultinomialTable"] | components["schemas"]["ProportionsTable"] | components["schemas"]["TwoProportionsTable"];
         /** @description The chances of compelling, inconclusive and misleading evidence. */
         Design: {
             /** @description The study that was sent or, with a target, the smallest that reaches it. */
@@ -985,7 +1197,7 @@ export interface components {
             looks?: number[] | number | null;
         };
         /** @description One study, or several pooled. */
-        EarlierData: components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"];
+        EarlierData: components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"] | components["schemas"]["TTestTable"] | components["schemas"]["MannWhitneyTable"] | components["schemas"]["SignedRankTable"] | components["schemas"]["CorrelationTable"] | components["schemas"]["KendallTable"] | components["schemas"]["BinomialTable"] | components["schemas"]["TwoProportionsTable"];
         /** @description A covariate's slope, or a level's deviation from the unweighted mean of its term's levels. */
         EffectEstimate: {
             /** @description The posterior mean. */
@@ -1027,7 +1239,7 @@ export interface components {
             version: string;
         };
         /** @description Data that have a posterior. */
-        EstimableData: components["schemas"]["TTestData"] | components["schemas"]["AnovaData"] | components["schemas"]["LinearModelData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["ProportionsData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MetaAnalysisData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"];
+        EstimableData: components["schemas"]["TTestData"] | components["schemas"]["AnovaData"] | components["schemas"]["LinearModelData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["ProportionsData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MetaAnalysisData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"] | components["schemas"]["TTestTable"] | components["schemas"]["MannWhitneyTable"] | components["schemas"]["SignedRankTable"] | components["schemas"]["CorrelationTable"] | components["schemas"]["KendallTable"] | components["schemas"]["BinomialTable"] | components["schemas"]["ProportionsTable"] | components["schemas"]["TwoProportionsTable"];
         /**
          * An estimate or ratio, with its uncertainty
          * @description An estimate in raw units, or a ratio, with its uncertainty.
@@ -1439,6 +1651,71 @@ export interface components {
              */
             n?: number | null;
         };
+        /**
+         * Kendall's rank correlation, from a table
+         * @description A table of observations and a formula, which are reduced to `kendall` data.
+         */
+        KendallTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "KendallTable";
+            /**
+             * Formula
+             * @description The columns to use: `~ x + y`.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
+        };
         /** @description A row or a cell that cannot be read. */
         LineFault: {
             /** @description Its row among the table's, from 0. */
@@ -1712,6 +1989,76 @@ export interface components {
             /** @description In an answer, how many values were left out as missing. */
             readonly dropped?: number | null;
         };
+        /**
+         * Mann-Whitney test of two groups' ranks, from a table
+         * @description A table of observations and a formula, which are reduced to `mann_whitney` data.
+         */
+        MannWhitneyTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "MannWhitneyTable";
+            /**
+             * Formula
+             * @description The columns to use: `y ~ group`.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
+            /**
+             * Groups
+             * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+             */
+            groups?: (string | number | boolean)[] | (string | number | boolean) | null;
+        };
         /** @description A row for each outcome, `by` group and term, in that order. */
         ManyOutcomesAnswer: {
             /** @description The rows. */
@@ -1971,6 +2318,82 @@ export interface components {
              * @description The names of the categories.
              */
             labels?: (string | number | boolean)[] | null;
+            /**
+             * Expected
+             * @description The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal.
+             */
+            expected?: number[] | null;
+            /**
+             * Prior concentration
+             * @description The shape of the Dirichlet prior on each category.
+             * @default 1
+             */
+            concentration?: number | null;
+        };
+        /**
+         * Counts in categories, from a table
+         * @description A table of observations and a formula, which are reduced to `multinomial` data.
+         */
+        MultinomialTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "MultinomialTable";
+            /**
+             * Formula
+             * @description The columns to use: `~ x`, or `count ~ x`.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
             /**
              * Expected
              * @description The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal.
@@ -2543,6 +2966,91 @@ export interface components {
              */
             baseline_sd?: number | null;
         };
+        /**
+         * Several proportions (A/B/n test), from a table
+         * @description A table of observations and a formula, which are reduced to `proportions` data.
+         */
+        ProportionsTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "ProportionsTable";
+            /**
+             * Formula
+             * @description The columns to use: `bought ~ arm`, or `cbind(yes, no) ~ arm`.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
+            /**
+             * Groups
+             * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+             */
+            groups?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Success
+             * @description The outcome that is counted. Default: 1, true, yes or y.
+             */
+            success?: (string | number | boolean) | null;
+            /**
+             * Baseline prior: mean
+             * @description The mean of the normal prior on the arms' mean log odds, not on a rate. Default: 0.
+             */
+            baseline_mean?: number | null;
+            /**
+             * Baseline prior: SD
+             * @description The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
+             */
+            baseline_sd?: number | null;
+        };
         /** @description The median and credible interval of a posterior distribution. */
         Quantiles: {
             /** @description The posterior median. */
@@ -2976,10 +3484,86 @@ export interface components {
             /** @description In an answer, how many values or pairs were left out as missing. */
             readonly dropped?: number | null;
         };
+        /**
+         * Wilcoxon signed-rank test, from a table
+         * @description A table of observations and a formula, which are reduced to `signed_rank` data.
+         */
+        SignedRankTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "SignedRankTable";
+            /**
+             * Formula
+             * @description The columns to use: `y ~ 1` for one sample, and `y ~ time | id` or `Pair(after, before) ~ 1` for pairs.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
+            /**
+             * Groups
+             * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+             */
+            groups?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Test value
+             * @description The null value, which is subtracted from each value or difference.
+             * @default 0
+             */
+            mu?: number | null;
+        };
         /** @description Any prior but a mixture. */
         SimplePrior: components["schemas"]["PointPrior"] | components["schemas"]["UniformPrior"] | components["schemas"]["NormalPrior"] | components["schemas"]["CauchyPrior"] | components["schemas"]["LogisticPrior"] | components["schemas"]["StudentTPrior"] | components["schemas"]["BetaPrior"] | components["schemas"]["CosinePrior"] | components["schemas"]["GammaPrior"] | components["schemas"]["InverseGammaPrior"] | components["schemas"]["LogitNormalPrior"] | components["schemas"]["LogitLogisticPrior"];
         /** @description The summary of one study with one parameter. */
-        SingleStudy: components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["ReportedData"];
+        SingleStudy: components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["ReportedData"] | components["schemas"]["TTestTable"] | components["schemas"]["MannWhitneyTable"] | components["schemas"]["SignedRankTable"] | components["schemas"]["CorrelationTable"] | components["schemas"]["KendallTable"] | components["schemas"]["BinomialTable"] | components["schemas"]["TwoProportionsTable"];
         /** @description The chances of stopping at one look. */
         Stop: {
             /** @description The study's first size at this look. */
@@ -3260,6 +3844,87 @@ export interface components {
              */
             n2?: number | null;
         };
+        /**
+         * t test, from a table
+         * @description A table of observations and a formula, which are reduced to `t_test` data.
+         */
+        TTestTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "TTestTable";
+            /**
+             * Formula
+             * @description The columns to use: `y ~ group` for two groups, `y ~ 1` for one sample, and `y ~ time | id` or `Pair(after, before) ~ 1` for pairs.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
+            /**
+             * Groups
+             * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+             */
+            groups?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Test value
+             * @description The null mean, subtracted from the mean or difference. Default: 0.
+             */
+            mu?: number | null;
+            /**
+             * Variances
+             * @description Whether two groups have equal variances. They are assumed equal, unless the means or raw data show otherwise.
+             * @enum {string|null}
+             */
+            variances?: "equal" | "unequal" | null;
+        };
         /** @description How a table was read. */
         TableReading: {
             /** @description The header's line. Null if no line is one. */
@@ -3492,6 +4157,98 @@ export interface components {
             baseline_sd?: number | null;
         };
         /**
+         * Two proportions (A/B test), from a table
+         * @description A table of observations and a formula, which are reduced to `two_proportions` data.
+         */
+        TwoProportionsTable: {
+            /**
+             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            type: "TwoProportionsTable";
+            /**
+             * Formula
+             * @description The columns to use: `bought ~ arm`, or `cbind(yes, no) ~ arm`.
+             */
+            formula: string;
+            /**
+             * Table
+             * @description The observations, as columns by name or as a list of rows. A request needs it; no answer has it.
+             */
+            table?: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[] | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             * @default []
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Columns whose values are amounts, with a slope. An answer lists them all.
+             * @default []
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Level order
+             * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
+             */
+            level_order?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /** @description In an answer, the number of rows left out as missing or unpaired. */
+            readonly dropped?: number | null;
+            /** @description In an answer, the statistics that the table was reduced to. */
+            readonly summary?: Record<string, never> | null;
+            /**
+             * Groups
+             * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+             */
+            groups?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Success
+             * @description The outcome that is counted. Default: 1, true, yes or y.
+             */
+            success?: (string | number | boolean) | null;
+            /**
+             * Measure
+             * @description The effect measure. A `risk_difference` is the treatment's rate minus the control's, from -1 to 1.
+             * @default log_odds_ratio
+             * @enum {string|null}
+             */
+            measure?: "log_odds_ratio" | "risk_difference" | null;
+            /**
+             * Baseline prior: mean
+             * @description The mean of the normal prior on the baseline log odds, not on the rate. Default: 0.
+             */
+            baseline_mean?: number | null;
+            /**
+             * Baseline prior: SD
+             * @description The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
+             */
+            baseline_sd?: number | null;
+        };
+        /**
          * Two rates of events
          * @description Events counted in two groups, each over a known exposure, such as person-years.
          */
@@ -3662,6 +4419,7 @@ export type BatchRequest = components['schemas']['BatchRequest'];
 export type BetaPrior = components['schemas']['BetaPrior'];
 export type BinomialData = components['schemas']['BinomialData'];
 export type BinomialStudy = components['schemas']['BinomialStudy'];
+export type BinomialTable = components['schemas']['BinomialTable'];
 export type CategoriesHypothesis = components['schemas']['CategoriesHypothesis'];
 export type CategoriesTest = components['schemas']['CategoriesTest'];
 export type CategoryOrder = components['schemas']['CategoryOrder'];
@@ -3674,10 +4432,12 @@ export type Comparison = components['schemas']['Comparison'];
 export type ConstrainedHypothesis = components['schemas']['ConstrainedHypothesis'];
 export type Constraint = components['schemas']['Constraint'];
 export type ContingencyData = components['schemas']['ContingencyData'];
+export type ContingencyTable = components['schemas']['ContingencyTable'];
 export type Contrast = components['schemas']['Contrast'];
 export type ContrastEstimate = components['schemas']['ContrastEstimate'];
 export type CorrelationData = components['schemas']['CorrelationData'];
 export type CorrelationStudy = components['schemas']['CorrelationStudy'];
+export type CorrelationTable = components['schemas']['CorrelationTable'];
 export type CosinePrior = components['schemas']['CosinePrior'];
 export type Crossing = components['schemas']['Crossing'];
 export type CurvePoint = components['schemas']['CurvePoint'];
@@ -3705,6 +4465,7 @@ export type Heterogeneity = components['schemas']['Heterogeneity'];
 export type Hypothesis = components['schemas']['Hypothesis'];
 export type InverseGammaPrior = components['schemas']['InverseGammaPrior'];
 export type KendallData = components['schemas']['KendallData'];
+export type KendallTable = components['schemas']['KendallTable'];
 export type LineFault = components['schemas']['LineFault'];
 export type LinearModelData = components['schemas']['LinearModelData'];
 export type LinearModelTest = components['schemas']['LinearModelTest'];
@@ -3713,6 +4474,7 @@ export type LogisticPrior = components['schemas']['LogisticPrior'];
 export type LogitLogisticPrior = components['schemas']['LogitLogisticPrior'];
 export type LogitNormalPrior = components['schemas']['LogitNormalPrior'];
 export type MannWhitneyData = components['schemas']['MannWhitneyData'];
+export type MannWhitneyTable = components['schemas']['MannWhitneyTable'];
 export type ManyOutcomesAnswer = components['schemas']['ManyOutcomesAnswer'];
 export type ManyOutcomesRequest = components['schemas']['ManyOutcomesRequest'];
 export type MatrixAnswer = components['schemas']['MatrixAnswer'];
@@ -3722,6 +4484,7 @@ export type MetaHypothesis = components['schemas']['MetaHypothesis'];
 export type MixtureComponent = components['schemas']['MixtureComponent'];
 export type MixturePrior = components['schemas']['MixturePrior'];
 export type MultinomialData = components['schemas']['MultinomialData'];
+export type MultinomialTable = components['schemas']['MultinomialTable'];
 export type NormalPrior = components['schemas']['NormalPrior'];
 export type ObservedOutcome = components['schemas']['ObservedOutcome'];
 export type OneWayAnovaData = components['schemas']['OneWayAnovaData'];
@@ -3748,6 +4511,7 @@ export type PriorCurve = components['schemas']['PriorCurve'];
 export type PriorHypothesis = components['schemas']['PriorHypothesis'];
 export type Problem = components['schemas']['Problem'];
 export type ProportionsData = components['schemas']['ProportionsData'];
+export type ProportionsTable = components['schemas']['ProportionsTable'];
 export type Quantiles = components['schemas']['Quantiles'];
 export type Region = components['schemas']['Region'];
 export type RegressionData = components['schemas']['RegressionData'];
@@ -3766,6 +4530,7 @@ export type ShownColumn = components['schemas']['ShownColumn'];
 export type ShownTable = components['schemas']['ShownTable'];
 export type Sides = components['schemas']['Sides'];
 export type SignedRankData = components['schemas']['SignedRankData'];
+export type SignedRankTable = components['schemas']['SignedRankTable'];
 export type SimplePrior = components['schemas']['SimplePrior'];
 export type SingleStudy = components['schemas']['SingleStudy'];
 export type Stop = components['schemas']['Stop'];
@@ -3778,6 +4543,7 @@ export type StudyOfDataRequest = components['schemas']['StudyOfDataRequest'];
 export type SubsetsTest = components['schemas']['SubsetsTest'];
 export type TTestData = components['schemas']['TTestData'];
 export type TTestStudy = components['schemas']['TTestStudy'];
+export type TTestTable = components['schemas']['TTestTable'];
 export type TableReading = components['schemas']['TableReading'];
 export type TableTest = components['schemas']['TableTest'];
 export type Target = components['schemas']['Target'];
@@ -3789,6 +4555,7 @@ export type ThresholdCrossing = components['schemas']['ThresholdCrossing'];
 export type Truth = components['schemas']['Truth'];
 export type TwoProportionsData = components['schemas']['TwoProportionsData'];
 export type TwoProportionsStudy = components['schemas']['TwoProportionsStudy'];
+export type TwoProportionsTable = components['schemas']['TwoProportionsTable'];
 export type TwoRatesData = components['schemas']['TwoRatesData'];
 export type UniformPrior = components['schemas']['UniformPrior'];
 export type Vary = components['schemas']['Vary'];
@@ -3805,8 +4572,8 @@ export interface operations {
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
-                /** @description For a table file. The type of data. With a `formula`, it may be left out. */
-                type?: "linear_model" | "meta_analysis";
+                /** @description For a table file. The type of data. With a `formula`, the default is `linear_model`. */
+                type?: "linear_model" | "meta_analysis" | "t_test" | "mann_whitney" | "signed_rank" | "correlation" | "kendall" | "binomial" | "contingency" | "multinomial" | "proportions" | "two_proportions";
                 /** @description For a table file. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`. */
                 formula?: string;
                 /** @description For a table file. Columns whose values are levels. An answer lists them all. */
@@ -3859,6 +4626,22 @@ export interface operations {
                 null_interval?: string;
                 /** @description For a table file. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
+                /** @description For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
+                groups?: string[];
+                /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
+                mu?: number;
+                /** @description For a table file. The outcome that is counted. Default: 1, true, yes or y. */
+                success?: string | number | boolean;
+                /** @description For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`). */
+                sampling?: "joint" | "rows" | "columns" | "poisson" | "hypergeometric";
+                /** @description For a table file. The shape of the Dirichlet prior on each cell. */
+                concentration?: number;
+                /** @description For a table file. The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal. */
+                expected?: string;
+                /** @description For a table file. The mean of the normal prior on the arms' mean log odds, not on a rate. Default: 0. */
+                baseline_mean?: number;
+                /** @description For a table file. The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`. */
+                baseline_sd?: number;
             };
             header?: never;
             path?: never;
@@ -3954,8 +4737,8 @@ export interface operations {
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
-                /** @description For a table file. The type of data. With a `formula`, it may be left out. */
-                type?: "linear_model" | "meta_analysis";
+                /** @description For a table file. The type of data. With a `formula`, the default is `linear_model`. */
+                type?: "linear_model" | "meta_analysis" | "t_test" | "mann_whitney" | "signed_rank" | "correlation" | "kendall" | "binomial" | "contingency" | "multinomial" | "proportions" | "two_proportions";
                 /** @description For a table file. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`. */
                 formula?: string;
                 /** @description For a table file. Columns whose values are levels. An answer lists them all. */
@@ -4018,6 +4801,22 @@ export interface operations {
                 null_interval?: string;
                 /** @description For a table file. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
+                /** @description For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
+                groups?: string[];
+                /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
+                mu?: number;
+                /** @description For a table file. The outcome that is counted. Default: 1, true, yes or y. */
+                success?: string | number | boolean;
+                /** @description For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`). */
+                sampling?: "joint" | "rows" | "columns" | "poisson" | "hypergeometric";
+                /** @description For a table file. The shape of the Dirichlet prior on each cell. */
+                concentration?: number;
+                /** @description For a table file. The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal. */
+                expected?: string;
+                /** @description For a table file. The mean of the normal prior on the arms' mean log odds, not on a rate. Default: 0. */
+                baseline_mean?: number;
+                /** @description For a table file. The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`. */
+                baseline_sd?: number;
             };
             header?: never;
             path?: never;
@@ -4201,8 +5000,8 @@ export interface operations {
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
-                /** @description For a table file. The type of data. With a `formula`, it may be left out. */
-                type?: "linear_model" | "meta_analysis";
+                /** @description For a table file. The type of data. With a `formula`, the default is `linear_model`. */
+                type?: "linear_model" | "meta_analysis" | "t_test" | "mann_whitney" | "signed_rank" | "correlation" | "kendall" | "binomial" | "contingency" | "multinomial" | "proportions" | "two_proportions";
                 /** @description For a table file. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`. */
                 formula?: string;
                 /** @description For a table file. Columns whose values are levels. An answer lists them all. */
@@ -4259,6 +5058,22 @@ export interface operations {
                 null_interval?: string;
                 /** @description For a table file. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
+                /** @description For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
+                groups?: string[];
+                /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
+                mu?: number;
+                /** @description For a table file. The outcome that is counted. Default: 1, true, yes or y. */
+                success?: string | number | boolean;
+                /** @description For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`). */
+                sampling?: "joint" | "rows" | "columns" | "poisson" | "hypergeometric";
+                /** @description For a table file. The shape of the Dirichlet prior on each cell. */
+                concentration?: number;
+                /** @description For a table file. The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal. */
+                expected?: string;
+                /** @description For a table file. The mean of the normal prior on the arms' mean log odds, not on a rate. Default: 0. */
+                baseline_mean?: number;
+                /** @description For a table file. The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`. */
+                baseline_sd?: number;
             };
             header?: never;
             path?: never;
