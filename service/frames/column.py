@@ -88,6 +88,14 @@ class Column:
             raise self.refusal(int(is_huge.argmax()), "Give a number from -1e100 to 1e100, or leave it missing.")
         return values
 
+    def is_given(self, *, is_factor: bool) -> Flags:
+        """Which cells are not missing. A column with text is taken for a factor. No cell is refused here."""
+        if not (is_factor or self._listed_levels is not None or self._numbers.wrong):
+            return ~np.isnan(self._numbers.values)
+        names, codes = self._written
+        gaps = set(NO_LEVEL).difference(self._listed_levels or ())
+        return np.array([name.strip() not in gaps for name in names], dtype=bool)[codes]
+
     def _not_a_number(self, row: int) -> str:
         cell = self._cell(row)
         if self.block.notation.reads_text or is_number(cell) or _are_numerals([cell])[0]:

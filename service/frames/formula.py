@@ -1,106 +1,34 @@
 """Model formulas in lme4's notation. They are parsed, and never evaluated."""
 
-import re
-from collections.abc import Container, Iterable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable
+from typing import TypeAlias
 
 from service.engines.frame import Term
+from service.frames.formula_parts import Formula, Response
+from service.frames.formula_tokens import (
+    BACKQUOTES,
+    ONE_OUTCOME,
+    RANDOM_IN_BRACKETS,
+    RESPONSES,
+    FormulaError,
+    Tokens,
+    shown,
+    written,
+)
+from service.frames.transformations import CALLS, DIFFERENCE, MAX_POWER, POWER, SCALE, Transformation
+
+__all__ = ["ONE_OUTCOME", "RANDOM_IN_BRACKETS", "Formula", "FormulaError", "Response", "parse"]
 
 MAX_LENGTH = 4000
 MAX_DEPTH = 20
 MAX_TERMS = 128
 
-_TOKEN = re.compile(
-    r"""\s*(?: `(?P<quoted>[^`]+)`
-    | (?P<number>[0-9]+(?:\.[0-9]+)?(?![\w.]))
-    | (?P<name>(?:[^\W\d]|\.(?=[^\W\d]))[\w.]*)
-    | (?P<unquoted>[0-9][\w.]*)
-    | (?P<sign>\|\||%in%|\*\*|\S) )""",
-    re.VERBOSE,
-)
 _AS_FACTOR = ("factor", "as.factor")
-_RESPONSES = {"cbind": "cbind(successes, failures)", "Pair": "Pair(after, before)", "Surv": "Surv(time, event)"}
-ONE_OUTCOME = "Test one outcome at a time, or send the table as a batch with `outcomes`."
-RANDOM_IN_BRACKETS = "Put a random term in brackets of its own, and add it to the rest, as in y ~ a + (1 | id)."
-_BACKQUOTES = "If it is part of a column's name, put that name in backquotes."
-_POWER = "Write interactions out, as in a + b + a:b. For a square, add it to the table as a column."
+_OTHERWISE = "For anything else, add the result to the table as a column."
 _INTERCEPT = "Every model has an intercept, so `0` and `- 1` are not supported. Take that out, to test the terms."
-_SIGN_CURES = {
-    "-": f"List only the terms that you want; every model has an intercept. {_BACKQUOTES}",
-    "^": _POWER,
-    "**": _POWER,
-    ".": "Name each predictor.",
-    "/": "For nested groups, write (1 | a/b). For a ratio, add it to the table as a column.",
-    "%in%": "For nested groups, write (1 | a/b).",
-    "|": RANDOM_IN_BRACKETS,
-    "`": "Put a column's name between two backquotes.",
-    "~": "Write one `~`, with one outcome before it, as in y ~ a + b.",
-    "$": "Name the column alone, without its table.",
-    **dict.fromkeys("'\"", "Put a column's name in backquotes, not quotes."),
-}
-_SIGN_CURES["||"] = _SIGN_CURES["|"]
-_CALL_CURES = {
-    "offset": "Subtract the offset from the outcome, in the table.",
-    "Error": "Write random terms: Error(id/(a*b)) is (1 + a + b | id), where each subject has one row in each cell.",
-    **dict.fromkeys(_RESPONSES, "Write it alone, before the `~`."),
-    "scale": "Name the column alone: covariates are centred, and their units change no Bayes factor.",
-    "C": "Write factor(x).",
-    "ordered": "Write factor(x), and state the order as a constraint of a hypothesis.",
-    "as.numeric": "Name the column alone, and list it in `covariates`.",
-}
 
 _Product: TypeAlias = frozenset[str]
 _Sum: TypeAlias = set[_Product]
-
-
-class FormulaError(ValueError):
-    """The message says what is wrong, and its cure."""
-
-
-class Response(NamedTuple):
-    """A left side of two columns."""
-
-    function: str
-    """`cbind`, `Pair` or `Surv`."""
-    columns: tuple[str, ...]
-
-
-class Formula(NamedTuple):
-    outcome: str | None
-    """None where the left side is empty, or is a `response`."""
-    fixed: tuple[Term, ...]
-    random: tuple[Term, ...]
-    variables: tuple[str, ...]
-    """The predictors and groups, in the order in which they are first named."""
-    as_factors: frozenset[str]
-    """Those written as `factor(x)`."""
-    response: Response | None = None
-    conditioning: tuple[str, ...] = ()
-    """The names after a `|` that is outside all brackets, as in y ~ time | id."""
-
-    @property
-    def left(self) -> tuple[str, ...]:
-        """The names before the `~`."""
-        return (self.outcome,) if self.outcome else self.response.columns if self.response else ()
-
-    @property
-    def right(self) -> tuple[str, ...]:
-        return (*self.variables, *self.conditioning)
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        """Every column that the table must supply."""
-        return (*self.left, *self.right)
-
-    @property
-    def groups(self) -> frozenset[str]:
-        return frozenset(name for term in self.random for name in term.group)
-
-
-class _Token(NamedTuple):
-    kind: str
-    text: str
-    start: int
 
 
 def parse(text: str) -> Formula:
@@ -109,12 +37,13 @@ def parse(text: str) -> Formula:
     return _Parser(text).formula()
 
 
-class _Parser:
+class _Parser(Tokens):
     def __init__(self, text: str) -> None:
-        found = ((str(match.lastgroup), match) for match in _TOKEN.finditer(text.rstrip()))
-        self.tokens = [_Token(kind, match[kind], match.start(kind)) for kind, match in found]
-        self.tokens.append(_Token("end", "", len(text)))
-        self.at = self.depth = 0
+        super().__init__(text)
+        self.depth = 0
+        self.offset: str | None = None
+        self.strata: list[str] = []
+        self.derived: dict[str, Transformation] = {}
         self.places: dict[str, int] = {}
         self.as_factors: set[str] = set()
         self.bare: set[str] = set()
@@ -140,9 +69,14 @@ class _Parser:
             frozenset(self.as_factors),
             left if isinstance(left, Response) else None,
             conditioning,
+            self.offset,
+            tuple(dict.fromkeys(self.strata)),
+            tuple(self.derived.values()),
         )
+        if name := next((text for kind, text, _ in self.tokens if kind == "quoted" and text in self.derived), None):
+            raise FormulaError(f"{shown(name)} is both a column's name and a transformation. Rename the column.")
         if both := self._ordered((self.as_factors & self.bare) - formula.groups):
-            raise FormulaError(f"{_shown(both[0])} is written both with factor() and without. Write it one way.")
+            raise FormulaError(f"{shown(both[0])} is written both with factor() and without. Write it one way.")
         _check_sides(formula)
         _check_distinct(formula)
         return formula
@@ -156,30 +90,87 @@ class _Parser:
     def _left_side(self) -> str | Response | None:
         if self._takes("~"):
             return None
-        left = self._response(call) if (call := self._takes_call(_RESPONSES)) else self._name()
+        left = self._response(call) if (call := self._takes_call(RESPONSES)) else self._value()
         if self._takes("~"):
             return left
         if self._takes("+") or self._takes(","):
             raise FormulaError(f"A formula has one outcome. {ONE_OUTCOME}")
         if self.tokens[self.at].kind == "sign" and self.tokens[self.at].text in "-*/^":
-            raise FormulaError(f"Arithmetic is not supported. Add its result to the table as a column. {_BACKQUOTES}")
+            raise FormulaError(f"Arithmetic is not supported. Add its result to the table as a column. {BACKQUOTES}")
         raise self._unexpected()
 
     def _response(self, function: str) -> Response:
-        columns = [self._name()]
+        read = self._count if function == "cbind" else self._value
+        columns = [read()]
         while self._takes(","):
-            columns.append(self._name())
+            columns.append(read())
+        if function == "Surv" and len(columns) == 2 and self.tokens[self.at].text in ("=", "!", "<", ">", "%in%"):
+            raise FormulaError(
+                "Surv() takes no comparison. Name the column alone, as in Surv(time, status), "
+                "and give the value that means an event as `success`."
+            )
         if len(columns) != 2 or len(set(columns)) != 2 or not self._takes(")"):
             cure = f" {ONE_OUTCOME}" if function == "cbind" and len(columns) > 2 else ""
-            raise FormulaError(f"{function}() takes two different columns, as in {_RESPONSES[function]}.{cure}")
+            raise FormulaError(f"{function}() takes two different columns, as in {RESPONSES[function]}.{cure}")
         return Response(function, tuple(columns))
+
+    def _count(self) -> str:
+        name = self._name()
+        if not self._takes("-"):
+            return name
+        other = self._name()
+        return self._derive(Transformation(f"{written(name)} - {written(other)}", DIFFERENCE, (name, other)))
+
+    def _value(self) -> str:
+        """A column, or a transformation of one."""
+        if not (function := self._takes_call(CALLS)):
+            return self._name()
+        self._go_deeper()
+        argument = self._value()
+        if (inner := self.derived.get(argument)) and inner.function == SCALE:
+            raise FormulaError(f"scale() must come last, as in scale(log(x)). {_OTHERWISE}")
+        power = self._power() if function == POWER else 1
+        if not self._takes(")"):
+            if self.tokens[self.at].kind == "end":
+                raise self._unexpected()
+            cure = " For log(x + 1), write log1p(x). For a base, write log2(x) or log10(x)." * (function == "log")
+            raise FormulaError(f"{function}() takes one column, and nothing else.{cure} {_OTHERWISE}")
+        self.depth -= 1
+        inside = (argument if inner else written(argument)) + (f"^{power}" if function == POWER else "")
+        return self._derive(Transformation(f"{function}({inside})", function, (argument,), power))
+
+    def _power(self) -> int:
+        if self._takes("^") or self._takes("**"):
+            for power in range(2, MAX_POWER + 1):
+                if self._takes(str(power), "number"):
+                    return power
+        raise FormulaError(f"I() takes a column to a whole power from 2 to {MAX_POWER}, as in I(x^2). {_OTHERWISE}")
+
+    def _derive(self, transformation: Transformation) -> str:
+        self.derived[transformation.name] = transformation
+        _check_count(len(self.derived))
+        return transformation.name
+
+    def _offset_or_strata(self, function: str) -> None:
+        if function == "strata":
+            self.strata.append(self._name())
+            while self._takes(","):
+                self.strata.append(self._name())
+        elif self.offset:
+            raise FormulaError("A formula has one offset(). Add their sum to the table as a column, and name that.")
+        else:
+            self.offset = self._value()
+        if not self._takes(")"):
+            raise FormulaError(f"Write it as in offset(log(exposure)) or strata(site). {_OTHERWISE}")
+        if self._takes(":") or self._takes("*"):
+            raise FormulaError(f"{function}() cannot be in an interaction. Add it to the other terms with `+`.")
 
     def _conditioning(self) -> tuple[str, ...]:
         if not self._takes("|"):
             return ()
-        names = [self._name()]
+        names = [self._value()]
         while self._takes("+"):
-            names.append(self._name())
+            names.append(self._value())
         _check_count(len(names))
         return tuple(dict.fromkeys(names))
 
@@ -200,6 +191,8 @@ class _Parser:
                 intercepts.add(False)
             elif takes_random and self._is_at_random_term():
                 self._random_term()
+            elif takes_random and (call := self._takes_call(("offset", "strata"))):
+                self._offset_or_strata(call)
             else:
                 terms |= self._crossing()
                 _check_count(len(terms))
@@ -235,14 +228,14 @@ class _Parser:
         if not slopes:
             raise FormulaError("(0 | group) has no term. Write (1 | group), or take it out.")
         if both := self._ordered(groups[-1] & frozenset().union(*slopes)):
-            raise FormulaError(f"{_shown(both[0])} is on both sides of a `|`. Take it out of one.")
+            raise FormulaError(f"{shown(both[0])} is on both sides of a `|`. Take it out of one.")
         self.random |= {(slope, group) for slope in slopes for group in groups}
         _check_count(len(self.random))
 
     def _group(self) -> _Product:
-        names = {self._variable()}
+        names = {self._variable(is_group=True)}
         while self._takes(":"):
-            names.add(self._variable())
+            names.add(self._variable(is_group=True))
         return frozenset(names)
 
     def _crossing(self) -> _Sum:
@@ -261,11 +254,9 @@ class _Parser:
     def _operand(self) -> _Sum:
         if not self._takes("("):
             return {frozenset([self._variable()])}
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise FormulaError(f"Brackets may be nested {MAX_DEPTH} deep at most. Take some out.")
+        self._go_deeper()
         if self.tokens[self.at].kind == "number" and self.tokens[self.at + 1].text in ("|", "||"):
-            raise FormulaError(_SIGN_CURES["|"])
+            raise FormulaError(RANDOM_IN_BRACKETS)
         terms = self._crossing()
         while self._takes("+"):
             terms |= self._crossing()
@@ -274,61 +265,22 @@ class _Parser:
         self.depth -= 1
         return terms
 
-    def _variable(self) -> str:
+    def _go_deeper(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise FormulaError(f"Brackets may be nested {MAX_DEPTH} deep at most. Take some out.")
+
+    def _variable(self, *, is_group: bool = False) -> str:
         if self._takes_call(_AS_FACTOR):
             name = self._name()
             if not self._takes(")"):
                 raise FormulaError("factor() takes one column's name, and nothing else.")
             self.as_factors.add(name)
         else:
-            name = self._name()
+            name = self._name() if is_group else self._value()
             self.bare.add(name)
         self.places.setdefault(name, len(self.places))
         return name
-
-    def _name(self) -> str:
-        kind, text, start = self.tokens[self.at]
-        if kind not in ("name", "quoted"):
-            raise self._unexpected(wants_name=True)
-        self.at += 1
-        # After a space, the bracket more likely lost its `+` in a URL.
-        is_call = self.tokens[self.at].start == start + len(text) or text in _CALL_CURES
-        if kind == "name" and is_call and self._takes("("):
-            cure = _CALL_CURES.get(text, f"Add its result to the table as a column, and name that. {_BACKQUOTES}")
-            raise FormulaError(f"{text[:60]}() is not supported here: a formula is never evaluated. {cure}")
-        return text
-
-    def _takes(self, text: str, kind: str = "sign") -> bool:
-        found = self.tokens[self.at][:2] == (kind, text)
-        self.at += found
-        return found
-
-    def _takes_call(self, functions: Container[str]) -> str | None:
-        """Takes one of these functions with its opening bracket, and returns its name."""
-        kind, text, _ = self.tokens[self.at]
-        if kind != "name" or text not in functions or self.tokens[self.at + 1][:2] != ("sign", "("):
-            return None
-        self.at += 2
-        return text
-
-    def _expect(self, sign: str) -> None:
-        if not self._takes(sign):
-            raise self._unexpected()
-
-    def _unexpected(self, *, wants_name: bool = False) -> FormulaError:
-        kind, text, start = self.tokens[self.at]
-        if kind == "end":
-            return FormulaError(f"The formula ends too soon. Add {'a column' if wants_name else 'a closing bracket'}.")
-        if kind == "sign" and text in _SIGN_CURES:
-            cure = _SIGN_CURES[text]
-        elif kind == "sign" and text != "(":
-            cure = "A column's name belongs there." if wants_name and text in "+*:)" else _BACKQUOTES
-            cure = "It closes no bracket. Take it out." if text == ")" and not wants_name else cure
-        elif wants_name:
-            cure = "If it is a column's name, put it in backquotes."
-        else:
-            cure = "Join terms with `+`, which in a URL is %2B. Put a name that has spaces in backquotes."
-        return FormulaError(f"{_shown(text)}, at character {start + 1} of the formula, is not supported there. {cure}")
 
 
 def _products(left: _Sum, right: _Sum) -> _Sum:
@@ -342,11 +294,17 @@ def _check_count(terms: int) -> None:
 
 
 def _check_sides(formula: Formula) -> None:
-    for name in formula.right:
-        if name in formula.left:
-            raise FormulaError(f"The outcome {_shown(name)} is also a predictor. Take it out of the right side.")
-        if name in formula.variables and name in formula.conditioning:
-            raise FormulaError(f"{_shown(name)} is on both sides of a `|`. Take it out of one.")
+    # The number of trials, as in cbind(yes, total - yes), is no outcome.
+    differences = {each.name for each in formula.transformations if each.function == DIFFERENCE}
+    outcomes = formula.columns_of(*(name for name in formula.left if name not in differences))
+    for name in formula.columns_of(*formula.right):
+        if name in outcomes:
+            raise FormulaError(f"The outcome {shown(name)} is also a predictor. Take it out of the right side.")
+    for name in formula.variables:
+        if name in formula.strata:
+            raise FormulaError(f"{shown(name)} is both a predictor and in strata(). Take it out of one.")
+        if name in formula.conditioning:
+            raise FormulaError(f"{shown(name)} is on both sides of a `|`. Take it out of one.")
 
 
 def _check_distinct(formula: Formula) -> None:
@@ -355,8 +313,4 @@ def _check_distinct(formula: Formula) -> None:
         other = seen.setdefault(frozenset(term.variables + term.group), term)
         if other is not term:
             how = "random in two ways" if other.group else "both fixed and random"
-            raise FormulaError(f"The term {_shown(term.name)} is {how}. Keep one of them.")
-
-
-def _shown(name: str) -> str:
-    return f"'{name[:60]}'"
+            raise FormulaError(f"The term {shown(term.name)} is {how}. Keep one of them.")

@@ -21,3 +21,22 @@ class Observations(NamedTuple):
     """The whole table, with the columns that the formula leaves out."""
     rows: Indices
     """Each complete row's index in `source`."""
+
+    @property
+    def raw_covariates(self) -> dict[str, Floats]:
+        """The covariates as the table has them, before any transformation: `len` in place of `log(len)`."""
+        covariates = self.frame.covariates
+        names = self.formula.columns_of(*covariates)
+        return {name: covariates[name] if name in covariates else self._raw(name) for name in names}
+
+    @property
+    def raw_outcome(self) -> tuple[str | None, Floats]:
+        """The outcome's column and its values, before any transformation."""
+        name = self.formula.outcome
+        if name is None or name not in self.formula.derived:
+            return name, self.outcome
+        (column,) = self.formula.columns_of(name)
+        return column, self._raw(column).reshape(self.outcome.shape)
+
+    def _raw(self, name: str) -> Floats:
+        return self.source.amounts(name, "A transformed column")[self.rows]

@@ -19,7 +19,18 @@ _FORMULA: Path = ("data", "formula")
 
 
 def parsed(data: TableForm) -> Formula:
-    """A formula of any shape."""
+    """A formula of any shape, but without the terms that only a model with a `family` takes."""
+    formula = _parsed(data)
+    if formula.offset:
+        detail = "offset() needs a `linear_model` with a `family` for counts. Subtract any other from the outcome."
+        raise InvalidRequestError(Fault(_FORMULA, detail))
+    if formula.strata:
+        detail = "strata() needs a `linear_model` with the `family` cox. For other data, name the column alone."
+        raise InvalidRequestError(Fault(_FORMULA, detail))
+    return formula
+
+
+def _parsed(data: TableForm) -> Formula:
     try:
         return parse(data.formula)
     except FormulaError as error:
@@ -38,6 +49,8 @@ def formula_of(data: TableForm) -> Formula:
 def _why_not_linear(formula: Formula) -> str | None:
     if formula.conditioning:
         return f"A linear model takes no `|` outside brackets. {RANDOM_IN_BRACKETS}"
+    if formula.response and formula.response.function == "Surv":
+        return "Surv() needs the `family` cox. A Gaussian model would take censored times for events."
     if formula.response:
         return f"A linear model has one outcome, so it does not take {formula.response.function}(). {ONE_OUTCOME}"
     if not formula.fixed:
@@ -59,12 +72,12 @@ def _formula_faults(data: TableForm, formula: Formula) -> Iterator[Fault]:
         if name in formula.groups or name in formula.as_factors:
             detail = f"The formula makes {quoted(name)} a factor. Take it out of `covariates`, or change the formula."
             yield Fault(("data", "covariates", index), detail)
-    if formula.outcome and formula.outcome in data.factors:
-        detail = f"{quoted(formula.outcome)} is the outcome, which must be numbers. Take it out of `factors`."
-        yield Fault(("data", "factors", data.factors.index(formula.outcome)), detail)
-    if formula.outcome and formula.outcome in data.stated_levels:
-        detail = f"{quoted(formula.outcome)} is the outcome, which must be numbers. Take it out of `levels`."
-        yield Fault(("data", "levels", formula.outcome), detail)
+    for name in formula.columns_of(formula.outcome) if formula.outcome else ():
+        detail = f"{quoted(name)} is the outcome, which must be numbers."
+        if name in data.factors:
+            yield Fault(("data", "factors", data.factors.index(name)), f"{detail} Take it out of `factors`.")
+        if name in data.stated_levels:
+            yield Fault(("data", "levels", name), f"{detail} Take it out of `levels`.")
 
 
 class Predictors:

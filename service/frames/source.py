@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -15,8 +15,10 @@ from schemas.data.table import MAX_TABLE_COLUMNS, TableForm, Wide
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
 from service.frames.cells import numbers_in
 from service.frames.column import LARGEST, Column
+from service.frames.derived import Derived, transformed
 from service.frames.formula import Formula
-from service.numerics.arrays import Floats, Indices
+from service.frames.transformations import SCALE, mean_and_sd
+from service.numerics.arrays import Flags, Floats, Indices
 from service.tables.numbers import Notation
 from service.tables.objects import table_of_columns
 from service.tables.options import Limits, ReadOptions
@@ -46,18 +48,22 @@ class Source:
         self._table, self._wide = data.table, data.wide
         self._missing, self._levels = data.missing or (), data.stated_levels
         self._counts = Counter(names_in(data.table))
+        self._formula, self._derived = formula, formula.derived
+        self._factors = {*data.factors, *formula.as_factors, *formula.groups, *formula.strata}
+        self._known: dict[str, tuple[Sequence[Column], Indices]] = {}
         used = formula.columns
         made = [] if data.wide is None else self._made_by(data.wide)
         faults = list(self._wide_faults(data.wide, formula, by)) if data.wide else []
         for name in used:
             if name not in made:
                 faults += self.name_faults(name, ("data", "formula"), made)
+        faults += self._transformation_faults(data, by, made)
         for field, names in (("factors", data.factors), ("covariates", data.covariates), ("by", by)):
             for index, name in enumerate(names):
-                if name not in made:
+                if name not in made and name not in self._derived:
                     faults += self.name_faults(name, ("data", field, index), made)
         for name in self._levels:
-            if name not in made:
+            if name not in made and name not in self._derived:
                 faults += self.name_faults(name, ("data", "levels", name), made)
         if faults:
             raise InvalidRequestError(*faults)
@@ -85,8 +91,60 @@ class Source:
         elif self._counts[name] > 1:
             yield Fault(path, f"The table has {self._counts[name]} columns named {quoted(name)}. Rename all but one.")
 
+    def _transformation_faults(self, data: TableForm, by: Sequence[str], made: Sequence[str]) -> Iterator[Fault]:
+        for name in self._derived:
+            if name in self._counts and not {*made, *self._counts}.issuperset(self._formula.columns_of(name)):
+                yield Fault(("data", "formula"), f"To use the table's own column {quoted(name)}, put it in backquotes.")
+            if name in made:
+                yield Fault(_WIDE, f"{quoted(name)} is a transformation in the formula. Choose another name in `wide`.")
+            for column in (each for each in self._derived[name].arguments if each in by):
+                detail = f"{quoted(column)} is in the formula, and cannot vary within a group."
+                yield Fault(("by", by.index(column)), f"{detail} Take it out of one of the two.")
+            for field, names in (("factors", data.factors), ("levels", self._levels), ("by", by)):
+                if name in names:
+                    detail = f"{quoted(name)} is a transformation, which is always a covariate."
+                    yield Fault(("data", field), f"{detail} Take it out of `{field}`.")
+
     def outcome(self, name: str) -> Column | Stacked:
-        return Stacked([self._plain(each) for each in self._stacked]) if self._wide else self._plain(name)
+        columns = self._parts(name)[0]
+        return Stacked(columns) if self._wide else columns[0]
+
+    def amounts(self, name: str, role: str) -> Floats:
+        """The numbers of any variable or column of the formula, one for each observation. NaN where missing."""
+        columns, cells = self._parts(name)
+        return Stacked(columns).amounts(role)[cells]
+
+    def _parts(self, name: str) -> tuple[Sequence[Column], Indices]:
+        """The columns that hold a variable end to end, and the index of its cell for each observation.
+
+        Only the outcome of a wide table has several.
+        """
+        if name not in self._known:
+            if name in self._derived:
+                self._known[name] = self._transformed(name)
+            elif self._wide and name == self._wide.outcome:
+                self._known[name] = [self._plain(each) for each in self._stacked], np.arange(self.rows)
+            else:
+                column, cells = self._untransformed(name)
+                self._known[name] = [column], cells
+        return self._known[name]
+
+    def _transformed(self, name: str) -> tuple[Sequence[Column], Indices]:
+        transformation, role = self._derived[name], f"The values in {name}"
+        arguments, cells = zip(*map(self._parts, transformation.arguments), strict=True)
+        if transformation.function != SCALE:
+            return [transformed(transformation, each) for each in zip(*arguments, strict=True)], cells[0]
+        mean, sd = mean_and_sd(self.amounts(transformation.arguments[0], role)[self._is_complete])
+        return [Derived.of(name, each, (each.amounts(role) - mean) / sd) for each in arguments[0]], cells[0]
+
+    @cached_property
+    def _is_complete(self) -> Flags:
+        is_complete = np.ones(self.rows, dtype=bool)
+        for name in self._formula.columns:
+            columns, cells = self._parts(name)
+            is_factor = name in self._factors and name in self._formula.right
+            is_complete &= np.concatenate([each.is_given(is_factor=is_factor) for each in columns])[cells]
+        return is_complete
 
     def outcomes(self, names: Sequence[str]) -> tuple[Floats, dict[int, str]]:
         """Their values, of shape (outcomes, rows), and the fault of each one that cannot be used."""
@@ -105,6 +163,10 @@ class Source:
 
     def predictor(self, name: str) -> tuple[Column, Indices]:
         """A column, and the index of its cell for each observation. Stacking repeats cells."""
+        (column,), cells = self._parts(name)
+        return column, cells
+
+    def _untransformed(self, name: str) -> tuple[Column, Indices]:
         wide, rows = self._wide, len(self._block)
         if wide and name in wide.conditions:
             stacked = list(wide.columns)
@@ -119,7 +181,7 @@ class Source:
             column = self._plain(name)
         else:
             column = Column(name, _block_of({name: range(1, rows + 1)}), 0, lambda _: (*_WIDE, "subject"))
-        return column, self._cells()
+        return column, self._cells
 
     @property
     def names(self) -> list[str]:
@@ -128,11 +190,14 @@ class Source:
 
     def column(self, name: str) -> tuple[Column, Indices]:
         """Like `predictor`, for any of `names` too. Raises `InvalidRequestError` if its cells are not a column's."""
-        if name in self._positions or name not in self._counts:
+        if name in self._derived or name not in self._counts:
             return self.predictor(name)
+        if name in self._positions:
+            return self._untransformed(name)
         block = self._read([name, *self._block.names[:1]])  # with a known column, so that the lengths are checked
-        return self._in(block, block.names.index(name)), self._cells()
+        return self._in(block, block.names.index(name)), self._cells
 
+    @cached_property
     def _cells(self) -> Indices:
         return np.tile(np.arange(len(self._block)), max(len(self._stacked), 1))
 
@@ -179,13 +244,13 @@ class Source:
     def _wide_faults(self, wide: Wide, formula: Formula, by: Sequence[str]) -> Iterator[Fault]:
         for name in wide.columns:
             yield from self.name_faults(name, (*_WIDE, "columns", name))
-            if name in formula.right and name not in wide.conditions:
+            if name in formula.columns_of(*formula.right) and name not in wide.conditions:
                 detail = f"{quoted(name)} is both stacked and a predictor. Take it out of `wide`, or of the formula."
                 yield Fault((*_WIDE, "columns", name), detail)
         for name in (wide.outcome, *wide.conditions):
             if name in self._counts and name not in wide.columns:
                 yield Fault(_WIDE, f"The table has a column {quoted(name)} already. Choose another name in `wide`.")
-        if formula.outcome != wide.outcome:
+        if formula.columns_of(*formula.left) != (wide.outcome,):
             yield Fault((*_WIDE, "outcome"), f"The formula's outcome must be the stacked one, {quoted(wide.outcome)}.")
         if wide.subject and wide.subject not in (*formula.right, *by):
             detail = (

@@ -48,17 +48,54 @@ def test_two_columns_on_the_left_and_names_after_a_bar():
     assert (formula.variables, formula.conditioning, formula.columns) == (("x", "y"), ("a", "b"), tuple("xyab"))
 
 
+def test_transformations_have_one_spelling_which_parses():
+    formula = parse("log (`rt (ms)`) ~ log + I( `x` ** 2 ) * scale(log2(z)) + (0 + I(x^2) | id) + `log(w)`")
+    assert (formula.outcome, formula.columns) == ("log(`rt (ms)`)", ("rt (ms)", "log", "x", "z", "id", "log(w)"))
+    assert formula.variables == ("log", "I(x^2)", "scale(log2(z))", "id", "log(w)")
+    again = parse(f"{formula.written(formula.outcome)} ~ {' + '.join(map(formula.written, formula.variables))}")
+    assert (again.outcome, again.variables, again.derived) == (formula.outcome, formula.variables, formula.derived)
+
+
+def test_differences_offsets_and_strata():
+    formula = parse("cbind(yes, total-yes) ~ log(total)")
+    assert (formula.response.columns, formula.columns) == (("yes", "total - yes"), ("yes", "total"))
+    formula = parse("y ~ offset(log(days)) + x + strata(a, b) + strata(c)")
+    assert (formula.offset, formula.strata, formula.variables) == ("log(days)", ("a", "b", "c"), ("x",))
+    assert formula.columns == ("y", "x", "days", "a", "b", "c")
+
+
 @pytest.mark.parametrize(
     ("text", "cure"),
     [
-        ("y ~ log(x)", "as a column"),
-        ("log(y) ~ x", "as a column"),
+        ("y ~ exp(x)", "as a column"),
+        ("exp(y) ~ x", "as a column"),
+        ("log(y + 1) ~ x", "log1p(x)"),
+        ("y ~ log(x, 2)", "log2(x)"),
+        ("y ~ log(x", "closing bracket"),
+        ("y ~ scale(x, scale = FALSE)", "nothing else"),
+        ("y ~ I(scale(x)^2)", "must come last"),
+        ("y ~ I(x^0.5)", "whole power"),
+        ("y ~ I(x^10)", "whole power"),
+        ("y ~ I(x^2 + 1)", "as a column"),
+        ("y ~ I(a * b)", "as a column"),
+        ("y ~ x^2", "I(x^2)"),
+        ("y ~ poly(x, 2)", "x + I(x^2)"),
+        ("y ~ factor(log(x))", "never a factor"),
+        ("y ~ a + (1 | log(x))", "never a factor or a group"),
+        ("log(y) ~ sqrt(y)", "also a predictor"),
+        ("y ~ log(x) + `log(x)`", "Rename the column"),
+        ("y ~ " + "log(" * 500 + "x" + ")" * 500, "20 deep"),
+        ("Surv(time, status == 2) ~ x", "`success`"),
+        ("Pair(a, b - a) ~ 1", "two different"),
+        ("y ~ offset(a) + offset(b)", "one offset"),
+        ("y ~ x + strata(s):x", "interaction"),
+        ("y ~ x * strata(s)", "with `+`"),
+        ("y ~ x + strata(x)", "Take it out of one"),
         ("y - z ~ x", "as a column"),
         ("y + z ~ x", "one outcome"),
         ("y ~ x - 1", "intercept"),
         ("y ~ 0 + x", "intercept"),
         ("y ~ a*b - a:b", "only the terms"),
-        ("y ~ x + offset(z)", "Subtract"),
         ("y ~ (a + b)^2", "a:b"),
         ("y ~ .", "Name each"),
         ("y ~ a + Error(id/a)", "(1 + a + b | id)"),
@@ -94,7 +131,7 @@ def test_what_is_not_supported_has_a_cure(text, cure):
 
 def test_any_text_is_parsed_or_refused():
     rng, parsed = random.Random(1), 0
-    pieces = [*"abab++*:()|/-10~`.^ ", "factor(", "(1|g)", "||"]
+    pieces = [*"abab++*:()|/-10~`.^ ", "factor(", "log(a)", "log(", "I(b^2)", "offset(", "(1|g)", "||"]
     for _ in range(5000):
         try:
             formula = parse("y~" + " ".join(rng.choices(pieces, k=rng.randrange(7))))

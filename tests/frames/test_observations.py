@@ -73,7 +73,7 @@ def test_a_wide_table_is_stacked():
     [
         ("y ~ grop", {"group": A}, {}, "/formula", "Did you mean 'group'"),
         ("y ~ a", {}, {"factors": ["b"]}, "/factors/0", "no column 'b'"),
-        ("y ~ log(a)", {}, {}, "/formula", "never evaluated"),
+        ("y ~ exp(a)", {}, {}, "/formula", "never evaluated"),
         ("~ a", {}, {}, "/formula", "Name the outcome"),
         ("y ~ (1 | a)", {}, {}, "/formula", "no fixed term"),
         ("y ~ a", {"y": [1, 2, "ill", 4, 5, 6]}, {}, "/table/y/2", "Row 3, column 'y': 'ill' is not a number"),
