@@ -10037,7 +10037,7 @@ components:
           type: string
           minLength: 1
           maxLength: 500
-          description: One t, F, r or χ², or a hazard, odds or risk ratio with its interval.
+          description: One t, z, F, r or χ², or a hazard, odds or risk ratio with its interval.
           title: The result, as printed
         design:
           type:

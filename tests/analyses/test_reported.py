@@ -15,6 +15,10 @@ SPELLINGS = [
         (text, T)
         for text in (
             "t(38)=2.1",
+            "T38 = 2.1",
+            "t(38) ¼ 2.1, p ¼ .042",
+            "z = 2.1, N = 40, p = .036",
+            "T1 = 3.2, G2 = 4.1, t(38) = 2.1",
             "t38 = 2.10, p < .05",
             "t₃₈ = 2.1",
             "t [38] = 2,10; p = 0,042",
@@ -42,6 +46,8 @@ SPELLINGS = [
         (text, CHI)
         for text in (
             "χ²(2, N = 180) = 9.4",
+            "G²(2, N = 180) = 9.4",
+            "G2 = 9.4, df = 2, N = 180",
             "X2(2, n=180) = 9.40, p = .009, V = .23",
             "chi-square(2) = 9.4, N = 180",
             "X-squared = 9.4, df = 2, N = 180",
@@ -75,7 +81,13 @@ REFUSED = [
     ("F(2, 58) < 1", "bound"),
     ("F(1, 58) = -1", "negative"),
     ("t(38) = 2.1 and t(38) = 0.3", "more than one"),
-    ("z = 2.1, r = .3, N = 49", "more than one"),
+    ("U = 210, r = .3, N = 49", "more than one"),
+    ("z = 2.1", "number of subjects"),
+    ("z = 2.1, df = 38", "no degrees"),
+    ("Wilcoxon z = 2.1, N = 40", "compare means"),
+    ("z = 2.1, N = 40, p = .042", "check_p"),
+    ("t(38) = 2¼", "No statistic"),
+    ("χ²(24, N = 300) = 41.2, CFI = .97", "independent counts"),
     ("t(38) = 2.1 and 3.4", "more than one"),
     *((f"t(38) = {value}", "broken") for value in ("2. 1", "2 .85", "2 . 85", "2.8 5", "2, 85", "1 2.5", "2 ,85")),
     *((text, "broken") for text in ("t = 2.1, df = 3 8", "r = .31, N = 1 20", "t38 = 2 .1", "t(38) = 2.1, p = .0 4")),

@@ -13,7 +13,7 @@ from schemas.data.means.estimate import EstimateData
 from schemas.data.means.t_design import design_choice
 from schemas.data.means.t_test import TTestData
 from schemas.data.regression.f_test import FTestData
-from schemas.data.reported.p_value import p_is_impossible
+from schemas.data.reported.p_value import WRONG_P, p_is_impossible
 from schemas.data.reported.text import DESIGNS, MAX_TEXT, Result, UnreadableTextError, read_result
 from schemas.data.summary import Summary
 from schemas.hypotheses import ParameterTest, PriorHypothesis
@@ -24,15 +24,12 @@ from schemas.wire.record import declarations, triggered_faults, wire
 
 _KINDS: dict[str, type[Summary]] = {
     "t": TTestData,
+    "z": TTestData,
     "F": FTestData,
     "r": CorrelationData,
     "chi_square": ChiSquareData,
     "ratio": EstimateData,
 }
-_WRONG_P = (
-    "The p here cannot be this statistic's, one-sided or two-sided, even allowing for rounding. Check both against "
-    "the source. If the p was corrected or comes from another test, set `check_p` to false."
-)
 
 
 def kind_of(result: Result) -> type[Summary]:
@@ -63,7 +60,7 @@ class ReportedData(Summary):
         "A result from a paper": {"data": {"type": "reported", "text": "t(38) = 2.1, p = .042", "design": "two_groups"}}
     }
 
-    text: str = wire(Text(MAX_TEXT), "One t, F, r or χ², or a hazard, odds or risk ratio with its interval.")
+    text: str = wire(Text(MAX_TEXT), "One t, z, F, r or χ², or a hazard, odds or risk ratio with its interval.")
     design: str | None = wire(
         design_choice(), "The design of a t or F test. Needed unless the text or sizes imply it.", None
     )
@@ -122,7 +119,10 @@ class ReportedData(Summary):
             yield Fault(("text",), detail, (result.df % 1 != 0) | (result.df2 % 1 != 0))
         if kind in (TTestData, FTestData):
             yield from self._wording_faults(result, n)
-        if kind is FTestData:
+        if result.statistic == "z":
+            detail = "A z needs the number of subjects. Add `n`, or `N = …` in the text."
+            yield Fault(("n",), detail, n is None and self.n1 is None, "required")
+        elif kind is FTestData:
             yield from self._design_faults(result, n)
         elif kind is TTestData and result.statistic == "F" and n is not None:
             detail = (
@@ -151,7 +151,7 @@ class ReportedData(Summary):
         elif self.n2 is not None:
             is_contradicted = not says_between
         elif kind_of(result) is TTestData and n is not None:
-            df = result.df if result.statistic == "t" else result.df2
+            df = result.df2 if result.statistic == "F" else result.df
             is_contradicted = np.equal(n - df, 1 if says_between else 2)
         kinds = ("the same subjects", "separate groups")
         detail = (
@@ -217,4 +217,4 @@ class ReportedData(Summary):
                 df = summary.statistic.sizes.df
             elif isinstance(summary, CorrelationData):
                 df = summary.statistic.n - 2
-            yield Fault(("text",), _WRONG_P, p_is_impossible(result, df))
+            yield Fault(("text",), WRONG_P, p_is_impossible(result, df))

@@ -20,7 +20,7 @@ class Result(NamedTuple):
     """A parsed result. Missing numbers are NaN, and `slack` is the largest possible rounding error."""
 
     statistic: str
-    """`t`, `F`, `r`, `chi_square` or `ratio`."""
+    """`t`, `z`, `F`, `r`, `chi_square` or `ratio`."""
     value: Numbers
     slack: Numbers
     df: Numbers
@@ -48,52 +48,60 @@ _PLAIN = (
     | dict.fromkeys("·∙", ".")
     | dict.fromkeys("≤⩽", "<")
     | dict.fromkeys("≥⩾", ">")
-    | dict.fromkeys("$\\\u200b", "")
+    | dict.fromkeys("$\\\u200b\xad", "")
 )
 _FANCY = re.compile(f"[{re.escape(''.join(_PLAIN))}]")
+# Some PDFs encode the equals sign as ¼.
+_QUARTER = re.compile(r"¼(?=\s*[-−–+]?\s*\.?\d)")
 _ITALICS = re.compile(r"</?(?:i|b|em|sub|sup)>|(?<![\d ])\*+|\*+(?! ?10)")
 
 # Atomic groups match a whole number or nothing, so that `2,1` or `2.1.3` is never read as 2.
-_DIGITS = r"(?:\d{1,3}(?:,\d{3})+\.\d+|\d+[.,]\d+|[.,]\d+|\d+)"
-_POWER = r"(?:[eE][-+]?\d{1,3}| ?[x×*] ?10\^?\(?[-+]?\d{1,3}\)?)"
-_NUMBER = rf"(?>{_DIGITS}{_POWER}?)(?!\.?\d|(?<![.,]\d)\. \d{{1,3}}(?:$|[,;])|[/^%]| \d{{3}}\b)"
+DIGITS = r"(?:\d{1,3}(?:,\d{3})+\.\d+|\d+[.,]\d+|[.,]\d+|\d+)"
+POWER = r"(?:[eE][-+]?\d{1,3}| ?[x×*] ?10\^?\(?[-+]?\d{1,3}\)?)"
+_NUMBER = rf"(?>{DIGITS}{POWER}?)(?!\.?\d|(?<![.,]\d)\. \d{{1,3}}(?:$|[,;])|[/⁄^%]| \d{{3}}\b)"
 _COUNT = r"(?>\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?![.,]?\d| \d{3}\b)"
 _DF = r"(?>\d+(?:\.\d+)?)"
 _DF2 = r"(?>\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:\.\d+)?)"
 _NAMED = r"(?:(?i:df) ?= ?)?"
 _IS = rf" ?(?P<relation>[=:]|[<>]=?) ?(?P<sign>[-+]?) ?(?P<value>{_NUMBER})"
-_CHI = r"(?:[χΧXx]|(?i:chi))[- ]?(?:\^?2|\^\(2\)|(?i:sq(?:uared?|\.)?))"
-_RATIO = r"(?:a?(?:HR|OR|RR)|AOR|IRR|(?i:(?:hazard|odds|risk|rate)[- ]ratio|relative risk))(?![A-Za-z])"
-_CI = r"(?:C\.?I\.?|(?i:confidence interval)(?: \(CI\))?)"
+# G2 with no degrees of freedom may name a group, as T1 to T4 name times.
+_G_SQUARED = r"G ?\^?2(?=_? ?\(| ?= ?[\d.]{1,20}[,;] ?(?i:d\.?f))"
+CHI = rf"(?:(?:[χΧXx]|(?i:chi))[- ]?(?:\^?2|\^\(2\)|(?i:sq(?:uared?|\.)?))|{_G_SQUARED})"
+RATIO = r"(?:a?(?:HR|OR|RR)|AOR|IRR|(?i:(?:hazard|odds|risk|rate)[- ]ratio|relative risk))(?![A-Za-z])"
+CI = r"(?:C\.?I\.?|(?i:confidence interval)(?: \(CI\))?)"
 _PERCENT = r"\d\d(?:\.\d+)?"
-_INTERVAL = rf"(?:{_PERCENT} ?%[- ]?{_CI}?|{_CI}(?:[ _]?{_PERCENT} ?%|_?{_PERCENT}(?= ?[(:=]))?)"
+_INTERVAL = rf"(?:{_PERCENT} ?%[- ]?{CI}?|{CI}(?:[ _]?{_PERCENT} ?%|_?{_PERCENT}(?= ?[(:=]))?)"
 _GAP = r"[ ,;:=(]{0,4}"
 _EACH = r"(?:per|for (?:each|every))\b"
 _UNIT = rf"(?:,? \(?{_EACH}[ -]|/)(?:\d+(?:\.\d+)?)?(?:[^\d().,;:=]|(?<=m)2){{1,60}}?\)?"
 
 _STATISTICS = {
-    "t": rf"(?:[tT][12]?_? ?\( ?{_NAMED}(?P<df>{_DF}) ?\)|t[_ ]?(?P<bare_df>{_DF})|t(?:-value)?){_IS}",
+    "t": (
+        rf"(?:[tT][12]?_? ?\( ?{_NAMED}(?P<df>{_DF}) ?\)|(?:t|T(?![_ ]?[0-4]\b))[_ ]?(?P<bare_df>{_DF})"
+        rf"|t(?:-value)?){_IS}"
+    ),
+    "z": rf"[zZ](?:-value| ?\( ?[Nn] ?= ?{_COUNT} ?\))?{_IS}",
     "F": rf"(?:[Ff][12]?_? ?\( ?|F[_ ]?){_NAMED}(?P<df>{_DF}) ?[,;/] ?(?P<df2>{_DF2}) ?\)?{_IS}",
     "r": rf"r(?:_? ?\( ?(?:{_NAMED}(?P<df>{_DF})|[Nn] ?= ?{_COUNT}) ?\))?{_IS}",
     "chi_square": (
-        rf"{_CHI}(?:_? ?\( ?{_NAMED}(?P<df>{_DF})(?: ?(?i:df))?(?: ?[,;] ?[Nn] ?= ?{_COUNT})? ?\)"
+        rf"{CHI}(?:_? ?\( ?{_NAMED}(?P<df>{_DF})(?: ?(?i:df))?(?: ?[,;] ?[Nn] ?= ?{_COUNT})? ?\)"
         rf"|_?(?P<bare_df>\d+))?{_IS}"
     ),
     "ratio": (
-        rf"{_RATIO}(?: \((?:{_RATIO}|{_INTERVAL})\))?(?: for [A-Za-z -]{{1,60}}?)?(?:{_UNIT})?(?: of| was)?{_GAP}"
+        rf"{RATIO}(?: \((?:{RATIO}|{_INTERVAL})\))?(?: for [A-Za-z -]{{1,60}}?)?(?:{_UNIT})?(?: of| was)?{_GAP}"
         rf"(?P<value>{_NUMBER})(?:{_UNIT})?(?:{_GAP}{_INTERVAL}{_GAP}|,? ?\( ?)"
         rf"(?P<lower>{_NUMBER}) ?(?:to|[-,;]) ?(?P<upper>{_NUMBER})"
     ),
 }
-_PATTERNS = {name: re.compile(pattern) for name, pattern in _STATISTICS.items()}
+PATTERNS = {name: re.compile(pattern) for name, pattern in _STATISTICS.items()}
 _START = re.compile(
-    rf"(?<![^\W_])(?<![Δ∆|])(?:(?P<ratio>{_RATIO})|(?P<chi_square>{_CHI})|(?P<t>[tT])|(?P<F>[Ff])|(?P<r>r))"
-    r"(?![A-Za-z])"
+    rf"(?<![^\W_])(?<![Δ∆|])(?:(?P<ratio>{RATIO})|(?P<chi_square>{CHI})|(?P<t>[tT])|(?P<F>[Ff])|(?P<r>r)"
+    r"|(?P<z>[zZ]))(?![A-Za-z])"
 )
 _SIZE = re.compile(rf"\b[Nn] ?= ?({_COUNT})")
 _OWN_DF = re.compile(rf"\b(?i:df|d\.f\.) ?= ?({_DF})(?!,\d)")
 _P = re.compile(rf"\b[pP](?:[- ]?val(?:ue)?)? ?([=:<>])=? ?({_NUMBER})")
-_LEVEL = re.compile(rf"({_PERCENT}) ?%[- ]?{_CI}|{_CI}[ _]?({_PERCENT})(?= ?[%(:=])")
+_LEVEL = re.compile(rf"({_PERCENT}) ?%[- ]?{CI}|{CI}[ _]?({_PERCENT})(?= ?[%(:=])")
 _ANY_PERCENT = re.compile(rf"({_PERCENT}) ?%")
 _OTHER_TEST = re.compile(r"\b(?:[zZUWHQ]|[tTF])(?:_? ?\([\d., ]{1,20}\))? ?[=<>]")
 _ANOTHER_VALUE = re.compile(r"\)? ?(?:and|or|vs\.?|&|to|-) ?-?\.?\d")
@@ -120,16 +128,27 @@ _NOT_PEARSONS = (
     "Only Pearson's plain r is read from text. Send another kind by its own fields.",
 )
 _LOGGED = (
-    re.compile(rf"\b(?i:log|ln)[- _(]{{1,2}}{_RATIO}"),
+    re.compile(rf"\b(?i:log|ln)[- _(]{{1,2}}{RATIO}"),
     "This is the log of a ratio. Send it as an `estimate`, with its interval.",
 )
 _NOT_OF_A_TABLE = (
-    re.compile(r"(?i:friedman|kruskal|wallis|mc ?nemar|bowker|cochran|mantel|log[- ]?rank|mauchly|bartlett)|\bK-?W\b"),
+    re.compile(
+        r"(?i:friedman|kruskal|wallis|mc ?nemar|bowker|cochran|mantel|log[- ]?rank|mauchly|bartlett)"
+        r"|\b(?:K-?W|Wald|Hosmer|CFI|RMSEA)\b"
+    ),
     "This χ² is not that of a table of independent counts, so its N means something else. For McNemar's test, send "
     "the two discordant counts as a `binomial`. For other tests, send the raw data.",
 )
+_NOT_OF_MEANS = (
+    re.compile(
+        r"(?i:wilcoxon|whitney|\brank|\bsign test|\bdunn|sobel|\bwald\b|proportions?\b|overall effect|meta-analy)"
+        rf"|{_COEFFICIENT[0].pattern}"
+    ),
+    "This z does not compare means, so it is not read as a t. Send the effect as an `estimate`, or the raw data.",
+)
 _LOOKALIKES = {
     "t": (_UNEQUAL, _COEFFICIENT, _TRIMMED),
+    "z": (_NOT_OF_MEANS,),
     "F": (_UNEQUAL,),
     "r": (_NOT_PEARSONS, _PARTIAL),
     "chi_square": (_NOT_OF_A_TABLE,),
@@ -166,7 +185,7 @@ _TWO = "This has more than one statistic. Give each a text of its own."
 
 
 def read_result(text: str) -> Result:
-    text = _normalised(text)
+    text = normalised(text)
     _check_is_whole(_BROKEN_ELSEWHERE.search(text))
     statistic, match = _only_statistic(text)
     found = match.groupdict()
@@ -181,11 +200,13 @@ def read_result(text: str) -> Result:
         slack = max(slack, below, above)
         result = Result(statistic, value, slack, _ABSENT, _ABSENT, _ABSENT, *_p_range(text), lower, upper, level)
         return result._replace(is_per_unit=_is_per_unit(text, match))
-    stated = found["df"] or found.get("bare_df")
+    stated = found.get("df") or found.get("bare_df")
     df = float(stated) if stated else _only(_OWN_DF.findall(text), "df")
+    if statistic == "z" and not math.isnan(df):
+        raise UnreadableTextError("A z has no degrees of freedom. Write it as a t, or give its N.")
     df2 = float(found["df2"].replace(",", "")) if statistic == "F" else _ABSENT
     value = -value if found["sign"] == "-" else value
-    design = DESIGNS.index(_named_design(text.lower(), statistic))
+    design = DESIGNS.index(named_design(text.lower(), statistic))
     return Result(statistic, value, slack, df, df2, _size(text), *_p_range(text), design=design)
 
 
@@ -195,8 +216,8 @@ def _check_is_whole(broken: re.Match[str] | None) -> None:
         raise UnreadableTextError(f"`{number}` could be one number broken by a space, or two. Check the source.")
 
 
-def _normalised(text: str) -> str:
-    text = _FANCY.sub(lambda found: _PLAIN[found[0]], unicodedata.normalize("NFKC", text))
+def normalised(text: str) -> str:
+    text = _FANCY.sub(lambda found: _PLAIN[found[0]], unicodedata.normalize("NFKC", _QUARTER.sub("=", text)))
     return " ".join((_ITALICS.sub("", text) if "*" in text or "</" in text else text).split())
 
 
@@ -207,22 +228,28 @@ def _only_statistic(text: str) -> tuple[str, re.Match[str]]:
         if found and start.start() < found[-1][1].end():
             continue
         # A bare r after another statistic is its effect size.
-        if (match := _PATTERNS[name].match(text, start.start())) and not (found and name == "r" and not match["df"]):
+        if (match := PATTERNS[name].match(text, start.start())) and not (found and name == "r" and not match["df"]):
             found.append((name, match))
+    # A z beside a ratio is the ratio's test statistic, not a second result.
+    if any(name == "ratio" for name, _ in found):
+        found = [each for each in found if each[0] != "z"]
     if len(found) != 1:
         raise UnreadableTextError(_TWO if found else _NONE)
     name, match = found[0]
-    # A z beside a ratio is the ratio's test statistic, not a second result.
     has_other = name != "ratio" and _OTHER_TEST.search(f"{text[: match.start()]} {text[match.end() :]}")
     if has_other or _ANOTHER_VALUE.match(text, match.end()):
         raise UnreadableTextError(_TWO)
-    for words, cure in _LOOKALIKES.get(name, ()):
-        if words.search(text):
-            raise UnreadableTextError(cure)
+    if cure := lookalike(text, name):
+        raise UnreadableTextError(cure)
     return found[0]
 
 
-def _named_design(text: str, statistic: str) -> str | None:
+def lookalike(text: str, statistic: str) -> str | None:
+    """The reason to refuse the statistic, if the text's words show it to be another with the same symbol."""
+    return next((cure for words, cure in _LOOKALIKES[statistic] if words.search(text)), None)
+
+
+def named_design(text: str, statistic: str) -> str | None:
     """None where the words name no design, or could name two."""
     named = {found.lastgroup for found in _DESIGN_WORDS.finditer(text)}
     if "paired" in named:
@@ -235,7 +262,11 @@ def _named_design(text: str, statistic: str) -> str | None:
 def _is_per_unit(text: str, ratio: re.Match[str]) -> bool:
     """Away from the ratio, "per" may belong to a dose or a rate, so there it needs a word for a step."""
     after = text[ratio.end() :].lstrip("), ").lower()
-    return bool(_PER_UNIT.search(ratio[0].lower()) or _PER_UNIT.match(after) or _PER_STEP.search(text.lower()))
+    return bool(_PER_UNIT.search(ratio[0].lower()) or _PER_UNIT.match(after) or names_a_step(text))
+
+
+def names_a_step(text: str) -> bool:
+    return bool(_PER_STEP.search(text.lower()))
 
 
 def _number(text: str) -> tuple[float, float]:

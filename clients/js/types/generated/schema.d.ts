@@ -3174,7 +3174,7 @@ export interface components {
             type: "reported";
             /**
              * The result, as printed
-             * @description One t, F, r or χ², or a hazard, odds or risk ratio with its interval.
+             * @description One t, z, F, r or χ², or a hazard, odds or risk ratio with its interval.
              */
             text: string;
             /**
