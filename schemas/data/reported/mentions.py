@@ -53,6 +53,7 @@ _KINDS = {
     ),
     "estimate": rf"{_VALUE}%?(?: [A-Za-z/%]{{1,20}}){{0,3}}?[ ,;(]{{1,3}}(?:{_INTERVAL}|{_ERROR})|{_INTERVAL}",
     "listed": rf"{_VALUE} ?\({_BOUNDS}\)",
+    "labelled": rf"(?:[tF]|{CHI})[ _]?[A-Za-z-]{{0,20}}+(?:{_BRACKETED_DF}|\(df\)){_RELATION}{_VALUE}",
     "other": _stated(rf"[Δ∆] ?(?:{CHI}|F)|[QGDVTRJKSΛλ]|Q[A-Za-z]|LRT?|Wald|[Dd]eviance|r_?(?:pb|p|rm)"),
 }
 _START = re.compile(
@@ -81,7 +82,8 @@ _FOLLOWING = re.compile(
 _PRECEDING = re.compile(rf"\b(?:{_DETAIL}), ?$")
 # Digits that may belong to the last number, or be a second value. They are kept, for the parser to refuse.
 _STRAY_DIGITS = re.compile(
-    r"(?: [.,]? ?|(?<![.,]\d)(?<![.,]\d\d)(?<![.,]\d{3})[.,] |[/⁄^]| ?(?:and|or|vs\.?|&|to|-) ?-?\.?)"
+    r"(?: [.,]? ?|(?<![.,]\d)(?<![.,]\d\d)(?<![.,]\d{3})[.,] |[/⁄^]|, -?(?:\.|(?=\d++\.\d))"
+    r"| ?(?:and|or|vs\.?|&|to|-) ?-?\.?)"
     r"\d++(?:\.\d++)?+(?! ?%|-[a-z])"
 )
 _UNIT = re.compile(r" ?(?:%|°|(?:[mμnck]?[smg]|sec|min|h|hours?|days?|weeks?|months?|years?|Hz|K)\b(?![.=]\w| ?=))")
@@ -171,7 +173,8 @@ def _belongs(detail: re.Match[str], kind: str, seen: set[str]) -> bool:
         is_own = kind == "coefficient" or (kind not in ("test", "correlation") and detail["own_test"][0] != "t")
         return is_own and not seen & {"own_test", "p"}
     if name == "effect" and detail["effect"].startswith(("r =", "r=")):  # or else the next of several correlations
-        return ";" not in detail["gap"] and kind != "correlation"
+        has_own_p = "p" in seen and (after := _FOLLOWING.match(detail.string, detail.end())) and after["p"]
+        return ";" not in detail["gap"] and kind != "correlation" and not has_own_p
     if name == "name":  # after a semicolon, it may introduce the next statistic
         return ";" not in detail["gap"] or not detail.string.startswith(",", detail.end())
     return True

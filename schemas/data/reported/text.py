@@ -104,8 +104,11 @@ _P = re.compile(rf"\b[pP](?:[- ]?val(?:ue)?)? ?([=:<>])=? ?({_NUMBER})")
 _LEVEL = re.compile(rf"({_PERCENT}) ?%[- ]?{CI}|{CI}[ _]?({_PERCENT})(?= ?[%(:=])")
 _ANY_PERCENT = re.compile(rf"({_PERCENT}) ?%")
 _OTHER_TEST = re.compile(r"\b(?:[zZUWHQ]|[tTF])(?:_? ?\([\d., ]{1,20}\))? ?[=<>]")
-_ANOTHER_VALUE = re.compile(r"\)? ?(?:and|or|vs\.?|&|to|-) ?-?\.?\d")
-_OF_A_GROUP = re.compile(r"\b[Nn]_?[12] ?=|\b[Nn] ?= ?\d+ (?:[a-z]+ )?(?:per|each|in each)\b")
+_ANOTHER_VALUE = re.compile(r"\)? ?(?:and|or|vs\.?|&|to|-) ?-?\.?\d|, -?\d*\.\d++(?! ?%)")
+_OF_A_GROUP = re.compile(
+    r"\b[Nn]_?[12] ?=|\b[Nn] ?= ?\d+ (?:[a-z]+ )?(?:per|each|in each)\b"
+    r"|\b(?:[Nn] ?= ?\d+ and|n ?= ?\d+,) \d++(?![\d.]* ?%|-[a-z])"
+)
 _UNEQUAL = (
     re.compile(r"(?i:welch|brown-forsythe|unequal var)"),
     "A statistic for unequal variances cannot be tested alone. Send each group's mean, sd and size, or the raw data.",

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from schemas.analyses.batch import MAX_COLUMNS, BatchOptions
 from schemas.data.reported.mentions import Mention, mentions, sentences
@@ -24,7 +23,7 @@ from schemas.data.reported.text import (
 )
 from schemas.wire.formats import Format
 from service.analyses.batch.answer import read_options
-from service.tables.columns import frame_of
+from service.tables.columns import column_of, frame_of
 from service.tables.options import Limits
 from service.tables.reading import read_within
 from service.tables.table import Block, Dialect, Table
@@ -46,15 +45,21 @@ _REASONS = {
     "coefficient": "This is a regression coefficient. Send it as an `estimate`, with a prior that suits its units.",
     "estimate": _ESTIMATE,
     "listed": "This estimate has no name beside it. If it is a ratio, write it like `HR 0.74 (95% CI 0.60 to 0.91)`.",
+    "labelled": "The label on this statistic may change its meaning. If not, write it like `F(2, 58) = 5.2`.",
     "other": "This statistic is not a t, z, F, r, χ² or ratio, and so it is not weighed from text. Send the raw data.",
 }
 _PER_UNIT = (
     "The sentence speaks of a step in a predictor, and the default prior is for two groups. Send this ratio by "
     "itself, with a `scale` that suits that step."
 )
+_MODEL_WORDS = re.compile(r"(?i:\b(?:regressi|slope|coefficient|mixed[- ](?:effects?[- ])?model))")
+_OF_A_MODEL = (
+    "The sentence speaks of a fitted model, whose degrees of freedom give no sizes of groups. Send the effect as an "
+    "`estimate`. If this is a plain test of means, send it by itself."
+)
 _CONTRADICTED = "The sentence names another design than `set.design`. Leave that out, or send this result by itself."
 _GROUP_SIZES = re.compile(
-    r"\b(?:[Nn]_?1 ?= ?(\d{1,9})[,;] ?[Nn]_?2 ?= ?(\d{1,9})|[Nn] ?= ?(\d{1,9})(?: and|,) (\d{1,9})(?![\d.]* ?%)"
+    r"\b(?:[Nn]_?1 ?= ?(\d{1,9})[,;] ?[Nn]_?2 ?= ?(\d{1,9})|n ?= ?(\d{1,9})(?: and|,) (\d{1,9})(?![\d.]* ?%)"
     r"|[Nn] ?= ?(\d{1,9})(?: [a-z]+)? (?:per|in each) (?:group|arm|genotype))\b"
 )
 
@@ -82,7 +87,7 @@ def found_table(text: str, options: BatchOptions) -> Table:
     _LIMITS.check_rows(len(rows), 1)
     sizes = ["n1", "n2"] if any(row.n1 for row in rows) else []
     names = ["text", "sentence", *(name for name in ("design", *sizes) if name not in constants)]
-    cells = frame_of([pl.Series([getattr(row, name) for row in rows], dtype=pl.String) for name in names])
+    cells = frame_of([column_of([getattr(row, name) for row in rows]) for name in names])
     problems = {index: row.problem for index, row in enumerate(rows) if row.problem}
     block = Block(names, cells, np.arange(1, len(rows) + 1), problems, line_noun="Row")
     return Table(Dialect(Format.CSV), iter([block]), read_options(options, _LIMITS))
@@ -124,6 +129,8 @@ def _readings(row: _Row, clause: str, context: str, constants: Mapping[str, Any]
     # A clause that says its test is paired is not about the Welch test or the regression beside it.
     if reason := lookalike(clause if design in ("paired", "one_sample") else context, result.statistic):
         return [row._replace(problem=reason)]
+    if result.statistic in ("t", "z") and not design and _MODEL_WORDS.search(context):
+        return [row._replace(problem=_OF_A_MODEL)]
     if result.statistic == "ratio" and not result.is_per_unit and names_a_step(context):
         return [row._replace(problem=_PER_UNIT)]
     if "design" in constants:
@@ -137,9 +144,9 @@ def _readings(row: _Row, clause: str, context: str, constants: Mapping[str, Any]
 
 
 def _with_group_sizes(row: _Row, constants: Mapping[str, Any]) -> _Row:
-    """Move the sizes of two groups out of a t's text, which takes only a total."""
+    """Move the sizes of two groups out of the text of a t or z, which takes only a total."""
     match = _GROUP_SIZES.search(row.text)
-    if not match or constants.keys() & {"n1", "n2"} or not re.search(r"\b[tT](?![A-Za-z-])", row.text):
+    if not match or constants.keys() & {"n1", "n2"} or not re.search(r"\b[tTzZ](?![A-Za-z-])", row.text):
         return row
     sizes = [each for each in match.groups() if each]
     before, after = row.text[: match.start()].rstrip(",; "), row.text[match.end() :]
