@@ -28,8 +28,14 @@ export function queryOf(analysis, name) {
 }
 export const questionOf = (analysis) => spec.paths[`/v1/${analysis}`].post.summary;
 
+export const dataKind = (type) => variant(named("Data"), type);
+/** Whether a type is given only as a table and a formula. The page draws no other type in that form. */
+export const needsFormula = (type) => dataKind(type)?.required.includes("formula") ?? false;
+
 export const examples = new Map(
-  Object.values(bodyOf("evidence").examples).map(({ summary, value }) => [summary, value]),
+  Object.values(bodyOf("evidence").examples)
+    .filter(({ value: { data } }) => !data.formula || needsFormula(data.type))
+    .map(({ summary, value }) => [summary, value]),
 );
 
 /** An example of a data type, the plainest first. */
@@ -44,9 +50,6 @@ export function typesFor(analysis) {
   return variantsOf(resolve(data ?? study ?? looks.items));
 }
 
-export const dataKind = (type) => variant(named("Data"), type);
-/** Whether a type is given only as a table and a formula. */
-export const needsFormula = (type) => dataKind(type)?.required.includes("formula") ?? false;
 export const formsOf = (schema) => schema["x-forms"] ?? [];
 
 /** The form that a value is most like: first by the fields that it would not take, then by those that it lacks. */

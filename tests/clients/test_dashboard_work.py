@@ -2,6 +2,8 @@
 
 import math
 
+import polars as pl
+import pyreadstat
 import pytest
 from playwright.sync_api import expect
 from scipy import stats
@@ -337,6 +339,33 @@ def test_a_file_is_not_weighed_under_an_examples_hypotheses(board, ask):
     board.page.wait_for_selector("#good-rows")
     usual = ask({"data": COIN})["comparisons"][0]
     expect(board.page.locator("#good-rows")).to_contain_text(usual["bayes_factor_text"])
+
+
+def test_a_stata_file_of_results_is_saved_as_csv(board, tmp_path):
+    pyreadstat.write_dta(pl.DataFrame({"t": [2.4], "n1": [31], "n2": [29]}), tmp_path / "rows.dta")
+    board.show({"data": T_TEST}, "batch")
+    board.page.locator("input[type=file]").set_input_files(tmp_path / "rows.dta")
+    with board.page.expect_download() as saved:
+        board.page.get_by_role("button", name="Download rows-evidence.csv").click()
+    assert saved.value.path().read_text(encoding="utf-8").startswith("t,n1,n2,")
+
+
+def test_an_spss_file_gives_a_factor_its_labels_and_a_rating_its_codes(board, ask, tmp_path):
+    pain, dose = [1, 2, 1, 2, 1, 4, 3, 4, 3, 4], [1] * 5 + [2] * 5
+    pyreadstat.write_sav(
+        pl.DataFrame({"pain": [*pain, 9], "dose": [*dose, 1]}),
+        tmp_path / "trial.sav",
+        variable_value_labels={"pain": {1: "no", 2: "mild", 3: "bad", 4: "worst"}, "dose": {1: "high", 2: "low"}},
+        missing_ranges={"pain": [9]},
+    )
+    board.show({"data": DOSES})
+    with board.page.expect_request("**/v1/evidence") as sent:
+        board.page.locator("input[type=file]").set_input_files(tmp_path / "trial.sav")
+    table = {"pain": [*pain, None], "dose": ["high"] * 5 + ["low"] * 5 + ["high"]}
+    assert sent.value.post_data_json["data"]["table"] == table
+    expect(board.summary).to_contain_text(
+        ask({"data": DOSES | {"table": table}})["comparisons"][0]["bayes_factor_text"]
+    )
 
 
 def test_a_file_that_is_read_late_leaves_other_data_alone(board):
