@@ -89,10 +89,16 @@ class Dashboard:
         self.settle()
 
 
+@pytest.fixture(scope="session")
+def profile(browser):
+    """Shared, so that its cache makes pages load faster. The dashboard stores nothing that outlives its tab."""
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        yield context
+
+
 @pytest.fixture
-def board(browser, url):
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    board = Dashboard(context.new_page(), url)
+def board(profile, url):
+    board = Dashboard(profile.new_page(), url)
     yield board
-    context.close()
+    board.page.close()
     assert board.errors == []
