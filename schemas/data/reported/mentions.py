@@ -151,7 +151,7 @@ def _with_following(sentence: str, statistic: re.Match[str], seen: set[str]) -> 
     """The end of the details after a statistic. Their names are added to `seen`, and a repeat begins another result."""
     end, kind = statistic.end(), statistic.lastgroup
     depth = statistic[0].count("(") - statistic[0].count(")")
-    if stray := _STRAY_DIGITS.match(sentence, end):
+    if kind not in ("estimate", "listed") and (stray := _STRAY_DIGITS.match(sentence, end)):
         end = stray.end()
     while end - statistic.end() < 3 * _NEARBY:
         if depth > 0 and sentence.startswith(")", end):

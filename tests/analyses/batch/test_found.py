@@ -163,6 +163,10 @@ def test_rows_are_weighed_as_their_summaries_are(ask):
         ("Finteraction(1, 38) = 4.4, and χ² diff(1) = 4.1.", [("4.4", "!label"), ("4.1", "!label")]),
         ("t(38) = 2.1, p = .04, N = 40, r = .32, p = .05, N = 40.", [("t(38)", "20 and 20"), ("r = .32", "40 pairs")]),
         ("It differed, z = 2.1, n = 10 and 14.", [("z = 2.1", "10 and 14")]),
+        (
+            "They were 1.21 (95% CI: 0.98, 1.49), 1.44 (1.17, 1.77) and 1.90 (1.55, 2.33).",
+            [("1.21", "!estimate"), ("1.44", "!name"), ("1.90 (1.55", "!name")],
+        ),
         ("It rose, r = .5, n = 10 and 14.", [("r = .5", "!sizes of groups")]),
         ("It differed, t(38) = 2.1, N = 40.", [("t(38)", "20 and 20")]),
         ("Spearman's were r(38) = .31 and r(38) = .40.", [(".31", "!Pearson"), (".40", "!Pearson")]),
