@@ -78,7 +78,9 @@ def _too_much_work(seconds: int, fitting: Items | None) -> Fault:
     if fitting is not None:
         number = int(_SAFETY_FACTOR * fitting.number)
         cure = f"Send {f'at most {number:,}' if number else 'fewer, or simpler,'} {fitting.noun} at a time."
-        if fitting.noun == "models":  # the request seldom lists them
+        if fitting.noun == "models" and not number:  # even two may be too costly
+            cure = "Drop some terms or random slopes, use fewer levels, or list a few small models in `hypotheses`."
+        elif fitting.noun == "models":  # the request seldom lists them
             cure += " Each term can double their number: drop some terms, or list a few models in `hypotheses`."
     detail = f"This is more work than fits in {seconds} s. {cure} The `bayes-evidence` command has no such limit."
     return Fault((fitting.field,) if fitting else (), detail, code="too_large")

@@ -6,7 +6,7 @@ Where the varied scale belongs to one small component, its g is summed in full a
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -257,7 +257,9 @@ def _by_sobol_points(
             return _Integral(result, modes, sampler.sample)
         # The estimated error is noisy, and later draws repeat some points, so this forecast is lower still.
         growth = max(1.5, min(error / tolerance, 30, _MOST_POINTS / sampler.count) / 2)
-        expect((spent() - start) * (growth * (1 + integrand.reuses / 2) - 1))
+        so_far, points = spent() - start, integrand.evaluations - before
+        later = sum(max(so_far / 2, points * cost) for cost in integrand.reuses)
+        expect(growth * (so_far + later) - so_far)
 
 
 def _integrate(integrand: Integrand, tolerance: float, method: Method, least: int = 0) -> _Integral:
@@ -309,7 +311,9 @@ def log_bayes_factor(
     return LogValue(value, error)
 
 
-def variance_posterior(fit: GaussianFit, scales: Scales, tolerance: float, reuses: int = 0) -> tuple[Floats, Floats]:
+def variance_posterior(
+    fit: GaussianFit, scales: Scales, tolerance: float, reuses: Sequence[float] = ()
+) -> tuple[Floats, Floats]:
     """A weighted sample of the prior variances: shapes (points, components) and (points,). See `Integrand.reuses`."""
     integrand = Integrand(fit, scales, 1e-6)
     integrand.reuses = reuses

@@ -17,6 +17,16 @@ _VALUES_AT_ONCE = 2**21
 _MOST_STEPS = 60
 
 
+def _cost_of_an_estimate(cells: int) -> float:
+    return 200 + cells**2 / 100
+
+
+def cost_of_effects(fit: GaussianFit, term: Term) -> float:
+    """At one point of the sample, without contrasts."""
+    cells = len(fit.equations.design.columns[term].raw)
+    return fit.equations.cost_of_a_point(cells) + cells * _cost_of_an_estimate(cells)
+
+
 class MixturePosterior(NamedTuple):
     fit: GaussianFit
     variances: Floats
@@ -25,7 +35,7 @@ class MixturePosterior(NamedTuple):
     def estimates(self, term: Term, weights: Floats, probabilities: Sequence[float]) -> Estimates:
         fit, variances, masses = self
         functions, spreads = fit.equations.effects(term), fit.equations.design.spreads
-        spend(len(masses) * len(weights) * (200 + weights.shape[1] ** 2 / 100))
+        spend(len(masses) * len(weights) * _cost_of_an_estimate(weights.shape[1]))
         means, scales = np.empty((2, len(weights), len(masses)))
         step = _VALUES_AT_ONCE // (weights.size + weights.shape[1] ** 2) + 1
         for some in (slice(start, start + step) for start in range(0, len(masses), step)):

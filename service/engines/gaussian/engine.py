@@ -9,7 +9,7 @@ import numpy as np
 from service.engines.frame import Frame, Term
 from service.engines.gaussian import average, subsets
 from service.engines.gaussian.design import DesignMatrix, standardised
-from service.engines.gaussian.effects import MixturePosterior
+from service.engines.gaussian.effects import MixturePosterior, cost_of_effects
 from service.engines.gaussian.equations import Equations
 from service.engines.gaussian.fit import GaussianFit, Outcome
 from service.engines.gaussian.one_g import log_one_way
@@ -19,6 +19,7 @@ from service.engines.gaussian.submodels import Submodels, suits
 from service.engines.linear import DesignError, Scales, Submodel, UnresolvedError, masks_of, one_by_one
 from service.engines.orders import Region
 from service.numerics.arrays import Floats, Indices
+from service.numerics.budget import expect
 from service.numerics.log_value import EPSILON, LogValue, stacked
 
 _MOST_SUBSET_TERMS = 16
@@ -74,7 +75,10 @@ class GaussianEngine:
     def posterior(self, mask: int, scales: Scales) -> MixturePosterior:
         self._require_residual()
         fit = self.fit(mask)
-        return MixturePosterior(fit, *average.variance_posterior(fit, scales, self.tolerance, mask.bit_count()))
+        costs = [cost_of_effects(fit, term) for term in self._terms(mask) if not term.group]
+        variances, masses = average.variance_posterior(fit, scales, self.tolerance, costs)
+        expect(len(masses) * sum(costs))
+        return MixturePosterior(fit, variances, masses)
 
     def log_marginals(self, models: Sequence[Submodel], null: Submodel, scales: Scales) -> LogValue:
         self._require_residual()

@@ -80,8 +80,8 @@ class Integrand:
         self._cached_indices, self._cached_logs = np.empty(0, dtype=np.intp), np.empty((1, 0))
         self._slices: dict[tuple[int, ...], Slices] = {}
         self.evaluations = 0
-        self.reuses = 0
-        """How many times the caller will evaluate the fit again at each sampled point."""
+        self.reuses: Sequence[float] = ()
+        """The least cost at one point of each later pass that the caller will make over the sample."""
         self.centre: Indices | None = None
         """The mode at the last scale, from which the search at the next one starts."""
 
