@@ -54,7 +54,7 @@ def linear_models(server: Server) -> int:
 
 
 def main() -> int:
-    apart = 0
+    apart, from_tables = 0, []
     print(f"{'test':28}{'largest gap':>12}{'its own error':>15}")
     with service() as server:
         for case in run_r("agreement.R"):
@@ -64,6 +64,9 @@ def main() -> int:
             agrees = all(gap <= STANDARD_ERRORS * error + ROUNDING for gap, error in gaps)
             apart += not agrees and "approximate" not in case["name"]
             print(f"{case['name']:28}{max(gaps)[0]:12.1e}{max(gaps)[1]:15.1e}{'' if agrees else '  APART'}")
+            if "formula" in case["request"]["data"]:
+                from_tables.append(max(gaps)[0])
+        print(f"\nThe largest gap on {len(from_tables)} data sets sent as a table and a formula: {max(from_tables):.1e}")
         apart += linear_models(server)
     return apart
 

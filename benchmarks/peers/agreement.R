@@ -1,4 +1,4 @@
-# Simulates raw data, and prints as JSON each summary with BayesFactor's log Bayes factors and its own errors.
+# Takes simulated data and R's own data sets, and prints as JSON each request with BayesFactor's log Bayes factors and its own errors.
 suppressMessages(library(BayesFactor))
 options(BFprogress = FALSE)
 set.seed(1)
@@ -86,5 +86,36 @@ add("within, slopes", within, bf, models = terms_of(bf))
 half <- d[d$b == 1, ]
 bf <- anovaBF(y ~ g * a + id, half, whichRandom = "id", iterations = 1e5)
 add("mixed", table_of(y ~ g * a + Error(id / a), half, c("g", "a")), bf, models = terms_of(bf))
+
+# R's own data sets. Ours gets the columns as they are, with a formula.
+add_table <- function(name, type, formula, frame, bf, ..., test = NULL) {
+  columns <- as.list(frame[all.vars(formula)])
+  add(paste(name, "(table)"), list(type = type, formula = deparse1(formula), table = columns, ...), bf, test)
+}
+add_table("ToothGrowth", "t_test", len ~ supp, ToothGrowth, ttestBF(formula = len ~ supp, data = ToothGrowth), variances = "equal")
+add_table(
+  "sleep", "t_test", extra ~ group | ID, sleep,
+  with(sleep, ttestBF(extra[group == 2], extra[group == 1], paired = TRUE, nullInterval = c(0, Inf)))[1],
+  groups = c("2", "1"), test = list(alternative = "greater")
+)
+add_table(
+  "chickwts", "t_test", log(weight) ~ feed, chickwts,
+  with(chickwts, ttestBF(log(weight[feed == "linseed"]), log(weight[feed == "soybean"]), nullInterval = c(-Inf, 0)))[1],
+  groups = c("linseed", "soybean"), variances = "equal", test = list(alternative = "less")
+)
+add_table("anorexia", "t_test", Pair(Postwt, Prewt) ~ 1, MASS::anorexia, with(MASS::anorexia, ttestBF(Postwt, Prewt, paired = TRUE)))
+add_table("morley", "t_test", Speed ~ 1, morley, ttestBF(morley$Speed, mu = 835), mu = 835)
+add_table("mtcars", "correlation", ~ mpg + qsec, mtcars, correlationBF(mtcars$mpg, mtcars$qsec))
+add_table("airquality", "correlation", ~ log(Ozone) + Solar.R, airquality, with(na.omit(airquality[1:2]), correlationBF(log(Ozone), Solar.R)))
+add_table("iris", "correlation", ~ Sepal.Length + Sepal.Width, iris, correlationBF(iris$Sepal.Length, iris$Sepal.Width))
+add_table(
+  "infert", "contingency", ~ education + induced, infert,
+  contingencyTableBF(xtabs(~ education + induced, infert), "indepMulti", fixedMargin = "rows"), sampling = "rows"
+)
+students <- as.data.frame(HairEyeColor)
+add_table(
+  "HairEyeColor", "contingency", Freq ~ Hair + Sex, students,
+  contingencyTableBF(xtabs(Freq ~ Hair + Sex, students), "jointMulti"), sampling = "joint"
+)
 
 cat(jsonlite::toJSON(cases, auto_unbox = TRUE, digits = I(17), null = "null", na = "null"), "\n")

@@ -1,19 +1,20 @@
 """A method for each analysis."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Self, TypeAlias, TypeVar
+from typing import Any, Literal, Self, TypeAlias, TypeVar, overload
 
 import pyarrow as pa
 
 from bayesevidence import frames
 from bayesevidence.answer import Answer, Record
 from bayesevidence.labels import by_position
-from bayesevidence.observations import prepared
+from bayesevidence.observations import has_frame, prepared
 from bayesevidence.transport import Transport, as_json, plain
 
 Fields: TypeAlias = Mapping[str, Any]
 Frame = TypeVar("Frame")
 """A pandas or a polars DataFrame."""
+_JSON = "application/json"
 _RESULTS = {
     *("bayes_factor", "log_bayes_factor", "posterior_probability", "favors", "strength", "numerical_error"),
     *("problem", "problem_code", "read_as"),
@@ -70,26 +71,39 @@ class Client:
         **fields: Any,
     ) -> Answer:
         """A formula's models of the rows of a frame. A categorical column is a factor, with its levels in order."""
-        table, options = prepared(frame, {"formula": formula, **fields})
-        return self._answer(analysis, frames.to_bytes(table), frames.ARROW, _query(options))
+        return self._ask_with_frame(analysis, frame, {"formula": formula, **fields})
+
+    @overload
+    def batch(self, frame: str, *, type: str, find: Literal[True], **options: Any) -> list[Record]: ...
+
+    @overload
+    def batch(self, frame: Frame, *, type: str, **options: Any) -> Frame: ...
 
     def batch(
         self,
-        frame: Frame,
+        frame: Any,
         *,
         type: str,
         columns: Mapping[str, str | None] | None = None,
         set: Fields | None = None,
         block_rows: int = 50_000,
         **options: Any,
-    ) -> Frame:
+    ) -> Any:
         """The frame with each row's result added. A row that cannot be weighed has a `problem` and its code.
 
         `columns` maps a field to its column, and `set` gives a field for every row.
-        With a `formula`, the answer is a new frame, with a row for each outcome and term.
+        With a `formula` or `outcomes`, the answer is a new frame, with a row for each outcome, term or pair.
+        With `find`, a text takes the frame's place, and the answer is a list with a row for each statistic in it.
         """
-        if "formula" in options:
-            table, options = prepared(frame, options)
+        if options.get("find"):
+            if not isinstance(frame, str):
+                raise TypeError("With `find`, give the text as a string.")
+            query = _query({"type": type, "columns": columns, "set": set, **options})
+            response = self._transport.post("batch", frame.encode(), "text/plain; charset=utf-8", query, _JSON)
+            return response.json(object_hook=Record)["rows"]
+        has_observations = "formula" in options or "outcomes" in options
+        if has_observations:
+            table, options = prepared(frame, {"type": type, **options})
         else:
             table, set = frames.as_arrow(frame), {"variances": options.pop("variances", None), **(set or {})}
         options |= {f"column.{field}": name or "" for field, name in (columns or {}).items()}
@@ -98,8 +112,7 @@ class Client:
         def answered(block: pa.Table) -> pa.Table:
             return frames.from_bytes(self._transport.post("batch", frames.to_bytes(block), frames.ARROW, query).content)
 
-        result: Frame
-        if "formula" in options:
+        if has_observations:
             result = frames.like(frame, answered(table))
         else:
             answers = map(answered, frames.blocks(table, block_rows))
@@ -110,7 +123,14 @@ class Client:
         return result
 
     def _ask(self, analysis: str, request: Fields) -> Answer:
-        return self._answer(analysis, as_json(by_position(request)).encode(), "application/json", {})
+        if has_frame(request.get("data")):
+            fields = {**request["data"], **by_position({name: request[name] for name in request.keys() - {"data"}})}
+            return self._ask_with_frame(analysis, fields.pop("table"), fields)
+        return self._answer(analysis, as_json(by_position(request)).encode(), _JSON, {})
+
+    def _ask_with_frame(self, analysis: str, frame: Any, fields: Fields) -> Answer:
+        table, options = prepared(frame, fields)
+        return self._answer(analysis, frames.to_bytes(table), frames.ARROW, _query(options))
 
     def _answer(self, analysis: str, body: bytes, media_type: str, query: Mapping[str, str]) -> Answer:
         def ask_again(more: Mapping[str, str]) -> bytes:

@@ -10,6 +10,10 @@ _BLOCK_BYTES = 2**24
 _BLOCK_CELLS = 2_000_000
 
 
+def is_frame(value: Any) -> bool:
+    return hasattr(value, "columns")
+
+
 def _is_pandas(frame: Any) -> bool:
     kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(frame).__mro__}
     if not kinds & {("pandas", "DataFrame"), ("polars", "DataFrame")}:

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bayesevidence.frames import is_frame
+from bayesevidence.observations import has_frame, prepared
+
 _RECORDS = ("studies", "arms", "cells")
 
 
@@ -16,10 +19,13 @@ def by_position(value: Any) -> Any:
         fields = {name: by_position(each) for name, each in value.items()}
         return _with_matched_proportions(fields)
     summary = dict(value)
-    if summary["type"] == "meta_analysis" and hasattr(summary.get("studies"), "columns"):
+    if has_frame(summary):
+        table, fields = prepared(summary.pop("table"), summary)
+        return fields | {"table": table.to_pydict()}
+    if summary["type"] == "meta_analysis" and is_frame(summary.get("studies")):
         summary["studies"] = _effect_sizes(summary["studies"])
     for name in summary.keys() & _RECORDS:
-        summary[name] = _rows(summary[name]) if hasattr(summary[name], "columns") else by_position(summary[name])
+        summary[name] = _rows(summary[name]) if is_frame(summary[name]) else by_position(summary[name])
     if summary["type"] == "contingency" and _is_labelled(summary.get("table")):
         summary["table"] = summary["table"].to_numpy()
     if summary["type"] == "multinomial" and (labels := _categories(summary)):

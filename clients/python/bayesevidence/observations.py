@@ -11,9 +11,14 @@ import pyarrow as pa
 from bayesevidence import frames
 from bayesevidence.transport import as_json, plain
 
-_NAME = re.compile(r"`([^`]*)`|([\w.]+)")
+_NAME = re.compile(r"`([^`]*)`|[\w.]+\s*\(|([\w.]+)")
 _GROUP = re.compile(r"(`[^`]*`)|\|(?:`[^`]*`|[^)])*")
 _LONGEST_LEVELS = 3000
+
+
+def has_frame(data: Any) -> bool:
+    """Whether a request's data are a formula with a frame as its table."""
+    return isinstance(data, Mapping) and "formula" in data and frames.is_frame(data.get("table"))
 
 
 def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str, Any]]:
@@ -21,9 +26,12 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
 
     Codes say which rows share a value, which is all that the service needs to check that the rows are independent.
     """
-    table, formula = frames.as_arrow(frame), options["formula"]
+    table, formula = frames.as_arrow(frame), options.get("formula") or ""
     wide = options.get("wide") or {}
-    with_effects = _keys(_names(_GROUP.sub(r"\1", formula.partition("~")[2])))
+    right = formula.partition("~")[2]
+    # After a correlation's bar come its controls. After any other come groups or subjects.
+    has_controls = options.get("type") in ("correlation", "kendall")
+    with_effects = _keys(_names(right if has_controls else _GROUP.sub(r"\1", right)))
     outcomes = _listed(options.get("outcomes"))
     with_values = with_effects | _keys(
         [*_names(formula.partition("~")[0]), *outcomes, *_listed(options.get("by")), *wide.get("columns", ())]
@@ -53,7 +61,8 @@ def _levels_to_state(frame: Any, name: str, missing: Any) -> list[Any]:
 
 
 def _names(formula: str) -> list[str]:
-    return [quoted or bare for quoted, bare in _NAME.findall(formula)]
+    """Those of columns, and not of functions such as `log`."""
+    return [quoted or bare for quoted, bare in _NAME.findall(formula) if quoted or bare]
 
 
 def _listed(names: Any) -> list[str]:

@@ -54,13 +54,14 @@ class Transport:
         """Without its connections, so that it can travel to other processes."""
         return type(self), (self.url, self.key, self.timeout, self.retries)
 
-    def post(self, analysis: str, body: bytes, media_type: str, query: Mapping[str, str]) -> httpx.Response:
+    def post(
+        self, analysis: str, body: bytes, media_type: str, query: Mapping[str, str], accept: str = "*/*"
+    ) -> httpx.Response:
+        headers = {"Content-Type": media_type, "Accept": accept}
         for attempt in range(self.retries + 1):
             is_last, wait = attempt == self.retries, 0.1 * 2**attempt
             try:
-                response = self.http.post(
-                    f"/v1/{analysis}", content=body, params=query, headers={"Content-Type": media_type}
-                )
+                response = self.http.post(f"/v1/{analysis}", content=body, params=query, headers=headers)
             except httpx.TransportError as error:
                 if is_last or not isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError):
                     raise UnreachableError(f"No answer from {self.http.base_url.netloc.decode()}: {error!r}") from error

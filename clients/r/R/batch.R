@@ -1,10 +1,18 @@
 ROWS_IN_A_REQUEST <- 20000
 
 evidence_batch <- function(data, type = unique(as.character(data[["type"]])), ..., columns = NULL, set = NULL,
-                           given = NULL, service = evidence_service()) {
+                           given = NULL, find = FALSE, service = evidence_service()) {
+  arguments <- sort_arguments(...)
+  has_observations <- any(c("formula", "outcomes") %in% names(arguments$data))
+  if (isTRUE(find) || has_observations) {
+    do.call(refuse_extras, compact(list(columns = columns, set = set, given = given)))
+    if (missing(type)) type <- if (isTRUE(find)) "reported" else "linear_model"
+    if (!is_string(type)) refuse("type", 'Give the name of one data type, and then any formula.')
+    answer <- (if (isTRUE(find)) text_batch else observations_batch)(data, type, arguments, service)
+    return(with_failures_noted(new_rows_frame(answer)))
+  }
   if (!is.data.frame(data)) refuse("data", "Give a data frame, with one summary in each row.")
   if (!is_string(type)) refuse("type", 'Give the one data type of all the rows, as in `evidence_batch(df, "t_test")`.')
-  arguments <- sort_arguments(...)
   set <- c(as.list(set), arguments$data[names(arguments$data) == "variances"])
   for (name in setdiff(names(arguments$data), c("variances", "missing"))) {
     refuse(name, "This argument has no use here. To give a field to every row, use `set = list(", name, " = )`.")
@@ -24,14 +32,61 @@ evidence_batch <- function(data, type = unique(as.character(data[["type"]])), ..
   taken <- which(names(data) %in% names(results))
   if (2 * length(taken) <= length(results)) names(data)[taken] <- sprintf("%s (column %d)", names(data)[taken], taken)
   for (name in names(results)) data[[name]] <- results[[name]]
+  with_failures_noted(data)
+}
+
+with_failures_noted <- function(results) {
   failed <- which(!is.na(results$problem))
   if (length(failed)) {
     warning(warningCondition(class = "bayesevidence_failed_rows", codes = unique(results$problem_code[failed]), sprintf(
       "No result for %d of %d rows; see `problem`. Row %d: %s",
-      length(failed), nrow(data), failed[[1]], results$problem[[failed[[1]]]]
+      length(failed), nrow(results), failed[[1]], results$problem[[failed[[1]]]]
     )))
   }
-  data
+  results
+}
+
+observations_batch <- function(data, type, arguments, service) {
+  if (!is.data.frame(data)) refuse("data", "Give a data frame, with one observation in each row.")
+  fields <- arguments$data
+  formula <- fields[["formula"]]
+  if (is_string(formula)) formula <- stats::as.formula(formula, globalenv())
+  by <- fields[["by"]]
+  for (name in setdiff(by, names(data))) refuse("by", "The data frame has no column `", name, "`.")
+  outcomes <- matching_names(names(data), fields[["outcomes"]])
+  observed <- observations_of(type, formula, data, fields[["missing"]], fields[["levels"]], outcomes, by)
+  fields <- lapply(fields[setdiff(names(fields), c("formula", "levels"))], as_labels)
+  for (name in intersect(names(fields), c("outcomes", "by", "groups", "missing", "factors", "covariates"))) {
+    fields[[name]] <- as_array(fields[[name]])
+  }
+  names(observed)[names(observed) == "table"] <- "rows"
+  ask(service, "batch", c(list(type = type), observed, fields, question_of(arguments)))
+}
+
+# The names that are listed, or that match a pattern with `*`, `?` and `[a-z]`.
+matching_names <- function(names, patterns) {
+  expressions <- gsub("([.+^$(){}|\\\\])", "\\\\\\1", setdiff(patterns, names))
+  expressions <- gsub("[!", "[^", gsub("*", ".*", chartr("?", ".", expressions), fixed = TRUE), fixed = TRUE)
+  matches <- lapply(sprintf("(?s)^%s$", expressions), grepl, names, perl = TRUE)
+  names[Reduce(`|`, matches, names %in% patterns)]
+}
+
+text_batch <- function(text, type, arguments, service) {
+  if (!is.character(text) || anyNA(text)) refuse("data", "Give the text as a string, or as the lines that readLines() gives.")
+  do.call(refuse_extras, arguments$data, quote = TRUE)
+  query <- c(list(type = type, find = "true"), lapply(question_of(arguments), to_json))
+  path <- paste0("/v1/batch?", paste0(names(query), "=", vapply(query, utils::URLencode, "", TRUE, TRUE), collapse = "&"))
+  from_json(perform(service, path, paste(text, collapse = "\n")))
+}
+
+# An answer whose rows are the service's own: the columns that say what each row is, and then its results.
+new_rows_frame <- function(answer) {
+  results <- rows_frame(answer$rows, answer$comparison$numerator %||% NA)
+  names <- unique(unlist(lapply(answer$rows, names)))
+  own <- sapply(setdiff(names, names(results)), simplify = FALSE, function(name) {
+    unlist(lapply(answer$rows, function(row) row[[name]] %||% NA))
+  })
+  list2DF(c(own, results))[union(names, names(results))]
 }
 
 batch_results <- function(data, request, service) {

@@ -13,8 +13,11 @@ left_out_codes <- function(frame, formula, data) {
   if (!is.data.frame(data)) {
     return(list())
   }
-  rows <- match(rownames(frame), rownames(data))
-  names <- setdiff(names(data), c(all.vars(formula), sent_name(names(frame)), "", NA))
+  codes_of_columns(data, c(all.vars(formula), sent_name(names(frame))), match(rownames(frame), rownames(data)))
+}
+
+codes_of_columns <- function(data, used, rows) {
+  names <- setdiff(names(data), c(used, "", NA))
   columns <- Filter(function(column) is.atomic(column) && NCOL(column) == 1, as.list(data)[names])
   codes <- lapply(columns, function(column) {
     column <- without_labels(column)[rows]

@@ -3,24 +3,35 @@
 # The service reads these as missing values, unless `levels` lists them.
 MISSING_LEVELS <- c("", ".", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL")
 
-as_summary.formula <- function(object, ..., data = NULL) {
+as_summary.formula <- function(object, ..., data = NULL, type = "linear_model") {
+  if (!is_string(type)) refuse("type", 'Give the name of one data type, such as "t_test".')
+  if (type != "linear_model") {
+    return(formula_summary(type, object, data, ...))
+  }
   if (is.list(data)) data[] <- lapply(data, without_labels)
-  if (length(object) != 3) refuse("object", "Name the response before the `~`.")
+  if (length(object) != 3) refuse("object", "Name the response before the `~`, or give a `type` that needs none.")
   terms <- stats::terms(object, specials = "Error", data = data)
   if (!is.null(attr(terms, "specials")$Error)) {
     refuse("object", "Write random terms, as in `(1 | id)`, in place of Error(). Or give the aov() fit.")
   }
   check_formula(terms, NULL, "object")
   design <- design_of(terms)
-  variables <- c(object[[2]], Reduce(function(sum, each) call("+", sum, each), design$variables, 1))
+  expressions <- c(stats::setNames(list(object[[2]]), deparse1(object[[2]])), design$variables)
+  sources <- unlist(lapply(expressions[!duplicated(names(expressions))], transformed_column))
+  recorded <- Map(function(each, name) if (name %in% names(sources)) as.name(sources[[name]]) else each, expressions, names(expressions))
+  variables <- c(recorded[[1]], Reduce(function(sum, each) call("+", sum, each), recorded[-1], 1))
   columns <- stats::as.formula(as.call(c(as.name("~"), variables)), environment(object))
   frame <- tryCatch(
     stats::model.frame(columns, data, na.action = stats::na.pass),
     error = function(error) refuse("data", "The formula's variables cannot be read: ", conditionMessage(error))
   )
+  others <- left_out_codes(frame, columns, data)
+  # Until it is sent, the column under a transformation goes by the transformation's name.
+  frame[names(sources)] <- frame[sources]
+  frame <- frame[unique(names(expressions))]
   # A bare name states no role, so the service asks where its numbers could be levels. `log(x)` or `I(x)` is an amount.
   undecided <- names(Filter(is.name, design$variables))
-  frame_summary(frame, design$fixed, design$random, left_out_codes(frame, columns, data), ..., .undecided = undecided)
+  frame_summary(frame, design$fixed, design$random, others, ..., .undecided = undecided, .sources = sources)
 }
 
 as_summary.merMod <- function(object, ...) {
@@ -80,36 +91,34 @@ check_lower_terms <- function(terms) {
 }
 
 # `.others` are the columns left out. `.undecided` names the variables whose numbers could be levels or amounts.
-frame_summary <- function(.frame, .fixed, .random, .others, ..., .undecided = NULL, factors = NULL, covariates = NULL,
-                          missing = NULL, levels = NULL, variances = NULL) {
+# `.sources` has the column under each transformation that the service applies.
+frame_summary <- function(.frame, .fixed, .random, .others, ..., .undecided = NULL, .sources = NULL, factors = NULL,
+                          covariates = NULL, missing = NULL, levels = NULL, variances = NULL) {
   refuse_extras(...)
   if (!length(.fixed)) refuse("object", "The model has no predictors. Add some, or use t.test() to test a mean.")
   check_response(.frame[[1]], "object")
   check_lower_terms(.fixed)
-  if (length(levels) && !(is.list(levels) && is_named(levels))) {
-    refuse("levels", 'Give a named list, as in `list(dose = c("low", "high"))`.')
-  }
+  check_levels(levels)
   groups <- unlist(lapply(.random, `[[`, "group"))
   with_effects <- unique(c(unlist(.fixed), unlist(lapply(.random, `[[`, "slopes"))))
   predictors <- union(with_effects, groups)
   absent <- setdiff(predictors, names(.frame))
   if (length(absent)) refuse("object", "The fit has kept no column `", absent[[1]], "`. Add it to the data, and fit again.")
   is_factor <- predictors %in% c(groups, factors, names(levels)) | vapply(.frame[predictors], is_categorical, NA)
-  own_levels <- lapply(Filter(is.factor, .frame[with_effects]), function(column) {
-    setdiff(base::levels(droplevels(column)), c(missing, NA))
-  })
-  own_levels <- own_levels[lengths(own_levels) > 1]
-  levels <- lapply(c(levels, own_levels[setdiff(names(own_levels), names(levels))]), as_array)
+  levels <- with_own_levels(levels, .frame[with_effects], missing)
   columns <- c(
     list(as_numbers(.frame[[1]])), Map(sent_column, .frame[predictors], predictors, is_factor, predictors %in% names(levels))
   )
   outcome <- names(.frame)[[1]]
-  table <- c(stats::setNames(columns, sent_name(c(outcome, predictors))), .others)
+  names(columns) <- sent_name(c(outcome, predictors))
+  names(columns)[match(names(.sources), c(outcome, predictors))] <- .sources
+  table <- c(columns[!duplicated(names(columns))], .others)
   new_summary(
     "linear_model",
-    formula = formula_text(outcome, .fixed, .random), table = lapply(table, function(column) with_gaps(I(column))),
+    formula = formula_text(outcome, .fixed, .random, names(.sources)),
+    table = lapply(table, function(column) with_gaps(I(column))),
     factors = I(sent_name(union(predictors[is_factor], factors))),
-    covariates = I(sent_name(union(setdiff(predictors[!is_factor], .undecided), covariates))),
+    covariates = I(sent_name(union(setdiff(predictors[!is_factor], c(.undecided, names(.sources))), covariates))),
     levels = if (length(levels)) stats::setNames(levels, sent_name(names(levels))),
     missing = as_array(missing), variances = variances
   )
@@ -133,10 +142,10 @@ sent_column <- function(column, name, is_factor, has_levels) {
 # A name cannot hold backquotes, and ` + ` and `:` join the names of terms.
 sent_name <- function(names) gsub(":", ".", gsub(" + ", "+", gsub("`", "", names), fixed = TRUE), fixed = TRUE)
 
-formula_text <- function(outcome, fixed, random) {
+formula_text <- function(outcome, fixed, random, transformed) {
   term <- function(names) {
-    names <- sent_name(names)
-    paste(ifelse(grepl("^[A-Za-z][A-Za-z0-9._]*$", names), names, paste0("`", names, "`")), collapse = ":")
+    is_plain <- names %in% transformed | grepl("^[A-Za-z][A-Za-z0-9._]*$", names)
+    paste(ifelse(is_plain, names, paste0("`", sent_name(names), "`")), collapse = ":")
   }
   bars <- vapply(random, function(each) {
     sprintf("(%s | %s)", paste(c(each$intercept, vapply(each$slopes, term, "")), collapse = " + "), term(each$group))

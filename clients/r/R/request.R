@@ -9,7 +9,7 @@ MOST_CELLS_OF_A_FIT <- 200000
 
 # Sorts the `...` of a call into what is asked and what describes the `data`.
 sort_arguments <- function(...) {
-  arguments <- compact(list(...))
+  arguments <- compact(named_arguments(...))
   if (length(arguments) && !is_named(arguments)) refuse("...", "Name every argument after the first, as in `n1 = 20`.")
   is_test <- names(arguments) %in% TEST_FIELDS
   test <- c(arguments[["test"]], arguments[is_test])
@@ -23,6 +23,13 @@ sort_arguments <- function(...) {
     confirm = as_array(arguments[["confirm"]]),
     data = arguments[!is_test & !names(arguments) %in% c("test", "hypotheses", "compare", "confirm")]
   )
+}
+
+# A formula needs no name, as in `evidence("t_test", y ~ group, data = frame)`.
+named_arguments <- function(...) {
+  arguments <- list(...)
+  names <- names(arguments) %||% character(length(arguments))
+  stats::setNames(arguments, replace(names, names == "" & vapply(arguments, inherits, NA, "formula"), "formula"))
 }
 
 is_named <- function(values) !is.null(names(values)) && all(nzchar(names(values)))

@@ -37,7 +37,12 @@ perform <- function(service, path, body = NULL) {
       backoff = function(try) 0 # old versions of httr2 would wait on a server that is not there
     )
   if (nzchar(service$key)) request <- httr2::req_auth_bearer_token(request, service$key)
-  if (!is.null(body)) request <- httr2::req_body_raw(request, charToRaw(enc2utf8(to_json(body))), "application/json")
+  if (is.character(body)) {
+    request <- httr2::req_body_raw(request, charToRaw(enc2utf8(body)), "text/plain; charset=utf-8") |>
+      httr2::req_headers(Accept = "application/json")
+  } else if (!is.null(body)) {
+    request <- httr2::req_body_raw(request, charToRaw(enc2utf8(to_json(body))), "application/json")
+  }
   response <- tryCatch(httr2::req_perform(request), error = function(error) {
     fail("unreachable", paste0(
       "There is no answer from ", service$url, ". Start the service with `bayes-evidence serve`, ",

@@ -13,12 +13,15 @@ as_summary.default <- function(object, ...) {
   )
 }
 
-as_summary.character <- function(object, ...) as_summary.list(list(type = object), ...)
+as_summary.character <- function(object, ...) as_summary.list(c(list(type = object), named_arguments(...)))
 
 as_summary.list <- function(object, ...) {
   summary <- lapply(c(object, list(...)), without_labels)
   if (!is_string(summary[["type"]]) || !is_named(summary) || anyDuplicated(names(summary))) {
     refuse("object", 'Give one `type`, and name each field once, as in `list(type = "t_test", t = 2.8, n1 = 40)`.')
+  }
+  if (inherits(summary[["formula"]], "formula")) {
+    return(summary_from(summary$formula, summary[names(summary) != "formula"]))
   }
   if (summary$type %in% c("mann_whitney", "signed_rank", "kendall")) summary <- with_ranked_levels(summary)
   if (summary$type == "mann_whitney") check_ratings_are_ordered(summary[["counts"]])
