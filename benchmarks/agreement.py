@@ -66,7 +66,9 @@ def main() -> int:
             print(f"{case['name']:28}{max(gaps)[0]:12.1e}{max(gaps)[1]:15.1e}{'' if agrees else '  APART'}")
             if "formula" in case["request"]["data"]:
                 from_tables.append(max(gaps)[0])
-        print(f"\nThe largest gap on {len(from_tables)} data sets sent as a table and a formula: {max(from_tables):.1e}")
+        print(
+            f"\nThe largest gap on {len(from_tables)} data sets sent as a table and a formula: {max(from_tables):.1e}"
+        )
         apart += linear_models(server)
     return apart
 

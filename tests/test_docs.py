@@ -2,7 +2,7 @@
 
 A `json` block, or the body of a `curl` command, is a request: to `/v1/evidence`, or to the analysis named after
 `json` in its fence. A `json answer` block after it is part of its answer, rounded as printed.
-In `linear-models.md` the commands are run too, and each line after `#>` is part of the output.
+In the README and `linear-models.md`, a command that shows lines after `#>` is run too. They are part of its output.
 """
 
 import json
@@ -58,14 +58,19 @@ def test_example(client, analysis, request_, printed):
     assert_part_of(printed, response.json)
 
 
-COMMANDS = re.findall(
-    r"```sh\nbayes-evidence (.*?)\n#> (.*?)\n```", (ROOT / "docs/linear-models.md").read_text(encoding="utf-8"), re.S
-)
+COMMANDS = [
+    found
+    for page in ("README.md", "docs/linear-models.md")
+    for found in re.findall(
+        r"```sh\nbayes-evidence ([^`]*?)\n#> (.*?)\n```", (ROOT / page).read_text(encoding="utf-8"), re.S
+    )
+]
 
 
 @pytest.mark.parametrize(("command", "shown"), COMMANDS, ids=range(len(COMMANDS)))
 def test_command(command, shown, tmp_path, monkeypatch, capfd):
     shutil.copy(ROOT / "docs/data/relief.csv", tmp_path)
+    shutil.copytree(ROOT / "docs/data", tmp_path / "docs/data")
     monkeypatch.chdir(tmp_path)
     main(shlex.split(command))
     output = capfd.readouterr().out

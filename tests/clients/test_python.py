@@ -166,6 +166,93 @@ def test_columns_that_the_model_leaves_out_are_sent_as_codes():
     assert (sent["Y"], sent["name"][0], sent["age"][0]) == ([1, 2, 3], "Ann", 71)
 
 
+def test_the_columns_of_transformations_pairs_and_controls_are_sent_as_values():
+    frame = pd.DataFrame({"a": [7.5, 9], "b": [3.0, 5], "c": pd.Categorical([4, 8]), "log": [6.0, 2]})
+    for formula in ("log(a) ~ I(b^2) + c", "Pair(a, b) ~ c", "~ log(a) + b | c"):
+        sent = prepared(frame, {"type": "correlation", "formula": formula})[0].to_pydict()
+        assert sent == {"a": [7.5, 9], "b": [3, 5], "c": [4, 8], "log": [1, 2]}
+
+
+def trial():
+    rng = np.random.default_rng(6)
+    arm = pd.Categorical(["old", "new"] * 20, ["old", "new"])
+    frame = pd.DataFrame({"y": rng.lognormal(arm.codes / 2, 0.4), "z": rng.normal(size=40), "arm": arm})
+    rating = pd.cut(frame["y"], [0, 1, 1.6, 99], labels=["poor", "fair", "good"])
+    return frame.assign(id=pd.Categorical(np.arange(40) // 2), bought=frame["y"] > 1.2, rating=rating)
+
+
+def formula_cases():
+    frame = trial()
+    new, old = (frame[frame["arm"] == arm].reset_index() for arm in ("new", "old"))
+    groups, rows, equal = {"groups": ["new", "old"]}, {"sampling": "rows"}, {"variances": "equal"}
+    arms = [{"name": each["arm"][0], "successes": each["bought"].sum(), "trials": 20} for each in (old, new)]
+    two_arms = {"treatment_successes": arms[1]["successes"], "control_successes": arms[0]["successes"]}
+    return [
+        ("t_test", "log(y) ~ arm", groups | equal, {"x": np.log(new["y"]), "y": np.log(old["y"]), **equal}),
+        ("t_test", "y ~ arm | id", groups, {"x": new["y"], "y": old["y"], "paired": True}),
+        ("signed_rank", "Pair(y, z) ~ 1", {}, {"x": frame["y"], "y": frame["z"]}),
+        ("mann_whitney", "rating ~ arm", groups, {"x": new["rating"].cat.codes, "y": old["rating"].cat.codes}),
+        ("correlation", "~ sqrt(y) + z", {}, {"r": np.sqrt(frame["y"]).corr(frame["z"]), "n": 40}),
+        ("kendall", "~ y + z", {}, {"x": frame["y"], "y": frame["z"]}),
+        ("contingency", "~ arm + rating", rows, {"table": pd.crosstab(frame["arm"], frame["rating"]), **rows}),
+        ("binomial", "~ bought", {"success": False}, {"successes": (~frame["bought"]).sum(), "trials": 40}),
+        ("multinomial", "~ rating", {}, {"counts": frame["rating"].value_counts()}),
+        ("two_proportions", "bought ~ arm", groups, {**two_arms, "treatment_trials": 20, "control_trials": 20}),
+        ("proportions", "bought ~ arm", {}, {"arms": arms}),
+    ]
+
+
+@pytest.mark.parametrize(("kind", "formula", "fields", "summary"), formula_cases())
+def test_a_frame_and_a_formula_give_the_result_of_their_summary(client, kind, formula, fields, summary):
+    test = None if kind in ("contingency", "multinomial", "proportions") else {"alternative": "greater"}
+    expected = client.evidence({"type": kind, **summary}, test=test).comparisons[0].log_bayes_factor
+    frame = trial()[[name for name in trial() if re.search(rf"\b{name}\b", formula)]]
+    for table in (frame, pl.from_pandas(frame)):
+        answer = client.evidence({"type": kind, "formula": formula, "table": table, **fields}, test=test)
+        assert answer.comparisons[0].log_bayes_factor == pytest.approx(expected)
+
+
+def test_labelled_proportions_are_matched_to_the_categories_of_a_frame(client):
+    frame = pd.DataFrame({"rating": pd.Categorical(["good"] * 9 + ["poor"] * 2, ["poor", "fair", "good"])})
+    data = {
+        "type": "multinomial",
+        "formula": "~ rating",
+        "expected": pd.Series({"good": 0.7, "poor": 0.1, "fair": 0.2}),
+    }
+    expected = client.evidence({"type": "multinomial", "counts": [2, 0, 9], "expected": [0.1, 0.2, 0.7]})
+    found = client.evidence(data | {"table": frame})
+    assert found.comparisons[0].log_bayes_factor == pytest.approx(expected.comparisons[0].log_bayes_factor)
+    with pytest.raises(ValueError, match="categorical"):
+        client.evidence(data | {"table": frame.astype(str)})
+
+
+def test_a_batch_takes_outcomes_and_groups_of_rows(client):
+    frame = trial()[["y", "z", "arm"]].assign(site=[*"aabb"] * 10)
+    options = {"groups": ["new", "old"], "variances": "equal", "alternative": "greater"}
+    rows = client.batch(frame, type="t_test", formula="~ arm", outcomes="*", by="site", **options)
+    x, y = (frame.query("site == 'b' and arm == @arm", local_dict={"arm": arm})["z"] for arm in ("new", "old"))
+    expected = client.evidence(
+        {"type": "t_test", "x": x, "y": y, "variances": "equal"}, test={"alternative": "greater"}
+    )
+    found = rows.set_index(["outcome", "site"])["log_bayes_factor"]
+    assert (len(found), found["z", "b"]) == (4, pytest.approx(expected.comparisons[0].log_bayes_factor))
+
+
+def test_a_batch_gives_a_correlation_matrix(client):
+    frame = observations()[["y", "z"]].assign(w=np.arange(30.0) ** 2)
+    rows = client.batch(frame, type="correlation", outcomes="*")
+    assert list(rows["x"] + rows["y"]) == ["yz", "yw", "zw"]
+    assert list(rows["r"]) == pytest.approx(frame.corr().to_numpy()[np.triu_indices(3, 1)])
+    assert b"<svg" in client.batch(frame, type="correlation", outcomes="*", format="svg")
+
+
+def test_a_batch_finds_the_results_in_a_text(client):
+    rows = client.batch("A paired test gave t(19) = 2.5. Table 2 shows r(38) = .12.", type="reported", find=True)
+    summaries = [{"type": "t_test", "t": 2.5, "n1": 20}, {"type": "correlation", "r": 0.12, "n": 40}]
+    expected = [client.evidence(each).comparisons[0].log_bayes_factor for each in summaries]
+    assert [row.log_bayes_factor for row in rows] == pytest.approx(expected)
+
+
 def test_a_categorical_keeps_its_order_and_its_level_na(client):
     order, cells = ["NA", "EU", "AS"], ["AS", "EU", "NA"] * 10
     frame = observations().assign(region=pd.Categorical(cells, [*order, "unused"]))

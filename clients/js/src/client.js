@@ -5,6 +5,11 @@ import { JSON_TYPE, readJson, send } from "./transport.js";
 /** @typedef {Extract<Schema.EstimableData, { type: "linear_model" | "anova" }>} LinearData */
 
 /**
+ * @template Request
+ * @typedef {Request extends unknown ? Omit<Request, "rows"> & Pick<TableQuery, "decimal" | "encoding" | "sheet"> : never} ForFile
+ */
+
+/**
  * @typedef {object} ClientOptions
  * @property {string} [key] The bearer key, where the service asks for one.
  * @property {number} [retries] How many times a busy service is asked again. Default: 3.
@@ -15,20 +20,25 @@ import { JSON_TYPE, readJson, send } from "./transport.js";
  * @typedef {{ signal?: AbortSignal }} CallOptions
  * @typedef {Omit<Schema.BatchAnswer, "rows"> & { rows: (Schema.RowResult & Record<string, unknown>)[] }} BatchResult
  * @typedef {NonNullable<Schema.operations["batch"]["parameters"]["query"]>} TableQuery
- * @typedef {Omit<Schema.BatchRequest, "rows"> & Pick<TableQuery, "decimal" | "encoding" | "sheet">} TableOptions
- * @typedef {"csv" | "tsv" | "xlsx" | "parquet" | "arrow"} TableFormat
+ * @typedef {Schema.operations["batch"]["requestBody"]["content"]["application/json"]} AnyBatchRequest
+ * @typedef {Pick<BatchResult, "rows" | "failed" | "confirmed">} RowsResult Rows for outcomes, pairs or statistics.
+ * @typedef {ForFile<AnyBatchRequest>} TableOptions
+ * @typedef {Pick<Schema.BatchRequest, "test" | "hypotheses" | "compare" | "confirm">} TextOptions
+ * @typedef {"csv" | "tsv" | "xlsx" | "parquet" | "arrow"} AnswerFormat
+ * @typedef {AnswerFormat | "sav" | "dta"} TableFormat
  * @typedef {CallOptions & { format?: TableFormat, gzip?: boolean }} FileOptions By default, a File's name says both.
  * @typedef {Exclude<keyof Schema.operations, "batch" | "batchPreview" | "table" | "health" | "metrics">} Analysis
  * @typedef {{ svg: string, png: Blob, "vega-lite": Schema.VegaLiteChart & Record<string, unknown> }} Charts
  */
 
-const TABLE_TYPES = {
+const ANSWER_TYPES = {
   csv: "text/csv",
   tsv: "text/tab-separated-values",
   xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
   parquet: "application/vnd.apache.parquet",
   arrow: "application/vnd.apache.arrow.stream",
 };
+const TABLE_TYPES = { ...ANSWER_TYPES, sav: "application/x-spss-sav", dta: "application/x-stata-dta" };
 const CHART_TYPES = { svg: "image/svg+xml", png: "image/png", "vega-lite": JSON_TYPE };
 
 export class Client {
@@ -138,7 +148,8 @@ export class Client {
 
   /**
    * The chart of an analysis: SVG as text, PNG as a Blob, or Vega-Lite as an object.
-   * @template {Analysis} Name
+   * A `batch` has one if it is a correlation matrix.
+   * @template {Analysis | "batch"} Name
    * @template {keyof Charts} Format
    * @param {Name} analysis
    * @param {Schema.operations[Name]["requestBody"]["content"]["application/json"]} request
@@ -174,9 +185,22 @@ export class Client {
 
   /**
    * One comparison for each row. A row that the service refuses has a `problem`, and spoils no other.
+   * @overload
    * @param {Schema.BatchRequest} request
    * @param {CallOptions} [options]
    * @returns {Promise<BatchResult>}
+   */
+  /**
+   * With a `formula` or `outcomes`, the rows are observations. The answer has a row for each outcome or pair.
+   * @overload
+   * @param {AnyBatchRequest} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<RowsResult>}
+   */
+  /**
+   * @param {AnyBatchRequest} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<RowsResult>}
    */
   async batch(request, options) {
     return readJson(await this.#post("v1/batch", request, options));
@@ -184,13 +208,41 @@ export class Client {
 
   /**
    * As `batch`, for the rows of a table: CSV, TSV, or another `format`.
+   * @overload
    * @param {string | Blob} table Its text, or a File or Blob, whose bytes go as they are.
-   * @param {TableOptions} request
+   * @param {ForFile<Schema.BatchRequest>} request
    * @param {FileOptions} [options]
    * @returns {Promise<BatchResult>}
    */
+  /**
+   * The same, for a table of observations.
+   * @overload
+   * @param {string | Blob} table
+   * @param {TableOptions} request
+   * @param {FileOptions} [options]
+   * @returns {Promise<RowsResult>}
+   */
+  /**
+   * @param {string | Blob} table
+   * @param {TableOptions} request
+   * @param {FileOptions} [options]
+   * @returns {Promise<RowsResult>}
+   */
   async batchFromCsv(table, request, options) {
     return readJson(await this.#postTable(table, request, options, JSON_TYPE));
+  }
+
+  /**
+   * A row for each statistic that is found in a text, such as a Results section.
+   * @param {string} text
+   * @param {TextOptions} [request]
+   * @param {CallOptions} [options]
+   * @returns {Promise<RowsResult>}
+   */
+  async batchFromText(text, request, options) {
+    const headers = { "Content-Type": "text/plain; charset=utf-8", Accept: JSON_TYPE };
+    const query = tableQuery({ type: "reported", find: true, ...request });
+    return readJson(await this.#send(`v1/batch?${query}`, { method: "POST", headers, body: text }, options));
   }
 
   /**
@@ -206,14 +258,16 @@ export class Client {
   }
 
   /**
-   * As `batchCsv`, in the table's own format, or in the one that `to` names.
+   * As `batchCsv`, in the table's own format, or in the one that `to` names. SPSS and Stata files get CSV.
    * @param {string | Blob} table Its text, or a File or Blob, whose bytes go as they are.
    * @param {TableOptions} request
-   * @param {FileOptions & { to?: TableFormat }} [options]
+   * @param {FileOptions & { to?: AnswerFormat }} [options]
    * @returns {Promise<{ table: Blob, failed: number }>}
    */
   async batchTable(table, request, options) {
-    const accept = options?.to ? tableType(options.to, "to") : tableHeaders(table, options)["Content-Type"];
+    const own = tableHeaders(table, options)["Content-Type"];
+    const usual = Object.values(ANSWER_TYPES).includes(own) ? own : ANSWER_TYPES.csv;
+    const accept = options?.to ? mediaType(ANSWER_TYPES, options.to, "to") : usual;
     const { response, body } = await this.#postTable(table, request, options, accept);
     return { table: body, failed: Number(response.headers.get("X-Failed-Rows") ?? NaN) };
   }
@@ -271,12 +325,13 @@ function baseUrl(address) {
 }
 
 /**
- * @param {TableFormat} format
+ * @param {Record<string, string>} types
+ * @param {string} format
  * @param {string} option
  */
-function tableType(format, option) {
-  if (Object.hasOwn(TABLE_TYPES, format)) return TABLE_TYPES[format];
-  throw new TypeError(`${option}: Give one of ${Object.keys(TABLE_TYPES).join(", ")}.`);
+function mediaType(types, format, option) {
+  if (Object.hasOwn(types, format)) return types[format];
+  throw new TypeError(`${option}: Give one of ${Object.keys(types).join(", ")}.`);
 }
 
 /**
@@ -286,12 +341,12 @@ function tableType(format, option) {
  */
 function tableHeaders(table, options) {
   const name = typeof table === "object" && "name" in table ? String(table.name).toLowerCase() : "";
-  const named = /** @type {TableFormat | undefined} */ (name.match(/\.(xlsx|parquet|arrow)s?(\.gz)?$/)?.[1]);
-  const type = tableType(options?.format ?? named ?? "csv", "format");
+  const named = name.match(/\.z?(xlsx|parquet|arrow|sav|dta)s?(\.gz)?$/)?.[1];
+  const type = mediaType(TABLE_TYPES, options?.format ?? named ?? "csv", "format");
   return { "Content-Type": type, ...((options?.gzip ?? name.endsWith(".gz")) && { "Content-Encoding": "gzip" }) };
 }
 
-/** @param {TableOptions} request */
+/** @param {Pick<Schema.BatchRequest, "columns" | "set"> & Record<string, unknown>} request */
 function tableQuery({ columns, set, ...rest }) {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(rest)) {

@@ -132,3 +132,24 @@ test("a table may be gzipped, or in a binary format that its name shows", async 
     assert.equal((await client.batchTable(new File([table], `again.${to}`), request)).failed, 1);
   }
 });
+
+test("a table of observations gives a row for each outcome, or for each pair", async () => {
+  const table = "g,a,b\nu,1,2.5\nv,4,1.5\nu,2,3.5\nv,6,4\nu,3,0.5\nv,5,2\n";
+  const request = { formula: "~ g", outcomes: ["a"], groups: ["v", "u"], variances: /** @type {const} */ ("equal") };
+  const test = /** @type {const} */ ({ alternative: "greater" });
+  const { rows } = await client.batchFromCsv(table, { type: "t_test", ...request, test });
+  const single = await client.evidence({ data: { type: "t_test", t: 3 * Math.sqrt(1.5), n1: 3, n2: 3 }, test });
+  close(rows[0].log_bayes_factor, Number(single.comparisons[0].log_bayes_factor));
+  const pairs = await client.batchFromCsv(table, { type: "correlation", outcomes: ["a", "b"] });
+  assert.deepEqual(
+    pairs.rows.map((row) => [row.x, row.y, row.n]),
+    [["a", "b", 6]],
+  );
+});
+
+test("results are found in a text", async () => {
+  const { rows } = await client.batchFromText("In Study 2, a paired test gave t(19) = −2.5.", { test: { scale: 1 } });
+  const single = await client.evidence({ data: { type: "t_test", t: -2.5, n1: 20 }, test: { scale: 1 } });
+  assert.equal(rows.length, 1);
+  close(rows[0].log_bayes_factor, Number(single.comparisons[0].log_bayes_factor));
+});

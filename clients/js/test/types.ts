@@ -61,3 +61,10 @@ linear.effects[0].probability_positive satisfies number;
 linear.averaged;
 // @ts-expect-error A misspelt field of the data is still caught.
 client.posterior({ data: { type: "t_test", t: 2, n1: 20, n22: 20 } });
+
+const table = { y: [1, 2], arm: ["new", "old"] };
+client.evidence({ data: { type: "t_test", formula: "y ~ arm", table, groups: ["new", "old"] } });
+client.batchTable(new Blob(), { type: "linear_model", formula: "~ arm", outcomes: ["y"] }, { format: "sav" });
+client.chart("batch", { type: "correlation", outcomes: ["*"], rows: table }, "svg");
+// @ts-expect-error SPSS files are read, and never written.
+client.batchTable("t,n1", { type: "t_test" }, { to: "sav" });

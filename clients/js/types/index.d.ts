@@ -1,3 +1,3 @@
 export * from "./generated/index.js";
 export type * from "./generated/schema.js";
-export type { BatchResult, CallOptions, ClientOptions, TableOptions } from "./generated/client.js";
+export type { BatchResult, CallOptions, ClientOptions, RowsResult, TableOptions, TextOptions } from "./generated/client.js";

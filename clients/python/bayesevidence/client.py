@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from bayesevidence import frames
 from bayesevidence.answer import Answer, Record
-from bayesevidence.labels import by_position
-from bayesevidence.observations import has_frame, prepared
+from bayesevidence.labels import by_position, with_table
+from bayesevidence.observations import has_frame
 from bayesevidence.transport import Transport, as_json, plain
 
 Fields: TypeAlias = Mapping[str, Any]
@@ -77,6 +77,9 @@ class Client:
     def batch(self, frame: str, *, type: str, find: Literal[True], **options: Any) -> list[Record]: ...
 
     @overload
+    def batch(self, frame: Any, *, type: str, format: Literal["svg", "png", "vega-lite"], **options: Any) -> bytes: ...
+
+    @overload
     def batch(self, frame: Frame, *, type: str, **options: Any) -> Frame: ...
 
     def batch(
@@ -93,6 +96,7 @@ class Client:
 
         `columns` maps a field to its column, and `set` gives a field for every row.
         With a `formula` or `outcomes`, the answer is a new frame, with a row for each outcome, term or pair.
+        For a correlation matrix, `format` asks for its chart instead.
         With `find`, a text takes the frame's place, and the answer is a list with a row for each statistic in it.
         """
         if options.get("find"):
@@ -103,7 +107,7 @@ class Client:
             return response.json(object_hook=Record)["rows"]
         has_observations = "formula" in options or "outcomes" in options
         if has_observations:
-            table, options = prepared(frame, {"type": type, **options})
+            table, options = with_table(frame, {"type": type, **options})
         else:
             table, set = frames.as_arrow(frame), {"variances": options.pop("variances", None), **(set or {})}
         options |= {f"column.{field}": name or "" for field, name in (columns or {}).items()}
@@ -112,15 +116,15 @@ class Client:
         def answered(block: pa.Table) -> pa.Table:
             return frames.from_bytes(self._transport.post("batch", frames.to_bytes(block), frames.ARROW, query).content)
 
+        if "format" in query:
+            return self._transport.post("batch", frames.to_bytes(table), frames.ARROW, query).content
         if has_observations:
-            result = frames.like(frame, answered(table))
-        else:
-            answers = map(answered, frames.blocks(table, block_rows))
-            # An answer that is sent again gets new results in the old ones' columns.
-            kept = {*table.column_names} - _RESULTS
-            added = [each.select([name for name in each.column_names if name not in kept]) for each in answers]
-            result = frames.beside(frame, pa.concat_tables(added))
-        return result
+            return frames.like(frame, answered(table))
+        answers = map(answered, frames.blocks(table, block_rows))
+        # An answer that is sent again gets new results in the old ones' columns.
+        kept = {*table.column_names} - _RESULTS
+        added = [each.select([name for name in each.column_names if name not in kept]) for each in answers]
+        return frames.beside(frame, pa.concat_tables(added))
 
     def _ask(self, analysis: str, request: Fields) -> Answer:
         if has_frame(request.get("data")):
@@ -129,7 +133,7 @@ class Client:
         return self._answer(analysis, as_json(by_position(request)).encode(), _JSON, {})
 
     def _ask_with_frame(self, analysis: str, frame: Any, fields: Fields) -> Answer:
-        table, options = prepared(frame, fields)
+        table, options = with_table(frame, fields)
         return self._answer(analysis, frames.to_bytes(table), frames.ARROW, _query(options))
 
     def _answer(self, analysis: str, body: bytes, media_type: str, query: Mapping[str, str]) -> Answer:

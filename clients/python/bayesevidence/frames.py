@@ -50,11 +50,14 @@ def categorical_columns(frame: Any) -> list[str]:
     return [str(name) for name, kind in names if kind.lower().startswith(("categor", "enum"))]
 
 
-def levels_of(frame: Any, name: str) -> list[Any]:
-    """The categories that occur in a categorical column, in its own order. In polars, only an Enum has an order."""
+def levels_of(frame: Any, name: str, *, with_unused: bool) -> list[Any]:
+    """The categories of a categorical column, in its own order. In polars, only an Enum has an order."""
     series = frame[frame.columns[list(map(str, frame.columns)).index(name)]]
     if _is_pandas(frame):
-        levels = _column(series.cat.remove_unused_categories().cat.categories.to_series()).to_pylist()
+        series = series if with_unused else series.cat.remove_unused_categories()
+        levels = _column(series.cat.categories.to_series()).to_pylist()
+    elif with_unused and str(series.dtype).startswith("Enum"):
+        levels = series.dtype.categories.to_list()
     else:
         found = series.drop_nulls().unique(maintain_order=True)
         levels = (found.sort() if str(series.dtype).startswith("Enum") else found).to_list()

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import pyarrow as pa
+
 from bayesevidence.frames import is_frame
 from bayesevidence.observations import has_frame, prepared
 
@@ -20,7 +22,7 @@ def by_position(value: Any) -> Any:
         return _with_matched_proportions(fields)
     summary = dict(value)
     if has_frame(summary):
-        table, fields = prepared(summary.pop("table"), summary)
+        table, fields = with_table(summary.pop("table"), summary)
         return fields | {"table": table.to_pydict()}
     if summary["type"] == "meta_analysis" and is_frame(summary.get("studies")):
         summary["studies"] = _effect_sizes(summary["studies"])
@@ -34,6 +36,22 @@ def by_position(value: Any) -> Any:
     if _has_pairs(summary):
         _check_pairs(summary.get("x"), summary.get("y"))
     return summary
+
+
+def with_table(frame: Any, fields: Mapping[str, Any]) -> tuple[pa.Table, dict[str, Any]]:
+    """A frame and the fields that go with it, with labelled proportions in the order of its categories."""
+    table, options = prepared(frame, fields)
+    if options.get("type") == "multinomial":
+        labels = [label for each in (options["levels"] or {}).values() for label in each]
+        options["expected"] = _matched(options.get("expected"), labels, "expected")
+        if options.get("hypotheses"):
+            options["hypotheses"] = [
+                {**each, "proportions": _matched(each["proportions"], labels, "proportions")}
+                if "proportions" in each
+                else each
+                for each in options["hypotheses"]
+            ]
+    return table, options
 
 
 def _is_labelled(value: Any) -> bool:
@@ -74,7 +92,10 @@ def _matched(values: Any, labels: list[Any], field: str) -> Any:
     if not isinstance(values, Mapping):
         return values
     if set(values) != set(labels):
-        raise ValueError(f"The labels of `{field}` are not those of `counts`. Label them alike, or give a list.")
+        raise ValueError(
+            f"The labels of `{field}` are not those of `counts`, or of a categorical column. "
+            "Label them alike, or give a list."
+        )
     return [values[label] for label in labels]
 
 

@@ -43,7 +43,7 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
     for name, column in zip(table.column_names, table.columns, strict=True):
         key = _key(name)
         if key in with_effects - covariates - _keys(list(stated)) and name in categorical:
-            levels[name] = _levels_to_state(frame, name, options.get("missing"))
+            levels[name] = _levels_to_state(frame, name, options)
         # Codes keep every level of a categorical group, "NA" too, where a list of them all would not fit in a URL.
         is_read = key in with_values or key in _keys(list(stated)) or (key in groups and name not in categorical)
         is_outcome = key not in groups and any(fnmatchcase(name, pattern) for pattern in outcomes)
@@ -52,11 +52,13 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
     return pa.table(columns, names=table.column_names), {**options, "levels": levels | stated or None}
 
 
-def _levels_to_state(frame: Any, name: str, missing: Any) -> list[Any]:
+def _levels_to_state(frame: Any, name: str, options: Mapping[str, Any]) -> list[Any]:
     """Nothing for one level, or for more than fit in a URL. Arrow then carries the categories alone."""
-    missing = plain(missing)
+    missing = plain(options.get("missing"))
     gaps = missing if isinstance(missing, list) else [missing]
-    levels = [each for each in frames.levels_of(frame, name) if each not in gaps and str(each) not in map(str, gaps)]
+    # A multinomial's category with no rows is a count of 0.
+    categories = frames.levels_of(frame, name, with_unused=options.get("type") == "multinomial")
+    levels = [each for each in categories if each not in gaps and str(each) not in map(str, gaps)]
     return levels if len(levels) > 1 and len(quote(as_json(levels))) <= _LONGEST_LEVELS else []
 
 

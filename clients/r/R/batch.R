@@ -8,8 +8,7 @@ evidence_batch <- function(data, type = unique(as.character(data[["type"]])), ..
     do.call(refuse_extras, compact(list(columns = columns, set = set, given = given)))
     if (missing(type)) type <- if (isTRUE(find)) "reported" else "linear_model"
     if (!is_string(type)) refuse("type", 'Give the name of one data type, and then any formula.')
-    answer <- (if (isTRUE(find)) text_batch else observations_batch)(data, type, arguments, service)
-    return(with_failures_noted(new_rows_frame(answer)))
+    return(with_failures_noted((if (isTRUE(find)) text_batch else observations_batch)(data, type, arguments, service)))
   }
   if (!is.data.frame(data)) refuse("data", "Give a data frame, with one summary in each row.")
   if (!is_string(type)) refuse("type", 'Give the one data type of all the rows, as in `evidence_batch(df, "t_test")`.')
@@ -60,7 +59,10 @@ observations_batch <- function(data, type, arguments, service) {
     fields[[name]] <- as_array(fields[[name]])
   }
   names(observed)[names(observed) == "table"] <- "rows"
-  ask(service, "batch", c(list(type = type), observed, fields, question_of(arguments)))
+  request <- c(list(type = type), observed, fields, question_of(arguments))
+  results <- new_rows_frame(ask(service, "batch", request))
+  # A correlation matrix has a chart, so it keeps its request for save_chart().
+  if (is.null(formula)) structure(results, analysis = "batch", request = request) else results
 }
 
 # The names that are listed, or that match a pattern with `*`, `?` and `[a-z]`.
@@ -76,7 +78,7 @@ text_batch <- function(text, type, arguments, service) {
   do.call(refuse_extras, arguments$data, quote = TRUE)
   query <- c(list(type = type, find = "true"), lapply(question_of(arguments), to_json))
   path <- paste0("/v1/batch?", paste0(names(query), "=", vapply(query, utils::URLencode, "", TRUE, TRUE), collapse = "&"))
-  from_json(perform(service, path, paste(text, collapse = "\n")))
+  new_rows_frame(from_json(perform(service, path, paste(text, collapse = "\n"))))
 }
 
 # An answer whose rows are the service's own: the columns that say what each row is, and then its results.

@@ -2,14 +2,20 @@
 
 with_labels <- function(summary) {
   labels <- categories_of(summary)
-  if (!is.null(summary[["expected"]])) summary$expected <- by_name(summary$expected, labels, "expected")
+  if (!is.null(summary[["expected"]])) summary$expected <- by_name(summary$expected, summary, "expected")
   summary$labels <- summary[["labels"]] %||% labels
   summary
 }
 
-categories_of <- function(summary) if (is_named(summary[["counts"]])) names(summary$counts) else summary[["labels"]]
+categories_of <- function(summary) {
+  if (is_named(summary[["counts"]])) names(summary$counts) else summary[["labels"]] %||% unlist(summary[["levels"]], use.names = FALSE)
+}
 
-by_name <- function(values, labels, field) {
+by_name <- function(values, summary, field) {
+  labels <- categories_of(summary)
+  if (!is.null(names(values)) && is.null(labels) && !is.null(summary[["formula"]])) {
+    refuse(field, "To match its names to the categories, make their column a factor, or list them in `levels`.")
+  }
   if (is.null(names(values)) || is.null(labels)) {
     return(values)
   }
@@ -21,7 +27,7 @@ by_name <- function(values, labels, field) {
 
 with_matched_proportions <- function(hypothesis, summary) {
   if (!is.null(hypothesis[["proportions"]])) {
-    hypothesis$proportions <- by_name(hypothesis$proportions, categories_of(summary), "proportions")
+    hypothesis$proportions <- by_name(hypothesis$proportions, summary, "proportions")
   }
   hypothesis
 }

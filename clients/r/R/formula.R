@@ -105,7 +105,7 @@ frame_summary <- function(.frame, .fixed, .random, .others, ..., .undecided = NU
   absent <- setdiff(predictors, names(.frame))
   if (length(absent)) refuse("object", "The fit has kept no column `", absent[[1]], "`. Add it to the data, and fit again.")
   is_factor <- predictors %in% c(groups, factors, names(levels)) | vapply(.frame[predictors], is_categorical, NA)
-  levels <- with_own_levels(levels, .frame[with_effects], missing)
+  levels <- with_own_levels(levels, lapply(Filter(is.factor, .frame[with_effects]), droplevels), missing)
   columns <- c(
     list(as_numbers(.frame[[1]])), Map(sent_column, .frame[predictors], predictors, is_factor, predictors %in% names(levels))
   )

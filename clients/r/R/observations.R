@@ -14,7 +14,7 @@ transformed_column <- function(expression) {
   if (is.na(name)) {
     return(NULL)
   }
-  known <- c(lapply(TRANSFORMATIONS, call, as.name(name)), call("I", call("^", as.name(name), 2)))
+  known <- c(lapply(TRANSFORMATIONS, function(each) call(each, as.name(name))), call("I", call("^", as.name(name), 2)))
   if (any(vapply(known, identical, NA, expression)) && identical(sent_name(name), name)) name
 }
 
@@ -58,7 +58,9 @@ observations_of <- function(type, formula, data, missing = NULL, levels = NULL, 
   columns[is_rating] <- lapply(columns[is_rating], rating_positions, missing)
   # Subjects have no order to keep. After a correlation's bar come its controls, which the service must know for factors.
   subjects <- if (!type %in% c("correlation", "kendall")) names_after_bars(formula)
-  levels <- with_own_levels(levels, columns[setdiff(names(columns), c(subjects, outcomes, by))], missing)
+  factors <- Filter(is.factor, columns[setdiff(names(columns), c(subjects, outcomes, by))])
+  # A multinomial's category with no rows is a count of 0.
+  levels <- with_own_levels(levels, if (type == "multinomial") factors else lapply(factors, droplevels), missing)
   table <- Map(sent_column, columns, names(columns), vapply(columns, is_categorical, NA), names(columns) %in% names(levels))
   if (is.data.frame(data) && all(lengths(table) == nrow(data))) {
     table <- c(table, codes_of_columns(data, c(all.vars(formula), names(table)), seq_len(nrow(data))))
@@ -84,8 +86,8 @@ check_levels <- function(levels) {
 }
 
 # The stated levels, and then those of each factor, in its own order.
-with_own_levels <- function(levels, columns, missing) {
-  own <- lapply(Filter(is.factor, columns), function(column) setdiff(base::levels(droplevels(column)), c(missing, NA)))
+with_own_levels <- function(levels, factors, missing) {
+  own <- lapply(factors, function(column) setdiff(base::levels(column), c(missing, NA)))
   own <- own[lengths(own) > 1]
   lapply(c(levels, own[setdiff(names(own), names(levels))]), as_array)
 }
@@ -93,7 +95,9 @@ with_own_levels <- function(levels, columns, missing) {
 formula_summary <- function(.type, .formula, .data, ..., missing = NULL, levels = NULL, groups = NULL, success = NULL) {
   observed <- observations_of(.type, .formula, .data, missing, levels)
   fields <- list(missing = as_array(missing), groups = as_array(as_labels(groups)), success = as_labels(success), ...)
-  do.call(new_summary, c(list(.type), observed, fields), quote = TRUE)
+  summary <- do.call(new_summary, c(list(.type), observed, fields), quote = TRUE)
+  if (!is.null(summary[["expected"]])) summary$expected <- by_name(summary$expected, summary, "expected")
+  summary
 }
 
 # Logical columns are sent as the text of their labels, so values that name those labels are too.

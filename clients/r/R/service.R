@@ -64,7 +64,7 @@ new_result <- function(analysis, request, fields) {
 }
 
 ask_again <- function(result, format, service) {
-  if (!inherits(result, "bayesevidence_result")) refuse("result", "Give the result of `evidence()` or of an analysis.")
+  if (is.null(attr(result, "request"))) refuse("result", "Give the result of `evidence()` or of an analysis.")
   perform(service, paste0("/v1/", attr(result, "analysis"), "?format=", format), attr(result, "request"))
 }
 

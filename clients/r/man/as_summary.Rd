@@ -14,6 +14,9 @@ error of class \code{bayesevidence_refused}, which gives the cure. Add a method 
 \describe{
 \item{A type's name, or a list with a \code{type}}{Takes that type's fields, which the service lists at \code{/docs}.
   An \code{NA} in raw \code{x} or \code{y} drops that value, or that pair.}
+\item{A type's name and a formula}{With \code{data}, as in \code{as_summary("t_test", len ~ supp, data = ToothGrowth)}.
+  Takes \code{groups}, \code{success}, \code{missing}, \code{levels} and the type's other fields. The service
+  reduces the rows.}
 \item{A two-way \code{table} or matrix of counts}{Needs \code{sampling}: \code{"joint"}, \code{"rows"},
   \code{"columns"}, \code{"hypergeometric"} or \code{"poisson"}. Takes \code{concentration}.}
 \item{\code{t.test}}{One-sample, paired, or with \code{var.equal = TRUE}, which needs \code{n1} or \code{n2}. The effect

@@ -4,6 +4,8 @@ log_factor <- function(...) evidence(...)$comparisons$log_bayes_factor
 
 expect_refused <- function(code, cure) expect_error(code, cure, class = "bayesevidence_refused")
 
+codes_of <- function(call) tryCatch({ call; NULL }, bayesevidence_error = function(error) error$codes)
+
 area <- function(f, lower, upper) integrate(f, lower, upper, rel.tol = 1e-11)$value
 
 # Rouder and others (2009): the Cauchy prior as a mixture of normals.

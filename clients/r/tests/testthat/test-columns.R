@@ -1,5 +1,3 @@
-codes_of <- function(call) tryCatch({ call; NULL }, bayesevidence_error = function(error) error$codes)
-
 test_that("columns left out are sent as codes, in the rows of the fit", {
   data <- data.frame(y = c(1, NA, 4, 2, 7, 5), a = c("u", "v"), name = c("Ann", "Ann", "Bo", "Bo", NA, "Ann"), row = 1:6)
   expect_identical(names(as_summary(y ~ a, data = data)$table), c("y", "a", "name"))
@@ -21,7 +19,7 @@ test_that("declared missing values are never data", {
   skip_if_not_installed("haven")
   y <- haven::labelled_spss(c(1, 3, 999, 5, 9, 7, 2, 4), na_values = 999)
   data <- data.frame(y = y, x = rev(y), a = c("u", "v"))
-  sent <- as_summary(log(y) ~ x + a, data = data)$table
+  sent <- as_summary(exp(y) ~ x + a, data = data)$table
   expect_identical(c(which(is.na(sent[[1]])), which(is.na(sent$x))), c(3L, 6L))
   needs_service()
   expect_equal(log_factor("t_test", x = y), log_factor("t_test", x = c(1, 3, 5, 9, 7, 2, 4)))

@@ -84,10 +84,11 @@ test_that("strata become random terms", {
 
 test_that("a formula sends its frame, with R's roles", {
   sent <- as_summary(log(mpg) ~ factor(am) + cyl + I(wt + 1) + (1 | gear / carb), data = mtcars)
-  expect_identical(sent$formula, "`log(mpg)` ~ `factor(am)` + cyl + `I(wt+1)` + (1 | gear) + (1 | gear:carb)")
+  expect_identical(sent$formula, "log(mpg) ~ `factor(am)` + cyl + `I(wt+1)` + (1 | gear) + (1 | gear:carb)")
   expect_identical(c(sent$factors), c("factor(am)", "gear", "carb"))
   expect_identical(c(sent$covariates), "I(wt+1)")
-  expect_equal(c(sent$table[["log(mpg)"]]), log(mtcars$mpg))
+  expect_equal(c(sent$table$mpg), mtcars$mpg)
+  expect_equal(c(sent$table[["I(wt+1)"]]), mtcars$wt + 1)
   expect_refused(as_summary(mpg ~ poly(wt, 2), data = mtcars), "several columns")
   expect_refused(as_summary(mpg ~ wt + wt:hp, data = mtcars), "lower term")
   expect_refused(as_summary(mpg ~ 0 + wt, data = mtcars), "intercept")
