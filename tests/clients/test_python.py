@@ -207,9 +207,17 @@ def test_a_frame_and_a_formula_give_the_result_of_their_summary(client, kind, fo
     test = None if kind in ("contingency", "multinomial", "proportions") else {"alternative": "greater"}
     expected = client.evidence({"type": kind, **summary}, test=test).comparisons[0].log_bayes_factor
     frame = trial()[[name for name in trial() if re.search(rf"\b{name}\b", formula)]]
-    for table in (frame, pl.from_pandas(frame)):
+    ratings = pl.col("^rating$").cast(pl.String).cast(pl.Enum(["poor", "fair", "good"]))
+    for table in (frame, pl.from_pandas(frame).with_columns(ratings)):
         answer = client.evidence({"type": kind, "formula": formula, "table": table, **fields}, test=test)
         assert answer.comparisons[0].log_bayes_factor == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("kind", "formula"), [("mann_whitney", "rating ~ arm"), ("kendall", "~ rating + z")])
+def test_categories_with_no_order_are_never_ranked(client, kind, formula):
+    frame = trial().astype({"rating": str}).astype({"rating": "category"})
+    with pytest.raises(be.InvalidRequestError, match="rating"):
+        client.evidence({"type": kind, "formula": formula, "table": frame})
 
 
 def test_labelled_proportions_are_matched_to_the_categories_of_a_frame(client):

@@ -50,9 +50,18 @@ def categorical_columns(frame: Any) -> list[str]:
     return [str(name) for name, kind in names if kind.lower().startswith(("categor", "enum"))]
 
 
+def _series(frame: Any, name: str) -> Any:
+    return frame[frame.columns[list(map(str, frame.columns)).index(name)]]
+
+
+def is_ordered(frame: Any, name: str) -> bool:
+    kind = _series(frame, name).dtype
+    return bool(getattr(kind, "ordered", False)) or str(kind).startswith("Enum")
+
+
 def levels_of(frame: Any, name: str, *, with_unused: bool) -> list[Any]:
     """The categories of a categorical column, in its own order. In polars, only an Enum has an order."""
-    series = frame[frame.columns[list(map(str, frame.columns)).index(name)]]
+    series = _series(frame, name)
     if _is_pandas(frame):
         series = series if with_unused else series.cat.remove_unused_categories()
         levels = _column(series.cat.categories.to_series()).to_pylist()

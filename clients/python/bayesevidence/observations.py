@@ -28,9 +28,9 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
     """
     table, formula = frames.as_arrow(frame), options.get("formula") or ""
     wide = options.get("wide") or {}
-    right = formula.partition("~")[2]
+    kind, right = options.get("type"), formula.partition("~")[2]
     # After a correlation's bar come its controls. After any other come groups or subjects.
-    has_controls = options.get("type") in ("correlation", "kendall")
+    has_controls = kind in ("correlation", "kendall")
     with_effects = _keys(_names(right if has_controls else _GROUP.sub(r"\1", right)))
     outcomes = _listed(options.get("outcomes"))
     with_values = with_effects | _keys(
@@ -42,11 +42,17 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
     levels, columns = {}, []
     for name, column in zip(table.column_names, table.columns, strict=True):
         key = _key(name)
-        if key in with_effects - covariates - _keys(list(stated)) and name in categorical:
+        is_outcome = key not in groups and any(fnmatchcase(name, pattern) for pattern in outcomes)
+        # Stated levels are ranked in their order, so categories that have none must not state their alphabetical one.
+        if kind == "kendall" or (kind == "mann_whitney" and key not in with_effects):
+            is_used = key in _keys(_names(formula)) or (is_outcome and formula)
+            has_levels = is_used and name in categorical and frames.is_ordered(frame, name)
+        else:
+            has_levels = key in with_effects - covariates and name in categorical
+        if has_levels and key not in _keys(list(stated)):
             levels[name] = _levels_to_state(frame, name, options)
         # Codes keep every level of a categorical group, "NA" too, where a list of them all would not fit in a URL.
         is_read = key in with_values or key in _keys(list(stated)) or (key in groups and name not in categorical)
-        is_outcome = key not in groups and any(fnmatchcase(name, pattern) for pattern in outcomes)
         columns.append(column if is_read or is_outcome else _codes(column))
     levels = {name: each for name, each in levels.items() if each}
     return pa.table(columns, names=table.column_names), {**options, "levels": levels | stated or None}
@@ -56,8 +62,8 @@ def _levels_to_state(frame: Any, name: str, options: Mapping[str, Any]) -> list[
     """Nothing for one level, or for more than fit in a URL. Arrow then carries the categories alone."""
     missing = plain(options.get("missing"))
     gaps = missing if isinstance(missing, list) else [missing]
-    # A multinomial's category with no rows is a count of 0.
-    categories = frames.levels_of(frame, name, with_unused=options.get("type") == "multinomial")
+    # Where one column is tallied, a category with no rows is a count of 0.
+    categories = frames.levels_of(frame, name, with_unused=options.get("type") in ("binomial", "multinomial"))
     levels = [each for each in categories if each not in gaps and str(each) not in map(str, gaps)]
     return levels if len(levels) > 1 and len(quote(as_json(levels))) <= _LONGEST_LEVELS else []
 

@@ -50,17 +50,19 @@ observations_of <- function(type, formula, data, missing = NULL, levels = NULL, 
   outcomes <- setdiff(outcomes, c(names(columns), all.vars(formula), by))
   columns <- c(columns, as.list(data)[c(outcomes, setdiff(by, names(columns)))])
   if (length(unique(vapply(columns, NROW, 0))) > 1) refuse("data", "The formula's variables differ in length.")
-  ranked <- switch(type,
-    kendall = names(columns),
-    mann_whitney = c(if (length(formula) == 3) names(columns)[[1]], outcomes)
-  )
-  is_rating <- names(columns) %in% setdiff(ranked, by) & vapply(columns, is.ordered, NA)
-  columns[is_rating] <- lapply(columns[is_rating], rating_positions, missing)
   # Subjects have no order to keep. After a correlation's bar come its controls, which the service must know for factors.
   subjects <- if (!type %in% c("correlation", "kendall")) names_after_bars(formula)
-  factors <- Filter(is.factor, columns[setdiff(names(columns), c(subjects, outcomes, by))])
-  # A multinomial's category with no rows is a count of 0.
-  levels <- with_own_levels(levels, if (type == "multinomial") factors else lapply(factors, droplevels), missing)
+  # Stated levels are ranked in their order, so a factor that has none must not state its alphabetical one.
+  ranked <- if (!is.null(formula)) {
+    switch(type, kendall = names(columns), mann_whitney = c(if (length(formula) == 3) names(columns)[[1]], outcomes))
+  }
+  factors <- c(
+    Filter(is.factor, columns[setdiff(names(columns), c(subjects, outcomes, by, ranked))]),
+    Filter(is.ordered, columns[setdiff(ranked, by)])
+  )
+  # Where one column is tallied, a level with no rows is a count of 0.
+  if (!type %in% c("binomial", "multinomial")) factors <- lapply(factors, droplevels)
+  levels <- with_own_levels(levels, factors, missing)
   table <- Map(sent_column, columns, names(columns), vapply(columns, is_categorical, NA), names(columns) %in% names(levels))
   if (is.data.frame(data) && all(lengths(table) == nrow(data))) {
     table <- c(table, codes_of_columns(data, c(all.vars(formula), names(table)), seq_len(nrow(data))))
@@ -76,8 +78,6 @@ names_after_bars <- function(part) {
   }
   if (deparse1(part[[1]]) %in% c("|", "||")) all.vars(part[[3]]) else unlist(lapply(as.list(part)[-1], names_after_bars))
 }
-
-rating_positions <- function(column, missing) as.integer(factor(column, setdiff(levels(column), missing)))
 
 check_levels <- function(levels) {
   if (length(levels) && !(is.list(levels) && is_named(levels))) {

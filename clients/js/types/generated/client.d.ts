@@ -83,7 +83,8 @@ export class Client {
     design(request: Schema.DesignRequest, options?: CallOptions): Promise<Schema.DesignAnswer>;
     /**
      * The chart of an analysis: SVG as text, PNG as a Blob, or Vega-Lite as an object.
-     * @template {Analysis} Name
+     * A `batch` has one if it is a correlation matrix.
+     * @template {Analysis | "batch"} Name
      * @template {keyof Charts} Format
      * @param {Name} analysis
      * @param {Schema.operations[Name]["requestBody"]["content"]["application/json"]} request
@@ -91,7 +92,7 @@ export class Client {
      * @param {CallOptions} [options]
      * @returns {Promise<Charts[Format]>}
      */
-    chart<Name extends Analysis, Format extends keyof Charts>(analysis: Name, request: Schema.operations[Name]["requestBody"]["content"]["application/json"], format: Format, options?: CallOptions): Promise<Charts[Format]>;
+    chart<Name extends Analysis | "batch", Format extends keyof Charts>(analysis: Name, request: Schema.operations[Name]["requestBody"]["content"]["application/json"], format: Format, options?: CallOptions): Promise<Charts[Format]>;
     /**
      * A paragraph for a paper: the data, the model, every prior, the result and the service's version.
      * @template {Analysis} Name
@@ -103,19 +104,46 @@ export class Client {
     report<Name extends Analysis>(analysis: Name, request: Schema.operations[Name]["requestBody"]["content"]["application/json"], options?: CallOptions): Promise<string>;
     /**
      * One comparison for each row. A row that the service refuses has a `problem`, and spoils no other.
+     * @overload
      * @param {Schema.BatchRequest} request
      * @param {CallOptions} [options]
      * @returns {Promise<BatchResult>}
      */
-    batch(request: Schema.BatchRequest, options?: CallOptions): Promise<BatchResult>;
+    batch(request: Schema.BatchRequest, options?: CallOptions | undefined): Promise<BatchResult>;
+    /**
+     * With a `formula` or `outcomes`, the rows are observations. The answer has a row for each outcome or pair.
+     * @overload
+     * @param {AnyBatchRequest} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<RowsResult>}
+     */
+    batch(request: AnyBatchRequest, options?: CallOptions | undefined): Promise<RowsResult>;
     /**
      * As `batch`, for the rows of a table: CSV, TSV, or another `format`.
+     * @overload
      * @param {string | Blob} table Its text, or a File or Blob, whose bytes go as they are.
-     * @param {TableOptions} request
+     * @param {ForFile<Schema.BatchRequest>} request
      * @param {FileOptions} [options]
      * @returns {Promise<BatchResult>}
      */
-    batchFromCsv(table: string | Blob, request: TableOptions, options?: FileOptions): Promise<BatchResult>;
+    batchFromCsv(table: string | Blob, request: ForFile<Schema.BatchRequest>, options?: FileOptions | undefined): Promise<BatchResult>;
+    /**
+     * The same, for a table of observations.
+     * @overload
+     * @param {string | Blob} table
+     * @param {TableOptions} request
+     * @param {FileOptions} [options]
+     * @returns {Promise<RowsResult>}
+     */
+    batchFromCsv(table: string | Blob, request: TableOptions, options?: FileOptions | undefined): Promise<RowsResult>;
+    /**
+     * A row for each statistic that is found in a text, such as a Results section.
+     * @param {string} text
+     * @param {TextOptions} [request]
+     * @param {CallOptions} [options]
+     * @returns {Promise<RowsResult>}
+     */
+    batchFromText(text: string, request?: TextOptions, options?: CallOptions): Promise<RowsResult>;
     /**
      * The table with its result columns added, ready to save, and the number of rows that have a `problem`.
      * @param {string | Blob} table Its text, or a File or Blob, whose bytes go as they are.
@@ -128,14 +156,14 @@ export class Client {
         failed: number;
     }>;
     /**
-     * As `batchCsv`, in the table's own format, or in the one that `to` names.
+     * As `batchCsv`, in the table's own format, or in the one that `to` names. SPSS and Stata files get CSV.
      * @param {string | Blob} table Its text, or a File or Blob, whose bytes go as they are.
      * @param {TableOptions} request
-     * @param {FileOptions & { to?: TableFormat }} [options]
+     * @param {FileOptions & { to?: AnswerFormat }} [options]
      * @returns {Promise<{ table: Blob, failed: number }>}
      */
     batchTable(table: string | Blob, request: TableOptions, options?: FileOptions & {
-        to?: TableFormat;
+        to?: AnswerFormat;
     }): Promise<{
         table: Blob;
         failed: number;
@@ -151,6 +179,7 @@ export class Client {
 export type LinearData = Extract<Schema.EstimableData, {
     type: "linear_model" | "anova";
 }>;
+export type ForFile<Request> = Request extends unknown ? Omit<Request, "rows"> & Pick<TableQuery, "decimal" | "encoding" | "sheet"> : never;
 export type ClientOptions = {
     /**
      * The bearer key, where the service asks for one.
@@ -172,8 +201,15 @@ export type BatchResult = Omit<Schema.BatchAnswer, "rows"> & {
     rows: (Schema.RowResult & Record<string, unknown>)[];
 };
 export type TableQuery = NonNullable<Schema.operations["batch"]["parameters"]["query"]>;
-export type TableOptions = Omit<Schema.BatchRequest, "rows"> & Pick<TableQuery, "decimal" | "encoding" | "sheet">;
-export type TableFormat = "csv" | "tsv" | "xlsx" | "parquet" | "arrow";
+export type AnyBatchRequest = Schema.operations["batch"]["requestBody"]["content"]["application/json"];
+/**
+ * Rows for outcomes, pairs or statistics.
+ */
+export type RowsResult = Pick<BatchResult, "rows" | "failed" | "confirmed">;
+export type TableOptions = ForFile<AnyBatchRequest>;
+export type TextOptions = Pick<Schema.BatchRequest, "test" | "hypotheses" | "compare" | "confirm">;
+export type AnswerFormat = "csv" | "tsv" | "xlsx" | "parquet" | "arrow";
+export type TableFormat = AnswerFormat | "sav" | "dta";
 /**
  * By default, a File's name says both.
  */

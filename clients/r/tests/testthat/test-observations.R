@@ -50,6 +50,13 @@ test_that("every type gives the result of its summary", {
   same("proportions", cbind(yes, n - yes) ~ arm, arms, summary = list(arms = data.frame(name = arms$arm, successes = arms$yes, trials = 400)))
 })
 
+test_that("a factor with no order is never ranked", {
+  needs_service()
+  data <- data.frame(rating = factor(c("low", "high", "mid", "low", "high", "high")), g = c(0, 1))
+  expect_error(evidence("mann_whitney", rating ~ g, data = data), class = "bayesevidence_invalid")
+  expect_error(evidence("kendall", ~ rating + g, data = data), class = "bayesevidence_invalid")
+})
+
 test_that("the service sees the values under a transformation", {
   needs_service()
   data <- data.frame(y = c(999, 3, 4, 6, 2, 9, 5, 8, 7, 4), x = c(1.2, 2.5, 2.9, 4.4, 1.7, 6.3, 3.1, 5.8, 5.2, 3.6))
