@@ -206,13 +206,8 @@ class Source:
 
     def _in(self, block: Block, position: int) -> Column:
         name = block.names[position]
-        path_to = partial(self._path_to, name)
+        path_to = partial(_path_to, self._table, name)  # a bound method would make a cycle, which is freed late
         return Column(name, block, position, path_to, self._missing, self._levels.get(name))
-
-    def _path_to(self, name: str, row: int) -> Path:
-        if isinstance(self._table, Block):
-            return TABLE
-        return (*TABLE, name, row) if isinstance(self._table, Mapping) else (*TABLE, row, name)
 
     def _read(self, names: Sequence[str]) -> Block:
         table = self._table
@@ -229,7 +224,7 @@ class Source:
             for name, cells in columns.items():
                 if not {list, dict}.isdisjoint(map(type, cells)):
                     row = next(row for row, cell in enumerate(cells) if isinstance(cell, list | dict))
-                    raise InvalidRequestError(Fault(self._path_to(name, row), "Give one number or text, or null."))
+                    raise InvalidRequestError(Fault(_path_to(table, name, row), "Give one number or text, or null."))
             return _block_of(columns)
         except InvalidRequestError as error:
             faults = (
@@ -280,6 +275,12 @@ def names_in(table: Any) -> Sequence[str]:
     if isinstance(table, Block):
         return list(table.names)
     return list(table if isinstance(table, Mapping) else dict.fromkeys(chain.from_iterable(table)))
+
+
+def _path_to(table: Any, name: str, row: int) -> Path:
+    if isinstance(table, Block):
+        return TABLE
+    return (*TABLE, name, row) if isinstance(table, Mapping) else (*TABLE, row, name)
 
 
 def _block_of(columns: Mapping[str, Sequence[Any]]) -> Block:
