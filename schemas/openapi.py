@@ -13,11 +13,13 @@ from schemas.analyses.batch import BatchAnswer, BatchRequest
 from schemas.analyses.batch_query import TABLE_OPTIONS, TEST_OPTIONS
 from schemas.analyses.endpoints import CHART_FORMATS, ENDPOINTS, REPORT_MEDIA_TYPE, AnalysisQuery, Endpoint
 from schemas.analyses.many_outcomes import ManyOutcomesAnswer, ManyOutcomesRequest
+from schemas.analyses.many_tests import ManyTestsAnswer, ManyTestsRequest, TableSettings
 from schemas.analyses.matrix import ChartQuery, MatrixAnswer, MatrixRequest
 from schemas.analyses.planning import StudyOfData, StudyOfDataRequest
 from schemas.analyses.previews import BatchPreview, ShownTable, ShowOptions
 from schemas.analyses.table_query import lists_names, query_fields
 from schemas.data.columns import BATCH_TYPES
+from schemas.data.reducible import TABLE_FORMS
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.codec import dump_json, parse_json
 from schemas.wire.components import Components
@@ -137,18 +139,23 @@ def _batch(components: Components) -> Json:
         "With `outcomes` and no formula, `correlation` and `kendall` have a row for each pair of columns."
     )
     options = query_fields(ManyOutcomesRequest, [LinearModelData]) | TABLE_OPTIONS | TEST_OPTIONS
-    options |= declarations(ChartQuery)
-    options["type"] = options["type"]._replace(field=Choice(*BATCH_TYPES, "linear_model"))
+    options = {**declarations(TableSettings), **options, **declarations(ChartQuery)}
+    options["type"] = options["type"]._replace(field=Choice(*(BATCH_TYPES | dict(TABLE_FORMS)), "linear_model"))
     operation["parameters"] = _in_query(options, components, "For a table. ")
     bodies, answers = operation["requestBody"]["content"], operation["responses"]["200"]["content"]
     bodies |= _files()
     answers |= {name: each for name, each in _files().items() if Format(name).answered_as.value == name}
     answers |= {media_type: {} for media_type in CHART_FORMATS.values() if media_type not in answers}
     request, answer = bodies[Format.JSON.value], answers[Format.JSON.value]
-    request["schema"] = {"anyOf": [request["schema"], *map(components.request, (ManyOutcomesRequest, MatrixRequest))]}
-    request["examples"] |= _named(ManyOutcomesRequest.examples | MatrixRequest.examples)
+    request["schema"] = {
+        "anyOf": [request["schema"], *map(components.request, (ManyOutcomesRequest, ManyTestsRequest, MatrixRequest))]
+    }
+    request["examples"] |= _named(ManyOutcomesRequest.examples | ManyTestsRequest.examples | MatrixRequest.examples)
     answer["schema"] = {
-        "anyOf": [answer["schema"], *map(components.refer, (ManyOutcomesAnswer, MatrixAnswer, VegaLiteChart))]
+        "anyOf": [
+            answer["schema"],
+            *map(components.refer, (ManyOutcomesAnswer, ManyTestsAnswer, MatrixAnswer, VegaLiteChart)),
+        ]
     }
     for each, separator in ((Format.CSV, ","), (Format.TSV, "\t")):
         example = "study,t,n1,n2\na,2.1,20,\nb,0.4,35,35\n".replace(",", separator)

@@ -231,8 +231,10 @@ def _add_options(parser: argparse.ArgumentParser, title: str, meanings: Mapping[
 def _parser() -> argparse.ArgumentParser:
     from schemas.analyses.endpoints import ENDPOINTS
     from schemas.analyses.many_outcomes import ManyOutcomesRequest
+    from schemas.analyses.many_tests import TableSettings
     from schemas.analyses.table_query import query_fields
     from schemas.data.regression.linear_model import LinearModelData
+    from schemas.wire.record import declarations
 
     parser = argparse.ArgumentParser(prog="bayes-evidence", description="Exact Bayes factors for any hypotheses.")
     parser.add_argument("--version", action="version", version=VERSION)
@@ -270,7 +272,7 @@ def _parser() -> argparse.ArgumentParser:
     batch.add_argument("--column", action="append", default=[], metavar="FIELD=NAME", help="where a field is")
     batch.add_argument("--set", action="append", default=[], metavar="FIELD=VALUE", help="a field for every row")
     _add_options(batch, "the question, and how to read the file", _BATCH_OPTIONS)
-    of_models = query_fields(ManyOutcomesRequest, [LinearModelData])
+    of_models = {**declarations(TableSettings), **query_fields(ManyOutcomesRequest, [LinearModelData])}
     meanings = {name: each.description for name, each in of_models.items() if name not in _BATCH_OPTIONS}
     _add_options(batch, "for a table of observations (lists of names with commas)", meanings)
     batch.add_argument("--chart", type=Path, metavar="FILE", help="also draw a correlation matrix: .svg, .png or .json")

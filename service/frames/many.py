@@ -3,19 +3,23 @@
 import fnmatch
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 
 from schemas.analyses.many_outcomes import ManyOutcomesOptions
+from schemas.analyses.many_tests import ManyTestsOptions
 from schemas.analyses.matrix import MatrixOptions
 from schemas.data.regression.linear_model import LinearModelData
+from schemas.data.summary import Summary
 from schemas.data.table import TableForm
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from schemas.wire.formats import Format
 from service.frames.files import TableFile
 from service.frames.formula import Formula
-from service.frames.predictors import Predictors, formula_of, in_order_of_appearance
+from service.frames.predictors import Predictors, formula_of, in_order_of_appearance, parsed
+from service.frames.reductions import Reducer
 from service.frames.source import TABLE, Source, names_in, no_column
 from service.frames.spelling import Data, spelled_as, with_file
 from service.numerics.arrays import Floats, Indices
@@ -23,22 +27,20 @@ from service.tables.columns import Levels
 from service.tables.numbers import Notation
 from service.tables.table import Dialect
 
-Options = TypeVar("Options", ManyOutcomesOptions, MatrixOptions)
+Options = TypeVar("Options", ManyOutcomesOptions, ManyTestsOptions, MatrixOptions)
 
 MAX_PATTERNS = 100
 MAX_GROUPS = 10_000
 _MOST_FAULTS = 10
+_VARIABLES_ON_THE_RIGHT = {"correlation": 2, "kendall": 2, "contingency": 2, "binomial": 1, "multinomial": 1}
+"""These types need no left side. Where the formula has too few variables, each outcome is one more."""
 _WILDCARD = re.compile(r"[*?\[]")
 
 
 class ManyColumns:
-    """Columns of numbers, and the groups of rows in which to weigh them."""
+    """Some of a table's columns, and the groups of rows in which to weigh them."""
 
     names: list[str]
-    values: Floats
-    """Shape (outcomes, rows), with NaN where a value is missing."""
-    unreadable: dict[int, str]
-    """What is wrong with each outcome that is not numbers."""
     groups: list[Indices]
     """The rows of each group, as they first appear. A row that lacks a `by` value is in none."""
     by: dict[str, Levels]
@@ -60,6 +62,11 @@ class ManyColumns:
 class MatrixColumns(ManyColumns):
     """The columns of a correlation matrix."""
 
+    values: Floats
+    """Shape (columns, rows), with NaN where a value is missing."""
+    unreadable: dict[int, str]
+    """What is wrong with each column that is not numbers."""
+
     def __init__(self, request: MatrixOptions, file: TableFile | None) -> None:
         formula = Formula(None, (), (), (), frozenset())
         data = self._opened(TableForm.blank(table=vars(request).get("rows"), missing=request.missing), formula, file)
@@ -72,7 +79,10 @@ class MatrixColumns(ManyColumns):
 
 
 class ManyOutcomes(ManyColumns):
-    """The outcomes and predictors of a linear model."""
+    """The outcomes and predictors of a linear model. `values` and `unreadable` are as in `MatrixColumns`."""
+
+    values: Floats
+    unreadable: dict[int, str]
 
     def __init__(self, request: ManyOutcomesOptions, file: TableFile | None) -> None:
         data = request.subject
@@ -81,7 +91,7 @@ class ManyOutcomes(ManyColumns):
         data = self._opened(data, self.formula, file)
         request = _spelled(request, data) if file else request
         self.data = data
-        if faults := list(_use_faults(request, self.formula)):
+        if faults := list(_use_faults(request, self.formula, is_whole=bool(self.formula.left))):
             raise InvalidRequestError(*faults)
         outcome = self.formula.outcome
         self.names = [outcome] if outcome else _outcomes(request, self.formula, names_in(data.table))
@@ -94,25 +104,65 @@ class ManyOutcomes(ManyColumns):
         self.groups, self.by = _groups(source, request.by)
 
 
+class ManyTests(ManyColumns):
+    """A table to reduce to one type's data, for each outcome and each group of rows."""
+
+    def __init__(self, request: ManyTestsOptions, file: TableFile | None) -> None:
+        form = request.table_form()
+        self._formula = formula = parsed(form)
+        self._form = self._opened(form, formula, file)
+        request = _spelled(request, self._form) if file else request
+        self._lacks_variable = len(formula.variables) < _VARIABLES_ON_THE_RIGHT.get(request.type, 0)
+        is_whole = bool(formula.left) or (request.type in _VARIABLES_ON_THE_RIGHT and not self._lacks_variable)
+        if faults := list(_use_faults(request, formula, is_whole=is_whole)):
+            raise InvalidRequestError(*faults)
+        self._outcomes = _outcomes(request, formula, names_in(self._form.table))
+        self.names = self._outcomes or [formula.columns[0]]
+        self.source = Source(self._form, formula, by=request.by, outcomes=self._outcomes)
+        self.groups, self.by = _groups(self.source, request.by)
+        self._reducer = Reducer(self._form, self.source)
+        self._completed = lru_cache(maxsize=1)(self._with_outcome)
+
+    def reduce(self, outcome: str, rows: Indices) -> Summary:
+        reducer, formula = self._completed(outcome) if self._outcomes else (self._reducer, self._formula)
+        return reducer.reduce(formula, rows)
+
+    def _with_outcome(self, name: str) -> tuple[Reducer, Formula]:
+        if faults := list(self.source.name_faults(name, TABLE)):
+            raise InvalidRequestError(*faults)
+        text, written = self._form.formula.strip(), name if name.isidentifier() else f"`{name}`"
+        if not self._lacks_variable:
+            text = f"{written} {text}"
+        elif self._formula.conditioning:
+            text = f"~ {written} + {text.removeprefix('~').lstrip()}"
+        else:
+            text = f"{text} + {written}"
+        form = self._form.replace(formula=text)
+        return Reducer(form, self.source), parsed(form)
+
+
 def _spelled(request: Options, data: TableForm) -> Options:
     names = names_in(data.table)
     return request.replace(by=spelled_as(names, request.by), outcomes=spelled_as(names, request.outcomes))
 
 
-def _use_faults(request: ManyOutcomesOptions, formula: Formula) -> Iterator[Fault]:
-    if formula.outcome and request.outcomes:
+def _use_faults(
+    request: ManyOutcomesOptions | ManyTestsOptions, formula: Formula, *, is_whole: bool
+) -> Iterator[Fault]:
+    """`is_whole` says that the formula needs no outcome to be added."""
+    if formula.left and request.outcomes:
         yield Fault(("outcomes",), "The formula names an outcome too. Begin it with `~`, or drop `outcomes`.")
-    elif not formula.outcome and not request.outcomes:
-        yield Fault(("outcomes",), "Add `outcomes`, such as gene*, or name one before the formula's `~`.")
+    elif not is_whole and not request.outcomes:
+        yield Fault(("outcomes",), "Add `outcomes`, such as gene*, or name the outcome in the formula.")
     for index, name in enumerate(request.by):
-        if name == formula.outcome or name in formula.variables:
+        if name in formula.columns:
             detail = f"{quoted(name)} is in the formula, and cannot vary within a group. Take it out of one of the two."
             yield Fault(("by", index), detail)
 
 
-def _outcomes(request: ManyOutcomesOptions | MatrixOptions, formula: Formula, names: Sequence[str]) -> list[str]:
+def _outcomes(request: Options, formula: Formula, names: Sequence[str]) -> list[str]:
     """As they are listed, and within a pattern as the table has them. A pattern skips the columns in other use."""
-    known, in_use = set(names), {*formula.variables, *request.by}
+    known, in_use = set(names), {*formula.columns, *request.by}
     if sum(each not in known and bool(_WILDCARD.search(each)) for each in request.outcomes) > MAX_PATTERNS:
         raise InvalidRequestError(Fault(("outcomes",), f"Give at most {MAX_PATTERNS} patterns, or list the names."))
     free = [name for name in names if name and name not in in_use]

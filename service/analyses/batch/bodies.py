@@ -8,9 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from schemas.analyses.batch import MAX_BATCH_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, BatchRequest, TableOptions
-from schemas.analyses.many_outcomes import ManyOutcomesOptions
-from schemas.analyses.matrix import NO_CHART, ChartQuery, MatrixOptions
-from schemas.analyses.observation_query import ObservationOptions, observation_request
+from schemas.analyses.matrix import NO_CHART, ChartQuery
+from schemas.analyses.observation_query import ObservationOptions, ObservationRequest, observation_request
 from schemas.data.table import MAX_TABLE_COLUMNS
 from schemas.wire.codec import check_keys, parse_without_checking_keys
 from schemas.wire.faults import InvalidRequestError
@@ -58,9 +57,7 @@ def answer_observations(
     )
 
 
-def _of_observations(
-    request: ManyOutcomesOptions | MatrixOptions, file: TableFile | None, wanted: Format | ChartQuery
-) -> Output:
+def _of_observations(request: ObservationRequest, file: TableFile | None, wanted: Format | ChartQuery) -> Output:
     if isinstance(wanted, Format):
         return _written(TermTable.of(request, OBSERVATION_LIMITS, file), wanted)
     request = matrix_to_draw(request)

@@ -2,16 +2,18 @@
 
 from typing import IO, NamedTuple, Self
 
-from schemas.analyses.many_outcomes import ManyOutcomesOptions
+from schemas.analyses.many_tests import ManyTestsOptions
 from schemas.analyses.matrix import MatrixOptions
+from schemas.analyses.observation_query import ObservationRequest
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
 from service.analyses.batch.answer import Totals
 from service.analyses.batch.matrix import pair_rows
+from service.analyses.batch.outcomes import outcome_rows
 from service.analyses.batch.terms import term_rows
 from service.doubts.review import check_codes
 from service.frames.files import TableFile
-from service.frames.many import ManyColumns, ManyOutcomes, MatrixColumns
+from service.frames.many import ManyColumns, ManyOutcomes, ManyTests, MatrixColumns
 from service.tables.columns import column_from
 from service.tables.options import Limits
 from service.tables.table import Block, Dialect
@@ -19,7 +21,7 @@ from service.tables.writing import open_writer
 
 
 class TermTable(NamedTuple):
-    """The answer: a row for each outcome, group and term, or for each pair of columns and group."""
+    """The answer: in each group, a row for each outcome, for each of its terms, or for each pair of columns."""
 
     block: Block
     source: Dialect
@@ -28,20 +30,23 @@ class TermTable(NamedTuple):
     """The `read_as` of the first model that has a result."""
 
     @classmethod
-    def of(cls, request: ManyOutcomesOptions | MatrixOptions, limits: Limits, file: TableFile | None = None) -> Self:
+    def of(cls, request: ObservationRequest, limits: Limits, file: TableFile | None = None) -> Self:
         check_codes(request)
         table: ManyColumns
         try:
             if isinstance(request, MatrixOptions):
                 table = MatrixColumns(request, file)
                 columns, results = pair_rows(request, table, limits)
+            elif isinstance(request, ManyTestsOptions):
+                table = ManyTests(request, file)
+                columns, results = outcome_rows(request, table, limits)
             else:
                 table = ManyOutcomes(request, file)
                 columns, results = term_rows(request, table, limits)
         except InvalidRequestError as error:
             raise InvalidRequestError(*map(_in_a_batch, error.faults)) from None
         block = Block.without_columns(results.read_as.size, table.notation).with_columns(columns)
-        read_as = next(iter(column_from(results.read_as).drop_nulls()), None)
+        read_as = next(iter(column_from(columns["read_as"]).drop_nulls()), None)
         return cls(block, table.dialect, Totals().plus(results), read_as)
 
     def write(self, sink: IO[bytes], answer_format: Format) -> None:
