@@ -9,7 +9,7 @@ from functools import cache
 import yaml
 
 from schemas import VERSION
-from schemas.analyses.batch import BatchAnswer, BatchRequest
+from schemas.analyses.batch import TEXT_MEDIA_TYPE, BatchAnswer, BatchRequest
 from schemas.analyses.batch_query import TABLE_OPTIONS, TEST_OPTIONS
 from schemas.analyses.endpoints import CHART_FORMATS, ENDPOINTS, REPORT_MEDIA_TYPE, AnalysisQuery, Endpoint
 from schemas.analyses.many_outcomes import ManyOutcomesAnswer, ManyOutcomesRequest
@@ -143,7 +143,7 @@ def _batch(components: Components) -> Json:
     options["type"] = options["type"]._replace(field=Choice(*(BATCH_TYPES | dict(TABLE_FORMS)), "linear_model"))
     operation["parameters"] = _in_query(options, components, "For a table. ")
     bodies, answers = operation["requestBody"]["content"], operation["responses"]["200"]["content"]
-    bodies |= _files()
+    bodies |= _files() | {TEXT_MEDIA_TYPE: {"schema": {"type": "string", "description": "With `find=true`."}}}
     answers |= {name: each for name, each in _files().items() if Format(name).answered_as.value == name}
     answers |= {media_type: {} for media_type in CHART_FORMATS.values() if media_type not in answers}
     request, answer = bodies[Format.JSON.value], answers[Format.JSON.value]

@@ -197,6 +197,7 @@ def _batch(arguments: argparse.Namespace) -> int:
 
     _exit_on_signals()  # after polars has loaded, since it sets a handler of its own
     pairs = [*arguments.pairs, *_query_pairs(COLUMN_PREFIX, arguments.column), *_query_pairs(SET_PREFIX, arguments.set)]
+    pairs += [("find", "true")] if arguments.find else []
     target = None if arguments.output == "-" else Path(arguments.output)
     with _open_input(arguments.file) as stream:
         if target and format_of(arguments.file)[0] is Format.XLSX and _is_input(target, stream):
@@ -276,6 +277,7 @@ def _parser() -> argparse.ArgumentParser:
     meanings = {name: each.description for name, each in of_models.items() if name not in _BATCH_OPTIONS}
     _add_options(batch, "for a table of observations (lists of names with commas)", meanings)
     batch.add_argument("--chart", type=Path, metavar="FILE", help="also draw a correlation matrix: .svg, .png or .json")
+    batch.add_argument("--find", action="store_true", help="with --type reported: find the results in a plain text")
     batch.add_argument("--jobs", type=_count, metavar="N", help="processes (default: one for each core)")
     batch.set_defaults(run=_batch)
     return parser

@@ -9,9 +9,10 @@ import sys
 from random import randrange
 from statistics import median
 
+from benchmarks.breadth import matrix
 from benchmarks.breadth.kinds import all_kinds
 from benchmarks.breadth.lines import LOOKS, POINTS, Line, lines_of
-from benchmarks.breadth.targets import GOALS
+from benchmarks.breadth.targets import GOALS, PEER, Target
 from benchmarks.breadth.timing import Timer, Timing
 from benchmarks.harness import run_r, service
 
@@ -36,7 +37,8 @@ def main() -> int:
         if all(re.search(pattern, line.name) for pattern in options.patterns)
         and (not options.targets or line.target_ratio)
     ]
-    if not lines:
+    has_matrix = all(re.search(pattern, matrix.NAME) for pattern in options.patterns)
+    if not lines and not has_matrix:
         parser.error("No line matches. A name is like 't_test, one-sided, posterior, request'.")
     in_r, timings = _seconds_in_r(lines), []
     with service() as server:
@@ -46,10 +48,19 @@ def main() -> int:
                 timings.append(timer.time(line))
             except RuntimeError as error:
                 print(f"{line.name}: {error}", file=sys.stderr)
+        of_matrix = matrix.time_matrix(server, options.seed, min(options.seeds, 5)) if has_matrix else None
     timings.sort(key=lambda each: (each.share, max(each.seconds)), reverse=True)
     print(_HEADER, *(_row(each, options.seeds) for each in timings[: options.top]), sep="\n")
     missed = sum(each.share > 1 for each in timings)
-    print(f"\nOf {len(lines)} lines, {missed} missed their target and {len(lines) - len(timings)} had no answer.")
+    if of_matrix:
+        seconds, ratio = of_matrix
+        times = " | ".join(_figure(1000 * summary) for summary in (median(seconds), max(seconds)))
+        against = f"pingouin: {_figure(ratio)}× | {Target(matrix.TARGET, PEER)} | {matrix.TARGET / ratio:.2f}"
+        print(f"| {matrix.NAME} | {times} | {len(seconds)} | | {against} |")
+        missed += ratio < matrix.TARGET
+    print(
+        f"\nOf {len(lines) + has_matrix} lines, {missed} missed their target and {len(lines) - len(timings)} had no answer."
+    )
     print(f"To repeat the input, add --seed {options.seed}.")
     return int(len(timings) < len(lines))
 

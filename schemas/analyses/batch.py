@@ -14,11 +14,26 @@ from schemas.data.subsets import SomeTypes
 from schemas.data.summary import Summary
 from schemas.hypotheses import Pair
 from schemas.wire.faults import MAX_FAULTS, Fault, InvalidRequestError, Path, quoted, suggestion
-from schemas.wire.fields import Choice, Json, Many, Named, Number, OrNull, Refer, Text, Whole, Wire, faults_in, label
+from schemas.wire.fields import (
+    Choice,
+    Flag,
+    Json,
+    Many,
+    Named,
+    Number,
+    OrNull,
+    Refer,
+    Text,
+    Whole,
+    Wire,
+    faults_in,
+    label,
+)
 from schemas.wire.loading import Nested, load
 from schemas.wire.record import Record, declarations, needs, triggered_faults, wire
 
 MAX_BATCH_BYTES = 64 * 2**20
+TEXT_MEDIA_TYPE = "text/plain"
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 64_000_000
@@ -174,6 +189,16 @@ class FileOptions(Record):
 
 class TableOptions(FileOptions, BatchOptions):
     """How to read and weigh a file."""
+
+    find: bool = wire(Flag(), "For the type `reported`: the file is plain text, in which to find the results.", False)
+
+    @needs("type", "find")
+    def check_find(self) -> Iterator[Fault]:
+        yield Fault(
+            ("find",),
+            "Results are found in a text only with the type `reported`.",
+            self.find and self.type != "reported",
+        )
 
 
 class ColumnUse(Record):

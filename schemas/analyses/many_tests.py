@@ -9,6 +9,7 @@ from schemas.analyses.request import Request
 from schemas.data.reducible import TABLE_FORMS, ReducibleTable
 from schemas.data.summary import Summary
 from schemas.data.table import MAX_FORMULA, MAX_TABLE_COLUMNS, RawTable
+from schemas.wire.codec import dump_json, parse_json
 from schemas.wire.faults import Fault, Path
 from schemas.wire.fields import Choice, Many, Number, OrNull, Text, Whole, is_echo, label
 from schemas.wire.loading import Nested, load
@@ -21,7 +22,9 @@ _TABLE_OPTIONS = {
     if name not in ("formula", "table", "level_order", "covariates") and not is_echo(each.field)
 }
 if TYPE_CHECKING:
-    TableSettings = Record
+
+    class TableSettings(Record): ...
+
 else:
     _fields = {name: wire(each.field, each.description, None) for name, each in _TABLE_OPTIONS.items()}
     _about = {"__doc__": "The options of every type's table.", "__annotations__": dict.fromkeys(_fields, Any)}
@@ -42,7 +45,7 @@ class ManyTestsOptions(TableSettings, Request):
         """The data of a single request. Raises if an option is not one of this type's."""
         stated = self.replace(rows=None).to_json()
         options = {name: stated[name] for name in self.given_fields("formula", *_TABLE_OPTIONS)}
-        return load(TABLE_FORMS[self.type], options).replace(table=vars(self).get("rows"))
+        return load(TABLE_FORMS[self.type], parse_json(dump_json(options))).replace(table=vars(self).get("rows"))
 
     def about(self, data: Summary) -> Self:
         """The same question as a single request for one row's data."""

@@ -16,7 +16,7 @@ from schemas.wire.faults import InvalidRequestError
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from schemas.wire.loading import load
 from schemas.wire.record import declarations
-from service.api.body import ContentHeaders, read_body
+from service.api.body import ContentHeaders, read_body, text_if_searched
 from service.api.query import refuse_beside_json
 from service.api.work import run
 
@@ -25,7 +25,7 @@ routes = Blueprint("batch", __name__)
 
 @routes.post("/v1/batch")
 def batch() -> Response:
-    body = read_body(MAX_BATCH_BYTES, Format.JSON.value, *TABLE_MEDIA_TYPES)
+    body = read_body(MAX_BATCH_BYTES, Format.JSON.value, *TABLE_MEDIA_TYPES, *text_if_searched())
     content, accept = ContentHeaders.of_request(), request.headers.get("Accept", "")
     query = list(request.args.items(multi=True))
     media_type, headers, answer = run(answer_batch, body, *content, accept, query)
@@ -42,7 +42,7 @@ def answer_batch(
     own_format, is_gzipped = content.format, content.is_gzipped
     chart = _chart_in(query)
     query = [pair for pair in query if not chart or pair[0] not in declarations(ChartQuery)]
-    wanted = _negotiate(accept, own_format.answered_as)
+    wanted = _negotiate(accept, Format.JSON if content.is_plain_text else own_format.answered_as)
     if own_format is Format.JSON:
         refuse_beside_json(key for key, _ in query)
         output = bodies.answer_json(body, is_gzipped, chart or wanted)

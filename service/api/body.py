@@ -9,7 +9,7 @@ from gunicorn.http.errors import ParseException
 from werkzeug.exceptions import BadRequest, ClientDisconnected, RequestEntityTooLarge, UnsupportedMediaType
 from werkzeug.http import parse_options_header
 
-from schemas.analyses.batch import FileOptions
+from schemas.analyses.batch import TEXT_MEDIA_TYPE, FileOptions
 from schemas.wire.formats import Format
 from service.api.connections import CHUNK_BYTES
 from service.processes import BusyError
@@ -36,8 +36,13 @@ class ContentHeaders(NamedTuple):
         return cls(request.headers.get("Content-Type", ""), encoding)
 
     @property
+    def is_plain_text(self) -> bool:
+        return parse_options_header(self.content_type)[0].lower() == TEXT_MEDIA_TYPE
+
+    @property
     def format(self) -> Format:
-        return Format(parse_options_header(self.content_type)[0].lower())
+        """Plain text is decoded as CSV is."""
+        return Format.CSV if self.is_plain_text else Format(parse_options_header(self.content_type)[0].lower())
 
     @property
     def is_gzipped(self) -> bool:
@@ -85,6 +90,11 @@ class BodyReader:
         raise BadRequest(
             f"The body broke off, stalled or took over {self._seconds} s. Send it again, to its `Content-Length`."
         )
+
+
+def text_if_searched() -> tuple[str, ...]:
+    """The media types that a batch's query adds: plain text, where results are to be found in it."""
+    return (TEXT_MEDIA_TYPE,) if request.args.get("find", "false") != "false" else ()
 
 
 def read_body(limit: int, *media_types: str) -> bytes:

@@ -9,7 +9,7 @@ from schemas.analyses.batch_query import table_options
 from schemas.analyses.previews import show_options
 from schemas.wire.codec import dump_json
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
-from service.api.body import ContentHeaders, read_body
+from service.api.body import ContentHeaders, read_body, text_if_searched
 from service.api.work import run
 
 routes = Blueprint("previews", __name__)
@@ -23,11 +23,11 @@ def table() -> Response:
 
 @routes.post("/v1/batch/preview")
 def batch_preview() -> Response:
-    return _respond(answer_preview)
+    return _respond(answer_preview, *text_if_searched())
 
 
-def _respond(answer: Callable[[bytes, ContentHeaders, Query], bytes]) -> Response:
-    body = read_body(MAX_BATCH_BYTES, *TABLE_MEDIA_TYPES)
+def _respond(answer: Callable[[bytes, ContentHeaders, Query], bytes], *media_types: str) -> Response:
+    body = read_body(MAX_BATCH_BYTES, *TABLE_MEDIA_TYPES, *media_types)
     data = run(answer, body, ContentHeaders.of_request(), list(request.args.items(multi=True)))
     return Response(data, content_type=Format.JSON.value)
 

@@ -18,12 +18,13 @@ from schemas.wire.loading import load
 from service.analyses.batch.answer import Totals, answered, read_options, write_answer
 from service.analyses.batch.chart import draw_matrix, matrix_to_draw
 from service.analyses.batch.many_outcomes import TermTable
+from service.analyses.batch.opening import opened
 from service.analyses.batch.plan import Plan
 from service.frames.files import TableFile
 from service.numerics.budget import Items, first_of
 from service.tables.objects import table_of_rows
 from service.tables.options import Limits
-from service.tables.reading import open_table, read_within
+from service.tables.reading import read_within
 from service.tables.table import Block, Table, block_rows
 
 LIMITS = Limits(MAX_COLUMNS, MAX_ROWS, MAX_CELLS, MAX_BATCH_BYTES, "`bayes-evidence batch` has no such limit.")
@@ -45,7 +46,7 @@ class Output(NamedTuple):
 def answer_file(
     body: bytes, is_gzipped: bool, own: Format, options: TableOptions, wanted: Format, part_rows: int = _PART_ROWS
 ) -> Output:
-    table = open_table(io.BytesIO(body), own, read_options(options, LIMITS), is_gzipped=is_gzipped)
+    table = opened(io.BytesIO(body), own, is_gzipped, options, LIMITS)
     return _answer(table, Plan.of(options, table.first), wanted, part_rows)
 
 

@@ -17,15 +17,15 @@ from schemas.data.table import MAX_TABLE_COLUMNS
 from schemas.wire.codec import UnreadableError
 from schemas.wire.formats import SUFFIXES, Format, format_of
 from service.analyses.batch.account import Tally, column_lines, totals_in_words
-from service.analyses.batch.answer import Answered, answered, read_options, write_answer
+from service.analyses.batch.answer import Answered, answered, write_answer
 from service.analyses.batch.chart import draw_matrix, matrix_to_draw
 from service.analyses.batch.many_outcomes import TermTable
+from service.analyses.batch.opening import opened
 from service.analyses.batch.plan import Plan
 from service.analyses.batch.target import atomic_output
 from service.frames.files import TableFile
 from service.processes import map_in_children
 from service.tables.options import Limits
-from service.tables.reading import open_table
 from service.tables.table import BLOCK_ROWS, Block, Table
 
 _FIRST_PIECE_ROWS = 256
@@ -38,7 +38,7 @@ def convert(stream: IO[bytes], name: str, target: Path | None, options: TableOpt
     """Answer the table in the file called `name`, and return the number of rows that failed."""
     own_format, is_gzipped = _input_format(name)
     wanted, wants_gzip = _output_format(target, own_format)
-    table = open_table(stream, own_format, read_options(options, Limits(MAX_COLUMNS)), is_gzipped=is_gzipped)
+    table = opened(stream, own_format, is_gzipped, options, Limits(MAX_COLUMNS))
     plan, tally = Plan.of(options, table.first), Tally()
     print(*column_lines(table, plan), sep="\n", file=sys.stderr)
     with ExitStack() as stack:

@@ -11,22 +11,22 @@ from schemas.analyses.evidence import STRENGTHS
 from schemas.analyses.previews import MAX_LISTED, BatchPreview, PreviewRow, VerdictCount
 from schemas.hypotheses import Pair
 from schemas.wire.formats import Format
-from service.analyses.batch.answer import Totals, read_options
+from service.analyses.batch.answer import Totals
 from service.analyses.batch.bodies import LIMITS, refuse_too_slow
+from service.analyses.batch.opening import opened
 from service.analyses.batch.plan import Plan
 from service.analyses.batch.results import Results
 from service.reporting.batches import batch_summary
 from service.reporting.numbers import ratio_text
 from service.tables.columns import Indices, as_text, column_from
 from service.tables.names import distinct
-from service.tables.reading import open_table
 from service.tables.table import Block
 
 Verdicts = Counter[tuple[str | None, str | None]]
 
 
 def preview(body: bytes, is_gzipped: bool, table_format: Format, options: TableOptions) -> BatchPreview:
-    table = open_table(io.BytesIO(body), table_format, read_options(options, LIMITS), is_gzipped=is_gzipped)
+    table = opened(io.BytesIO(body), table_format, is_gzipped, options, LIMITS)
     plan, blocks = Plan.of(options, table.first), list(table.blocks())
     refuse_too_slow(plan, blocks)
     pair, verdicts, totals = plan.common_question().first_comparison.names, Verdicts(), Totals()

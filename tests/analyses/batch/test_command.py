@@ -108,3 +108,15 @@ def test_one_signal_stops_slow_work_and_leaves_nothing(tmp_path, name, to_all):
     assert (process.returncode, errors.splitlines()[2:]) == (128 + number, [])
     assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
     assert eventually(lambda: all(map(has_ended, children)))
+
+
+def test_results_are_found_in_a_text_by_the_command_and_over_http(send, tmp_path):
+    text = "Recall rose with age, r(58) = .31. See Table 2."
+    (row,) = send(text, "find=true", kind="reported", content_type="text/plain").json["rows"]
+    assert (row["text"], row["problem"]) == ("r(58) = .31", None)
+    source, answer = tmp_path / "results.txt", tmp_path / "found.csv"
+    source.write_text(text)
+    assert main(["batch", "--type", "reported", "--find", str(source), "-o", str(answer)]) == 0
+    assert str(row["log_bayes_factor"]) in answer.read_text()
+    assert send(text, kind="reported", content_type="text/plain").status_code == 415
+    assert send(text, "find=true", content_type="text/plain").status_code == 422
