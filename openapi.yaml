@@ -2653,6 +2653,7 @@ paths:
               anyOf:
               - $ref: '#/components/schemas/BatchRequest'
               - $ref: '#/components/schemas/ManyOutcomesRequest'
+              - $ref: '#/components/schemas/ManyTestsRequest'
               - $ref: '#/components/schemas/MatrixRequest'
             examples:
               three_t_tests:
@@ -2698,6 +2699,35 @@ paths:
                   - group: control
                     gene1: 0.4
                     gene2: -0.2
+              a_t_test_of_each_gene:
+                summary: A t test of each gene
+                value:
+                  type: t_test
+                  formula: ~ group
+                  outcomes:
+                  - gene*
+                  rows:
+                    group:
+                    - case
+                    - case
+                    - case
+                    - control
+                    - control
+                    - control
+                    gene1:
+                    - 2.1
+                    - 2.9
+                    - 2.4
+                    - 0.7
+                    - 1.2
+                    - 0.4
+                    gene2:
+                    - 0.3
+                    - -0.4
+                    - 0.8
+                    - 0.1
+                    - 0.6
+                    - -0.2
               a_correlation_matrix:
                 summary: A correlation matrix
                 value:
@@ -2760,6 +2790,10 @@ paths:
             schema:
               type: string
               format: binary
+          text/plain:
+            schema:
+              type: string
+              description: With `find=true`.
       responses:
         '200':
           description: Every row, in order, with its result.
@@ -2769,6 +2803,7 @@ paths:
                 anyOf:
                 - $ref: '#/components/schemas/BatchAnswer'
                 - $ref: '#/components/schemas/ManyOutcomesAnswer'
+                - $ref: '#/components/schemas/ManyTestsAnswer'
                 - $ref: '#/components/schemas/MatrixAnswer'
                 - $ref: '#/components/schemas/VegaLiteChart'
             text/csv:
@@ -2841,50 +2876,16 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-      description: 'Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, Parquet or an Arrow
-        stream, with `Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept`
+      description: 'Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, .sav, .dta, Parquet
+        or Arrow, with `Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept`
         asks for another. In the query, `column.FIELD=NAME` names a field''s column, and `set.FIELD=VALUE` gives
         a field to every row. With a `formula`, the table holds observations, and the answer has a row for each
         outcome, group and term. With `outcomes` and no formula, `correlation` and `kendall` have a row for each
         pair of columns.'
       parameters:
-      - name: type
-        in: query
-        description: For a table. The data type of every row.
-        schema:
-          type: string
-          enum:
-          - t_test
-          - estimate
-          - one_way_anova
-          - correlation
-          - kendall
-          - regression
-          - binomial
-          - poisson
-          - two_proportions
-          - two_rates
-          - reported
-          - chi_square
-          - f_test
-          - linear_model
-      - name: formula
-        in: query
-        description: 'For a table. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`.'
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 4000
       - name: factors
         in: query
         description: For a table. Columns whose values are levels. An answer lists them all.
-        schema:
-          type: array
-          items:
-            type: string
-      - name: covariates
-        in: query
-        description: For a table. Columns whose values are amounts, with a slope. An answer lists them all.
         schema:
           type: array
           items:
@@ -2932,6 +2933,87 @@ paths:
                 minimum: 0
                 maximum: 1000000000
             maxProperties: 256
+      - name: groups
+        in: query
+        description: For a table. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less
+          the second.
+        schema:
+          type: array
+          items:
+            type: string
+      - name: success
+        in: query
+        description: 'For a table. The outcome that is counted. Default: 1, true, yes or y.'
+        schema:
+          type:
+          - string
+          - number
+          - boolean
+      - name: measure
+        in: query
+        description: For a table. The effect measure. A `risk_difference` is the treatment's rate minus the control's,
+          from -1 to 1.
+        schema:
+          type: string
+          enum:
+          - log_odds_ratio
+          - risk_difference
+      - name: baseline_mean
+        in: query
+        description: 'For a table. The mean of the normal prior on the arms'' mean log odds, not on a rate. Default:
+          0.'
+        schema:
+          type: number
+          minimum: -100
+          maximum: 100
+      - name: baseline_sd
+        in: query
+        description: For a table. The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
+        schema:
+          type: number
+          minimum: 1.0e-06
+          maximum: 1000000.0
+      - name: expected
+        in: query
+        description: 'For a table. The proportions under H0, as ratios, percentages or counts. They are taken as
+          exact. Default: equal.'
+        schema:
+          type: string
+          contentMediaType: application/json
+          contentSchema:
+            type: array
+            items:
+              type: number
+              minimum: 1.0e-100
+              maximum: 1.0e+100
+            minItems: 2
+            maxItems: 1000
+      - name: concentration
+        in: query
+        description: For a table. The shape of the Dirichlet prior on each cell.
+        schema:
+          type: number
+          minimum: 1
+          maximum: 1000000000.0
+      - name: sampling
+        in: query
+        description: 'For a table. What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`,
+          nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`).'
+        schema:
+          type: string
+          enum:
+          - joint
+          - rows
+          - columns
+          - poisson
+          - hypergeometric
+      - name: mu
+        in: query
+        description: 'For a table. The null mean, subtracted from the mean or difference. Default: 0.'
+        schema:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
       - name: variances
         in: query
         description: For a table. Whether the cells have equal variances. They are assumed equal, unless the data
@@ -2941,6 +3023,45 @@ paths:
           enum:
           - equal
           - unequal
+      - name: type
+        in: query
+        description: For a table. The data type of every row.
+        schema:
+          type: string
+          enum:
+          - t_test
+          - estimate
+          - one_way_anova
+          - correlation
+          - kendall
+          - regression
+          - binomial
+          - poisson
+          - two_proportions
+          - two_rates
+          - reported
+          - chi_square
+          - f_test
+          - mann_whitney
+          - signed_rank
+          - contingency
+          - multinomial
+          - proportions
+          - linear_model
+      - name: formula
+        in: query
+        description: 'For a table. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`.'
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 4000
+      - name: covariates
+        in: query
+        description: For a table. Columns whose values are amounts, with a slope. An answer lists them all.
+        schema:
+          type: array
+          items:
+            type: string
       - name: hypotheses
         in: query
         description: For a table. The rival hypotheses. Without them, `test` applies.
@@ -3082,6 +3203,11 @@ paths:
           contentMediaType: application/json
           contentSchema:
             $ref: '#/components/schemas/EarlierData'
+      - name: find
+        in: query
+        description: 'For a table. For the type `reported`: the file is plain text, in which to find the results.'
+        schema:
+          type: boolean
       - name: alternative
         in: query
         description: 'For a table. The side of the null value on which H1 lies. Default: `two-sided`.'
@@ -3335,6 +3461,11 @@ paths:
           type: string
           minLength: 1
           maxLength: 100
+      - name: find
+        in: query
+        description: 'For the type `reported`: the file is plain text, in which to find the results.'
+        schema:
+          type: boolean
       - name: prior_odds
         in: query
         description: 'The prior odds of H1 to H0. Default: 1.'
@@ -7852,6 +7983,345 @@ components:
       - formula
       - rows
       additionalProperties: false
+    ManyTestsAnswer:
+      type: object
+      description: A row for each outcome and `by` group, in that order.
+      properties:
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/OutcomeResult'
+          description: The rows.
+        failed:
+          type: integer
+          minimum: 0
+          maximum: 1000000000
+          description: The number of rows with a `problem`.
+        confirmed:
+          type: array
+          items:
+            type: string
+          description: The doubts that arose, and that `confirm` listed.
+      required:
+      - rows
+      - failed
+    ManyTestsRequest:
+      type: object
+      description: Observations, and a test to weigh for each outcome and each group of rows.
+      properties:
+        hypotheses:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Hypothesis'
+          minItems: 2
+          maxItems: 64
+          description: The rival hypotheses. Without them, `test` applies.
+          title: Hypotheses
+        test:
+          anyOf:
+          - $ref: '#/components/schemas/Test'
+          - type: 'null'
+          description: Shorthand for the default hypotheses.
+          title: Test
+        compare:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Sides'
+          minItems: 1
+          maxItems: 4096
+          description: 'The comparisons to make. Default: each later hypothesis over the first; a meta-analysis
+            has its own.'
+          title: Comparisons
+        confirm:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 60
+            maxItems: 100
+          - type: string
+            minLength: 1
+            maxLength: 60
+          - type: 'null'
+          description: The codes of doubts that you have checked, so that the request is answered as it is.
+          default: []
+          title: Confirm
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 256
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns whose values are levels. An answer lists them all.
+          title: Factors
+        wide:
+          anyOf:
+          - $ref: '#/components/schemas/Wide'
+          - type: 'null'
+          description: 'For a table with a row for each subject: the columns to stack.'
+          title: Wide
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - anyOf:
+              - type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                minItems: 1
+                maxItems: 100000
+              - type:
+                - string
+                - number
+                - boolean
+            - type: integer
+              minimum: 0
+              maximum: 1000000000
+          maxProperties: 256
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor. An answer has each factor''s number of levels here, which a request ignores.'
+          title: Levels
+        groups:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            minItems: 1
+            maxItems: 100000
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+          title: Groups
+        success:
+          type:
+          - - string
+            - number
+            - boolean
+          - 'null'
+          description: 'The outcome that is counted. Default: 1, true, yes or y.'
+          title: Success
+        measure:
+          type:
+          - string
+          - 'null'
+          enum:
+          - log_odds_ratio
+          - risk_difference
+          - null
+          description: The effect measure. A `risk_difference` is the treatment's rate minus the control's, from
+            -1 to 1.
+          title: Measure
+          x-words:
+            log_odds_ratio: Log odds ratio
+            risk_difference: Risk difference
+        baseline_mean:
+          type:
+          - number
+          - 'null'
+          minimum: -100
+          maximum: 100
+          description: 'The mean of the normal prior on the arms'' mean log odds, not on a rate. Default: 0.'
+          title: 'Baseline prior: mean'
+        baseline_sd:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-06
+          maximum: 1000000.0
+          description: The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
+          title: 'Baseline prior: SD'
+        expected:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            minimum: 1.0e-100
+            maximum: 1.0e+100
+          minItems: 2
+          maxItems: 1000
+          description: 'The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default:
+            equal.'
+          title: Expected
+        concentration:
+          type:
+          - number
+          - 'null'
+          minimum: 1
+          maximum: 1000000000.0
+          description: The shape of the Dirichlet prior on each cell.
+          title: Prior concentration
+        sampling:
+          type:
+          - string
+          - 'null'
+          enum:
+          - joint
+          - rows
+          - columns
+          - poisson
+          - hypergeometric
+          - null
+          description: 'What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing
+            (`poisson`), or both margins of a 2×2 table (`hypergeometric`).'
+          title: Fixed by the design
+          x-words:
+            joint: The grand total
+            rows: Row totals
+            columns: Column totals
+            poisson: Nothing
+            hypergeometric: Row and column totals
+        mu:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: 'The null mean, subtracted from the mean or difference. Default: 0.'
+          title: Test value
+        variances:
+          type:
+          - string
+          - 'null'
+          enum:
+          - equal
+          - unequal
+          - null
+          description: Whether two groups have equal variances. They are assumed equal, unless the means or raw
+            data show otherwise.
+          title: Variances
+          x-words:
+            equal: Equal
+            unequal: Unequal
+        type:
+          type: string
+          enum:
+          - t_test
+          - mann_whitney
+          - signed_rank
+          - correlation
+          - kendall
+          - binomial
+          - contingency
+          - multinomial
+          - proportions
+          - two_proportions
+          description: The test.
+          title: Type
+          x-words:
+            t_test: T test
+            mann_whitney: Mann whitney
+            signed_rank: Signed rank
+            correlation: Correlation
+            kendall: Kendall
+            binomial: Binomial
+            contingency: Contingency
+            multinomial: Multinomial
+            proportions: Proportions
+            two_proportions: Two proportions
+        formula:
+          type: string
+          minLength: 1
+          maxLength: 4000
+          description: The columns to use. With `outcomes`, the outcome is left out of it.
+          title: Formula
+        outcomes:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 100000
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: 'The outcomes'' columns: names, or patterns such as `gene*`.'
+          default: []
+          title: Outcomes
+        by:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 8
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Columns that split the rows into groups, each weighed alone.
+          default: []
+          title: By
+        rows:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minProperties: 1
+          - type: array
+            items:
+              type: object
+              additionalProperties:
+                type:
+                - number
+                - string
+                - boolean
+                - 'null'
+            minItems: 1
+          description: The observations, as a list of rows or as columns by name.
+          title: Rows
+      required:
+      - type
+      - formula
+      - rows
+      additionalProperties: false
     MatrixAnswer:
       type: object
       description: A row for each pair of columns and each `by` group, in that order.
@@ -8530,6 +9000,112 @@ components:
       - type
       - f
       additionalProperties: false
+    OutcomeResult:
+      type: object
+      description: One outcome's test. The row also has its level of each `by` column.
+      properties:
+        bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: The Bayes factor. Null where it is infinite or too large.
+        log_bayes_factor:
+          type:
+          - number
+          - 'null'
+          description: Its natural log. Null where a hypothesis is ruled out.
+        posterior_probability:
+          type:
+          - number
+          - 'null'
+          minimum: 0
+          maximum: 1
+          description: The numerator's probability after the data.
+        favors:
+          type:
+          - string
+          - 'null'
+          description: The hypothesis that predicted the row better. Null at a tie.
+        strength:
+          type:
+          - string
+          - 'null'
+          enum:
+          - bare_mention
+          - substantial
+          - strong
+          - decisive
+          - null
+          description: Kass and Raftery's label.
+        numerical_error:
+          type:
+          - number
+          - 'null'
+          description: A cautious estimate of the log's absolute error.
+        problem:
+          type:
+          - string
+          - 'null'
+          description: 'Why the row has no result: the column, and the cure.'
+        read_as:
+          type:
+          - string
+          - 'null'
+          description: How the row was understood, as in `t_test, two_groups, 20 and 20`.
+        problem_code:
+          type:
+          - string
+          - 'null'
+          description: A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`.
+        outcome:
+          type: string
+          description: The outcome's column, or the formula's first.
+        mean1:
+          type:
+          - number
+          - 'null'
+          description: In a t test, the first group's mean, or the mean difference.
+        sd1:
+          type:
+          - number
+          - 'null'
+          description: Its standard deviation.
+        mean2:
+          type:
+          - number
+          - 'null'
+          description: In a t test of two groups, the second group's mean.
+        sd2:
+          type:
+          - number
+          - 'null'
+          description: Its standard deviation.
+        r:
+          type:
+          - number
+          - 'null'
+          minimum: -1
+          maximum: 1
+          description: Pearson's r, for the type `correlation`.
+        tau:
+          type:
+          - number
+          - 'null'
+          minimum: -1
+          maximum: 1
+          description: Kendall's τ-b, for the type `kendall`.
+      required:
+      - bayes_factor
+      - log_bayes_factor
+      - posterior_probability
+      - favors
+      - strength
+      - numerical_error
+      - problem
+      - read_as
+      - problem_code
+      - outcome
+      additionalProperties: true
     Pair:
       type: object
       description: Two hypotheses that were compared. A set is named by its members' names, joined with ` or `.

@@ -132,7 +132,7 @@ def _analysis(endpoint: Endpoint, components: Components) -> Json:
 def _batch(components: Components) -> Json:
     operation = _operation("batch", "One comparison for each row of a table", BatchRequest, BatchAnswer, components)
     operation["description"] = (
-        "Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, Parquet or an Arrow stream, with "
+        "Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, .sav, .dta, Parquet or Arrow, with "
         "`Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept` asks for another. "
         "In the query, `column.FIELD=NAME` names a field's column, and `set.FIELD=VALUE` gives a field to every row. "
         "With a `formula`, the table holds observations, and the answer has a row for each outcome, group and term. "

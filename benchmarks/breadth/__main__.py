@@ -58,9 +58,8 @@ def main() -> int:
         against = f"pingouin: {_figure(ratio)}× | {Target(matrix.TARGET, PEER)} | {matrix.TARGET / ratio:.2f}"
         print(f"| {matrix.NAME} | {times} | {len(seconds)} | | {against} |")
         missed += ratio < matrix.TARGET
-    print(
-        f"\nOf {len(lines) + has_matrix} lines, {missed} missed their target and {len(lines) - len(timings)} had no answer."
-    )
+    count = len(lines) + has_matrix
+    print(f"\nOf {count} lines, {missed} missed their target and {len(lines) - len(timings)} had no answer.")
     print(f"To repeat the input, add --seed {options.seed}.")
     return int(len(timings) < len(lines))
 

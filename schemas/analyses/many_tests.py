@@ -17,7 +17,7 @@ from schemas.wire.record import Record, declarations, needs, wire
 
 _TABLE_OPTIONS = {
     name: each
-    for form in reversed(TABLE_FORMS.values())
+    for form in reversed([*TABLE_FORMS.values()])
     for name, each in declarations(form).items()
     if name not in ("formula", "table", "level_order", "covariates") and not is_echo(each.field)
 }

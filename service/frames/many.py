@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import lru_cache
 from typing import TypeVar
 
@@ -104,6 +105,14 @@ class ManyOutcomes(ManyColumns):
         self.groups, self.by = _groups(source, request.by)
 
 
+class _SharedReducer(Reducer):
+    def with_formula(self, text: str) -> tuple[Reducer, Formula]:
+        """A reducer whose messages cite another formula, and that keeps the columns already read."""
+        other = copy(self)
+        other._form = self._form.replace(formula=text)
+        return other, parsed(other._form)
+
+
 class ManyTests(ManyColumns):
     """A table to reduce to one type's data, for each outcome and each group of rows."""
 
@@ -120,7 +129,7 @@ class ManyTests(ManyColumns):
         self.names = self._outcomes or [formula.columns[0]]
         self.source = Source(self._form, formula, by=request.by, outcomes=self._outcomes)
         self.groups, self.by = _groups(self.source, request.by)
-        self._reducer = Reducer(self._form, self.source)
+        self._reducer = _SharedReducer(self._form, self.source)
         self._completed = lru_cache(maxsize=1)(self._with_outcome)
 
     def reduce(self, outcome: str, rows: Indices) -> Summary:
@@ -137,8 +146,7 @@ class ManyTests(ManyColumns):
             text = f"~ {written} + {text.removeprefix('~').lstrip()}"
         else:
             text = f"{text} + {written}"
-        form = self._form.replace(formula=text)
-        return Reducer(form, self.source), parsed(form)
+        return self._reducer.with_formula(text)
 
 
 def _spelled(request: Options, data: TableForm) -> Options:

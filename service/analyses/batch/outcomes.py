@@ -43,7 +43,7 @@ def outcome_rows(request: ManyTestsOptions, table: ManyTests, limits: Limits) ->
     for row, (name, rows) in enumerate(product(table.names, table.groups)):
         try:
             data = table.reduce(name, rows)
-            confirmed.update(_checked(request.about(data)).confirm)
+            confirmed.update(_confirmed(request.about(data)))
         except InvalidRequestError as error:
             refusals[row] = error.faults
             continue
@@ -71,10 +71,11 @@ def outcome_rows(request: ManyTestsOptions, table: ManyTests, limits: Limits) ->
     return keys | found.columns | {"read_as": readings}, found
 
 
-def _checked(request: ManyTestsOptions) -> ManyTestsOptions:
+def _confirmed(request: ManyTestsOptions) -> Sequence[str]:
+    """The doubts that arise and are confirmed. Raises whatever a single request would."""
     if faults := triggered_faults([*request.check_hypotheses(), *request.check_test()]) or order_faults(request):
         raise InvalidRequestError(*faults)
-    return reviewed(request)
+    return reviewed(request).confirm
 
 
 def _is_of_the_request(faults: Sequence[Fault]) -> bool:

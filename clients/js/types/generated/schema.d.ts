@@ -143,7 +143,7 @@ export interface paths {
         put?: never;
         /**
          * One comparison for each row of a table
-         * @description Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, Parquet or an Arrow stream, with `Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept` asks for another. In the query, `column.FIELD=NAME` names a field's column, and `set.FIELD=VALUE` gives a field to every row. With a `formula`, the table holds observations, and the answer has a row for each outcome, group and term. With `outcomes` and no formula, `correlation` and `kendall` have a row for each pair of columns.
+         * @description Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, .sav, .dta, Parquet or Arrow, with `Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept` asks for another. In the query, `column.FIELD=NAME` names a field's column, and `set.FIELD=VALUE` gives a field to every row. With a `formula`, the table holds observations, and the answer has a row for each outcome, group and term. With `outcomes` and no formula, `correlation` and `kendall` have a row for each pair of columns.
          */
         post: operations["batch"];
         delete?: never;
@@ -2159,6 +2159,146 @@ export interface components {
                 [key: string]: number | string | boolean | null;
             }[];
         };
+        /** @description A row for each outcome and `by` group, in that order. */
+        ManyTestsAnswer: {
+            /** @description The rows. */
+            rows: components["schemas"]["OutcomeResult"][];
+            /** @description The number of rows with a `problem`. */
+            failed: number;
+            /** @description The doubts that arose, and that `confirm` listed. */
+            confirmed?: string[];
+        };
+        /** @description Observations, and a test to weigh for each outcome and each group of rows. */
+        ManyTestsRequest: {
+            /**
+             * Hypotheses
+             * @description The rival hypotheses. Without them, `test` applies.
+             */
+            hypotheses?: components["schemas"]["Hypothesis"][] | null;
+            /**
+             * Test
+             * @description Shorthand for the default hypotheses.
+             */
+            test?: components["schemas"]["Test"] | null;
+            /**
+             * Comparisons
+             * @description The comparisons to make. Default: each later hypothesis over the first; a meta-analysis has its own.
+             */
+            compare?: components["schemas"]["Sides"][] | null;
+            /**
+             * Confirm
+             * @description The codes of doubts that you have checked, so that the request is answered as it is.
+             * @default []
+             */
+            confirm?: string[] | string | null;
+            /**
+             * Factors
+             * @description Columns whose values are levels. An answer lists them all.
+             */
+            factors?: string[] | string | null;
+            /**
+             * Wide
+             * @description For a table with a row for each subject: the columns to stack.
+             */
+            wide?: components["schemas"]["Wide"] | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores.
+             */
+            levels?: {
+                [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
+            } | null;
+            /**
+             * Groups
+             * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
+             */
+            groups?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /**
+             * Success
+             * @description The outcome that is counted. Default: 1, true, yes or y.
+             */
+            success?: (string | number | boolean) | null;
+            /**
+             * Measure
+             * @description The effect measure. A `risk_difference` is the treatment's rate minus the control's, from -1 to 1.
+             * @enum {string|null}
+             */
+            measure?: "log_odds_ratio" | "risk_difference" | null;
+            /**
+             * Baseline prior: mean
+             * @description The mean of the normal prior on the arms' mean log odds, not on a rate. Default: 0.
+             */
+            baseline_mean?: number | null;
+            /**
+             * Baseline prior: SD
+             * @description The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`.
+             */
+            baseline_sd?: number | null;
+            /**
+             * Expected
+             * @description The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal.
+             */
+            expected?: number[] | null;
+            /**
+             * Prior concentration
+             * @description The shape of the Dirichlet prior on each cell.
+             */
+            concentration?: number | null;
+            /**
+             * Fixed by the design
+             * @description What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`).
+             * @enum {string|null}
+             */
+            sampling?: "joint" | "rows" | "columns" | "poisson" | "hypergeometric" | null;
+            /**
+             * Test value
+             * @description The null mean, subtracted from the mean or difference. Default: 0.
+             */
+            mu?: number | null;
+            /**
+             * Variances
+             * @description Whether two groups have equal variances. They are assumed equal, unless the means or raw data show otherwise.
+             * @enum {string|null}
+             */
+            variances?: "equal" | "unequal" | null;
+            /**
+             * Type
+             * @description The test.
+             * @enum {string}
+             */
+            type: "t_test" | "mann_whitney" | "signed_rank" | "correlation" | "kendall" | "binomial" | "contingency" | "multinomial" | "proportions" | "two_proportions";
+            /**
+             * Formula
+             * @description The columns to use. With `outcomes`, the outcome is left out of it.
+             */
+            formula: string;
+            /**
+             * Outcomes
+             * @description The outcomes' columns: names, or patterns such as `gene*`.
+             * @default []
+             */
+            outcomes?: string[] | string | null;
+            /**
+             * By
+             * @description Columns that split the rows into groups, each weighed alone.
+             * @default []
+             */
+            by?: string[] | string | null;
+            /**
+             * Rows
+             * @description The observations, as a list of rows or as columns by name.
+             */
+            rows: {
+                [key: string]: (number | string | boolean | null)[];
+            } | {
+                [key: string]: number | string | boolean | null;
+            }[];
+        };
         /** @description A row for each pair of columns and each `by` group, in that order. */
         MatrixAnswer: {
             /** @description The rows. */
@@ -2488,6 +2628,46 @@ export interface components {
              * @description The residual degrees of freedom.
              */
             df2?: number | null;
+        };
+        /** @description One outcome's test. The row also has its level of each `by` column. */
+        OutcomeResult: {
+            /** @description The Bayes factor. Null where it is infinite or too large. */
+            bayes_factor: number | null;
+            /** @description Its natural log. Null where a hypothesis is ruled out. */
+            log_bayes_factor: number | null;
+            /** @description The numerator's probability after the data. */
+            posterior_probability: number | null;
+            /** @description The hypothesis that predicted the row better. Null at a tie. */
+            favors: string | null;
+            /**
+             * @description Kass and Raftery's label.
+             * @enum {string|null}
+             */
+            strength: "bare_mention" | "substantial" | "strong" | "decisive" | null;
+            /** @description A cautious estimate of the log's absolute error. */
+            numerical_error: number | null;
+            /** @description Why the row has no result: the column, and the cure. */
+            problem: string | null;
+            /** @description How the row was understood, as in `t_test, two_groups, 20 and 20`. */
+            read_as: string | null;
+            /** @description A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`. */
+            problem_code: string | null;
+            /** @description The outcome's column, or the formula's first. */
+            outcome: string;
+            /** @description In a t test, the first group's mean, or the mean difference. */
+            mean1?: number | null;
+            /** @description Its standard deviation. */
+            sd1?: number | null;
+            /** @description In a t test of two groups, the second group's mean. */
+            mean2?: number | null;
+            /** @description Its standard deviation. */
+            sd2?: number | null;
+            /** @description Pearson's r, for the type `correlation`. */
+            r?: number | null;
+            /** @description Kendall's τ-b, for the type `kendall`. */
+            tau?: number | null;
+        } & {
+            [key: string]: unknown;
         };
         /** @description Two hypotheses that were compared. A set is named by its members' names, joined with ` or `. */
         Pair: {
@@ -4477,6 +4657,8 @@ export type MannWhitneyData = components['schemas']['MannWhitneyData'];
 export type MannWhitneyTable = components['schemas']['MannWhitneyTable'];
 export type ManyOutcomesAnswer = components['schemas']['ManyOutcomesAnswer'];
 export type ManyOutcomesRequest = components['schemas']['ManyOutcomesRequest'];
+export type ManyTestsAnswer = components['schemas']['ManyTestsAnswer'];
+export type ManyTestsRequest = components['schemas']['ManyTestsRequest'];
 export type MatrixAnswer = components['schemas']['MatrixAnswer'];
 export type MatrixRequest = components['schemas']['MatrixRequest'];
 export type MetaAnalysisData = components['schemas']['MetaAnalysisData'];
@@ -4488,6 +4670,7 @@ export type MultinomialTable = components['schemas']['MultinomialTable'];
 export type NormalPrior = components['schemas']['NormalPrior'];
 export type ObservedOutcome = components['schemas']['ObservedOutcome'];
 export type OneWayAnovaData = components['schemas']['OneWayAnovaData'];
+export type OutcomeResult = components['schemas']['OutcomeResult'];
 export type Pair = components['schemas']['Pair'];
 export type PairResult = components['schemas']['PairResult'];
 export type ParameterTest = components['schemas']['ParameterTest'];
@@ -5421,22 +5604,40 @@ export interface operations {
     batch: {
         parameters: {
             query?: {
-                /** @description For a table. The data type of every row. */
-                type?: "t_test" | "estimate" | "one_way_anova" | "correlation" | "kendall" | "regression" | "binomial" | "poisson" | "two_proportions" | "two_rates" | "reported" | "chi_square" | "f_test" | "linear_model";
-                /** @description For a table. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`. */
-                formula?: string;
                 /** @description For a table. Columns whose values are levels. An answer lists them all. */
                 factors?: string[];
-                /** @description For a table. Columns whose values are amounts, with a slope. An answer lists them all. */
-                covariates?: string[];
                 /** @description For a table. For a table with a row for each subject: the columns to stack. */
                 wide?: string;
                 /** @description For a table. Values that mean missing in every column, such as -99. */
                 missing?: string[];
                 /** @description For a table. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores. */
                 levels?: string;
+                /** @description For a table. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
+                groups?: string[];
+                /** @description For a table. The outcome that is counted. Default: 1, true, yes or y. */
+                success?: string | number | boolean;
+                /** @description For a table. The effect measure. A `risk_difference` is the treatment's rate minus the control's, from -1 to 1. */
+                measure?: "log_odds_ratio" | "risk_difference";
+                /** @description For a table. The mean of the normal prior on the arms' mean log odds, not on a rate. Default: 0. */
+                baseline_mean?: number;
+                /** @description For a table. The standard deviation of the baseline prior. The default is 10, or 1 with a `baseline_mean`. */
+                baseline_sd?: number;
+                /** @description For a table. The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal. */
+                expected?: string;
+                /** @description For a table. The shape of the Dirichlet prior on each cell. */
+                concentration?: number;
+                /** @description For a table. What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`). */
+                sampling?: "joint" | "rows" | "columns" | "poisson" | "hypergeometric";
+                /** @description For a table. The null mean, subtracted from the mean or difference. Default: 0. */
+                mu?: number;
                 /** @description For a table. Whether the cells have equal variances. They are assumed equal, unless the data show otherwise. */
                 variances?: "equal" | "unequal";
+                /** @description For a table. The data type of every row. */
+                type?: "t_test" | "estimate" | "one_way_anova" | "correlation" | "kendall" | "regression" | "binomial" | "poisson" | "two_proportions" | "two_rates" | "reported" | "chi_square" | "f_test" | "mann_whitney" | "signed_rank" | "contingency" | "multinomial" | "proportions" | "linear_model";
+                /** @description For a table. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`. */
+                formula?: string;
+                /** @description For a table. Columns whose values are amounts, with a slope. An answer lists them all. */
+                covariates?: string[];
                 /** @description For a table. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table. Shorthand for the default hypotheses. */
@@ -5469,6 +5670,8 @@ export interface operations {
                 sheet?: string;
                 /** @description For a table. Earlier, independent data that every row learns from. */
                 given?: string;
+                /** @description For a table. For the type `reported`: the file is plain text, in which to find the results. */
+                find?: boolean;
                 /** @description For a table. The side of the null value on which H1 lies. Default: `two-sided`. */
                 alternative?: "two-sided" | "greater" | "less" | "two.sided";
                 /** @description For a table. The value under H0. Default: 0, or 0.5 for `binomial`. */
@@ -5490,7 +5693,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["BatchRequest"] | components["schemas"]["ManyOutcomesRequest"] | components["schemas"]["MatrixRequest"];
+                "application/json": components["schemas"]["BatchRequest"] | components["schemas"]["ManyOutcomesRequest"] | components["schemas"]["ManyTestsRequest"] | components["schemas"]["MatrixRequest"];
                 /**
                  * @example study,t,n1,n2
                  *     a,2.1,20,
@@ -5508,6 +5711,7 @@ export interface operations {
                 "application/vnd.apache.arrow.stream": string;
                 "application/x-spss-sav": string;
                 "application/x-stata-dta": string;
+                "text/plain": string;
             };
         };
         responses: {
@@ -5521,7 +5725,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["BatchAnswer"] | components["schemas"]["ManyOutcomesAnswer"] | components["schemas"]["MatrixAnswer"] | components["schemas"]["VegaLiteChart"];
+                    "application/json": components["schemas"]["BatchAnswer"] | components["schemas"]["ManyOutcomesAnswer"] | components["schemas"]["ManyTestsAnswer"] | components["schemas"]["MatrixAnswer"] | components["schemas"]["VegaLiteChart"];
                     "text/csv": string;
                     "text/tab-separated-values": string;
                     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
@@ -5610,6 +5814,8 @@ export interface operations {
                 encoding?: string;
                 /** @description The name of a workbook's sheet. Default: the first. */
                 sheet?: string;
+                /** @description For the type `reported`: the file is plain text, in which to find the results. */
+                find?: boolean;
                 /** @description The prior odds of H1 to H0. Default: 1. */
                 prior_odds?: number;
                 /** @description The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default: `medium`. */
