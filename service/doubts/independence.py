@@ -11,7 +11,16 @@ from schemas.analyses.request import Request
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts.doubt import Doubt, Stage
-from service.doubts.mixed_model import LEAST_RATIO, Absent, MixedModel, for_fault, formula_with, model_of, table_of
+from service.doubts.mixed_model import (
+    LEAST_RATIO,
+    Absent,
+    MixedModel,
+    for_fault,
+    formula_with,
+    model_of,
+    table_of,
+    written,
+)
 from service.doubts.unused_columns import is_binned, is_nested, is_planned, repeating_columns, repeats
 from service.doubts.variance_components import cells_of, codes_of, is_constant_within, p_value
 from service.engines.frame import Factor, Frame, Term
@@ -44,7 +53,8 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
         for finding in _findings(model, columns):
             if (arises := finding.arises & ~is_asked).any():
                 is_asked |= arises
-                cure = _cure(data, finding.mended.only(arises), columns)
+                mended = finding.mended.only(arises)
+                cure = _cure_of_pairs(data, mended) or _cure(data, mended, columns)
                 if finding.otherwise:
                     cure += finding.otherwise + f"`{formula_with(data, model.only(arises).with_slopes().random)}`."
                 yield Fault(_FORMULA, f"{finding.seen} {cure}", for_fault(table, arises))
@@ -53,6 +63,18 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
 def _findings(model: MixedModel, columns: Mapping[str, Indices]) -> Iterator[_Finding]:
     yield from _restarts(model)
     yield from _unused_groups(model, columns)
+
+
+def _cure_of_pairs(data: Summary, model: MixedModel) -> str | None:
+    """Where two groups are really pairs, the same kind of test takes them."""
+    if data.tag not in ("t_test", "mann_whitney") or not data.origin or not model.fixed:
+        return None
+    cells = cells_of(model.frame, model.frame.factors)
+    if cells.max() + 1 < model.frame.rows:
+        return None
+    formula = f"{str(data.origin.linear_formula).strip()} | {written(model.groups[0][0])}"
+    how = " as a `signed_rank`" if data.tag == "mann_whitney" else ", without any `variances`"
+    return f"These are pairs, and taking them for two groups would misstate the evidence. Use `{formula}`{how}."
 
 
 def _cure(data: Summary, model: MixedModel, columns: Mapping[str, Indices]) -> str:
@@ -67,7 +89,11 @@ def _cure(data: Summary, model: MixedModel, columns: Mapping[str, Indices]) -> s
         model = finding.mended
         further.append(finding.seen)
     how = " as a `linear_model`" if data.tag != "linear_model" else ""
-    how += ", without `variances`" if getattr(data, "variances", None) else ""
+    if data.origin:
+        how += " with the `family` `binomial`" if data.additive_fields else ""
+        how += ", with only `table`, `missing` and `levels` beside it"
+    elif getattr(data, "variances", None):
+        how += ", without `variances`"
     return " ".join(
         [*further, "That would misstate the evidence.", f"Use `{formula_with(data, model.with_slopes().random)}`{how}."]
     )
@@ -128,6 +154,7 @@ class _View:
     """A model with one row for each of some units: the levels of a group, or the rows themselves."""
 
     def __init__(self, model: MixedModel, units: Indices) -> None:
+        self._has_terms = bool(model.fixed)
         self.units, self._firsts = units, _first_rows(units)
         self._model = model if len(self._firsts) == len(units) else self._of_means(model)
         frame = self._model.frame
@@ -155,6 +182,8 @@ class _View:
     def shows_groups(self, codes: Indices) -> bool:
         codes = codes[self._firsts]
         # A column that only names the cells of the design would show an interaction, and not a group.
+        if not self._has_terms:  # one sample
+            return repeats(codes) and is_planned(codes, ())
         if not self._predictors or not repeats(codes) or is_constant_within(codes, self._cells):
             return False
         if any(is_nested(codes, each) for each in self._predictors):

@@ -170,15 +170,15 @@ def formula_with(data: Any, random: Iterable[Term]) -> str:
     as_factors = table.formula.as_factors
     slopes: dict[tuple[str, ...], list[str]] = {}
     for term in sorted(random, key=lambda term: len(term.variables)):
-        names = (f"factor({_written(name)})" if name in as_factors else _written(name) for name in term.variables)
+        names = (f"factor({written(name)})" if name in as_factors else written(name) for name in term.variables)
         slopes.setdefault(term.group, ["0"] if term.variables else []).append(":".join(names) or "1")
     outcome, _, right = re.split(r"(~)(?=(?:[^`]*`[^`]*`)*[^`]*$)", text, maxsplit=1)
     parts = [part for piece in _outside_random_terms(right) if (part := piece.strip().strip("+").strip())]
-    parts += [f"({' + '.join(each)} | {':'.join(map(_written, group))})" for group, each in slopes.items()]
+    parts += [f"({' + '.join(each)} | {':'.join(map(written, group))})" for group, each in slopes.items()]
     return f"{outcome.strip()} ~ {' + '.join(parts)}".strip()
 
 
-def _written(name: str) -> str:
+def written(name: str) -> str:
     return name if _PLAIN_NAME.fullmatch(name) else f"`{name}`"
 
 

@@ -291,7 +291,12 @@ _WORDING: dict[str | None, _Wording] = {
 
 def data_in_words(data: Summary) -> str:
     wording = _WORDING.get(data.tag)
-    return wording.data(data) if wording else f"read as {data.read_as}"
+    words = wording.data(data) if wording else f"read as {data.read_as}"
+    if not (wording and data.origin):
+        return words
+    dropped = data.origin.echo["dropped"]
+    left_out = f", after leaving out {counted(dropped, 'incomplete row')}" if dropped else ""
+    return f"{words}. They came from a table, as {data.origin.words}{left_out}"
 
 
 def model_sentences(*data: Summary) -> list[str]:

@@ -71,7 +71,8 @@ def _validated(form: ReducibleTable, found: Reduction) -> Summary:
     kind, settings = form.reduces_to, form.settings
     try:
         if found.statistic is None:
-            return load(kind, settings | found.fields)
+            lists = {name: list(value) for name, value in settings.items() if isinstance(value, tuple)}
+            return load(kind, settings | lists | found.fields)
         data = kind.blank(**settings, **found.fields, statistic=found.statistic)
         if faults := list(data.faults()):
             raise InvalidRequestError(*faults)

@@ -1,6 +1,7 @@
 """The rows that a reduction uses, and its columns as numbers or as levels."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -11,10 +12,12 @@ from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.fields import Json
 from service.engines.frame import Factor, Frame, Term
 from service.frames.cells import likeness, number_in
+from service.frames.column import Column
 from service.frames.formula import Formula
 from service.frames.observed import Observations
 from service.frames.source import TABLE, Source
 from service.numerics.arrays import Flags, Floats, Indices
+from service.tables.columns import factorize
 
 _MOST_SHOWN = 8
 
@@ -68,6 +71,16 @@ class Categories(NamedTuple):
     """False where they are in order of first appearance."""
 
 
+def _distinct_cells(column: Column) -> tuple[Column, Indices]:
+    """The first row with each spelling, and each row's place among those. Levels are much quicker to judge on them."""
+    block, series = column.block, column.block.cells.to_series(column.position)
+    names, places = factorize(series)
+    firsts = np.full(len(names), len(places))
+    np.minimum.at(firsts, places, np.arange(len(places)))
+    distinct = replace(block, cells=block.cells[firsts], lines=np.asarray(block.lines)[firsts])
+    return replace(column, block=distinct, path_to=lambda row: column.path_to(int(firsts[row]))), places
+
+
 class Variables:
     """A source's columns, each read once."""
 
@@ -91,13 +104,15 @@ class Variables:
 
     def _categories(self, name: str, is_stated: bool, is_subject: bool) -> Categories:
         column, cells = self.source.column(name)
+        column, places = _distinct_cells(column)
+        cells = places[cells]
         found = column.levels(is_stated=is_stated or name in self._form.factors, is_group=is_subject)
         ranks = None if is_subject else column.ranks(found)
         if ranks is None:
             return Categories(found.codes[cells], found.names, has_order=False)
         levels = self._form.stated_levels.get(name) or [found.names[at] for at in np.argsort(ranks, kind="stable")]
-        places = {level: at for at, level in enumerate(levels)}
-        recoded = np.array([*(places[level] for level in found.names), -1])
+        order = {level: at for at, level in enumerate(levels)}
+        recoded = np.array([*(order[level] for level in found.names), -1])
         return Categories(recoded[found.codes][cells], levels, has_order=True)
 
 
