@@ -4448,9 +4448,9 @@ components:
           x-table: true
         success:
           type:
-          - - string
-            - number
-            - boolean
+          - string
+          - number
+          - boolean
           - 'null'
           description: 'The outcome that is counted. Default: 1, true, yes or y.'
           title: Success
@@ -8132,9 +8132,9 @@ components:
           title: Groups
         success:
           type:
-          - - string
-            - number
-            - boolean
+          - string
+          - number
+          - boolean
           - 'null'
           description: 'The outcome that is counted. Default: 1, true, yes or y.'
           title: Success
@@ -10351,9 +10351,9 @@ components:
           x-table: true
         success:
           type:
-          - - string
-            - number
-            - boolean
+          - string
+          - number
+          - boolean
           - 'null'
           description: 'The outcome that is counted. Default: 1, true, yes or y.'
           title: Success
@@ -13033,9 +13033,9 @@ components:
           x-table: true
         success:
           type:
-          - - string
-            - number
-            - boolean
+          - string
+          - number
+          - boolean
           - 'null'
           description: 'The outcome that is counted. Default: 1, true, yes or y.'
           title: Success

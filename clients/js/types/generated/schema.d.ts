@@ -577,7 +577,7 @@ export interface components {
              * Success
              * @description The outcome that is counted. Default: 1, true, yes or y.
              */
-            success?: (string | number | boolean) | null;
+            success?: string | number | boolean | null;
         };
         /** @description Fixed proportions, or order constraints on them. With neither, the proportions are unconstrained. */
         CategoriesHypothesis: {
@@ -2222,7 +2222,7 @@ export interface components {
              * Success
              * @description The outcome that is counted. Default: 1, true, yes or y.
              */
-            success?: (string | number | boolean) | null;
+            success?: string | number | boolean | null;
             /**
              * Measure
              * @description The effect measure. A `risk_difference` is the treatment's rate minus the control's, from -1 to 1.
@@ -3219,7 +3219,7 @@ export interface components {
              * Success
              * @description The outcome that is counted. Default: 1, true, yes or y.
              */
-            success?: (string | number | boolean) | null;
+            success?: string | number | boolean | null;
             /**
              * Baseline prior: mean
              * @description The mean of the normal prior on the arms' mean log odds, not on a rate. Default: 0.
@@ -4409,7 +4409,7 @@ export interface components {
              * Success
              * @description The outcome that is counted. Default: 1, true, yes or y.
              */
-            success?: (string | number | boolean) | null;
+            success?: string | number | boolean | null;
             /**
              * Measure
              * @description The effect measure. A `risk_difference` is the treatment's rate minus the control's, from -1 to 1.
