@@ -7,6 +7,7 @@ import pickle
 
 import openpyxl
 import polars as pl
+import pyreadstat
 import pytest
 from pytest import approx
 
@@ -42,8 +43,8 @@ READERS = {
 }
 
 
-@pytest.mark.parametrize("wanted", [None, *Format])
-@pytest.mark.parametrize("own", Format)
+@pytest.mark.parametrize("wanted", [None, *READERS])
+@pytest.mark.parametrize("own", WRITERS)
 def test_every_format_is_answered_in_every_other(client, own, wanted):
     WRITERS[own](file := io.BytesIO())
     headers = {"Accept": wanted.value, "Content-Encoding": "gzip"} if wanted else {"Accept": "*/*"}
@@ -122,3 +123,9 @@ def test_a_table_in_parts_gets_the_answer_that_it_gets_whole(rng, count, wanted)
     whole, in_parts = (bodies.answer_file(body, False, Format.CSV, options, wanted, size) for size in (count, 40))
     assert in_parts == whole
     assert 0 < whole.totals.failed < count / 2
+
+
+def test_a_format_that_is_only_read_is_answered_in_csv(send, tmp_path):
+    pyreadstat.write_sav(pl.DataFrame({"t": [2.1], "n1": [20.0]}), tmp_path / "studies.sav")
+    answer = send((tmp_path / "studies.sav").read_bytes(), content_type=Format.SPSS.value)
+    assert (answer.mimetype, answer.headers["X-Failed-Rows"]) == ("text/csv", "0")
