@@ -203,3 +203,18 @@ def test_tables_serve_as_looks_and_as_pooled_studies():
     looks = answer_to("sequential", request_for("sequential", {"looks": tables}))
     assert list(looks.sequential.log_bayes_factors) == pytest.approx(list(map(log_factor, tables)))
     assert log_factor({"type": "pooled", "studies": tables[1:]}) == pytest.approx(log_factor(tables[1]))
+
+
+def test_numbered_subjects_pair_as_named_ones_do():
+    numbered = [row | {"id": int(row["id"][1:])} for row in rows_of(0)]
+    named = log_factor(t_test("y ~ arm | id"))
+    assert log_factor(t_test("y ~ arm | id", numbered)) == named
+    assert fault(t_test("y ~ arm | id", [*numbered, numbered[3]])).pointer == "/data/table/28/id"
+
+
+def test_a_null_in_raw_units_keeps_the_direction():
+    found = answer(t_test("y ~ arm | id", **GROUPS), test={"null_value": 0.5, "units": "raw"})
+    assert "new less old" in found["read_as"]
+    assert found["comparisons"][0]["log_bayes_factor"] == pytest.approx(
+        log_factor(t_test("y ~ arm | id", mu=0.5, **GROUPS))
+    )

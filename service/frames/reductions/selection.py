@@ -81,6 +81,13 @@ def _distinct_cells(column: Column) -> tuple[Column, Indices]:
     return replace(column, block=distinct, path_to=lambda row: column.path_to(int(firsts[row]))), places
 
 
+def _is_plain_numbering(distinct: Column) -> bool:
+    """Whether each spelling is another number. Subjects can be so many that judging each label would be slow."""
+    values = distinct.block.numbers(distinct.position).values
+    is_declared = distinct.missing or distinct.stated_levels
+    return not is_declared and not np.isnan(values).any() and len(np.unique(values)) == len(values)
+
+
 class Variables:
     """A source's columns, each read once."""
 
@@ -106,6 +113,8 @@ class Variables:
         column, cells = self.source.column(name)
         column, places = _distinct_cells(column)
         cells = places[cells]
+        if is_subject and _is_plain_numbering(column):
+            return Categories(cells, factorize(column.block.cells.to_series(column.position)).names, has_order=False)
         found = column.levels(is_stated=is_stated or name in self._form.factors, is_group=is_subject)
         ranks = None if is_subject else column.ranks(found)
         if ranks is None:

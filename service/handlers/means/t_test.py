@@ -86,7 +86,9 @@ class TTestModel(ParameterModel[TTestData]):
         distances = interval and tuple(None if end is None else end - null_mean for end in interval)
         self.test = test.replace(null_value=None, null_interval=distances)
         if null_mean and study.is_filled:
-            self.data = study.replace(mu=study.null_mean + null_mean)
+            mu, origin = study.null_mean + null_mean, study.origin
+            kept = {"origin": origin._replace(echo=origin.echo | {"mu": mu})} if origin else {}
+            self.data = study.replace(mu=mu, **kept)
             detail = "This makes |t| larger than 1e6, the limit. Check the units."
             _refuse_null_value(detail, abs(self.data.statistic.t) > MAX_T * (1 + 1e-15))
 
