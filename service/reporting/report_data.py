@@ -50,8 +50,9 @@ def _dropped_clause(dropped: int | None, noun: str) -> str:
 
 def _means(data: TTestData | EstimateData) -> str:
     groups = ((data.mean1, data.sd1), (data.mean2, data.sd2))
+    text = _derived if data.origin else _sent
     return " against ".join(
-        f"mean {_sent(mean)}" + ("" if sd is None else f" (SD {_sent(sd)})") for mean, sd in groups if mean is not None
+        f"mean {text(mean)}" + ("" if sd is None else f" (SD {text(sd)})") for mean, sd in groups if mean is not None
     )
 
 
@@ -114,18 +115,19 @@ def _correlation(data: CorrelationData) -> str:
     r, _, n = data.statistic
     size = counted(n, "pair") + _dropped_clause(data.dropped, "incomplete pair")
     if data.is_partial:
-        return f"a partial correlation of {_sent(r)} in {size}, controlling for {counted(data.controls, 'variable')}"
-    return f"a Pearson correlation of {_derived(r) if data.r is None else _sent(r)} in {size}"
+        text = _derived if data.origin else _sent
+        return f"a partial correlation of {text(r)} in {size}, controlling for {counted(data.controls, 'variable')}"
+    return f"a Pearson correlation of {_derived(r) if data.r is None or data.origin else _sent(r)} in {size}"
 
 
 def _kendall(data: KendallData) -> str:
     tau, n, _ = data.statistic
     size = counted(n, "pair") + _dropped_clause(data.dropped, "incomplete pair")
-    return f"a Kendall's tau-b of {_derived(tau) if data.tau is None else _sent(tau)} in {size}"
+    return f"a Kendall's tau-b of {_derived(tau) if data.tau is None or data.origin else _sent(tau)} in {size}"
 
 
 def _kendall_model(data: KendallData) -> str:
-    ties = "allowing for ties" if data.tau is None else "assuming no ties"
+    ties = "allowing for ties" if data.tau is None or data.origin else "assuming no ties"
     return f"The likelihood was the normal approximation to the standardised tau, {ties}."
 
 

@@ -218,3 +218,11 @@ def test_a_null_in_raw_units_keeps_the_direction():
     assert found["comparisons"][0]["log_bayes_factor"] == pytest.approx(
         log_factor(t_test("y ~ arm | id", mu=0.5, **GROUPS))
     )
+
+
+def test_a_report_rounds_what_the_table_gave_and_says_that_ties_count():
+    table = {"x": [1, 2, 2, 3, 5, 4, 7], "y": [2, 1, 4, 4, 6, 9, 8]}
+    request = request_for("evidence", {"data": t_test("~ x + y", table, type="kendall")})
+    text = report_on("evidence", request, answer_to("evidence", request))
+    assert "tau-b of 0.65 in" in text
+    assert "allowing for ties" in text
