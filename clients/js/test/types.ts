@@ -5,7 +5,7 @@ const client = new Client("http://127.0.0.1:8000");
 const data = { type: "t_test", t: 2, n1: 20 } satisfies Data;
 
 const answer = await client.evidence({ data, test: { null_interval: [-Infinity, 0.1] } });
-if (answer.data.type === "binomial") answer.data.successes satisfies number;
+if (answer.data.type === "binomial" && !("formula" in answer.data)) answer.data.successes satisfies number;
 // @ts-expect-error Only some data have successes.
 answer.data.successes;
 // @ts-expect-error A Bayes factor may be null.
