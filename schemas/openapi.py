@@ -116,7 +116,7 @@ def _analysis(endpoint: Endpoint, components: Components) -> Json:
     if endpoint.takes_tables:
         operation["description"] = (
             "Send JSON, or a table file with the other fields in the query. A file has a batch's formats and limits, "
-            "and holds the observations of a `linear_model` or the studies of a `meta_analysis`."
+            "and holds the observations that a `formula` names, or the studies of a `meta_analysis`."
         )
         operation["parameters"] += _in_query(query_fields(endpoint.request), components, "For a table file. ")
         operation["requestBody"]["content"] |= _files()

@@ -53,7 +53,8 @@ class ShownColumn(Record):
     cells: Sequence[str | None] = wire(Many(OrNull(Text())), "Each cell as it is written, or null if it is empty.")
     values: Sequence[float | str | None] | None = wire(
         OrNull(Many(OrNull(NumberOrWord(Number(), Text())))),
-        "Each cell as a number: null if it is missing, and its text if it cannot be read. Null for a column of text.",
+        "Each cell as a number: null if it is missing, and its text if it cannot be read. Null for a column of text, "
+        "unless its cells are value labels: these are then their codes.",
     )
     wrong: int = wire(Whole(), "How many of its cells cannot be read as numbers.")
     problems: Sequence[LineFault] = wire(Many(Nested(LineFault)), f"The first {MAX_LISTED} of those.")

@@ -1,5 +1,6 @@
 """Rows or studies that the model takes to be independent, and that are not."""
 
+from service.frames.formula_tokens import written
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -19,7 +20,6 @@ from service.doubts.mixed_model import (
     formula_with,
     model_of,
     table_of,
-    written,
 )
 from service.doubts.unused_columns import is_binned, is_nested, is_planned, repeating_columns, repeats
 from service.doubts.variance_components import cells_of, codes_of, is_constant_within, p_value

@@ -48,8 +48,8 @@ def _detail(codes: list[float], column: str, cure: str = "") -> str:
 
 
 def _in_observations(table: Observations) -> Iterator[Fault]:
-    formula, frame, outcome = table[:3]
-    columns = dict(frame.covariates)
+    formula, frame = table[:2]
+    columns, (outcome_name, outcome) = table.raw_covariates, table.raw_outcome
     for name, (indices, levels) in frame.factors.items():
         if name not in formula.groups and all(level.removeprefix("-").isdecimal() for level in levels):
             columns[name] = np.array(levels, dtype=float)[indices]
@@ -61,7 +61,7 @@ def _in_observations(table: Observations) -> Iterator[Fault]:
     having = defaultdict(list)
     for at in np.flatnonzero(np.isin(ends, _CODE_ARRAY).any(axis=0)).tolist():
         having[tuple(codes_in(outcomes[:, at]))].append(at)
-    column = f"the column {quoted(formula.outcome)}" if formula.outcome else "this outcome"
+    column = f"the column {quoted(outcome_name)}" if outcome_name else "this outcome"
     for found, places in having.items():
         where = np.isin(np.arange(outcomes.shape[1]), places) if outcome.ndim > 1 else True
         yield from [Fault(("data", "table"), _detail(list(found), column), where)] if found else ()

@@ -22,6 +22,7 @@ from service.doubts.variance_components import (
     values_of,
 )
 from service.engines.frame import Frame, Term
+from service.frames.formula_tokens import written
 from service.frames.observed import Observations
 from service.numerics.arrays import Floats, Indices
 
@@ -36,7 +37,6 @@ _ALPHA_TO_ADD = 0.2
 _LENIENCY = 2.5
 _FEW_DF = 9
 _SIGNIFICANT, _NOT_SIGNIFICANT = 0.005, 0.05
-_PLAIN_NAME = re.compile(r"[^\W\d][\w.]*")
 _BRACKET_OR_BAR = re.compile(r"`[^`]*`|[()|]")
 
 
@@ -167,19 +167,14 @@ def for_fault(table: Observations, arises: Any) -> Any:
 def formula_with(data: Any, random: Iterable[Term]) -> str:
     """The formula as the user wrote it, with these random terms in place of its own."""
     table, text = (data.origin.observations, data.origin.linear_formula) if data.origin else (data.table, data.formula)
-    as_factors = table.formula.as_factors
     slopes: dict[tuple[str, ...], list[str]] = {}
     for term in sorted(random, key=lambda term: len(term.variables)):
-        names = (f"factor({written(name)})" if name in as_factors else written(name) for name in term.variables)
+        names = map(table.formula.written, term.variables)
         slopes.setdefault(term.group, ["0"] if term.variables else []).append(":".join(names) or "1")
     outcome, _, right = re.split(r"(~)(?=(?:[^`]*`[^`]*`)*[^`]*$)", text, maxsplit=1)
     parts = [part for piece in _outside_random_terms(right) if (part := piece.strip().strip("+").strip())]
     parts += [f"({' + '.join(each)} | {':'.join(map(written, group))})" for group, each in slopes.items()]
     return f"{outcome.strip()} ~ {' + '.join(parts)}".strip()
-
-
-def written(name: str) -> str:
-    return name if _PLAIN_NAME.fullmatch(name) else f"`{name}`"
 
 
 def _outside_random_terms(text: str) -> Iterator[str]:

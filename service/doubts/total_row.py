@@ -57,14 +57,14 @@ def _in_observations(table: Observations) -> Iterator[Fault]:
     formula, frame, outcome, source, rows = table[:5]
     seen = f"This row looks like a summary of the others, such as their sum or mean. {_AS_OBSERVATION}"
     if formula.outcome is None:
-        values = np.column_stack([outcome, *frame.covariates.values()])
+        values = np.column_stack([outcome, *table.raw_covariates.values()])
         for row in rows[total_rows(values)].tolist():
             yield Fault(("data", "table"), f"Data row {row + 1}: {seen}")
         return
     # A spreadsheet's summaries cover its incomplete rows too, and lie under each column of a wide table.
-    read = source.outcome(formula.outcome)
+    read = source.outcome(*formula.columns_of(formula.outcome))
     columns = list(getattr(read, "columns", [read]))
-    covariates = [source.predictor(name)[0] for name in frame.covariates]
+    covariates = [source.predictor(name)[0] for name in formula.columns_of(*frame.covariates)]
     columns += [each for each in covariates if each.block is columns[0].block]
     is_summary = total_rows(np.column_stack([each.amounts("A column") for each in columns]))
     used = rows % len(is_summary)

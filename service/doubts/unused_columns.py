@@ -47,7 +47,7 @@ def repeating_columns(table: Observations, data: Summary, request: Request) -> I
 
 def _unused_names(table: Observations, data: Summary, request: Request) -> list[str]:
     wide, outcomes = getattr(data, "wide", None), set(getattr(request, "outcomes", None) or ())
-    used = {table.formula.outcome, *table.formula.variables, *outcomes, *(wide.columns if wide else ())}
+    used = {*table.formula.columns, *table.formula.derived, *outcomes, *(wide.columns if wide else ())}
     names = table.source.names
     patterns = outcomes.difference(names)
     return [name for name in names if name not in used and not any(fnmatchcase(name, each) for each in patterns)]

@@ -1,6 +1,7 @@
 """Reads a hypothesis's constraints, and checks them against its terms and levels."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise, product
@@ -15,6 +16,7 @@ from service.engines.frame import Frame, Term
 from service.engines.linear import Constraints
 from service.engines.orders import MOST_CONES, ContradictionError, Order, TooManyConesError
 
+_AS_FACTOR = re.compile(r"^factor\((.*)\)$")
 _SIGNS = {"positive": 1, "negative": -1}
 
 
@@ -25,7 +27,7 @@ def _refuse(path: Path, detail: str) -> NoReturn:
 def find_term(name: str, terms: Sequence[Term]) -> Term | None:
     """Variables may come in any order, and bare or as the formula writes them."""
     written = name.split(":")
-    bare = [part.strip().removeprefix("factor(").removesuffix(")").strip("`") for part in written]
+    bare = [_AS_FACTOR.sub(r"\1", part.strip()).strip("`") for part in written]
     readings = (written, bare, [name])
     return next((term for each in readings for term in terms if term_key(term.variables) == term_key(each)), None)
 
