@@ -1030,7 +1030,7 @@ paths:
           minimum: 1.0e-06
           maximum: 1000000.0
       description: Send JSON, or a table file with the other fields in the query. A file has a batch's formats and
-        limits, and holds the observations of a `linear_model` or the studies of a `meta_analysis`.
+        limits, and holds the observations that a `formula` names, or the studies of a `meta_analysis`.
   /v1/posterior:
     post:
       operationId: posterior
@@ -1691,7 +1691,7 @@ paths:
           minimum: 1.0e-06
           maximum: 1000000.0
       description: Send JSON, or a table file with the other fields in the query. A file has a batch's formats and
-        limits, and holds the observations of a `linear_model` or the studies of a `meta_analysis`.
+        limits, and holds the observations that a `formula` names, or the studies of a `meta_analysis`.
   /v1/predictions:
     post:
       operationId: predictions
@@ -2313,7 +2313,7 @@ paths:
           minimum: 1.0e-06
           maximum: 1000000.0
       description: Send JSON, or a table file with the other fields in the query. A file has a batch's formats and
-        limits, and holds the observations of a `linear_model` or the studies of a `meta_analysis`.
+        limits, and holds the observations that a `formula` names, or the studies of a `meta_analysis`.
   /v1/sequential:
     post:
       operationId: sequential
@@ -5666,33 +5666,31 @@ components:
       - $ref: '#/components/schemas/MultinomialTable'
       - $ref: '#/components/schemas/ProportionsTable'
       - $ref: '#/components/schemas/TwoProportionsTable'
-      discriminator:
-        propertyName: type
-        mapping:
-          t_test: '#/components/schemas/TTestData'
-          anova: '#/components/schemas/AnovaData'
-          linear_model: '#/components/schemas/LinearModelData'
-          estimate: '#/components/schemas/EstimateData'
-          mann_whitney: '#/components/schemas/MannWhitneyData'
-          one_way_anova: '#/components/schemas/OneWayAnovaData'
-          anova_table: '#/components/schemas/AnovaTableData'
-          signed_rank: '#/components/schemas/SignedRankData'
-          correlation: '#/components/schemas/CorrelationData'
-          kendall: '#/components/schemas/KendallData'
-          regression_matrix: '#/components/schemas/RegressionMatrixData'
-          regression: '#/components/schemas/RegressionData'
-          binomial: '#/components/schemas/BinomialData'
-          contingency: '#/components/schemas/ContingencyData'
-          multinomial: '#/components/schemas/MultinomialData'
-          poisson: '#/components/schemas/PoissonData'
-          proportions: '#/components/schemas/ProportionsData'
-          two_proportions: '#/components/schemas/TwoProportionsData'
-          two_rates: '#/components/schemas/TwoRatesData'
-          meta_analysis: '#/components/schemas/MetaAnalysisData'
-          reported: '#/components/schemas/ReportedData'
-          chi_square: '#/components/schemas/ChiSquareData'
-          f_test: '#/components/schemas/FTestData'
-          pooled: '#/components/schemas/PooledData'
+      x-variants:
+        t_test: '#/components/schemas/TTestData'
+        anova: '#/components/schemas/AnovaData'
+        linear_model: '#/components/schemas/LinearModelData'
+        estimate: '#/components/schemas/EstimateData'
+        mann_whitney: '#/components/schemas/MannWhitneyData'
+        one_way_anova: '#/components/schemas/OneWayAnovaData'
+        anova_table: '#/components/schemas/AnovaTableData'
+        signed_rank: '#/components/schemas/SignedRankData'
+        correlation: '#/components/schemas/CorrelationData'
+        kendall: '#/components/schemas/KendallData'
+        regression_matrix: '#/components/schemas/RegressionMatrixData'
+        regression: '#/components/schemas/RegressionData'
+        binomial: '#/components/schemas/BinomialData'
+        contingency: '#/components/schemas/ContingencyData'
+        multinomial: '#/components/schemas/MultinomialData'
+        poisson: '#/components/schemas/PoissonData'
+        proportions: '#/components/schemas/ProportionsData'
+        two_proportions: '#/components/schemas/TwoProportionsData'
+        two_rates: '#/components/schemas/TwoRatesData'
+        meta_analysis: '#/components/schemas/MetaAnalysisData'
+        reported: '#/components/schemas/ReportedData'
+        chi_square: '#/components/schemas/ChiSquareData'
+        f_test: '#/components/schemas/FTestData'
+        pooled: '#/components/schemas/PooledData'
     Design:
       type: object
       description: The chances of compelling, inconclusive and misleading evidence.
@@ -5860,21 +5858,19 @@ components:
       - $ref: '#/components/schemas/KendallTable'
       - $ref: '#/components/schemas/BinomialTable'
       - $ref: '#/components/schemas/TwoProportionsTable'
-      discriminator:
-        propertyName: type
-        mapping:
-          t_test: '#/components/schemas/TTestData'
-          estimate: '#/components/schemas/EstimateData'
-          mann_whitney: '#/components/schemas/MannWhitneyData'
-          signed_rank: '#/components/schemas/SignedRankData'
-          correlation: '#/components/schemas/CorrelationData'
-          kendall: '#/components/schemas/KendallData'
-          binomial: '#/components/schemas/BinomialData'
-          poisson: '#/components/schemas/PoissonData'
-          two_proportions: '#/components/schemas/TwoProportionsData'
-          two_rates: '#/components/schemas/TwoRatesData'
-          reported: '#/components/schemas/ReportedData'
-          pooled: '#/components/schemas/PooledData'
+      x-variants:
+        t_test: '#/components/schemas/TTestData'
+        estimate: '#/components/schemas/EstimateData'
+        mann_whitney: '#/components/schemas/MannWhitneyData'
+        signed_rank: '#/components/schemas/SignedRankData'
+        correlation: '#/components/schemas/CorrelationData'
+        kendall: '#/components/schemas/KendallData'
+        binomial: '#/components/schemas/BinomialData'
+        poisson: '#/components/schemas/PoissonData'
+        two_proportions: '#/components/schemas/TwoProportionsData'
+        two_rates: '#/components/schemas/TwoRatesData'
+        reported: '#/components/schemas/ReportedData'
+        pooled: '#/components/schemas/PooledData'
     EffectEstimate:
       type: object
       description: A covariate's slope, or a level's deviation from the unweighted mean of its term's levels.
@@ -6000,25 +5996,23 @@ components:
       - $ref: '#/components/schemas/BinomialTable'
       - $ref: '#/components/schemas/ProportionsTable'
       - $ref: '#/components/schemas/TwoProportionsTable'
-      discriminator:
-        propertyName: type
-        mapping:
-          t_test: '#/components/schemas/TTestData'
-          anova: '#/components/schemas/AnovaData'
-          linear_model: '#/components/schemas/LinearModelData'
-          estimate: '#/components/schemas/EstimateData'
-          mann_whitney: '#/components/schemas/MannWhitneyData'
-          signed_rank: '#/components/schemas/SignedRankData'
-          correlation: '#/components/schemas/CorrelationData'
-          kendall: '#/components/schemas/KendallData'
-          binomial: '#/components/schemas/BinomialData'
-          poisson: '#/components/schemas/PoissonData'
-          proportions: '#/components/schemas/ProportionsData'
-          two_proportions: '#/components/schemas/TwoProportionsData'
-          two_rates: '#/components/schemas/TwoRatesData'
-          meta_analysis: '#/components/schemas/MetaAnalysisData'
-          reported: '#/components/schemas/ReportedData'
-          pooled: '#/components/schemas/PooledData'
+      x-variants:
+        t_test: '#/components/schemas/TTestData'
+        anova: '#/components/schemas/AnovaData'
+        linear_model: '#/components/schemas/LinearModelData'
+        estimate: '#/components/schemas/EstimateData'
+        mann_whitney: '#/components/schemas/MannWhitneyData'
+        signed_rank: '#/components/schemas/SignedRankData'
+        correlation: '#/components/schemas/CorrelationData'
+        kendall: '#/components/schemas/KendallData'
+        binomial: '#/components/schemas/BinomialData'
+        poisson: '#/components/schemas/PoissonData'
+        proportions: '#/components/schemas/ProportionsData'
+        two_proportions: '#/components/schemas/TwoProportionsData'
+        two_rates: '#/components/schemas/TwoRatesData'
+        meta_analysis: '#/components/schemas/MetaAnalysisData'
+        reported: '#/components/schemas/ReportedData'
+        pooled: '#/components/schemas/PooledData'
     EstimateData:
       type: object
       description: An estimate in raw units, or a ratio, with its uncertainty.
@@ -10031,6 +10025,20 @@ components:
       - $ref: '#/components/schemas/LogitNormalPrior'
       - $ref: '#/components/schemas/LogitLogisticPrior'
       - $ref: '#/components/schemas/MixturePrior'
+      x-variants:
+        point: '#/components/schemas/PointPrior'
+        uniform: '#/components/schemas/UniformPrior'
+        normal: '#/components/schemas/NormalPrior'
+        cauchy: '#/components/schemas/CauchyPrior'
+        logistic: '#/components/schemas/LogisticPrior'
+        student_t: '#/components/schemas/StudentTPrior'
+        beta: '#/components/schemas/BetaPrior'
+        cosine: '#/components/schemas/CosinePrior'
+        gamma: '#/components/schemas/GammaPrior'
+        inverse_gamma: '#/components/schemas/InverseGammaPrior'
+        logit_normal: '#/components/schemas/LogitNormalPrior'
+        logit_logistic: '#/components/schemas/LogitLogisticPrior'
+        mixture: '#/components/schemas/MixturePrior'
       discriminator:
         propertyName: type
         mapping:
@@ -11120,7 +11128,7 @@ components:
             - type: string
             - type: 'null'
           description: 'Each cell as a number: null if it is missing, and its text if it cannot be read. Null for
-            a column of text.'
+            a column of text, unless its cells are value labels: these are then their codes.'
         wrong:
           type: integer
           minimum: 0
@@ -11513,6 +11521,19 @@ components:
       - $ref: '#/components/schemas/InverseGammaPrior'
       - $ref: '#/components/schemas/LogitNormalPrior'
       - $ref: '#/components/schemas/LogitLogisticPrior'
+      x-variants:
+        point: '#/components/schemas/PointPrior'
+        uniform: '#/components/schemas/UniformPrior'
+        normal: '#/components/schemas/NormalPrior'
+        cauchy: '#/components/schemas/CauchyPrior'
+        logistic: '#/components/schemas/LogisticPrior'
+        student_t: '#/components/schemas/StudentTPrior'
+        beta: '#/components/schemas/BetaPrior'
+        cosine: '#/components/schemas/CosinePrior'
+        gamma: '#/components/schemas/GammaPrior'
+        inverse_gamma: '#/components/schemas/InverseGammaPrior'
+        logit_normal: '#/components/schemas/LogitNormalPrior'
+        logit_logistic: '#/components/schemas/LogitLogisticPrior'
       discriminator:
         propertyName: type
         mapping:
@@ -11549,20 +11570,18 @@ components:
       - $ref: '#/components/schemas/KendallTable'
       - $ref: '#/components/schemas/BinomialTable'
       - $ref: '#/components/schemas/TwoProportionsTable'
-      discriminator:
-        propertyName: type
-        mapping:
-          t_test: '#/components/schemas/TTestData'
-          estimate: '#/components/schemas/EstimateData'
-          mann_whitney: '#/components/schemas/MannWhitneyData'
-          signed_rank: '#/components/schemas/SignedRankData'
-          correlation: '#/components/schemas/CorrelationData'
-          kendall: '#/components/schemas/KendallData'
-          binomial: '#/components/schemas/BinomialData'
-          poisson: '#/components/schemas/PoissonData'
-          two_proportions: '#/components/schemas/TwoProportionsData'
-          two_rates: '#/components/schemas/TwoRatesData'
-          reported: '#/components/schemas/ReportedData'
+      x-variants:
+        t_test: '#/components/schemas/TTestData'
+        estimate: '#/components/schemas/EstimateData'
+        mann_whitney: '#/components/schemas/MannWhitneyData'
+        signed_rank: '#/components/schemas/SignedRankData'
+        correlation: '#/components/schemas/CorrelationData'
+        kendall: '#/components/schemas/KendallData'
+        binomial: '#/components/schemas/BinomialData'
+        poisson: '#/components/schemas/PoissonData'
+        two_proportions: '#/components/schemas/TwoProportionsData'
+        two_rates: '#/components/schemas/TwoRatesData'
+        reported: '#/components/schemas/ReportedData'
     Stop:
       type: object
       description: The chances of stopping at one look.
@@ -11658,6 +11677,13 @@ components:
       - $ref: '#/components/schemas/EstimateStudy'
       - $ref: '#/components/schemas/CorrelationStudy'
       - $ref: '#/components/schemas/TwoProportionsStudy'
+      x-variants:
+        binomial: '#/components/schemas/BinomialStudy'
+        poisson: '#/components/schemas/PoissonStudy'
+        t_test: '#/components/schemas/TTestStudy'
+        estimate: '#/components/schemas/EstimateStudy'
+        correlation: '#/components/schemas/CorrelationStudy'
+        two_proportions: '#/components/schemas/TwoProportionsStudy'
       discriminator:
         propertyName: type
         mapping:

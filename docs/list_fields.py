@@ -27,7 +27,7 @@ def name_in(reference: str) -> str:
 
 def variants(union: str) -> dict[str, Json]:
     """The schemas of a union, by their `type`."""
-    return {tag: SCHEMAS[name_in(each)] for tag, each in SCHEMAS[union]["discriminator"]["mapping"].items()}
+    return {tag: SCHEMAS[name_in(each)] for tag, each in SCHEMAS[union]["x-variants"].items()}
 
 
 def code(names: Iterable[str]) -> str:
@@ -76,7 +76,7 @@ def values(schema: Json) -> str:
 def value(schema: Json) -> str:
     if "$ref" in schema:
         name = name_in(schema["$ref"])
-        if "discriminator" in SCHEMAS[name]:
+        if "x-variants" in SCHEMAS[name]:
             return UNION_LINKS.get(name) or f"data of one of the types {code(variants(name))}"
         return link(name)
     if "enum" in schema:

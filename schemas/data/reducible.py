@@ -35,7 +35,8 @@ class ReducibleTable(TableForm):
 
     @property
     def settings(self) -> Json:
-        return {name: getattr(self, name) for name in self.given_fields(*self.setting_names())}
+        values = {name: getattr(self, name) for name in self.given_fields(*self.setting_names())}
+        return {name: list(each) if isinstance(each, tuple) else each for name, each in values.items()}
 
     @needs("covariates")
     def check_no_covariates(self) -> Iterator[Fault]:

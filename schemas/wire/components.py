@@ -35,7 +35,9 @@ class Components:
         return {
             "description": union.description,
             "oneOf": [*({"$ref": reference} for reference in mapping.values()), *others],
-            "discriminator": {"propertyName": "type", "mapping": mapping},
+            "x-variants": mapping,
+            # A discriminator gives each tag one schema, so it cannot describe a type that has two.
+            **({} if others else {"discriminator": {"propertyName": "type", "mapping": mapping}}),
         }
 
     def _record(self, kind: type[Record]) -> Json:

@@ -15,9 +15,9 @@ export function resolve(schema) {
   return Array.isArray(own.type) ? { ...own, type: own.type[0], enum: own.enum?.filter((each) => each !== null) } : own;
 }
 
-export const variantsOf = (union) => Object.keys(union.discriminator.mapping);
+export const variantsOf = (union) => Object.keys(union["x-variants"]);
 export const variant = (union, type) =>
-  variantsOf(union).includes(type) ? resolve({ $ref: union.discriminator.mapping[type] }) : null;
+  variantsOf(union).includes(type) ? resolve({ $ref: union["x-variants"][type] }) : null;
 
 const bodyOf = (analysis) => spec.paths[`/v1/${analysis}`].post.requestBody.content["application/json"];
 export const requestOf = (analysis) => resolve(bodyOf(analysis).schema);

@@ -1,6 +1,5 @@
 """Rows or studies that the model takes to be independent, and that are not."""
 
-from service.frames.formula_tokens import written
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -24,6 +23,7 @@ from service.doubts.mixed_model import (
 from service.doubts.unused_columns import is_binned, is_nested, is_planned, repeating_columns, repeats
 from service.doubts.variance_components import cells_of, codes_of, is_constant_within, p_value
 from service.engines.frame import Factor, Frame, Term
+from service.frames.formula_tokens import written
 from service.numerics.arrays import Indices
 
 _FORMULA = ("data", "formula")

@@ -61,6 +61,8 @@ def _in_observations(table: Observations) -> Iterator[Fault]:
         for row in rows[total_rows(values)].tolist():
             yield Fault(("data", "table"), f"Data row {row + 1}: {seen}")
         return
+    if any(map(source.has_stated_levels, (formula.outcome, *frame.covariates))):  # ordered ratings have no sum
+        return
     # A spreadsheet's summaries cover its incomplete rows too, and lie under each column of a wide table.
     read = source.outcome(*formula.columns_of(formula.outcome))
     columns = list(getattr(read, "columns", [read]))

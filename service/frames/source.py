@@ -85,6 +85,9 @@ class Source:
     def _stacked(self) -> Mapping[str, Any]:
         return self._wide.columns if self._wide else {}
 
+    def has_stated_levels(self, name: str) -> bool:
+        return name in self._levels
+
     def name_faults(self, name: str, path: Path, made: Sequence[str] = ()) -> Iterator[Fault]:
         if name not in self._counts:
             yield Fault(path, no_column(name, [*made, *self._counts]))

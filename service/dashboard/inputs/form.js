@@ -118,7 +118,7 @@ export function field(place, rawSchema, options = {}) {
   if (options.draw) return options.draw(place, schema);
   const usual =
     String(schema.default ?? "") || resolve(rawSchema).description?.match(/Default: `?([\w.-]+?)`?\.$/)?.[1];
-  if (schema.discriminator) return prior(place, schema, options);
+  if (schema["x-variants"]) return prior(place, schema, options);
   if (schema.type === "boolean" || schema.enum) {
     const all = schema.enum ? Object.entries(schema["x-words"]) : YES_OR_NO;
     const offered = all.filter(([value]) => options.among?.includes(value) ?? true);

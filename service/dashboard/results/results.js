@@ -48,7 +48,7 @@ export const leaveFile = () => mounted?.work?.abort();
 
 export const resultsFile = (options) => (mounted = new ResultsFile(options)).element;
 
-const schemaOf = (type) => resolve({ $ref: named("Data").discriminator.mapping[type] });
+const schemaOf = (type) => resolve({ $ref: named("Data")["x-variants"][type] });
 const titleOf = (type) => schemaOf(type).title ?? spaced(type);
 const picked = (from, names) =>
   Object.fromEntries(names.filter((name) => from?.[name] != null).map((name) => [name, from[name]]));

@@ -15,7 +15,7 @@ export interface paths {
         put?: never;
         /**
          * How strongly do the data favor each hypothesis?
-         * @description Send JSON, or a table file with the other fields in the query. A file has a batch's formats and limits, and holds the observations of a `linear_model` or the studies of a `meta_analysis`.
+         * @description Send JSON, or a table file with the other fields in the query. A file has a batch's formats and limits, and holds the observations that a `formula` names, or the studies of a `meta_analysis`.
          */
         post: operations["evidence"];
         delete?: never;
@@ -35,7 +35,7 @@ export interface paths {
         put?: never;
         /**
          * Which values of the parameter gained belief?
-         * @description Send JSON, or a table file with the other fields in the query. A file has a batch's formats and limits, and holds the observations of a `linear_model` or the studies of a `meta_analysis`.
+         * @description Send JSON, or a table file with the other fields in the query. A file has a batch's formats and limits, and holds the observations that a `formula` names, or the studies of a `meta_analysis`.
          */
         post: operations["posterior"];
         delete?: never;
@@ -72,7 +72,7 @@ export interface paths {
         put?: never;
         /**
          * Does the conclusion survive another prior?
-         * @description Send JSON, or a table file with the other fields in the query. A file has a batch's formats and limits, and holds the observations of a `linear_model` or the studies of a `meta_analysis`.
+         * @description Send JSON, or a table file with the other fields in the query. A file has a batch's formats and limits, and holds the observations that a `formula` names, or the studies of a `meta_analysis`.
          */
         post: operations["robustness"];
         delete?: never;
@@ -230,7 +230,7 @@ export interface components {
          */
         AnovaData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "anova";
@@ -257,7 +257,7 @@ export interface components {
          */
         AnovaTableData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "anova_table";
@@ -481,7 +481,7 @@ export interface components {
          */
         BinomialData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "binomial";
@@ -515,10 +515,10 @@ export interface components {
          */
         BinomialTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "BinomialTable";
+            type: "binomial";
             /**
              * Formula
              * @description The columns to use: `~ x`, or `count ~ x`.
@@ -698,7 +698,7 @@ export interface components {
          */
         ChiSquareData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "chi_square";
@@ -813,7 +813,7 @@ export interface components {
          */
         ContingencyData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "contingency";
@@ -841,10 +841,10 @@ export interface components {
          */
         ContingencyTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "ContingencyTable";
+            type: "contingency";
             /**
              * Formula
              * @description The columns to use: `~ a + b`, or `count ~ a + b`, where `a` gives the rows.
@@ -959,7 +959,7 @@ export interface components {
          */
         CorrelationData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "correlation";
@@ -1015,10 +1015,10 @@ export interface components {
          */
         CorrelationTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "CorrelationTable";
+            type: "correlation";
             /**
              * Formula
              * @description The columns to use: `~ x + y`, or `~ x + y | a + b` for a partial correlation.
@@ -1246,7 +1246,7 @@ export interface components {
          */
         EstimateData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "estimate";
@@ -1427,7 +1427,7 @@ export interface components {
          */
         FTestData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "f_test";
@@ -1619,7 +1619,7 @@ export interface components {
          */
         KendallData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "kendall";
@@ -1657,10 +1657,10 @@ export interface components {
          */
         KendallTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "KendallTable";
+            type: "kendall";
             /**
              * Formula
              * @description The columns to use: `~ x + y`.
@@ -1731,7 +1731,7 @@ export interface components {
          */
         LinearModelData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "linear_model";
@@ -1962,7 +1962,7 @@ export interface components {
          */
         MannWhitneyData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "mann_whitney";
@@ -1995,10 +1995,10 @@ export interface components {
          */
         MannWhitneyTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "MannWhitneyTable";
+            type: "mann_whitney";
             /**
              * Formula
              * @description The columns to use: `y ~ group`.
@@ -2369,7 +2369,7 @@ export interface components {
          */
         MetaAnalysisData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "meta_analysis";
@@ -2444,7 +2444,7 @@ export interface components {
          */
         MultinomialData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "multinomial";
@@ -2476,10 +2476,10 @@ export interface components {
          */
         MultinomialTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "MultinomialTable";
+            type: "multinomial";
             /**
              * Formula
              * @description The columns to use: `~ x`, or `count ~ x`.
@@ -2599,7 +2599,7 @@ export interface components {
          */
         OneWayAnovaData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "one_way_anova";
@@ -2786,7 +2786,7 @@ export interface components {
          */
         PoissonData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "poisson";
@@ -2822,7 +2822,7 @@ export interface components {
          */
         PooledData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "pooled";
@@ -3126,7 +3126,7 @@ export interface components {
          */
         ProportionsData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "proportions";
@@ -3152,10 +3152,10 @@ export interface components {
          */
         ProportionsTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "ProportionsTable";
+            type: "proportions";
             /**
              * Formula
              * @description The columns to use: `bought ~ arm`, or `cbind(yes, no) ~ arm`.
@@ -3258,7 +3258,7 @@ export interface components {
          */
         RegressionData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "regression";
@@ -3294,7 +3294,7 @@ export interface components {
          */
         RegressionMatrixData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "regression_matrix";
@@ -3348,7 +3348,7 @@ export interface components {
          */
         ReportedData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "reported";
@@ -3595,7 +3595,7 @@ export interface components {
             kind: "number" | "code" | "text" | "empty";
             /** @description Each cell as it is written, or null if it is empty. */
             cells: (string | null)[];
-            /** @description Each cell as a number: null if it is missing, and its text if it cannot be read. Null for a column of text. */
+            /** @description Each cell as a number: null if it is missing, and its text if it cannot be read. Null for a column of text, unless its cells are value labels: these are then their codes. */
             values: (number | string | null)[] | null;
             /** @description How many of its cells cannot be read as numbers. */
             wrong: number;
@@ -3636,7 +3636,7 @@ export interface components {
          */
         SignedRankData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "signed_rank";
@@ -3670,10 +3670,10 @@ export interface components {
          */
         SignedRankTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "SignedRankTable";
+            type: "signed_rank";
             /**
              * Formula
              * @description The columns to use: `y ~ 1` for one sample, and `y ~ time | id` or `Pair(after, before) ~ 1` for pairs.
@@ -3902,7 +3902,7 @@ export interface components {
          */
         TTestData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "t_test";
@@ -4030,10 +4030,10 @@ export interface components {
          */
         TTestTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "TTestTable";
+            type: "t_test";
             /**
              * Formula
              * @description The columns to use: `y ~ group` for two groups, `y ~ 1` for one sample, and `y ~ time | id` or `Pair(after, before) ~ 1` for pairs.
@@ -4261,7 +4261,7 @@ export interface components {
          */
         TwoProportionsData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "two_proportions";
@@ -4342,10 +4342,10 @@ export interface components {
          */
         TwoProportionsTable: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
-            type: "TwoProportionsTable";
+            type: "two_proportions";
             /**
              * Formula
              * @description The columns to use: `bought ~ arm`, or `cbind(yes, no) ~ arm`.
@@ -4434,7 +4434,7 @@ export interface components {
          */
         TwoRatesData: {
             /**
-             * @description Selects this variant. (enum property replaced by openapi-typescript)
+             * @description Selects this variant.
              * @enum {string}
              */
             type: "two_rates";
