@@ -756,6 +756,28 @@ paths:
                 minimum: 0
                 maximum: 1000000000
             maxProperties: 256
+      - name: family
+        in: query
+        description: 'For a table file. The outcome''s distribution. Default: `binomial` for cbind(), `cox` for
+          Surv(), and otherwise `gaussian`. An outcome with two values needs it.'
+        schema:
+          type: string
+          enum:
+          - gaussian
+          - binomial
+          - poisson
+          - negative_binomial
+          - ordinal
+          - cox
+      - name: success
+        in: query
+        description: 'For a table file. The outcome that is counted, or the value that means an event. Default:
+          1, true, yes or y.'
+        schema:
+          type:
+          - string
+          - number
+          - boolean
       - name: variances
         in: query
         description: For a table file. Whether the cells have equal variances. They are assumed equal, unless the
@@ -862,6 +884,14 @@ paths:
           type: array
           items:
             type: string
+      - name: intercept
+        in: query
+        description: For a table file. A mean, or for `binomial` a probability, to test the intercept against, as
+          a term.
+        schema:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
       - name: decimal
         in: query
         description: 'For a table file. The decimal mark. Default: what the numbers show.'
@@ -971,14 +1001,6 @@ paths:
           type: number
           minimum: -1.0e+100
           maximum: 1.0e+100
-      - name: success
-        in: query
-        description: 'For a table file. The outcome that is counted. Default: 1, true, yes or y.'
-        schema:
-          type:
-          - string
-          - number
-          - boolean
       - name: sampling
         in: query
         description: 'For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or
@@ -1367,6 +1389,28 @@ paths:
                 minimum: 0
                 maximum: 1000000000
             maxProperties: 256
+      - name: family
+        in: query
+        description: 'For a table file. The outcome''s distribution. Default: `binomial` for cbind(), `cox` for
+          Surv(), and otherwise `gaussian`. An outcome with two values needs it.'
+        schema:
+          type: string
+          enum:
+          - gaussian
+          - binomial
+          - poisson
+          - negative_binomial
+          - ordinal
+          - cox
+      - name: success
+        in: query
+        description: 'For a table file. The outcome that is counted, or the value that means an event. Default:
+          1, true, yes or y.'
+        schema:
+          type:
+          - string
+          - number
+          - boolean
       - name: variances
         in: query
         description: For a table file. Whether the cells have equal variances. They are assumed equal, unless the
@@ -1523,6 +1567,14 @@ paths:
           type: array
           items:
             type: string
+      - name: intercept
+        in: query
+        description: For a table file. A mean, or for `binomial` a probability, to test the intercept against, as
+          a term.
+        schema:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
       - name: decimal
         in: query
         description: 'For a table file. The decimal mark. Default: what the numbers show.'
@@ -1632,14 +1684,6 @@ paths:
           type: number
           minimum: -1.0e+100
           maximum: 1.0e+100
-      - name: success
-        in: query
-        description: 'For a table file. The outcome that is counted. Default: 1, true, yes or y.'
-        schema:
-          type:
-          - string
-          - number
-          - boolean
       - name: sampling
         in: query
         description: 'For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or
@@ -2023,6 +2067,28 @@ paths:
                 minimum: 0
                 maximum: 1000000000
             maxProperties: 256
+      - name: family
+        in: query
+        description: 'For a table file. The outcome''s distribution. Default: `binomial` for cbind(), `cox` for
+          Surv(), and otherwise `gaussian`. An outcome with two values needs it.'
+        schema:
+          type: string
+          enum:
+          - gaussian
+          - binomial
+          - poisson
+          - negative_binomial
+          - ordinal
+          - cox
+      - name: success
+        in: query
+        description: 'For a table file. The outcome that is counted, or the value that means an event. Default:
+          1, true, yes or y.'
+        schema:
+          type:
+          - string
+          - number
+          - boolean
       - name: variances
         in: query
         description: For a table file. Whether the cells have equal variances. They are assumed equal, unless the
@@ -2145,6 +2211,14 @@ paths:
           type: array
           items:
             type: string
+      - name: intercept
+        in: query
+        description: For a table file. A mean, or for `binomial` a probability, to test the intercept against, as
+          a term.
+        schema:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
       - name: decimal
         in: query
         description: 'For a table file. The decimal mark. Default: what the numbers show.'
@@ -2254,14 +2328,6 @@ paths:
           type: number
           minimum: -1.0e+100
           maximum: 1.0e+100
-      - name: success
-        in: query
-        description: 'For a table file. The outcome that is counted. Default: 1, true, yes or y.'
-        schema:
-          type:
-          - string
-          - number
-          - boolean
       - name: sampling
         in: query
         description: 'For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or
@@ -2943,7 +3009,8 @@ paths:
             type: string
       - name: success
         in: query
-        description: 'For a table. The outcome that is counted. Default: 1, true, yes or y.'
+        description: 'For a table. The outcome that is counted, or the value that means an event. Default: 1, true,
+          yes or y.'
         schema:
           type:
           - string
@@ -3062,6 +3129,19 @@ paths:
           type: array
           items:
             type: string
+      - name: family
+        in: query
+        description: 'For a table. The outcome''s distribution. Default: `binomial` for cbind(), `cox` for Surv(),
+          and otherwise `gaussian`. An outcome with two values needs it.'
+        schema:
+          type: string
+          enum:
+          - gaussian
+          - binomial
+          - poisson
+          - negative_binomial
+          - ordinal
+          - cox
       - name: hypotheses
         in: query
         description: For a table. The rival hypotheses. Without them, `test` applies.
@@ -3173,6 +3253,13 @@ paths:
           type: array
           items:
             type: string
+      - name: intercept
+        in: query
+        description: For a table. A mean, or for `binomial` a probability, to test the intercept against, as a term.
+        schema:
+          type: number
+          minimum: -1.0e+100
+          maximum: 1.0e+100
       - name: decimal
         in: query
         description: 'For a table. The decimal mark. Default: what the numbers show.'
@@ -4116,7 +4203,7 @@ components:
             correlation: Correlation
             kendall: Kendall
             regression: Regression
-            binomial: Binomial
+            binomial: Yes or no (logistic)
             poisson: Nothing
             two_proportions: Two proportions
             two_rates: Two rates
@@ -4453,7 +4540,7 @@ components:
           - boolean
           - 'null'
           description: 'The outcome that is counted. Default: 1, true, yes or y.'
-          title: Success
+          title: Outcome that is counted
           x-table: true
       title: One proportion, from a table
       x-table: true
@@ -7141,6 +7228,37 @@ components:
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
           title: Level order
+        family:
+          type:
+          - string
+          - 'null'
+          enum:
+          - gaussian
+          - binomial
+          - poisson
+          - negative_binomial
+          - ordinal
+          - cox
+          - null
+          description: 'The outcome''s distribution. Default: `binomial` for cbind(), `cox` for Surv(), and otherwise
+            `gaussian`. An outcome with two values needs it.'
+          title: Kind of outcome
+          x-words:
+            gaussian: Numbers (normal)
+            binomial: Yes or no (logistic)
+            poisson: Nothing
+            negative_binomial: Counts (negative binomial)
+            ordinal: Ordered categories
+            cox: Time to an event (Cox)
+        success:
+          type:
+          - string
+          - number
+          - boolean
+          - 'null'
+          description: 'The outcome that is counted, or the value that means an event. Default: 1, true, yes or
+            y.'
+          title: Outcome that is counted
         variances:
           type:
           - string
@@ -7179,6 +7297,7 @@ components:
       - covariate_scale
       - random_scale
       - keep
+      - intercept
       x-hypothesis: '#/components/schemas/ConstrainedHypothesis'
       required:
       - type
@@ -7253,6 +7372,14 @@ components:
           - type: 'null'
           description: Fixed terms to keep in every model, even H0.
           title: Terms in every model
+        intercept:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: A mean, or for `binomial` a probability, to test the intercept against, as a term.
+          title: Test the intercept against
       additionalProperties: false
     LinearTest:
       type: object
@@ -7935,6 +8062,37 @@ components:
           description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
             a factor.'
           title: Levels
+        family:
+          type:
+          - string
+          - 'null'
+          enum:
+          - gaussian
+          - binomial
+          - poisson
+          - negative_binomial
+          - ordinal
+          - cox
+          - null
+          description: 'The outcome''s distribution. Default: `binomial` for cbind(), `cox` for Surv(), and otherwise
+            `gaussian`. An outcome with two values needs it.'
+          title: Kind of outcome
+          x-words:
+            gaussian: Numbers (normal)
+            binomial: Yes or no (logistic)
+            poisson: Nothing
+            negative_binomial: Counts (negative binomial)
+            ordinal: Ordered categories
+            cox: Time to an event (Cox)
+        success:
+          type:
+          - string
+          - number
+          - boolean
+          - 'null'
+          description: 'The outcome that is counted, or the value that means an event. Default: 1, true, yes or
+            y.'
+          title: Outcome that is counted
         variances:
           type:
           - string
@@ -8131,7 +8289,7 @@ components:
           - boolean
           - 'null'
           description: 'The outcome that is counted. Default: 1, true, yes or y.'
-          title: Success
+          title: Outcome that is counted
         measure:
           type:
           - string
@@ -8246,7 +8404,7 @@ components:
             signed_rank: Signed rank
             correlation: Correlation
             kendall: Kendall
-            binomial: Binomial
+            binomial: Yes or no (logistic)
             contingency: Contingency
             multinomial: Multinomial
             proportions: Proportions
@@ -10364,7 +10522,7 @@ components:
           - boolean
           - 'null'
           description: 'The outcome that is counted. Default: 1, true, yes or y.'
-          title: Success
+          title: Outcome that is counted
           x-table: true
         baseline_mean:
           type:
@@ -13064,7 +13222,7 @@ components:
           - boolean
           - 'null'
           description: 'The outcome that is counted. Default: 1, true, yes or y.'
-          title: Success
+          title: Outcome that is counted
           x-table: true
         measure:
           type:

@@ -238,7 +238,7 @@ class FactorialTest(LinearTest):
 class LinearModelTest(FactorialTest):
     """The submodels of a formula. `scale` applies to the terms that contain only factors."""
 
-    beside_hypotheses = ("scale", "covariate_scale", "random_scale", "keep")
+    beside_hypotheses = ("scale", "covariate_scale", "random_scale", "keep", "intercept")
 
     covariate_scale: float | str | None = wire(
         NumberOrWord(standard_scale(), Choice(*SCALE_NAMES)),
@@ -247,6 +247,9 @@ class LinearModelTest(FactorialTest):
     )
     random_scale: float | None = wire(standard_scale(), "The prior scale of random terms. Default: 1.", None)
     keep: Sequence[str] | None = wire(Many(Text(1000), 0, 64), "Fixed terms to keep in every model, even H0.", None)
+    intercept: float | None = wire(
+        raw_value(), "A mean, or for `binomial` a probability, to test the intercept against, as a term.", None
+    )
 
 
 TESTS = Union(

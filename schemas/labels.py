@@ -40,9 +40,11 @@ _FIELDS = {
     "df2": "Error df",
     "equal": "Equal levels",
     "f": "F statistic",
+    "family": "Kind of outcome",
     "favors": "Evidence for",
     "given": "Earlier data",
     "increasing": "Order",
+    "intercept": "Test the intercept against",
     "keep": "Terms in every model",
     "level": "Credible level",
     "lower": "Cut off below",
@@ -71,6 +73,7 @@ _FIELDS = {
     "sd2": "SD 2",
     "se": "Standard error",
     "sign_known": "The sign is known",
+    "success": "Outcome that is counted",
     "t": "t statistic",
     "tau": "Kendall's τ",
     "threshold": "Bayes factor needed",
@@ -93,15 +96,21 @@ _FIELDS = {
 _CHOICES = {
     "beta_binomial": "Equal for each size of model",
     "between": "Between subjects",
+    "binomial": "Yes or no (logistic)",
     "columns": "Column totals",
+    "cox": "Time to an event (Cox)",
     "d": "Cohen's d",
     "fisher_z": "Correlation (Fisher's z)",
+    "gaussian": "Numbers (normal)",
     "greater": "Greater than the null",
     "hypergeometric": "Row and column totals",
     "joint": "The grand total",
     "less": "Less than the null",
     "log": "Log of the ratio",
+    "negative_binomial": "Counts (negative binomial)",
+    "ordinal": "Ordered categories",
     "poisson": "Nothing",
+    "family.poisson": "Counts (Poisson)",
     "raw": "The data's own units",
     "rows": "Row totals",
     "sd": "Standard deviations",
@@ -122,5 +131,5 @@ def field_title(record: str, key: str) -> str:
     return _FIELDS.get(f"{record}.{key}") or _FIELDS.get(key) or _spaced(key)
 
 
-def choice_title(option: str) -> str:
-    return _CHOICES.get(option) or _spaced(option)
+def choice_title(option: str, key: str = "") -> str:
+    return _CHOICES.get(f"{key}.{option}") or _CHOICES.get(option) or _spaced(option)

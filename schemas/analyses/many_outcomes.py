@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from schemas.analyses.batch import CONFIRMED, RowResult
 from schemas.analyses.request import Request
 from schemas.data.regression.linear import variances_field
-from schemas.data.regression.linear_model import LinearModelData
+from schemas.data.regression.linear_model import LinearModelData, family_field, success_field
 from schemas.data.table import (
     MAX_FORMULA,
     MAX_TABLE_COLUMNS,
@@ -37,10 +37,12 @@ class ManyOutcomesOptions(Request):
     wide: Wide | None = wire(Nested(Wide), "The columns to stack, where the formula names the outcome.", None)
     missing: Sequence[str] | None = missing_values()
     levels: Mapping[str, Sequence[str]] | None = wire(Named(LevelList(), MAX_VARIABLES), STATES_LEVELS, None)
+    family: str | None = family_field()
+    success: str | None = success_field()
     variances: str | None = variances_field()
 
     def subject_so_far(self) -> LinearModelData | None:
-        shared = ("formula", "factors", "covariates", "wide", "missing", "levels", "variances")
+        shared = ("formula", "factors", "covariates", "wide", "missing", "levels", "family", "success", "variances")
         if not all(map(self.has, shared)):
             return None
         return LinearModelData.blank(table=vars(self).get("rows"), **{name: getattr(self, name) for name in shared})

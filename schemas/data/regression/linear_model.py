@@ -1,16 +1,31 @@
 """Raw observations and a formula."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.regression.linear import variances_field, variances_reading
 from schemas.data.summary import Summary, TextPieces
-from schemas.data.table import (
-    TableForm,
-)
+from schemas.data.table import CellValue, TableForm
 from schemas.hypotheses import ConstrainedHypothesis, LinearModelTest
-from schemas.wire.fields import Echoed
+from schemas.wire.fields import Choice, Echoed
 from schemas.wire.record import wire
+
+FAMILIES = ("gaussian", "binomial", "poisson", "negative_binomial", "ordinal", "cox")
+
+
+def family_field() -> Any:
+    return wire(
+        Choice(*FAMILIES),
+        "The outcome's distribution. Default: `binomial` for cbind(), `cox` for Surv(), and otherwise `gaussian`. "
+        "An outcome with two values needs it.",
+        None,
+    )
+
+
+def success_field() -> Any:
+    return wire(
+        CellValue(), "The outcome that is counted, or the value that means an event. Default: 1, true, yes or y.", None
+    )
 
 
 class LinearModelData(TableForm, Summary):
@@ -56,6 +71,8 @@ class LinearModelData(TableForm, Summary):
         },
     }
 
+    family: str | None = family_field()
+    success: str | None = success_field()
     variances: str | None = variances_field()
     n: int | None = wire(Echoed(), "In an answer, the number of rows used.", None)
     dropped: int | None = wire(Echoed(), "In an answer, the number of rows left out for a missing value.", None)

@@ -574,7 +574,7 @@ export interface components {
             /** @description In an answer, the statistics that the table was reduced to. */
             readonly summary?: Record<string, never> | null;
             /**
-             * Success
+             * Outcome that is counted
              * @description The outcome that is counted. Default: 1, true, yes or y.
              */
             success?: string | number | boolean | null;
@@ -1786,6 +1786,17 @@ export interface components {
                 [key: string]: (string | number | boolean)[] | (string | number | boolean);
             } | null;
             /**
+             * Kind of outcome
+             * @description The outcome's distribution. Default: `binomial` for cbind(), `cox` for Surv(), and otherwise `gaussian`. An outcome with two values needs it.
+             * @enum {string|null}
+             */
+            family?: "gaussian" | "binomial" | "poisson" | "negative_binomial" | "ordinal" | "cox" | null;
+            /**
+             * Outcome that is counted
+             * @description The outcome that is counted, or the value that means an event. Default: 1, true, yes or y.
+             */
+            success?: string | number | boolean | null;
+            /**
              * Variances
              * @description Whether the cells have equal variances. They are assumed equal, unless the data show otherwise.
              * @enum {string|null}
@@ -1828,6 +1839,11 @@ export interface components {
              * @description Fixed terms to keep in every model, even H0.
              */
             keep?: string[] | string | null;
+            /**
+             * Test the intercept against
+             * @description A mean, or for `binomial` a probability, to test the intercept against, as a term.
+             */
+            intercept?: number | null;
         };
         /** @description Linear models with a Cauchy prior on standardised effects, against the null model (`H0`). */
         LinearTest: {
@@ -2144,6 +2160,17 @@ export interface components {
                 [key: string]: (string | number | boolean)[] | (string | number | boolean);
             } | null;
             /**
+             * Kind of outcome
+             * @description The outcome's distribution. Default: `binomial` for cbind(), `cox` for Surv(), and otherwise `gaussian`. An outcome with two values needs it.
+             * @enum {string|null}
+             */
+            family?: "gaussian" | "binomial" | "poisson" | "negative_binomial" | "ordinal" | "cox" | null;
+            /**
+             * Outcome that is counted
+             * @description The outcome that is counted, or the value that means an event. Default: 1, true, yes or y.
+             */
+            success?: string | number | boolean | null;
+            /**
              * Variances
              * @description Whether the cells have equal variances. They are assumed equal, unless the data show otherwise.
              * @enum {string|null}
@@ -2219,7 +2246,7 @@ export interface components {
              */
             groups?: (string | number | boolean)[] | (string | number | boolean) | null;
             /**
-             * Success
+             * Outcome that is counted
              * @description The outcome that is counted. Default: 1, true, yes or y.
              */
             success?: string | number | boolean | null;
@@ -3216,7 +3243,7 @@ export interface components {
              */
             groups?: (string | number | boolean)[] | (string | number | boolean) | null;
             /**
-             * Success
+             * Outcome that is counted
              * @description The outcome that is counted. Default: 1, true, yes or y.
              */
             success?: string | number | boolean | null;
@@ -4406,7 +4433,7 @@ export interface components {
              */
             groups?: (string | number | boolean)[] | (string | number | boolean) | null;
             /**
-             * Success
+             * Outcome that is counted
              * @description The outcome that is counted. Default: 1, true, yes or y.
              */
             success?: string | number | boolean | null;
@@ -4769,6 +4796,10 @@ export interface operations {
                 missing?: string[];
                 /** @description For a table file. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores. */
                 levels?: string;
+                /** @description For a table file. The outcome's distribution. Default: `binomial` for cbind(), `cox` for Surv(), and otherwise `gaussian`. An outcome with two values needs it. */
+                family?: "gaussian" | "binomial" | "poisson" | "negative_binomial" | "ordinal" | "cox";
+                /** @description For a table file. The outcome that is counted, or the value that means an event. Default: 1, true, yes or y. */
+                success?: string | number | boolean;
                 /** @description For a table file. Whether the cells have equal variances. They are assumed equal, unless the data show otherwise. */
                 variances?: "equal" | "unequal";
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
@@ -4791,6 +4822,8 @@ export interface operations {
                 random_scale?: number;
                 /** @description For a table file. Fixed terms to keep in every model, even H0. */
                 keep?: string[];
+                /** @description For a table file. A mean, or for `binomial` a probability, to test the intercept against, as a term. */
+                intercept?: number;
                 /** @description For a table file. The decimal mark. Default: what the numbers show. */
                 decimal?: "point" | "comma";
                 /** @description For a table file. The encoding of CSV, if it is not UTF-8, UTF-16 or Windows-1252. */
@@ -4813,8 +4846,6 @@ export interface operations {
                 groups?: string[];
                 /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
                 mu?: number;
-                /** @description For a table file. The outcome that is counted. Default: 1, true, yes or y. */
-                success?: string | number | boolean;
                 /** @description For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`). */
                 sampling?: "joint" | "rows" | "columns" | "poisson" | "hypergeometric";
                 /** @description For a table file. The shape of the Dirichlet prior on each cell. */
@@ -4934,6 +4965,10 @@ export interface operations {
                 missing?: string[];
                 /** @description For a table file. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores. */
                 levels?: string;
+                /** @description For a table file. The outcome's distribution. Default: `binomial` for cbind(), `cox` for Surv(), and otherwise `gaussian`. An outcome with two values needs it. */
+                family?: "gaussian" | "binomial" | "poisson" | "negative_binomial" | "ordinal" | "cox";
+                /** @description For a table file. The outcome that is counted, or the value that means an event. Default: 1, true, yes or y. */
+                success?: string | number | boolean;
                 /** @description For a table file. Whether the cells have equal variances. They are assumed equal, unless the data show otherwise. */
                 variances?: "equal" | "unequal";
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
@@ -4966,6 +5001,8 @@ export interface operations {
                 random_scale?: number;
                 /** @description For a table file. Fixed terms to keep in every model, even H0. */
                 keep?: string[];
+                /** @description For a table file. A mean, or for `binomial` a probability, to test the intercept against, as a term. */
+                intercept?: number;
                 /** @description For a table file. The decimal mark. Default: what the numbers show. */
                 decimal?: "point" | "comma";
                 /** @description For a table file. The encoding of CSV, if it is not UTF-8, UTF-16 or Windows-1252. */
@@ -4988,8 +5025,6 @@ export interface operations {
                 groups?: string[];
                 /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
                 mu?: number;
-                /** @description For a table file. The outcome that is counted. Default: 1, true, yes or y. */
-                success?: string | number | boolean;
                 /** @description For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`). */
                 sampling?: "joint" | "rows" | "columns" | "poisson" | "hypergeometric";
                 /** @description For a table file. The shape of the Dirichlet prior on each cell. */
@@ -5197,6 +5232,10 @@ export interface operations {
                 missing?: string[];
                 /** @description For a table file. The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor. An answer has each factor's number of levels here, which a request ignores. */
                 levels?: string;
+                /** @description For a table file. The outcome's distribution. Default: `binomial` for cbind(), `cox` for Surv(), and otherwise `gaussian`. An outcome with two values needs it. */
+                family?: "gaussian" | "binomial" | "poisson" | "negative_binomial" | "ordinal" | "cox";
+                /** @description For a table file. The outcome that is counted, or the value that means an event. Default: 1, true, yes or y. */
+                success?: string | number | boolean;
                 /** @description For a table file. Whether the cells have equal variances. They are assumed equal, unless the data show otherwise. */
                 variances?: "equal" | "unequal";
                 /** @description For a table file. The rival hypotheses. Without them, `test` applies. */
@@ -5223,6 +5262,8 @@ export interface operations {
                 random_scale?: number;
                 /** @description For a table file. Fixed terms to keep in every model, even H0. */
                 keep?: string[];
+                /** @description For a table file. A mean, or for `binomial` a probability, to test the intercept against, as a term. */
+                intercept?: number;
                 /** @description For a table file. The decimal mark. Default: what the numbers show. */
                 decimal?: "point" | "comma";
                 /** @description For a table file. The encoding of CSV, if it is not UTF-8, UTF-16 or Windows-1252. */
@@ -5245,8 +5286,6 @@ export interface operations {
                 groups?: string[];
                 /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
                 mu?: number;
-                /** @description For a table file. The outcome that is counted. Default: 1, true, yes or y. */
-                success?: string | number | boolean;
                 /** @description For a table file. What the design fixed: the total (`joint`), the totals of the `rows` or the `columns`, nothing (`poisson`), or both margins of a 2×2 table (`hypergeometric`). */
                 sampling?: "joint" | "rows" | "columns" | "poisson" | "hypergeometric";
                 /** @description For a table file. The shape of the Dirichlet prior on each cell. */
@@ -5614,7 +5653,7 @@ export interface operations {
                 levels?: string;
                 /** @description For a table. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
                 groups?: string[];
-                /** @description For a table. The outcome that is counted. Default: 1, true, yes or y. */
+                /** @description For a table. The outcome that is counted, or the value that means an event. Default: 1, true, yes or y. */
                 success?: string | number | boolean;
                 /** @description For a table. The effect measure. A `risk_difference` is the treatment's rate minus the control's, from -1 to 1. */
                 measure?: "log_odds_ratio" | "risk_difference";
@@ -5638,6 +5677,8 @@ export interface operations {
                 formula?: string;
                 /** @description For a table. Columns whose values are amounts, with a slope. An answer lists them all. */
                 covariates?: string[];
+                /** @description For a table. The outcome's distribution. Default: `binomial` for cbind(), `cox` for Surv(), and otherwise `gaussian`. An outcome with two values needs it. */
+                family?: "gaussian" | "binomial" | "poisson" | "negative_binomial" | "ordinal" | "cox";
                 /** @description For a table. The rival hypotheses. Without them, `test` applies. */
                 hypotheses?: string;
                 /** @description For a table. Shorthand for the default hypotheses. */
@@ -5662,6 +5703,8 @@ export interface operations {
                 random_scale?: number;
                 /** @description For a table. Fixed terms to keep in every model, even H0. */
                 keep?: string[];
+                /** @description For a table. A mean, or for `binomial` a probability, to test the intercept against, as a term. */
+                intercept?: number;
                 /** @description For a table. The decimal mark. Default: what the numbers show. */
                 decimal?: "point" | "comma";
                 /** @description For a table. The encoding of CSV, if it is not UTF-8, UTF-16 or Windows-1252. */
