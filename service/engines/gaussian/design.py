@@ -21,6 +21,8 @@ from service.numerics.budget import CALL, spend
 
 MOST_CELLS = 2000
 _ONE: Floats = np.ones((1, 1))
+_DIFFERENCE = math.sqrt(2) * _ONE
+"""The tested intercept's basis. Two levels of a factor differ by √2 times their coefficient."""
 _MOST_ENTRIES = 25_000_000
 _MOST_PRODUCTS = 8_000_000
 """Of nonzero cross-products. Forming them and their diagonal blocks takes up to about 100 bytes for each."""
@@ -67,18 +69,24 @@ def dense(matrix: Any) -> Floats:
 
 
 class DesignMatrix:
-    """Column 0 is the intercept. A fixed term has no columns if merging has left one of its factors with one level."""
+    """Column 0 is the flat intercept. A fixed term has no columns if merging has left a factor of it with one level.
+
+    A tested intercept is a term like any other. The flat one is then made orthogonal to the data and to every column,
+    as if it had an observation of its own. It cancels from each Bayes factor, and takes no degree of freedom.
+    """
 
     def __init__(self, frame: Frame, terms: Sequence[Term]) -> None:
         self.frame, self.columns = frame, dict[Term, TermColumns]()
         self.counts = np.ones(frame.rows) if frame.counts is None else frame.counts
-        self.observations = float(self.counts.sum())
+        self.observations, self.is_centred = float(self.counts.sum()), Term(()) not in terms
+        self.df = self.observations - self.is_centred
         self.spreads, self._standardised = dict[str, Floats](), dict[str, Floats]()
         for name, covariate in frame.covariates.items():
             self._standardised[name], self.spreads[name] = standardised(covariate, self.counts)
         if frame.rows * sum(self._entries_in_a_row(term) for term in terms) > _MOST_ENTRIES:
             raise DesignTooLargeError
-        indices, values, width = [np.zeros((frame.rows, 1), dtype=np.intp)], [np.ones((frame.rows, 1))], 1
+        indices, width = [np.zeros((frame.rows, 1), dtype=np.intp)], 1
+        values = [np.full((frame.rows, 1), float(self.is_centred))]
         for term in terms:
             if found := self._lay_out(term, width):
                 self.columns[term] = found[0]
@@ -92,6 +100,8 @@ class DesignMatrix:
         self.matrix = _matrix_of(entries, positions, width)
         self.weighted_transpose = _matrix_of(entries * self.counts[:, None], positions, width).T
         products = self.weighted_transpose @ self.matrix
+        if not self.is_centred:
+            products = products + sparse.csr_array(([self.observations], ([0], [0])), products.shape)
         self.products = dense(products) if width**2 <= _MOST_DENSE_ENTRIES else sparse.csr_array(products)
 
     def shape(self, term: Term) -> list[int]:
@@ -126,7 +136,7 @@ class DesignMatrix:
                 cells = cells * len(factors[name].levels) + factors[name].codes
             else:
                 values = values * self._standardised[name]
-        basis: Floats = reduce(_kronecker, map(contrasts, self.shape(term)), _ONE)
+        basis: Floats = reduce(_kronecker, map(contrasts, self.shape(term)), _ONE if any(term) else _DIFFERENCE)
         has_covariate, width = any(name not in factors for name in term.variables), basis.shape[1]
         if not width:
             return None
@@ -143,20 +153,23 @@ class DesignMatrix:
         return TermColumns(raw, None, has_covariate), raw[levels], values[:, None] * basis[cells]
 
     def centred_products(self, raw: Indices) -> Floats:
-        some = dense(self.products[np.append(0, raw)][:, np.append(0, raw)])
+        return self._partial_products(raw, 0 if self.is_centred else self.columns[Term(())].raw[0])
+
+    def _partial_products(self, raw: Indices, intercept: int) -> Floats:
+        some = dense(self.products[np.append(intercept, raw)][:, np.append(intercept, raw)])
         return some[1:, 1:] - np.outer(some[0, 1:], some[0, 1:] / self.observations)
 
     @cached_property
     def ranks(self) -> dict[Term, int]:
-        """The rank of each term's centred columns. For a large random term, a lower bound."""
+        """The rank of each term's columns, given the flat intercept. For a large random term, a lower bound."""
         found, is_filled = {}, self.products.diagonal() > 0
         for term, (raw, basis, has_covariate) in self.columns.items():
             if basis is not None and (has_covariate or is_filled[raw].all()):
                 found[term] = basis.shape[1]
             elif basis is None and (raw.size > _MOST_COLUMNS_TO_RANK or not term.variables):
-                found[term] = len(raw) - 1
+                found[term] = len(raw) - self.is_centred
             else:
-                products = self.centred_products(raw.ravel())
+                products = self._partial_products(raw.ravel(), 0)
                 values = np.linalg.eigvalsh(products if basis is None else basis.T @ products @ basis)
                 found[term] = int(np.sum(values > 1e-12 * self.observations))
         return found

@@ -43,6 +43,9 @@ class GaussianEngine:
     within: float = 0.0
     """The within-cell sum of squares, where the rows are cell means."""
     method: average.Method = "auto"
+    intercept: float | None = None
+    """The intercept of the models without the term `Term(())`, which must then be in `fixed`. That term's effect is
+    the intercept's distance from this value. With None, every model has a flat intercept."""
 
     def __post_init__(self) -> None:
         self._fits: dict[int, GaussianFit] = {}
@@ -53,7 +56,7 @@ class GaussianEngine:
 
     @cached_property
     def outcome(self) -> Outcome:
-        return Outcome.of(self.design, self.values, self.within)
+        return Outcome.of(self.design, self.values, self.within, self.intercept)
 
     def _terms(self, mask: int) -> list[Term]:
         fixed = [term for bit, term in enumerate(self.fixed) if mask >> bit & 1]
@@ -109,11 +112,12 @@ class GaussianEngine:
             return _ZERO
         first = terms[0]
         is_one_factor = len(first.variables) == (not first.group) and not self.design.columns[first].has_covariate
-        if len(terms) == 1 and is_one_factor and not region:
+        has_closed_form = self.design.is_centred and not region
+        if len(terms) == 1 and is_one_factor and has_closed_form:
             return self._one_way(first, np.atleast_1d(scales.random if first.group else scales.fixed))
         fit = self.fit(mask)
         kinds = {each.kind for each in fit.equations.components}
-        if kinds == {_COVARIATES} and not region:
+        if kinds == {_COVARIATES} and has_closed_form:
             return fit.log_regression_factor(np.atleast_1d(scales.covariate))
         scales = Scales._make(scale if kind in kinds else 1.0 for kind, scale in enumerate(scales))
         return average.log_bayes_factor(fit, scales, self.tolerance, region, self.method)
@@ -131,7 +135,7 @@ class GaussianEngine:
 
     def _unconstrained(self, masks: Indices, null: int, scales: Scales) -> LogValue:
         distinct, positions = np.unique(np.append(masks, null), return_inverse=True)
-        found = self._all_at_once(distinct, scales) if self.method == "auto" else None
+        found = self._all_at_once(distinct, scales) if self.method == "auto" and self.design.is_centred else None
         value, error = (part[positions] for part in found or self._sampled(distinct, scales))
         return LogValue(value[:-1] - value[-1], np.where(masks[:, None] == null, 0.0, error[:-1] + error[-1]))
 

@@ -1,6 +1,8 @@
 """One model of one outcome, at given prior variances. Its Bayes factor there, against the intercept alone, is
 
 |I + G·X′X|^(−½) · Q^(−(N − 1) / 2),  where Q = 1 − y′X(X′X + G⁻¹)⁻¹X′y / y′y  for centred X and y.
+
+Where the intercept is tested, X is not centred, y is measured from the tested value, and N replaces N − 1.
 """
 
 import math
@@ -35,7 +37,11 @@ class Outcome(NamedTuple):
     unit: float
 
     @classmethod
-    def of(cls, design: DesignMatrix, values: Floats, within: float = 0.0) -> "Outcome":
+    def of(cls, design: DesignMatrix, values: Floats, within: float = 0.0, intercept: float | None = None) -> "Outcome":
+        if intercept is not None:
+            distances = values - intercept
+            unit = np.hypot(np.hypot.reduce(distances * np.sqrt(design.counts)), np.sqrt(within))
+            return cls(distances / unit, (np.sqrt(within) / unit) ** 2, unit)
         scores, spread = standardised(values, design.counts) if np.ptp(values) else (0 * values, 0.0)
         unit = np.hypot(spread * np.sqrt(design.observations), np.sqrt(within))
         return cls(scores * (spread / unit), (np.sqrt(within) / unit) ** 2, unit)
@@ -68,7 +74,7 @@ class _ExpansionPoint(NamedTuple):
 
 class GaussianFit:
     def __init__(self, equations: Equations, outcome: Outcome) -> None:
-        self.equations, self.df, self.outcome = equations, equations.design.observations - 1, outcome
+        self.equations, self.df, self.outcome = equations, equations.design.df, outcome
         self._zero = self._best = self._origin(np.zeros(sum(equations.sizes) + 1))
         for _ in range(3):  # iterative refinement
             self._best = self._origin(self._best.shift + equations.solve(NEARLY_FLAT, self._best.right))
