@@ -1,0 +1,338 @@
+"""The likelihoods of generalised linear models. A family holds its outcome, and the parameters that every model has.
+
+Throughout, `predictor` is the linear predictor without the intercept or the offset, of shape (points, rows), and
+`parameters` has shape (points, size). Log likelihoods omit constants that all models share.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+from scipy import special
+
+from service.numerics.arrays import Floats, Indices
+
+_INTERCEPT_SD = 10.0
+_LARGEST_EXPONENT = 600.0
+"""Its exponential, summed over any number of rows, is still finite."""
+
+
+class RowDerivatives(NamedTuple):
+    """Of each row's log likelihood, in its linear predictor. Each has shape (points, rows)."""
+
+    slope: Floats
+    curvature: Floats
+    """Minus the second derivative. It is never negative."""
+
+
+class Expansion(NamedTuple):
+    """Of the log likelihood plus the family's log prior, in the coefficients and then the family's parameters."""
+
+    gradient: Floats
+    information: Floats
+    """Minus the Hessian."""
+
+
+class Family(ABC):
+    cost: ClassVar[float]
+    """Of one row's log likelihood at one point, in the units of `spend`."""
+
+    @property
+    @abstractmethod
+    def start(self) -> Floats:
+        """The parameters, all unbounded, near their mode in the model with no terms."""
+
+    @property
+    def size(self) -> int:
+        return len(self.start)
+
+    @abstractmethod
+    def log_prior(self, parameters: Floats) -> Floats:
+        """Shape (points,), with the Jacobian."""
+
+    @abstractmethod
+    def log_likelihood(self, predictor: Floats, parameters: Floats) -> Floats:
+        """Of all rows together. Shape (points,)."""
+
+    @abstractmethod
+    def expansion(self, columns: Floats, predictor: Floats, parameters: Floats) -> Expansion:
+        """At one point: `predictor` has shape (rows,), `parameters` (size,) and `columns` (rows, coefficients)."""
+
+    @abstractmethod
+    def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
+        """The same likelihood on fewer rows, and an original row for each. Rows of one pattern share a predictor."""
+
+
+class RowFamily(Family):
+    """A family whose rows are independent given the predictor, so that it can take random terms."""
+
+    @abstractmethod
+    def row_logs(self, predictor: Floats, parameters: Floats) -> Floats:
+        """Each row's log likelihood. Shape (points, rows)."""
+
+    @abstractmethod
+    def row_derivatives(self, predictor: Floats, parameters: Floats) -> RowDerivatives: ...
+
+    def log_likelihood(self, predictor: Floats, parameters: Floats) -> Floats:
+        return self.row_logs(predictor, parameters).sum(axis=-1)
+
+
+def softplus(x: Floats) -> Floats:
+    """log(1 + eˣ), several times as fast as `np.logaddexp`."""
+    return np.maximum(x, 0) + np.log1p(np.exp(-abs(x)))
+
+
+def group_rows(*keys: Floats) -> tuple[Indices, Indices]:
+    """The first row with each combination of the keys, in sorted order, and each row's index among those."""
+    order = np.lexsort(keys[::-1])
+    is_first = np.append(True, np.any([np.diff(key[order]) != 0 for key in keys], axis=0))
+    groups = np.empty(len(order), dtype=np.intp)
+    groups[order] = np.cumsum(is_first) - 1
+    return order[is_first], groups
+
+
+def bordered(columns: Floats, rows: RowDerivatives, cross: Floats, own: Expansion) -> Expansion:
+    """Adds the coefficients to an expansion in the parameters. `cross` has shape (coefficients, parameters)."""
+    count = columns.shape[1]
+    information = np.empty((count + len(own.gradient),) * 2)
+    information[:count, :count] = (columns.T * rows.curvature) @ columns
+    information[:count, count:], information[count:, :count] = cross, cross.T
+    information[count:, count:] = own.information
+    return Expansion(np.append(rows.slope @ columns, own.gradient), information)
+
+
+@dataclass(frozen=True)
+class Binomial(RowFamily):
+    """The logit link. Its parameter is the intercept, N(0, 10²)."""
+
+    successes: Floats
+    trials: Floats
+    intercept: float | None = None
+    """A known intercept, which leaves the family with no parameters."""
+
+    cost = 1.5
+
+    @cached_property
+    def start(self) -> Floats:
+        if self.intercept is not None:
+            return np.zeros(0)
+        return np.log([(self.successes.sum() + 0.5) / ((self.trials - self.successes).sum() + 0.5)])
+
+    def log_prior(self, parameters: Floats) -> Floats:
+        return -((parameters / _INTERCEPT_SD) ** 2 + np.log(2 * np.pi * _INTERCEPT_SD**2)).sum(axis=-1) / 2
+
+    def _logits(self, predictor: Floats, parameters: Floats) -> Floats:
+        return predictor + (parameters if self.intercept is None else self.intercept)
+
+    def row_logs(self, predictor: Floats, parameters: Floats) -> Floats:
+        logits = self._logits(predictor, parameters)
+        return self.successes * logits - self.trials * softplus(logits)
+
+    def row_derivatives(self, predictor: Floats, parameters: Floats) -> RowDerivatives:
+        odds_against = np.exp(np.minimum(-self._logits(predictor, parameters), _LARGEST_EXPONENT))
+        chances = 1 / (1 + odds_against)
+        expected = self.trials * chances
+        return RowDerivatives(self.successes - expected, expected * (odds_against * chances))
+
+    def expansion(self, columns: Floats, predictor: Floats, parameters: Floats) -> Expansion:
+        rows, size, precision = self.row_derivatives(predictor, parameters), self.size, _INTERCEPT_SD**-2
+        own = Expansion(rows.slope.sum() - precision * parameters, np.eye(size) * (rows.curvature.sum() + precision))
+        return bordered(columns, rows, (rows.curvature @ columns)[:, None][:, :size], own)
+
+    def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
+        firsts, groups = group_rows(patterns)
+        successes, trials = np.bincount(groups, self.successes), np.bincount(groups, self.trials)
+        return replace(self, successes=successes, trials=trials), firsts
+
+
+@dataclass(frozen=True)
+class Poisson(RowFamily):
+    """The log link. Its parameter is the intercept, with a flat prior."""
+
+    counts: Floats
+    offset: Floats
+    """Each row's log exposure."""
+
+    cost = 1.0
+
+    @cached_property
+    def start(self) -> Floats:
+        return np.log([self.counts.sum()]) - special.logsumexp(self.offset)
+
+    def log_prior(self, parameters: Floats) -> Floats:
+        return np.zeros(parameters.shape[:-1])
+
+    def _means(self, log_rates: Floats) -> Floats:
+        return np.exp(np.minimum(log_rates + self.offset, _LARGEST_EXPONENT))
+
+    def row_logs(self, predictor: Floats, parameters: Floats) -> Floats:
+        log_rates = predictor + parameters
+        return self.counts * log_rates - self._means(log_rates)
+
+    def row_derivatives(self, predictor: Floats, parameters: Floats) -> RowDerivatives:
+        means = self._means(predictor + parameters)
+        return RowDerivatives(self.counts - means, means)
+
+    def expansion(self, columns: Floats, predictor: Floats, parameters: Floats) -> Expansion:
+        rows = self.row_derivatives(predictor, parameters)
+        own = Expansion(rows.slope.sum(keepdims=True), rows.curvature.sum().reshape(1, 1))
+        return bordered(columns, rows, (rows.curvature @ columns)[:, None], own)
+
+    def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
+        firsts, groups = group_rows(patterns)
+        offset = np.full(len(firsts), -np.inf)
+        np.logaddexp.at(offset, groups, self.offset)
+        return replace(self, counts=np.bincount(groups, self.counts), offset=offset), firsts
+
+
+@dataclass(frozen=True)
+class NegativeBinomial(RowFamily):
+    """The log link, with variance μ + φ²μ². Its parameters are a flat intercept and log φ, where φ is Exp(1)."""
+
+    counts: Floats
+    offset: Floats
+    weights: Floats = 1.0
+    """The number of observations that each row stands for."""
+
+    cost = 2.0
+
+    @cached_property
+    def start(self) -> Floats:
+        weights = np.broadcast_to(self.weights, self.counts.shape)
+        intercept = np.log(weights @ self.counts) - special.logsumexp(self.offset, b=weights)
+        means = np.exp(intercept + self.offset)
+        excess = weights @ ((self.counts - means) ** 2 - means) / (weights @ means**2)
+        return np.array([intercept, np.log(np.clip(excess, 0.01, 10)) / 2])
+
+    def log_prior(self, parameters: Floats) -> Floats:
+        return parameters[..., 1] - np.exp(np.minimum(parameters[..., 1], _LARGEST_EXPONENT))
+
+    @cached_property
+    def _distinct(self) -> tuple[Floats, Indices]:
+        return np.unique(self.counts, return_inverse=True)
+
+    def _log_odds(self, predictor: Floats, parameters: Floats) -> tuple[Floats, Floats]:
+        """log(μ/r), and the shape r = 1/φ². Beyond the clip, the likelihood is Poisson's or the prior is 0."""
+        log_shape = -2 * np.clip(parameters[..., 1:], -40, 40)
+        return predictor + (parameters[..., :1] - log_shape) + self.offset, np.exp(log_shape)
+
+    def row_logs(self, predictor: Floats, parameters: Floats) -> Floats:
+        (log_odds, shape), (values, positions) = self._log_odds(predictor, parameters), self._distinct
+        # This is log Γ(y + r) − log Γ(r) − log y!, in a form that stays accurate for a huge r.
+        log_choices = -special.betaln(values + 1, shape) - np.log(values + shape)
+        logs = log_choices[..., positions] + self.counts * log_odds - (self.counts + shape) * softplus(log_odds)
+        return self.weights * logs
+
+    def row_derivatives(self, predictor: Floats, parameters: Floats) -> RowDerivatives:
+        log_odds, shape = self._log_odds(predictor, parameters)
+        odds_against = np.exp(np.minimum(-log_odds, _LARGEST_EXPONENT))
+        chances = 1 / (1 + odds_against)
+        expected = (self.counts + shape) * chances
+        return RowDerivatives(self.weights * (self.counts - expected), self.weights * expected * odds_against * chances)
+
+    def expansion(self, columns: Floats, predictor: Floats, parameters: Floats) -> Expansion:
+        rows, (log_odds, shape) = self.row_derivatives(predictor, parameters), self._log_odds(predictor, parameters)
+        (values, positions), chances, phi = self._distinct, special.expit(log_odds), np.exp(parameters[1])
+        digammas = (special.digamma(values + shape) - special.digamma(shape))[positions]
+        trigammas = (special.zeta(2, values + shape) - special.zeta(2, shape))[positions]
+        # The derivatives in log r, which is −2 log φ.
+        direct = self.weights * shape * (digammas - softplus(log_odds))
+        first = (direct - rows.slope).sum()
+        second = (direct + self.weights * shape * (shape * trigammas + 2 * chances) - rows.curvature).sum()
+        cross = np.column_stack([rows.curvature, 2 * rows.slope * chances])
+        curvature, mixed = cross.sum(axis=0)
+        gradient = np.array([rows.slope.sum(), 1 - phi - 2 * first])
+        own = Expansion(gradient, np.array([[curvature, mixed], [mixed, phi - 4 * second]]))
+        return bordered(columns, rows, columns.T @ cross, own)
+
+    def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
+        firsts, groups = group_rows(patterns, self.counts, self.offset)
+        weights = np.bincount(groups, np.broadcast_to(self.weights, groups.shape))
+        return replace(self, counts=self.counts[firsts], offset=self.offset[firsts], weights=weights), firsts
+
+
+@dataclass(frozen=True)
+class Ordinal(RowFamily):
+    """P(y ≤ k) = logistic(cₖ − η). At η = 0, the chances of the values are Dirichlet(1).
+
+    The parameters are the continuation-ratio logits at η = 0: the log odds of y = k, given y ≥ k. Unlike the
+    cutpoints, they are unbounded, and they are independent in the prior and in the posterior with no terms.
+    """
+
+    codes: Indices
+    """Each row's rank among the values that occur, from 0."""
+    weights: Floats = 1.0
+    """The number of observations that each row stands for."""
+
+    cost = 4.0
+
+    @cached_property
+    def _totals(self) -> Floats:
+        return np.bincount(self.codes, np.broadcast_to(self.weights, self.codes.shape))
+
+    @cached_property
+    def start(self) -> Floats:
+        shapes = self._totals + 1
+        return np.log(shapes[:-1] / np.cumsum(shapes[::-1])[-2::-1])
+
+    def log_prior(self, parameters: Floats) -> Floats:
+        later = np.arange(self.size, 0, -1)  # by stick breaking, each chance is Beta(1, the number of later values)
+        return (np.log(later) + parameters - (later + 1) * softplus(parameters)).sum(axis=-1)
+
+    def _at_zero(self, parameters: Floats) -> tuple[Floats, Floats, Floats]:
+        """At η = 0, the logs of P(y = k), P(y ≤ k) and P(y > k), for all values but the last."""
+        steps = softplus(parameters)
+        above = -np.cumsum(steps, axis=-1)
+        own = above + parameters
+        return own, np.logaddexp.accumulate(own, axis=-1), above
+
+    def cutpoints(self, parameters: Floats) -> Floats:
+        _, below, above = self._at_zero(parameters)
+        return below - above
+
+    def _distances(self, predictor: Floats, parameters: Floats) -> tuple[Floats, Floats]:
+        """Each row's lower cutpoint less η, and η less its upper cutpoint."""
+        end = np.full((*parameters.shape[:-1], 1), np.inf)
+        cutpoints = np.concatenate([-end, self.cutpoints(parameters), end], axis=-1)
+        return cutpoints[..., self.codes] - predictor, predictor - cutpoints[..., self.codes + 1]
+
+    def row_logs(self, predictor: Floats, parameters: Floats) -> Floats:
+        # logistic(b) − logistic(a) = logistic(b)·logistic(−a)·(1 − exp(a − b)), and the last factor is free of η.
+        own, below, above = self._at_zero(parameters)
+        log_gaps = np.zeros((*parameters.shape[:-1], self.size + 1))
+        log_gaps[..., 1:-1] = own[..., 1:] - below[..., 1:] - above[..., :-1]
+        lower, upper = self._distances(predictor, parameters)
+        return self.weights * (log_gaps[..., self.codes] - softplus(lower) - softplus(upper))
+
+    def row_derivatives(self, predictor: Floats, parameters: Floats) -> RowDerivatives:
+        lower, upper = map(special.expit, self._distances(predictor, parameters))
+        curvature = lower * (1 - lower) + upper * (1 - upper)
+        return RowDerivatives(self.weights * (lower - upper), self.weights * curvature)
+
+    def expansion(self, columns: Floats, predictor: Floats, parameters: Floats) -> Expansion:
+        """It is derived in the cutpoints. The chain rule omits a term of the Hessian that is 0 at the mode."""
+        (_, below, above), size = self._at_zero(parameters), self.size
+        lower, upper = map(special.expit, self._distances(predictor, parameters))
+
+        def by_cutpoint(as_lower: Floats, as_upper: Floats) -> Floats:
+            sums = [np.bincount(self.codes, self.weights * each) for each in (as_lower, as_upper)]
+            return sums[0][1:] + sums[1][:-1]
+
+        # In the parameters, the prior density is the product of the chances: one more observation of each value at 0.
+        shapes, differences = self._totals[1:-1] + 1, np.diff(np.eye(size), axis=0)
+        odds = 1 / np.expm1(np.diff(below - above))
+        gradient = by_cutpoint(-lower, upper) + (shapes * odds) @ differences + np.exp(above) - np.exp(below)
+        lower, upper = lower * (1 - lower), upper * (1 - upper)
+        information = np.diag(by_cutpoint(lower, upper) + 2 * np.exp(above + below))
+        information += (differences.T * (shapes * odds * (1 + odds))) @ differences
+        cross = -np.array([by_cutpoint(lower * each, upper * each) for each in columns.T]).reshape(-1, size)
+        jacobian = np.tril(np.outer(np.exp(-below), special.expit(parameters)))
+        in_parameters = Expansion(gradient @ jacobian, jacobian.T @ information @ jacobian)
+        return bordered(columns, self.row_derivatives(predictor, parameters), cross @ jacobian, in_parameters)
+
+    def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
+        firsts, groups = group_rows(patterns, self.codes)
+        weights = np.bincount(groups, np.broadcast_to(self.weights, groups.shape))
+        return replace(self, codes=self.codes[firsts], weights=weights), firsts
