@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast, dataclass_transform
 
@@ -27,6 +28,7 @@ class Declaration(NamedTuple):
 
 def wire(field: Wire, description: str, default: Any = REQUIRED, *, key: str | None = None) -> Any:
     """Declare a field of a record. `key` is its JSON name, where that is not a Python name."""
+    field = copy(field)  # another record may declare the same field with another default
     field.required, field.data_key = default is REQUIRED, key
     metadata = {"wire": Declaration(field, description, default)}
     if default is REQUIRED:
