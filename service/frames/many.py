@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -17,9 +17,11 @@ from schemas.data.summary import Summary
 from schemas.data.table import TableForm
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from schemas.wire.formats import Format
+from service.frames.family import with_formula
 from service.frames.files import TableFile
 from service.frames.formula import Formula
-from service.frames.predictors import Predictors, formula_of, in_order_of_appearance, parsed
+from service.frames.outcome import Outcome, read_outcome
+from service.frames.predictors import Predictors, in_order_of_appearance, parsed
 from service.frames.reductions import Reducer
 from service.frames.source import TABLE, Source, names_in, no_column
 from service.frames.spelling import Data, spelled_as, with_file
@@ -80,29 +82,45 @@ class MatrixColumns(ManyColumns):
 
 
 class ManyOutcomes(ManyColumns):
-    """The outcomes and predictors of a linear model. `values` and `unreadable` are as in `MatrixColumns`."""
-
-    values: Floats
-    unreadable: dict[int, str]
+    """The outcomes and predictors of a linear model."""
 
     def __init__(self, request: ManyOutcomesOptions, file: TableFile | None) -> None:
         data = request.subject
         assert isinstance(data, LinearModelData)
-        self.formula = formula_of(data)
+        data, self.formula = with_formula(data)
         data = self._opened(data, self.formula, file)
         request = _spelled(request, data) if file else request
         self.data = data
         if faults := list(_use_faults(request, self.formula, is_whole=bool(self.formula.left))):
             raise InvalidRequestError(*faults)
-        outcome = self.formula.outcome
-        self.names = [outcome] if outcome else _outcomes(request, self.formula, names_in(data.table))
-        source = Source(data, self.formula, by=request.by, outcomes=() if outcome else self.names)
-        self.predictors = Predictors(data, self.formula, source)
-        if outcome:
-            self.values, self.unreadable = source.outcome(outcome).amounts("The outcome")[None], {}
-        else:
-            self.values, self.unreadable = source.outcomes(self.names)
-        self.groups, self.by = _groups(source, request.by)
+        outcomes = _outcomes(request, self.formula, names_in(data.table))
+        self.names = outcomes or [self.formula.left[0]]
+        self.source = Source(data, self.formula, by=request.by, outcomes=outcomes)
+        self.predictors = Predictors(data, self.formula, self.source)
+        self._named = read_outcome(data, self.formula, self.source) if self.formula.left else None
+        self.groups, self.by = _groups(self.source, request.by)
+
+    def outcome(self, name: str) -> tuple[Formula, Outcome]:
+        """One of `names`, with the formula that has it on its left."""
+        if self._named:
+            return self.formula, self._named
+        if faults := list(self.source.name_faults(name, TABLE)):
+            raise InvalidRequestError(*faults)
+        formula = self.formula._replace(outcome=name)
+        return formula, read_outcome(self.data, formula, self.source)
+
+    @cached_property
+    def _matrix(self) -> tuple[Floats, dict[int, str]]:
+        return (self._named.values[None], {}) if self._named else self.source.outcomes(self.names)
+
+    @property
+    def values(self) -> Floats:
+        """Of Gaussian outcomes. This and `unreadable` are as in `MatrixColumns`."""
+        return self._matrix[0]
+
+    @property
+    def unreadable(self) -> dict[int, str]:
+        return self._matrix[1]
 
 
 class _SharedReducer(Reducer):

@@ -2,11 +2,14 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from service.engines.frame import Frame
 from service.frames.formula import Formula
-from service.numerics.arrays import Floats, Indices
+from service.numerics.arrays import Flags, Floats, Indices
 
 if TYPE_CHECKING:
+    from service.engines.sampled.families import Family
     from service.frames.source import Source
 
 
@@ -16,11 +19,19 @@ class Observations(NamedTuple):
     formula: Formula
     frame: Frame
     outcome: Floats
-    """Shape (rows,), or (rows, outcomes) in a batch."""
+    """Shape (rows,), or (rows, outcomes) in a batch. With a family, it is a proportion, a count, a rank or a time."""
     source: "Source"
     """The whole table, with the columns that the formula leaves out."""
     rows: Indices
     """Each complete row's index in `source`."""
+    family: "Family | None" = None
+    """The likelihood of the outcome, unless it is Gaussian."""
+
+    @property
+    def has_two_values(self) -> Flags:
+        """For each outcome."""
+        values = self.outcome
+        return np.all((values == values.min(axis=0)) | (values == values.max(axis=0)), axis=0)
 
     @property
     def raw_covariates(self) -> dict[str, Floats]:

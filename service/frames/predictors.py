@@ -9,7 +9,7 @@ from schemas.data.regression.linear_model import LinearModelData
 from schemas.data.table import MAX_GROUP_LEVELS, MAX_LEVELS, TableForm
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
 from service.engines.frame import Factor, Frame, Term
-from service.frames.formula import ONE_OUTCOME, RANDOM_IN_BRACKETS, Formula, FormulaError, parse
+from service.frames.formula import Formula, FormulaError, parse
 from service.frames.source import TABLE, Source
 from service.numerics.arrays import Floats, Indices
 from service.tables.columns import Levels
@@ -20,7 +20,7 @@ _FORMULA: Path = ("data", "formula")
 
 def parsed(data: TableForm) -> Formula:
     """A formula of any shape, but without the terms that only a model with a `family` takes."""
-    formula = _parsed(data)
+    formula = any_formula(data)
     if formula.offset:
         detail = "offset() needs a `linear_model` with a `family` for counts. Subtract any other from the outcome."
         raise InvalidRequestError(Fault(_FORMULA, detail))
@@ -30,35 +30,14 @@ def parsed(data: TableForm) -> Formula:
     return formula
 
 
-def _parsed(data: TableForm) -> Formula:
+def any_formula(data: TableForm) -> Formula:
     try:
         return parse(data.formula)
     except FormulaError as error:
         raise InvalidRequestError(Fault(_FORMULA, str(error))) from None
 
 
-def formula_of(data: TableForm) -> Formula:
-    """The formula of a linear model."""
-    formula = parsed(data)
-    if detail := _why_not_linear(formula):
-        raise InvalidRequestError(Fault(_FORMULA, detail))
-    _check_formula(data, formula)
-    return formula
-
-
-def _why_not_linear(formula: Formula) -> str | None:
-    if formula.conditioning:
-        return f"A linear model takes no `|` outside brackets. {RANDOM_IN_BRACKETS}"
-    if formula.response and formula.response.function == "Surv":
-        return "Surv() needs the `family` cox. A Gaussian model would take censored times for events."
-    if formula.response:
-        return f"A linear model has one outcome, so it does not take {formula.response.function}(). {ONE_OUTCOME}"
-    if not formula.fixed:
-        return "The formula has no fixed term to test. Add one, as in y ~ a + (1 | id)."
-    return None
-
-
-def _check_formula(data: TableForm, formula: Formula) -> None:
+def check_formula(data: TableForm, formula: Formula) -> None:
     if faults := list(_formula_faults(data, formula)):
         raise InvalidRequestError(*faults)
 
@@ -72,20 +51,16 @@ def _formula_faults(data: TableForm, formula: Formula) -> Iterator[Fault]:
         if name in formula.groups or name in formula.as_factors:
             detail = f"The formula makes {quoted(name)} a factor. Take it out of `covariates`, or change the formula."
             yield Fault(("data", "covariates", index), detail)
-    for name in formula.columns_of(formula.outcome) if formula.outcome else ():
-        detail = f"{quoted(name)} is the outcome, which must be numbers."
-        if name in data.factors:
-            yield Fault(("data", "factors", data.factors.index(name)), f"{detail} Take it out of `factors`.")
-        if name in data.stated_levels:
-            yield Fault(("data", "levels", name), f"{detail} Take it out of `levels`.")
 
 
 class Predictors:
     """Whether a column is a factor or a covariate is judged from all its rows, so every outcome gets the same."""
 
-    def __init__(self, data: TableForm, formula: Formula, source: Source) -> None:
-        _check_formula(data, formula)  # again, since a file's headers may have shown two spellings to be one name
+    def __init__(self, data: LinearModelData, formula: Formula, source: Source) -> None:
+        check_formula(data, formula)  # again, since a file's headers may have shown two spellings to be one name
         self._formula = formula
+        # These have no residual variance, so a random term with a level for each row is how they allow for one.
+        self._takes_row_effects = data.family == "poisson" or (data.family == "binomial" and bool(formula.response))
         self._factors: dict[str, Levels] = {}
         self._ranks: dict[str, Floats | None] = {}
         self._covariates: dict[str, Floats] = {}
@@ -155,7 +130,7 @@ class Predictors:
                 yield Fault(TABLE, f"{detail} If they are subjects or items, write (1 | {name}).")
         for group in dict.fromkeys(term.group for term in formula.random):
             name, count = quoted(":".join(group)), _combinations([frame.factors[each] for each in group])
-            if count == frame.rows:
+            if count == frame.rows and not self._takes_row_effects:
                 detail = f"The group {name} has one row for each level, so it cannot be told from the residual."
                 yield Fault(_FORMULA, f"{detail} Take its term out, or send each level's repeated observations.")
             elif count > MAX_GROUP_LEVELS:

@@ -109,15 +109,21 @@ class Source:
                     yield Fault(("data", field), f"{detail} Take it out of `{field}`.")
 
     def outcome(self, name: str) -> Column | Stacked:
-        columns = self._parts(name)[0]
+        columns = self.parts(name)[0]
         return Stacked(columns) if self._wide else columns[0]
 
     def amounts(self, name: str, role: str) -> Floats:
         """The numbers of any variable or column of the formula, one for each observation. NaN where missing."""
-        columns, cells = self._parts(name)
+        columns, cells = self.parts(name)
         return Stacked(columns).amounts(role)[cells]
 
-    def _parts(self, name: str) -> tuple[Sequence[Column], Indices]:
+    def refusal(self, name: str, row: int, detail: str) -> InvalidRequestError:
+        """It points at the cell that holds a variable's value for one observation."""
+        columns, cells = self.parts(name)
+        column, cell = divmod(int(cells[row]), len(self._block))
+        return columns[column].refusal(cell, detail)
+
+    def parts(self, name: str) -> tuple[Sequence[Column], Indices]:
         """The columns that hold a variable end to end, and the index of its cell for each observation.
 
         Only the outcome of a wide table has several.
@@ -134,7 +140,7 @@ class Source:
 
     def _transformed(self, name: str) -> tuple[Sequence[Column], Indices]:
         transformation, role = self._derived[name], f"The values in {name}"
-        arguments, cells = zip(*map(self._parts, transformation.arguments), strict=True)
+        arguments, cells = zip(*map(self.parts, transformation.arguments), strict=True)
         if transformation.function != SCALE:
             return [transformed(transformation, each) for each in zip(*arguments, strict=True)], cells[0]
         mean, sd = mean_and_sd(self.amounts(transformation.arguments[0], role)[self._is_complete])
@@ -144,7 +150,7 @@ class Source:
     def _is_complete(self) -> Flags:
         is_complete = np.ones(self.rows, dtype=bool)
         for name in self._formula.columns:
-            columns, cells = self._parts(name)
+            columns, cells = self.parts(name)
             is_factor = name in self._factors and name in self._formula.right
             is_complete &= np.concatenate([each.is_given(is_factor=is_factor) for each in columns])[cells]
         return is_complete
@@ -166,7 +172,7 @@ class Source:
 
     def predictor(self, name: str) -> tuple[Column, Indices]:
         """A column, and the index of its cell for each observation. Stacking repeats cells."""
-        (column,), cells = self._parts(name)
+        (column,), cells = self.parts(name)
         return column, cells
 
     def _untransformed(self, name: str) -> tuple[Column, Indices]:

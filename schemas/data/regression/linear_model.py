@@ -1,5 +1,6 @@
 """Raw observations and a formula."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from schemas.data.listing import Listing, Purpose
@@ -7,6 +8,7 @@ from schemas.data.regression.linear import variances_field, variances_reading
 from schemas.data.summary import Summary, TextPieces
 from schemas.data.table import CellValue, TableForm
 from schemas.hypotheses import ConstrainedHypothesis, LinearModelTest
+from schemas.wire.faults import Fault, quoted
 from schemas.wire.fields import Choice, Echoed
 from schemas.wire.record import wire
 
@@ -26,6 +28,15 @@ def success_field() -> Any:
     return wire(
         CellValue(), "The outcome that is counted, or the value that means an event. Default: 1, true, yes or y.", None
     )
+
+
+def two_values_fault(name: str | None, *, are_numbers: bool = True) -> Fault:
+    detail = (
+        f"{quoted(name) if name else 'The outcome'} has only two values. Add `family`: `binomial` for a logistic model "
+        "of their chances"
+    )
+    other = ", or `gaussian` to take them as amounts with normal errors." if are_numbers else "."
+    return Fault(("family",), detail + other, code="ambiguous")
 
 
 class LinearModelData(TableForm, Summary):
@@ -81,4 +92,24 @@ class LinearModelData(TableForm, Summary):
     def reading(self) -> TextPieces:
         roles = [f"{name} ({count} levels)" for name, count in (self.levels or {}).items()]
         roles += [f"{name} (covariate)" for name in self.covariates]
-        return (", ".join([f"{self.n} rows", *roles]) + variances_reading(self.variances),)
+        return (", ".join([*self._family_reading(), f"{self.n} rows", *roles]) + variances_reading(self.variances),)
+
+    def _family_reading(self) -> Iterator[str]:
+        if self.family in (None, "gaussian"):
+            return
+        formula = self.table.formula
+        first, last = formula.left[0], formula.left[-1]
+        if self.family == "binomial":
+            yield f"binomial for {first} = {self.success}" if self.success else f"binomial for {first} against {last}"
+        elif self.family == "cox":
+            yield f"cox for {first} until {last} = {self.success}"
+        else:
+            yield f"{self.family} for {first}"
+        if formula.offset:
+            yield f"offset {formula.offset}"
+        if formula.strata:
+            yield f"strata of {' and '.join(formula.strata)}"
+
+    def questions(self) -> Iterator[Fault]:
+        if self.family is None:
+            yield two_values_fault(self.table.formula.outcome)._replace(where=self.table.has_two_values)

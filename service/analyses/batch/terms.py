@@ -1,6 +1,6 @@
 """The evidence for each term of a linear model, for many outcomes and groups of rows.
 
-Outcomes with the same pattern of missing values share a design matrix, and are computed together.
+Gaussian outcomes with the same pattern of missing values share a design matrix, and are computed together.
 """
 
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -15,12 +15,13 @@ from schemas.wire.faults import Fault, InvalidRequestError
 from service.analyses.batch.doubts import unconfirmed_doubts
 from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence, RowProblem, check_answer_size
 from service.analyses.weighing import Weighing
-from service.dispatch import Comparison, Question, Side, question_of
+from service.dispatch import Comparison, Question, Side, question_of, resolve
 from service.frames.many import ManyOutcomes
+from service.frames.observations import complete_rows, observed
 from service.frames.observed import Observations
 from service.frames.predictors import LEAST_SPREAD, check_varies, echo_of
-from service.frames.source import Source
-from service.handlers.regression.linear_model import LinearModelModel
+from service.frames.source import TABLE, Source
+from service.handlers.regression.linear_model import LinearModelModel, fixed_terms
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.budget import CALL, spend
 from service.tables.columns import Added, Levels
@@ -57,18 +58,23 @@ class _Chunk(NamedTuple):
 @np.errstate(all="ignore")
 def term_rows(request: ManyOutcomesOptions, table: ManyOutcomes, limits: Limits) -> tuple[dict[str, Added], Results]:
     """Every column of the answer, and the results among them."""
-    check_answer_size(len(table.names) * len(table.groups) * len(table.formula.fixed), limits)
+    test = cast(LinearModelTest, request.test or LinearModelTest.blank())
+    fixed = fixed_terms(table.data, table.formula, test)
+    check_answer_size(len(table.names) * len(table.groups) * len(fixed), limits)
     chunks: list[_Chunk] = []
     refusals: list[InvalidRequestError] = []
-    source = Source(table.data, table.formula)
-    for group, rows in enumerate(table.groups):
-        for outcomes, kept in _by_missing_rows(table, rows):
-            chunks += _evaluate(request, table, source, _Chunk(outcomes, group, len(kept)), kept, refusals)
+    if table.data.family in (None, "gaussian") and test.intercept is None:
+        source = Source(table.data, table.formula)
+        for group, rows in enumerate(table.groups):
+            for outcomes, kept in _by_missing_rows(table, rows):
+                chunks += _evaluate(request, table, source, _Chunk(outcomes, group, len(kept)), kept, refusals)
+    else:
+        for index in range(len(table.names)):
+            chunks += _evaluate_alone(request, table, index, refusals)
     terms = next((list(chunk.terms) for chunk in chunks if chunk.terms), None)
     if terms is None and refusals:  # a model that fails in every group is an error in the request
         raise refusals[0]
-    always_kept = getattr(request.test, "keep", None) or ()
-    terms = terms or [term.name for term in table.formula.fixed if term.name not in always_kept]
+    terms = terms or [term.name for term in fixed if term.name not in (test.keep or ())]
     return _columns(table, [each._replace(terms=each.terms or dict.fromkeys(terms, each.problem)) for each in chunks])
 
 
@@ -128,6 +134,34 @@ def _evaluate(
         yield chunk._replace(terms=terms, read_as=data.read_as)
 
 
+def _evaluate_alone(
+    request: ManyOutcomesOptions, table: ManyOutcomes, index: int, refusals: list[InvalidRequestError]
+) -> Iterator[_Chunk]:
+    """One outcome in each group of rows, just as a single request has it."""
+    outcomes = np.array([index])
+    try:
+        formula, outcome = table.outcome(table.names[index])
+    except InvalidRequestError as error:
+        problem = RowProblem.of(error.faults)
+        for group, rows in enumerate(table.groups):
+            yield _Chunk(outcomes, group, int(table.predictors.is_complete[rows].sum()), problem=problem)
+        return
+    for group, rows in enumerate(table.groups):
+        spend(CALL)
+        confirmed: set[str] = set()
+        chunk = _Chunk(outcomes, group, len(complete_rows(table.predictors, outcome, rows)), confirmed=confirmed)
+        try:
+            data = observed(table.data, formula, table.source, table.predictors, outcome, rows)
+            if problems := _by_problem(list(unconfirmed_doubts(data, request, 1, confirmed))):
+                chunk = chunk._replace(problem=next(iter(problems)))
+            else:
+                chunk = chunk._replace(terms=dict(_terms(resolve(request, data))), read_as=data.read_as)
+        except InvalidRequestError as error:
+            refusals += [] if refusals or error.faults[0].path == TABLE else [error]
+            chunk = chunk._replace(problem=RowProblem.of(error.faults))
+        yield chunk
+
+
 def _by_problem(doubts: Sequence[Fault]) -> dict[RowProblem, list[int]]:
     """The outcomes that have each problem."""
     of_outcome: dict[int, list[Fault]] = {}
@@ -153,7 +187,7 @@ def _terms(question: Question[Any]) -> Iterator[tuple[str, _Term | RowProblem]]:
     weighing = Weighing(question)
     size = weighing.marginals.value.shape[1]
     refused: dict[RowProblem, Flags] = {}
-    for column, refusal in question.model.faults.items():
+    for column, refusal in getattr(question.model, "faults", {}).items():
         refused.setdefault(RowProblem.of(refusal.faults), np.zeros(size, dtype=bool))[column] = True
     for term, has_term, matched in question.model.inclusions(question.hypotheses, are_default=question.is_shorthand):
         if has_term.all() or not has_term.any():

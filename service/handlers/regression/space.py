@@ -18,6 +18,7 @@ from service.handlers.model import Candidate, Inclusion, refuse
 from service.handlers.regression.constraints import constraints_of, find_term
 from service.numerics.budget import spend
 
+INTERCEPT = Term(())
 MOST_MODELS = 2**15
 MOST_PAIRED_LEVELS = 6
 _COST_OF_A_MODEL = 100
@@ -61,7 +62,7 @@ class ModelSpace:
     model_prior: str | None = None
 
     def term_named(self, name: str, path: Path) -> Term:
-        term = find_term(name, self.fixed)
+        term = INTERCEPT if name == INTERCEPT.name and INTERCEPT in self.fixed else find_term(name, self.fixed)
         if term is None:
             cure = suggestion(name, [term.name for term in self.fixed])
             raise InvalidRequestError(Fault(path, f"There is no fixed term {quoted(name)}. {cure}"))
@@ -174,7 +175,8 @@ class ModelSpace:
 
 
 def _is_marginal_to(term: Term, interaction: Term) -> bool:
-    return set(term.variables) < set(interaction.variables)
+    """The intercept is marginal to none: effects sum to zero, so they mean the same whether or not it is fixed."""
+    return term != INTERCEPT and set(term.variables) < set(interaction.variables)
 
 
 def _partitions(size: int) -> Iterator[tuple[int, ...]]:

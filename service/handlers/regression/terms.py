@@ -37,6 +37,11 @@ class TermsModel(Model[TermsCandidate], Generic[E]):
     engine: E
     scale_fields: tuple[str, ...] = ("scale",)
     """Those that some term uses."""
+    unresolved = (
+        "The average over the prior variances cannot be found accurately enough. That happens with many terms "
+        "or levels, with strong terms that nearly stand in for each other, and with a nearly exact fit."
+    )
+    """Why the engine may miss the allowed error."""
 
     def _scales_of(self, test: LinearTest) -> Scales:
         covariate = getattr(test, "covariate_scale", None) or "medium"
@@ -97,11 +102,7 @@ class TermsModel(Model[TermsCandidate], Generic[E]):
             detail = f"{names} {cause}, so the effects cannot be told apart. Drop a term, or add rows that differ."
         except UnresolvedError:
             code = "not_computable"
-            detail = (
-                "The average over the prior variances cannot be found accurately enough. That happens with many terms "
-                "or levels, with strong terms that nearly stand in for each other, and with a nearly exact fit. "
-                f"{fewer_terms}, or use fewer levels."
-            )
+            detail = f"{self.unresolved} {fewer_terms}, or use fewer levels."
             defaults = self._scales_of(self.test.blank())
             if any(np.any(own != default) for own, default in zip(scales, defaults, strict=True)):
                 detail += " A prior scale nearer its default may also help."
