@@ -18,10 +18,20 @@ from service.handlers.model import Candidate, Inclusion, refuse
 from service.handlers.regression.constraints import constraints_of, find_term
 from service.numerics.budget import spend
 
-INTERCEPT = Term(())
 MOST_MODELS = 2**15
 MOST_PAIRED_LEVELS = 6
 _COST_OF_A_MODEL = 100
+
+
+class _Intercept(Term):
+    """The product of no variables. It equals `Term(())`, by which engines know it."""
+
+    @property
+    def name(self) -> str:
+        return "intercept"
+
+
+INTERCEPT = _Intercept(())
 
 
 @dataclass(frozen=True)
