@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from schemas.data.regression.linear_model import LinearModelData, two_values_fault
-from schemas.wire.faults import Fault, InvalidRequestError, quoted
+from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
 from service.engines.sampled.cox import Cox
 from service.engines.sampled.families import Binomial, Family, NegativeBinomial, Ordinal, Poisson
 from service.frames.categories import shown, success_level
 from service.frames.cells import number_in
-from service.frames.formula import Formula
+from service.frames.formula import ONE_OUTCOME, Formula
 from service.frames.predictors import check_varies
 from service.frames.source import TABLE, Source
 from service.frames.transformations import DIFFERENCE
@@ -212,10 +212,11 @@ class _Reader:
 
     def _numbers(self, name: str, role: str) -> Floats:
         for column in self.formula.columns_of(name):
-            detail = f"{role} must be numbers, and {quoted(column)} is listed as a factor."
+            what = "is the outcome" if column in self.formula.columns_of(*self.formula.left) else "is in the offset"
+            detail = f"{quoted(column)} {what}, which must be numbers."
             other = "" if self.data.family else " For categories, give the `family` binomial or ordinal."
             if column in self.data.factors:
-                path = ("data", "factors", self.data.factors.index(column))
+                path: Path = ("data", "factors", self.data.factors.index(column))
                 raise InvalidRequestError(Fault(path, f"{detail} Take it out of `factors`.{other}"))
             if column in self.data.stated_levels:
                 path = ("data", "levels", column)
@@ -231,7 +232,7 @@ class _Reader:
         counts = self._numbers(name, "A count")
         self._check(name, counts < 0, counts, f"is negative, and a count cannot be. {_MEND}")
         cure = (
-            "For a proportion, give the numbers of successes and failures."
+            f"cbind() takes the numbers of successes and failures. {ONE_OUTCOME}"
             if self.formula.response
             else "For a rate, give the count, and add offset(log(exposure)). For an amount, use the family gaussian."
         )

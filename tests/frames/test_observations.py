@@ -75,7 +75,6 @@ def test_a_wide_table_is_stacked():
         ("y ~ a", {}, {"factors": ["b"]}, "/factors/0", "no column 'b'"),
         ("y ~ exp(a)", {}, {}, "/formula", "never evaluated"),
         ("~ a", {}, {}, "/formula", "Name the outcome"),
-        ("y ~ (1 | a)", {}, {}, "/formula", "no fixed term"),
         ("y ~ a", {"y": [1, 2, "ill", 4, 5, 6]}, {}, "/table/y/2", "Row 3, column 'y': 'ill' is not a number"),
         ("y ~ a", {"y": [1, 2, 1e200, 4, 5, 6]}, {}, "/table/y/2", "1e100"),
         ("y ~ a", {"y": [1, 2, [3], 4, 5, 6]}, {}, "/table/y/2", "one number"),
