@@ -4935,13 +4935,15 @@ components:
       additionalProperties: false
     Constraint:
       type: object
-      description: An order of a factor's levels, levels that are equal, or the sign of a slope.
+      description: An order of a factor's levels, levels that are equal, the sign of a slope, or an order of slopes.
       properties:
         term:
-          type: string
+          type:
+          - string
+          - 'null'
           minLength: 1
           maxLength: 1000
-          description: The factor or covariate that is constrained.
+          description: The factor or covariate that is constrained. `slopes` takes none.
           title: Term
         increasing:
           type:
@@ -4991,8 +4993,18 @@ components:
           x-words:
             positive: Positive
             negative: Negative
-      required:
-      - term
+        slopes:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1000
+          minItems: 2
+          maxItems: 16
+          description: Covariates, from the lowest standardised slope to the highest.
+          title: Slopes
       additionalProperties: false
     ContingencyData:
       type: object

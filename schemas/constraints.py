@@ -60,11 +60,11 @@ def repeat_faults(field: str, levels: Sequence[str]) -> Iterator[Fault]:
 
 
 class Constraint(Record):
-    """An order of a factor's levels, levels that are equal, or the sign of a slope."""
+    """An order of a factor's levels, levels that are equal, the sign of a slope, or an order of slopes."""
 
     mistaken_fields: ClassVar = {"decreasing": "List the levels from the lowest to the highest, as `increasing`."}
 
-    term: str = wire(Text(1000), "The factor or covariate that is constrained.")
+    term: str | None = wire(Text(1000), "The factor or covariate that is constrained. `slopes` takes none.", None)
     increasing: Sequence[str | Sequence[str]] | None = wire(
         increasing_steps(),
         "The factor's levels, from the lowest effect to the highest. Levels in an inner list are unordered.",
@@ -72,11 +72,22 @@ class Constraint(Record):
     )
     equal: Sequence[str] | None = wire(Many(Level(), 2, 1000), "Levels that are equal, and merged in every term.", None)
     sign: str | None = wire(Choice("positive", "negative"), "The sign of a covariate's slope.", None)
+    slopes: Sequence[str] | None = wire(
+        Many(Text(1000), 2, MAX_ORDERED), "Covariates, from the lowest standardised slope to the highest.", None
+    )
 
-    @needs("increasing", "equal", "sign")
+    @needs("term", "slopes")
+    def check_term(self) -> Iterator[Fault]:
+        if self.slopes and self.term is not None:
+            yield Fault(("term",), "`slopes` names its own covariates. Drop `term`.")
+        elif not self.slopes and self.term is None:
+            yield Fault(("term",), "Name the factor or covariate that is constrained.", code="required")
+
+    @needs("increasing", "equal", "sign", "slopes")
     def check_one_kind(self) -> Iterator[Fault]:
-        if sum(each is not None for each in (self.increasing, self.equal, self.sign)) != 1:
-            yield Fault((), "Give one of `increasing`, `equal` and `sign`. For several, give a constraint for each.")
+        if sum(each is not None for each in (self.increasing, self.equal, self.sign, self.slopes)) != 1:
+            kinds = "`increasing`, `equal`, `sign` and `slopes`"
+            yield Fault((), f"Give one of {kinds}. For several, give a constraint for each.")
         yield from repeat_faults("increasing", [level for step in as_steps(self.increasing or ()) for level in step])
         yield from repeat_faults("equal", self.equal or ())
 

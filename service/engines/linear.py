@@ -12,7 +12,6 @@ from service.engines.orders import Order, Region, joint_cones
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import Items, first_of, share_of
 from service.numerics.log_value import LogValue, stacked
-from service.numerics.orthant import log_centred_orthant
 
 Merges: TypeAlias = tuple[tuple[str, tuple[int, ...]], ...]
 """For some factors, the index of each level after some are merged."""
@@ -49,13 +48,25 @@ class Scales(NamedTuple):
         return Scales._make(each[some] if np.size(each) > 1 else each for each in self)
 
 
+class SlopeOrder(NamedTuple):
+    """A partial order of 0, which has index 0, and some standardised slopes. A sign compares a slope with 0."""
+
+    spreads: Mapping[Term, float]
+    """What each term's slope is multiplied by to standardise it."""
+    order: Order
+
+
 class Constraints(NamedTuple):
     """Equality constraints, which merge levels, and inequality constraints, which truncate the prior."""
 
     merges: Merges
     orders: Mapping[Term, tuple[list[int], Order]] = {}
     """For each factor, the levels that are ordered (indexed after merging) and their partial order."""
-    signs: Mapping[Term, int] = {}
+    slopes: SlopeOrder | None = None
+
+    @property
+    def has_inequalities(self) -> bool:
+        return bool(self.orders or self.slopes)
 
     def merged(self, frame: Frame) -> Frame:
         factors = dict(frame.factors)
@@ -68,17 +79,20 @@ class Constraints(NamedTuple):
     def region(self, effects: Callable[[Term], Floats]) -> tuple[Region, LogValue]:
         """The region where the inequalities hold, and the log of its prior probability.
 
-        `effects` maps a term to a matrix of shape (coefficients, cells), for coefficients that are iid in the prior.
+        `effects` gives a term's effects in the data's units, as a matrix of shape (coefficients, cells), for
+        coefficients that are iid in the prior.
         """
-        ordered = [effects(term)[:, levels] for term, (levels, _) in self.orders.items()]
-        functions = np.hstack([*ordered, *map(effects, self.signs)])
+        functions = [effects(term)[:, levels] for term, (levels, _) in self.orders.items()]
         parts = [order.cones for _, order in self.orders.values()]
         log_prior = LogValue(math.fsum(order.log_prior_probability() for _, order in self.orders.values()), 0.0)
-        if self.signs:
-            parts.append([np.diag(list(self.signs.values()))])
-            slopes = functions[:, -len(self.signs) :] * list(self.signs.values())
-            log_prior = log_prior.plus(log_centred_orthant(slopes.T @ slopes))
-        return Region(functions, joint_cones(parts)), log_prior
+        if self.slopes:
+            slopes = np.hstack([effects(term) * spread for term, spread in self.slopes.spreads.items()])
+            cones = [cone[:, 1:] for cone in self.slopes.order.cones]
+            functions.append(slopes)
+            parts.append(cones)
+            # Slopes may be correlated in the prior, so that their orders are not equally likely.
+            log_prior = log_prior.plus(Region(slopes, cones).log_prior_probability())
+        return Region(np.hstack(functions), joint_cones(parts)), log_prior
 
 
 class Submodel(Protocol):

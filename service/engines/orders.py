@@ -10,8 +10,14 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from service.numerics.arrays import Flags, Floats
+from service.numerics.log_value import LogValue, log_sum_exp
+from service.numerics.orthant import log_orthant
+from service.numerics.sobol import REPLICATES, replicated_uniforms
 
 MOST_CONES = 64
+_PRIOR_TOLERANCE, _FIRST_POINTS, _MOST_POINTS = 5e-4, 512, 2**15
+_NEARLY_NORMAL = 1e4
+"""Degrees of freedom. A centred cone has the same probability under any t, and its tilt works best for a normal."""
 
 
 class ContradictionError(Exception):
@@ -29,6 +35,24 @@ class Region(NamedTuple):
     """The linear functions that are constrained. Shape (coefficients, functions)."""
     cones: Sequence[Floats]
     """Each is a matrix A of full row rank, for the cone A·x > 0, where x holds the functions' values."""
+
+    def log_prior_probability(self) -> LogValue:
+        """For iid normal coefficients, by randomised quasi-Monte Carlo. The error is 6 standard errors."""
+        covariances = [cone @ self.functions.T @ self.functions @ cone.T for cone in self.cones]
+        if [len(each) for each in covariances] == [1]:
+            return LogValue(-math.log(2), 0.0)
+        sums, start, stop = np.full(REPLICATES, -np.inf), 0, _FIRST_POINTS
+        while True:
+            uniforms = replicated_uniforms(start, stop, max(map(len, covariances)))
+            first = np.zeros(len(uniforms), dtype=int)
+            for each in covariances:
+                logs = log_orthant(np.zeros((1, len(each))), each[None], _NEARLY_NORMAL, first, uniforms)
+                sums = np.logaddexp(sums, log_sum_exp(logs.reshape(REPLICATES, -1), axis=1))
+            log_mean = log_sum_exp(sums) - math.log(REPLICATES)
+            error = 6 * np.exp(sums - log_mean).std(ddof=1) / math.sqrt(REPLICATES)
+            if error <= _PRIOR_TOLERANCE or stop == _MOST_POINTS:
+                return LogValue(log_mean - math.log(stop), error)
+            start, stop = stop, min(2 * stop, _MOST_POINTS)
 
 
 def _transitive_closure(less: Flags) -> Flags:

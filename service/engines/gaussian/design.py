@@ -109,6 +109,10 @@ class DesignMatrix:
         factors = self.frame.factors_for(term)
         return [len(factors[name].levels) for name in term.variables if name in factors]
 
+    def spread(self, term: Term) -> float:
+        """The product of its covariates' sds. An effect of the standardised columns over this is in their units."""
+        return math.prod(float(self.spreads.get(name, 1.0)) for name in term.variables)
+
     def _entries_in_a_row(self, term: Term) -> int:
         if math.prod(self.shape(term)) > MOST_CELLS:
             raise DesignTooLargeError

@@ -1,6 +1,5 @@
 """The posterior of effects: a mixture of t distributions, over a weighted sample of the prior variances."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -34,7 +33,7 @@ class MixturePosterior(NamedTuple):
 
     def estimates(self, term: Term, weights: Floats, probabilities: Sequence[float]) -> Estimates:
         fit, variances, masses = self
-        functions, spreads = fit.equations.effects(term), fit.equations.design.spreads
+        functions = fit.equations.effects(term)
         spend(len(masses) * len(weights) * _cost_of_an_estimate(weights.shape[1]))
         means, scales = np.empty((2, len(weights), len(masses)))
         step = _VALUES_AT_ONCE // (weights.size + weights.shape[1] ** 2) + 1
@@ -42,7 +41,7 @@ class MixturePosterior(NamedTuple):
             found = fit.at(variances[some], functions)
             means[:, some] = weights @ found.means.T
             scales[:, some] = np.sqrt(np.einsum("nki,ki->kn", weights @ found.shapes, weights))
-        unit = fit.outcome.unit / math.prod(spreads.get(name, 1.0) for name in term.variables)
+        unit = fit.outcome.unit / fit.equations.design.spread(term)
         return t_mixture_estimates(means, scales, masses, fit.df, probabilities, unit)
 
 

@@ -100,9 +100,10 @@ class GaussianEngine:
         """Inequalities multiply the Bayes factor by their posterior probability over their prior probability."""
         mask, constraints = model.mask, model.constraints
         engine = replace(self, frame=constraints.merged(self.frame)) if constraints and constraints.merges else self
-        if not constraints or not (constraints.orders or constraints.signs):
+        if not constraints or not constraints.has_inequalities:
             return engine._against_intercept(mask, scales)
-        region, log_prior = constraints.region(engine.fit(mask).equations.effects)
+        effects, spread = engine.fit(mask).equations.effects, engine.design.spread
+        region, log_prior = constraints.region(lambda term: effects(term) / spread(term))
         return engine._against_intercept(mask, scales, region).minus(log_prior)
 
     def _against_intercept(self, mask: int, scales: Scales, region: Region | None = None) -> LogValue:

@@ -194,7 +194,7 @@ class _Posterior(NamedTuple):
             found, factors = fit.conditional(fit.factorised(some)[0], effects)
             means.append(weights @ found.T)
             scales.append(np.linalg.norm(factors @ weights.T, axis=1).T)
-        unit = fit.outcome.unit / math.prod(fit.design.spreads.get(name, 1.0) for name in term.variables)
+        unit = fit.outcome.unit / fit.design.spread(term)
         return t_mixture_estimates(np.hstack(means), np.hstack(scales), masses, fit.df, probabilities, unit)
 
 
@@ -219,8 +219,8 @@ class UnequalVariancesEngine:
         """Shape (values of the scale,), or (1,) if none of the model's terms uses the scale that varies."""
         constraints, fit = model.constraints, self._fit(model.mask, model.constraints)
         region, log_prior = None, LogValue(0.0, 0.0)
-        if constraints and (constraints.orders or constraints.signs):
-            region, log_prior = constraints.region(fit.effects)
+        if constraints and constraints.has_inequalities:
+            region, log_prior = constraints.region(lambda term: fit.effects(term) / fit.design.spread(term))
         found, count = [], max((np.size(scales[each.kind]) for each in fit.components), default=1)
         for at in range(count):
             # One scale may need a doubling more than the others, so it is allowed twice its share.

@@ -9,15 +9,15 @@ from typing import NoReturn
 
 import numpy as np
 
-from schemas.constraints import MAX_ORDERED, Constraint, as_steps
+from schemas.constraints import MAX_ORDERED, Constraint, as_steps, repeat_faults
 from schemas.data.regression.linear import term_key
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
 from service.engines.frame import Frame, Term
-from service.engines.linear import Constraints
+from service.engines.gaussian.design import standardised
+from service.engines.linear import Constraints, SlopeOrder
 from service.engines.orders import MOST_CONES, ContradictionError, Order, TooManyConesError
 
 _AS_FACTOR = re.compile(r"^factor\((.*)\)$")
-_SIGNS = {"positive": 1, "negative": -1}
 
 
 def _refuse(path: Path, detail: str) -> NoReturn:
@@ -47,9 +47,8 @@ def position_of(level: str, levels: Sequence[str], path: Path) -> int:
 
 def constraints_of(given: Sequence[Constraint], frame: Frame, terms: Sequence[Term]) -> Constraints:
     """`terms` are those of the hypothesis. The paths of faults are relative to its list of constraints."""
-    named = [(at, each, _term_of(each, frame, terms, at)) for at, each in enumerate(given)]
+    named = [(at, each, _term_of(each, frame, terms, at)) for at, each in enumerate(given) if not each.slopes]
     merges: dict[str, tuple[int, ...]] = {}
-    signs: dict[Term, int] = {}
     for at, each, term in named:
         if each.equal:
             factor = frame.factors[term.name]
@@ -59,8 +58,6 @@ def constraints_of(given: Sequence[Constraint], frame: Frame, terms: Sequence[Te
             merges[term.name] = tuple(np.unique(new, return_inverse=True)[1].tolist())
             if not any(merges[term.name]):
                 _refuse((at, "equal"), "With all its levels equal, the factor has no effect. Leave it out of `terms`.")
-        elif each.sign and signs.setdefault(term, _SIGNS[each.sign]) != _SIGNS[each.sign]:
-            _refuse((at, "sign"), "A slope cannot have both signs. Drop one of the two constraints.")
     pairs: dict[Term, list[tuple[int, int]]] = {}
     for at, each, term in named:
         if each.increasing:
@@ -71,10 +68,40 @@ def constraints_of(given: Sequence[Constraint], frame: Frame, terms: Sequence[Te
                 for step in as_steps(each.increasing)
             ]
             pairs.setdefault(term, []).extend(pair for both in pairwise(steps) for pair in product(*both))
-    return Constraints(tuple(sorted(merges.items())), _orders_of(pairs), signs)
+    slopes = _slope_order(given, frame, terms)
+    return Constraints(tuple(sorted(merges.items())), _orders_of(pairs, slopes), slopes)
 
 
-def _orders_of(pairs: Mapping[Term, Sequence[tuple[int, int]]]) -> dict[Term, tuple[list[int], Order]]:
+def _slope_order(given: Sequence[Constraint], frame: Frame, terms: Sequence[Term]) -> SlopeOrder | None:
+    indices: dict[Term, int] = {}
+    pairs: list[tuple[int, int]] = []
+    for at, each in enumerate(given):
+        if each.slopes:
+            chain = [_covariate(name, frame, terms, (at, "slopes", own)) for own, name in enumerate(each.slopes)]
+            for fault in repeat_faults("slopes", [term.name for term in chain]):
+                raise InvalidRequestError(fault.under(at))
+            pairs += pairwise(indices.setdefault(term, len(indices) + 1) for term in chain)
+        elif each.sign:
+            index = indices.setdefault(_term_of(each, frame, terms, at), len(indices) + 1)
+            pairs.append((0, index) if each.sign == "positive" else (index, 0))
+            if pairs[-1][::-1] in pairs:
+                _refuse((at, "sign"), "A slope cannot have both signs. Drop one of the two constraints.")
+    if not pairs:
+        return None
+    if len(indices) > MAX_ORDERED:
+        _refuse((), f"A hypothesis can constrain at most {MAX_ORDERED} slopes in all. Order fewer.")
+    try:
+        order = Order(len(indices) + 1, pairs)
+    except ContradictionError:
+        _refuse((), "No slopes can meet all of these: one would lie below itself. Drop or mend a constraint.")
+    counts = np.ones(frame.rows) if frame.counts is None else frame.counts
+    sds = {name: float(standardised(values, counts)[1]) for name, values in frame.covariates.items()}
+    return SlopeOrder({term: math.prod(sds[name] for name in term.variables) for term in indices}, order)
+
+
+def _orders_of(
+    pairs: Mapping[Term, Sequence[tuple[int, int]]], slopes: SlopeOrder | None
+) -> dict[Term, tuple[list[int], Order]]:
     levels = {term: sorted({level for pair in each for level in pair}) for term, each in pairs.items()}
     if sum(map(len, levels.values())) > MAX_ORDERED:
         _refuse((), f"A hypothesis can order at most {MAX_ORDERED} levels in all. Order fewer.")
@@ -83,20 +110,37 @@ def _orders_of(pairs: Mapping[Term, Sequence[tuple[int, int]]]) -> dict[Term, tu
             term: (own, Order(len(own), [(own.index(low), own.index(high)) for low, high in pairs[term]]))
             for term, own in levels.items()
         }
-        if math.prod(len(order.cones) for _, order in orders.values()) > MOST_CONES:
+        cones = math.prod(len(order.cones) for _, order in orders.values())
+        if cones * (len(slopes.order.cones) if slopes else 1) > MOST_CONES:
             raise TooManyConesError
     except ContradictionError:
         _refuse((), "No effects can meet all of these: a level would lie below itself. Drop or mend one.")
     except TooManyConesError:
-        _refuse((), "These leave too many orders open to be summed. Use shorter inner lists.")
+        _refuse((), "These leave too many orders open to be summed. Use shorter inner lists, or fewer constraints.")
     return orders
 
 
-def _term_of(constraint: Constraint, frame: Frame, terms: Sequence[Term], at: int) -> Term:
-    term = find_term(constraint.term, terms)
+def _term_named(name: str, terms: Sequence[Term], path: Path) -> Term:
+    term = find_term(name, terms)
     if term is None:
-        cure = f"Add it to `terms`, or name another. {suggestion(constraint.term, [term.name for term in terms])}"
-        _refuse((at, "term"), f"This hypothesis has no term {quoted(constraint.term)}. {cure}")
+        cure = f"Add it to `terms`, or name another. {suggestion(name, [term.name for term in terms])}"
+        _refuse(path, f"This hypothesis has no term {quoted(name)}. {cure}")
+    if not term.variables:
+        _refuse(path, "The intercept takes no constraint. Name a factor or a covariate.")
+    return term
+
+
+def _covariate(name: str, frame: Frame, terms: Sequence[Term], path: Path) -> Term:
+    term = _term_named(name, terms, path)
+    if len(term.variables) > 1:
+        _refuse(path, f"{quoted(term.name)} is an interaction. Name a covariate, or add the product as a column.")
+    if term.name in frame.factors:
+        _refuse(path, f"{quoted(term.name)} is a factor, with no slope. Order its levels with `increasing`.")
+    return term
+
+
+def _term_of(constraint: Constraint, frame: Frame, terms: Sequence[Term], at: int) -> Term:
+    term = _term_named(constraint.term or "", terms, (at, "term"))
     factors = [name for name in term.variables if name in frame.factors]
     if constraint.sign and factors:
         _refuse((at, "sign"), f"{quoted(factors[0])} is a factor, with no slope. Order its levels with `increasing`.")

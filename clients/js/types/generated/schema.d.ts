@@ -783,13 +783,13 @@ export interface components {
              */
             constraints?: components["schemas"]["Constraint"][] | null;
         };
-        /** @description An order of a factor's levels, levels that are equal, or the sign of a slope. */
+        /** @description An order of a factor's levels, levels that are equal, the sign of a slope, or an order of slopes. */
         Constraint: {
             /**
              * Term
-             * @description The factor or covariate that is constrained.
+             * @description The factor or covariate that is constrained. `slopes` takes none.
              */
-            term: string;
+            term?: string | null;
             /**
              * Order
              * @description The factor's levels, from the lowest effect to the highest. Levels in an inner list are unordered.
@@ -806,6 +806,11 @@ export interface components {
              * @enum {string|null}
              */
             sign?: "positive" | "negative" | null;
+            /**
+             * Slopes
+             * @description Covariates, from the lowest standardised slope to the highest.
+             */
+            slopes?: string[] | null;
         };
         /**
          * Contingency table
