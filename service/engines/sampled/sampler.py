@@ -151,7 +151,11 @@ def _run(log_density: LogDensity, mixture: _Mixture, tolerance: float, allowed_e
 
 
 def _pooled(draws: Sequence[Sequence[_Draws]]) -> tuple[Floats, Floats]:
-    """The points of every proposal, and their normalised weights."""
-    logs = [np.concatenate([each.log_weights for each in own]) for own in draws]
+    """The points of every proposal, and their normalised weights. Point i belongs to replicate i mod `REPLICATES`."""
+
+    def interleaved(values: Floats) -> Floats:
+        return values.reshape(REPLICATES, -1, *values.shape[1:]).swapaxes(0, 1).reshape(values.shape)
+
+    logs = [np.concatenate([interleaved(each.log_weights) for each in own]) for own in draws]
     weights = special.softmax(np.concatenate([each - math.log(len(each)) for each in logs]))
-    return np.vstack([each.points for own in draws for each in own]), weights
+    return np.vstack([interleaved(each.points) for own in draws for each in own]), weights
