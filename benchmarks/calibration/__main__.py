@@ -4,6 +4,7 @@ import argparse
 import re
 import sys
 
+from benchmarks.calibration.families import FAMILY_SHAPES
 from benchmarks.calibration.shapes import SHAPES
 from benchmarks.calibration.user import MOST_CLAIMS, MOST_QUESTIONS, tally
 
@@ -18,7 +19,7 @@ def main() -> int:
     options = parser.parse_args()
     print(_HEADER, "|---" * 7 + "|", sep="\n")
     missed = []
-    for shape in (each for each in SHAPES if re.search(options.pattern, each.name)):
+    for shape in (each for each in SHAPES + FAMILY_SHAPES if re.search(options.pattern, each.name)):
         found = tally(shape, options.samples, options.seed)
         questioned, unanswered, claims, cured = (
             count / found.samples for count in (found.questioned, found.unanswered, found.claims, found.cured_claims)

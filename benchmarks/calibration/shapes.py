@@ -21,12 +21,12 @@ class Shape(NamedTuple):
     has_effect: bool = False
 
 
-def _model(formula: str, **columns: Any) -> Json:
+def model(formula: str, **columns: Any) -> Json:
     table = {name: np.asarray(values).tolist() for name, values in columns.items()}
     return {"type": "linear_model", "formula": formula, "table": table}
 
 
-def _named(codes: Any) -> Any:
+def named(codes: Any) -> Any:
     return np.array(list("abcdef"))[codes]
 
 
@@ -34,21 +34,21 @@ def animals(rng: Generator, sd: float = 1, each: int = 6, formula: str = "y ~ di
     """Ten rows from each animal, and `each` animals on each of two diets."""
     animal = np.repeat(np.arange(2 * each), 10)
     y = rng.normal(0, sd, 2 * each)[animal] + rng.normal(size=len(animal))
-    return _model(formula, y=y, diet=_named(animal // each), animal=1 + (animal % each if restart else animal))
+    return model(formula, y=y, diet=named(animal // each), animal=1 + (animal % each if restart else animal))
 
 
 def classes(rng: Generator) -> Json:
     """Three scores from each of five pupils in each of twelve classes."""
     pupil = np.repeat(np.arange(60), 3)
     y = rng.normal(size=12)[pupil // 5] + rng.normal(size=60)[pupil] + rng.normal(size=180)
-    return _model("y ~ method + (1 | pupil)", y=y, method=_named(pupil // 30), pupil=pupil, room=pupil // 5)
+    return model("y ~ method + (1 | pupil)", y=y, method=named(pupil // 30), pupil=pupil, room=pupil // 5)
 
 
 def trials(rng: Generator, sd: float = 0.7, subjects: int = 20, repeats: int = 15, kept: float = 1) -> Json:
     """Each subject has trials in two conditions. `sd` is that of the subjects' own effects."""
     subject, cue, _ = np.indices((subjects, 2, repeats)).reshape(3, -1)[:, rng.random(subjects * 2 * repeats) < kept]
     y = rng.normal(size=subjects)[subject] + rng.normal(0, sd, subjects)[subject] * (cue - 0.5)
-    return _model("y ~ cue + (1 | id)", y=y + rng.normal(size=len(y)), cue=_named(cue), id=subject)
+    return model("y ~ cue + (1 | id)", y=y + rng.normal(size=len(y)), cue=named(cue), id=subject)
 
 
 def pairs(rng: Generator, formula: str = "y ~ time", times: int = 2, dropout: float = 0) -> Json:
@@ -56,34 +56,34 @@ def pairs(rng: Generator, formula: str = "y ~ time", times: int = 2, dropout: fl
     stays = np.cumprod(rng.random((24, times)) >= dropout * (np.arange(times) > 0), axis=1)
     subject, time = np.nonzero(stays)
     y = rng.normal(0, 1.5, 24)[subject] + rng.normal(size=len(time))
-    return _model(formula, y=y, time=_named(time), id=subject)
+    return model(formula, y=y, time=named(time), id=subject)
 
 
 def diary(rng: Generator) -> Json:
     """Two unrelated measures on eight days, each of which differs between people."""
     person = np.repeat(np.arange(15), 8)
     x, y = rng.normal(size=(2, 15))[:, person] + rng.normal(0, 0.7, (2, 120))
-    return _model("y ~ x", y=y, x=x, person=person)
+    return model("y ~ x", y=y, x=x, person=person)
 
 
 def items(rng: Generator, sd: float = 0.6) -> Json:
     """Every subject sees every word, and each word is of one kind."""
     subject, word = np.indices((16, 12)).reshape(2, -1)
     y = rng.normal(size=16)[subject] + rng.normal(0, sd, 12)[word] + rng.normal(size=len(word))
-    return _model("y ~ kind + (1 | id)", y=y, kind=_named(word % 2), id=subject, word=word)
+    return model("y ~ kind + (1 | id)", y=y, kind=named(word % 2), id=subject, word=word)
 
 
 def survey(rng: Generator) -> Json:
     """Independent people, with further columns on which the outcome does depend."""
     age, sex, rating = rng.integers(18, 40, 90), rng.integers(2, size=90), rng.integers(1, 8, 90)
     y = age / 10 + sex + rating / 3 + rng.normal(size=90)
-    return _model("y ~ arm", y=y, arm=_named(np.arange(90) % 3), id=np.arange(90), age=age, sex=sex, rating=rating)
+    return model("y ~ arm", y=y, arm=named(np.arange(90) % 3), id=np.arange(90), age=age, sex=sex, rating=rating)
 
 
 def groups(rng: Generator, sizes: tuple[int, ...], sds: Any = 1, values: Callable[[Any], Any] = np.asarray) -> Json:
     group = np.repeat(np.arange(len(sizes)), sizes)
     y = values(rng.normal(size=len(group)) * np.broadcast_to(sds, len(sizes))[group])
-    return _model("y ~ group", y=y, group=_named(group))
+    return model("y ~ group", y=y, group=named(group))
 
 
 def _ratings(values: Any) -> Any:
@@ -112,7 +112,7 @@ def correlation(rng: Generator, coded: int = 0) -> Json:
 
 def with_total(rng: Generator) -> Json:
     x, y = (np.append(each, each.sum()) for each in rng.integers(20, 80, (2, 25)))
-    return _model("y ~ x", y=y, x=x)
+    return model("y ~ x", y=y, x=x)
 
 
 def two_samples(rng: Generator, values: Callable[[Any], Any] = np.asarray, sizes: tuple[int, int] = (30, 30)) -> Json:

@@ -25,7 +25,17 @@ def formula_in(detail: str) -> str:
 
 def _with_formula(data: Json, fault: Fault) -> Json:
     kept = {key: value for key, value in data.items() if f"without `{key}`" not in fault.detail}
-    return kept | {"formula": formula_in(fault.detail)}
+    family = re.search(r"with the `family` `(\w+)`", fault.detail)
+    return kept | {"formula": formula_in(fault.detail)} | ({"family": family[1]} if family else {})
+
+
+def _with_dispersion(data: Json, fault: Fault) -> Json:
+    if "`negative_binomial`" in fault.detail:
+        return data | {"family": "negative_binomial"}
+    if column := re.search(r"Add a column `(\w+)`", fault.detail):
+        rows = len(next(iter(data["table"].values())))
+        data = data | {"table": data["table"] | {column[1]: list(range(rows))}}
+    return _with_formula(data, fault)
 
 
 def _one_for_each_label(data: Json) -> Json:
@@ -48,9 +58,10 @@ def _split_by_codes(data: Json, _: Fault) -> Json:
     return data | {name: [value for value, group in rows if group == code] for name, code in (("x", 1), ("y", 2))}
 
 
-_CURES: dict[str, Callable[[Json, Fault], Json]] = {
+CURES: dict[str, Callable[[Json, Fault], Json]] = {
     "independence": lambda data, fault: _one_for_each_label(data) if "studies" in data else _with_formula(data, fault),
     "random_slopes": _with_formula,
+    "dispersion": _with_dispersion,
     "missing_code": lambda data, _: data | {"missing": [999]},
     "total_row": _without_last_row,
     "group_codes": _split_by_codes,
@@ -93,8 +104,8 @@ def follow(data: Json, mistake: str | None = None) -> tuple[float | None, list[s
         reasons.append("variances" if fault.path[-1:] == ("variances",) else fault.code)
         if fault.code in _PLAIN_TO_SEE and fault.code != mistake:
             confirm.append(fault.code)
-        elif reasons[-1] in _CURES:
-            data = _CURES[reasons[-1]](data, fault)
+        elif reasons[-1] in CURES:
+            data = CURES[reasons[-1]](data, fault)
         else:
             break
     return None, reasons

@@ -10,6 +10,7 @@ import numpy as np
 from schemas.analyses.request import Request
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
+from service.doubts.cures import with_groups
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.mixed_model import (
     LEAST_RATIO,
@@ -48,7 +49,9 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
     if data.tag == "meta_analysis":
         yield from _repeated_labels(data)
     elif table := table_of(data):
-        model, columns = model_of(table, request), dict(repeating_columns(table, data, request))
+        if not (columns := dict(repeating_columns(table, data, request))) and not table.formula.random:
+            return
+        model = model_of(table, request)
         is_asked = np.zeros(model.outcomes.shape[1], dtype=bool)
         for finding in _findings(model, columns):
             if (arises := finding.arises & ~is_asked).any():
@@ -81,22 +84,14 @@ def _cure(data: Summary, model: MixedModel, columns: Mapping[str, Indices]) -> s
     """It mends all that the new formula would be asked about, so that it is answered."""
     if model.residual.df > 0 and model.residual.is_zero.all():
         return "The outcome does not vary within them, so keep one row for each."
-    further = []
+    further, model = [], model.refitted()
     for _ in range(_MOST_STEPS):
         finding = next((each for each in _findings(model, columns) if each.arises.any()), None)
         if finding is None or finding.mended.residual.is_zero.all():
             break
-        model = finding.mended
+        model = finding.mended.refitted()
         further.append(finding.seen)
-    how = " as a `linear_model`" if data.tag != "linear_model" else ""
-    if data.origin:
-        how += " with the `family` `binomial`" if data.additive_fields else ""
-        how += ", with only `table`, `missing` and `levels` beside it"
-    elif getattr(data, "variances", None):
-        how += ", without `variances`"
-    return " ".join(
-        [*further, "That would misstate the evidence.", f"Use `{formula_with(data, model.with_slopes().random)}`{how}."]
-    )
+    return " ".join([*further, "That would misstate the evidence.", with_groups(data, model)])
 
 
 def _restarts(model: MixedModel) -> Iterator[_Finding]:
@@ -176,8 +171,8 @@ class _View:
         )
         random = tuple(term for term in random if cells_of(frame, term.group).max() + 1 < frame.rows)
         sums = np.zeros((frame.rows, model.outcomes.shape[1]))
-        np.add.at(sums, self.units, model.outcomes)
-        return MixedModel(frame, fixed, tested, random, sums / np.bincount(self.units)[:, None])
+        np.add.at(sums, self.units, model.outcomes * (1 if model.weights is None else model.weights[:, None]))
+        return MixedModel(frame, fixed, tested, random, sums / np.bincount(self.units, model.weights)[:, None])
 
     def shows_groups(self, codes: Indices) -> bool:
         codes = codes[self._firsts]

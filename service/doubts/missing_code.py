@@ -10,7 +10,8 @@ from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts.doubt import Doubt, Stage
-from service.doubts.samples import observations_of, samples_of
+from service.doubts.samples import observations_of, response_columns, samples_of
+from service.engines.sampled.families import Ordinal
 from service.frames.observed import Observations
 from service.numerics.arrays import Floats
 
@@ -49,13 +50,24 @@ def _detail(codes: list[float], column: str, cure: str = "") -> str:
 
 def _in_observations(table: Observations) -> Iterator[Fault]:
     formula, frame = table[:2]
-    columns, (outcome_name, outcome) = table.raw_covariates, table.raw_outcome
+    columns = table.raw_covariates
     for name, (indices, levels) in frame.factors.items():
         if name not in formula.groups and all(level.removeprefix("-").isdecimal() for level in levels):
             columns[name] = np.array(levels, dtype=float)[indices]
     for name, values in columns.items():
         if codes := codes_in(values):
             yield Fault(("data", "table"), _detail(codes, f"the column {quoted(name)}"))
+    yield from _in_outcomes(table) if table.family is None else _in_response(table)
+
+
+def _in_response(table: Observations) -> Iterator[Fault]:
+    for name, values in response_columns(table).items():
+        if codes := codes_in(values[table.rows], has_long_tail=not isinstance(table.family, Ordinal)):
+            yield Fault(("data", "table"), _detail(codes, f"the column {quoted(name)}"))
+
+
+def _in_outcomes(table: Observations) -> Iterator[Fault]:
+    outcome_name, outcome = table.raw_outcome
     outcomes = outcome.reshape(len(outcome), -1)
     ends = np.fmin.reduce(outcomes), np.fmax.reduce(outcomes)
     having = defaultdict(list)
@@ -67,8 +79,11 @@ def _in_observations(table: Observations) -> Iterator[Fault]:
         yield from [Fault(("data", "table"), _detail(list(found), column), where)] if found else ()
 
 
-def codes_in(column: Floats) -> list[float]:
-    """The usual codes that lie far above or below the rest of a column, which has NaN where it is missing."""
+def codes_in(column: Floats, *, has_long_tail: bool = False) -> list[float]:
+    """The usual codes that lie far above or below the rest of a column, which has NaN where it is missing.
+
+    Counts, times and exposures have a long tail, in which a real value often lies well above the rest.
+    """
     if not {np.fmin.reduce(column), np.fmax.reduce(column)} & _CODES:
         return []
     values = column[~np.isnan(column)]
@@ -81,10 +96,15 @@ def codes_in(column: Floats) -> list[float]:
     for outside, side, far_end in ((above, 1, ordinary[0]), (below, -1, ordinary[-1])):
         # The nearest may be real values that happen to be codes. All beyond the first that is far are far too.
         for index, code in enumerate(outside.tolist()):
-            if _is_far(code, values[(side * values < side * code) & (side * values >= side * far_end)]):
+            rest = values[(side * values < side * code) & (side * values >= side * far_end)]
+            if _is_far(code, rest) and not (has_long_tail and _is_in_tail(code, rest)):
                 found += outside[index:].tolist()
                 break
     return sorted(found)
+
+
+def _is_in_tail(code: float, rest: Floats) -> bool:
+    return bool(0 < code < max(3 * rest.max(), 90))
 
 
 def _is_far(code: float, rest: Floats) -> bool:

@@ -21,7 +21,9 @@ from service.doubts.variance_components import (
     residual_squares,
     values_of,
 )
+from service.doubts.working_response import Moments, working_response
 from service.engines.frame import Frame, Term
+from service.engines.sampled.families import Family
 from service.frames.formula_tokens import written
 from service.frames.observed import Observations
 from service.numerics.arrays import Floats, Indices
@@ -56,7 +58,17 @@ class MixedModel:
     tested: tuple[Term, ...]
     random: tuple[Term, ...]
     outcomes: Floats
-    """Shape (rows, outcomes)."""
+    """Shape (rows, outcomes). With a family, the working response of one outcome."""
+    family: Family | None = None
+    weights: Floats | None = None
+    moments: Moments | None = None
+
+    def refitted(self) -> Self:
+        """With the working response of its own terms. A test of a further term keeps that of the model without it."""
+        if self.family is None:
+            return self
+        response, weights, moments = working_response(self.family, self.frame, self.fixed + self.random)
+        return replace(self, outcomes=response, weights=weights, moments=moments)
 
     @property
     def groups(self) -> list[tuple[str, ...]]:
@@ -64,7 +76,7 @@ class MixedModel:
 
     @cached_property
     def residual(self) -> Squares:
-        return residual_squares(self.frame, self.fixed + self.random, self.outcomes)
+        return residual_squares(self.frame, self.fixed + self.random, self.outcomes, self.weights)
 
     def adding(self, *terms: Term) -> Self:
         return replace(self, random=self.random + terms)
@@ -149,7 +161,7 @@ def model_of(table: Observations, request: Request) -> MixedModel:
     tested = tuple(term for term in fixed if set(term.variables) not in kept)
     outcome, model = _LATEST.get(table.source, (None, None))
     if model is None or outcome is not table.outcome or model.frame is not table.frame or model.tested != tested:
-        model = MixedModel(table.frame, fixed, tested, table.formula.random, outcomes)
+        model = MixedModel(table.frame, fixed, tested, table.formula.random, outcomes, table.family).refitted()
         _LATEST[table.source] = table.outcome, model
     return model
 
@@ -164,14 +176,14 @@ def for_fault(table: Observations, arises: Any) -> Any:
     return arises if table.outcome.ndim > 1 else bool(arises[0])
 
 
-def formula_with(data: Any, random: Iterable[Term]) -> str:
-    """The formula as the user wrote it, with these random terms in place of its own."""
-    table, text = (data.origin.observations, data.origin.linear_formula) if data.origin else (data.table, data.formula)
+def formula_with(data: Any, random: Iterable[Term], text: str | None = None) -> str:
+    """The formula as the user wrote it, or `text`, with these random terms in place of its own."""
+    table, own = (data.origin.observations, data.origin.linear_formula) if data.origin else (data.table, data.formula)
     slopes: dict[tuple[str, ...], list[str]] = {}
     for term in sorted(random, key=lambda term: len(term.variables)):
         names = map(table.formula.written, term.variables)
         slopes.setdefault(term.group, ["0"] if term.variables else []).append(":".join(names) or "1")
-    outcome, _, right = re.split(r"(~)(?=(?:[^`]*`[^`]*`)*[^`]*$)", text, maxsplit=1)
+    outcome, _, right = re.split(r"(~)(?=(?:[^`]*`[^`]*`)*[^`]*$)", text or own, maxsplit=1)
     parts = [part for piece in _outside_random_terms(right) if (part := piece.strip().strip("+").strip())]
     parts += [f"({' + '.join(each)} | {':'.join(map(written, group))})" for group, each in slopes.items()]
     return f"{outcome.strip()} ~ {' + '.join(parts)}".strip()

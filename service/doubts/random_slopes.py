@@ -13,7 +13,7 @@ from service.doubts.mixed_model import for_fault, formula_with, model_of, table_
 
 
 def _find(data: Summary, request: Request) -> Iterator[Fault]:
-    if not (table := table_of(data)):
+    if not (table := table_of(data)) or not table.formula.random:
         return
     model = model_of(table, request)
     suggested = [slope for slope in model.slopes if model.suggests(slope).any()]

@@ -14,7 +14,7 @@ from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from schemas.wire.fields import short
 from service.doubts.doubt import Doubt, Stage
-from service.doubts.samples import observations_of, samples_of, without_last_gaps
+from service.doubts.samples import observations_of, response_columns, samples_of, without_last_gaps
 from service.doubts.summaries import margin_row, pooled_rows, total_rows
 from service.frames.observed import Observations
 from service.numerics.arrays import Floats
@@ -56,19 +56,23 @@ def _in_samples(samples: dict[str, Floats]) -> Iterator[Fault]:
 def _in_observations(table: Observations) -> Iterator[Fault]:
     formula, frame, outcome, source, rows = table[:5]
     seen = f"This row looks like a summary of the others, such as their sum or mean. {_AS_OBSERVATION}"
-    if formula.outcome is None:
+    if formula.outcome is None and table.family is None:
         values = np.column_stack([outcome, *table.raw_covariates.values()])
         for row in rows[total_rows(values)].tolist():
             yield Fault(("data", "table"), f"Data row {row + 1}: {seen}")
         return
-    if any(map(source.has_stated_levels, (formula.outcome, *frame.covariates))):  # ordered ratings have no sum
+    if any(map(source.has_stated_levels, (*formula.left, *frame.covariates))):  # ordered ratings have no sum
+        return
+    names = formula.columns_of(*formula.left) if table.family is None else tuple(response_columns(table))
+    if formula.columns_of(*formula.left)[0] not in names:  # nor have words
         return
     # A spreadsheet's summaries cover its incomplete rows too, and lie under each column of a wide table.
-    read = source.outcome(*formula.columns_of(formula.outcome))
+    read = source.outcome(names[0])
     columns = list(getattr(read, "columns", [read]))
-    covariates = [source.predictor(name)[0] for name in formula.columns_of(*frame.covariates)]
-    columns += [each for each in covariates if each.block is columns[0].block]
-    is_summary = total_rows(np.column_stack([each.amounts("A column") for each in columns]))
+    others = [source.predictor(name)[0] for name in (*names[1:], *formula.columns_of(*frame.covariates))]
+    columns += [each for each in others if each.block is columns[0].block]
+    values = np.column_stack([each.amounts("A column") for each in columns])
+    is_summary = total_rows(values)
     used = rows % len(is_summary)
     for row in np.unique(used[is_summary[used]]).tolist():
         yield from columns[0].refusal(row, seen).faults

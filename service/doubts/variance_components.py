@@ -72,7 +72,7 @@ def is_constant_within(values: Floats | Indices, groups: Indices) -> bool:
     return bool((one_of_each[groups] == values).all())
 
 
-def residual_squares(frame: Frame, terms: Sequence[Term], outcomes: Floats) -> Squares:
+def residual_squares(frame: Frame, terms: Sequence[Term], outcomes: Floats, weights: Floats | None = None) -> Squares:
     """After an intercept and the terms. `outcomes` has shape (rows, outcomes). Too large a model has no df.
 
     The columns of the group with the most levels are block diagonal, so they are eliminated one level at a time.
@@ -81,8 +81,14 @@ def residual_squares(frame: Frame, terms: Sequence[Term], outcomes: Floats) -> S
     largest = max(groups, key=lambda group: groups[group].max())
     levels = int(groups[largest].max()) + 1
     inner = [Term(term.variables) for term in terms if largest and term.group == largest]
-    local = _design(frame, inner or [Term(())])
-    others = _design(frame, [Term(()), *(term for term in terms if not largest or term.group != largest)])
+    local = design_of(frame, inner or [Term(())])
+    others = design_of(frame, [Term(()), *(term for term in terms if not largest or term.group != largest)])
+    centred = outcomes - np.average(outcomes, axis=0, weights=weights)
+    if weights is not None:
+        roots = np.sqrt(weights / weights.mean())
+        centred *= roots[:, None]
+        for design in (local, others):
+            design.data *= np.repeat(roots, np.diff(design.indptr))
     width, columns = local.shape[1], others.shape[1]
     entries, operations = levels * width * max(width, columns), levels * width**3
     if columns > _MAX_COLUMNS or entries > _MAX_ENTRIES or operations > _MAX_BLOCK_OPERATIONS:
@@ -91,7 +97,6 @@ def residual_squares(frame: Frame, terms: Sequence[Term], outcomes: Floats) -> S
     shifted = local.indices + np.repeat(groups[largest] * width, np.diff(local.indptr))
     blocks = sparse.csr_array((local.data, shifted, local.indptr), shape=(frame.rows, levels * width)).T.tocsr()
 
-    centred = outcomes - outcomes.mean(axis=0)
     centred /= np.maximum(np.linalg.norm(centred, axis=0), np.finfo(float).tiny)
     gram = (blocks @ local).toarray().reshape(levels, width, width)
     whiten, rank = _inverse_root(gram, np.trace(gram, axis1=1, axis2=2)[:, None])
@@ -106,7 +111,7 @@ def residual_squares(frame: Frame, terms: Sequence[Term], outcomes: Floats) -> S
     return Squares(np.maximum(sums, 0), frame.rows - rank - further_rank)
 
 
-def _design(frame: Frame, terms: Sequence[Term]) -> Any:
+def design_of(frame: Frame, terms: Sequence[Term]) -> Any:
     """A sparse matrix with a column for each cell of each term, which holds the product of the term's covariates."""
     places, entries, width = [], [], 0
     for term in terms:
