@@ -73,6 +73,9 @@ def _in_observations(table: Observations) -> Iterator[Fault]:
     columns += [each for each in others if each.block is columns[0].block]
     values = np.column_stack([each.amounts("A column") for each in columns])
     is_summary = total_rows(values)
+    is_counted = formula.response and formula.response.function == "cbind"
+    if is_counted and (total := _total_arm(np.nan_to_num(values[:, : len(names)]))) is not None:
+        is_summary[total] = True
     used = rows % len(is_summary)
     for row in np.unique(used[is_summary[used]]).tolist():
         yield from columns[0].refusal(row, seen).faults
@@ -106,13 +109,15 @@ def _in_counts(data: Summary) -> Iterator[Fault]:
         if (row := margin_row(np.array(data.counts)[:, None])) is not None:
             name = quoted(data.labels[row]) if data.labels else f"The count {data.counts[row]:,}"
             yield Fault(("data", "counts", row), f"{name} is the sum of the others, {_COUNTED_TWICE}")
-    elif isinstance(data, ProportionsData):
-        counts = np.array(data.counts_in("arms"))
-        row = margin_row(counts)
-        # A control arm may have half of all trials by design, so before the last arm only the successes tell.
-        if row is not None and (row == len(counts) - 1 or margin_row(counts[:, :1]) == row):
-            name = quoted(data.arms[row].name)
-            yield Fault(("data", "arms", row), f"{name} is the sum of the other arms, {_COUNTED_TWICE}")
+    elif isinstance(data, ProportionsData) and (row := _total_arm(np.array(data.counts_in("arms")))) is not None:
+        name = quoted(data.arms[row].name)
+        yield Fault(("data", "arms", row), f"{name} is the sum of the other arms, {_COUNTED_TWICE}")
+
+
+def _total_arm(counts: Floats) -> int | None:
+    """A control arm may have half of all trials by design, so before the last arm only the successes tell."""
+    row = margin_row(counts)
+    return row if row == len(counts) - 1 or margin_row(counts[:, :1]) == row else None
 
 
 DOUBT = Doubt(
