@@ -63,7 +63,7 @@ def test_overdispersed_counts_are_led_to_the_negative_binomial(ask):
             "Surv(days, died) ~ arm + strata(clinic)",
         ),
         (
-            drawn(families.trials, outcome=families.counts, sd=0.5, repeats=3),
+            drawn(families.trials, outcome=families.counts, sd=0.6, repeats=6),
             "random_slopes",
             "y ~ cue + offset(log(years)) + (1 + cue | id)",
         ),
