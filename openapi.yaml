@@ -5328,6 +5328,9 @@ components:
           minimum: 0
           maximum: 1
           description: The posterior probability of a value above 0, given the model.
+        ratio:
+          $ref: '#/components/schemas/Ratio'
+          description: Its exponential, for every `family` but `gaussian`.
         name:
           type: string
           description: The name of the contrast.
@@ -6003,6 +6006,9 @@ components:
           minimum: 0
           maximum: 1
           description: The posterior probability of a value above 0, given the model.
+        ratio:
+          $ref: '#/components/schemas/Ratio'
+          description: Its exponential, for every `family` but `gaussian`.
         term:
           type: string
           description: The term that the effect belongs to.
@@ -10567,6 +10573,28 @@ components:
           - number
           - 'null'
           description: The posterior median.
+        interval:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          minItems: 2
+          maxItems: 2
+          description: The equal-tailed credible interval.
+      required:
+      - median
+      - interval
+    Ratio:
+      type: object
+      description: The exponential of an estimate on a log scale, such as an odds ratio, a rate ratio or a hazard
+        ratio.
+      properties:
+        median:
+          type:
+          - number
+          - 'null'
+          description: The posterior median. Null where it overflows.
         interval:
           type: array
           items:

@@ -33,14 +33,22 @@ class Contrast(Record):
             yield Fault(("weights",), detail)
 
 
+class Ratio(Record):
+    """The exponential of an estimate on a log scale, such as an odds ratio, a rate ratio or a hazard ratio."""
+
+    median: float = wire(OrNull(Number()), "The posterior median. Null where it overflows.")
+    interval: Sequence[float] = wire(Many(OrNull(Number()), 2, 2), "The equal-tailed credible interval.")
+
+
 class Estimate(Record):
-    """The posterior of an effect or a contrast, in the outcome's units."""
+    """The posterior of an effect or a contrast: in the outcome's units, or on the scale of its family's link."""
 
     mean: float = wire(OrNull(Number()), "The posterior mean.")
     sd: float = wire(OrNull(Number()), "The posterior standard deviation. Null where the tails are too heavy for one.")
     median: float = wire(OrNull(Number()), "The posterior median.")
     interval: Sequence[float] = wire(Many(OrNull(Number()), 2, 2), "The equal-tailed credible interval.")
     probability_positive: float = wire(Number(0, 1), "The posterior probability of a value above 0, given the model.")
+    ratio: Ratio | None = wire(Nested(Ratio), "Its exponential, for every `family` but `gaussian`.", None)
 
 
 class EffectEstimate(Estimate):

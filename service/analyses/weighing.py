@@ -125,7 +125,7 @@ def strength(verdict: Verdict) -> Indices:
 
 def described(hypothesis: Candidate, model: Model[Any], *, with_prior: bool = True) -> Json:
     claims = hypothesis.describe() if with_prior else {"description": "a prior that differs from row to row"}
-    description = claims.get("description") or claims_in_words(claims, model.common_terms)
+    description = claims.get("description") or claims_in_words(claims, model.data, model.test, model.common_terms)
     return {"name": hypothesis.name, "description": description, **claims}
 
 

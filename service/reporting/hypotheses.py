@@ -4,9 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from schemas.constraints import Constraint, as_steps
+from schemas.data.summary import Summary
+from schemas.hypotheses import Test
 from schemas.priors import ContinuousPrior, MixturePrior, PointPrior, Prior
 from service.engines.frame import Term
+from service.reporting.intercept import INTERCEPT
 from service.reporting.numbers import PRIOR_DIGITS, number_text
+from service.reporting.report_families import FAMILY_WORDING
 from service.reporting.words import MAX_LISTED, listed
 
 _FAMILIES = {
@@ -52,6 +56,8 @@ def proportions_in_words(proportions: Sequence[float]) -> str:
 
 
 def constraint_in_words(constraint: Constraint) -> str:
+    if slopes := getattr(constraint, "slopes", None):
+        return f"the standardised slopes rise as {' < '.join(slopes)}"
     if constraint.sign:
         return f"the slope of {constraint.term} is {constraint.sign}"
     levels = order_in_words(constraint.increasing) if constraint.increasing else " = ".join(constraint.equal or ())
@@ -63,15 +69,29 @@ def random_term_in_words(term: Term) -> str:
     return f"random {kind} for {':'.join(term.group)}"
 
 
-def claims_in_words(claims: Mapping[str, Any], common_terms: Sequence[Term] = ()) -> str:
+def tested_intercept(data: Summary, value: float) -> str:
+    return f"{'a probability of ' * (getattr(data, 'family', None) == 'binomial')}{number_text(value, 10)}"
+
+
+def _terms_in_words(terms: Sequence[str], data: Summary, test: Test, common_terms: Sequence[Term]) -> str:
+    family, tested = FAMILY_WORDING.get(getattr(data, "family", None)), getattr(test, "intercept", None)
+    baseline = family.baseline if family else "the intercept"
+    is_fixed = tested is not None and INTERCEPT not in (*terms, *(term.name for term in common_terms))
+    if tested is not None and is_fixed:
+        baseline = f"the intercept fixed at {tested_intercept(data, tested)}"
+    if terms:
+        return " + ".join(terms) + f", with {baseline}" * is_fixed
+    common = [random_term_in_words(term) if term.group else term.name for term in common_terms if term != Term(())]
+    return f"only {listed([baseline, *common])}"
+
+
+def claims_in_words(claims: Mapping[str, Any], data: Summary, test: Test, common_terms: Sequence[Term]) -> str:
     """Describes a hypothesis. `common_terms` are in every linear model, and are named only for the null model."""
     if "proportions" in claims:
         return proportions_in_words(claims["proportions"])
     if "terms" in claims:
         constraints = " and ".join(map(constraint_in_words, claims.get("constraints", ())))
-        common = [random_term_in_words(term) if term.group else term.name for term in common_terms]
-        null = f"only {listed(['the intercept', *common])}"
-        return (" + ".join(claims["terms"]) or null) + (constraints and f", where {constraints}")
+        return _terms_in_words(claims["terms"], data, test, common_terms) + (constraints and f", where {constraints}")
     if "constraints" in claims:
         orders = " and ".join(order_in_words(each.increasing) for each in claims["constraints"])
         return f"the proportions rise as {orders}"

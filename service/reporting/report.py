@@ -16,7 +16,7 @@ from schemas.data.regression.linear_model import LinearModelData
 from service.reporting.numbers import level_text, number_text, percent_text, ratio_text
 from service.reporting.report_arms import arms_sentences
 from service.reporting.report_data import data_in_words, model_sentences
-from service.reporting.report_linear import effects_sentences
+from service.reporting.report_effects import effects_sentences
 from service.reporting.report_priors import claim_about, parameter_of, prior_sentences, settings_sentences
 from service.reporting.sentences import mean_size_text, study_in_words
 from service.reporting.words import MAX_LISTED, counted, listed
@@ -31,10 +31,9 @@ def report(
     """`evidence` and `posterior` are for the same data and hypotheses, and add what `answer` does not hold."""
     evidence = answer if isinstance(answer, EvidenceAnswer) else evidence
     hypotheses = (evidence or answer).hypotheses
-    count = (evidence and evidence.models_considered) or len(hypotheses)
     sentences = [
         *_data_sentences(request, evidence or answer),
-        *prior_sentences(request, hypotheses, count, evidence.test if evidence else None),
+        *prior_sentences(request, hypotheses, evidence),
         *(_evidence_sentences(request, evidence) if evidence else ()),
         *(_estimate_sentences(posterior) if posterior else ()),
         *(() if isinstance(answer, EvidenceAnswer) else _analysis_sentences(request, answer)),
@@ -46,7 +45,7 @@ def effects_report(request: Request, answer: EffectsAnswer) -> str:
     """The report on one linear model's estimates, which compares no hypotheses."""
     sentences = [
         *_data_sentences(request, answer),
-        *settings_sentences(answer.test),
+        *settings_sentences(answer.data, answer.test),
         *effects_sentences(answer, in_full=True),
     ]
     return _paragraph(sentences, request, answer.version)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from schemas.analyses.evidence import ResolvedHypothesis
+from schemas.analyses.evidence import EvidenceAnswer, ResolvedHypothesis
 from schemas.analyses.request import Request
-from schemas.data.summary import ParameterSummary
+from schemas.data.regression.linear_model import LinearModelData
+from schemas.data.summary import ParameterSummary, Summary
 from schemas.hypotheses import (
     FactorialTest,
     LinearModelTest,
@@ -17,7 +18,7 @@ from schemas.hypotheses import (
 )
 from schemas.parameter import Parameter
 from schemas.priors import BetaPrior, MixturePrior, PointPrior, Prior
-from service.reporting.hypotheses import prior_in_words
+from service.reporting.hypotheses import prior_in_words, tested_intercept
 from service.reporting.numbers import PRIOR_DIGITS, number_text
 from service.reporting.report_linear import formula_prior_sentences
 from service.reporting.words import MAX_LISTED, listed
@@ -57,9 +58,9 @@ def _weights_sentence(hypotheses: Sequence[ResolvedHypothesis], settings: Test |
     return f"Their prior probabilities were {listed([number_text(each, 3) for each in chances])}."
 
 
-def settings_sentences(settings: Test | None) -> Iterator[str]:
-    if isinstance(settings, LinearModelTest):
-        yield from formula_prior_sentences(settings)
+def settings_sentences(data: Summary, settings: Test | None) -> Iterator[str]:
+    if isinstance(data, LinearModelData) and isinstance(settings, LinearModelTest):
+        yield from formula_prior_sentences(data, settings)
     elif isinstance(settings, LinearTest) and isinstance(settings.scale, float):
         yield f"Standardised effects had Cauchy priors with scale {number_text(settings.scale, PRIOR_DIGITS)}."
     if isinstance(settings, RepeatedMeasuresTest) and settings.random_scale is not None:
@@ -88,9 +89,11 @@ def parameter_of(request: Request) -> Parameter | None:
 
 
 def prior_sentences(
-    request: Request, hypotheses: Sequence[ResolvedHypothesis], count: int, settings: Test | None
+    request: Request, hypotheses: Sequence[ResolvedHypothesis], evidence: EvidenceAnswer | None
 ) -> Iterator[str]:
-    """`count` is the number of hypotheses compared, which may exceed the number that the answer lists."""
+    # More hypotheses may have been compared than the answer lists.
+    count = (evidence and evidence.models_considered) or len(hypotheses)
+    settings = evidence.test if evidence else None
     parameter, has_terms = parameter_of(request), hypotheses[0].terms is not None
     if isinstance(settings, FactorialTest) and settings.pairs:
         yield (
@@ -109,9 +112,13 @@ def prior_sentences(
         yield f"We weighed {count:,} {'models' if has_terms else 'hypotheses'}."
         yield from (_hypothesis_sentence(each, parameter) for each in hypotheses)
     yield _weights_sentence(hypotheses, settings)
+    if isinstance(settings, LinearModelTest) and settings.intercept is not None:
+        value = tested_intercept(request.subject, settings.intercept)
+        yield f"A model that lacked the term intercept had its intercept fixed at {value}."
     if isinstance(settings, LinearModelTest) and settings.keep:
         yield f"Every model also had {listed(list(settings.keep))}, which we did not test."
-    if any(each.increasing or each.sign for hypothesis in hypotheses for each in hypothesis.effect_constraints):
+    if any(not each.equal for hypothesis in hypotheses for each in hypothesis.effect_constraints):
         yield "An order or a sign restricted the prior below to the effects that satisfy it."
     yield from _units_sentences(request.test, parameter)
-    yield from settings_sentences(settings)
+    if evidence:
+        yield from settings_sentences(evidence.data, settings)

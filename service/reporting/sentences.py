@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import cast
 
 from schemas.analyses.design import Chances, Design, Target
-from schemas.analyses.effects import ContrastEstimate, EffectEstimate, Estimate
 from schemas.analyses.posterior import Posterior, PosteriorSummary
 from schemas.analyses.predictions import Predictions
 from schemas.analyses.robustness import Robustness
@@ -20,7 +19,7 @@ TOO_ILL_CONDITIONED = (
     "Check the units and the priors."
 )
 ALL_RULED_OUT = "The data are impossible under every hypothesis. Add one that allows them."
-_LARGEST_LOG_RATIO = 50
+LARGEST_LOG_RATIO = 50
 """A log ratio beyond this is not restated as a ratio, which would be too large to read."""
 
 
@@ -60,21 +59,10 @@ def posterior_sentence(
     else:
         subject, found = f"Averaged over the hypotheses, the {parameter.name}", averaged
     sentence, logs = estimate_sentence(subject, found.median, found.interval, level), (found.median, *found.interval)
-    if not (parameter.is_log_ratio and all(abs(each) < _LARGEST_LOG_RATIO for each in logs)):
+    if not (parameter.is_log_ratio and all(abs(each) < LARGEST_LOG_RATIO for each in logs)):
         return sentence
     ratio, *interval = map(math.exp, logs)
     return f"{sentence} As a ratio, that is {estimate_text(ratio, interval)}."
-
-
-def effects_sentence(effects: Sequence[EffectEstimate], contrasts: Sequence[ContrastEstimate], level: float) -> str:
-    """Describes the first estimate. Choosing the largest would exaggerate the effect."""
-    first: Estimate
-    if contrasts:
-        first, subject = contrasts[0], f"The contrast {contrasts[0].name} in {contrasts[0].term}"
-    else:
-        first, (term, cell) = effects[0], (effects[0].term, effects[0].level)
-        subject = f"The slope of {term}" if cell is None else f"The effect of {cell} in {term}"
-    return estimate_sentence(subject, first.median, first.interval, level)
 
 
 def predictions_sentence(found: Predictions, pair: Pair) -> str:

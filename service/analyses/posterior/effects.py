@@ -1,4 +1,4 @@
-"""The slopes, level effects and contrasts of one linear model, in the outcome's units."""
+"""The slopes, level effects and contrasts of one linear model, in the outcome's units or on its link's scale."""
 
 from collections.abc import Sequence
 from itertools import combinations, product
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from schemas import VERSION
-from schemas.analyses.effects import Contrast, ContrastEstimate, EffectEstimate, EffectsAnswer
+from schemas.analyses.effects import Contrast, ContrastEstimate, EffectEstimate, EffectsAnswer, Ratio
 from schemas.analyses.posterior import PosteriorRequest
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from service.dispatch import Question
@@ -18,7 +18,8 @@ from service.handlers.regression.space import ModelSpace
 from service.handlers.regression.terms import TermsModel
 from service.numerics.arrays import Floats
 from service.numerics.budget import Items, share_of
-from service.reporting.sentences import effects_sentence
+from service.reporting.ratios import ratios_of
+from service.reporting.report_effects import effects_sentence
 
 _MOST_LEVELS_TO_PAIR = 50
 
@@ -40,7 +41,7 @@ def describe(question: Question[TermsModel[EffectsEngine]], request: PosteriorRe
     with model.refusing(model.scales, "Give fewer `terms`"), share_of(items, 1):
         posterior = model.engine.posterior(space.mask([term.name for term in terms]), model.scales)
 
-    effects, contrasts = [], {}
+    effects, contrasts, with_ratio = [], {}, ratios_of(model.data) is not None
     counts = [len(levels) + sum(each.term == term for each in sums) for term, levels in labels.items()]
     for done, (term, levels) in enumerate(labels.items()):
         own = [at for at, each in enumerate(sums) if each.term == term]
@@ -52,7 +53,7 @@ def describe(question: Question[TermsModel[EffectsEngine]], request: PosteriorRe
         with share_of(items, 1 / sum(count >= counts[done] for count in counts[done:])):
             found = posterior.estimates(term, weights / sizes[:, None], request.probabilities)
         numbers = np.vstack([np.vstack([found.mean, found.sd, found.quantiles]) * sizes, found.probability_positive])
-        fields = [_fields(column) for column in numbers.T]
+        fields = [_fields(column, with_ratio=with_ratio) for column in numbers.T]
         effects += [
             EffectEstimate(term=term.name, level=level, **each) for level, each in zip(levels, fields, strict=False)
         ]
@@ -61,7 +62,7 @@ def describe(question: Question[TermsModel[EffectsEngine]], request: PosteriorRe
             contrasts[at] = ContrastEstimate(name=sums[at].name, term=term.name, weights=named, **each)
     in_order = [contrasts[at] for at in range(len(sums))]
     return EffectsAnswer(
-        summary=effects_sentence(effects, in_order, request.level),
+        summary=effects_sentence(effects, in_order, request.level, model.data, model.settings),
         read_as=model.data.read_as,
         data=model.data,
         test=model.settings,
@@ -73,9 +74,14 @@ def describe(question: Question[TermsModel[EffectsEngine]], request: PosteriorRe
     )
 
 
-def _fields(numbers: Floats) -> dict[str, Any]:
+def _fields(numbers: Floats, *, with_ratio: bool) -> dict[str, Any]:
     mean, sd, lower, median, upper, positive = numbers.tolist()
-    return {"mean": mean, "sd": sd, "median": median, "interval": (lower, upper), "probability_positive": positive}
+    fields = {"mean": mean, "sd": sd, "median": median, "interval": (lower, upper), "probability_positive": positive}
+    if with_ratio:
+        with np.errstate(over="ignore"):
+            median, *interval = np.exp([median, lower, upper]).tolist()
+        fields["ratio"] = Ratio(median=median, interval=interval)
+    return fields
 
 
 def _terms(space: ModelSpace, names: Sequence[str] | None) -> Sequence[Term]:

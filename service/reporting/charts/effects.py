@@ -2,48 +2,84 @@
 
 from typing import NamedTuple
 
-from schemas.analyses.effects import EffectsAnswer
-from service.reporting.charts.forest import MAX_ROWS, ForestRow, forest_axis, forest_panel
+from schemas.analyses.effects import ContrastEstimate, EffectEstimate, EffectsAnswer
+from schemas.wire.fields import Json
+from service.reporting.charts.forest import MAX_ROWS, ForestRow, forest_axis, forest_panel, ratio_axis
 from service.reporting.charts.parts import Chart, shorten
+from service.reporting.intercept import Intercept, split_intercept
 from service.reporting.numbers import level_text
+from service.reporting.ratios import Ratios, contrasts_first, pair_of, ratios_of, reads_as_ratio
 
 _MAX_PANELS = 12
 
+_Estimate = EffectEstimate | ContrastEstimate
 
-class _Panel(NamedTuple):
-    title: str
+
+class _Units(NamedTuple):
     per: tuple[str, ...]
     """The covariates in the term. The panel's unit is the outcome's unit per unit of each covariate."""
+    is_ratio: bool
 
 
 def effects_chart(answer: EffectsAnswer) -> Chart:
-    covariates = getattr(answer.data, "covariates", ())
+    covariates, ratios = getattr(answer.data, "covariates", ()), ratios_of(answer.data)
+    intercept, effects = split_intercept(answer.effects, answer.data, answer.test)
+    estimates: list[_Estimate] = [*effects, *answer.contrasts]
+    if ratios:
+        estimates = contrasts_first(effects, answer.contrasts)
+    panels: dict[str, list[_Estimate]] = {}
+    for each in estimates:
+        panels.setdefault(f"{_kind(each)} {each.term}", []).append(each)
 
-    def panel(kind: str, term: str) -> _Panel:
-        return _Panel(f"{kind} {shorten(term, 60)}", tuple(name for name in term.split(":") if name in covariates))
-
-    panels: dict[_Panel, list[ForestRow]] = {}
-    for effect in answer.effects:
-        key = panel("Slope of" if effect.level is None else "Effects of", effect.term)
-        panels.setdefault(key, []).append(ForestRow(effect.level or effect.term, effect.median, effect.interval))
-    for contrast in answer.contrasts:
-        key = panel("Contrasts in", contrast.term)
-        panels.setdefault(key, []).append(ForestRow(contrast.name, contrast.median, contrast.interval))
+    by_units: dict[_Units, list[tuple[str, list[ForestRow]]]] = {}
+    for members in list(panels.values())[:_MAX_PANELS]:
+        first = members[0]
+        is_ratio = ratios is not None and all(ratios.comparison(each) and reads_as_ratio(each) for each in members)
+        units = _Units(tuple(name for name in first.term.split(":") if name in covariates), is_ratio)
+        title = f"{_kind(first)} {shorten(first.term, 60)}"
+        by_units.setdefault(units, []).append((title, [_row(each, is_ratio=is_ratio) for each in members]))
 
     # Panels with the same units are adjacent, and share an axis.
-    units = list(dict.fromkeys(key.per for key in panels))
-    shown = sorted(list(panels)[:_MAX_PANELS], key=lambda key: units.index(key.per))
-    axes = {
-        per: forest_axis(
-            "Outcome's units" + "".join(f", per unit of {shorten(name)}" for name in per),
-            (row for key in shown if key.per == per for row in panels[key][:MAX_ROWS]),
-        )
-        for per in units
-    }
+    drawn = []
+    for units, group in by_units.items():
+        x = _axis(units, ratios, [row for _, rows in group for row in rows[:MAX_ROWS]])
+        drawn += [forest_panel(title, rows, x, 1.0 if units.is_ratio else 0.0) for title, rows in group]
     subtitle = f"Posterior medians and {level_text(answer.level)} intervals."
-    if any(effect.level is not None for effect in answer.effects):
+    if any(isinstance(each, EffectEstimate) and each.level is not None for each in estimates):
         subtitle += " A level's effect is its distance from the mean of its term's levels."
-    if len(shown) < len(panels):
-        subtitle += f" These are the first {len(shown)} of {len(panels)} panels."
-    drawn = [forest_panel(key.title, panels[key], axes[key.per]) for key in shown]
-    return Chart(f"Effects in the model {shorten(' + '.join(answer.terms), 120)}", drawn, subtitle)
+    if len(drawn) < len(panels):
+        subtitle += f" These are the first {len(drawn)} of {len(panels)} panels."
+    if intercept:
+        drawn.insert(0, _intercept_panel(intercept))
+    subject = f"{ratios.name.capitalize()}s of {shorten(ratios.outcome, 60)}," if ratios and effects else "Effects"
+    return Chart(f"{subject} in the model {shorten(' + '.join(answer.terms), 120)}", drawn, subtitle)
+
+
+def _intercept_panel(intercept: Intercept) -> Json:
+    rows = [ForestRow("intercept", intercept.median, intercept.interval)]
+    x = forest_axis(shorten(intercept.name[0].upper() + intercept.name[1:], 80), rows, intercept.tested)
+    return forest_panel("Intercept, against its tested value", rows, x, intercept.tested)
+
+
+def _kind(estimate: _Estimate) -> str:
+    if isinstance(estimate, ContrastEstimate):
+        return "Contrasts in"
+    return "Slope of" if estimate.level is None else "Effects of"
+
+
+def _row(estimate: _Estimate, *, is_ratio: bool) -> ForestRow:
+    label = estimate.name if isinstance(estimate, ContrastEstimate) else estimate.level or estimate.term
+    if not (is_ratio and estimate.ratio):
+        return ForestRow(label, estimate.median, estimate.interval)
+    if isinstance(estimate, ContrastEstimate):
+        label = pair_of(estimate) or label
+    return ForestRow(label, estimate.ratio.median, estimate.ratio.interval)
+
+
+def _axis(units: _Units, ratios: Ratios | None, rows: list[ForestRow]) -> Json:
+    per = "".join(f", per unit of {shorten(name)}" for name in units.per)
+    if ratios is None:
+        return forest_axis(f"Outcome's units{per}", rows)
+    if units.is_ratio:
+        return ratio_axis(f"{ratios.name.capitalize()}{per} (log scale)", rows)
+    return forest_axis(f"Log {ratios.name}{per}", rows)

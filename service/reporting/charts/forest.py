@@ -10,6 +10,9 @@ from service.reporting.numbers import estimate_text
 
 MAX_ROWS = 40
 _ROW_HEIGHT = 20
+_MOST_TICKS = 7
+_NEARLY_LINEAR = 4
+"""A log axis whose ends are within this factor has ticks at equal steps."""
 
 
 class ForestRow(NamedTuple):
@@ -31,6 +34,28 @@ def forest_axis(title: str, rows: Iterable[ForestRow], null: float | None = 0.0)
     lower, upper = min(values, default=0.0), max(values, default=0.0)
     margin = 0.04 * (upper - lower)
     return x_axis(title, lower - margin, upper + margin)
+
+
+def ratio_axis(title: str, rows: Iterable[ForestRow]) -> Json:
+    """A log axis that covers these ratios and 1."""
+    logs = [0.0, *(math.log(end) for row in rows for end in row.interval)]
+    margin = 0.04 * (max(logs) - min(logs))
+    lower, upper = math.exp(min(logs) - margin), math.exp(max(logs) + margin)
+    x = x_axis(title, lower, upper, log=True)
+    x["axis"]["values"] = [tick for tick in _ratio_ticks(lower, upper) if lower <= tick <= upper]
+    return x
+
+
+def _ratio_ticks(lower: float, upper: float) -> list[float]:
+    """Round values that include 1. Vega's own ticks leave a narrow log axis with hardly a label."""
+    if upper < _NEARLY_LINEAR * lower:
+        power = 10.0 ** math.floor(math.log10((upper - lower) / _MOST_TICKS))
+        step = next(each * power for each in (1, 2, 5, 10) if (upper - lower) / (each * power) <= _MOST_TICKS)
+        return [1 + step * each for each in range(-_MOST_TICKS, _MOST_TICKS + 1)]
+    decades = math.log10(upper / lower)
+    stride = math.ceil(decades / _MOST_TICKS)
+    leading = (1, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5) if decades < 3 else (1,)
+    return [each * 10.0 ** (stride * power) for power in range(-_MOST_TICKS, _MOST_TICKS + 1) for each in leading]
 
 
 def forest_panel(title: str, rows: Sequence[ForestRow], x: Json, null: float | None = 0.0) -> Json:

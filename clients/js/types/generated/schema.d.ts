@@ -949,6 +949,8 @@ export interface components {
             interval: (number | null)[];
             /** @description The posterior probability of a value above 0, given the model. */
             probability_positive: number;
+            /** @description Its exponential, for every `family` but `gaussian`. */
+            ratio?: components["schemas"]["Ratio"];
             /** @description The name of the contrast. */
             name: string;
             /** @description The term whose levels are contrasted. */
@@ -1215,6 +1217,8 @@ export interface components {
             interval: (number | null)[];
             /** @description The posterior probability of a value above 0, given the model. */
             probability_positive: number;
+            /** @description Its exponential, for every `family` but `gaussian`. */
+            ratio?: components["schemas"]["Ratio"];
             /** @description The term that the effect belongs to. */
             term: string;
             /** @description The level, or an interaction's cell as `a:b`. A slope has none. */
@@ -3270,6 +3274,13 @@ export interface components {
             /** @description The equal-tailed credible interval. */
             interval: (number | null)[];
         };
+        /** @description The exponential of an estimate on a log scale, such as an odds ratio, a rate ratio or a hazard ratio. */
+        Ratio: {
+            /** @description The posterior median. Null where it overflows. */
+            median: number | null;
+            /** @description The equal-tailed credible interval. */
+            interval: (number | null)[];
+        };
         /** @description A range of values with one conclusion. */
         Region: {
             /** @description The lower end of the range. */
@@ -4728,6 +4739,7 @@ export type Problem = components['schemas']['Problem'];
 export type ProportionsData = components['schemas']['ProportionsData'];
 export type ProportionsTable = components['schemas']['ProportionsTable'];
 export type Quantiles = components['schemas']['Quantiles'];
+export type Ratio = components['schemas']['Ratio'];
 export type Region = components['schemas']['Region'];
 export type RegressionData = components['schemas']['RegressionData'];
 export type RegressionMatrixData = components['schemas']['RegressionMatrixData'];

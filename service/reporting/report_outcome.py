@@ -1,0 +1,52 @@
+"""The outcome of a generalized linear model in words: its successes, events, censoring or ordered values."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from schemas.data.regression.linear_model import LinearModelData
+from service.engines.sampled.cox import Cox
+from service.engines.sampled.families import Binomial, Ordinal
+from service.frames.observed import Observations
+from service.reporting.numbers import number_text
+from service.reporting.words import counted, listed
+
+
+def outcome_in_words(data: LinearModelData) -> tuple[str, str]:
+    """What completes "The data were ...", and a sentence on the outcome's values, without its full stop."""
+    table: Observations = data.table
+    name, second, rows = table.formula.left[0], table.formula.left[-1], len(table.rows)
+    observed = f"{counted(rows, 'observation')} of {name}"
+    match table.family:
+        case Binomial(successes=successes, trials=trials) if table.formula.response:
+            totals = f"{counted(successes.sum(), 'success', 'successes')} in {counted(trials.sum(), 'trial')}"
+            return f"{counted(rows, 'row')} of successes ({name}) and failures ({second})", f"There were {totals}"
+        case Binomial(successes=successes):
+            return observed, f"We counted {name} = {data.success}, which occurred in {int(successes.sum()):,} of them"
+        case Cox(event=event):
+            events = int(event.sum())
+            censored = f"the other {rows - events:,} {'was' if rows - events == 1 else 'were'}"
+            return (
+                f"{counted(rows, 'time')} to an event ({name})",
+                f"Of these, {events:,} ended in the event ({second} = {data.success}), "
+                f"and {censored if events < rows else 'none were'} right-censored",
+            )
+        case Ordinal():
+            return observed, f"From the lowest to the highest, its values were {listed(_ordered_values(data))}"
+    least, most = (number_text(each, 10) for each in (table.outcome.min(), table.outcome.max()))
+    return observed, f"The counts ran from {least} to {most}, and totalled {int(table.outcome.sum()):,}"
+
+
+def _ordered_values(data: LinearModelData) -> list[str]:
+    """Each value that occurs, as the table writes it, with its frequency."""
+    table: Observations = data.table
+    name = table.formula.left[0]
+    columns, cells = table.source.parts(name)
+    stated = data.stated_levels.get(name)
+    parts = [
+        (replace(each, stated_levels=stated) if stated else each).levels(is_stated=name in data.factors, is_group=False)
+        for each in columns
+    ]
+    labels = np.concatenate([np.array([*each.names, ""], dtype=object)[each.codes] for each in parts])
+    _, firsts, counts = np.unique(table.outcome, return_index=True, return_counts=True)
+    return [f"{label} (n = {count:,})" for label, count in zip(labels[cells[table.rows[firsts]]], counts, strict=True)]
