@@ -250,6 +250,32 @@ def test_lists_write_the_formula_and_a_formula_sets_the_lists(part, ask):
     assert part.given["formula"] == "`rt (ms)` ~ dose + (1 | sex/id)"
 
 
+def test_each_family_sends_only_its_own_fields(part):
+    table = {"y": ["low", "high", "high", "low"], "x": [3, 4, 5, 6]}
+    data = {"type": "linear_model", "formula": "y ~ x", "table": table}
+    part.mount("inputs/observations", "observationsForm", data=data | {"variances": "equal"})
+    part.pick("Kind of outcome", "binomial")
+    part.page.get_by_label("Outcome that is counted").fill("high")
+    assert part.given == data | {"family": "binomial", "success": "high"}
+    part.pick("Kind of outcome", "ordinal")
+    part.page.get_by_label("Categories from the lowest up").fill("low\nhigh\n")
+    assert part.given == data | {"family": "ordinal", "levels": {"y": ["low", "high"]}}
+    part.pick("Kind of outcome", "gaussian")
+    assert part.given == data | {"family": "gaussian", "variances": "equal"}
+
+
+def test_an_outcome_with_two_values_gets_its_odds_ratio(board, ask):
+    table = {"cured": [1] * 8 + [0] * 22 + [1] * 19 + [0] * 11, "arm": ["old"] * 30 + ["new"] * 30}
+    data = {"type": "linear_model", "formula": "cured ~ arm", "table": table}
+    board.show({"data": data})
+    expect(board.page.locator("#observations-faults")).to_contain_text("binomial")
+    board.choose("/data/family", "binomial")
+    board.press("Effects", "tab")
+    (contrast,) = ask({"data": data | {"family": "binomial"}}, "posterior")["contrasts"]
+    shown = board.page.locator("#contrasts tbody tr > *").nth(1).inner_text()
+    assert float(shown) == pytest.approx(contrast["ratio"]["median"], rel=0.01)
+
+
 def test_another_table_does_not_inherit_roles_by_chance(part):
     data = {"type": "linear_model", "formula": "y ~ age", "table": {"y": [1, 2], "age": [3, 4]}}
     part.mount("inputs/observations", "observationsForm", data=data)

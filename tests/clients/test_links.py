@@ -112,6 +112,13 @@ def test_a_link_of_version_2_keeps_equal_variances_and_the_order_of_its_levels(b
     assert sent["data"]["levels"] == {"ill": ["yes", "no"]}
 
 
+def test_a_link_of_version_2_keeps_normal_errors_for_an_outcome_with_two_values(board):
+    table = {"cured": [0, 0, 1, 0, 1, 1, 0, 1], "arm": list("aaaabbbb")}
+    sent, _ = open_version_2(board, {"data": {"type": "linear_model", "formula": "cured ~ arm", "table": table}})
+    assert sent["data"]["family"] == "gaussian"
+    expect(board.field("/data/family")).to_have_value("gaussian")
+
+
 def test_own_hypotheses_of_version_2_keep_their_fixed_effect(board):
     studies = [{"estimate": 0.3, "se": 0.1}, {"estimate": -0.1, "se": 0.2}]
     hypotheses = [{"name": f"at {value}", "prior": {"type": "point", "value": value}} for value in (0, 0.2)]

@@ -5,6 +5,7 @@
 // element.showFaults(errors) takes a problem's `errors`, and shows those of /data.
 
 import { button, el, fill } from "../dom.js";
+import { dataKind, resolve } from "../spec.js";
 import { crossings, formulaOf, isSameTerm, modelOf, namesIn, renamed } from "../state/formula.js";
 import { parseNumbers } from "../state/parse.js";
 import { grid } from "./grid.js";
@@ -62,9 +63,9 @@ const section = (title, help, ...content) =>
 
 class Observations {
   constructor({ data, onChange, keptAs }) {
-    const { formula = "", factors = [], covariates = [], wide, missing, levels = {}, variances } = data;
+    const { formula = "", factors = [], covariates = [], wide, missing, levels = {}, variances, family, success } = data;
     Object.assign(this, { onChange, formula, wide: structuredClone(wide), table: columnsOf(data.table ?? {}) });
-    Object.assign(this, { missing, variances, orders: structuredClone(levels) });
+    Object.assign(this, { missing, variances, family, success, orders: structuredClone(levels) });
     this.stated = new Map([
       ...Object.keys(levels).map((name) => [name, "factor"]),
       ...[factors].flat().map((name) => [name, "factor"]),
@@ -113,6 +114,24 @@ class Observations {
     return this.formula.replace(/`[^`]*`/g, "").includes("|");
   }
 
+  get takesVariances() {
+    return (this.family || "gaussian") === "gaussian" && !this.hasRandomTerms && !this.leftCall;
+  }
+
+  /** `cbind` and `Surv` imply their family. */
+  get leftCall() {
+    return this.formula.match(/^\s*(cbind|Surv)\s*\(/)?.[1];
+  }
+
+  get takesSuccess() {
+    return this.leftCall ? this.leftCall === "Surv" : this.family === "binomial";
+  }
+
+  /** The outcome whose categories can be put in order. */
+  get rating() {
+    return this.family === "ordinal" && namesIn(this.formula.split("~")[0]).at(-1);
+  }
+
   changed(formula = this.formula, redraws = true) {
     this.formula = formula;
     if (this.input.value !== formula) this.input.value = formula;
@@ -123,10 +142,12 @@ class Observations {
       ...(formula.trim() && { formula }),
       ...(this.wide && { wide: structuredClone(this.wide) }),
       ...(this.missing && { missing: this.missing }),
-      ...(this.variances && !this.hasRandomTerms && { variances: this.variances }),
+      ...(this.family && { family: this.family }),
+      ...(this.takesSuccess && (this.success ?? "") !== "" && { success: this.success }),
+      ...(this.variances && this.takesVariances && { variances: this.variances }),
     };
     const orders = Object.entries(this.orders).filter(
-      ([name]) => used.includes(name) && this.stated.get(name) === "factor",
+      ([name]) => name === this.rating || (used.includes(name) && this.stated.get(name) === "factor"),
     );
     if (orders.length) data.levels = Object.fromEntries(orders);
     for (const role of ["factor", "covariate"]) {
@@ -153,6 +174,7 @@ class Observations {
     if (isRenamed && this.stated.has(gone[0])) this.stated.set(come[0], this.stated.get(gone[0]));
     // Without its outcome this is another table, in which a column's name may recur by chance.
     const isAnother = !isRenamed && come.length > 0 && gone.includes(model?.outcome);
+    if (isAnother) this.family = this.success = undefined;
     let next = model && renamed(model, isAnother ? () => null : newName);
     if (this.wide) {
       const kept = Object.entries(this.wide.columns).filter(([name]) => newName(name));
@@ -207,7 +229,7 @@ class Observations {
       this.wide.subject = this.unusedName("subject");
       model.groups.push({ name: this.wide.subject, slopes: [] });
     }
-    if (role === "outcome") model.outcome = name;
+    if (role === "outcome") [model.outcome, this.success] = [name, undefined];
     if (role === "group") this.addGroup(model, name);
     if (isPredictor) this.addPredictor(model, name, role);
     if (role === "measure") this.stack(model, name);
@@ -281,10 +303,22 @@ class Observations {
       ["equal", "Equal"],
       ["unequal", "Unequal"],
     ];
-    const setVariances = (value) => {
-      this.variances = value;
+    const families = Object.entries(resolve(dataKind("linear_model").properties.family)["x-words"]);
+    const set = (field) => (value) => {
+      this[field] = value;
       this.changed();
     };
+    const setSuccess = ({ target }) => {
+      this.success = target.value.trim();
+      this.changed(this.formula, false);
+    };
+    const setOrder = ({ target }) => {
+      const levels = target.value.split("\n").flatMap((line) => line.trim() || []);
+      if (levels.length) this.orders[this.rating] = levels;
+      else delete this.orders[this.rating];
+      this.changed(this.formula, false);
+    };
+    const labelled = (label, control) => el("label", { class: "picker" }, el("span", {}, label), control);
     const oninput = ({ target }) => {
       this.missing = parseNumbers(target.value);
       this.changed(this.formula, false);
@@ -292,17 +326,28 @@ class Observations {
     return el(
       "div",
       { class: "pickers" },
-      !this.hasRandomTerms &&
-        picker("Variances of the groups", choices, this.variances ?? "", setVariances, { id: "/data/variances" }),
-      el(
-        "label",
-        { class: "picker" },
-        el("span", {}, "Values that mean missing"),
+      picker("Kind of outcome", [choices[0], ...families], this.family ?? "", set("family"), { id: "/data/family" }),
+      this.takesSuccess &&
+        labelled(
+          this.leftCall ? "Value that means an event" : "Outcome that is counted",
+          el("input", { id: "/data/success", value: String(this.success ?? ""), oninput: setSuccess }),
+        ),
+      this.rating &&
+        labelled(
+          "Categories from the lowest up, one to a line",
+          el("textarea", { id: "/data/levels", rows: 3, oninput: setOrder }, this.orders[this.rating]?.join("\n")),
+        ),
+      this.takesVariances &&
+        picker("Variances of the groups", choices, this.variances ?? "", set("variances"), { id: "/data/variances" }),
+      labelled(
+        "Values that mean missing",
         el("input", { id: "/data/missing", value: [this.missing ?? []].flat().join("  "), oninput }),
       ),
-      Object.entries(this.orders).map(([name, levels]) =>
-        el("p", { class: "hint" }, `The levels of ${name} are in the order ${levels.join(", ")}.`),
-      ),
+      Object.entries(this.orders)
+        .filter(([name]) => name !== this.rating)
+        .map(([name, levels]) =>
+          el("p", { class: "hint" }, `The levels of ${name} are in the order ${levels.join(", ")}.`),
+        ),
     );
   }
 

@@ -137,11 +137,24 @@ function posterior({ posteriors, averaged, level, heterogeneity, studies }) {
   ];
 }
 
+/** A ratio near 1, such as one for each day, needs as many digits as its interval is narrow. */
+function ratioCells({ ratio, median, interval, sd }) {
+  const isNarrow = interval[1] - interval[0] < 1 && Math.abs(median) < 1;
+  const show = (value, log) => (isNarrow ? beside(ratio.interval)(value) : magnitude(value, log, 3));
+  const ends = interval.map((log, at) => show(ratio?.interval[at], log));
+  return [show(ratio?.median, median), ends.join(" to "), beside(interval)(median), rounded(sd)];
+}
+
 function effects({ effects: all, contrasts, level }) {
+  const hasRatios = all.some(({ ratio }) => ratio);
+  const headings = hasRatios
+    ? ["Ratio", `${exactPercent(level)} interval`, "Median of its log", "SD of its log", "Chance above 1"]
+    : [...estimateHeadings(level), "Chance above 0"];
+  const cells = (each) => (hasRatios ? ratioCells(each) : estimateCells(each));
   const estimates = (id, heading, rows, nameOf) =>
     table(
-      [heading, ...estimateHeadings(level), "Chance above 0"],
-      rows.map((each) => [nameOf(each), ...estimateCells(each), percent(each.probability_positive)]),
+      [heading, ...headings],
+      rows.map((each) => [nameOf(each), ...cells(each), percent(each.probability_positive)]),
       { id },
     );
   return [

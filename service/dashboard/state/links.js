@@ -8,6 +8,7 @@ export const LINK_VERSION = 3;
 const NOTES = {
   baseline: "baseline sd is 1; the default is now 10, which suits rare events.",
   variances: "variances are equal; choose unequal if the groups differ in spread.",
+  family: "family is gaussian; choose another for an outcome that is yes or no, a count or a rating.",
   estimate: "estimate is the middle of the interval; if that is a ratio's interval, give the ratio in its place.",
   sd: "units are sd; choose raw if the null is in the units of the data.",
   log: "units are log; choose raw if the null value is a ratio.",
@@ -99,6 +100,7 @@ function assumeVersion2({ request, options }, assume) {
     const hasRandomTerms = study.formula?.replace(/`[^`]*`/g, "").includes("|");
     const levels = isTable && levelsAsTheyCame(study);
     if (study.type === "anova" || (isTable && !hasRandomTerms)) assume(study, "variances", "equal", "variances");
+    if (isTable) assume(study, "family", "gaussian", "family");
     if (levels) assume(study, "levels", levels, "levels");
   }
   if (data.type === "meta_analysis")
