@@ -234,6 +234,37 @@ def test_labelled_proportions_are_matched_to_the_categories_of_a_frame(client):
         client.evidence(data | {"table": frame.astype(str)})
 
 
+@pytest.mark.parametrize("formula", ["cbind(a, b - a) ~ c", "Surv(a, b) ~ strata(c)", "a ~ c + offset(log(b))"])
+def test_the_columns_inside_a_familys_calls_are_sent_as_values(formula):
+    frame = pd.DataFrame({"a": [7, 5], "b": [9, 8], "c": ["p", "q"], "other": ["x", "y"]})
+    assert prepared(frame, {"formula": formula})[0].to_pydict() == frame.to_dict("list") | {"other": [1, 2]}
+
+
+def test_a_logistic_model_is_two_proportions_and_prints_its_ratio(client):
+    frame = pd.DataFrame({"end": ["well"] * 8 + ["ill"] * 22 + ["well"] * 19 + ["ill"] * 11})
+    frame["arm"] = ["old"] * 30 + ["new"] * 30
+    counts = {"treatment_successes": 19, "treatment_trials": 30, "control_successes": 8, "control_trials": 30}
+    expected = client.evidence({"type": "two_proportions", **counts}).comparisons[0].log_bayes_factor
+    found = client.linear_model(frame, "end ~ arm", family="binomial", success="well")
+    assert found.comparisons[0].log_bayes_factor == pytest.approx(expected, abs=2e-3)
+    effects = client.linear_model(frame, "end ~ arm", family="binomial", success="well", analysis="posterior")
+    ratio = f"{math.exp(effects.contrasts[0].median):.4g} ("
+    assert f"ratio {ratio}" in repr(effects)
+    assert ratio in effects._repr_html_()
+
+
+def test_ratings_have_an_order_only_where_their_categorical_does(client):
+    scores, labels = [0, 0, 1, 0, 2, 1, 2, 2, 1, 2], ["low", "mid", "high"]
+    frame = pd.DataFrame({"y": scores, "arm": list("aaaaabbbbb")})
+    expected = client.linear_model(frame, "y ~ arm", family="ordinal").comparisons[0].log_bayes_factor
+    frame["y"] = pd.Categorical.from_codes(scores, labels, ordered=True)
+    found = client.linear_model(frame, "y ~ arm", family="ordinal")
+    assert found.comparisons[0].log_bayes_factor == pytest.approx(expected)
+    frame["y"] = frame["y"].astype(str).astype("category")
+    with pytest.raises(be.InvalidRequestError, match="levels"):
+        client.linear_model(frame, "y ~ arm", family="ordinal")
+
+
 def test_a_batch_takes_outcomes_and_groups_of_rows(client):
     frame = trial()[["y", "z", "arm"]].assign(site=[*"aabb"] * 10)
     options = {"groups": ["new", "old"], "variances": "equal", "alternative": "greater"}

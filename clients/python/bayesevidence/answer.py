@@ -8,8 +8,8 @@ _TABLES = {
     "comparisons": ("numerator", "denominator", "bayes_factor_text", "favors", "strength"),
     "inclusion": ("term", "matched_bayes_factor_text", "bayes_factor_text", "posterior_probability"),
     "posteriors": ("name", "probability", "median", "interval"),
-    "effects": ("term", "level", "median", "interval", "probability_positive"),
-    "contrasts": ("name", "median", "interval", "probability_positive"),
+    "effects": ("term", "level", "median", "interval", "ratio", "probability_positive"),
+    "contrasts": ("name", "median", "interval", "ratio", "probability_positive"),
     "arms": ("name", "probability_best"),
     "hypotheses": ("name", "description", "prior_probability", "posterior_probability"),
 }
@@ -48,9 +48,11 @@ class Answer(Record):
         return self._ask_again({"format": format} | ({"width": str(width)} if width else {}))
 
     def __repr__(self) -> str:
-        terms = self.get("inclusion") or ()
-        more = [f"... and {len(terms) - _MOST_ROWS} more"] if len(terms) > _MOST_ROWS else []
-        return "\n".join([*self._lines(), *map(_term_line, terms[:_MOST_ROWS]), *more])
+        estimates = [*(self.get("effects") or ()), *(self.get("contrasts") or ())]
+        rows = [*map(_term_line, self.get("inclusion") or ())]
+        rows += [_ratio_line(each) for each in estimates if each.get("ratio")]
+        more = [f"... and {len(rows) - _MOST_ROWS} more"] if len(rows) > _MOST_ROWS else []
+        return "\n".join([*self._lines(), *rows[:_MOST_ROWS], *more])
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
         printer.text(repr(self))
@@ -75,6 +77,10 @@ def _term_line(row: Record) -> str:
     return f"{row['term']}: matched Bayes factor {matched}, {inclusion}" if matched else f"{row['term']}: {inclusion}"
 
 
+def _ratio_line(row: Record) -> str:
+    return f"{row['term']}, {row.get('name') or row.get('level') or 'slope'}: ratio {_text(row['ratio'])}"
+
+
 def _table(name: str, rows: list[Record], wanted: tuple[str, ...]) -> str:
     columns = [column for column in wanted if any(column in row for row in rows)]
     titles = (f"inclusion_{each}" if (name, each) == ("inclusion", "bayes_factor_text") else each for each in columns)
@@ -87,6 +93,8 @@ def _table(name: str, rows: list[Record], wanted: tuple[str, ...]) -> str:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{_text(value['median'])} ({_text(value['interval'])})"
     if isinstance(value, list):
         return " to ".join(map(_text, value))
     if isinstance(value, float):

@@ -70,7 +70,10 @@ class Client:
         analysis: Literal["evidence", "posterior", "robustness"] = "evidence",
         **fields: Any,
     ) -> Answer:
-        """A formula's models of the rows of a frame. A categorical column is a factor, with its levels in order."""
+        """A formula's models of the rows of a frame. A categorical column is a factor, with its levels in order.
+
+        `family` is `binomial`, `poisson`, `negative_binomial`, `ordinal` or `cox`, for an outcome that is not Gaussian.
+        """
         return self._ask_with_frame(analysis, frame, {"formula": formula, **fields})
 
     @overload

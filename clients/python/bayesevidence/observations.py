@@ -31,6 +31,7 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
     kind, right = options.get("type"), formula.partition("~")[2]
     # After a correlation's bar come its controls. After any other come groups or subjects.
     has_controls = kind in ("correlation", "kendall")
+    has_ratings = kind == "mann_whitney" or options.get("family") == "ordinal"
     with_effects = _keys(_names(right if has_controls else _GROUP.sub(r"\1", right)))
     outcomes = _listed(options.get("outcomes"))
     with_values = with_effects | _keys(
@@ -44,7 +45,7 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
         key = _key(name)
         is_outcome = key not in groups and any(fnmatchcase(name, pattern) for pattern in outcomes)
         # Stated levels are ranked in their order, so categories that have none must not state their alphabetical one.
-        if kind == "kendall" or (kind == "mann_whitney" and key not in with_effects):
+        if kind == "kendall" or (has_ratings and key not in with_effects | groups):
             is_used = key in _keys(_names(formula)) or (is_outcome and formula)
             has_levels = is_used and name in categorical and frames.is_ordered(frame, name)
         else:
