@@ -50,10 +50,11 @@ observations_batch <- function(data, type, arguments, service) {
   fields <- arguments$data
   formula <- fields[["formula"]]
   if (is_string(formula)) formula <- stats::as.formula(formula, globalenv())
+  fields$family <- family_name(fields[["family"]])
   by <- fields[["by"]]
   for (name in setdiff(by, names(data))) refuse("by", "The data frame has no column `", name, "`.")
   outcomes <- matching_names(names(data), fields[["outcomes"]])
-  observed <- observations_of(type, formula, data, fields[["missing"]], fields[["levels"]], outcomes, by)
+  observed <- observations_of(type, formula, data, fields[["missing"]], fields[["levels"]], outcomes, by, fields[["family"]])
   fields <- lapply(fields[setdiff(names(fields), c("formula", "levels"))], as_labels)
   for (name in intersect(names(fields), c("outcomes", "by", "groups", "missing", "factors", "covariates"))) {
     fields[[name]] <- as_array(fields[[name]])

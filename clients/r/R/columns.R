@@ -30,8 +30,11 @@ codes_of_columns <- function(data, used, rows) {
 left_out_of_fit <- function(frame, formula, call) {
   tryCatch(error = function(error) list(), {
     data <- eval(call$data, environment(formula))
-    response <- eval(formula[[2]], data, environment(formula))[match(rownames(frame), rownames(data))]
-    if (identical(as_numbers(response), as_numbers(frame[[1]]))) left_out_codes(frame, formula, data) else list()
+    cells <- function(response) unname(as.matrix(if (is.factor(response)) response else unclass(without_labels(response))))
+    response <- cells(suppressWarnings(eval(formula[[2]], data, environment(formula))))
+    is_same <- isTRUE(all.equal(c(response[match(rownames(frame), rownames(data)), ]), c(cells(frame[[1]]))))
+    others <- if (is_same) left_out_codes(frame, formula, data) else list()
+    others[setdiff(names(others), c(all.vars(call$weights), all.vars(call$offset)))]
   })
 }
 

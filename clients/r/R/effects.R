@@ -13,7 +13,18 @@ contrasts_of <- function(contrasts) {
 
 effects_result <- function(request, answer) {
   estimates <- function(records, text) {
-    cbind(frame_of(records, text), estimates_frame(records), frame_of(records, numeric = "probability_positive"))
+    frame <- cbind(frame_of(records, text), estimates_frame(records), frame_of(records, numeric = "probability_positive"))
+    ratios <- lapply(records, `[[`, "ratio")
+    if (!length(compact(ratios))) {
+      return(frame)
+    }
+    # A ratio is null where it overflows.
+    ends <- intervals_frame(lapply(ratios, `[[`, "interval"))
+    cbind(
+      frame,
+      ratio = ratio_or_limit(number_column(ratios, "median"), frame$median),
+      ratio_lower = ratio_or_limit(ends$lower, frame$lower), ratio_upper = ratio_or_limit(ends$upper, frame$upper)
+    )
   }
   result <- new_result("posterior", request, list(
     summary = answer$summary, read_as = answer$read_as,
@@ -30,8 +41,11 @@ print.bayesevidence_effects <- function(x, digits = 3, ...) {
   effects <- x$effects
   effects$level[is.na(effects$level)] <- "(slope)"
   for (frame in Filter(nrow, list(effects, x$contrasts))) {
-    shown <- frame[c(names(frame)[1:2], "median", "lower", "upper", "probability_positive")]
-    show_frame(stats::setNames(shown, c(sub("^name$", "contrast", names(shown)[1:5]), "P(> 0)")), digits, 24)
+    has_ratios <- !is.null(frame[["ratio"]])
+    estimate <- if (has_ratios) c("ratio", "ratio_lower", "ratio_upper") else c("median", "lower", "upper")
+    shown <- frame[c(names(frame)[1:2], estimate, "probability_positive")]
+    names(shown) <- c(sub("^name$", "contrast", names(shown)[1:3]), "lower", "upper", if (has_ratios) "P(> 1)" else "P(> 0)")
+    show_frame(shown, digits, 24)
   }
   invisible(x)
 }
@@ -46,6 +60,11 @@ plot.bayesevidence_effects <- function(x, term = x$terms[[1]], ...) {
   shown <- x$effects[x$effects$term == term, ]
   labels <- ifelse(is.na(shown$level), term, shown$level)
   title <- paste0(term, ": median and ", 100 * x$level, "% interval")
-  forest(labels, shown$median, shown$lower, shown$upper, title, list(...))
+  if (is.null(shown[["ratio"]])) {
+    forest(labels, shown$median, shown$lower, shown$upper, title, list(...))
+  } else {
+    options <- utils::modifyList(list(log = "x"), list(...))
+    forest(labels, shown$ratio, shown$ratio_lower, shown$ratio_upper, paste(title, "of the ratio"), options, no_effect = 1)
+  }
   invisible(x)
 }

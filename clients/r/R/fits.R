@@ -40,16 +40,19 @@ terms_of <- function(terms) {
 
 variables_in <- function(terms) intersect(variable_names(terms), unlist(terms_of(terms)))
 
-check_formula <- function(terms, call, field) {
+check_intercept <- function(terms, field) {
   if (!attr(terms, "intercept")) refuse(field, "Every model here has an intercept. Fit again without `- 1` or `+ 0`.")
-  if (!is.null(attr(terms, "offset")) || !is.null(call$offset)) {
-    refuse(field, "The models take no offset. Subtract it from the response, and fit again.")
-  }
+}
+
+check_formula <- function(terms, call, field) {
+  check_intercept(terms, field)
+  check_offset(!is.null(attr(terms, "offset")) || !is.null(call$offset), "gaussian", field)
 }
 
 check_response <- function(response, field) {
-  if (!(is.numeric(response) || is.logical(response)) || NCOL(response) != 1) {
-    refuse(field, "The response must be one numeric variable. Fit each response on its own.")
+  if (NCOL(response) != 1) refuse(field, "The response must be one variable. Fit each response on its own.")
+  if (!(is.numeric(response) || is.logical(response))) {
+    refuse(field, 'The response must be numeric. For categories, give a formula with `family = "binomial"` or `"ordinal"`.')
   }
 }
 
@@ -63,22 +66,31 @@ check_contrasts <- function(contrasts) {
   }
 }
 
-refuse_family <- function(fit, field) {
+refuse_class <- function(fit, field) {
   refuse(
-    field, "A '", class(fit)[[1]], "' is not a linear model with normal errors. Give an lm(), aov() or lmer(), or test ",
+    field, "The models here do not cover a '", class(fit)[[1]], "'. See ?as_summary for the fits that they do, or test ",
     'one coefficient with `evidence("estimate", estimate = , se = , scale = )`.'
   )
 }
 
 check_plain_fit <- function(fit, field) {
   if (inherits(fit, "mlm")) refuse(field, "The fit has several responses. Fit each response on its own.")
-  if (!class(fit)[[1]] %in% c("lm", "aov")) refuse_family(fit, field)
+  if (inherits(fit, "glm") && field == "null_model") refuse(field, "A glm() cannot be the null of an lm(). Fit it with lm().")
+  if (!class(fit)[[1]] %in% c("lm", "aov")) refuse_class(fit, field)
   check_formula(stats::terms(fit), fit$call, field)
   check_weights(fit$weights, field)
   check_contrasts(fit$contrasts)
-  if (is.null(fit$model)) refuse(field, "The fit has not kept its data. Fit again without `model = FALSE`.")
+  check_kept_data(fit, field)
   check_response(fit$model[[1]], field)
-  aliased <- names(fit$coefficients)[is.na(fit$coefficients)]
+  check_aliasing(fit$coefficients, field)
+}
+
+check_kept_data <- function(fit, field) {
+  if (is.null(fit[["model"]])) refuse(field, "The fit has not kept its data. Fit again without `model = FALSE`.")
+}
+
+check_aliasing <- function(coefficients, field) {
+  aliased <- names(coefficients)[is.na(coefficients)]
   if (length(aliased)) {
     refuse(
       field, "The coefficient `", aliased[[1]], "` is aliased: a predictor repeats others, or a cell is empty. ",

@@ -1,7 +1,7 @@
 # A data frame and a formula, as the service takes them for a simple test or a batch. The service reduces the rows.
 
 # The calls that only arrange variables, on each side of a formula. On the left, `after - before` is arithmetic.
-FORMULA_SYNTAX <- list(left = c("Pair", "cbind"), right = c("+", "-", "*", "/", ":", "^", "%in%", "|", "||", "(", "offset"))
+FORMULA_SYNTAX <- list(left = c("Pair", "cbind", "Surv"), right = c("+", "-", "*", "/", ":", "^", "%in%", "|", "||", "(", "offset", "strata"))
 TRANSFORMATIONS <- c("log", "log10", "log2", "log1p", "sqrt", "scale")
 
 # The column under a transformation that the service applies itself, or NULL. The service must see the values as they
@@ -38,7 +38,7 @@ sent_formula <- function(formula) {
 }
 
 # The `formula`, `table` and `levels` of a summary. A batch also needs the values of its `outcomes` and `by` columns.
-observations_of <- function(type, formula, data, missing = NULL, levels = NULL, outcomes = NULL, by = NULL) {
+observations_of <- function(type, formula, data, missing = NULL, levels = NULL, outcomes = NULL, by = NULL, family = NULL) {
   check_levels(levels)
   if (is.table(data)) data <- as.data.frame(data)
   if (is.list(data)) data[] <- lapply(data, without_labels)
@@ -54,7 +54,11 @@ observations_of <- function(type, formula, data, missing = NULL, levels = NULL, 
   subjects <- if (!type %in% c("correlation", "kendall")) names_after_bars(formula)
   # Stated levels are ranked in their order, so a factor that has none must not state its alphabetical one.
   ranked <- if (!is.null(formula)) {
-    switch(type, kendall = names(columns), mann_whitney = c(if (length(formula) == 3) names(columns)[[1]], outcomes))
+    switch(family %||% type,
+      kendall = names(columns),
+      mann_whitney = ,
+      ordinal = c(if (length(formula) == 3) names(columns)[[1]], outcomes)
+    )
   }
   factors <- c(
     Filter(is.factor, columns[setdiff(names(columns), c(subjects, outcomes, by, ranked))]),

@@ -110,15 +110,15 @@ plot.bayesevidence_sequential <- function(x, ...) {
   invisible(x)
 }
 
-forest <- function(labels, medians, lower, upper, title, options) {
+forest <- function(labels, medians, lower, upper, title, options, no_effect = 0) {
   rows <- rev(seq_along(labels))
   old <- make_room_for(labels)
   on.exit(graphics::par(old))
   empty_plot(list(
-    x = range(0, lower, upper, finite = TRUE), y = range(rows) + c(-0.5, 0.5), yaxt = "n", ylab = "", xlab = title
+    x = range(no_effect, lower, upper, finite = TRUE), y = range(rows) + c(-0.5, 0.5), yaxt = "n", ylab = "", xlab = title
   ), options)
   graphics::axis(2, rows, labels, las = 1, tick = FALSE)
-  graphics::abline(v = 0, col = "grey60", lty = 2)
+  graphics::abline(v = no_effect, col = "grey60", lty = 2)
   graphics::segments(lower, rows, upper, col = colours(1), lwd = 2)
   graphics::points(medians, rows, pch = 19, col = colours(1))
 }

@@ -57,7 +57,7 @@ prior_mixture <- function(..., weights = rep(1, ...length())) {
 
 hypothesis <- function(prior = NULL, prior_weight = NULL, heterogeneity = NULL, terms = NULL, constraints = NULL,
                        proportions = NULL) {
-  if (any(c("term", "increasing") %in% names(constraints))) constraints <- list(constraints)
+  if (any(c("term", "increasing", "slopes") %in% names(constraints))) constraints <- list(constraints)
   compact(list(
     prior = prior, prior_weight = prior_weight, heterogeneity = heterogeneity, terms = as_array(terms),
     constraints = unname(constraints), proportions = proportions

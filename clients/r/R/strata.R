@@ -18,7 +18,8 @@ as_summary.aovlist <- function(object, ..., random_slopes = NULL) {
   random <- lapply(strata, stratum_term, unlist(fixed), frame)
   if (isFALSE(random_slopes)) random <- Filter(function(term) !length(term$slopes), random)
   others <- left_out_of_fit(frame, terms, attr(object, "call"))
-  frame_summary(frame, fixed, by_group(compact(random)), others, ...)
+  outcome <- with_family(evaluated_outcome(frame[[1]], terms[[2]], "gaussian", names(frame)), "gaussian")
+  frame_summary(frame, outcome, fixed, by_group(compact(random)), others, ...)
 }
 
 # NULL for a stratum with one row in each cell, which is the residual whether or not it is named.

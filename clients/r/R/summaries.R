@@ -9,7 +9,7 @@ new_summary <- function(.type, ..., implied = NULL) {
 as_summary.default <- function(object, ...) {
   refuse(
     "object", "There is no summary for the class '", class(object)[[1]], "'. Give a table, a test such as t.test(), ",
-    'a formula, an lm(), aov() or lmer(), or a type and its fields, as in `evidence("t_test", t = 2.8, n1 = 40)`.'
+    'a formula, a fit such as lm() or glm(), or a type and its fields, as in `evidence("t_test", t = 2.8, n1 = 40)`.'
   )
 }
 

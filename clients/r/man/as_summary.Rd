@@ -36,6 +36,13 @@ error of class \code{bayesevidence_refused}, which gives the cure. Add a method 
   \code{levels} and \code{variances}. Other columns of \code{data} are sent as codes, to check independence.}
 \item{\code{aov}, \code{lmer}, or \code{lm} with factors}{The same, for the rows of the fit. Random terms are independent.
   One to four fully crossed factors are summarised as their cells, though an analysis sends the rows where it can.}
+\item{A formula with a \code{family}}{\code{"binomial"}, \code{"poisson"}, \code{"negative_binomial"}, \code{"ordinal"}
+  or \code{"cox"}, or a family as for \code{glm}. The formula may use \code{cbind}, \code{Surv}, \code{strata} and
+  \code{offset}. A factor's second level is the success, and a status coded 1 and 2 has 2 as its event, unless
+  \code{success} names another.}
+\item{\code{glm}, \code{glmer}, \code{glm.nb}, \code{glmer.nb}, \code{polr}, \code{clm}, \code{clmm}, \code{coxph}}{The
+  rows of the fit, with its family. Links are the logit and the log, and ties are Efron's. Weights must be the trials of
+  a proportion, or whole counts of the cases in a category.}
 \item{\code{aov} with \code{Error()}}{Each stratum below the residual is a random term, so \code{Error(id / (a * b))} has
   random slopes and \code{Error(id)} has none. The design need not be balanced.}
 }

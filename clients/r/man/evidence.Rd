@@ -23,7 +23,7 @@ With none of these, you get the default test for the data.
 \item{\code{units}}{What those are measured in: \code{"sd"} or \code{"raw"} for a t test from means or raw data, and
   \code{"log"} or \code{"raw"} for a ratio.}
 \item{\code{prior}, \code{prior_odds}}{A prior for H1, and its odds over H0.}
-\item{\code{model_prior}, \code{random_scale}, \code{random_slopes}}{Options of the linear models.}
+\item{\code{model_prior}, \code{random_scale}, \code{random_slopes}, \code{intercept}}{Options of the linear models.}
 \item{\code{confirm}}{The codes of doubts, as in an error's \code{codes}, where the data are as you meant.}
 \item{\code{test}}{Any of the above, as a list.}
 \item{\code{hypotheses}}{A named list. Each entry is one of the \link{priors}, a \code{\link{hypothesis}}, or a

@@ -14,9 +14,7 @@ test_that("fits that no model covers are refused with a cure", {
   expect_refused(as_summary(lm(mpg ~ wt, mtcars, offset = hp)), "offset")
   expect_refused(as_summary(lm(mpg ~ wt + offset(hp), mtcars)), "offset")
   expect_refused(as_summary(lm(mpg ~ wt - 1, mtcars)), "intercept")
-  expect_refused(as_summary(lm(mpg ~ 1, mtcars)), "no predictors")
   expect_refused(as_summary(lm(mpg ~ wt + I(2 * wt), mtcars)), "aliased")
-  expect_refused(as_summary(glm(am ~ wt, binomial, mtcars)), "glm")
   expect_refused(as_summary(lm(cbind(mpg, hp) ~ wt, mtcars)), "several responses")
   expect_refused(as_summary(aov(breaks ~ wool / tension, warpbreaks)), "lower term")
   expect_refused(as_summary(lm(breaks ~ C(tension, contr.poly, 1), warpbreaks)), "contrasts")
@@ -111,13 +109,11 @@ test_that("an lmer() fit is its formula and its rows", {
   skip_if_not_installed("lme4")
   study <- lme4::sleepstudy
   formula <- Reaction ~ Days + (Days | Subject)
-  expect_identical(as_summary(lme4::lmer(formula, study)), as_summary(formula, data = study, covariates = "Days"))
+  expect_identical(as_summary(lme4::lmer(formula, study)), as_summary(formula, data = study, family = gaussian, covariates = "Days"))
   apart <- as_summary(lme4::lmer(Reaction ~ Days + (Days || Subject), study))
   expect_identical(apart$formula, "Reaction ~ Days + (1 | Subject) + (0 + Days | Subject)")
   expect_refused(as_summary(lme4::lmer(Reaction ~ Days + (1 | Subject), study, weights = Days + 1)), "weights")
   expect_refused(as_summary(lme4::lmer(Reaction ~ Days + (1 | Subject), study, offset = Days)), "offset")
-  counts <- lme4::glmer(cbind(incidence, size - incidence) ~ period + (1 | herd), lme4::cbpp, binomial)
-  expect_refused(as_summary(counts), "glmerMod")
 })
 
 test_that("the two orders of two levels average to no order", {
