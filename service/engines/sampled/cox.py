@@ -68,7 +68,7 @@ class Cox(Family):
     strata: Indices
     """A code for each row. All are equal if the model has no strata."""
 
-    cost = 2.5
+    cost = 1.5
 
     @cached_property
     def _sets(self) -> _RiskSets:

@@ -112,7 +112,7 @@ class Binomial(RowFamily):
     intercept: float | None = None
     """A known intercept, which leaves the family with no parameters."""
 
-    cost = 1.5
+    cost = 0.9
 
     @cached_property
     def start(self) -> Floats:
@@ -155,7 +155,7 @@ class Poisson(RowFamily):
     offset: Floats
     """Each row's log exposure."""
 
-    cost = 1.0
+    cost = 0.5
 
     @cached_property
     def start(self) -> Floats:
@@ -196,7 +196,7 @@ class NegativeBinomial(RowFamily):
     weights: Floats = 1.0
     """The number of observations that each row stands for."""
 
-    cost = 2.0
+    cost = 1.2
 
     @cached_property
     def start(self) -> Floats:
@@ -266,7 +266,7 @@ class Ordinal(RowFamily):
     weights: Floats = 1.0
     """The number of observations that each row stands for."""
 
-    cost = 4.0
+    cost = 2.5
 
     @cached_property
     def _totals(self) -> Floats:

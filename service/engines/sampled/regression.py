@@ -11,8 +11,9 @@ import numpy as np
 from scipy import special
 
 from service.engines.sampled.draws import Draws
-from service.engines.sampled.families import Family
-from service.engines.sampled.modes import Mode
+from service.engines.sampled.families import Expansion, Family, NegativeBinomial
+from service.engines.sampled.funnel import Funnel
+from service.engines.sampled.modes import LogDensity, Mode
 from service.engines.sampled.sampler import sample
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
@@ -56,16 +57,20 @@ class Regression(NamedTuple):
             logs[some] += self.family.log_likelihood(coefficients[some] @ self.columns.T, parameters[some])
         return logs
 
+    def _derivatives(self, point: Floats) -> Expansion:
+        (rows, count), precisions = self.columns.shape, self.prior_sds**-2
+        spend(CALL + rows * (self.family.cost * (3 + count / 2) + count**2 / 50) + len(point) ** 3 / 5)
+        gradient, information = self.family.expansion(self.columns, self.columns @ point[:count], point[count:])
+        gradient[:count] -= precisions * point[:count]
+        information[range(count), range(count)] += precisions
+        return Expansion(gradient, information)
+
     def mode(self, *starts: Floats) -> Mode:
         """Newton's method with step halving, from the best of the starts."""
-        (rows, count), precisions = self.columns.shape, self.prior_sds**-2
-        logs = self.log_density(np.array(starts))
+        count, logs = len(self.prior_sds), self.log_density(np.array(starts))
         point, height = starts[logs.argmax()], logs.max()
         for _ in range(_MOST_STEPS):
-            spend(CALL + rows * (self.family.cost * (3 + count / 2) + count**2 / 50) + len(point) ** 3 / 5)
-            gradient, information = self.family.expansion(self.columns, self.columns @ point[:count], point[count:])
-            gradient[:count] -= precisions * point[:count]
-            information[range(count), range(count)] += precisions
+            gradient, information = self._derivatives(point)
             # Away from the mode, the information on log φ may be negative.
             units = np.sqrt(np.maximum(abs(information.diagonal()), 1e-12))
             values, vectors = np.linalg.eigh(information / units / units[:, None])
@@ -88,39 +93,58 @@ class Regression(NamedTuple):
         """A tolerance of 0 asks for points that are enough for effects."""
         if not len(mode.point):
             return Draws(rounded(mode.log_density), np.zeros((REPLICATES, 0)), np.full(REPLICATES, 1 / REPLICATES))
-        if method == "auto" and (found := self._near_normal(mode, tolerance)):
+        if method == "auto" and (found := _near_normal(self.log_density, mode, tolerance)):
             return found
+        if isinstance(self.family, NegativeBinomial):
+            return self._non_centred(mode, tolerance, allowed_error, method)
         widths = 1 / np.linalg.norm(np.linalg.inv(mode.root), axis=0)
         return Draws(*sample(self.log_density, mode.point[None], widths, tolerance, allowed_error))
 
-    def _near_normal(self, mode: Mode, tolerance: float) -> Draws | None:
-        """The Laplace approximation, plus the sampled integral of the difference. None if that needs many points.
+    def _non_centred(self, mode: Mode, tolerance: float, allowed_error: float, method: Method) -> Draws:
+        funnel, size = Funnel.around(mode, self.log_density, self._derivatives), len(mode.point)
 
-        Antithetic pairs cancel the skew, so what is left shrinks in proportion to the number of observations.
-        """
-        size, done = len(mode.point), 0
-        variance = 1 + _WIDENING / math.sqrt(size)
-        laplace = mode.log_density + np.linalg.slogdet(mode.root)[1] + size * math.log(2 * math.pi) / 2
-        points, differences = np.zeros((0, size)), np.zeros(0)
-        for pairs in (2**power for power in range(1, _MOST_PAIRS.bit_length())):
-            spend(CALL + 10 * REPLICATES * pairs * size)
-            normals = special.ndtri(replicated_uniforms(done, pairs, size)).reshape(REPLICATES, -1, size)
-            normals = np.concatenate([normals, -normals], axis=1).swapaxes(0, 1).reshape(-1, size)
-            new, halves = mode.point + math.sqrt(variance) * normals @ mode.root.T, (normals**2).sum(axis=1) / 2
-            log_proposal = -halves - size * math.log(variance) / 2
-            logs = np.minimum(self.log_density(new) - mode.log_density - log_proposal, 50)
-            differences = np.append(differences, np.exp(logs) - np.exp(-variance * halves - log_proposal))
-            points, done = np.vstack([points, new]), pairs
-            means = differences.reshape(-1, REPLICATES).mean(axis=0)
-            if not (total := 1 + means.mean()) > 0.5:
-                return None
-            weights = differences / (total * len(differences))
-            noise = _STANDARD_ERRORS * means.std(ddof=1) / total / math.sqrt(REPLICATES)
-            noise *= 1 + 2 / pairs  # a few points tend to understate their own variance
-            excess = noise / (tolerance - _ERROR_FLOOR) if tolerance else np.linalg.norm(weights) / _EFFECT_NOISE
-            if excess <= 1:
-                error = noise + _ERROR_FLOOR + rounding_error(laplace)
-                return Draws(LogValue(laplace + math.log(total), error), points, weights, mode, 1 / total)
-            if excess > (_MOST_PAIRS / pairs) ** (0.8 if tolerance else 0.5):  # the best rate that is likely
-                return None
-        return None
+        def log_density(points: Floats) -> Floats:
+            spend(CALL + 5 * points.size)
+            original, log_volume = funnel.original(points)
+            return self.log_density(original) + log_volume
+
+        origin = np.zeros((1, size))
+        standard = Mode(origin[0], log_density(origin)[0], np.eye(size))
+        if method == "auto" and tolerance and (found := _near_normal(log_density, standard, tolerance)):
+            # The control variate is not normal in the model's parameters, so these points cannot be reweighted.
+            return Draws(found.log_integral, np.tile(mode.point, (REPLICATES, 1)), np.zeros(REPLICATES))
+        integral, points, weights = sample(log_density, origin, np.ones(size), tolerance, allowed_error)
+        return Draws(integral, funnel.original(points)[0], weights)
+
+
+def _near_normal(log_density: LogDensity, mode: Mode, tolerance: float) -> Draws | None:
+    """The Laplace approximation, plus the sampled integral of the difference. None if that needs many points.
+
+    Antithetic pairs cancel the skew, so what is left shrinks in proportion to the number of observations.
+    """
+    size, done = len(mode.point), 0
+    variance = 1 + _WIDENING / math.sqrt(size)
+    laplace = mode.log_density + np.linalg.slogdet(mode.root)[1] + size * math.log(2 * math.pi) / 2
+    points, differences = np.zeros((0, size)), np.zeros(0)
+    for pairs in (2**power for power in range(1, _MOST_PAIRS.bit_length())):
+        spend(CALL + 10 * REPLICATES * pairs * size)
+        normals = special.ndtri(replicated_uniforms(done, pairs, size)).reshape(REPLICATES, -1, size)
+        normals = np.concatenate([normals, -normals], axis=1).swapaxes(0, 1).reshape(-1, size)
+        new, halves = mode.point + math.sqrt(variance) * normals @ mode.root.T, (normals**2).sum(axis=1) / 2
+        log_proposal = -halves - size * math.log(variance) / 2
+        logs = np.minimum(log_density(new) - mode.log_density - log_proposal, 50)
+        differences = np.append(differences, np.exp(logs) - np.exp(-variance * halves - log_proposal))
+        points, done = np.vstack([points, new]), pairs
+        means = differences.reshape(-1, REPLICATES).mean(axis=0)
+        if not (total := 1 + means.mean()) > 0.5:
+            return None
+        weights = differences / (total * len(differences))
+        noise = _STANDARD_ERRORS * means.std(ddof=1) / total / math.sqrt(REPLICATES)
+        noise *= 1 + 2 / pairs  # a few points tend to understate their own variance
+        excess = noise / (tolerance - _ERROR_FLOOR) if tolerance else np.linalg.norm(weights) / _EFFECT_NOISE
+        if excess <= 1:
+            error = noise + _ERROR_FLOOR + rounding_error(laplace)
+            return Draws(LogValue(laplace + math.log(total), error), points, weights, mode, 1 / total)
+        if excess > (_MOST_PAIRS / pairs) ** (0.8 if tolerance else 0.5):  # the best rate that is likely
+            return None
+    return None
