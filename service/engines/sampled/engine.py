@@ -13,7 +13,8 @@ from service.engines.linear import DesignError, Estimates, Scales, Submodel, Unr
 from service.engines.sampled.columns import basis, prior_sd, term_columns, unit, width
 from service.engines.sampled.cones import Confined
 from service.engines.sampled.draws import Draws
-from service.engines.sampled.families import Binomial, Family, group_rows
+from service.engines.sampled.families import Binomial, Family, RowFamily, group_rows
+from service.engines.sampled.mixed import sample_mixed
 from service.engines.sampled.regression import Method, Regression
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
@@ -65,6 +66,8 @@ class SampledEngine:
                 raise DesignError("Only a `gaussian` or `binomial` intercept can be tested. Leave `intercept` out.")
             self.family = replace(self.family, intercept=self.intercept)
         self._accuracy = _ACCURACY[min(len(self.random), 2)]
+        self._tolerance = self._accuracy * (0.45 if self.random else 0.25)
+        """For one integral. A Bayes factor has the errors of two."""
         self._columns: dict[Term, Floats] = {}
         self._last_mode: dict[Term | None, Floats] = {}
         """By term, with the family's parameters under None. The next model starts from it."""
@@ -150,12 +153,16 @@ class SampledEngine:
         return regression.integrate(mode, tolerance, allowed, self.method)
 
     def _integrate_mixed(self, regression: Regression, random_scale: float, tolerance: float) -> Draws:
-        raise DesignError("Random terms need the `gaussian` family.")
+        family, columns, sds = regression
+        if not isinstance(self.family, RowFamily) or not isinstance(family, RowFamily):
+            raise DesignError("A `cox` model takes no random terms. Use `strata` for the groups.")
+        wanted = tolerance or self._accuracy / 8
+        return Draws(*sample_mixed(family, columns, sds, self.frame, self.random, random_scale, wanted))
 
     def _log_marginal(self, model: Submodel, scales: Scales) -> LogValue:
         """Inequalities give the integral over their region, divided by its prior probability."""
         engine, constraints = self._engine_for(model), model.constraints
-        terms, tolerance = engine._terms(model.mask), self._accuracy / 4
+        terms, tolerance = engine._terms(model.mask), self._tolerance
 
         def whole(at: Scales) -> Draws:
             return engine._integrate(engine._regression(terms, at), at, tolerance, terms)
@@ -175,7 +182,7 @@ class SampledEngine:
         mode, count = regression.mode(regression.start), cone.shape[1]
         sds = np.linalg.norm(cone @ mode.root[:count], axis=1)
         confined = Confined.to(cone, regression, cone @ mode.point[:count], sds)
-        draws = self._integrate(confined.regression, scales, self._accuracy / 4)
+        draws = self._integrate(confined.regression, scales, self._tolerance)
         return draws._replace(points=confined.original(draws.points))
 
     def _curve(self, terms: Sequence[Term], scales: Scales, integrate: Callable[[Scales], Draws]) -> LogValue:
