@@ -38,5 +38,5 @@ def observed(
     """As `read_observations`, for some of the rows."""
     rows = complete_rows(predictors, outcome, among)
     frame = predictors.frame(rows)
-    table = Observations(formula, frame, outcome.values[rows], source, rows, outcome.family(rows))
+    table = Observations(formula, frame, outcome.values[rows], source, rows, outcome.family(rows), outcome.order)
     return echo_of(data, frame, len(among)).replace(table=table, success=outcome.success)

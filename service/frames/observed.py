@@ -1,5 +1,6 @@
 """A table once it has been read. This module does not load polars, so every request may import it."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ class Observations(NamedTuple):
     """Each complete row's index in `source`."""
     family: "Family | None" = None
     """The likelihood of the outcome, unless it is Gaussian."""
+    order: Sequence[str] = ()
+    """An ordinal outcome's values from the lowest, unless they are rising numbers."""
 
     @property
     def has_two_values(self) -> Flags:

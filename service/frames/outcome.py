@@ -33,6 +33,8 @@ class Outcome(NamedTuple):
     family: Callable[[Indices], Family | None]
     """The likelihood of some complete rows, or None if it is Gaussian. It refuses rows that hold no information."""
     success: str | None = None
+    order: Sequence[str] = ()
+    """An ordinal outcome's values from the lowest, unless they are rising numbers."""
 
 
 class _Categories(NamedTuple):
@@ -171,7 +173,8 @@ class _Reader:
                 raise self._never_varies(f"is {quoted(levels[occurring[0]])}")
             return Ordinal(ranks)
 
-        return Outcome(np.where(codes < 0, np.nan, codes + 1), family)
+        is_rising = np.all(np.diff([number_in(level) for level in levels]) > 0)
+        return Outcome(np.where(codes < 0, np.nan, codes + 1), family, order=() if is_rising else levels)
 
     def survival(self) -> Outcome:
         times, name = self._numbers(self.name, "A time"), self.formula.left[1]
@@ -249,7 +252,7 @@ class _Reader:
         parts, has_order = [], True
         for each in columns:
             column = replace(each, stated_levels=stated) if stated else each
-            found = column.levels(is_stated=is_factor, is_group=False)
+            found = column.levels(is_stated=is_factor, is_group=name in self.formula.strata)
             own = column.ranks(found)
             has_order &= own is not None
             ranks.update(zip(found.names, () if own is None else own.tolist(), strict=False))
@@ -267,5 +270,6 @@ class _Reader:
     def _indicator(self, name: str, categories: _Categories) -> tuple[str, Floats]:
         """The level that is counted, and 1 or 0 for each row."""
         codes, levels, _ = categories
-        success = success_level(name, self.data.stated_levels.get(name) or levels, levels, self.data.success)
+        possible = self.data.stated_levels.get(name) or levels  # a 1 is no event by default where 2 is listed too
+        success = success_level(name, possible, possible, self.data.success)
         return success, np.array([*(level == success for level in levels), np.nan])[codes]

@@ -81,6 +81,7 @@ def test_ordered_text_equals_its_ranks_and_a_wide_table_its_long_form(ask, rng):
     text, levels = words[ranks].tolist(), {"y": ["none", *words]}
     found = ask(request("y ~ arm", {"y": text, "arm": ARM}, "ordinal", levels=levels) | asked)
     assert log_factor(found) == approx(expected, abs=1e-9)
+    assert "ordinal for y (low < mid < high)" in found["read_as"]
     wide = {"outcome": "y", "columns": {"first": {"arm": "old"}, "second": {"arm": "new"}}}
     table = {"first": text[:20], "second": text[20:]}
     found = ask(request("y ~ arm", table, "ordinal", levels=levels, wide=wide) | asked)
@@ -112,6 +113,13 @@ def test_a_binomial_intercept_against_a_probability(ask):
     answer = ask(request("cured ~ 1", {"cured": CURED}, "binomial", {"intercept": 0.25}))
     assert [each["name"] for each in answer["hypotheses"]] == ["H0", "intercept"]
     assert log_factor(answer) == approx(expected, abs=2e-3)
+
+
+def test_a_gaussian_intercept_equals_the_t_test(ask, client):
+    expected = log_factor(ask({"data": {"type": "t_test", "x": SIX["t"], "mu": 2}}))
+    assert log_factor(ask(request("t ~ 1", SIX, test={"intercept": 2}))) == approx(expected, abs=5e-3)
+    (row,) = batch(client, "~ 1", {"t": SIX["t"]}, outcomes=["t"], test={"intercept": 2})
+    assert (row["term"], row["log_bayes_factor"]) == ("intercept", approx(expected, abs=5e-3))
 
 
 def test_the_intercept_is_a_term_like_any_other(ask):
@@ -200,6 +208,7 @@ def test_counts_may_have_a_random_effect_for_each_row(faults):
         ("y ~ a", COUNTS, {"family": "poisson", "success": 1}, "/success", "Drop it"),
         ("Surv(t, y) ~ a", [0] * 6, {}, "/table", "no events"),
         ("Surv(t, y) ~ a", [1, 2, 2] * 2, {}, "/success", "Name the one to count"),
+        ("Surv(t, y) ~ a", [1] * 6, {"levels": {"y": [1, 2]}}, "/success", "Name the one to count"),
         ("Surv(t, y) ~ a", [0, 1, 9] * 2, {"success": 1}, "/table", "`missing`"),
         ("Surv(y, e) ~ a", [3, 1, 4, 2, 5, -2], {}, "/table/y/5", "negative"),
         ("Surv(t, e) ~ a + (1 | id)", COUNTS, {}, "/formula", "strata(id)"),

@@ -104,7 +104,8 @@ class LinearModelData(TableForm, Summary):
         elif self.family == "cox":
             yield f"cox for {first} until {last} = {self.success}"
         else:
-            yield f"{self.family} for {first}"
+            order = " < ".join(self.table.order)
+            yield f"{self.family} for {first}" + (f" ({order})" if order else "")
         if formula.offset:
             yield f"offset {formula.offset}"
         if formula.strata:

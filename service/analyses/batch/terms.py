@@ -20,7 +20,7 @@ from service.frames.many import ManyOutcomes
 from service.frames.observations import complete_rows, observed
 from service.frames.observed import Observations
 from service.frames.predictors import LEAST_SPREAD, check_varies, echo_of
-from service.frames.source import TABLE, Source
+from service.frames.source import Source
 from service.handlers.regression.linear_model import LinearModelModel, fixed_terms
 from service.numerics.arrays import Flags, Floats, Indices
 from service.numerics.budget import CALL, spend
@@ -157,7 +157,7 @@ def _evaluate_alone(
             else:
                 chunk = chunk._replace(terms=dict(_terms(resolve(request, data))), read_as=data.read_as)
         except InvalidRequestError as error:
-            refusals += [] if refusals or error.faults[0].path == TABLE else [error]
+            refusals += [] if refusals else [error]
             chunk = chunk._replace(problem=RowProblem.of(error.faults))
         yield chunk
 

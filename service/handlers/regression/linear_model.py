@@ -109,7 +109,7 @@ class LinearModelModel(TermsModel[EffectsEngine]):
     allowed_error, design_path = _ALLOWED_ERROR, _FORMULA
 
     def __init__(self, data: LinearModelData, test: LinearModelTest, given: Summary | None = None) -> None:
-        formula, frame, outcome, _, _, self.family = cast(Observations, data.table)
+        formula, frame, outcome, _, _, self.family, _ = cast(Observations, data.table)
         super().__init__(data, test)
         self.space = space = _space_of(data, formula, frame, test)
         self.scale_fields = _scale_fields([*space.fixed, *space.random], frame)
