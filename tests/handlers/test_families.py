@@ -145,7 +145,7 @@ def test_an_answers_data_can_be_sent_again_and_a_file_gives_the_same(ask, client
 def test_robustness_varies_the_scale_on_the_link(ask):
     curve = ask(request("cured ~ arm", TRIAL, "binomial") | {"vary": {"values": [0.3, 2]}}, "robustness")
     expected = [log_factor(ask(request("cured ~ arm", TRIAL, "binomial", {"scale": each}))) for each in (0.3, 2)]
-    assert [each["log_bayes_factor"] for each in curve["points"]] == approx(expected, abs=4e-3)
+    assert curve["robustness"]["log_bayes_factors"] == approx(expected, abs=4e-3)
 
 
 def test_a_batch_equals_single_requests_and_a_bad_outcome_is_its_own_problem(ask, client):
