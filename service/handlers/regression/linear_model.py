@@ -29,7 +29,7 @@ from service.numerics.log_value import LogValue
 # Each model is integrated against the intercept alone and then divided by the null, so a comparison adds four errors.
 _TOLERANCE, _ALLOWED_ERROR = 1.2e-3, 5e-3
 _SAMPLED_ERRORS = (2e-3, 0.02, 0.05)
-"""The errors allowed in the other families, with no random term, one, and more."""
+"""The error allowed in a model against the null, in the other families: with no random term, one, and more."""
 _LINK_SCALES = Scales(1.0, 0.5, 1.0)
 _SAMPLED_UNRESOLVED = (
     "The average over the priors cannot be found accurately enough. That happens with many terms or levels, and with "
@@ -120,7 +120,9 @@ class LinearModelModel(TermsModel[EffectsEngine]):
         else:
             intercept = None if test.intercept is None else float(logit(test.intercept))
             self.engine = SampledEngine(frame, space.fixed, space.random, self.family, intercept)
-            self.allowed_error, self.unresolved = _SAMPLED_ERRORS[min(len(space.random), 2)], _SAMPLED_UNRESOLVED
+            # The engine holds each model to that error, and a comparison of two adds theirs.
+            self.allowed_error = 2 * _SAMPLED_ERRORS[min(len(space.random), 2)]
+            self.unresolved = _SAMPLED_UNRESOLVED
 
     def _scales_of(self, test: LinearTest) -> Scales:
         if self.family is None:
