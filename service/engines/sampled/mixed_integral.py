@@ -150,7 +150,9 @@ class RandomIntegral:
             rows = self.family.row_derivatives(some.predictor + self._random_part(effects), some.parameters)
             here = Approximation(some, effects, self._covariance(some, rows.curvature))
             (mode.inner[active], mode.outer[active]), changes = self._step(here, rows.slope)
-            if not len(active := active[changes > last_change]):
+            # The step after the loop leaves an error of about changes⁴/8, which must be well within an effect's sd.
+            is_far = changes > np.minimum(last_change, (1 + rows.curvature.sum(axis=1)) ** (-1 / 8))
+            if not len(active := active[is_far]):
                 break
         predictor = given.predictor + self._random_part(mode)
         slope, curvature = self.family.row_derivatives(predictor, given.parameters)

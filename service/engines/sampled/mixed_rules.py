@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy import special
 
+from service.engines.linear import UnresolvedError
 from service.numerics.arrays import Floats
 
 Uniforms: TypeAlias = Callable[[tuple[int, ...]], Floats]
@@ -19,6 +20,8 @@ Uniforms: TypeAlias = Callable[[tuple[int, ...]], Floats]
 
 _MOST_UNPAIRED = 2
 """In more dimensions a small lattice is too sparse to cancel skew, so nodes come in antithetic pairs."""
+_SIZES = (2, 5, 8, 13, 21, 34, 55, 89, 144, 233)
+"""Fibonacci numbers make the best lattices in two dimensions."""
 
 
 @cache
@@ -57,3 +60,29 @@ class Rule(NamedTuple):
 
 
 LAPLACE = Rule(1, 0.0)
+
+
+def _candidates(dimensions: int) -> Iterator[Rule]:
+    """In order of size. The spreads are empirical.
+
+    A wide rule is like the trapezoid rule, and is safe with heavy tails. It needs several nodes along each axis, so in
+    many dimensions a narrow one, which is antithetic sampling, is better.
+    """
+    for size in _SIZES:
+        wide, narrow = 1.15 * size ** (0.5 / dimensions), 1 + 0.3 / dimensions
+        if dimensions > _MOST_UNPAIRED:
+            yield Rule(size, narrow)
+        if size > 2.2**dimensions:
+            yield Rule(size, wide if dimensions <= _MOST_UNPAIRED else math.sqrt(wide * narrow))
+
+
+def smallest_rule(logs: Callable[[Rule], Floats], dimensions: int, variance: float) -> Rule:
+    """The first with which a sum of log integrals has this variance. `logs` gives shape (trials, integrals...)."""
+    if not dimensions:
+        return LAPLACE
+    for rule in _candidates(dimensions):
+        if (found := logs(rule).var(axis=0, ddof=1).sum()) <= variance:
+            return rule
+    if not found < 1:  # beyond this, the estimate's tail is too heavy for replicates to show its error
+        raise UnresolvedError
+    return rule
