@@ -2,7 +2,7 @@
 
 A `json` block, or the body of a `curl` command, is a request: to `/v1/evidence`, or to the analysis named after
 `json` in its fence. A `json answer` block after it is part of its answer, rounded as printed.
-In the README and `linear-models.md`, a command that shows lines after `#>` is run too. They are part of its output.
+In the README and the walk-throughs, a command that shows lines after `#>` is run too. They are part of its output.
 """
 
 import json
@@ -60,7 +60,7 @@ def test_example(client, analysis, request_, printed):
 
 COMMANDS = [
     found
-    for page in ("README.md", "docs/linear-models.md")
+    for page in ("README.md", "docs/linear-models.md", "docs/families/generalized.md")
     for found in re.findall(
         r"```sh\nbayes-evidence ([^`]*?)\n#> (.*?)\n```", (ROOT / page).read_text(encoding="utf-8"), re.S
     )
@@ -69,7 +69,7 @@ COMMANDS = [
 
 @pytest.mark.parametrize(("command", "shown"), COMMANDS, ids=range(len(COMMANDS)))
 def test_command(command, shown, tmp_path, monkeypatch, capfd):
-    shutil.copy(ROOT / "docs/data/relief.csv", tmp_path)
+    shutil.copytree(ROOT / "docs/data", tmp_path, dirs_exist_ok=True)
     shutil.copytree(ROOT / "docs/data", tmp_path / "docs/data")
     monkeypatch.chdir(tmp_path)
     main(shlex.split(command))

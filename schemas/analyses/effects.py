@@ -47,12 +47,15 @@ class Estimate(Record):
     sd: float = wire(OrNull(Number()), "The posterior standard deviation. Null where the tails are too heavy for one.")
     median: float = wire(OrNull(Number()), "The posterior median.")
     interval: Sequence[float] = wire(Many(OrNull(Number()), 2, 2), "The equal-tailed credible interval.")
-    probability_positive: float = wire(Number(0, 1), "The posterior probability of a value above 0, given the model.")
+    probability_positive: float = wire(
+        Number(0, 1),
+        "The posterior probability of a value above 0, given the model. For a tested intercept, above its value.",
+    )
     ratio: Ratio | None = wire(Nested(Ratio), "Its exponential, for every `family` but `gaussian`.", None)
 
 
 class EffectEstimate(Estimate):
-    """A covariate's slope, or a level's deviation from the unweighted mean of its term's levels."""
+    """A covariate's slope, a level's deviation from the unweighted mean of its term's levels, or a tested intercept."""
 
     term: str = wire(Text(), "The term that the effect belongs to.")
     level: str | None = wire(Text(), "The level, or an interaction's cell as `a:b`. A slope has none.", None)

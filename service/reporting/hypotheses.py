@@ -56,8 +56,8 @@ def proportions_in_words(proportions: Sequence[float]) -> str:
 
 
 def constraint_in_words(constraint: Constraint) -> str:
-    if slopes := getattr(constraint, "slopes", None):
-        return f"the standardised slopes rise as {' < '.join(slopes)}"
+    if constraint.slopes:
+        return f"the standardised slopes rise as {' < '.join(constraint.slopes)}"
     if constraint.sign:
         return f"the slope of {constraint.term} is {constraint.sign}"
     levels = order_in_words(constraint.increasing) if constraint.increasing else " = ".join(constraint.equal or ())

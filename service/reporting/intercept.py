@@ -32,4 +32,5 @@ def split_intercept(
     name, values = "mean outcome", [found.median, *found.interval]
     if ratios := ratios_of(data):
         name, values = f"probability of {ratios.outcome}", expit(values).tolist()
+    name += " at the mean of the predictors" * (len(effects) > 1)
     return Intercept(name, values[0], values[1:], test.intercept), [each for each in effects if each is not found]

@@ -21,10 +21,14 @@ _THIRDS = 0.011
 class Ratios(NamedTuple):
     """How one model's ratios are named."""
 
-    name: str
-    """Odds ratio, rate ratio or hazard ratio."""
+    quantity: str
+    """Odds, rate or hazard."""
     outcome: str
     """What the odds, the rate or the hazard is of."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.quantity} ratio"
 
     def comparison(self, estimate: EffectEstimate | ContrastEstimate) -> str | None:
         """Of what against what the exponential is a ratio. None if it is no plain ratio, as in an interaction."""
@@ -51,7 +55,7 @@ def ratios_of(data: Summary) -> Ratios | None:
         outcome = f"a higher value of {outcome}"
     elif data.success is not None:
         outcome = f"{outcome} = {data.success}"
-    return Ratios(f"{FAMILY_WORDING[data.family].quantity} ratio", outcome)
+    return Ratios(FAMILY_WORDING[data.family].quantity, outcome)
 
 
 def contrasts_first(
@@ -88,7 +92,8 @@ def estimate_name(estimate: EffectEstimate | ContrastEstimate) -> str:
 def ratio_sentence(ratios: Ratios, estimate: EffectEstimate | ContrastEstimate, level: float) -> str:
     comparison, shown = ratios.comparison(estimate), estimate.ratio if reads_as_ratio(estimate) else None
     if comparison is None:
-        subject = f"On the scale of the log {ratios.name} of {ratios.outcome}, the {estimate_name(estimate)}"
-        return estimate_sentence(subject, estimate.median, estimate.interval, level)
+        subject = f"On the scale of the log {ratios.quantity} of {ratios.outcome}, the {estimate_name(estimate)}"
+        exponential = f" Its exponential is {ratio_estimate_text(estimate)}." if shown else ""
+        return estimate_sentence(subject, estimate.median, estimate.interval, level) + exponential
     subject = f"The {'' if shown else 'log '}{ratios.name} of {ratios.outcome}, {comparison},"
     return estimate_sentence(subject, (shown or estimate).median, (shown or estimate).interval, level)

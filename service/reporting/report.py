@@ -14,9 +14,11 @@ from schemas.analyses.sequential import SequentialRequest
 from schemas.analyses.studies import StudyRequest
 from schemas.data.regression.linear_model import LinearModelData
 from service.reporting.numbers import level_text, number_text, percent_text, ratio_text
+from service.reporting.ratios import ratios_of
 from service.reporting.report_arms import arms_sentences
 from service.reporting.report_data import data_in_words, model_sentences
 from service.reporting.report_effects import effects_sentences
+from service.reporting.report_families import SCALE_MEANINGS
 from service.reporting.report_priors import claim_about, parameter_of, prior_sentences, settings_sentences
 from service.reporting.sentences import mean_size_text, study_in_words
 from service.reporting.words import MAX_LISTED, counted, listed
@@ -127,6 +129,8 @@ def _analysis_sentences(request: Request, answer: AnalysisAnswer) -> Iterator[st
     yield answer.summary
     if isinstance(answer, RobustnessAnswer):
         found = answer.robustness
+        if ratios_of(request.subject):
+            yield f"Here, {found.field} is {SCALE_MEANINGS[found.field]}."
         if crossings := [f"{number_text(each.value)} (for {each.favors})" for each in found.crossings]:
             yield f"The evidence passes a factor of {number_text(found.threshold)} at {listed(crossings)}."
 

@@ -68,15 +68,13 @@ def _intercept_sentence(intercept: Intercept, level: float) -> str:
 def _ratio_sentences(answer: EffectsAnswer, effects: Sequence[EffectEstimate], ratios: Ratios) -> Iterator[str]:
     estimates = contrasts_first(effects, answer.contrasts)
     plain = [f"{ratio_estimate_text(each)} {words}" for each in estimates if (words := ratios.comparison(each))]
-    if plain:
-        first = f" (the first {MAX_LISTED} of {len(plain):,})" * (len(plain) > MAX_LISTED)
-        yield f"The {ratios.name} of {ratios.outcome}{first} is {listed(plain[:MAX_LISTED], '; ')}."
+    yield from _statement(f"The {ratios.name} of {ratios.outcome} is", plain)
     others = [_item(each, f"the {estimate_name(each)}") for each in estimates if ratios.comparison(each) is None]
-    yield from _list(f"On the scale of the log {ratios.name}", others)
+    yield from _statement(f"On the scale of the log {ratios.quantity}, the estimate is", others)
     if any(":" in term for term in answer.terms):
         yield (
-            "A ratio for a term that is in an interaction holds at the mean of the other variable, or is the geometric "
-            "mean over its levels. An interaction's effects are departures from the sum of its lower-order terms."
+            "An interaction's effects are departures from the sum of its lower-order terms. The ratios of those terms "
+            "hold at the mean of any other covariate, and are geometric means over the levels of any other factor."
         )
     if isinstance(answer.data, LinearModelData) and parse(answer.data.formula).random:
         yield "The estimates are conditional on the random effects, and are not averages over the population."
@@ -84,6 +82,12 @@ def _ratio_sentences(answer: EffectsAnswer, effects: Sequence[EffectEstimate], r
 
 def _item(estimate: Estimate, name: str) -> str:
     return f"{estimate_text(estimate.median, estimate.interval)} for {name}"
+
+
+def _statement(start: str, items: list[str]) -> Iterator[str]:
+    rest = f" (these are the first {MAX_LISTED} of {len(items):,})" * (len(items) > MAX_LISTED)
+    if items:
+        yield f"{start} {listed(items[:MAX_LISTED], '; ' if len(items) > 2 else ', ')}{rest}."
 
 
 def _list(heading: str, items: list[str]) -> Iterator[str]:

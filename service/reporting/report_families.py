@@ -39,8 +39,8 @@ FAMILY_WORDING: dict[str | None, FamilyWording] = {
         "a proportional-odds (cumulative logit) regression",
         "odds",
         "the cutpoints",
-        "The cutpoints had the prior under which the probabilities of the observed values, at a linear predictor of "
-        "0, are uniform Dirichlet.",
+        "The prior on the cutpoints was a uniform Dirichlet on the probabilities of the observed values, at a linear "
+        "predictor of 0.",
     ),
     "cox": FamilyWording(
         "a Cox proportional-hazards regression",
@@ -48,6 +48,11 @@ FAMILY_WORDING: dict[str | None, FamilyWording] = {
         "the baseline hazard",
         "The baseline hazard needed no prior, since we used the partial likelihood, with Efron's method for ties.",
     ),
+}
+SCALE_MEANINGS = {
+    "scale": "the prior sd of the difference between two levels",
+    "covariate_scale": "the prior sd of the terms with a covariate",
+    "random_scale": "the prior mean of each random term's sd",
 }
 
 

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from itertools import combinations, product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from schemas import VERSION
 from schemas.analyses.effects import Contrast, ContrastEstimate, EffectEstimate, EffectsAnswer, Ratio
 from schemas.analyses.posterior import PosteriorRequest
+from schemas.hypotheses import LinearModelTest
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from service.dispatch import Question
 from service.engines.frame import Frame, Term
 from service.engines.linear import EffectsEngine
 from service.handlers.regression.constraints import position_of
-from service.handlers.regression.space import ModelSpace
+from service.handlers.regression.space import INTERCEPT, ModelSpace
 from service.handlers.regression.terms import TermsModel
 from service.numerics.arrays import Floats
 from service.numerics.budget import Items, share_of
@@ -52,6 +53,9 @@ def describe(question: Question[TermsModel[EffectsEngine]], request: PosteriorRe
         # A term costs no more than a later one that has as many estimates.
         with share_of(items, 1 / sum(count >= counts[done] for count in counts[done:])):
             found = posterior.estimates(term, weights / sizes[:, None], request.probabilities)
+        if term == INTERCEPT and not with_ratio:  # the Gaussian engine estimates its distance from the tested value
+            tested = cast(LinearModelTest, model.test).intercept or 0.0
+            found = found._replace(mean=found.mean + tested, quantiles=found.quantiles + tested)
         numbers = np.vstack([np.vstack([found.mean, found.sd, found.quantiles]) * sizes, found.probability_positive])
         fields = [_fields(column, with_ratio=with_ratio) for column in numbers.T]
         effects += [

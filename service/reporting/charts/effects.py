@@ -82,4 +82,4 @@ def _axis(units: _Units, ratios: Ratios | None, rows: list[ForestRow]) -> Json:
         return forest_axis(f"Outcome's units{per}", rows)
     if units.is_ratio:
         return ratio_axis(f"{ratios.name.capitalize()}{per} (log scale)", rows)
-    return forest_axis(f"Log {ratios.name}{per}", rows)
+    return forest_axis(f"Effect on the log {ratios.quantity}{per}", rows)

@@ -10,7 +10,7 @@ from service.reporting.numbers import estimate_text
 
 MAX_ROWS = 40
 _ROW_HEIGHT = 20
-_MOST_TICKS = 7
+_MOST_TICKS = 8
 _NEARLY_LINEAR = 4
 """A log axis whose ends are within this factor has ticks at equal steps."""
 
