@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from schemas.analyses.effects import ContrastEstimate, EffectEstimate, EffectsAnswer, Estimate
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.data.summary import Summary
-from schemas.hypotheses import Test
+from schemas.hypotheses import LinearModelTest, Test
 from service.frames.formula import parse
+from service.reporting.hypotheses import tested_intercept
 from service.reporting.intercept import Intercept, split_intercept
 from service.reporting.numbers import estimate_text, level_text
 from service.reporting.ratios import (
@@ -45,6 +46,8 @@ def effects_sentences(answer: EffectsAnswer, *, in_full: bool) -> Iterator[str]:
     (intercept, effects), contrasts = split_intercept(answer.effects, answer.data, answer.test), answer.contrasts
     if intercept:
         yield _intercept_sentence(intercept, answer.level)
+    elif isinstance(answer.test, LinearModelTest) and answer.test.intercept is not None:
+        yield f"That model had its intercept fixed at {tested_intercept(answer.data, answer.test.intercept)}."
     if ratios:
         yield from _ratio_sentences(answer, effects, ratios)
         return

@@ -74,8 +74,8 @@ def family_prior_sentences(data: LinearModelData, settings: LinearModelTest) -> 
         yield f"The coefficients had independent normal priors with mean 0, on the scale of the log {wording.quantity}."
     if any(set(term.variables).isdisjoint(data.covariates) for term in formula.fixed):
         yield (
-            f"Factors had orthonormal sum-to-zero contrasts with a prior sd of {scale}/√2, so that the difference "
-            f"between two levels had a prior sd of {scale}."
+            f"Terms of factors had orthonormal sum-to-zero contrasts with a prior sd of {scale}/√2, so that the "
+            f"difference between two levels had a prior sd of {scale}."
         )
     if covariate_scale:
         yield f"Covariates were standardised, and the terms with a covariate had a prior sd of {covariate_scale}."

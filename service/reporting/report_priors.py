@@ -19,6 +19,7 @@ from schemas.hypotheses import (
 from schemas.parameter import Parameter
 from schemas.priors import BetaPrior, MixturePrior, PointPrior, Prior
 from service.reporting.hypotheses import prior_in_words, tested_intercept
+from service.reporting.intercept import INTERCEPT
 from service.reporting.numbers import PRIOR_DIGITS, number_text
 from service.reporting.report_linear import formula_prior_sentences
 from service.reporting.words import MAX_LISTED, listed
@@ -112,7 +113,11 @@ def prior_sentences(
         yield f"We weighed {count:,} {'models' if has_terms else 'hypotheses'}."
         yield from (_hypothesis_sentence(each, parameter) for each in hypotheses)
     yield _weights_sentence(hypotheses, settings)
-    if isinstance(settings, LinearModelTest) and settings.intercept is not None:
+    if (
+        isinstance(settings, LinearModelTest)
+        and settings.intercept is not None
+        and INTERCEPT not in (settings.keep or ())
+    ):
         value = tested_intercept(request.subject, settings.intercept)
         yield f"A model that lacked the term intercept had its intercept fixed at {value}."
     if isinstance(settings, LinearModelTest) and settings.keep:

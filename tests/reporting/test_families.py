@@ -169,6 +169,18 @@ def test_a_tested_intercept_is_shown_on_the_scale_of_its_value(client, ask, fiel
     assert panel["layer"][2]["data"]["values"][0]["x"] == pytest.approx(estimate, abs=0.1 * abs(estimate - value))
 
 
+def test_estimates_without_the_tested_intercept_say_that_it_was_fixed(client):
+    request = {"data": data_of({"formula": "score ~ age"}), "test": {"intercept": 100}, "terms": ["age"]}
+    assert "That model had its intercept fixed at 100." in post(client, "posterior", "report", **request).text
+
+
+def test_a_mixed_report_has_the_random_priors_and_conditional_ratios(client):
+    data = data_of(LOGISTIC | {"formula": "cured ~ arm + (1 | ward)"}, ward=[at % 5 for at in range(60)])
+    text = post(client, "evidence", "report", data=data, test={"random_scale": 0.7}).text
+    facts = ["random intercepts for ward", "exponential prior with mean 0.7", "conditional on the random effects"]
+    assert [fact for fact in facts if fact not in text] == []
+
+
 def test_a_robustness_report_says_what_was_varied(client):
     text = post(client, "robustness", "report", data=data_of(LOGISTIC | {"formula": "cured ~ age"})).text
     assert "covariate_scale is the prior sd of the terms with a covariate" in text
