@@ -5327,7 +5327,8 @@ components:
           type: number
           minimum: 0
           maximum: 1
-          description: The posterior probability of a value above 0, given the model.
+          description: The posterior probability of a value above 0, given the model. For a tested intercept, above
+            its value.
         ratio:
           $ref: '#/components/schemas/Ratio'
           description: Its exponential, for every `family` but `gaussian`.
@@ -5975,7 +5976,8 @@ components:
         pooled: '#/components/schemas/PooledData'
     EffectEstimate:
       type: object
-      description: A covariate's slope, or a level's deviation from the unweighted mean of its term's levels.
+      description: A covariate's slope, a level's deviation from the unweighted mean of its term's levels, or a
+        tested intercept.
       properties:
         mean:
           type:
@@ -6005,7 +6007,8 @@ components:
           type: number
           minimum: 0
           maximum: 1
-          description: The posterior probability of a value above 0, given the model.
+          description: The posterior probability of a value above 0, given the model. For a tested intercept, above
+            its value.
         ratio:
           $ref: '#/components/schemas/Ratio'
           description: Its exponential, for every `family` but `gaussian`.

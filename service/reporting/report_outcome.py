@@ -1,7 +1,5 @@
 """The outcome of a generalized linear model in words: its successes, events, censoring or ordered values."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from schemas.data.regression.linear_model import LinearModelData
@@ -31,22 +29,11 @@ def outcome_in_words(data: LinearModelData) -> tuple[str, str]:
                 f"Of these, {events:,} ended in the event ({second} = {data.success}), "
                 f"and {censored if events < rows else 'none were'} right-censored",
             )
+        case Ordinal() if table.order:
+            ranks, counts = np.unique(table.outcome, return_counts=True)
+            values = [f"{table.order[int(rank) - 1]} (n = {n:,})" for rank, n in zip(ranks, counts, strict=True)]
+            return observed, f"From the lowest to the highest, its values were {listed(values)}"
         case Ordinal():
-            return observed, f"From the lowest to the highest, its values were {listed(_ordered_values(data))}"
+            return observed, f"Its {len(np.unique(table.outcome))} distinct values were taken in rising order"
     least, most = (number_text(each, 10) for each in (table.outcome.min(), table.outcome.max()))
     return observed, f"The counts ran from {least} to {most}, and totalled {int(table.outcome.sum()):,}"
-
-
-def _ordered_values(data: LinearModelData) -> list[str]:
-    """Each value that occurs, as the table writes it, with its frequency."""
-    table: Observations = data.table
-    name = table.formula.left[0]
-    columns, cells = table.source.parts(name)
-    stated = data.stated_levels.get(name)
-    parts = [
-        (replace(each, stated_levels=stated) if stated else each).levels(is_stated=name in data.factors, is_group=False)
-        for each in columns
-    ]
-    labels = np.concatenate([np.array([*each.names, ""], dtype=object)[each.codes] for each in parts])
-    _, firsts, counts = np.unique(table.outcome, return_index=True, return_counts=True)
-    return [f"{label} (n = {count:,})" for label, count in zip(labels[cells[table.rows[firsts]]], counts, strict=True)]

@@ -19,7 +19,7 @@ TABLE = {
     "visits": RANDOM.poisson(2 + 3 * TREATED).tolist(),
     "misses": RANDOM.poisson(4, 60).tolist(),
     "years": RANDOM.uniform(0.9, 1.1, 60).round(2).tolist(),
-    "pain": np.array(["bad", "mild", "none"])[np.arange(60) % 3].tolist(),
+    "pain": ["bad", "mild", "none", "mild", "none", "none"] * 10,
     "time": RANDOM.exponential(5 + 10 * TREATED).round(2).tolist(),
     "status": ["dead"] * 45 + ["alive"] * 15,
     "score": RANDOM.normal(103, 4, 60).round(1).tolist(),
@@ -49,7 +49,7 @@ CASES = {
     "ordinal": (
         {"formula": "pain ~ arm + age", "family": "ordinal", "levels": ORDER},
         "odds ratio of a higher value of pain",
-        ["none (n = 20), mild (n = 20) and bad (n = 20)", "proportional-odds", "Dirichlet", "only the cutpoints"],
+        ["none (n = 30), mild (n = 20) and bad (n = 10)", "proportional-odds", "Dirichlet", "only the cutpoints"],
     ),
     "cox": (
         {"formula": "Surv(time, status) ~ arm + age + strata(sex)", "success": "dead"},

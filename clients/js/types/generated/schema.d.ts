@@ -947,7 +947,7 @@ export interface components {
             median: number | null;
             /** @description The equal-tailed credible interval. */
             interval: (number | null)[];
-            /** @description The posterior probability of a value above 0, given the model. */
+            /** @description The posterior probability of a value above 0, given the model. For a tested intercept, above its value. */
             probability_positive: number;
             /** @description Its exponential, for every `family` but `gaussian`. */
             ratio?: components["schemas"]["Ratio"];
@@ -1205,7 +1205,7 @@ export interface components {
         };
         /** @description One study, or several pooled. */
         EarlierData: components["schemas"]["TTestData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"] | components["schemas"]["TTestTable"] | components["schemas"]["MannWhitneyTable"] | components["schemas"]["SignedRankTable"] | components["schemas"]["CorrelationTable"] | components["schemas"]["KendallTable"] | components["schemas"]["BinomialTable"] | components["schemas"]["TwoProportionsTable"];
-        /** @description A covariate's slope, or a level's deviation from the unweighted mean of its term's levels. */
+        /** @description A covariate's slope, a level's deviation from the unweighted mean of its term's levels, or a tested intercept. */
         EffectEstimate: {
             /** @description The posterior mean. */
             mean: number | null;
@@ -1215,7 +1215,7 @@ export interface components {
             median: number | null;
             /** @description The equal-tailed credible interval. */
             interval: (number | null)[];
-            /** @description The posterior probability of a value above 0, given the model. */
+            /** @description The posterior probability of a value above 0, given the model. For a tested intercept, above its value. */
             probability_positive: number;
             /** @description Its exponential, for every `family` but `gaussian`. */
             ratio?: components["schemas"]["Ratio"];
