@@ -8,8 +8,9 @@ import pytest
 from flint import acb, arb, ctx
 from scipy import special, stats
 
-from tests.reference import comparisons, extended, welch_likelihood
+from tests.reference import comparisons, extended, lattice, welch_likelihood
 from tests.reference.data_types import REGISTRY, SIZES, log_bayes_factor
+from tests.reference.data_types.regression.generalized import FAMILIES, MIXED_CASES
 from tests.reference.draw import Draw
 from tests.reference.linear_designs import Balanced, Line, Unequal, log_mean
 from tests.reference.marginal import Reference
@@ -51,6 +52,32 @@ def test_service_matches_the_reference(data_type, index):
         pytest.skip("this reference needs a long double")
     assert verdict.faults == [], json.dumps(request)
     assert not verdict.refused or (data_type, index) in REFUSED, json.dumps(request)
+
+
+@pytest.mark.parametrize(
+    ("family", "case"),
+    [
+        *product(FAMILIES, ["ordinary", "separation"]),
+        *product(["binomial", "poisson", "ordinal", "cox"], ["rare events", "heavy ties"]),
+        *product(["binomial"], MIXED_CASES),
+        ("poisson", "sd near 0"),
+        ("ordinal", "two rows each"),
+        ("binomial", "many rows"),
+    ],
+)
+def test_a_family_matches_the_lattice(family, case):
+    verdict = check(FAMILIES[family].generate(Draw(f"{family} {case} 0"), case))
+    assert verdict.faults == []
+    assert not verdict.refused
+
+
+def test_the_lattice_integrates_a_skewed_and_correlated_density():
+    def log_density(points, step):
+        first, second = points.T
+        return 0.7 * first - np.exp(first) - (second - 3 * first) ** 2 / 2
+
+    value, error = lattice.log_integral(log_density, 2, 1e-4)
+    assert abs(value - special.gammaln(0.7) - np.log(2 * np.pi) / 2) < error + 1e-5
 
 
 @pytest.mark.parametrize("index", range(10))

@@ -9,6 +9,7 @@ from tests.reference.data_types.regression import (
     anova,
     anova_table,
     f_test,
+    generalized,
     linear_model,
     one_way_anova,
     regression,
@@ -51,6 +52,7 @@ REGISTRY: dict[str, DataType] = {
     "linear_model": linear_model,
     "split_plot": split_plot,
     "unequal_variances": unequal_variances,
+    **{f"{name}_family": family for name, family in generalized.FAMILIES.items()},
 }
 
 
@@ -88,6 +90,7 @@ SIZES = dict.fromkeys(REGISTRY, Size(60, 3)) | {
     "linear_model": Size(120, 4),
     "split_plot": Size(100, 4),
     "unequal_variances": Size(100, 4),
+    **{f"{name}_family": Size(50, 0) for name in generalized.FAMILIES},  # the tests pick their quick cases by name
 }
 
 
@@ -95,6 +98,8 @@ def entry_for(request: dict) -> str:
     """The name in REGISTRY whose reference fits the request."""
     if request["data"].get("variances") == "unequal":
         return "welch" if request["data"]["type"] == "t_test" else "unequal_variances"
+    if request["data"].get("family") in generalized.FAMILIES:
+        return f"{request['data']['family']}_family"
     if request["data"].get("measure") == "risk_difference":
         return "risk_difference"
     if "p" in request["data"]:
