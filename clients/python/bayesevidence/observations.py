@@ -48,6 +48,8 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
         if kind == "kendall" or (has_ratings and key not in with_effects | groups):
             is_used = key in _keys(_names(formula)) or (is_outcome and formula)
             has_levels = is_used and name in categorical and frames.is_ordered(frame, name)
+            if has_ratings and not has_levels and pa.types.is_dictionary(column.type):
+                column = column.cast(column.type.value_type)  # a dictionary would carry that order too
         else:
             has_levels = key in with_effects - covariates and name in categorical
         if has_levels and key not in _keys(list(stated)):
