@@ -85,6 +85,7 @@ function constraint(place, schema) {
   const own = place.value;
   if (!schema.properties.term)
     return ranked(place.within("increasing"), { title: "Order" }, listOf(work.request.data.labels));
+  if (own.slopes) return el("p", {}, `The standardised slopes rise in the order ${listOf(own.slopes).join(", ")}.`);
   const levels = levelsOf(own.term);
   const kind = ["equal", "sign"].find((key) => key in own) ?? "increasing";
   const reset = (term, key) =>
