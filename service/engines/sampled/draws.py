@@ -48,7 +48,9 @@ class Draws(NamedTuple):
         mean, error = self._mean(ratios, math.exp(log_under_normal - top))
         # Where a few points hold the mass, their spread understates the error. So the heaviest is added to it.
         heaviest = max(abs(self.weights * ratios).max() / mean - 2 * abs(self.weights).max(), 0)
-        error = math.hypot(error, self.log_integral.error) + heaviest
+        # Any part of the integral's own error that the replicates do not show is carried over.
+        own = float(self.log_integral.error)
+        error = max(error + max(own - self._mean(np.ones(len(ratios)), 1.0)[1], 0), own) + heaviest
         return LogValue(self.log_integral.value + top + math.log(mean), error)
 
     def with_prior_sds(self, old: Floats, new: Floats) -> LogValue:
@@ -87,12 +89,12 @@ class Draws(NamedTuple):
             order = np.argsort(sign * values)
             knots, sums = sign * values[order], np.cumsum(weights[order])
             if not width:
-                return knots, sums - weights[order] / 2
+                return knots, np.maximum.accumulate(np.clip(sums - weights[order] / 2, 0, 1))
             grid = sign * centre + width * _GRID
             cdf = self.normal_mass * special.ndtr(_GRID) + np.append(0, sums)[np.searchsorted(knots, grid)]
             return grid, np.maximum.accumulate(np.clip(cdf, 0, 1))
 
         (lows, below), (highs, above) = lower_tail(1), lower_tail(-1)
         quantiles = [np.interp(p, below, lows) if p <= 0.5 else -np.interp(1 - p, above, highs) for p in probabilities]
-        positive = min(np.interp(origin, highs, above, left=0, right=1), 1)
+        positive = float(np.interp(origin, highs, above, left=0, right=1))
         return [origin + mean, math.sqrt(max(variance, 0)), positive, *(origin + each for each in quantiles)]

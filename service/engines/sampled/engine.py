@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -24,6 +25,8 @@ MOST_COEFFICIENTS, MOST_ENTRIES = 60, 20_000_000
 """Of the fixed terms of one model, and of their columns."""
 _ACCURACY = (2e-3, 0.02, 0.05)
 """Of a log Bayes factor with no random term, with one, and with more."""
+_POINTS_FOR_EFFECTS = 2**14
+"""The effective sample size at which a 2.5% quantile is within 0.02 sds. Empirical."""
 _INTERCEPT = Term(())
 
 
@@ -138,7 +141,7 @@ class SampledEngine:
         return Regression(family, np.ascontiguousarray(columns).T, sds)
 
     def _integrate(
-        self, regression: Regression, scales: Scales, tolerance: float, terms: Sequence[Term] | None = None
+        self, regression: Regression, scales: Scales, tolerance: float, terms: Sequence[Term] | None
     ) -> Draws:
         """`terms` is None for a model that is confined to a cone. A tolerance of 0 asks for effects."""
         if self.random:
@@ -156,13 +159,17 @@ class SampledEngine:
         family, columns, sds = regression
         if not isinstance(self.family, RowFamily) or not isinstance(family, RowFamily):
             raise DesignError("A `cox` model takes no random terms. Use `strata` for the groups.")
-        wanted = tolerance or self._accuracy / 8
-        return Draws(*sample_mixed(family, columns, sds, self.frame, self.random, random_scale, wanted))
+        run = partial(sample_mixed, family, columns, sds, self.frame, self.random, random_scale)
+        found = run(tolerance or self._accuracy / 4)
+        if not tolerance and found.weights @ found.weights > 1 / _POINTS_FOR_EFFECTS:
+            with suppress(UnresolvedError):  # a tighter tolerance is asked for only to get more points
+                found = run(float(found.log_integral.error) / 3)
+        return Draws(*found)
 
     def _log_marginal(self, model: Submodel, scales: Scales) -> LogValue:
         """Inequalities give the integral over their region, divided by its prior probability."""
         engine, constraints = self._engine_for(model), model.constraints
-        terms, tolerance = engine._terms(model.mask), self._tolerance
+        terms, tolerance = engine._terms(model.mask), self._tolerance if scales.size == 1 else self._accuracy / 4
 
         def whole(at: Scales) -> Draws:
             return engine._integrate(engine._regression(terms, at), at, tolerance, terms)
@@ -182,7 +189,7 @@ class SampledEngine:
         mode, count = regression.mode(regression.start), cone.shape[1]
         sds = np.linalg.norm(cone @ mode.root[:count], axis=1)
         confined = Confined.to(cone, regression, cone @ mode.point[:count], sds)
-        draws = self._integrate(confined.regression, scales, self._tolerance)
+        draws = self._integrate(confined.regression, scales, self._tolerance, None)
         return draws._replace(points=confined.original(draws.points))
 
     def _curve(self, terms: Sequence[Term], scales: Scales, integrate: Callable[[Scales], Draws]) -> LogValue:

@@ -89,7 +89,7 @@ class Regression(NamedTuple):
             point, height = point + step, reached
         return Mode(point, height, root)
 
-    def integrate(self, mode: Mode, tolerance: float, allowed_error: float, method: Method = "auto") -> Draws:
+    def integrate(self, mode: Mode, tolerance: float, allowed_error: float, method: Method) -> Draws:
         """A tolerance of 0 asks for points that are enough for effects."""
         if not len(mode.point):
             return Draws(rounded(mode.log_density), np.zeros((REPLICATES, 0)), np.full(REPLICATES, 1 / REPLICATES))
@@ -110,11 +110,21 @@ class Regression(NamedTuple):
 
         origin = np.zeros((1, size))
         standard = Mode(origin[0], log_density(origin)[0], np.eye(size))
-        if method == "auto" and tolerance and (found := _near_normal(log_density, standard, tolerance)):
-            # The control variate is not normal in the model's parameters, so these points cannot be reweighted.
-            return Draws(found.log_integral, np.tile(mode.point, (REPLICATES, 1)), np.zeros(REPLICATES))
-        integral, points, weights = sample(log_density, origin, np.ones(size), tolerance, allowed_error)
+        if method == "auto" and (found := _near_normal(log_density, standard, tolerance)):
+            # The control variate is not normal in the model's parameters, so points stand for it too.
+            normals = _normals(0, _MOST_PAIRS // 2 if tolerance else 4 * _MOST_PAIRS, size)
+            integral, points = found.log_integral, np.vstack([found.points, normals])
+            weights = np.append(found.weights, np.full(len(normals), found.normal_mass / len(normals)))
+        else:
+            integral, points, weights = sample(log_density, origin, np.ones(size), tolerance, allowed_error)
         return Draws(integral, funnel.original(points)[0], weights)
+
+
+def _normals(start: int, stop: int, size: int) -> Floats:
+    """These antithetic pairs of each replicate. Point i belongs to replicate i mod `REPLICATES`."""
+    spend(CALL + 20 * REPLICATES * (stop - start) * size)
+    normals = special.ndtri(replicated_uniforms(start, stop, size)).reshape(REPLICATES, -1, size)
+    return np.concatenate([normals, -normals], axis=1).swapaxes(0, 1).reshape(-1, size)
 
 
 def _near_normal(log_density: LogDensity, mode: Mode, tolerance: float) -> Draws | None:
@@ -127,9 +137,7 @@ def _near_normal(log_density: LogDensity, mode: Mode, tolerance: float) -> Draws
     laplace = mode.log_density + np.linalg.slogdet(mode.root)[1] + size * math.log(2 * math.pi) / 2
     points, differences = np.zeros((0, size)), np.zeros(0)
     for pairs in (2**power for power in range(1, _MOST_PAIRS.bit_length())):
-        spend(CALL + 10 * REPLICATES * pairs * size)
-        normals = special.ndtri(replicated_uniforms(done, pairs, size)).reshape(REPLICATES, -1, size)
-        normals = np.concatenate([normals, -normals], axis=1).swapaxes(0, 1).reshape(-1, size)
+        normals = _normals(done, pairs, size)
         new, halves = mode.point + math.sqrt(variance) * normals @ mode.root.T, (normals**2).sum(axis=1) / 2
         log_proposal = -halves - size * math.log(variance) / 2
         logs = np.minimum(log_density(new) - mode.log_density - log_proposal, 50)

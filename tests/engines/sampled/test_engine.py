@@ -197,3 +197,26 @@ def test_row_order_level_order_and_units_change_nothing(rng, name):
     first, other_levels = answer(np.arange(60), codes, x), answer(np.arange(60), (codes + 1) % 3, x)
     assert answer(rng.permutation(60), codes, 1e6 * x + 3e7).value == approx(first.value, abs=1e-5)
     assert abs(other_levels.value - first.value) < first.error + other_levels.error
+
+
+def test_reweighted_curves_and_orders_agree_with_a_mixed_model(rng):
+    codes, groups = np.arange(12) % 2, np.arange(12) // 2
+    frame = Frame(12, {"arm": Factor(codes, "ab"), "id": Factor(groups, "uvwxyz")})
+    family = Poisson(rng.poisson(np.exp(1.5 + codes / 2 + groups / 4)) * 1.0, np.zeros(12))
+    engine = SampledEngine(frame, [ARM], [Term((), ("id",))], family)
+    whole = against_null(engine)[0]
+    halves = [against_null(engine, ordered(*each))[0] for each in permutations(range(2))]
+    assert np.exp(halves - whole).mean() == approx(1, abs=0.02)
+    for name in ("fixed", "random"):
+        curve = against_null(engine, scales=SCALES._replace(**{name: np.array([1, 1.1, 1.2])}))[0]
+        assert curve[0] == approx(whole[0], abs=0.02)
+
+
+def test_many_poisson_counts_as_a_negative_binomial_agree_by_both_methods(rng):
+    codes, scales = np.arange(4000) % 2, Scales(np.geomspace(0.05, 1, 6))
+    family = NegativeBinomial(rng.poisson(3 + codes / 10) * 1.0, np.zeros(4000))
+    engines = [arms(codes, family, method=method) for method in ("auto", "adaptive")]
+    (fast, fast_error), (slow, slow_error) = (against_null(each, scales=scales) for each in engines)
+    assert np.all(abs(fast - slow) < fast_error + slow_error)
+    one, other = (each.posterior(1, SCALES).estimates(ARM, np.eye(2), [0.025, 0.975]) for each in engines)
+    assert one.quantiles == approx(other.quantiles, abs=0.02 * other.sd[0])
