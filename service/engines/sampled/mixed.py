@@ -5,7 +5,7 @@ quadrature integrates out the random effects, so its error is part of the varian
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -24,7 +24,7 @@ from service.numerics.sobol import REPLICATES
 
 # These are empirical. The tests check that the errors which they give cover exact values.
 _STANDARD_ERRORS = 4
-_ERROR_FLOOR = 1e-3
+_ERROR_FLOOR = 2e-3
 """Allows for mass in tails that no point reaches."""
 _FEWEST_POINTS, _CHEAP_POINTS, _MOST_POINTS = 32, 256, 2**13
 """In each replicate."""
@@ -32,6 +32,9 @@ _CHEAP_ROWS = 150
 """A design of up to this many rows starts with `_CHEAP_POINTS`, and a larger one with fewer in proportion."""
 _NOISE = 20
 """The variance that the inner quadrature may add to a log weight, over the squared tolerance."""
+_TAIL_SHARE = 0.06
+_NEGLIGIBLE = 10
+"""A tail whose log density is this far below the mode's needs no proposal."""
 _MOST_ADDED = 6
 _UNEVEN = 0.3
 """A proposal is added while the squared coefficient of variation of the weights exceeds this."""
@@ -67,18 +70,21 @@ def sample_mixed(
     share = min(_CHEAP_ROWS / density.integral.design.rows, 1)
     first = max(_FEWEST_POINTS, 1 << int(math.log2(max(_CHEAP_POINTS * share, 1))))
     pilot = max(first // 4, _FEWEST_POINTS // 2, 1 << math.ceil(math.log2(2 * len(widths))))
-    mixture = _Mixture([proposal], np.ones(1))
+    mixture, variance, heaviest = _Mixture([proposal], np.ones(1)).refitted(estimate, pilot)
+    tails = list(_tails(density, proposal.mode, widths, len(random)))
+    shares = np.array([1 - _TAIL_SHARE * len(tails)] + [_TAIL_SHARE] * len(tails))
+    mixture = _Mixture([*mixture.proposals, *tails], shares)
     for added in range(_MOST_ADDED + 1):
-        mixture, variance, heaviest = mixture.refitted(estimate, pilot)
-        if variance > _UNEVEN:
-            mixture, variance, heaviest = mixture.refitted(estimate, pilot)
+        for _ in range(2):
+            if variance > _UNEVEN:
+                mixture, variance, heaviest = mixture.refitted(estimate, pilot)
         is_last = added == _MOST_ADDED
         if variance <= _UNEVEN * (1 + added / 2) or is_last:
             found = _run(estimate, mixture, first, tolerance, math.inf if is_last else _HEAVY * (1 + added))
             if found.log_integral.error <= tolerance:
                 return found
             heaviest = found.points[found.weights.argmax()]
-        mixture = mixture.covering(density.smooth, heaviest, widths)
+        mixture, variance = mixture.covering(density.smooth, heaviest, widths), math.inf
     raise UnresolvedError
 
 
@@ -87,6 +93,25 @@ def _laplace_mode(density: MixedDensity, terms: int) -> Mode:
     start = np.concatenate([np.zeros(count), family.start, np.full(terms, math.log(min(density.random_scale, 0.7)))])
     widths = np.concatenate([np.minimum(density.prior_sds, 0.2), np.full(family.size + terms, 0.2)])
     return climb(density.started_at(start).smooth, start, widths)
+
+
+def _tails(density: MixedDensity, mode: Mode, widths: Floats, terms: int) -> Iterator[Proposal]:
+    """Proposals at the conditional modes for large, small and vanishing random sds.
+
+    The posterior is a curved funnel, since the intercept's centre and spread change with the sds. Its mouth and its neck
+    can hold a few percent of the mass, where neither a pilot nor the replicates would show that it was missed.
+    """
+    reach = np.minimum(2.5 * np.linalg.norm(mode.root[-terms:], axis=1), 1.5)
+    for shift in (reach, -reach, -reach - 1.5):
+        rest, log_sds = mode.point[:-terms], mode.point[-terms:] + shift
+
+        def conditional(points: Floats, log_sds: Floats = log_sds) -> Floats:
+            return density.smooth(np.hstack([points, np.tile(log_sds, (len(points), 1))]))
+
+        point = np.append(climb(conditional, rest, widths[:-terms]).point if len(rest) else rest, log_sds)
+        found = climb(density.smooth, point, widths, most_steps=0)
+        if found.log_density > mode.log_density - _NEGLIGIBLE:
+            yield Proposal.around(density.smooth, found)
 
 
 def _run(estimate: LogDensity, mixture: _Mixture, first: int, tolerance: float, heavy: float) -> Sample:

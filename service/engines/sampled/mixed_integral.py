@@ -109,7 +109,7 @@ class RandomIntegral:
         )
 
     def _spend_on_rows(self, points: int) -> None:
-        spend(CALL / 2 + points * (self.design.rows * (1 + self.family.cost) + 4 * self.design.inner.terms.size))
+        spend(CALL / 2 + points * (self.design.rows * (1 + self.family.cost) / 2 + 3 * self.design.inner.terms.size))
 
     def _random_part(self, effects: Values) -> Floats:
         inner = self.design.inner.columns.to_rows(effects.inner)
@@ -120,7 +120,7 @@ class RandomIntegral:
         points, clusters, blocks, width = given.inner_precisions.shape
         size = given.outer_precisions.shape[-1]
         self._spend_on_rows(2 * points)
-        spend(2 * CALL + points * design.size * (2 + size / 100))
+        spend(2 * CALL + points * design.size * (1 + size / 200))
         inner = _inverse_root(_information(design.inner, curvature, given.inner_precisions))
         cross = design.cross_products.totals(curvature).reshape(points, clusters, blocks, width, size)
         coupling = (inner.mT @ np.ascontiguousarray(cross)).reshape(points, clusters, blocks * width, size)
