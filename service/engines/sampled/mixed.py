@@ -24,7 +24,7 @@ from service.numerics.sobol import REPLICATES
 
 # These are empirical. The tests check that the errors which they give cover exact values.
 _STANDARD_ERRORS = 4
-_ERROR_FLOOR = 2e-3
+_ERROR_FLOOR = 1e-3
 """Allows for mass in tails that no point reaches."""
 _FEWEST_POINTS, _CHEAP_POINTS, _MOST_POINTS = 32, 256, 2**13
 """In each replicate."""
@@ -32,7 +32,7 @@ _CHEAP_ROWS = 150
 """A design of up to this many rows starts with `_CHEAP_POINTS`, and a larger one with fewer in proportion."""
 _NOISE = 20
 """The variance that the inner quadrature may add to a log weight, over the squared tolerance."""
-_TAIL_SHARE = 0.06
+_TAIL_SHARE = 0.04
 _NEGLIGIBLE = 10
 """A tail whose log density is this far below the mode's needs no proposal."""
 _MOST_ADDED = 6
@@ -70,7 +70,9 @@ def sample_mixed(
     share = min(_CHEAP_ROWS / density.integral.design.rows, 1)
     first = max(_FEWEST_POINTS, 1 << int(math.log2(max(_CHEAP_POINTS * share, 1))))
     pilot = max(first // 4, _FEWEST_POINTS // 2, 1 << math.ceil(math.log2(2 * len(widths))))
-    mixture, variance, heaviest = _Mixture([proposal], np.ones(1)).refitted(estimate, pilot)
+    mixture = _Mixture([proposal], np.ones(1))
+    for _ in range(2 if first == _CHEAP_POINTS else 1):
+        mixture, variance, heaviest = mixture.refitted(estimate, pilot)
     tails = list(_tails(density, proposal.mode, widths, len(random)))
     shares = np.array([1 - _TAIL_SHARE * len(tails)] + [_TAIL_SHARE] * len(tails))
     mixture = _Mixture([*mixture.proposals, *tails], shares)

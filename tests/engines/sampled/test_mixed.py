@@ -93,7 +93,7 @@ def test_a_poisson_random_intercept_matches_quadrature(counts):
 ROW = np.arange(12)
 X = ROW % 2
 CONTRAST = (1 - 2 * X) / np.sqrt(2)
-OUTCOME = np.array([0, 1, 0, 2, 1, 2, 2, 2, 0, 0, 1, 0])
+OUTCOME = np.array([0, 1, 0, 2, 1, 2, 1, 2, 0, 1, 1, 0])
 
 
 def outcome_logs(name, predictor, uniforms):
