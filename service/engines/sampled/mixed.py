@@ -70,9 +70,7 @@ def sample_mixed(
     share = min(_CHEAP_ROWS / density.integral.design.rows, 1)
     first = max(_FEWEST_POINTS, 1 << int(math.log2(max(_CHEAP_POINTS * share, 1))))
     pilot = max(first // 4, _FEWEST_POINTS // 2, 1 << math.ceil(math.log2(2 * len(widths))))
-    mixture = _Mixture([proposal], np.ones(1))
-    for _ in range(2 if first == _CHEAP_POINTS else 1):
-        mixture, variance, heaviest = mixture.refitted(estimate, pilot)
+    mixture, variance, heaviest = _Mixture([proposal], np.ones(1)).refitted(estimate, pilot)
     tails = list(_tails(density, proposal.mode, widths, len(random)))
     shares = np.array([1 - _TAIL_SHARE * len(tails)] + [_TAIL_SHARE] * len(tails))
     mixture = _Mixture([*mixture.proposals, *tails], shares)
@@ -98,13 +96,19 @@ def _laplace_mode(density: MixedDensity, terms: int) -> Mode:
 
 
 def _tails(density: MixedDensity, mode: Mode, widths: Floats, terms: int) -> Iterator[Proposal]:
-    """Proposals at the conditional modes for large, small and vanishing random sds.
+    """Proposals for large, small and vanishing random sds.
 
-    The posterior is a curved funnel, since the intercept's centre and spread change with the sds. Its mouth and its neck
-    can hold a few percent of the mass, where neither a pilot nor the replicates would show that it was missed.
+    The posterior is a curved funnel, since the intercept's centre and spread change with the sds. Its mouth and its
+    neck can hold a few percent of the mass, where neither a pilot nor the replicates would show that it was missed.
     """
-    reach = np.minimum(2.5 * np.linalg.norm(mode.root[-terms:], axis=1), 1.5)
-    for shift in (reach, -reach, -reach - 1.5):
+    sds = np.linalg.norm(mode.root[-terms:], axis=1)
+
+    def tilted(points: Floats) -> Floats:  # exponential tilting moves the mode about 2 sds towards the mouth
+        return density.smooth(points) + points[:, -terms:] @ (2 / sds / math.sqrt(terms))
+
+    yield Proposal.around(tilted, climb(tilted, mode.point, widths))
+    reach = np.minimum(2.5 * sds, 1.5)
+    for shift in (-reach, -reach - 1.5):
         rest, log_sds = mode.point[:-terms], mode.point[-terms:] + shift
 
         def conditional(points: Floats, log_sds: Floats = log_sds) -> Floats:
