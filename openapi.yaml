@@ -7267,7 +7267,7 @@ components:
           x-words:
             gaussian: Numbers (normal)
             binomial: Yes or no (logistic)
-            poisson: Nothing
+            poisson: Counts (Poisson)
             negative_binomial: Counts (negative binomial)
             ordinal: Ordered categories
             cox: Time to an event (Cox)
@@ -8101,7 +8101,7 @@ components:
           x-words:
             gaussian: Numbers (normal)
             binomial: Yes or no (logistic)
-            poisson: Nothing
+            poisson: Counts (Poisson)
             negative_binomial: Counts (negative binomial)
             ordinal: Ordered categories
             cox: Time to an event (Cox)

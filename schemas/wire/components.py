@@ -70,7 +70,7 @@ class Components:
             return {}
         if is_echo(field):
             return {"readOnly": True}
-        words = {option: choice_title(option) for option in field.options} if isinstance(field, Choice) else None
+        words = {each: choice_title(each, key) for each in field.options} if isinstance(field, Choice) else None
         return {"title": field_title(kind.__name__, key)} | ({"x-words": words} if words else {})
 
     def _property(self, declaration: Declaration) -> Json:

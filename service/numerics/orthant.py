@@ -9,8 +9,6 @@ from scipy import special
 
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend
-from service.numerics.log_value import LogValue
-from service.numerics.sobol import REPLICATES, replicated_uniforms
 
 _NEWTON_STEPS = 30
 
@@ -66,14 +64,3 @@ def log_orthant(means: Floats, shapes: Floats, df: float, which: Indices, unifor
             logs += tilts[:, axis] * (tilts[:, axis] / 2 - draw)
             lowers = lowers - roots[:, :, axis] * draw[:, None]
     return logs
-
-
-def log_centred_orthant(covariance: Floats) -> LogValue:
-    """The log orthant probability for mean 0, by randomised quasi-Monte Carlo. The error is 6 standard errors."""
-    count, size = 2048, len(covariance)
-    if size == 1:
-        return LogValue(-np.log(2), 0.0)
-    uniforms = replicated_uniforms(0, count, size)
-    logs = log_orthant(np.zeros((1, size)), covariance[None], 1.0, np.zeros(len(uniforms), dtype=int), uniforms)
-    means = np.exp(logs - logs.max()).reshape(REPLICATES, count).mean(axis=1)
-    return LogValue(logs.max() + np.log(means.mean()), 6 * means.std(ddof=1) / means.mean() / np.sqrt(REPLICATES))

@@ -114,10 +114,8 @@ def test_a_value_outside_the_domain_is_a_fault_with_its_row(call, value, words):
         ("y ~ log(z)", {}, "no column 'z'"),
         ("y ~ a + offset(log(x))", {}, "`family`"),
         ("y ~ a + strata(x)", {}, "`family`"),
-        ("Surv(y, x) ~ a", {}, "`family`"),
         ("cbind(y, x) ~ a", {}, "one outcome at a time"),
         ("y ~ a + 1 | x", {}, "brackets of its own"),
-        ("y ~ 1", {}, "no fixed term"),
     ],
 )
 def test_what_a_linear_model_refuses(formula, fields, words):

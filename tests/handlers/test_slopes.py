@@ -16,14 +16,14 @@ TABLE = {"y": Y, "a": 1e6 * X[:, 0], "b": X[:, 1] + 50, "c": 1e-4 * X[:, 2], "f"
 ORDERS = list(permutations("abc"))
 
 
-def post(*constraints, terms="abc", formula="y ~ a + b + c", **data):
+def post(*constraints, terms="abc", formula="y ~ a + b + c", query="", **data):
     hypotheses = [{"name": f"H{at}", "terms": list(terms), "constraints": own} for at, own in enumerate(constraints)]
     table = {name: column.tolist() for name, column in TABLE.items()}
     request = {
         "data": {"type": "linear_model", "formula": formula, "table": table, **data},
         "hypotheses": [*hypotheses, {"name": "free", "terms": list(terms)}],
     }
-    return create_app().test_client().post("/v1/evidence", json=request)
+    return create_app().test_client().post(f"/v1/evidence{query}", json=request)
 
 
 def factors(*constraints, **options):
@@ -114,3 +114,9 @@ def test_an_order_that_makes_no_sense_is_refused(constraints, words):
     response = post(constraints, terms=["a", "b", "f", "a:b"], formula="y ~ a * b + c + f")
     assert response.status_code == 422
     assert words in response.get_json()["errors"][0]["detail"]
+
+
+def test_the_report_states_the_order():
+    report = post([{"slopes": ["b", "a", "c"]}], query="?format=report").text
+    assert "the standardised slopes rise as b < a < c" in report
+    assert "An order or a sign restricted the prior" in report

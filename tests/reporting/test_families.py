@@ -164,6 +164,7 @@ def test_a_tested_intercept_is_shown_on_the_scale_of_its_value(client, ask, fiel
     text = post(client, "evidence", "report", **request).text
     assert f"its intercept fixed at {words}" in text
     assert [word for word in ("slope", "Slope", "ratio", "factors", "sd 10") if word in text] == []
+    assert 0.95 < ask(request, "posterior")["effects"][0]["probability_positive"] <= 1
     (panel,) = post(client, "posterior", "vega-lite", **request).json["vconcat"]
     assert panel["layer"][0]["data"]["values"] == [{"x": value}]
     assert panel["layer"][2]["data"]["values"][0]["x"] == pytest.approx(estimate, abs=0.1 * abs(estimate - value))

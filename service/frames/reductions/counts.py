@@ -8,14 +8,14 @@ import numpy as np
 from schemas.constraints import MAX_CATEGORIES
 from schemas.data.counts.contingency import MAX_CELLS
 from schemas.data.counts.proportions import MAX_ARMS
-from schemas.wire.faults import quoted, suggestion
+from schemas.wire.faults import quoted
 from schemas.wire.fields import Json
 from service.engines.frame import Factor
-from service.frames.reductions.selection import Reduction, Selection, level_named, refusal, shown, wrong_formula
+from service.frames.categories import shown, success_level
+from service.frames.reductions.selection import Reduction, Selection, refusal, wrong_formula
 from service.numerics.arrays import Floats
 
 _MOST_COUNT = 1e9
-_YES_AND_NO = (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"))
 
 
 def contingency(selection: Selection) -> Reduction:
@@ -168,20 +168,8 @@ def _successes(selection: Selection, name: str) -> tuple[str, Floats]:
             "missing, list it in `missing`. Several categories are a `multinomial` or a `contingency` table."
         )
         raise refusal("table", detail)
-    if asked is None:
-        words = {level.casefold() for level in occurring}
-        pair = next((pair for pair in _YES_AND_NO if words <= set(pair)), None)
-        if pair is None:
-            detail = f"{quoted(name)} holds {shown(occurring)}. Name the one to count in `success`."
-            raise refusal("success", detail, "required")
-        asked = pair[0]
-    found = level_named(asked, levels)
-    if found is None and not any(
-        {asked.casefold(), *map(str.casefold, occurring)} <= set(pair) for pair in _YES_AND_NO
-    ):
-        detail = f"No row has {quoted(asked)} in {quoted(name)}. {suggestion(asked, occurring)}"
-        raise refusal("success", f"{detail} If it never occurred, list both outcomes in `levels`.")
-    return (asked, np.zeros(len(codes))) if found is None else (levels[found], (codes == found).astype(float))
+    success = success_level(name, levels, occurring, asked)
+    return success, np.array([level == success for level in levels], dtype=float)[codes]
 
 
 def _some(levels: Sequence[str]) -> str:

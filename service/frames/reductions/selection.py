@@ -11,15 +11,13 @@ from schemas.data.reducible import ReducibleTable
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.fields import Json
 from service.engines.frame import Factor, Frame, Term
-from service.frames.cells import likeness, number_in
+from service.frames.categories import level_named, shown
 from service.frames.column import Column
 from service.frames.formula import Formula
 from service.frames.observed import Observations
 from service.frames.source import TABLE, Source
 from service.numerics.arrays import Flags, Floats, Indices
 from service.tables.columns import factorize
-
-_MOST_SHOWN = 8
 
 
 class Reduction(NamedTuple):
@@ -47,20 +45,6 @@ def wrong_formula(form: ReducibleTable) -> InvalidRequestError:
     assert use is not None
     detail = f"For `{form.tag}`, write {use.formulas}. For more terms, or random ones, use the type `linear_model`."
     return refusal("formula", detail)
-
-
-def shown(levels: Sequence[str]) -> str:
-    more = f" and {len(levels) - _MOST_SHOWN:,} more" if len(levels) > _MOST_SHOWN else ""
-    return ", ".join(map(quoted, levels[:_MOST_SHOWN])) + more
-
-
-def level_named(name: str, levels: Sequence[str]) -> int | None:
-    """A level's index. Unless it is spelled exactly, one level alone must match it in value, or but for case."""
-    if name in levels:
-        return levels.index(name)
-    number, key = number_in(name), likeness(name)
-    alike = [at for at, level in enumerate(levels) if number_in(level) == number or likeness(level) == key]
-    return alike[0] if len(alike) == 1 else None
 
 
 class Categories(NamedTuple):
