@@ -72,7 +72,9 @@ def sample_mixed(
     pilot = max(first // 4, _FEWEST_POINTS // 2, 1 << math.ceil(math.log2(2 * len(widths))))
     mixture, variance, heaviest = _Mixture([proposal], np.ones(1)).refitted(estimate, pilot)
     tails = list(_tails(density, proposal.mode, widths, len(random)))
-    shares = np.array([1 - _TAIL_SHARE * len(tails)] + [_TAIL_SHARE] * len(tails))
+    # With few points, a tail's proposal is too sparsely sampled to take much of the weight.
+    each = _TAIL_SHARE * first / _CHEAP_POINTS
+    shares = np.array([1 - each * len(tails)] + [each] * len(tails))
     mixture = _Mixture([*mixture.proposals, *tails], shares)
     for added in range(_MOST_ADDED + 1):
         for _ in range(2):
@@ -115,9 +117,9 @@ def _tails(density: MixedDensity, mode: Mode, widths: Floats, terms: int) -> Ite
             return density.smooth(np.hstack([points, np.tile(log_sds, (len(points), 1))]))
 
         point = np.append(climb(conditional, rest, widths[:-terms]).point if len(rest) else rest, log_sds)
-        found = climb(density.smooth, point, widths, most_steps=0)
-        if found.log_density > mode.log_density - _NEGLIGIBLE:
-            yield Proposal.around(density.smooth, found)
+        if density.smooth(point[None])[0] < mode.log_density - _NEGLIGIBLE:
+            return
+        yield Proposal.around(density.smooth, climb(density.smooth, point, widths, most_steps=0))
 
 
 def _run(estimate: LogDensity, mixture: _Mixture, first: int, tolerance: float, heavy: float) -> Sample:
