@@ -247,6 +247,11 @@ class Column:
                 raise self.refusal(int(firsts[code]), f"{detail} Or add it to `levels`, or to `missing`.")
         return Levels(list(places), recoded[codes])
 
+    @property
+    def is_nominal(self) -> bool:
+        """Whether its file lists its levels in an order that is only for display, and the request states none."""
+        return self.position in self.block.unordered and not self.stated_levels
+
     def ranks(self, levels: Levels) -> Floats | None:
         """Numbers that put this column's `levels` in their order, or None if they have no order of their own."""
         names, codes = levels

@@ -254,7 +254,7 @@ class _Reader:
             column = replace(each, stated_levels=stated) if stated else each
             found = column.levels(is_stated=is_factor, is_group=name in self.formula.strata)
             own = column.ranks(found)
-            has_order &= own is not None
+            has_order &= own is not None and not column.is_nominal
             ranks.update(zip(found.names, () if own is None else own.tolist(), strict=False))
             recoded = [places.setdefault(level, len(places)) for level in found.names]
             parts.append(np.array([*recoded, -1])[found.codes])

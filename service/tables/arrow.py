@@ -51,6 +51,7 @@ def _blocks(stream: IO[bytes], table_format: Format, limits: Limits) -> Iterator
         # The schema is the file's own: in the batches, Parquet's plain text is dictionary-encoded too.
         categories: dict[int, list[str]]
         categories = {at: [] for at, kind in enumerate(schema.types) if pa.types.is_dictionary(kind)}
+        unordered = frozenset(at for at in categories if not schema.types[at].ordered)
         for table in _coalesced(schema, batches, limits):
             size += _decoded_size(table)
             limits.check_size(size)
@@ -58,7 +59,9 @@ def _blocks(stream: IO[bytes], table_format: Format, limits: Limits) -> Iterator
             columns = list(map(_series, table.columns))
             plain = [each.cast(pl.String) if each.dtype in (pl.Categorical, pl.Enum) else each for each in columns]
             lines = np.arange(len(table)) + rows + 1
-            yield Block(schema.names, frame_of(plain), lines, line_noun="Row", categories=categories)
+            yield Block(
+                schema.names, frame_of(plain), lines, line_noun="Row", categories=categories, unordered=unordered
+            )
             rows += len(table)
     except (pa.ArrowException, pl.exceptions.PolarsError, OSError, struct.error, UnicodeError) as error:
         raise UnreadableError(

@@ -70,6 +70,8 @@ class Block:
     """The `lines` of the whole table's rows that its workbook hides or filters out. They are read like any other."""
     categories: Mapping[int, Sequence[str]] = field(default_factory=dict)
     """The levels of each categorical or labelled column, by position, in their order. Some may be unused."""
+    unordered: frozenset[int] = frozenset()
+    """The categorical columns whose file says that their order means nothing. It is then often alphabetical."""
 
     @classmethod
     def without_columns(cls, rows: int, notation: Notation) -> Self:

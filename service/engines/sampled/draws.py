@@ -96,5 +96,5 @@ class Draws(NamedTuple):
 
         (lows, below), (highs, above) = lower_tail(1), lower_tail(-1)
         quantiles = [np.interp(p, below, lows) if p <= 0.5 else -np.interp(1 - p, above, highs) for p in probabilities]
-        positive = float(np.interp(origin, highs, above, left=0, right=1))
+        positive = float(np.interp(0.0, highs, above, left=0, right=1))
         return [origin + mean, math.sqrt(max(variance, 0)), positive, *(origin + each for each in quantiles)]

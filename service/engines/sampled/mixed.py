@@ -16,7 +16,7 @@ from service.engines.sampled.families import RowFamily
 from service.engines.sampled.mixed_density import SEED, MixedDensity, mixed_density
 from service.engines.sampled.modes import LogDensity, Mode, climb
 from service.engines.sampled.proposal import Proposal
-from service.engines.sampled.sampler import Sample, _Draws, _Mixture, _pooled
+from service.engines.sampled.sampler import Mixture, ProposalDraws, Sample, pooled
 from service.numerics.arrays import Floats
 from service.numerics.budget import expect, spent
 from service.numerics.log_value import LogValue, log_sum_exp, rounding_error
@@ -70,12 +70,12 @@ def sample_mixed(
     share = min(_CHEAP_ROWS / density.integral.design.rows, 1)
     first = max(_FEWEST_POINTS, 1 << int(math.log2(max(_CHEAP_POINTS * share, 1))))
     pilot = max(first // 4, _FEWEST_POINTS // 2, 1 << math.ceil(math.log2(2 * len(widths))))
-    mixture, variance, heaviest = _Mixture([proposal], np.ones(1)).refitted(estimate, pilot)
+    mixture, variance, heaviest = Mixture([proposal], np.ones(1)).refitted(estimate, pilot)
     tails = list(_tails(density, proposal.mode, widths, len(random)))
     # With few points, a tail's proposal is too sparsely sampled to take much of the weight.
     each = _TAIL_SHARE * first / _CHEAP_POINTS
     shares = np.array([1 - each * len(tails)] + [each] * len(tails))
-    mixture = _Mixture([*mixture.proposals, *tails], shares)
+    mixture = Mixture([*mixture.proposals, *tails], shares)
     for added in range(_MOST_ADDED + 1):
         for _ in range(2):
             if variance > _UNEVEN:
@@ -122,9 +122,9 @@ def _tails(density: MixedDensity, mode: Mode, widths: Floats, terms: int) -> Ite
         yield Proposal.around(density.smooth, climb(density.smooth, point, widths, most_steps=0))
 
 
-def _run(estimate: LogDensity, mixture: _Mixture, first: int, tolerance: float, heavy: float) -> Sample:
+def _run(estimate: LogDensity, mixture: Mixture, first: int, tolerance: float, heavy: float) -> Sample:
     """Doubles the points until the error is small enough. It returns early on a heaviness over `heavy`."""
-    draws, counts = [list[_Draws]() for _ in mixture.proposals], np.zeros(len(mixture.proposals), dtype=int)
+    draws, counts = [list[ProposalDraws]() for _ in mixture.proposals], np.zeros(len(mixture.proposals), dtype=int)
     total, before = first, spent()
     while True:
         # Sobol points are balanced only in powers of 2.
@@ -137,7 +137,7 @@ def _run(estimate: LogDensity, mixture: _Mixture, first: int, tolerance: float, 
         value = log_sum_exp(estimates) - math.log(REPLICATES)
         error = _STANDARD_ERRORS * np.std(np.exp(estimates - value), ddof=1) / math.sqrt(REPLICATES)
         error += min(_ERROR_FLOOR, tolerance / 4) + rounding_error(value)
-        found = Sample(LogValue(value, error), *_pooled(draws))
+        found = Sample(LogValue(value, error), *pooled(draws))
         if error <= tolerance or (found.heaviness > heavy and error > 2 * tolerance):
             return found
         if not error * total / _MOST_POINTS < tolerance:  # it falls as 1 / points at best

@@ -42,7 +42,7 @@ class Sample(NamedTuple):
         return float(self.weights.max() * len(self.weights))
 
 
-class _Draws(NamedTuple):
+class ProposalDraws(NamedTuple):
     """From one proposal, with the replicates in turn."""
 
     scores: Floats
@@ -51,25 +51,25 @@ class _Draws(NamedTuple):
     """The density over the whole mixture's, times this proposal's share."""
 
 
-class _Mixture(NamedTuple):
+class Mixture(NamedTuple):
     proposals: Sequence[Proposal]
     shares: Floats
 
-    def draws(self, log_density: LogDensity, at: int, start: int, stop: int) -> _Draws:
+    def draws(self, log_density: LogDensity, at: int, start: int, stop: int) -> ProposalDraws:
         own = self.proposals[at]
         uniforms = replicated_uniforms(start, stop, len(own.shift))
         spend((CALL + 6 * uniforms.size) * (1 + len(self.proposals)))
         scores = own.scores(special.ndtri(uniforms))
         points = own.draw(scores)
         logs = np.array([each.log_density(points) for each in self.proposals]) + np.log(self.shares)[:, None]
-        return _Draws(scores, points, log_density(points) - log_sum_exp(logs) + math.log(self.shares[at]))
+        return ProposalDraws(scores, points, log_density(points) - log_sum_exp(logs) + math.log(self.shares[at]))
 
-    def covering(self, log_density: LogDensity, point: Floats, widths: Floats) -> "_Mixture":
+    def covering(self, log_density: LogDensity, point: Floats, widths: Floats) -> "Mixture":
         """With one more proposal, around a point whose weight was too large."""
         added = Proposal.around(log_density, climb(log_density, point, widths, most_steps=0))
-        return _Mixture([*self.proposals, added], np.append(0.85 * self.shares, 0.15))
+        return Mixture([*self.proposals, added], np.append(0.85 * self.shares, 0.15))
 
-    def refitted(self, log_density: LogDensity, count: int) -> tuple["_Mixture", float, Floats]:
+    def refitted(self, log_density: LogDensity, count: int) -> tuple["Mixture", float, Floats]:
         """One step of population Monte Carlo. Also the variance of the weights before it, and the heaviest point."""
         draws = [self.draws(log_density, at, 0, count) for at in range(len(self.proposals))]
         logs = np.array([each.log_weights for each in draws])
@@ -81,14 +81,14 @@ class _Mixture(NamedTuple):
         ]
         squares = weights**2 / self.shares[:, None]
         which, row = np.unravel_index(squares.argmax(), squares.shape)
-        mixture = _Mixture(proposals, (shares + 1e-4) / (shares + 1e-4).sum())
+        mixture = Mixture(proposals, (shares + 1e-4) / (shares + 1e-4).sum())
         return mixture, squares.sum() * logs.shape[1] - 1, draws[which].points[row]
 
 
-def _fit(log_density: LogDensity, starts: Floats, widths: Floats) -> _Mixture:
+def _fit(log_density: LogDensity, starts: Floats, widths: Floats) -> Mixture:
     modes = find_modes(log_density, starts, widths)
     masses = special.softmax([each.log_density + np.linalg.slogdet(each.root)[1] for each in modes]) + 1e-4
-    mixture = _Mixture([Proposal.around(log_density, each) for each in modes], masses / masses.sum())
+    mixture = Mixture([Proposal.around(log_density, each) for each in modes], masses / masses.sum())
     count = 1 << max(5, math.ceil(math.log2(8 * len(widths))))
     mixture = mixture.refitted(log_density, count)[0]
     for _ in range(_MOST_ADDED):
@@ -116,10 +116,10 @@ def sample(log_density: LogDensity, starts: Floats, widths: Floats, tolerance: f
     return _run(log_density, mixture, tolerance, allowed_error, math.inf)
 
 
-def _run(log_density: LogDensity, mixture: _Mixture, tolerance: float, allowed_error: float, heavy: float) -> Sample:
+def _run(log_density: LogDensity, mixture: Mixture, tolerance: float, allowed_error: float, heavy: float) -> Sample:
     """Doubles the points until the error is small enough. It gives up early on a heaviness over `heavy`."""
     counts = np.zeros(len(mixture.shares), dtype=int)
-    log_sums, kept = np.full((len(counts), REPLICATES), -np.inf), [list[_Draws]() for _ in counts]
+    log_sums, kept = np.full((len(counts), REPLICATES), -np.inf), [list[ProposalDraws]() for _ in counts]
     before = spent()
     for doubling in range(int(math.log2(_MOST_POINTS / _FIRST_POINTS)) + 1):
         total = _FIRST_POINTS << doubling
@@ -136,7 +136,7 @@ def _run(log_density: LogDensity, mixture: _Mixture, tolerance: float, allowed_e
         value = log_sum_exp(estimates) - math.log(REPLICATES)
         error = _STANDARD_ERRORS * np.std(np.exp(estimates - value), ddof=1) / math.sqrt(REPLICATES) + _ERROR_FLOOR
         if total <= _PATIENCE:
-            points, weights = _pooled(kept)
+            points, weights = pooled(kept)
         found = Sample(LogValue(value, error + rounding_error(value)), points, weights)
         if error <= (tolerance if total < _PATIENCE else allowed_error):
             break
@@ -150,7 +150,7 @@ def _run(log_density: LogDensity, mixture: _Mixture, tolerance: float, allowed_e
     return found
 
 
-def _pooled(draws: Sequence[Sequence[_Draws]]) -> tuple[Floats, Floats]:
+def pooled(draws: Sequence[Sequence[ProposalDraws]]) -> tuple[Floats, Floats]:
     """The points of every proposal, and their normalised weights. Point i belongs to replicate i mod `REPLICATES`."""
 
     def interleaved(values: Floats) -> Floats:

@@ -81,13 +81,14 @@ class Variables:
 
     def _numbers(self, name: str) -> Floats:
         form = self._form
-        if name in form.stated_levels and form.reduces_to.tag in ("mann_whitney", "kendall"):
+        takes_ratings = form.reduces_to.tag in ("mann_whitney", "kendall")
+        if name in form.stated_levels and takes_ratings:
             codes = self.categories(name, True, False).codes
             return np.where(codes < 0, np.nan, codes)
         for field, names in (("factors", form.factors), ("levels", form.stated_levels)):
             if name in names:
                 raise refusal(field, f"In this formula, {quoted(name)} must be numbers. Take it out of `{field}`.")
-        role = "In this formula, the column"
+        role = f"{'Unless `levels` lists its values in order' if takes_ratings else 'In this formula'}, the column"
         if form.wide and name == form.wide.outcome:
             return self.source.outcome(name).amounts(role)
         column, cells = self.source.column(name)
@@ -106,7 +107,7 @@ class Variables:
         levels = self._form.stated_levels.get(name) or [found.names[at] for at in np.argsort(ranks, kind="stable")]
         order = {level: at for at, level in enumerate(levels)}
         recoded = np.array([*(order[level] for level in found.names), -1])
-        return Categories(recoded[found.codes][cells], levels, has_order=True)
+        return Categories(recoded[found.codes][cells], levels, has_order=not column.is_nominal)
 
 
 class Selection:
