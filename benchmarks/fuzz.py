@@ -1,7 +1,7 @@
 """Seeded odd requests for every analysis, data type and prior, all found in the spec, against a real server.
 
 None may get a 5xx or outlive the limit on work. Run: python -m benchmarks.fuzz [REQUESTS] [SEED]
-With --large, the requests are large in work or memory, and the server has its usual time but only 4 GB.
+With --large, one request in eight is large in work or memory, and the server has its usual time but only 4 GB.
 """
 
 import argparse
@@ -27,6 +27,7 @@ WORK_SECONDS = 2
 _GRACE_SECONDS = 3  # for a new child to start
 ADDRESS_SPACE = 4 * 2**30
 _MOST_MEGABYTES, _SECONDS_TO_REFUSE = 1024, 5
+_ONE_LARGE_IN = 8
 _SCHEMAS = json.loads(openapi_json())["components"]["schemas"]
 _ORDINARY = (0.05, 0.3, 0.5, 0.9, 1, 2, 3, 10, 30, 200)
 _EXTREME = (0, -1, -0.4, 1e-100, 1e-6, 0.01, 1 - 1e-15, 1e4, 1e6, -1e6, 1e9, 1e100)
@@ -125,6 +126,13 @@ def cases(seed: int) -> Iterator[Case]:
             yield _changed(start, next(priors), chance)
 
 
+def _with_large_cases(seed: int) -> Iterator[Case]:
+    odd = cases(seed)
+    for path, body in large_requests(seed):
+        yield Case(path, body)
+        yield from itertools.islice(odd, _ONE_LARGE_IN - 1)
+
+
 def outcomes(server: Server, seed: int, count: int) -> Iterator[tuple[Case, int, bytes, float]]:
     """Each case with its status, its answer and the seconds that it took."""
     with closing(server.connect()) as connection:
@@ -150,27 +158,28 @@ def _watched(server: Server, case: Case, patience: float) -> tuple[str, float, f
         if not is_ready:
             return "abandoned", patience, peak
         response = connection.getresponse()
-        answer = json.loads(response.read())
-        outcome = answer["errors"][0]["code"] if response.status == 422 else str(response.status)
+        answer = response.read()
+        outcome = json.loads(answer)["errors"][0]["code"] if response.status == 422 else str(response.status)
         return outcome, time.perf_counter() - start, peak
 
 
 def large(count: int, seed: int, patience: float) -> int:
     """None may get a 5xx, take over 1 GB, or be refused for its size after more than 5 s."""
     seen: Counter[str] = Counter()
-    failures = 0
+    failures, highest = 0, 0.0
     with service(environment={PREFIX + "LOG_REQUESTS": "false"}, address_space=ADDRESS_SPACE) as server:
-        for index, case in enumerate(itertools.starmap(Case, itertools.islice(large_requests(seed), count))):
+        for index, case in enumerate(itertools.islice(_with_large_cases(seed), count)):
             outcome, seconds, peak = _watched(server, case, patience)
             seen[outcome] += 1
+            highest = max(highest, peak)
             is_late = outcome == "too_large" and seconds > _SECONDS_TO_REFUSE
             has_failed = outcome.startswith("5") or peak > _MOST_MEGABYTES or is_late
             failures += has_failed
             if has_failed or seconds > _SECONDS_TO_REFUSE:
-                data = case.body.get("data") or case.body["looks"][0]
+                subject = json.dumps(case.body)[:150]
                 figures = f"{'FAILED' if has_failed else 'slow  '} {outcome} in {seconds:.1f} s and {peak:.0f} MB"
-                print(f"{figures}: request {index}, {case.path} {data.get('formula', data['type'])}", flush=True)
-    print(f"{failures} of {count:,} requests failed. Outcomes: {dict(seen)}")
+                print(f"{figures}: request {index}, {case.path} {subject}", flush=True)
+    print(f"{failures} of {count:,} requests failed. Outcomes: {dict(seen)}. Peak memory: {highest:.0f} MB")
     return int(failures > 0)
 
 

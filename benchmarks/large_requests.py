@@ -56,6 +56,22 @@ def _unequal_variances(chance: random.Random) -> Json:
     return _linear(chance, terms, _size(chance, 200, 2500), levels | {"x": 0}, variances="unequal")
 
 
+def _families(chance: random.Random) -> Json:
+    family = chance.choice(["binomial", "poisson", "negative_binomial", "ordinal", "cox"])
+    levels = {"a": _size(chance, 2, 20), "b": _size(chance, 2, 4), "x": 0, "z": 0, "g": _size(chance, 5, 300), "h": 20}
+    terms = chance.choice(["a", "b + x", "a * b", "a + b + x + z", "b * x * z"])
+    if family != "cox":
+        terms += chance.choice(["", "", " + (1 | g)", " + (1 + x | g)", " + (1 | g) + (1 | h)"])
+    rows = levels["g"] + _size(chance, 60, 2000)
+    data = _linear(chance, terms, rows, levels, family=family)
+    values = {"binomial": 2, "ordinal": _size(chance, 3, 30), "cox": 500}.get(family, 8)
+    data["table"]["y"] = [chance.randrange(values) + (family == "cox") for _ in range(rows)]
+    if family == "cox":
+        data["table"]["event"] = [int(chance.random() < 0.7) for _ in range(rows)]
+        data["formula"] = f"Surv(y, event) ~ {terms}"
+    return data
+
+
 def _ties(chance: random.Random) -> Json:
     if chance.random() < 0.5:
         categories = _size(chance, 2, 101)
@@ -86,7 +102,7 @@ def _looks(chance: random.Random) -> Json:
 def large_requests(seed: int) -> Iterator[tuple[str, Json]]:
     """Paths and bodies, without end. Doubts are confirmed, so that both they and the analysis run."""
     chance = random.Random(seed)
-    for make in itertools.cycle([_levels, _slopes, _factors, _unequal_variances, _ties, _studies, _looks]):
+    for make in itertools.cycle([_levels, _slopes, _factors, _unequal_variances, _families, _ties, _studies, _looks]):
         made = make(chance)
         analysis = "sequential" if make is _looks else chance.choice(["evidence"] * 4 + ["posterior", "robustness"])
         body = (made if make is _looks else {"data": made}) | {"confirm": list(DOUBTS)}

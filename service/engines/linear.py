@@ -136,11 +136,12 @@ def one_by_one(masks: Sequence[int], log_marginal: Callable[[int], LogValue]) ->
     """`log_marginal` of each index into `masks`, for an engine whose models share no work.
 
     To refuse early, a pilot of models of all sizes predicts the total cost. The rest then go from the largest down.
-    A model of the pilot is also taken to cost no more than each of the models that contain it.
+    A model of the pilot is also taken to cost no more than each of the models that contain it, or twice the mean.
+    The pilot's smallest and largest models go first, since they say the most about the total.
     """
     order = sorted(range(len(masks)), key=lambda at: masks[at].bit_count(), reverse=True)
     step, found = len(order) // _MODELS_IN_A_PILOT + 1, dict[int, LogValue]()
-    models, pilot = Items("hypotheses", len(order), "models"), order[step // 2 :: step][::-1]
+    models, pilot = Items("hypotheses", len(order), "models"), order[step // 2 :: step]
 
     def compute(at: int) -> None:
         found[at] = log_marginal(at)
@@ -148,9 +149,9 @@ def one_by_one(masks: Sequence[int], log_marginal: Callable[[int], LogValue]) ->
             raise UnresolvedError
 
     with first_of(models, len(pilot)):
-        for at in pilot:
+        for at in pilot[-1:] + pilot[:-1]:
             larger = sum(mask & masks[at] == masks[at] != mask for mask in masks)
-            with share_of(models, 1 / (1 + larger)):
+            with share_of(models, min(1 / (1 + larger), 2 / len(order))):
                 compute(at)
     with share_of(models, 1):
         for at in (at for at in order if at not in found):

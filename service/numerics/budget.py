@@ -1,6 +1,9 @@
 """A deterministic limit on computation.
 
 The unit of work is one evaluation of a simple integrand. The count depends on the request alone, never on a clock.
+
+A refusal should be prompt, so the limit holds only while the work is young. Work that no forecast has refused by then
+is committed: whoever has waited that long is better served by the answer. It is stopped only if it proves hopeless.
 """
 
 from collections.abc import Iterator
@@ -13,6 +16,10 @@ CALL = 20_000
 """The fixed overhead of one quadrature call, in those units. Empirical, as is every cost passed to `spend`."""
 _PATIENCE = 3e8
 """About 2 s. A pilot that has overrun its share may go on for this long, to find how many items would fit."""
+_COMMITTED_AFTER = 6e8
+"""About 3 s."""
+_HOPELESS = 2
+"""Empirical: costs overstate the time by up to this factor, so work of more budgets than this cannot finish."""
 
 
 class Items(NamedTuple):
@@ -33,7 +40,12 @@ class OverBudgetError(Exception):
 @dataclass
 class _Meter:
     limit: float
+    """The budget, or the part of it that the innermost `share_of` allows."""
+    hopeless: float
     spent: float = 0.0
+
+    def refuses(self, evaluations: float) -> bool:
+        return self.spent + evaluations > (self.limit if self.spent < _COMMITTED_AFTER else self.hopeless)
 
 
 _meter: ContextVar[_Meter | None] = ContextVar("meter", default=None)
@@ -41,7 +53,7 @@ _meter: ContextVar[_Meter | None] = ContextVar("meter", default=None)
 
 @contextmanager
 def limited_to(evaluations: float) -> Iterator[None]:
-    token = _meter.set(_Meter(evaluations))
+    token = _meter.set(_Meter(evaluations, _HOPELESS * evaluations))
     try:
         yield
     finally:
@@ -51,9 +63,9 @@ def limited_to(evaluations: float) -> Iterator[None]:
 def spend(evaluations: float) -> None:
     """Charge for work that is about to be done. Raises `OverBudgetError` past the limit."""
     if (meter := _meter.get()) is not None:
-        meter.spent += evaluations
-        if meter.spent > meter.limit:
+        if meter.refuses(evaluations):
             raise OverBudgetError
+        meter.spent += evaluations
 
 
 def spent() -> float:
@@ -62,8 +74,8 @@ def spent() -> float:
 
 
 def expect(evaluations: float) -> None:
-    """Raises now if this much further work cannot fit. It charges nothing. A forecast should err on the low side."""
-    if (meter := _meter.get()) is not None and meter.spent + evaluations > meter.limit:
+    """Raises now if this much further work cannot fit. It charges nothing. Forecast as early as is possible."""
+    if (meter := _meter.get()) is not None and meter.refuses(evaluations):
         raise OverBudgetError
 
 
@@ -96,7 +108,6 @@ def first_of(items: Items, done: int) -> Iterator[None]:
     before = meter.spent
     with share_of(items, done / max(items.number, done)):
         yield
-    if meter.spent > before:
-        fitting = int((meter.limit - before) / (meter.spent - before) * done)
-        if fitting < items.number:
-            raise OverBudgetError(items._replace(number=fitting))
+    each = (meter.spent - before) / done
+    if each and items.number > done and meter.refuses(each * (items.number - done)):
+        raise OverBudgetError(items._replace(number=max(int((meter.limit - before) / each), 0)))

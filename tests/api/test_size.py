@@ -52,9 +52,9 @@ def test_a_pilot_leaves_the_rest_of_the_budget():
     with limited_to(1e10):
         with first_of(Items("rows", 1000, "rows"), 10):
             spend(1e7)
-        spend(9.9e9)
         with pytest.raises(OverBudgetError):
-            spend(1e8)
+            spend(1e10)
+        spend(9.9e9)
 
 
 def test_many_models_are_refused_after_a_few_and_otherwise_keep_their_order():

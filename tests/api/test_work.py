@@ -6,7 +6,7 @@ import pytest
 from service.doubts.review import DOUBTS
 from service.engines.linear import one_by_one
 from service.engines.sampled.sampler import sample
-from service.numerics.budget import Items, OverBudgetError, expect, limited_to, spend, spent
+from service.numerics.budget import Items, OverBudgetError, expect, first_of, limited_to, spend, spent
 from service.numerics.log_value import LogValue
 
 
@@ -26,6 +26,18 @@ def test_a_forecast_refuses_but_charges_nothing():
         assert spent() == 40
         with pytest.raises(OverBudgetError):
             expect(61)
+
+
+def test_work_that_has_gone_on_for_long_is_stopped_only_if_it_is_hopeless():
+    with limited_to(1e10):
+        with pytest.raises(OverBudgetError):
+            expect(1.5e10)
+        with first_of(Items("rows", 15, "rows"), 1):
+            spend(6e8)
+            spend(4e8)
+        spend(1.4e10)
+        with pytest.raises(OverBudgetError):
+            expect(6e9)
 
 
 def test_a_few_dozen_costly_models_are_refused_within_the_first():

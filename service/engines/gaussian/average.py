@@ -46,6 +46,8 @@ _CONFOUNDED = 0.05
 
 # Limits on work. These are empirical, and were set for speed: the error is estimated whatever they are.
 _FIRST_POINTS, _POINTS_FOR_A_POSTERIOR, _MOST_POINTS = 32, 64, 2**15
+_USUAL_POINTS = 1024
+"""About how many distinct points the proposals and the first draws evaluate."""
 _MOST_SHARED_POINTS = 256
 """A scale that needs more points is cheaper to integrate by itself."""
 _SMALL_GRID_COST, _MOST_COST_OF_A_MODEL, _COST_OF_A_PROPOSAL_DENSITY = 3e6, 2e9, 30
@@ -237,6 +239,7 @@ def _by_sobol_points(
     anchors = _anchors(integrand.fit.equations, integrand.scales)
     if isinstance(integrand, MarginalIntegrand):
         anchors = sorted({anchors[0], anchors[-1]})
+    expect(integrand.cost_of_points(_USUAL_POINTS) + _USUAL_POINTS * sum(integrand.reuses))
     sampler = _ImportanceSampler(integrand, {anchor: propose(integrand, anchor) for anchor in anchors})
     before, each = integrand.evaluations, sampler.cost_of_a_draw + integrand.cost_of_bounds()
     start = spent()
@@ -265,7 +268,7 @@ def _by_sobol_points(
 def _integrate(integrand: Integrand, tolerance: float, method: Method, least: int = 0) -> _Integral:
     """Chooses between the full sum and sampling. The error may exceed a tolerance that is out of reach."""
     equations, goal = integrand.fit.equations, 0.97 * tolerance
-    full_cost = min(integrand.cost_of_a_sweep(), integrand.cost_of_every_point()) if method == "auto" else math.inf
+    full_cost = min(integrand.cost_of_a_sweep(), integrand.cost_of_points()) if method == "auto" else math.inf
     anchors = len(_anchors(equations, integrand.scales))
     if full_cost < _SMALL_GRID_COST * anchors or len(equations.sizes) == 1:
         found = _by_full_sum(integrand, goal)

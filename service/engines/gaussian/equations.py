@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
+from scipy.linalg.lapack import dtrtri
 
 from service.engines.frame import Term
 from service.engines.gaussian.design import MOST_CELLS, DesignMatrix, DesignTooLargeError, dense
@@ -22,6 +23,8 @@ JITTER = 2.0**-46
 """The relative amount added to the diagonal. Without it, dependent columns and a huge g would give a zero pivot."""
 
 _VALUES_AT_ONCE = 2**18
+_WIDE_BLOCK = 12
+"""Empirical: from this width on, blocks are quicker to invert one at a time."""
 _FEW_COLUMNS = 16
 """Empirical: a smaller random border is quicker to factor again than to share between points."""
 _MOST_SWEPT = 2**21
@@ -182,7 +185,7 @@ class Equations:
         blocks[..., diagonal, diagonal] = blocks[..., diagonal, diagonal] * (1 + jitter) + 1 / variances
         roots = np.sqrt(blocks) if self.width == 1 else np.linalg.cholesky(blocks)
         logs = np.bincount(self._pattern) @ np.log(roots[..., diagonal, diagonal]).sum(axis=2)
-        return (1 / roots if self.width == 1 else np.linalg.inv(roots))[self._pattern], logs
+        return (1 / roots if self.width == 1 else _triangular_inverses(roots))[self._pattern], logs
 
     def solve(self, variance: float, right: Floats) -> Floats:
         """P⁻¹·right, where all coefficients have this variance."""
@@ -316,3 +319,11 @@ def _partial_out(
 
 def _in_basis(basis: Floats | None, values: Floats) -> Floats:
     return values if basis is None else basis.T @ values
+
+
+def _triangular_inverses(roots: Floats) -> Floats:
+    """Of a stack of lower triangular matrices. NumPy's general inverse does 8 times the arithmetic, but has no loop."""
+    if roots.shape[-1] < _WIDE_BLOCK:
+        return np.linalg.inv(roots)
+    inverses = [dtrtri(each.T)[0].T for each in roots.reshape(-1, *roots.shape[-2:])]
+    return np.reshape(inverses, roots.shape)

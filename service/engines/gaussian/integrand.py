@@ -128,20 +128,21 @@ class Integrand:
     def cost_of_a_sweep(self) -> float:
         return math.inf if self.region else self.fit.cost_of_a_sweep(self.grid.shape)
 
-    def cost_of_every_point(self) -> float:
+    def cost_of_points(self, count: float = math.inf) -> float:
+        """Of so many distinct points of the grid, or of all."""
         equations, shape = self.fit.equations, self.grid.shape
-        eliminations = math.prod(shape[at] for at in equations.eliminated)
+        eliminations = min(math.prod(shape[at] for at in equations.eliminated), count)
         each = equations.cost_of_a_point() + self.cost_of_bounds()
-        return math.prod(shape) * each + eliminations * equations.cost_of_eliminating()
+        return min(math.prod(shape), count) * each + eliminations * equations.cost_of_eliminating()
 
     def cost_of_bounds(self) -> float:
         return _COST_OF_A_BOUND * sum(map(len, self.region.cones)) if self.region else 0
 
     @cached_property
     def _log_likelihoods(self) -> Floats:
-        if self.cost_of_a_sweep() < self.cost_of_every_point():
+        if self.cost_of_a_sweep() < self.cost_of_points():
             return self.fit.swept_log_factors(self.grid.variances)
-        expect(self.cost_of_every_point() / 2)  # points may share part of their factorisation
+        expect(self.cost_of_points() / 2)  # points may share part of their factorisation
         points, logs = self.grid.every_point(), []
         for some in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1):
             found = self._at(self.grid.variances_at(some))

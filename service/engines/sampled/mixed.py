@@ -40,6 +40,8 @@ _UNEVEN = 0.3
 """A proposal is added while the squared coefficient of variation of the weights exceeds this."""
 _HEAVY = 30
 """A heaviness that shows an uncovered tail."""
+_COST_OVER_THE_MODE = 8
+"""Sampling costs about this many times the search for the mode, and more with many parameters."""
 
 
 def sample_mixed(
@@ -58,7 +60,9 @@ def sample_mixed(
     """
     uniforms = np.random.default_rng(SEED).random
     density = mixed_density(family, columns, prior_sds, frame, random, random_scale)
+    before = spent()
     mode = _laplace_mode(density, len(random))
+    expect((spent() - before) * (_COST_OVER_THE_MODE + len(mode.point) / 2))
     # The random effects are furthest from normal where their sds are large.
     trial = mode.point.copy()
     trial[-len(random) :] += np.minimum(np.linalg.norm(mode.root[-len(random) :], axis=1), 0.7)
