@@ -15,6 +15,7 @@ from numpy.polynomial import chebyshev
 from service.numerics.arrays import Floats, all_true
 from service.numerics.budget import spend
 from service.numerics.log_value import EPSILON
+from service.numerics.polynomial import power_series
 from service.numerics.special import HALF_LOG_TWO_PI, log_gamma_remainder
 from service.numerics.surface import Surface
 
@@ -25,8 +26,6 @@ _LEAST_M_FOR_POLYNOMIAL = 12
 _TERMS, _TABLE_ERROR = 24, 4e-12
 """The length of a table's power series, and the error that it may leave in a log density."""
 _CHEBYSHEV_NODES = chebyshev.chebpts1(_TERMS)
-_TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(_CHEBYSHEV_NODES, _TERMS - 1))
-_TO_POWERS = np.array([np.pad(chebyshev.cheb2poly(np.eye(n)[-1]), (0, _TERMS - n)) for n in range(1, _TERMS + 1)])
 
 
 def _skewed_rule() -> tuple[Floats, Floats]:
@@ -73,17 +72,18 @@ def log_noncentral_t_table(t: Floats, df: Floats, root_n: Floats, delta: Floats)
     slope = root_n * t / largest * np.exp(-log_spread / 2)
     most_delta, most_slope = (np.maximum(abs(each).max(axis=1, keepdims=True), 1e-30) for each in (delta, slope))
     nodes = most_delta * most_slope * _CHEBYSHEV_NODES
-    # Unlike BLAS, einsum rounds a row identically in any batch. So does matmul, where each row has its own matrices.
-    series = np.einsum("ij,kj->ik", log_noncentral_t_density(largest, df, nodes) + nodes * nodes / 2, _TO_CHEBYSHEV)
-    coefficients = np.einsum("ik,kj->ij", series, _TO_POWERS)
+    coefficients, error = power_series(log_noncentral_t_density(largest, df, nodes) + nodes * nodes / 2, last=2)
     left, right = _powers(delta / most_delta), _powers(slope / most_slope)
     right *= coefficients.T[:, :, None]
     right[0] -= (df + 1) / 2 * log_spread
     right[2] -= (most_delta * root_n) ** 2 / 2
-    table = np.ascontiguousarray(left.transpose(1, 2, 0)) @ right.transpose(1, 0, 2)
+    # With the t's outermost in memory, a sum or maximum over them is quick. Each row has its own matrices, so it is
+    # rounded identically in any batch.
+    table = np.empty((t.shape[1], *delta.shape)).transpose(1, 2, 0)
+    np.matmul(left.transpose(1, 2, 0), right.transpose(1, 0, 2), out=table)
 
     magnitude = abs(coefficients).sum(axis=1) + abs(right[2]).max(axis=1)
-    error = abs(series[:, -2:]).sum(axis=1) + 4 * EPSILON * magnitude
+    error += 4 * EPSILON * magnitude
     if len(rows := (~(error < _TABLE_ERROR)).nonzero()[0]):
         noncentrality = delta[rows, :, None] * root_n[rows, None]
         table[rows] = log_noncentral_t_density(t[rows, None], df[rows, None], noncentrality)
@@ -92,7 +92,8 @@ def log_noncentral_t_table(t: Floats, df: Floats, root_n: Floats, delta: Floats)
 
 def _powers(x: Floats) -> Floats:
     """Powers 0, 1, 2, … along a new first axis."""
-    powers = np.ones((_TERMS, *x.shape))
+    powers = np.empty((_TERMS, *x.shape))
+    powers[0] = 1
     for lower, higher in pairwise(powers):
         np.multiply(lower, x, out=higher)
     return powers

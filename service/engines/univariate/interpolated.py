@@ -6,7 +6,7 @@ likelihood is evaluated directly.
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from service.numerics.arrays import Floats, Indices, count_rows
 from service.numerics.budget import spend
 from service.numerics.log_value import EPSILON
 from service.numerics.points import Landmark, Points
+from service.numerics.polynomial import horner, power_series
 
 _SIZE = 20
 """Chebyshev nodes per panel, by default."""
@@ -25,13 +26,6 @@ _BREAKS = np.array([0.75, 2, 3.5, 5.5, 8, 16, 32])
 _SHORTEST, _LONGEST = 0.1, 8.0
 _BULK_WIDTHS = 10.5
 """Half the length of a batch's first range of integration. A normal log likelihood drops by 55 there."""
-
-
-@cache
-def _rule(size: int) -> tuple[Floats, Floats]:
-    """The Chebyshev nodes, and the matrix from values to coefficients."""
-    nodes = chebyshev.chebpts1(size)
-    return nodes, np.linalg.inv(chebyshev.chebvander(nodes, size - 1))
 
 
 class _Panels:
@@ -81,21 +75,19 @@ class _Panels:
     def _polynomial(self, at: Indices, u: Floats) -> Floats:
         left, right = self.ends.imag[at - 1], self.ends.imag[at]
         x = (2 * u - left - right) / (right - left)
-        return np.asarray(chebyshev.chebval(x, self.coefficients.take(self.columns[at], axis=1), tensor=False))
+        return np.asarray(horner(self.coefficients.take(self.columns[at], axis=1), x))
 
     def _fit(self, wanted: Indices) -> None:
-        nodes, to_coefficients = _rule(len(self.coefficients))
+        nodes = chebyshev.chebpts1(len(self.coefficients))
         rows = self.ends.real[wanted, None].astype(int)
         left, right = self.ends.imag[wanted - 1], self.ends.imag[wanted]
         middle, length = (left + right) / 2, right - left
         offsets = self.width[rows] * np.sinh(middle[:, None] + length[:, None] / 2 * nodes)
         values = self.source_at(rows).log_likelihood(Points(self.centre[rows], offsets, np.log(abs(offsets))))
-        # Unlike BLAS, einsum rounds a row identically in any batch.
-        coefficients = np.einsum("ij,kj->ik", np.subtract(values, values[:, :1], order="C"), to_coefficients)
-        coefficients[:, 0] += values[:, 0]
+        coefficients, error = power_series(values, last=3)
         least = abs(values).min(axis=1)
         allowed = self.tolerance * (1 + np.sqrt(2 * least)) + 16 * EPSILON * least  # the form of `rounding_error`
-        converged = abs(coefficients[:, -3:]).sum(axis=1) < allowed
+        converged = error < allowed
         self.columns[wanted[converged]] = self.coefficients.shape[1] + np.arange(converged.sum())
         self.coefficients = np.hstack([self.coefficients, coefficients[converged].T])
         bisect = ~converged & (length > _SHORTEST) & (length <= _LONGEST) & np.isfinite(values).all(axis=1)

@@ -152,6 +152,20 @@ def test_welchs_trapezoid_rule_agrees_with_the_integrator(rng):
     )
 
 
+@pytest.mark.parametrize(
+    ("fields", "delta"),
+    [
+        ((2, 6, -4.1839968487412, 1.3958243241536534), 2.0408314394599083),
+        ((4, 6, 20.239161934173335, -96.22253250056643), -67.773048112269),
+        ((5, 20, 14.746434414537518, 7.644052671685166), 0.815157508555947),
+    ],
+)
+def test_welchs_trapezoid_rule_resolves_the_tails_of_small_groups(fields, delta):
+    likelihood, deltas = Welch(*np.array(fields)[:, None]), np.array([delta])
+    exact = likelihood._by_adaptive_quadrature(deltas)
+    assert likelihood.log_likelihood(Points.at(deltas)) == pytest.approx(exact, rel=0, abs=2e-12)
+
+
 def test_a_table_of_welchs_likelihood_agrees_with_the_integrator(rng):
     likelihood = welch_tests(rng, 60)
     peak, width = likelihood.landmarks()[0]

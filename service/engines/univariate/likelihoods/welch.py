@@ -26,7 +26,7 @@ from service.priors.distribution import Density
 
 # The limits on the sds keep |logit| of the estimate below this, so the integrand is negligible beyond it.
 _FARTHEST = 1500.0
-_SIZES = (40, 56, 68, 80, 96, 128, 176, 256)
+_SIZES = (32, 40, 48, 56, 64, 72, 84, 100, 128, 176, 256)
 """The sizes of trapezoid rule, tried in turn from the first that resolves the mixing weights."""
 _NODES_AT_ONCE = 2**18
 _MOST_VARIATION = 0.22
@@ -94,24 +94,30 @@ class Welch(Likelihood):
         """
         width = self._width + np.zeros(len(depths))
         lower, upper = self._reach(width, _DEPTH - 2 * np.log(np.minimum(width, 1)) + np.minimum(depths, 1e4))
-        needed = (upper - lower) * (1.8 / width + 1.2)
+        # The rule is in v, where u = scale·sinh(v), so that the tails take few nodes. Small groups can have a
+        # second mode there, so their nodes stay nearly even. The scale is empirical: test_nested.py holds it.
+        scale = (upper - lower) * (1 + 2 * width**2) / 6
+        lower, upper = np.arcsinh(lower / scale), np.arcsinh(upper / scale)
+        needed = (upper - lower) * scale * (1.8 / width + 1.2)
         # `depths` is conservative, so a range shrunk to fit the largest rule may still pass the checks below.
         lower, upper, needed = np.array([lower, upper, needed]) * np.minimum((_SIZES[-1] - 1) / needed, 1)
         # The integrand is narrower far from the mode. Allowing for that is empirical, and only saves a second attempt.
-        needed = np.minimum(needed * np.sqrt(1 + np.minimum(0.1 * depths * width**2, 1.25)), _SIZES[-1] - 1)
+        needed = np.minimum(needed * np.sqrt(1 + np.minimum(0.2 * depths * width**2, 1.25)), _SIZES[-1] - 1)
         value, error = np.full((2, per_row, len(depths)), np.nan)
         for size in _SIZES:
             (waiting,) = (np.isnan(value).any(axis=0) & (needed < size) & (size < 4 * needed)).nonzero()
             block = _NODES_AT_ONCE // (size * per_row) + 1
             for rows in (waiting[start : start + block] for start in range(0, len(waiting), block)):
                 spend(CALL + (5 + 5 * per_row) * size * len(rows))
-                u, step = even_nodes(lower[rows], upper[rows], size)
+                v, step = even_nodes(lower[rows], upper[rows], size)
+                u = scale[rows, None] * np.sinh(v)
                 test, log_weights, concave = self.take(rows[:, None])._given_share(u)
                 logs, errors = log_density(test, rows[:, None])
-                logs = (logs + log_weights).reshape(per_row, -1, size).swapaxes(0, 1)
-                total, converged = (each.T for each in log_trapezoid(logs, step[:, None]))
+                logs = logs.reshape(per_row, -1, size).swapaxes(0, 1)
+                logs += np.add(log_weights, np.log(np.cosh(v)), order="F")[:, None]  # a table's order in memory
+                total, converged = (each.T for each in log_trapezoid(logs, (step * scale[rows])[:, None]))
                 # A t density is below 1, and the weights are monotone beyond a steep end, so they bound the tails.
-                slopes = (concave[:, [1, -2]] - concave[:, [0, -1]]) / step[:, None]
+                slopes = (concave[:, [1, -2]] - concave[:, [0, -1]]) / abs(u[:, [1, -2]] - u[:, [0, -1]])
                 converged &= (slopes > 1).all(axis=1) & (log_weights[:, [0, -1]].max(axis=1) < total - 28)
                 value[:, rows] = np.where(converged, total, value[:, rows])
                 error[:, rows] = np.max(np.atleast_1d(errors), axis=-1)
