@@ -89,7 +89,8 @@ class _Panels:
         allowed = self.tolerance * (1 + np.sqrt(2 * least)) + 16 * EPSILON * least  # the form of `rounding_error`
         converged = error < allowed
         self.columns[wanted[converged]] = self.coefficients.shape[1] + np.arange(converged.sum())
-        self.coefficients = np.hstack([self.coefficients, coefficients[converged].T])
+        # In any other order, `take` would copy the whole array at each call.
+        self.coefficients = np.ascontiguousarray(np.hstack([self.coefficients, coefficients[converged].T]))
         bisect = ~converged & (length > _SHORTEST) & (length <= _LONGEST) & np.isfinite(values).all(axis=1)
         self.is_final[wanted[~bisect]] = True
         if bisect.any():
