@@ -46,8 +46,9 @@ _CONFOUNDED = 0.05
 
 # Limits on work. These are empirical, and were set for speed: the error is estimated whatever they are.
 _FIRST_POINTS, _POINTS_FOR_A_POSTERIOR, _MOST_POINTS = 32, 64, 2**15
-_USUAL_POINTS = 1024
-"""About how many distinct points the proposals and the first draws evaluate."""
+_USUAL_POINTS, _POINTS_IF_SATURATED = 256, 2**14
+"""Forecasts of the distinct points of an integral. With more coefficients than observations, the random variances are
+confounded with the residual's, and their posterior is a long ridge."""
 _MOST_SHARED_POINTS = 256
 """A scale that needs more points is cheaper to integrate by itself."""
 _SMALL_GRID_COST, _MOST_COST_OF_A_MODEL, _COST_OF_A_PROPOSAL_DENSITY = 3e6, 2e9, 30
@@ -239,7 +240,10 @@ def _by_sobol_points(
     anchors = _anchors(integrand.fit.equations, integrand.scales)
     if isinstance(integrand, MarginalIntegrand):
         anchors = sorted({anchors[0], anchors[-1]})
-    expect(integrand.cost_of_points(_USUAL_POINTS) + _USUAL_POINTS * sum(integrand.reuses))
+    equations = integrand.fit.equations
+    is_saturated = sum(equations.sizes) >= equations.design.observations
+    expect(integrand.cost_of_points(_POINTS_IF_SATURATED if is_saturated else _USUAL_POINTS))
+    expect(_USUAL_POINTS * sum(integrand.reuses))
     sampler = _ImportanceSampler(integrand, {anchor: propose(integrand, anchor) for anchor in anchors})
     before, each = integrand.evaluations, sampler.cost_of_a_draw + integrand.cost_of_bounds()
     start = spent()
