@@ -16,6 +16,8 @@ from service.numerics.log_value import LogValue, stacked
 Merges: TypeAlias = tuple[tuple[str, tuple[int, ...]], ...]
 """For some factors, the index of each level after some are merged."""
 _MODELS_IN_A_PILOT = 10
+_MARGIN = 1.5
+"""Empirical: a few models cost far more than the rest, and a small pilot usually misses them."""
 
 
 class DesignError(Exception):
@@ -148,7 +150,7 @@ def one_by_one(masks: Sequence[int], log_marginal: Callable[[int], LogValue]) ->
         if not found[at].error.max() < np.inf:
             raise UnresolvedError
 
-    with first_of(models, len(pilot)):
+    with first_of(models, len(pilot), _MARGIN):
         for at in pilot[-1:] + pilot[:-1]:
             larger = sum(mask & masks[at] == masks[at] != mask for mask in masks)
             with share_of(models, min(1 / (1 + larger), 2 / len(order))):

@@ -99,8 +99,11 @@ def share_of(items: Items, share: float) -> Iterator[None]:
 
 
 @contextmanager
-def first_of(items: Items, done: int) -> Iterator[None]:
-    """Wraps the work on the first `done` items, and raises if that rate would exceed the budget for all of them."""
+def first_of(items: Items, done: int, margin: float = 1) -> Iterator[None]:
+    """Wraps the work on the first `done` items, and raises if that rate would exceed the budget for all of them.
+
+    The other items are taken to cost `margin` times as much.
+    """
     meter = _meter.get()
     if meter is None or not done:
         yield
@@ -108,6 +111,6 @@ def first_of(items: Items, done: int) -> Iterator[None]:
     before = meter.spent
     with share_of(items, done / max(items.number, done)):
         yield
-    each = (meter.spent - before) / done
+    each = margin * (meter.spent - before) / done
     if each and items.number > done and meter.refuses(each * (items.number - done)):
         raise OverBudgetError(items._replace(number=max(int((meter.limit - before) / each), 0)))

@@ -67,7 +67,7 @@ def test_many_models_are_refused_after_a_few_and_otherwise_keep_their_order():
 
     with limited_to(1e10), pytest.raises(OverBudgetError) as error:
         one_by_one(range(4096), log_marginal)
-    assert (len(tried), error.value.fitting) == (10, Items("hypotheses", 1000, "models"))
+    assert (len(tried), error.value.fitting) == (10, Items("hypotheses", 666, "models"))
     with limited_to(1e10):
         assert one_by_one(range(64), log_marginal).value.ravel().tolist() == list(range(64))
 
