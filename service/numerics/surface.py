@@ -7,6 +7,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from service.numerics.arrays import Floats
+from service.numerics.polynomial import horner
 
 
 class Surface:
@@ -25,10 +26,5 @@ class Surface:
     def __call__(self, by_row: Floats, by_point: Floats) -> Floats:
         """The first argument is constant along each row, so each row needs only a polynomial in the second."""
         monomials = np.vander(np.ravel(2 * by_row - 1), self._sizes[0], increasing=True)
-        *lower, result = np.einsum("ri,ji->jr", monomials, self._powers).reshape(-1, *np.shape(by_row))
-        x = 2 * by_point - 1
-        result = result * x
-        for coefficient in lower[:0:-1]:
-            result += coefficient
-            result *= x
-        return result + lower[0]
+        coefficients = np.einsum("ri,ji->jr", monomials, self._powers).reshape(-1, *np.shape(by_row))
+        return horner(coefficients, 2 * by_point - 1)
