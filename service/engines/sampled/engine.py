@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -25,8 +24,6 @@ MOST_COEFFICIENTS, MOST_ENTRIES = 60, 20_000_000
 """Of the fixed terms of one model, and of their columns."""
 _ACCURACY = (2e-3, 0.02, 0.05)
 """Of a log Bayes factor with no random term, with one, and with more."""
-_POINTS_FOR_EFFECTS = 2**14
-"""The effective sample size at which a 2.5% quantile is within 0.02 sds. Empirical."""
 _INTERCEPT = Term(())
 
 
@@ -159,12 +156,8 @@ class SampledEngine:
         family, columns, sds = regression
         if not isinstance(self.family, RowFamily) or not isinstance(family, RowFamily):
             raise DesignError("A `cox` model takes no random terms. Use `strata` for the groups.")
-        run = partial(sample_mixed, family, columns, sds, self.frame, self.random, random_scale)
-        found = run(tolerance or self._accuracy / 4)
-        if not tolerance and found.weights @ found.weights > 1 / _POINTS_FOR_EFFECTS:
-            with suppress(UnresolvedError):  # a tighter tolerance is asked for only to get more points
-                found = run(float(found.log_integral.error) / 3)
-        return Draws(*found)
+        wanted, for_effects = tolerance or self._accuracy, not tolerance
+        return Draws(*sample_mixed(family, columns, sds, self.frame, self.random, random_scale, wanted, for_effects))
 
     def _log_marginal(self, model: Submodel, scales: Scales) -> LogValue:
         """Inequalities give the integral over their region, divided by its prior probability."""

@@ -1,6 +1,6 @@
 """The marginal likelihood of a generalised linear model with random terms.
 
-The coefficients, the family's parameters and the log random sds are importance sampled. At each point, an unbiased
+The coefficients, the family's parameters and the random sds are importance sampled. At each point, an unbiased
 quadrature integrates out the random effects, so its error is part of the variance between the replicates.
 """
 
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
+from scipy import special
 
 from service.engines.frame import Frame, Term
 from service.engines.linear import UnresolvedError
@@ -16,21 +17,20 @@ from service.engines.sampled.families import RowFamily
 from service.engines.sampled.mixed_density import SEED, MixedDensity, mixed_density
 from service.engines.sampled.modes import LogDensity, Mode, climb
 from service.engines.sampled.proposal import Proposal
-from service.engines.sampled.sampler import Mixture, ProposalDraws, Sample, pooled
+from service.engines.sampled.sampler import Mixture, Sample, doublings
 from service.numerics.arrays import Floats
 from service.numerics.budget import expect, spent
-from service.numerics.log_value import LogValue, log_sum_exp, rounding_error
 from service.numerics.sobol import REPLICATES
 
 # These are empirical. The tests check that the errors which they give cover exact values.
 _STANDARD_ERRORS = 4
 _ERROR_FLOOR = 1e-3
 """Allows for mass in tails that no point reaches."""
-_FEWEST_POINTS, _CHEAP_POINTS, _MOST_POINTS = 32, 256, 2**13
+_FEWEST_POINTS, _CHEAP_POINTS, _MOST_POINTS = 32, 256, 2**14
 """In each replicate."""
 _CHEAP_ROWS = 150
 """A design of up to this many rows starts with `_CHEAP_POINTS`, and a larger one with fewer in proportion."""
-_NOISE = 20
+_NOISE = 60
 """The variance that the inner quadrature may add to a log weight, over the squared tolerance."""
 _TAIL_SHARE = 0.04
 _NEGLIGIBLE = 10
@@ -40,6 +40,10 @@ _UNEVEN = 0.3
 """A proposal is added while the squared coefficient of variation of the weights exceeds this."""
 _HEAVY = 30
 """A heaviness that shows an uncovered tail."""
+_FEW_PARAMETERS = 8
+"""Those two limits hold up to this many parameters. With more, the weights are less even whatever the proposal."""
+_EFFECT_NOISE, _ENOUGH_FOR_EFFECTS = 4e-4, 2**12
+"""The standard error of a chance at which a 2.5% quantile is within 0.02 sds, and the most points to spend on it."""
 _COST_OVER_THE_MODE = 8
 """Sampling costs about this many times the search for the mode, and more with many parameters."""
 
@@ -52,11 +56,12 @@ def sample_mixed(
     random: Sequence[Term],
     random_scale: float,
     tolerance: float,
+    for_effects: bool = False,
 ) -> Sample:
     """The log marginal likelihood, within `tolerance`, and weighted points from the posterior.
 
     `columns` has shape (rows, coefficients). A point is the coefficients, the family's parameters, and then the log sd
-    of each random term. The same input always gives the same result.
+    of each random term. The same input always gives the same result. `for_effects` asks for points enough for quantiles.
     """
     uniforms = np.random.default_rng(SEED).random
     density = mixed_density(family, columns, prior_sds, frame, random, random_scale)
@@ -65,10 +70,10 @@ def sample_mixed(
     expect((spent() - before) * (_COST_OVER_THE_MODE + len(mode.point) / 2))
     # The random effects are furthest from normal where their sds are large.
     trial = mode.point.copy()
-    trial[-len(random) :] += np.minimum(np.linalg.norm(mode.root[-len(random) :], axis=1), 0.7)
-    density = density.started_at(mode.point).tuned(trial, _NOISE * tolerance**2, uniforms)
+    trial[-len(random) :] += np.minimum(np.linalg.norm(mode.root[-len(random) :], axis=1), 0.6)
+    density = density.started_at(mode).tuned(trial, _NOISE * tolerance**2, uniforms)
     widths = 1 / np.linalg.norm(np.linalg.inv(mode.root), axis=0)
-    proposal = Proposal.around(density.smooth, climb(density.smooth, mode.point, widths))
+    proposal = Proposal.around(density.rough, climb(density.smooth, mode.point, widths))
 
     estimate = partial(density.estimate, uniforms=uniforms)
     share = min(_CHEAP_ROWS / density.integral.design.rows, 1)
@@ -80,15 +85,17 @@ def sample_mixed(
     each = _TAIL_SHARE * first / _CHEAP_POINTS
     shares = np.array([1 - each * len(tails)] + [each] * len(tails))
     mixture = Mixture([*mixture.proposals, *tails], shares)
+    allowance = max(1, len(widths) / _FEW_PARAMETERS)
     for added in range(_MOST_ADDED + 1):
         for _ in range(2):
-            if variance > _UNEVEN:
+            if variance > _UNEVEN * allowance:
                 mixture, variance, heaviest = mixture.refitted(estimate, pilot)
         is_last = added == _MOST_ADDED
-        if variance <= _UNEVEN * (1 + added / 2) or is_last:
-            found = _run(estimate, mixture, first, tolerance, math.inf if is_last else _HEAVY * (1 + added))
+        if variance <= _UNEVEN * allowance * (1 + added / 2) or is_last:
+            heavy = math.inf if is_last else _HEAVY * allowance**2 * (1 + added)
+            found = _run(estimate, mixture, first, tolerance, heavy, columns.shape[1] * for_effects)
             if found.log_integral.error <= tolerance:
-                return found
+                return found._replace(points=density.with_log_sds(found.points))
             heaviest = found.points[found.weights.argmax()]
         mixture, variance = mixture.covering(density.smooth, heaviest, widths), math.inf
     raise UnresolvedError
@@ -96,9 +103,11 @@ def sample_mixed(
 
 def _laplace_mode(density: MixedDensity, terms: int) -> Mode:
     family, count = density.integral.family, len(density.prior_sds)
-    start = np.concatenate([np.zeros(count), family.start, np.full(terms, math.log(min(density.random_scale, 0.7)))])
+    # The search starts from sds of 0.7, or from their prior's mean if that is less.
+    score = special.ndtri(-math.expm1(-min(0.7 / density.random_scale, 1)))
+    start = np.concatenate([np.zeros(count), family.start, np.full(terms, score)])
     widths = np.concatenate([np.minimum(density.prior_sds, 0.2), np.full(family.size + terms, 0.2)])
-    return climb(density.started_at(start).smooth, start, widths)
+    return climb(density.smooth, start, widths)
 
 
 def _tails(density: MixedDensity, mode: Mode, widths: Floats, terms: int) -> Iterator[Proposal]:
@@ -109,44 +118,49 @@ def _tails(density: MixedDensity, mode: Mode, widths: Floats, terms: int) -> Ite
     """
     sds = np.linalg.norm(mode.root[-terms:], axis=1)
 
-    def tilted(points: Floats) -> Floats:  # exponential tilting moves the mode about 2 sds towards the mouth
-        return density.smooth(points) + points[:, -terms:] @ (2 / sds / math.sqrt(terms))
+    def tilted(
+        points: Floats, base: LogDensity = density.smooth
+    ) -> Floats:  # exponential tilting moves the mode about 2 sds towards the mouth
+        return base(points) + points[:, -terms:] @ (2 / sds / math.sqrt(terms))
 
-    yield Proposal.around(tilted, climb(tilted, mode.point, widths))
-    reach = np.minimum(2.5 * sds, 1.5)
-    for shift in (-reach, -reach - 1.5):
-        rest, log_sds = mode.point[:-terms], mode.point[-terms:] + shift
+    yield Proposal.around(partial(tilted, base=density.rough), climb(tilted, mode.point, widths))
+    reach = np.minimum(2.5 * sds, 1.0)
+    for shift in (-reach, -reach - 0.7):
+        rest, scores = mode.point[:-terms], mode.point[-terms:] + shift
 
-        def conditional(points: Floats, log_sds: Floats = log_sds) -> Floats:
-            return density.smooth(np.hstack([points, np.tile(log_sds, (len(points), 1))]))
+        def conditional(points: Floats, scores: Floats = scores) -> Floats:
+            return density.smooth(np.hstack([points, np.tile(scores, (len(points), 1))]))
 
-        point = np.append(climb(conditional, rest, widths[:-terms]).point if len(rest) else rest, log_sds)
+        point = np.append(climb(conditional, rest, widths[:-terms]).point if len(rest) else rest, scores)
         if density.smooth(point[None])[0] < mode.log_density - _NEGLIGIBLE:
             return
-        yield Proposal.around(density.smooth, climb(density.smooth, point, widths, most_steps=0))
+        yield Proposal.around(density.rough, climb(density.smooth, point, widths, most_steps=0))
 
 
-def _run(estimate: LogDensity, mixture: Mixture, first: int, tolerance: float, heavy: float) -> Sample:
-    """Doubles the points until the error is small enough. It returns early on a heaviness over `heavy`."""
-    draws, counts = [list[ProposalDraws]() for _ in mixture.proposals], np.zeros(len(mixture.proposals), dtype=int)
-    total, before = first, spent()
-    while True:
-        # Sobol points are balanced only in powers of 2.
-        wanted = 2 ** np.round(np.log2(np.maximum(total * mixture.shares, total / 32))).astype(int)
-        for at, own in enumerate(draws):
-            own.append(mixture.draws(estimate, at, int(counts[at]), int(wanted[at])))
-        counts = wanted
-        logs = [np.hstack([each.log_weights.reshape(REPLICATES, -1) for each in own]) for own in draws]
-        estimates = log_sum_exp(np.hstack([each - math.log(each.shape[1]) for each in logs]), axis=1)
-        value = log_sum_exp(estimates) - math.log(REPLICATES)
-        error = _STANDARD_ERRORS * np.std(np.exp(estimates - value), ddof=1) / math.sqrt(REPLICATES)
-        error += min(_ERROR_FLOOR, tolerance / 4) + rounding_error(value)
-        found = Sample(LogValue(value, error), *pooled(draws))
-        if error <= tolerance or (found.heaviness > heavy and error > 2 * tolerance):
+def _run(estimate: LogDensity, mixture: Mixture, first: int, tolerance: float, heavy: float, effects: int) -> Sample:
+    """Samples until the integral is accurate, and the quantiles of this many leading parameters too.
+
+    It returns early on a heaviness over `heavy`.
+    """
+    before = spent()
+    for total, found in doublings(estimate, mixture, first, _STANDARD_ERRORS, min(_ERROR_FLOOR, tolerance / 4)):
+        error, is_heavy = found.log_integral.error, found.heaviness > heavy
+        if error <= tolerance and (not effects or total >= _ENOUGH_FOR_EFFECTS or _has_steady_tails(found, effects)):
             return found
-        if not error * total / _MOST_POINTS < tolerance:  # it falls as 1 / points at best
-            if found.heaviness > heavy:
-                return found
-            raise UnresolvedError
+        is_hopeless = not error * total / _MOST_POINTS <= tolerance  # it falls as 1 / points at best
+        if is_heavy and (is_hopeless or error > 2 * tolerance):
+            return found
+        if is_hopeless:
+            break
         expect(spent() - before)
-        total *= 2
+    raise UnresolvedError
+
+
+def _has_steady_tails(found: Sample, effects: int) -> bool:
+    """Whether the replicates agree on the chances that lie 2 sds to each side of the mean."""
+    deviations = found.points[:, :effects] - found.weights @ found.points[:, :effects]
+    scores = deviations / np.sqrt(found.weights @ deviations**2)
+    is_beyond = np.hstack([scores < -2, scores > 2])
+    excess = found.weights[:, None] * (is_beyond - found.weights @ is_beyond)
+    totals = excess.reshape(-1, REPLICATES, 2 * effects).sum(axis=0)
+    return bool(REPLICATES * totals.var(axis=0, ddof=1).mean() <= _EFFECT_NOISE**2)

@@ -1,9 +1,11 @@
 """The likelihood with the random effects integrated out, for many values of the other parameters at once."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from service.engines.sampled.families import RowFamily
 from service.engines.sampled.mixed_design import Effects, RandomDesign
@@ -39,14 +41,18 @@ class Values(NamedTuple):
 
 
 def _times(matrices: Floats, vectors: Floats) -> Floats:
-    return np.einsum("...ij,...j->...i", matrices, vectors)
+    """For many tiny matrices, a sum of columns is several times as fast as a matrix product."""
+    if 0 < vectors.shape[-1] <= 2:
+        return reduce(np.add, (matrices[..., at] * vectors[..., at, None] for at in range(vectors.shape[-1])))
+    return (matrices @ vectors[..., None])[..., 0]
 
 
 def _inverse_root(matrices: Floats) -> Floats:
     """The upper triangular R for which RR′ is the inverse."""
     size = matrices.shape[-1]
-    if size > 8:
-        return np.linalg.inv(np.linalg.cholesky(matrices)).mT
+    if size > 8:  # NumPy has no triangular inverse, and its general one is five times as slow
+        factors = np.linalg.cholesky(matrices).reshape(-1, size, size)
+        return np.array([lapack.dtrtri(each.T)[0] for each in factors]).reshape(matrices.shape)
     # LAPACK's overhead for each small matrix is far more than this, which is Gram–Schmidt on all of them at once.
     roots = np.zeros_like(matrices)
     roots[..., 0:1, 0:1] = matrices[..., 0:1, 0:1] ** -0.5
@@ -142,24 +148,31 @@ class RandomIntegral:
         return Values(inner + (step.inner.T * lengths).T, outer + (step.outer.T * lengths).T), changes
 
     def approximation(self, given: Given, start: Values, last_change: float) -> Approximation:
-        """Newton's method goes from `start`, one point's effects, until no predictor moves by `last_change`."""
-        points = len(given.predictor)
-        mode, active = Values._make(np.repeat(each, points, axis=0) for each in start), np.arange(points)
+        """Newton's method goes from `start` until no predictor moves by `last_change`. The last covariance is kept."""
+        found, active = self._newton(given, start, last_change)
         for _ in range(_MOST_STEPS):
-            some, effects = given.take(active), Values(mode.inner[active], mode.outer[active])
-            rows = self.family.row_derivatives(some.predictor + self._random_part(effects), some.parameters)
-            here = Approximation(some, effects, self._covariance(some, rows.curvature))
-            (mode.inner[active], mode.outer[active]), changes = self._step(here, rows.slope)
-            # The step after the loop leaves an error of about changes⁴/8, which must be well within an effect's sd.
-            is_far = changes > np.minimum(last_change, (1 + rows.curvature.sum(axis=1)) ** (-1 / 8))
-            if not len(active := active[is_far]):
+            if not len(active):
                 break
-        predictor = given.predictor + self._random_part(mode)
-        slope, curvature = self.family.row_derivatives(predictor, given.parameters)
-        found = Approximation(given, mode, self._covariance(given, curvature))
-        if mode.outer.size:
+            effects = Values._make(each[active] for each in found.centre)
+            some, far = self._newton(given.take(active), effects, last_change)
+            for whole, part in zip((*found.centre, *found.covariance), (*some.centre, *some.covariance), strict=True):
+                whole[active] = part
+            active = active[far]
+        predictor = given.predictor + self._random_part(found.centre)
+        if start.outer.size:
             slope = self._expected_slope(found, predictor)
+        else:
+            slope = self.family.row_derivatives(predictor, given.parameters).slope
         return found._replace(centre=self._step(found, slope)[0])
+
+    def _newton(self, given: Given, effects: Values, last_change: float) -> tuple[Approximation, Indices]:
+        """One step, and the points that need another."""
+        rows = self.family.row_derivatives(given.predictor + self._random_part(effects), given.parameters)
+        here = Approximation(given, effects, self._covariance(given, rows.curvature))
+        centre, changes = self._step(here, rows.slope)
+        # A further step with this covariance leaves an error of about changes³/2, which must be within an effect's sd.
+        is_far = changes > np.minimum(last_change, (1 + rows.curvature.sum(axis=1)) ** (-1 / 6))
+        return here._replace(centre=centre), np.flatnonzero(is_far)
 
     def _expected_slope(self, at: Approximation, predictor: Floats) -> Floats:
         """Each row's slope, averaged over its predictor's mode ± sd. A step on it goes from the mode towards the mean.

@@ -19,7 +19,7 @@ Uniforms: TypeAlias = Callable[[tuple[int, ...]], Floats]
 """Gives uniform random numbers that broadcast to a shape."""
 
 _MOST_UNPAIRED = 2
-"""In more dimensions a small lattice is too sparse to cancel skew, so nodes come in antithetic pairs."""
+"""In more dimensions a small lattice is too sparse to cancel skew, so nodes always come in antithetic pairs."""
 _SIZES = (2, 5, 8, 13, 21, 34, 55, 89, 144, 233)
 """Fibonacci numbers make the best lattices in two dimensions."""
 
@@ -41,6 +41,8 @@ class Rule(NamedTuple):
     size: int
     spread: float
     """The sd of the normal whose quantiles map the lattice to nodes. At 0, the rule is Laplace's approximation."""
+    is_paired: bool = False
+    """Whether each node comes with its mirror image."""
 
     def nodes(self, shape: tuple[int, ...], uniforms: Uniforms) -> Iterator[tuple[Floats, Floats]]:
         """Each node, with the log of its weight times (2π)^(−dimensions/2). The dimensions are the last axis."""
@@ -48,7 +50,7 @@ class Rule(NamedTuple):
         if not self.spread or not dimensions:
             yield np.zeros(shape), np.zeros(shape[:-1])
             return
-        signs = (1, -1) if dimensions > _MOST_UNPAIRED else (1,)
+        signs = (1, -1) if self.is_paired else (1,)
         lattice, shifts = _lattice(-(-self.size // len(signs)), dimensions), uniforms(shape)
         log_volume = dimensions * math.log(self.spread) - math.log(len(lattice) * len(signs))
         for point in lattice:
@@ -68,12 +70,15 @@ def _candidates(dimensions: int) -> Iterator[Rule]:
     A wide rule is like the trapezoid rule, and is safe with heavy tails. It needs several nodes along each axis, so in
     many dimensions a narrow one, which is antithetic sampling, is better.
     """
+    is_paired = dimensions > _MOST_UNPAIRED
+    if dimensions == _MOST_UNPAIRED:  # blocks of many rows are so nearly normal that one pair will do
+        yield Rule(2, 1.02, is_paired=True)
     for size in _SIZES:
         wide, narrow = 1.15 * size ** (0.5 / dimensions), 1 + 0.3 / dimensions
-        if dimensions > _MOST_UNPAIRED:
-            yield Rule(size, narrow)
+        if is_paired:
+            yield Rule(size, narrow, is_paired)
         if size > 2.2**dimensions:
-            yield Rule(size, wide if dimensions <= _MOST_UNPAIRED else math.sqrt(wide * narrow))
+            yield Rule(size, math.sqrt(wide * narrow) if is_paired else wide, is_paired)
 
 
 def smallest_rule(logs: Callable[[Rule], Floats], dimensions: int, variance: float) -> Rule:

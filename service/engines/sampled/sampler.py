@@ -1,7 +1,7 @@
 """Importance sampling from a mixture of proposals: one at each mode, and more wherever a pilot finds mass uncovered."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -116,13 +116,14 @@ def sample(log_density: LogDensity, starts: Floats, widths: Floats, tolerance: f
     return _run(log_density, mixture, tolerance, allowed_error, math.inf)
 
 
-def _run(log_density: LogDensity, mixture: Mixture, tolerance: float, allowed_error: float, heavy: float) -> Sample:
-    """Doubles the points until the error is small enough. It gives up early on a heaviness over `heavy`."""
+def doublings(
+    log_density: LogDensity, mixture: Mixture, first: int, standard_errors: float, error_floor: float
+) -> Iterator[tuple[int, Sample]]:
+    """The number of points in each replicate, which doubles from `first`, and the sample so far."""
     counts = np.zeros(len(mixture.shares), dtype=int)
     log_sums, kept = np.full((len(counts), REPLICATES), -np.inf), [list[ProposalDraws]() for _ in counts]
-    before = spent()
-    for doubling in range(int(math.log2(_MOST_POINTS / _FIRST_POINTS)) + 1):
-        total = _FIRST_POINTS << doubling
+    for doubling in range(int(math.log2(_MOST_POINTS / first)) + 1):
+        total = first << doubling
         # Sobol points are balanced only in powers of 2.
         wanted = 2 ** np.round(np.log2(np.maximum(total * mixture.shares, total / 32))).astype(int)
         for at, stop in enumerate(wanted.tolist()):
@@ -134,10 +135,17 @@ def _run(log_density: LogDensity, mixture: Mixture, tolerance: float, allowed_er
         counts = wanted
         estimates = log_sum_exp(log_sums - np.log(counts)[:, None])
         value = log_sum_exp(estimates) - math.log(REPLICATES)
-        error = _STANDARD_ERRORS * np.std(np.exp(estimates - value), ddof=1) / math.sqrt(REPLICATES) + _ERROR_FLOOR
+        error = standard_errors * np.std(np.exp(estimates - value), ddof=1) / math.sqrt(REPLICATES) + error_floor
         if total <= _PATIENCE:
-            points, weights = pooled(kept)
-        found = Sample(LogValue(value, error + rounding_error(value)), points, weights)
+            points, weights = _pooled(kept)
+        yield total, Sample(LogValue(value, error + rounding_error(value)), points, weights)
+
+
+def _run(log_density: LogDensity, mixture: Mixture, tolerance: float, allowed_error: float, heavy: float) -> Sample:
+    """Doubles the points until the error is small enough. It gives up early on a heaviness over `heavy`."""
+    before = spent()
+    for total, found in doublings(log_density, mixture, _FIRST_POINTS, _STANDARD_ERRORS, _ERROR_FLOOR):
+        error = found.log_integral.error - rounding_error(found.log_integral.value)
         if error <= (tolerance if total < _PATIENCE else allowed_error):
             break
         if error > allowed_error and found.heaviness > heavy and total >= _FIRST_POINTS << 2:
@@ -150,7 +158,7 @@ def _run(log_density: LogDensity, mixture: Mixture, tolerance: float, allowed_er
     return found
 
 
-def pooled(draws: Sequence[Sequence[ProposalDraws]]) -> tuple[Floats, Floats]:
+def _pooled(draws: Sequence[Sequence[ProposalDraws]]) -> tuple[Floats, Floats]:
     """The points of every proposal, and their normalised weights. Point i belongs to replicate i mod `REPLICATES`."""
 
     def interleaved(values: Floats) -> Floats:

@@ -212,7 +212,7 @@ def test_an_error_that_cannot_be_reached_is_refused():
         smallest_rule(lambda _: np.array([[-5.0], [5.0]]), 3, 0.01)
 
 
-@pytest.mark.parametrize(("dimensions", "rule"), [(1, Rule(5, 2.5)), (2, Rule(8, 1.9)), (4, Rule(5, 1.1))])
+@pytest.mark.parametrize(("dimensions", "rule"), [(1, Rule(5, 2.5)), (2, Rule(8, 1.9)), (4, Rule(5, 1.1, True))])
 def test_a_rule_is_unbiased_for_a_skewed_density(dimensions, rule):
     density = stats.skewnorm(3, -0.8, 1.2)
     nodes = rule.nodes((20_000, dimensions), np.random.default_rng(0).random)
