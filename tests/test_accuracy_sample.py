@@ -63,9 +63,12 @@ def test_service_matches_the_reference(data_type, index):
         ("poisson", "sd near 0"),
         ("ordinal", "two rows each"),
         ("binomial", "many rows"),
+        ("poisson", "nested"),
+        ("ordinal", "crossed"),
+        ("binomial", "crossed slopes"),
     ],
 )
-def test_a_family_matches_the_lattice(family, case):
+def test_a_family_matches_its_reference(family, case):
     verdict = check(FAMILIES[family].generate(Draw(f"{family} {case} 0"), case))
     assert verdict.faults == []
     assert not verdict.refused

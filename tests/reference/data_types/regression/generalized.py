@@ -1,6 +1,7 @@
 """The five families that are not Gaussian, by summing likelihood times prior on a lattice.
 
 A model has at most four parameters, beside one random intercept that an inner trapezoid rule integrates out.
+Small designs with several random terms are importance sampled instead, over every effect at once.
 """
 
 import math
@@ -12,12 +13,19 @@ from flint import arb
 from scipy import linalg, special, stats
 
 from tests.reference.draw import Draw
+from tests.reference.importance import sampled_log_integral
 from tests.reference.lattice import log_integral
 from tests.reference.marginal import Reference
 
 PLAIN_CASES = ("ordinary", "separation", "rare events", "heavy ties", "many rows")
 MIXED_CASES = ("two rows each", "sd near 0", "large sd")
-PROMISED, PROMISED_IF_MIXED = 2e-3, 0.02
+SEVERAL_TERMS = {
+    "slopes": ["(1 + a | id)"],
+    "nested": ["(1 | id)", "(1 | item)"],
+    "crossed": ["(1 | id)", "(1 | item)"],
+    "crossed slopes": ["(1 + a | id)", "(1 | item)"],
+}
+PROMISED, PROMISED_IF_MIXED, PROMISED_IF_SEVERAL = 2e-3, 0.02, 0.05
 VALUES_AT_ONCE = 2**16
 
 
@@ -26,15 +34,16 @@ class Family(NamedTuple):
 
     @property
     def cases(self) -> tuple[str, ...]:
-        return PLAIN_CASES if self.name == "cox" else PLAIN_CASES + MIXED_CASES
+        return PLAIN_CASES if self.name == "cox" else (*PLAIN_CASES, *MIXED_CASES, *SEVERAL_TERMS)
 
     def generate(self, draw: Draw, case: str | None = None) -> dict:
         case, rng = case or draw.choice(self.cases), np.random.default_rng(draw.getrandbits(64))
-        table, eta = _mixed_predictors(draw, rng, case) if case in MIXED_CASES else _predictors(draw, rng, case)
-        terms, outcome = [name for name in table if name != "id"], self._outcome(rng, case, eta)
+        make = _crossed_predictors if case in SEVERAL_TERMS else _mixed_predictors
+        table, eta = (_predictors if case in PLAIN_CASES else make)(draw, rng, case)
+        terms, outcome = [name for name in table if name in ("a", "x")], self._outcome(rng, case, eta)
         if np.ptp(outcome["y"]) == 0:
             return self.generate(draw, case)
-        right = terms + ["(1 | id)"] * ("id" in table)
+        right = terms + SEVERAL_TERMS.get(case, ["(1 | id)"] * ("id" in table))
         if self.name == "cox" and draw.chance(0.3):
             table["site"], right = np.array(["p", "q"])[np.arange(len(eta)) // 3 % 2], [*right, "strata(site)"]
         if "exposure" in outcome:
@@ -43,9 +52,12 @@ class Family(NamedTuple):
         columns = {name: column.tolist() for name, column in (table | outcome).items()}
         fields = [{"a": "scale", "x": "covariate_scale", "id": "random_scale"}.get(name) for name in table]
         data = {"type": "linear_model", "family": self.name, "formula": formula, "table": columns}
+        test = {field: draw.size((0.3, 2), (0.05, 10)) for field in fields if field and draw.chance(0.6)}
+        if case in SEVERAL_TERMS:  # wider priors make a funnel that the reference's one proposal cannot cover
+            test["random_scale"] = draw.uniform(0.2, 0.7)
         return {
             "data": data | ({"covariates": ["x"]} if "x" in table else {}),
-            "test": {field: draw.size((0.3, 2), (0.05, 10)) for field in fields if field and draw.chance(0.6)},
+            "test": test,
             "hypotheses": [{"name": f"M{size}", "terms": terms[:size]} for size in range(len(terms) + 1)],
         }
 
@@ -73,10 +85,15 @@ class Family(NamedTuple):
 
     def reference(self, request: dict) -> dict[str, Reference]:
         table = {name: np.array(column) for name, column in request["data"]["table"].items()}
-        test, promised = request.get("test", {}), PROMISED_IF_MIXED if "id" in table else PROMISED
+        test, has_slopes = request.get("test", {}), "(1 + a | id)" in request["data"]["formula"]
+        has_several = has_slopes or "item" in table
+        promised = PROMISED_IF_SEVERAL if has_several else PROMISED_IF_MIXED if "id" in table else PROMISED
 
         def log_marginal(terms: tuple[str, ...]) -> tuple[float, float]:
             columns = np.hstack([np.empty((len(table["y"]), 0)), *(_columns(table[name], test) for name in terms)])
+            if has_several:
+                joint = _Effects(self.name, table, columns, test, has_slopes)
+                return sampled_log_integral(joint.joint_log_density, joint.size, promised / 10)
             model = _Cox(table, columns) if self.name == "cox" else _Rows(self.name, table, columns, test)
             return log_integral(model.log_density, model.size, promised / 20)
 
@@ -109,6 +126,18 @@ def _mixed_predictors(draw: Draw, rng: np.random.Generator, case: str) -> tuple[
     codes = (rows if draw.chance(0.6) else rows // each) % 2
     table = {"a": np.array(["u", "v"])[codes], "id": np.char.add("s", (rows // each).astype(str))}
     return table, draw.gauss(0, 1) * (codes - 0.5) + rng.normal(0, sd, subjects)[rows // each]
+
+
+def _crossed_predictors(draw: Draw, rng: np.random.Generator, case: str) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Each subject has four rows. If they are nested, an item holds two subjects."""
+    subjects = 6 if case == "nested" else draw.randint(3, 5)
+    ids, within = np.divmod(np.arange(4 * subjects), 4)
+    items, codes = ids // 2 if case == "nested" else within, (ids + within) % 2
+    table = {"a": np.array(["u", "v"])[codes], "id": np.char.add("s", ids.astype(str))}
+    if case != "slopes":
+        table["item"] = np.char.add("i", items.astype(str))
+    intercepts, slopes, of_items = rng.normal(0, draw.choice((0.01, 0.7)), (3, 6))
+    return table, (draw.gauss(0, 1) + slopes[ids]) * (codes - 0.5) + intercepts[ids] + of_items[items]
 
 
 def _columns(values: np.ndarray, test: dict) -> np.ndarray:
@@ -193,6 +222,28 @@ class _Rows:
         logs = special.log_expit(edges[..., self.y + 1] - eta) + special.log_expit(eta - edges[..., self.y])
         log_prior = (special.log_expit(cuts) + special.log_expit(-cuts)).sum(axis=2) + own[..., 1:].sum(axis=2)
         return logs + np.log(-np.expm1(-widths))[..., self.y], log_prior
+
+
+class _Effects(_Rows):
+    """Several random terms. A point ends with each term's sd, and then with all effects, in units of their sds."""
+
+    def __init__(self, family: str, table: dict[str, np.ndarray], columns: np.ndarray, test: dict, has_slopes: bool):
+        super().__init__(family, table, columns, test)
+        self.y = np.unique(table["y"], return_inverse=True)[1] if family == "ordinal" else table["y"]
+        terms = [1.0 * (table[name][:, None] == np.unique(table[name])) for name in ("id", "item") if name in table]
+        if has_slopes:
+            terms.append(terms[0] * np.where(table["a"] == "u", 1, -1)[:, None] / math.sqrt(2))
+        self.columns, self.random, self.widths = columns, np.hstack(terms), [each.shape[1] for each in terms]
+        self.size = columns.shape[1] + self.own + len(terms) + sum(self.widths)
+
+    def joint_log_density(self, points: np.ndarray) -> np.ndarray:
+        slopes, own, last, z = np.split(points, np.cumsum([self.columns.shape[1], self.own, len(self.widths)]), axis=1)
+        sds, sd_priors = _exponential(last)
+        eta = slopes @ self.columns.T + (self.random_scale * sds.repeat(self.widths, axis=1) * z) @ self.random.T
+        # The intercept, or the first cut, is measured from the mean of eta. That shear has a Jacobian of 1.
+        own = own + np.outer(eta.mean(axis=1), np.eye(self.own)[0]) * (1 if self.family == "ordinal" else -1)
+        logs, own_prior = getattr(self, f"_{self.family}")(eta[:, None], own[:, None])
+        return logs.sum(axis=(1, 2)) + own_prior.ravel() + sd_priors.sum(axis=1) + _log_normal(slopes) + _log_normal(z)
 
 
 class _Cox:
