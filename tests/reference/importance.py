@@ -15,7 +15,7 @@ BATCH, PILOTS, FEWEST_BATCHES, MOST_BATCHES = 2**13, 10, 16, 1024
 def sampled_log_integral(
     log_density: Callable[[np.ndarray], np.ndarray], size: int, tolerance: float
 ) -> tuple[float, float]:
-    """The log, and its error, which may reach thrice the tolerance. The density's mass must lie within a few units of 0."""
+    """The log, and its error, which may reach thrice the tolerance."""
     generator, mean, covariance = np.random.default_rng(0), np.zeros(size), np.eye(size)
 
     def batch() -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ quadrature integrates out the random effects, so its error is part of the varian
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,7 @@ from service.engines.frame import Frame, Term
 from service.engines.linear import UnresolvedError
 from service.engines.sampled.families import RowFamily
 from service.engines.sampled.mixed_density import SEED, MixedDensity, mixed_density
+from service.engines.sampled.mixed_funnel import Stretch, conditional_mode
 from service.engines.sampled.modes import LogDensity, Mode, climb
 from service.engines.sampled.proposal import Proposal
 from service.engines.sampled.sampler import Mixture, Sample, doublings
@@ -61,7 +63,7 @@ def sample_mixed(
     """The log marginal likelihood, within `tolerance`, and weighted points from the posterior.
 
     `columns` has shape (rows, coefficients). A point is the coefficients, the family's parameters, and then the log sd
-    of each random term. The same input always gives the same result. `for_effects` asks for points enough for quantiles.
+    of each random term. The same input always gives the same result. `for_effects` asks for accurate quantiles too.
     """
     uniforms = np.random.default_rng(SEED).random
     density = mixed_density(family, columns, prior_sds, frame, random, random_scale)
@@ -72,13 +74,15 @@ def sample_mixed(
     trial = mode.point.copy()
     trial[-len(random) :] += np.minimum(np.linalg.norm(mode.root[-len(random) :], axis=1), 0.6)
     density = density.started_at(mode).tuned(trial, _NOISE * tolerance**2, uniforms)
+    density = replace(density, stretch=Stretch.around(density.smooth, mode, len(random)))
     widths = 1 / np.linalg.norm(np.linalg.inv(mode.root), axis=0)
     proposal = Proposal.around(density.rough, climb(density.smooth, mode.point, widths))
 
     estimate = partial(density.estimate, uniforms=uniforms)
     share = min(_CHEAP_ROWS / density.integral.design.rows, 1)
     first = max(_FEWEST_POINTS, 1 << int(math.log2(max(_CHEAP_POINTS * share, 1))))
-    pilot = max(first // 4, _FEWEST_POINTS // 2, 1 << math.ceil(math.log2(2 * len(widths))))
+    # A pilot fits a covariance matrix, so it needs several points for each entry. With fewer, refits only add noise.
+    pilot = max(first // 4, _FEWEST_POINTS // 2, 1 << math.ceil(math.log2(len(widths) ** 2 / 4 + 1)))
     mixture, variance, heaviest = Mixture([proposal], np.ones(1)).refitted(estimate, pilot)
     tails = list(_tails(density, proposal.mode, widths, len(random)))
     # With few points, a tail's proposal is too sparsely sampled to take much of the weight.
@@ -95,7 +99,7 @@ def sample_mixed(
             heavy = math.inf if is_last else _HEAVY * allowance**2 * (1 + added)
             found = _run(estimate, mixture, first, tolerance, heavy, columns.shape[1] * for_effects)
             if found.log_integral.error <= tolerance:
-                return found._replace(points=density.with_log_sds(found.points))
+                return found._replace(points=density.original(found.points))
             heaviest = found.points[found.weights.argmax()]
         mixture, variance = mixture.covering(density.smooth, heaviest, widths), math.inf
     raise UnresolvedError
@@ -126,12 +130,9 @@ def _tails(density: MixedDensity, mode: Mode, widths: Floats, terms: int) -> Ite
     yield Proposal.around(partial(tilted, base=density.rough), climb(tilted, mode.point, widths))
     reach = np.minimum(2.5 * sds, 1.0)
     for shift in (-reach, -reach - 0.7):
-        rest, scores = mode.point[:-terms], mode.point[-terms:] + shift
-
-        def conditional(points: Floats, scores: Floats = scores) -> Floats:
-            return density.smooth(np.hstack([points, np.tile(scores, (len(points), 1))]))
-
-        point = np.append(climb(conditional, rest, widths[:-terms]).point if len(rest) else rest, scores)
+        point = mode.point + np.append(np.zeros(len(widths) - terms), shift)
+        if len(widths) > terms:
+            point[:-terms] = conditional_mode(density.smooth, point, widths[:-terms], 10).point
         if density.smooth(point[None])[0] < mode.log_density - _NEGLIGIBLE:
             return
         yield Proposal.around(density.rough, climb(density.smooth, point, widths, most_steps=0))

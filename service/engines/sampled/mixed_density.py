@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from service.engines.frame import Frame, Term
 from service.engines.sampled.columns import RandomColumns, random_columns, width
 from service.engines.sampled.families import RowFamily, group_rows
 from service.engines.sampled.mixed_design import MOST_ENTRIES, TooManyEffectsError, random_design
+from service.engines.sampled.mixed_funnel import Stretch, exponential_quantiles
 from service.engines.sampled.mixed_integral import Approximation, RandomIntegral, Values
 from service.engines.sampled.mixed_rules import LAPLACE, Rule, Uniforms, smallest_rule
 from service.engines.sampled.modes import Mode
@@ -52,6 +52,7 @@ class MixedDensity:
     prior_sds: Floats
     random_scale: float
     start: Start | None = None
+    stretch: Stretch | None = None
     inner: Rule = LAPLACE
     outer: Rule = LAPLACE
 
@@ -59,23 +60,31 @@ class MixedDensity:
         count, fixed = len(self.prior_sds), len(self.prior_sds) + self.integral.family.size
         return points[:, :count], points[:, count:fixed], points[:, fixed:]
 
-    def with_log_sds(self, points: Floats) -> Floats:
+    def _centred(self, points: Floats) -> tuple[Floats, Floats]:
+        return self.stretch.original(points) if self.stretch else (points, 0.0)
+
+    def original(self, points: Floats) -> Floats:
+        """The coefficients, the family's parameters and the log sds."""
+        return self._with_log_sds(self._centred(points)[0])
+
+    def _with_log_sds(self, points: Floats) -> Floats:
         coefficients, parameters, scores = self._split(points)
-        sds = -special.log_ndtr(-np.maximum(scores, -30))
-        return np.hstack([coefficients, parameters, np.log(sds) + math.log(self.random_scale)])
+        return np.hstack([coefficients, parameters, np.log(self.random_scale * exponential_quantiles(scores))])
 
     def _log_prior(self, points: Floats) -> Floats:
+        points, log_volume = self._centred(points)
         coefficients, parameters, scores = self._split(points)
         squares = np.hstack([coefficients / self.prior_sds, scores]) ** 2 + math.log(2 * math.pi)
-        return self.integral.family.log_prior(parameters) - squares.sum(axis=1) / 2 - np.log(self.prior_sds).sum()
+        normal = -squares.sum(axis=1) / 2 - np.log(self.prior_sds).sum()
+        return normal + self.integral.family.log_prior(parameters) + log_volume
 
     def approximations(self, points: Floats, last_change: float) -> Iterator[Approximation]:
         """For a few points at a time, to bound the memory."""
-        design = self.integral.design
+        design, points = self.integral.design, self._centred(points)[0]
         step = max(1, _ENTRIES_AT_ONCE // (design.rows + design.size // 4))
         for start in range(0, len(points), step):
             some = points[start : start + step]
-            coefficients, parameters, log_sds = self._split(self.with_log_sds(some))
+            coefficients, parameters, log_sds = self._split(self._with_log_sds(some))
             given = self.integral.given((self.columns @ coefficients.T).T, parameters, log_sds)
             zeros = Values(np.zeros_like(given.inner_precisions), np.zeros_like(given.outer_precisions))
             yield self.integral.approximation(given, self.start.at(some) if self.start else zeros, last_change)
