@@ -145,7 +145,7 @@ def _run(log_density: LogDensity, mixture: Mixture, tolerance: float, allowed_er
     """Doubles the points until the error is small enough. It gives up early on a heaviness over `heavy`."""
     before = spent()
     for total, found in doublings(log_density, mixture, _FIRST_POINTS, _STANDARD_ERRORS, _ERROR_FLOOR):
-        error = found.log_integral.error - rounding_error(found.log_integral.value)
+        error = float(found.log_integral.error - rounding_error(found.log_integral.value))
         if error <= (tolerance if total < _PATIENCE else allowed_error):
             break
         if error > allowed_error and found.heaviness > heavy and total >= _FIRST_POINTS << 2:
