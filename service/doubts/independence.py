@@ -34,6 +34,9 @@ _ALPHA, _ALPHA_BESIDE_SLOPES = 0.04, 0.01
 _MOST_STEPS = 6
 # With few subjects, even a real likeness across levels is not significant. For two levels, this F is an r of 0.43.
 _MOST_RATIO_OF_STRANGERS = 2.5
+# A slope is left out far more often than labels restart. So any hint of likeness leaves the question to
+# `random_slopes`, whose message then names both readings.
+_ALPHA_OF_LIKENESS = 0.25
 
 
 class _Finding(NamedTuple):
@@ -64,7 +67,7 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
 
 
 def _findings(model: MixedModel, columns: Mapping[str, Indices]) -> Iterator[_Finding]:
-    yield from _restarts(model)
+    yield from _restarts(model, _ALPHA_OF_LIKENESS)
     yield from _unused_groups(model, columns)
 
 
@@ -94,7 +97,13 @@ def _cure(data: Summary, model: MixedModel, columns: Mapping[str, Indices]) -> s
     return " ".join([*further, "That would misstate the evidence.", with_groups(data, model)])
 
 
-def _restarts(model: MixedModel) -> Iterator[_Finding]:
+def formula_if_labels_restart(data: Summary, model: MixedModel) -> str | None:
+    """Where the data that suggest a slope do not rule out that reading."""
+    finding = next((each for each in _restarts(model, _ALPHA) if each.arises.any()), None)
+    return formula_with(data, finding.mended.random) if finding else None
+
+
+def _restarts(model: MixedModel, level: float) -> Iterator[_Finding]:
     """A subject's rows are alike within each level of a factor, but no more alike across levels than strangers'."""
     for slope in model.slopes:
         (name, *others), group = slope.term
@@ -118,7 +127,7 @@ def _restarts(model: MixedModel) -> Iterator[_Finding]:
         mended = replace(model, random=tuple(dict.fromkeys(nested)))
         otherwise = f" If a label does mean the same subject in every level of {factor}, use "
         is_weak = between.sums / between.df < _MOST_RATIO_OF_STRANGERS * slope.squares.sums / slope.squares.df
-        yield _Finding(arises & is_weak & (p_value(between, slope.squares) > _ALPHA), seen, mended, otherwise)
+        yield _Finding(arises & is_weak & (p_value(between, slope.squares) > level), seen, mended, otherwise)
 
 
 def _unused_groups(model: MixedModel, columns: Mapping[str, Indices]) -> Iterator[_Finding]:

@@ -30,6 +30,8 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
             "and the formula has no random slope for it. Each row would count as fresh evidence of one common "
             f"effect, which overstates it. Use `{formula_with(data, model.only(arises).with_slopes().random)}`."
         )
+        if nested := independence.formula_if_labels_restart(data, model.only(arises)):
+            detail += f" But if the labels restart, so that one label stands for several subjects, use `{nested}`."
         yield Fault(("data", "formula"), detail, for_fault(table, arises))
 
 

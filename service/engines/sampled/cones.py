@@ -33,6 +33,10 @@ class _WithPositives(RowFamily):
     def start(self) -> Floats:
         return np.append(self.family.start, self.guesses)
 
+    @property
+    def has_intercept(self) -> bool:
+        return self.family.has_intercept
+
     def _inner(self, predictor: Floats, parameters: Floats) -> tuple[Floats, Floats]:
         size = self.family.size
         return predictor + softplus(parameters[..., size:]) @ self.columns.T, parameters[..., :size]
@@ -64,9 +68,18 @@ class _WithPositives(RowFamily):
         gradient[-count:] += rest
         return Expansion(gradient, information)
 
+    def to_best_intercept(self, predictor: Floats, parameters: Floats) -> Floats:
+        return self.family.to_best_intercept(*self._inner(predictor, parameters))
+
+    def intercept_shapes(self, parameters: Floats) -> tuple[Floats, Floats]:
+        return self.family.intercept_shapes(parameters)
+
     def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
         family, rows = self.family.collapsed(group_rows(patterns, *self.columns.T)[1])
         return replace(self, family=family, columns=self.columns[rows]), rows
+
+    def weighted(self, rows: Indices, weights: Floats) -> Self:
+        return replace(self, family=cast("RowFamily", self.family).weighted(rows, weights), columns=self.columns[rows])
 
 
 class Confined(NamedTuple):

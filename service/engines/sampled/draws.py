@@ -12,7 +12,7 @@ from service.engines.sampled.modes import Mode
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
 from service.numerics.log_value import LogValue
-from service.numerics.sobol import REPLICATES
+from service.numerics.sobol import REPLICATES, replicated_uniforms
 
 _STANDARD_ERRORS = 5
 _GRID = np.linspace(-9, 9, 1801)
@@ -39,6 +39,14 @@ class Draws(NamedTuple):
         if not (mean := means.mean()) > 0:
             return 1.0, math.inf
         return mean, _STANDARD_ERRORS * (means / mean).std(ddof=1) / math.sqrt(REPLICATES)
+
+    def resampled(self, count: int) -> Floats:
+        """Points of equal weight, from the posterior or from the normal that is close to it."""
+        if self.normal:
+            uniforms = replicated_uniforms(0, count // REPLICATES, len(self.normal.point))
+            return self.normal.point + special.ndtri(uniforms) @ self.normal.root.T
+        sums = np.cumsum(np.maximum(self.weights, 0))
+        return self.points[np.searchsorted(sums, (np.arange(count) + 0.5) / count * sums[-1])]
 
     def reweighted(self, log_ratios: Floats, log_under_normal: float = -math.inf) -> LogValue:
         """The log integral of the density times a function, which is given at the points and as its normal mean."""

@@ -60,6 +60,19 @@ class Family(ABC):
     def expansion(self, columns: Floats, predictor: Floats, parameters: Floats) -> Expansion:
         """At one point: `predictor` has shape (rows,), `parameters` (size,) and `columns` (rows, coefficients)."""
 
+    @property
+    def has_intercept(self) -> bool:
+        """Whether the first parameter is added to every row's predictor."""
+        return False
+
+    def to_best_intercept(self, predictor: Floats, parameters: Floats) -> Floats:
+        """Roughly how far the intercept is below its conditional mode. Shape (points,)."""
+        raise NotImplementedError
+
+    def intercept_shapes(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """With no terms, the intercept is a constant plus the logit of a beta variable with about these shapes."""
+        raise NotImplementedError
+
     @abstractmethod
     def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
         """The same likelihood on fewer rows, and an original row for each. Rows of one pattern share a predictor."""
@@ -74,6 +87,10 @@ class RowFamily(Family):
 
     @abstractmethod
     def row_derivatives(self, predictor: Floats, parameters: Floats) -> RowDerivatives: ...
+
+    @abstractmethod
+    def weighted(self, rows: Indices, weights: Floats) -> Self:
+        """The likelihood of these rows alone, each raised to the power of its weight."""
 
     def log_likelihood(self, predictor: Floats, parameters: Floats) -> Floats:
         return self.row_logs(predictor, parameters).sum(axis=-1)
@@ -114,6 +131,10 @@ class Binomial(RowFamily):
 
     cost = 0.9
 
+    @property
+    def has_intercept(self) -> bool:
+        return self.intercept is None
+
     @cached_property
     def start(self) -> Floats:
         if self.intercept is not None:
@@ -141,10 +162,32 @@ class Binomial(RowFamily):
         own = Expansion(rows.slope.sum() - precision * parameters, np.eye(size) * (rows.curvature.sum() + precision))
         return bordered(columns, rows, (rows.curvature @ columns)[:, None][:, :size], own)
 
+    def to_best_intercept(self, predictor: Floats, parameters: Floats) -> Floats:
+        """Newton's method on the logit of the expected share of successes, which is linear if that is near 0 or 1."""
+        logits, moved = self._logits(predictor, parameters), np.zeros(len(predictor))
+        target, unsettled = np.log(np.divide(*self.intercept_shapes(parameters))), np.arange(len(moved))
+        for _ in range(3):
+            odds = np.exp(np.clip(logits, -200, 200))
+            against = 1 / (1 + odds)
+            chances = odds * against
+            yes, no, variance = chances @ self.trials, against @ self.trials, (chances * against) @ self.trials
+            slopes = variance / yes + variance / no
+            steps = (target - np.log(yes / no)) / np.maximum(slopes, 0.3)  # the floor damps a step from saturation
+            moved[unsettled] += steps
+            is_curved = slopes < 0.99
+            logits, unsettled = logits[is_curved] + steps[is_curved, None], unsettled[is_curved]
+        return moved
+
+    def intercept_shapes(self, parameters: Floats) -> tuple[Floats, Floats]:
+        return np.maximum(self.successes.sum(), 0.5), np.maximum((self.trials - self.successes).sum(), 0.5)
+
     def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
         firsts, groups = group_rows(patterns)
         successes, trials = np.bincount(groups, self.successes), np.bincount(groups, self.trials)
         return replace(self, successes=successes, trials=trials), firsts
+
+    def weighted(self, rows: Indices, weights: Floats) -> Self:
+        return replace(self, successes=weights * self.successes[rows], trials=weights * self.trials[rows])
 
 
 @dataclass(frozen=True)
@@ -156,6 +199,7 @@ class Poisson(RowFamily):
     """Each row's log exposure."""
 
     cost = 0.5
+    has_intercept = True
 
     @cached_property
     def start(self) -> Floats:
@@ -180,11 +224,20 @@ class Poisson(RowFamily):
         own = Expansion(rows.slope.sum(keepdims=True), rows.curvature.sum().reshape(1, 1))
         return bordered(columns, rows, (rows.curvature @ columns)[:, None], own)
 
+    def to_best_intercept(self, predictor: Floats, parameters: Floats) -> Floats:
+        return np.log(self.counts.sum()) - np.log(self._means(predictor + parameters).sum(axis=-1) + 1e-300)
+
+    def intercept_shapes(self, parameters: Floats) -> tuple[Floats, Floats]:
+        return self.counts.sum(), np.inf
+
     def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
         firsts, groups = group_rows(patterns)
         offset = np.full(len(firsts), -np.inf)
         np.logaddexp.at(offset, groups, self.offset)
         return replace(self, counts=np.bincount(groups, self.counts), offset=offset), firsts
+
+    def weighted(self, rows: Indices, weights: Floats) -> Self:
+        return replace(self, counts=weights * self.counts[rows], offset=self.offset[rows] + np.log(weights))
 
 
 @dataclass(frozen=True)
@@ -197,6 +250,7 @@ class NegativeBinomial(RowFamily):
     """The number of observations that each row stands for."""
 
     cost = 1.2
+    has_intercept = True
 
     @cached_property
     def start(self) -> Floats:
@@ -247,10 +301,25 @@ class NegativeBinomial(RowFamily):
         own = Expansion(gradient, np.array([[curvature, mixed], [mixed, phi - 4 * second]]))
         return bordered(columns, rows, columns.T @ cross, own)
 
+    def to_best_intercept(self, predictor: Floats, parameters: Floats) -> Floats:
+        """The log of observed over expected counts, with each row weighted as in the score."""
+        log_odds, shape = self._log_odds(predictor, parameters)
+        odds = np.exp(np.clip(log_odds, -200, 200))
+        weights = self.weights / (1 + odds)
+        return np.log(weights @ self.counts / (shape[:, 0] * (weights * odds).sum(axis=-1)))
+
+    def intercept_shapes(self, parameters: Floats) -> tuple[Floats, Floats]:
+        weights = np.broadcast_to(self.weights, self.counts.shape)
+        return weights @ self.counts, weights.sum() * np.exp(-2 * np.clip(parameters[..., 1], -40, 40))
+
     def collapsed(self, patterns: Indices) -> tuple[Self, Indices]:
         firsts, groups = group_rows(patterns, self.counts, self.offset)
         weights = np.bincount(groups, np.broadcast_to(self.weights, groups.shape))
         return replace(self, counts=self.counts[firsts], offset=self.offset[firsts], weights=weights), firsts
+
+    def weighted(self, rows: Indices, weights: Floats) -> Self:
+        weights = weights * np.broadcast_to(self.weights, self.counts.shape)[rows]
+        return replace(self, counts=self.counts[rows], offset=self.offset[rows], weights=weights)
 
 
 @dataclass(frozen=True)
@@ -336,3 +405,7 @@ class Ordinal(RowFamily):
         firsts, groups = group_rows(patterns, self.codes)
         weights = np.bincount(groups, np.broadcast_to(self.weights, groups.shape))
         return replace(self, codes=self.codes[firsts], weights=weights), firsts
+
+    def weighted(self, rows: Indices, weights: Floats) -> Self:
+        weights = weights * np.broadcast_to(self.weights, self.codes.shape)[rows]
+        return replace(self, codes=self.codes[rows], weights=weights)

@@ -1,19 +1,23 @@
 """One model with no random terms: its mode by Newton's method, and its integral by importance sampling.
 
 With much data the posterior is close to normal, and a few points measure the difference. Any other posterior goes to
-the adaptive sampler.
+the adaptive sampler. Rare events have many rows and yet a skewed posterior, so a coreset stands for their rows.
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import special
 
+from service.engines.sampled.coreset import coreset
 from service.engines.sampled.draws import Draws
-from service.engines.sampled.families import Expansion, Family, NegativeBinomial
+from service.engines.sampled.families import Expansion, Family, NegativeBinomial, RowFamily
 from service.engines.sampled.funnel import Funnel
 from service.engines.sampled.modes import LogDensity, Mode
+from service.engines.sampled.ridge import Ridge
 from service.engines.sampled.sampler import sample
 from service.numerics.arrays import Floats
 from service.numerics.budget import CALL, spend
@@ -21,7 +25,9 @@ from service.numerics.log_value import LogValue, rounded, rounding_error
 from service.numerics.sobol import REPLICATES, replicated_uniforms
 
 Method: TypeAlias = Literal["auto", "adaptive"]
-"""`adaptive` does without the normal control variate."""
+"""`adaptive` does without the normal control variate and the coreset."""
+_Map: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
+"""From points in other parameters to the model's, and the log of the Jacobian."""
 
 _VALUES_AT_ONCE = 2**15
 """Arrays of this size stay in the processor's cache."""
@@ -32,8 +38,14 @@ _WIDENING = 1.5
 """The proposal's variance is 1 + this/√parameters times the normal's, since the difference lies in the tails."""
 _MOST_PAIRS = 512
 """Of antithetic points, in each replicate."""
+_PAIRS_BEFORE_RIDGE = 128
+"""Beyond this many, it is cheaper to straighten the intercept's ridge."""
 _EFFECT_NOISE = 6e-4
 """The standard error of a chance at which a 2.5% quantile is within 0.02 sds."""
+_EFFORTS = (1, 3, 8)
+"""The size of the coreset in each attempt, over its usual size."""
+_CHECKS = (32, 128, 512)
+"""The numbers of points at which a coreset may be compared with all the rows."""
 
 
 class Regression(NamedTuple):
@@ -47,15 +59,19 @@ class Regression(NamedTuple):
     def start(self) -> Floats:
         return np.append(np.zeros(len(self.prior_sds)), self.family.start)
 
-    def log_density(self, points: Floats) -> Floats:
-        (rows, count), sds = self.columns.shape, self.prior_sds
+    def _over_rows(self, function: Callable[[Floats, Floats], Floats], points: Floats) -> Floats:
+        """A function of the linear predictor and the family's parameters, at each point."""
+        rows, count = self.columns.shape
         spend(CALL / 2 + len(points) * (rows * (self.family.cost + count / 30) + 5 * points.shape[1]))
-        coefficients, parameters, step = points[:, :count], points[:, count:], _VALUES_AT_ONCE // rows + 1
-        logs = self.family.log_prior(parameters) - np.log(math.sqrt(2 * math.pi) * sds).sum()
-        logs -= coefficients**2 @ sds**-2 / 2
+        found, step = np.empty(len(points)), _VALUES_AT_ONCE // rows + 1
         for some in (slice(start, start + step) for start in range(0, len(points), step)):
-            logs[some] += self.family.log_likelihood(coefficients[some] @ self.columns.T, parameters[some])
-        return logs
+            found[some] = function(points[some, :count] @ self.columns.T, points[some, count:])
+        return found
+
+    def log_density(self, points: Floats) -> Floats:
+        count, sds = len(self.prior_sds), self.prior_sds
+        logs = self.family.log_prior(points[:, count:]) - np.log(math.sqrt(2 * math.pi) * sds).sum()
+        return logs - points[:, :count] ** 2 @ sds**-2 / 2 + self._over_rows(self.family.log_likelihood, points)
 
     def _derivatives(self, point: Floats) -> Expansion:
         (rows, count), precisions = self.columns.shape, self.prior_sds**-2
@@ -93,31 +109,76 @@ class Regression(NamedTuple):
         """A tolerance of 0 asks for points that are enough for effects."""
         if not len(mode.point):
             return Draws(rounded(mode.log_density), np.zeros((REPLICATES, 0)), np.full(REPLICATES, 1 / REPLICATES))
-        if method == "auto" and (found := _near_normal(self.log_density, mode, tolerance)):
+        if method == "auto" and (found := self._by_coreset(mode, tolerance, allowed_error)):
             return found
-        if isinstance(self.family, NegativeBinomial):
-            return self._non_centred(mode, tolerance, allowed_error, method)
-        widths = 1 / np.linalg.norm(np.linalg.inv(mode.root), axis=0)
-        return Draws(*sample(self.log_density, mode.point[None], widths, tolerance, allowed_error))
+        return self._by_all_rows(mode, tolerance, allowed_error, method)
 
-    def _non_centred(self, mode: Mode, tolerance: float, allowed_error: float, method: Method) -> Draws:
-        funnel, size = Funnel.around(mode, self.log_density, self._derivatives), len(mode.point)
+    def _by_coreset(self, mode: Mode, tolerance: float, allowed_error: float) -> Draws | None:
+        """The integral of a coreset's density, times the mean ratio of the true density to it."""
+        if not isinstance(self.family, RowFamily):
+            return None
+        coefficients, parameters = np.split(mode.point, [len(self.prior_sds)])
+        at_mode = self.family.row_derivatives(self.columns @ coefficients, parameters)
+        root = mode.root[: len(coefficients)]
+        whitened = self.columns @ np.linalg.qr(root.T).R.T
+        for effort in _EFFORTS:
+            if not (chosen := coreset(at_mode, whitened, effort)):
+                break
+            small = Regression(self.family.weighted(*chosen), self.columns[chosen[0]], self.prior_sds)
+            draws = small._by_all_rows(small.mode(mode.point), tolerance, 0.75 * allowed_error, "auto")
+            for count in _CHECKS:
+                points = draws.resampled(count)
+                logs = self.log_density(points) - small.log_density(points)
+                ratios = count * special.softmax(logs)
+                error = draws.log_integral.error + _STANDARD_ERRORS * ratios.std(ddof=1) / math.sqrt(count)
+                if error <= allowed_error:
+                    value = draws.log_integral.value + special.logsumexp(logs) - math.log(count)
+                    return draws._replace(log_integral=LogValue(value, error))
+                if (error - draws.log_integral.error) * math.sqrt(count / _CHECKS[-1]) > allowed_error / 2:
+                    break
+        return None
 
-        def log_density(points: Floats) -> Floats:
-            spend(CALL + 5 * points.size)
-            original, log_volume = funnel.original(points)
-            return self.log_density(original) + log_volume
+    def _by_all_rows(self, mode: Mode, tolerance: float, allowed_error: float, method: Method) -> Draws:
+        most_pairs = _PAIRS_BEFORE_RIDGE if self.family.has_intercept and tolerance else _MOST_PAIRS
+        if method == "auto" and (found := _near_normal(self.log_density, mode, tolerance, most_pairs)):
+            return found
+        if not self.family.has_intercept:
+            return Draws(*sample(self.log_density, mode.point[None], _widths(mode), tolerance, allowed_error))
+        ridge = Ridge(self.family, mode, partial(self._over_rows, self.family.to_best_intercept))
+        if not isinstance(self.family, NegativeBinomial):
+            return _through(ridge.original, self.log_density, ridge.mode, tolerance, allowed_error, method)
+        on_ridge, size = partial(_mapped, ridge.original, self.log_density), len(mode.point)
+        funnel = Funnel.around(ridge.mode, on_ridge, partial(ridge.expansion, self._derivatives))
+        draws = _through(
+            funnel.original, on_ridge, Mode(np.zeros(size), 0.0, np.eye(size)), tolerance, allowed_error, method
+        )
+        return draws._replace(points=ridge.original(draws.points)[0])
 
-        origin = np.zeros((1, size))
-        standard = Mode(origin[0], log_density(origin)[0], np.eye(size))
-        if method == "auto" and (found := _near_normal(log_density, standard, tolerance)):
-            # The control variate is not normal in the model's parameters, so points stand for it too.
-            normals = _normals(0, _MOST_PAIRS // 2 if tolerance else 4 * _MOST_PAIRS, size)
-            integral, points = found.log_integral, np.vstack([found.points, normals])
-            weights = np.append(found.weights, np.full(len(normals), found.normal_mass / len(normals)))
-        else:
-            integral, points, weights = sample(log_density, origin, np.ones(size), tolerance, allowed_error)
-        return Draws(integral, funnel.original(points)[0], weights)
+
+def _through(
+    original: _Map, log_density: LogDensity, mode: Mode, tolerance: float, allowed_error: float, method: Method
+) -> Draws:
+    """Integrates in other parameters, in which `mode` is roughly the mode."""
+    mapped = partial(_mapped, original, log_density)
+    mode = mode._replace(log_density=mapped(mode.point[None])[0])
+    if method == "auto" and (found := _near_normal(mapped, mode, tolerance)):
+        # The control variate is not normal in the model's parameters, so points stand for it too.
+        normals = _normals(0, _MOST_PAIRS // 2 if tolerance else 4 * _MOST_PAIRS, len(mode.point))
+        integral, points = found.log_integral, np.vstack([found.points, mode.point + normals @ mode.root.T])
+        weights = np.append(found.weights, np.full(len(normals), found.normal_mass / len(normals)))
+    else:
+        integral, points, weights = sample(mapped, mode.point[None], _widths(mode), tolerance, allowed_error)
+    return Draws(integral, original(points)[0], weights)
+
+
+def _mapped(original: _Map, log_density: LogDensity, points: Floats) -> Floats:
+    spend(CALL + 5 * points.size)
+    parameters, log_volume = original(points)
+    return log_density(parameters) + log_volume
+
+
+def _widths(mode: Mode) -> Floats:
+    return 1 / np.linalg.norm(np.linalg.inv(mode.root), axis=0)
 
 
 def _normals(start: int, stop: int, size: int) -> Floats:
@@ -127,7 +188,7 @@ def _normals(start: int, stop: int, size: int) -> Floats:
     return np.concatenate([normals, -normals], axis=1).swapaxes(0, 1).reshape(-1, size)
 
 
-def _near_normal(log_density: LogDensity, mode: Mode, tolerance: float) -> Draws | None:
+def _near_normal(log_density: LogDensity, mode: Mode, tolerance: float, most_pairs: int = _MOST_PAIRS) -> Draws | None:
     """The Laplace approximation, plus the sampled integral of the difference. None if that needs many points.
 
     Antithetic pairs cancel the skew, so what is left shrinks in proportion to the number of observations.
@@ -136,7 +197,7 @@ def _near_normal(log_density: LogDensity, mode: Mode, tolerance: float) -> Draws
     variance = 1 + _WIDENING / math.sqrt(size)
     laplace = mode.log_density + np.linalg.slogdet(mode.root)[1] + size * math.log(2 * math.pi) / 2
     points, differences = np.zeros((0, size)), np.zeros(0)
-    for pairs in (2**power for power in range(1, _MOST_PAIRS.bit_length())):
+    for pairs in (2**power for power in range(1, most_pairs.bit_length())):
         normals = _normals(done, pairs, size)
         new, halves = mode.point + math.sqrt(variance) * normals @ mode.root.T, (normals**2).sum(axis=1) / 2
         log_proposal = -halves - size * math.log(variance) / 2
@@ -153,6 +214,6 @@ def _near_normal(log_density: LogDensity, mode: Mode, tolerance: float) -> Draws
         if excess <= 1:
             error = noise + _ERROR_FLOOR + rounding_error(laplace)
             return Draws(LogValue(laplace + math.log(total), error), points, weights, mode, 1 / total)
-        if excess > (_MOST_PAIRS / pairs) ** (0.8 if tolerance else 0.5):  # the best rate that is likely
+        if excess > (most_pairs / pairs) ** (0.8 if tolerance else 0.5):  # the best rate that is likely
             return None
     return None

@@ -5,19 +5,22 @@ from itertools import permutations
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import special, stats
+from scipy import linalg, special, stats
 
 from service.engines.frame import Factor, Frame, Term
 from service.engines.linear import Constraints, DesignError, Scales
 from service.engines.orders import Order
+from service.engines.sampled.coreset import coreset
 from service.engines.sampled.cox import Cox
 from service.engines.sampled.engine import SampledEngine
 from service.engines.sampled.families import Binomial, NegativeBinomial, Ordinal, Poisson
+from service.engines.sampled.regression import Regression
 from service.handlers.regression.space import ConstrainedCandidate
 
 pytestmark = pytest.mark.usefixtures("log_scale")
 
 ARM, SCALES = Term(("arm",)), Scales(1.0, 0.5, 1.0)
+FAMILIES = ["binomial", "poisson", "negative_binomial", "ordinal", "cox"]
 
 
 def model(mask, constraints=None):
@@ -136,10 +139,84 @@ def test_a_tested_intercept():
     assert abs(value - log_factor_on_a_grid(lambda d: stats.binom.logpmf(14, 20, special.expit(d - 0.5)))) < error
 
 
-def test_the_chances_of_all_orders_sum_to_1():
-    engine = arms([0, 1, 2], Poisson(np.array([3.0, 40, 11]), np.zeros(3)))
+def family_of(name, y):
+    zeros = np.zeros(len(y), dtype=int)
+    return {
+        "binomial": Binomial(y * 1.0, zeros + 3.0),
+        "poisson": Poisson(y * 1.0, zeros * 1.0),
+        "negative_binomial": NegativeBinomial(y * 1.0, zeros * 1.0),
+        "ordinal": Ordinal(y),
+        "cox": Cox(y * 1.0, y < 3, zeros),
+    }[name]
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_the_chances_of_all_orders_sum_to_1(name):
+    engine = arms(np.arange(15) // 5, family_of(name, np.array([0, 0, 1, 0, 2, 3, 1, 2, 3, 3, 1, 0, 2, 3, 1])))
     found = np.array([against_null(engine, ordered(*each))[0] for each in permutations(range(3))])
     assert np.exp(found - against_null(engine)[0]).mean() == approx(1, abs=2e-3)
+
+
+@pytest.mark.parametrize("levels", [2, 3])
+def test_one_event_under_a_wide_prior(levels):
+    axis = np.arange(-42, 42, 0.7)
+    grid = np.stack(np.meshgrid(*[axis] * (levels - 1)), axis=-1).reshape(-1, levels - 1)
+    intercepts = np.arange(-50, 5, 0.5)[:, None, None]
+
+    def log_likelihoods(effects):
+        logits = intercepts + effects
+        logs = logits[..., 0] + 20 * special.log_expit(-logits).sum(axis=-1) - intercepts[..., 0] ** 2 / 200
+        return special.logsumexp(logs, axis=0)
+
+    log_priors = (stats.norm.logpdf(grid, 0, 10 / np.sqrt(2)) + np.log(0.7)).sum(axis=1)
+    joint = log_likelihoods(grid @ linalg.null_space(np.ones((1, levels))).T) + log_priors
+    engine = arms(np.arange(levels), Binomial(np.eye(levels)[0], np.full(levels, 20.0)))
+    value, error = against_null(engine, scales=Scales(10.0))
+    assert abs(value - special.logsumexp(joint) + log_likelihoods(np.zeros((1, levels)))) < error
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_negative_binomial_with_a_single_nonzero_count(count):
+    def log_joint(difference, intercept, log_phi):
+        shape, first, second = np.exp(-2 * log_phi), intercept - difference / 2, intercept + difference / 2
+        own, other = (np.logaddexp(0, each + 2 * log_phi) for each in (first, second))
+        choices = sum(np.log1p(k / shape) for k in range(count))
+        return log_phi - np.exp(log_phi) + choices + count * (first - own) - 10 * shape * (own + other)
+
+    intercepts, log_phis = np.arange(-20, 120, 0.4), np.arange(-14, 3, 0.25)
+    value, error = against_null(arms(np.arange(20) % 2, NegativeBinomial(count * np.eye(20)[0], np.zeros(20))))
+    assert abs(value - log_factor_on_a_grid(log_joint, intercepts, log_phis)) < error
+
+
+@pytest.mark.parametrize("name", ["binomial", "poisson", "negative_binomial", "ordinal"])
+def test_a_coreset_has_the_likelihood_of_all_the_rows(rng, name):
+    columns = np.column_stack([rng.normal(size=20_000), stats.zscore(rng.lognormal(size=20_000))])
+    family = family_of(name, np.append([1, 1, 2, 1, 1], np.zeros(19_995, dtype=int)))
+    whole = Regression(family, columns, np.full(2, 0.5))
+    mode = whole.mode(whole.start)
+    at_mode = family.row_derivatives(columns @ mode.point[:2], mode.point[2:])
+    rows, weights = coreset(at_mode, columns @ np.linalg.cholesky(mode.root[:2] @ mode.root[:2].T), 3)
+    small = Regression(family.weighted(rows, weights), columns[rows], whole.prior_sds)
+    points = mode.point + rng.uniform(-1.5, 1.5, (20, len(mode.point))) @ mode.root.T
+    assert len(rows) < 1200
+    assert small.log_density(points) == approx(whole.log_density(points), abs=2e-3)
+
+
+@pytest.mark.parametrize("draw", ["normal", "lognormal"])
+def test_rare_counts_in_many_distinct_rows(rng, draw):
+    """A flat intercept integrates out exactly, and leaves the multinomial chances of the events' rows."""
+    x, counts = stats.zscore(getattr(rng, draw)(size=8000)), np.append(np.ones(4), np.zeros(7996))
+    engine = SampledEngine(Frame(8000, {}, {"x": x}), [Term(("x",))], [], Poisson(counts, np.zeros(8000)))
+    slopes, scales = np.arange(-3, 3, 0.01), np.array([0.2, 0.35, 0.5])
+    logs = slopes * x[:4].sum() - 4 * np.log([np.exp(each * x).mean() for each in slopes])
+    exact = special.logsumexp(logs + stats.norm.logpdf(slopes, 0, scales[:, None]), b=0.01, axis=1)
+    for scale, expected in [(0.5, exact[-1]), (scales, exact)]:
+        value, error = against_null(engine, scales=Scales(1.0, scale))
+        assert np.all(abs(value - expected) < error)
+    masses = special.softmax(logs + stats.norm.logpdf(slopes, 0, 0.5))
+    found = engine.posterior(1, SCALES).estimates(Term(("x",)), np.ones((1, 1)), [0.025, 0.975])
+    quantiles = np.interp([0.025, 0.975], np.cumsum(masses), slopes + 0.005)
+    assert found.quantiles[:, 0] == approx(quantiles, abs=0.02 * found.sd[0])
 
 
 def test_merged_levels_equal_pooled_rows():
@@ -178,19 +255,12 @@ def test_groups_equal_the_types_for_counts(log_factor):
     assert log_factor(type="two_rates", **rates) == regression("y ~ arm + offset(log(t))", "poisson", **table)
 
 
-@pytest.mark.parametrize("name", ["binomial", "poisson", "negative_binomial", "ordinal", "cox"])
+@pytest.mark.parametrize("name", FAMILIES)
 def test_row_order_level_order_and_units_change_nothing(rng, name):
     codes, x, y = np.arange(60) % 3, rng.normal(size=60), rng.integers(0, 4, 60)
 
     def answer(rows, levels, covariate):
-        own, zeros = y[rows], np.zeros(60, dtype=int)
-        family = {
-            "binomial": Binomial(own * 1.0, zeros + 3.0),
-            "poisson": Poisson(own * 1.0, zeros * 1.0),
-            "negative_binomial": NegativeBinomial(own * 1.0, zeros * 1.0),
-            "ordinal": Ordinal(own),
-            "cox": Cox(own * 1.0, rows % 5 > 0, zeros),
-        }[name]
+        family = family_of(name, y[rows])
         frame = Frame(60, {"arm": Factor(levels[rows], "abc")}, {"x": covariate[rows]})
         return SampledEngine(frame, [ARM, Term(("x",))], [], family).log_marginals([model(3)], model(0), SCALES)
 
