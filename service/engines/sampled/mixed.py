@@ -44,10 +44,10 @@ _HEAVY = 30
 """A heaviness that shows an uncovered tail."""
 _FEW_PARAMETERS = 8
 """Those two limits hold up to this many parameters. With more, the weights are less even whatever the proposal."""
-_EFFECT_NOISE, _ENOUGH_FOR_EFFECTS = 4e-4, 2**12
+_EFFECT_NOISE, _ENOUGH_FOR_EFFECTS = 2.5e-4, 2**12
 """The standard error of a chance at which a 2.5% quantile is within 0.02 sds, and the most points to spend on it."""
 _COST_OVER_THE_MODE = 8
-"""Sampling costs about this many times the search for the mode, and more with many parameters."""
+"""Sampling costs about this many times the search for the mode, or more."""
 
 
 def sample_mixed(
@@ -69,7 +69,7 @@ def sample_mixed(
     density = mixed_density(family, columns, prior_sds, frame, random, random_scale)
     before = spent()
     mode = _laplace_mode(density, len(random))
-    expect((spent() - before) * (_COST_OVER_THE_MODE + len(mode.point) / 2))
+    expect((spent() - before) * _COST_OVER_THE_MODE)
     # The random effects are furthest from normal where their sds are large.
     trial = mode.point.copy()
     trial[-len(random) :] += np.minimum(np.linalg.norm(mode.root[-len(random) :], axis=1), 0.6)

@@ -159,10 +159,9 @@ class RandomIntegral:
                 whole[active] = part
             active = active[far]
         predictor = given.predictor + self._random_part(found.centre)
+        slope, curvature = self.family.row_derivatives(predictor, given.parameters)
         if start.outer.size:
-            slope = self._expected_slope(found, predictor)
-        else:
-            slope = self.family.row_derivatives(predictor, given.parameters).slope
+            slope = self._expected_slope(found, predictor, curvature)
         return found._replace(centre=self._step(found, slope)[0])
 
     def _newton(self, given: Given, effects: Values, last_change: float) -> tuple[Approximation, Indices]:
@@ -174,7 +173,7 @@ class RandomIntegral:
         is_far = changes > np.minimum(last_change, (1 + rows.curvature.sum(axis=1)) ** (-1 / 6))
         return here._replace(centre=centre), np.flatnonzero(is_far)
 
-    def _expected_slope(self, at: Approximation, predictor: Floats) -> Floats:
+    def _expected_slope(self, at: Approximation, predictor: Floats, curvature: Floats) -> Floats:
         """Each row's slope, averaged over its predictor's mode ± sd. A step on it goes from the mode towards the mean.
 
         With many blocks, the outer effects' joint mode lies several sds from their mean.
@@ -183,6 +182,8 @@ class RandomIntegral:
         inner, outer, _ = at.covariance
         variances = self.design.inner.products.to_rows(inner @ inner.mT)
         variances += self.design.outer.products.to_rows(outer @ outer.mT)
+        # That sum omits the two parts' negative covariance, which nearly cancels it where a row has much information.
+        variances /= 1 + variances * curvature
         sds = np.sqrt(np.clip(variances, 0, _WIDEST_SMOOTHING**2))
         above, below = (self.family.row_derivatives(predictor + each, at.given.parameters) for each in (sds, -sds))
         return (above.slope + below.slope) / 2

@@ -8,6 +8,7 @@ from scipy import special, stats
 
 from service.engines.frame import Factor, Frame, Term
 from service.engines.linear import DesignError, UnresolvedError
+from service.engines.sampled.draws import Draws
 from service.engines.sampled.families import Binomial, NegativeBinomial, Ordinal, Poisson
 from service.engines.sampled.mixed import sample_mixed
 from service.engines.sampled.mixed_rules import Rule, smallest_rule
@@ -166,6 +167,30 @@ def test_small_designs_match_an_average_over_the_prior(name, groups, items, rand
     assert found.weights @ np.exp(found.points[:, -len(random) :]) == pytest.approx(
         weights @ (-0.5 * np.log(sds)), abs=0.03
     )
+
+
+def test_large_crossed_counts_match_the_normal_model_of_their_logs():
+    """The counts fit the model exactly, so each cell's likelihood is normal in its log mean, to about 1 / count."""
+    groups, items = np.divmod(np.arange(24), 4)
+    column = (1 - 2 * (groups % 2)) / np.sqrt(2)
+    counts = np.exp(10 + np.array([0.9, -1.1, 0.2, 0.4, 1.5, -0.3])[groups] + np.linspace(-0.6, 0.6, 4)[items]).round()
+    log_sds = np.stack(np.meshgrid(*[np.arange(-3.5, 3, 0.1)] * 2), axis=-1).reshape(-1, 2)
+    same = np.array([each[:, None] == each for each in (groups, items)])
+    # An intercept with an sd of 100 stands for the flat one.
+    covariances = np.tensordot(np.exp(2 * log_sds), same, 1) + np.diag(1 / counts) + np.outer(column, column) + 100**2
+    precisions, centred = np.linalg.inv(covariances), np.log(counts) - 10
+    logs = -(np.linalg.slogdet(covariances)[1] + precisions @ centred @ centred) / 2
+    logs += (log_sds - np.exp(log_sds) + np.log(0.1)).sum(axis=1) + np.log(100 * np.sqrt(2 * np.pi))
+    exact = special.logsumexp(logs) + ((counts - 0.5) * np.log(counts) - counts).sum()
+    coefficient = stats.norm(precisions @ centred @ column, np.sqrt(1 - precisions @ column @ column))
+    grid = np.linspace(-3, 4, 351)
+    quantiles = np.interp([0.025, 0.5, 0.975], coefficient.cdf(grid[:, None]) @ special.softmax(logs), grid)
+
+    family, frame = Poisson(counts, 0 * counts), frame_of(g=groups, item=items)
+    found = sample_mixed(family, column[:, None], np.ones(1), frame, [INTERCEPTS, ITEMS], 1, 0.02, for_effects=True)
+    assert abs(found.log_integral.value - exact) <= found.log_integral.error <= 0.02
+    estimates = Draws(*found).summaries(np.ones((1, 1)), [0.025, 0.5, 0.975])
+    assert estimates.quantiles.ravel() == pytest.approx(quantiles, abs=0.02 * estimates.sd[0])
 
 
 def simulated(subjects, items):
