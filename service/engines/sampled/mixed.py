@@ -16,7 +16,7 @@ from service.engines.frame import Frame, Term
 from service.engines.linear import UnresolvedError
 from service.engines.sampled.families import RowFamily
 from service.engines.sampled.mixed_density import SEED, MixedDensity, mixed_density
-from service.engines.sampled.mixed_funnel import Stretch, conditional_mode
+from service.engines.sampled.mixed_funnel import Stretch
 from service.engines.sampled.modes import LogDensity, Mode, climb
 from service.engines.sampled.proposal import Proposal
 from service.engines.sampled.sampler import Mixture, Sample, doublings
@@ -74,7 +74,8 @@ def sample_mixed(
     trial = mode.point.copy()
     trial[-len(random) :] += np.minimum(np.linalg.norm(mode.root[-len(random) :], axis=1), 0.6)
     density = density.started_at(mode).tuned(trial, _NOISE * tolerance**2, uniforms)
-    density = replace(density, stretch=Stretch.around(density.smooth, mode, len(random)))
+    stretch = Stretch.around(density.smooth, mode, len(random))
+    density = replace(density, stretch=stretch)
     widths = 1 / np.linalg.norm(np.linalg.inv(mode.root), axis=0)
     proposal = Proposal.around(density.rough, climb(density.smooth, mode.point, widths))
 
@@ -84,7 +85,7 @@ def sample_mixed(
     # A pilot fits a covariance matrix, so it needs several points for each entry. With fewer, refits only add noise.
     pilot = max(first // 4, _FEWEST_POINTS // 2, 1 << math.ceil(math.log2(len(widths) ** 2 / 4 + 1)))
     mixture, variance, heaviest = Mixture([proposal], np.ones(1)).refitted(estimate, pilot)
-    tails = list(_tails(density, proposal.mode, widths, len(random)))
+    tails = list(_tails(density, proposal.mode, widths, stretch.regression))
     # With few points, a tail's proposal is too sparsely sampled to take much of the weight.
     each = _TAIL_SHARE * first / _CHEAP_POINTS
     shares = np.array([1 - each * len(tails)] + [each] * len(tails))
@@ -114,12 +115,13 @@ def _laplace_mode(density: MixedDensity, terms: int) -> Mode:
     return climb(density.smooth, start, widths)
 
 
-def _tails(density: MixedDensity, mode: Mode, widths: Floats, terms: int) -> Iterator[Proposal]:
+def _tails(density: MixedDensity, mode: Mode, widths: Floats, regression: Floats) -> Iterator[Proposal]:
     """Proposals for large, small and vanishing random sds.
 
-    The posterior is a curved funnel, since the intercept's centre and spread change with the sds. Its mouth and its
-    neck can hold a few percent of the mass, where neither a pilot nor the replicates would show that it was missed.
+    `Stretch` straightens the posterior's funnel only roughly, and not its curve. Its mouth and its neck
+    can hold a few percent of the mass, where neither a pilot nor the replicates would show that it was missed.
     """
+    terms = len(regression)
     sds = np.linalg.norm(mode.root[-terms:], axis=1)
 
     def tilted(
@@ -130,9 +132,7 @@ def _tails(density: MixedDensity, mode: Mode, widths: Floats, terms: int) -> Ite
     yield Proposal.around(partial(tilted, base=density.rough), climb(tilted, mode.point, widths))
     reach = np.minimum(2.5 * sds, 1.0)
     for shift in (-reach, -reach - 0.7):
-        point = mode.point + np.append(np.zeros(len(widths) - terms), shift)
-        if len(widths) > terms:
-            point[:-terms] = conditional_mode(density.smooth, point, widths[:-terms], 10).point
+        point = mode.point + np.append(shift @ regression, shift)
         if density.smooth(point[None])[0] < mode.log_density - _NEGLIGIBLE:
             return
         yield Proposal.around(density.rough, climb(density.smooth, point, widths, most_steps=0))

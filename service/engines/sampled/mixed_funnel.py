@@ -23,14 +23,14 @@ def exponential_quantiles(scores: Floats) -> Floats:
     return -special.log_ndtr(-np.maximum(scores, -30))
 
 
-def conditional_mode(log_density: LogDensity, point: Floats, widths: Floats, most_steps: int) -> Mode:
-    """Of the leading parameters, one for each of the `widths`, with the others held at `point`."""
+def _conditional_root(log_density: LogDensity, point: Floats, widths: Floats) -> Floats:
+    """Of the covariance of the leading parameters, one for each of the `widths`, with the others held at `point`."""
     count = len(widths)
 
     def conditional(points: Floats) -> Floats:
         return log_density(np.hstack([points, np.tile(point[count:], (len(points), 1))]))
 
-    return climb(conditional, point[:count], widths, most_steps)
+    return climb(conditional, point[:count], widths, most_steps=0).root
 
 
 class Stretch(NamedTuple):
@@ -53,8 +53,8 @@ class Stretch(NamedTuple):
         axes, shares = np.zeros((terms, count, count)), np.zeros((terms, count))
         for at, shift in enumerate(_PROBE * np.diag(sds) if count else ()):
             point = mode.point + np.append(shift @ regression, shift)
-            wider = conditional_mode(log_density, point, 1 / np.linalg.norm(np.linalg.inv(root), axis=0), 0)
-            vectors, ratios, _ = np.linalg.svd(np.linalg.solve(root, wider.root))
+            wider = _conditional_root(log_density, point, 1 / np.linalg.norm(np.linalg.inv(root), axis=0))
+            vectors, ratios, _ = np.linalg.svd(np.linalg.solve(root, wider))
             growth = (exponential_quantiles(point[count + at]) / exponential_quantiles(mode.point[count + at])) ** 2
             axes[at], shares[at] = root @ vectors, np.clip((ratios**2 - 1) / (growth - 1), 0, _LARGEST_SHARE)
         return cls(mode.point, regression, axes, shares)
