@@ -174,3 +174,12 @@ def test_a_row_of_totals(data):
 def test_sound_data_are_seldom_questioned(shape):
     draw = partial(shape.draw, np.random.default_rng(1))
     assert sum(bool(doubts(draw())) for _ in range(20)) <= stats.binom.isf(0.01, 20, MOST_QUESTIONS)
+
+
+def test_a_slope_in_noisy_rows_mostly_raises_its_own_doubt():
+    draws = (families.trials(np.random.default_rng(seed), families.ratings) for seed in range(40))
+    faults = [fault for data in draws for fault in doubts(data)]
+    slopes = [fault.detail for fault in faults if fault.code == "random_slopes"]
+    assert len(slopes) > len(faults) / 2
+    assert {formula_in(detail) for detail in slopes} == {"y ~ cue + (1 + cue | id)"}
+    assert any("use `y ~ cue + (1 | cue:id)`" in detail for detail in slopes)

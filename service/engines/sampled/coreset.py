@@ -69,7 +69,9 @@ def _importance(points: Floats, expected: Floats) -> Floats:
     # For normal columns, a row's leverage on the cubic polynomials is about this truncated exponential.
     leverages = shares * np.polyval([1 / 6, 1 / 2, 1, 1], distances / 2)
     reaches = np.exp(np.minimum(np.log(expected) + _REACH * np.linalg.norm(points, axis=1), 0))
-    return 0.3 * shares + leverages / leverages.sum() + reaches / reaches.sum() + 1e-300
+    # An outlier that is negligible near the mode still cuts the posterior off where its coefficient changes sign.
+    outliers = (distances + 1) ** 3
+    return sum(each / each.sum() for each in (leverages, reaches)) + 0.3 * (shares + outliers / outliers.sum())
 
 
 def _calibrated(parts: Floats, totals: Floats) -> Floats:

@@ -15,6 +15,7 @@ from service.numerics.log_value import LogValue
 from service.numerics.sobol import REPLICATES, replicated_uniforms
 
 _STANDARD_ERRORS = 5
+_LEAST_TAIL = 2e-4
 _GRID = np.linspace(-9, 9, 1801)
 """In sds of the normal approximation."""
 
@@ -40,13 +41,25 @@ class Draws(NamedTuple):
             return 1.0, math.inf
         return mean, _STANDARD_ERRORS * (means / mean).std(ddof=1) / math.sqrt(REPLICATES)
 
-    def resampled(self, count: int) -> Floats:
-        """Points of equal weight, from the posterior or from the normal that is close to it."""
+    def resampled(self, count: int) -> tuple[Floats, Floats]:
+        """A few points and their weights, from the posterior or from the normal that is close to it.
+
+        An approximation to the density is most likely to fail in a tail. So half of the points are spread evenly over
+        the log of each parameter's tail probability.
+        """
+        points, weights = self.points, np.maximum(self.weights, 0)
         if self.normal:
-            uniforms = replicated_uniforms(0, count // REPLICATES, len(self.normal.point))
-            return self.normal.point + special.ndtri(uniforms) @ self.normal.root.T
-        sums = np.cumsum(np.maximum(self.weights, 0))
-        return self.points[np.searchsorted(sums, (np.arange(count) + 0.5) / count * sums[-1])]
+            uniforms = replicated_uniforms(0, count, len(self.normal.point))
+            points, weights = self.normal.point + special.ndtri(uniforms) @ self.normal.root.T, np.ones(len(uniforms))
+        weights = weights / weights.sum()
+        tails = np.zeros(len(points))
+        for order in np.argsort(points.T):
+            below = np.cumsum(weights[order])
+            tails[order] += 1 / (np.minimum(below, 1 - below) + _LEAST_TAIL)
+        favours = 1 + tails / (weights @ tails)
+        order = np.argsort(favours)
+        chosen = order[np.searchsorted(np.cumsum((weights * favours)[order]), 2 * (np.arange(count) + 0.5) / count)]
+        return points[chosen], 1 / favours[chosen] / (1 / favours[chosen]).sum()
 
     def reweighted(self, log_ratios: Floats, log_under_normal: float = -math.inf) -> LogValue:
         """The log integral of the density times a function, which is given at the points and as its normal mean."""

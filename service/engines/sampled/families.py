@@ -62,7 +62,7 @@ class Family(ABC):
 
     @property
     def has_intercept(self) -> bool:
-        """Whether the first parameter is added to every row's predictor."""
+        """Whether the first parameter acts as an intercept, which the next two methods then describe."""
         return False
 
     def to_best_intercept(self, predictor: Floats, parameters: Floats) -> Floats:
@@ -356,6 +356,23 @@ class Ordinal(RowFamily):
         above = -np.cumsum(steps, axis=-1)
         own = above + parameters
         return own, np.logaddexp.accumulate(own, axis=-1), above
+
+    @property
+    def has_intercept(self) -> bool:
+        """Where most rows have the lowest value, the first parameter moves all the cutpoints nearly alike."""
+        return bool(self.size == 1 or self._totals[0] > self._totals[1:].sum())
+
+    @cached_property
+    def _lowest_or_not(self) -> Binomial:
+        """Its predictor is −η. Its last row stands for the prior, which adds one of each value at η = 0."""
+        weights = np.broadcast_to(self.weights, self.codes.shape)
+        return Binomial(np.append(weights * (self.codes == 0), 1), np.append(weights, self.size + 1))
+
+    def to_best_intercept(self, predictor: Floats, parameters: Floats) -> Floats:
+        return self._lowest_or_not.to_best_intercept(np.pad(-predictor, ((0, 0), (0, 1))), parameters[:, :1])
+
+    def intercept_shapes(self, parameters: Floats) -> tuple[Floats, Floats]:
+        return self._lowest_or_not.intercept_shapes(parameters)
 
     def cutpoints(self, parameters: Floats) -> Floats:
         _, below, above = self._at_zero(parameters)

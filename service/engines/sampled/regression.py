@@ -44,7 +44,7 @@ _EFFECT_NOISE = 6e-4
 """The standard error of a chance at which a 2.5% quantile is within 0.02 sds."""
 _EFFORTS = (1, 3, 8)
 """The size of the coreset in each attempt, over its usual size."""
-_CHECKS = (32, 128, 512)
+_CHECKS = (96, 256, 512)
 """The numbers of points at which a coreset may be compared with all the rows."""
 
 
@@ -127,14 +127,13 @@ class Regression(NamedTuple):
             small = Regression(self.family.weighted(*chosen), self.columns[chosen[0]], self.prior_sds)
             draws = small._by_all_rows(small.mode(mode.point), tolerance, 0.75 * allowed_error, "auto")
             for count in _CHECKS:
-                points = draws.resampled(count)
+                points, weights = draws.resampled(count)
                 logs = self.log_density(points) - small.log_density(points)
-                ratios = count * special.softmax(logs)
-                error = draws.log_integral.error + _STANDARD_ERRORS * ratios.std(ddof=1) / math.sqrt(count)
-                if error <= allowed_error:
-                    value = draws.log_integral.value + special.logsumexp(logs) - math.log(count)
-                    return draws._replace(log_integral=LogValue(value, error))
-                if (error - draws.log_integral.error) * math.sqrt(count / _CHECKS[-1]) > allowed_error / 2:
+                log_ratio = special.logsumexp(logs, b=weights)
+                noise = _STANDARD_ERRORS * np.linalg.norm(weights * np.expm1(logs - log_ratio))
+                if (error := draws.log_integral.error + noise) <= allowed_error:
+                    return draws._replace(log_integral=LogValue(draws.log_integral.value + log_ratio, error))
+                if noise * math.sqrt(count / _CHECKS[-1]) > allowed_error / 2:
                     break
         return None
 
@@ -149,8 +148,12 @@ class Regression(NamedTuple):
             return _through(ridge.original, self.log_density, ridge.mode, tolerance, allowed_error, method)
         on_ridge, size = partial(_mapped, ridge.original, self.log_density), len(mode.point)
         funnel = Funnel.around(ridge.mode, on_ridge, partial(ridge.expansion, self._derivatives))
+        # The funnel's axes mix the parameters. Turned back, each keeps its own skew, which a proposal can then follow.
+        left, _, right = np.linalg.svd(funnel.axes / np.linalg.norm(funnel.axes, axis=1, keepdims=True))
+        turn, standard = np.eye(size), Mode(np.zeros(size), 0.0, np.eye(size))
+        turn[:-1, :-1] = left @ right
         draws = _through(
-            funnel.original, on_ridge, Mode(np.zeros(size), 0.0, np.eye(size)), tolerance, allowed_error, method
+            lambda each: funnel.original(each @ turn), on_ridge, standard, tolerance, allowed_error, method
         )
         return draws._replace(points=ridge.original(draws.points)[0])
 

@@ -175,6 +175,29 @@ def test_one_event_under_a_wide_prior(levels):
     assert abs(value - special.logsumexp(joint) + log_likelihoods(np.zeros((1, levels)))) < error
 
 
+def test_a_coreset_keeps_an_outlier_that_is_negligible_at_the_mode():
+    x = stats.zscore(np.random.default_rng(5).lognormal(size=8000))
+    counts = 1.0 * (np.arange(8000) == np.argsort(x)[200])
+    engine = SampledEngine(Frame(8000, {}, {"x": x}), [Term(("x",))], [], Poisson(counts, np.zeros(8000)))
+    steps = np.arange(-7.5, 4, 0.02)
+    slopes = np.sinh(steps) / 20
+    logs = slopes * (x @ counts) - np.log([np.exp(each * x).mean() for each in slopes])
+    exact = special.logsumexp(logs + stats.norm.logpdf(slopes, 0, 5), b=np.cosh(steps) / 1000)
+    value, error = against_null(engine, scales=Scales(1.0, 5.0))
+    assert abs(value - exact) < error
+
+
+def test_one_rating_above_the_floor_under_a_wide_prior():
+    """With two values, the Dirichlet prior makes the cutpoint standard logistic."""
+    engine = arms([0, 0, 1], Ordinal(np.array([1, 0, 0]), np.array([1.0, 999, 1000])))
+    differences, cuts = np.arange(-200, 200) * 0.25, np.arange(-5, 45, 0.25)[:, None]
+    first, second = cuts + differences / 2, cuts - differences / 2
+    logs = stats.logistic.logpdf(cuts) - first + 1000 * (special.log_expit(first) + special.log_expit(second))
+    logs = special.logsumexp(logs, axis=0)
+    value, error = against_null(engine, scales=Scales(10.0))
+    assert abs(value - special.logsumexp(logs + stats.norm.logpdf(differences, 0, 10), b=0.25) + logs[200]) < error
+
+
 @pytest.mark.parametrize("count", [1, 5])
 def test_a_negative_binomial_with_a_single_nonzero_count(count):
     def log_joint(difference, intercept, log_phi):
