@@ -13,7 +13,7 @@ from service.engines.linear import DesignError, Estimates, Scales, Submodel, Unr
 from service.engines.sampled.columns import basis, prior_sd, term_columns, unit, width
 from service.engines.sampled.cones import Confined
 from service.engines.sampled.draws import Draws
-from service.engines.sampled.families import Binomial, Family, RowFamily, group_rows
+from service.engines.sampled.families import Binomial, Family, Ordinal, RowFamily, group_rows
 from service.engines.sampled.mixed import sample_mixed
 from service.engines.sampled.regression import Method, Regression
 from service.numerics.arrays import Floats, Indices
@@ -135,6 +135,9 @@ class SampledEngine:
             term: self._columns[term] if term in self._columns else term_columns(self.frame, term) for term in terms
         }
         columns = np.vstack([np.zeros((0, rows))[:, kept], *(each[kept].T for each in self._columns.values())])
+        if not self.random and isinstance(family, Ordinal) and family.is_at_ceiling:
+            # The mirror image is the same model, and its first parameter acts as an intercept.
+            family, columns = replace(family, codes=family.size - family.codes), -columns
         return Regression(family, np.ascontiguousarray(columns).T, sds)
 
     def _integrate(

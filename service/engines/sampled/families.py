@@ -362,6 +362,10 @@ class Ordinal(RowFamily):
         """Where most rows have the lowest value, the first parameter moves all the cutpoints nearly alike."""
         return bool(self.size == 1 or self._totals[0] > self._totals[1:].sum())
 
+    @property
+    def is_at_ceiling(self) -> bool:
+        return bool(self._totals[-1] > self._totals[:-1].sum())
+
     @cached_property
     def _lowest_or_not(self) -> Binomial:
         """Its predictor is −η. Its last row stands for the prior, which adds one of each value at η = 0."""

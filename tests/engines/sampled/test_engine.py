@@ -108,8 +108,9 @@ def test_negative_binomial(counts):
     assert abs(value - log_factor_on_a_grid(log_joint, np.arange(-4, 20, 0.12), np.arange(-14, 3, 0.2))) < error
 
 
-def test_ordinal():
-    table = np.array([[5, 3, 0], [1, 4, 6]])
+@pytest.mark.parametrize("counts", [[[5, 3, 0], [1, 4, 6]], [[3, 3, 3], [1, 1, 8]]])
+def test_ordinal(counts):
+    table = np.array(counts)
 
     def log_joint(difference, low, log_gap):
         cuts = [-np.inf, low, low + np.exp(log_gap), np.inf]
@@ -122,6 +123,14 @@ def test_ordinal():
     arm, codes = np.divmod(np.repeat(np.arange(6), table.ravel()), 3)
     value, error = against_null(arms(arm, Ordinal(codes)))
     assert abs(value - log_factor_on_a_grid(log_joint, np.arange(-7, 4, 0.15), np.arange(-4, 2.6, 0.1))) < error
+
+
+def test_ratings_at_the_ceiling_keep_their_direction_under_a_wide_prior():
+    engine = arms([0, 1, 0, 0], Ordinal(np.array([2, 2, 0, 1]), np.array([1000.0, 1000, 1, 1])))
+    assert against_null(engine, scales=Scales(10.0))[1] <= 2e-3
+    # In the limit of rare ratings and a flat prior, the logistic of the difference is Beta(3, 1).
+    found = engine.posterior(1, Scales(10.0)).estimates(ARM, np.array([[-1.0, 1.0]]), [0.5])
+    assert found.probability_positive == approx(7 / 8, abs=5e-3)
 
 
 def test_cox_where_one_arm_dies_first():
