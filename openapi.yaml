@@ -4311,6 +4311,27 @@ components:
       - alpha
       - beta
       additionalProperties: false
+    BiasModel:
+      type: object
+      description: One account of publication bias, averaged over the hypotheses and the sets of moderators.
+      properties:
+        name:
+          type: string
+          description: The name of the model. The model without bias is `none`.
+        prior_probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: The probability of the model before the data.
+        posterior_probability:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: The probability of the model after the data.
+      required:
+      - name
+      - prior_probability
+      - posterior_probability
     BinomialData:
       type: object
       description: Successes in a fixed number of independent trials.
@@ -5331,7 +5352,7 @@ components:
             its value.
         ratio:
           $ref: '#/components/schemas/Ratio'
-          description: Its exponential, for every `family` but `gaussian`.
+          description: Its exponential, where it is on a log scale.
         name:
           type: string
           description: The name of the contrast.
@@ -6011,7 +6032,7 @@ components:
             its value.
         ratio:
           $ref: '#/components/schemas/Ratio'
-          description: Its exponential, for every `family` but `gaussian`.
+          description: Its exponential, where it is on a log scale.
         term:
           type: string
           description: The term that the effect belongs to.
@@ -6121,6 +6142,50 @@ components:
         meta_analysis: '#/components/schemas/MetaAnalysisData'
         reported: '#/components/schemas/ReportedData'
         pooled: '#/components/schemas/PooledData'
+    Estimate:
+      type: object
+      description: 'The posterior of an effect or a contrast: in the outcome''s units, or on the scale of its family''s
+        link.'
+      properties:
+        mean:
+          type:
+          - number
+          - 'null'
+          description: The posterior mean.
+        sd:
+          type:
+          - number
+          - 'null'
+          description: The posterior standard deviation. Null where the tails are too heavy for one.
+        median:
+          type:
+          - number
+          - 'null'
+          description: The posterior median.
+        interval:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          minItems: 2
+          maxItems: 2
+          description: The equal-tailed credible interval.
+        probability_positive:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: The posterior probability of a value above 0, given the model. For a tested intercept, above
+            its value.
+        ratio:
+          $ref: '#/components/schemas/Ratio'
+          description: Its exponential, where it is on a log scale.
+      required:
+      - mean
+      - sd
+      - median
+      - interval
+      - probability_positive
     EstimateData:
       type: object
       description: An estimate in raw units, or a ratio, with its uncertainty.
@@ -6384,6 +6449,11 @@ components:
           items:
             $ref: '#/components/schemas/TermInclusion'
           description: The evidence for each term.
+        bias_models:
+          type: array
+          items:
+            $ref: '#/components/schemas/BiasModel'
+          description: In a meta-analysis with `publication_bias`, the models of that bias.
         models_considered:
           type: integer
           minimum: 2
@@ -9739,6 +9809,20 @@ components:
         measure:
           type: string
           description: The effect measure of the studies, where the data name it.
+        effect:
+          $ref: '#/components/schemas/Estimate'
+          description: In a meta-analysis, the mean effect, averaged over the models that have one.
+        moderators:
+          type: array
+          items:
+            $ref: '#/components/schemas/EffectEstimate'
+          description: Each moderator's effects, averaged over the models that have it.
+        prediction:
+          $ref: '#/components/schemas/PredictionInterval'
+          description: In a meta-analysis, the true effect to expect in a new study.
+        publication_bias:
+          type: string
+          description: The side that journals favor, where the answer is adjusted for publication bias.
       required:
       - summary
       - hypotheses
@@ -9959,6 +10043,31 @@ components:
       required:
       - name
       - values
+    PredictionInterval:
+      type: object
+      description: The true effect in a new study, from a new cluster and at the mean of any moderators, if there
+        is an effect.
+      properties:
+        median:
+          type:
+          - number
+          - 'null'
+          description: The median of the predictive distribution.
+        interval:
+          type: array
+          items:
+            type:
+            - number
+            - 'null'
+          minItems: 2
+          maxItems: 2
+          description: The equal-tailed prediction interval.
+        ratio:
+          $ref: '#/components/schemas/Ratio'
+          description: Its exponential, where the measure is the log of a ratio.
+      required:
+      - median
+      - interval
     Predictions:
       type: object
       description: What each hypothesis predicts, and the evidence that each outcome would give.
@@ -12026,6 +12135,9 @@ components:
           minItems: 2
           maxItems: 2
           description: The study's confidence interval, at `level`.
+        cluster:
+          type: string
+          description: The study's cluster.
       required:
       - label
       - estimate

@@ -51,7 +51,7 @@ class Estimate(Record):
         Number(0, 1),
         "The posterior probability of a value above 0, given the model. For a tested intercept, above its value.",
     )
-    ratio: Ratio | None = wire(Nested(Ratio), "Its exponential, for every `family` but `gaussian`.", None)
+    ratio: Ratio | None = wire(Nested(Ratio), "Its exponential, where it is on a log scale.", None)
 
 
 class EffectEstimate(Estimate):

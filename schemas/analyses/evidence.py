@@ -128,6 +128,14 @@ class TermInclusion(Record):
     )
 
 
+class BiasModel(Record):
+    """One account of publication bias, averaged over the hypotheses and the sets of moderators."""
+
+    name: str = wire(Text(), "The name of the model. The model without bias is `none`.")
+    prior_probability: float = wire(Number(0, 1), "The probability of the model before the data.")
+    posterior_probability: float = wire(Number(0, 1), "The probability of the model after the data.")
+
+
 class Answer(Record):
     summary: str = wire(Text(), "The main result, as a sentence.")
     confirmed: Sequence[str] | None = wire(Many(Text()), "The doubts that arose, and that `confirm` listed.", None)
@@ -156,6 +164,9 @@ class EvidenceAnswer(Answer):
     hypotheses: Sequence[WeighedHypothesis] = wire(Many(Nested(WeighedHypothesis)), "The hypotheses, in order.")
     comparisons: Sequence[Comparison] = wire(Many(Nested(Comparison)), "The comparisons, in order.")
     inclusion: Sequence[TermInclusion] | None = wire(Many(Nested(TermInclusion)), "The evidence for each term.", None)
+    bias_models: Sequence[BiasModel] | None = wire(
+        Many(Nested(BiasModel)), "In a meta-analysis with `publication_bias`, the models of that bias.", None
+    )
     models_considered: int | None = wire(
         Whole(2), "The number of models. Above 256, only the most probable are listed.", None
     )

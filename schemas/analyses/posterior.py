@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from schemas.analyses.effects import Contrast
+from schemas.analyses.effects import Contrast, EffectEstimate, Estimate, Ratio
 from schemas.analyses.evidence import EXAMPLES, AnalysisAnswer, DataRequest
 from schemas.data import ESTIMABLE_DATA
 from schemas.data.subsets import some_data
@@ -99,6 +99,15 @@ class StudyInterval(Record):
     estimate: float = wire(Number(), "The study's estimate.")
     se: float = wire(Number(), "The standard error of the estimate.")
     interval: Sequence[float] = wire(Many(Number(), 2, 2), "The study's confidence interval, at `level`.")
+    cluster: str | None = wire(Text(), "The study's cluster.", None)
+
+
+class PredictionInterval(Record):
+    """The true effect in a new study, from a new cluster and at the mean of any moderators, if there is an effect."""
+
+    median: float = wire(OrNull(Number()), "The median of the predictive distribution.")
+    interval: Sequence[float] = wire(Many(OrNull(Number()), 2, 2), "The equal-tailed prediction interval.")
+    ratio: Ratio | None = wire(Nested(Ratio), "Its exponential, where the measure is the log of a ratio.", None)
 
 
 class EvidenceRatio(Record):
@@ -160,3 +169,15 @@ class PosteriorAnswer(AnalysisAnswer):
     heterogeneity: Heterogeneity | None = wire(Nested(Heterogeneity), "In a meta-analysis, the posterior of τ.", None)
     studies: Sequence[StudyInterval] | None = wire(Many(Nested(StudyInterval)), "The meta-analysis's studies.", None)
     measure: str | None = wire(Text(), "The effect measure of the studies, where the data name it.", None)
+    effect: Estimate | None = wire(
+        Nested(Estimate), "In a meta-analysis, the mean effect, averaged over the models that have one.", None
+    )
+    moderators: Sequence[EffectEstimate] | None = wire(
+        Many(Nested(EffectEstimate)), "Each moderator's effects, averaged over the models that have it.", None
+    )
+    prediction: PredictionInterval | None = wire(
+        Nested(PredictionInterval), "In a meta-analysis, the true effect to expect in a new study.", None
+    )
+    publication_bias: str | None = wire(
+        Text(), "The side that journals favor, where the answer is adjusted for publication bias.", None
+    )

@@ -475,6 +475,15 @@ export interface components {
              */
             beta: number;
         };
+        /** @description One account of publication bias, averaged over the hypotheses and the sets of moderators. */
+        BiasModel: {
+            /** @description The name of the model. The model without bias is `none`. */
+            name: string;
+            /** @description The probability of the model before the data. */
+            prior_probability: number;
+            /** @description The probability of the model after the data. */
+            posterior_probability: number;
+        };
         /**
          * One proportion
          * @description Successes in a fixed number of independent trials.
@@ -949,7 +958,7 @@ export interface components {
             interval: (number | null)[];
             /** @description The posterior probability of a value above 0, given the model. For a tested intercept, above its value. */
             probability_positive: number;
-            /** @description Its exponential, for every `family` but `gaussian`. */
+            /** @description Its exponential, where it is on a log scale. */
             ratio?: components["schemas"]["Ratio"];
             /** @description The name of the contrast. */
             name: string;
@@ -1217,7 +1226,7 @@ export interface components {
             interval: (number | null)[];
             /** @description The posterior probability of a value above 0, given the model. For a tested intercept, above its value. */
             probability_positive: number;
-            /** @description Its exponential, for every `family` but `gaussian`. */
+            /** @description Its exponential, where it is on a log scale. */
             ratio?: components["schemas"]["Ratio"];
             /** @description The term that the effect belongs to. */
             term: string;
@@ -1249,6 +1258,21 @@ export interface components {
         };
         /** @description Data that have a posterior. */
         EstimableData: components["schemas"]["TTestData"] | components["schemas"]["AnovaData"] | components["schemas"]["LinearModelData"] | components["schemas"]["EstimateData"] | components["schemas"]["MannWhitneyData"] | components["schemas"]["SignedRankData"] | components["schemas"]["CorrelationData"] | components["schemas"]["KendallData"] | components["schemas"]["BinomialData"] | components["schemas"]["PoissonData"] | components["schemas"]["ProportionsData"] | components["schemas"]["TwoProportionsData"] | components["schemas"]["TwoRatesData"] | components["schemas"]["MetaAnalysisData"] | components["schemas"]["ReportedData"] | components["schemas"]["PooledData"] | components["schemas"]["TTestTable"] | components["schemas"]["MannWhitneyTable"] | components["schemas"]["SignedRankTable"] | components["schemas"]["CorrelationTable"] | components["schemas"]["KendallTable"] | components["schemas"]["BinomialTable"] | components["schemas"]["ProportionsTable"] | components["schemas"]["TwoProportionsTable"];
+        /** @description The posterior of an effect or a contrast: in the outcome's units, or on the scale of its family's link. */
+        Estimate: {
+            /** @description The posterior mean. */
+            mean: number | null;
+            /** @description The posterior standard deviation. Null where the tails are too heavy for one. */
+            sd: number | null;
+            /** @description The posterior median. */
+            median: number | null;
+            /** @description The equal-tailed credible interval. */
+            interval: (number | null)[];
+            /** @description The posterior probability of a value above 0, given the model. For a tested intercept, above its value. */
+            probability_positive: number;
+            /** @description Its exponential, where it is on a log scale. */
+            ratio?: components["schemas"]["Ratio"];
+        };
         /**
          * An estimate or ratio, with its uncertainty
          * @description An estimate in raw units, or a ratio, with its uncertainty.
@@ -1382,6 +1406,8 @@ export interface components {
             comparisons: components["schemas"]["Comparison"][];
             /** @description The evidence for each term. */
             inclusion?: components["schemas"]["TermInclusion"][];
+            /** @description In a meta-analysis with `publication_bias`, the models of that bias. */
+            bias_models?: components["schemas"]["BiasModel"][];
             /** @description The number of models. Above 256, only the most probable are listed. */
             models_considered?: number;
             /** @description The version of the service. */
@@ -2919,6 +2945,14 @@ export interface components {
             studies?: components["schemas"]["StudyInterval"][];
             /** @description The effect measure of the studies, where the data name it. */
             measure?: string;
+            /** @description In a meta-analysis, the mean effect, averaged over the models that have one. */
+            effect?: components["schemas"]["Estimate"];
+            /** @description Each moderator's effects, averaged over the models that have it. */
+            moderators?: components["schemas"]["EffectEstimate"][];
+            /** @description In a meta-analysis, the true effect to expect in a new study. */
+            prediction?: components["schemas"]["PredictionInterval"];
+            /** @description The side that journals favor, where the answer is adjusted for publication bias. */
+            publication_bias?: string;
         };
         /** @description The continuous part of a hypothesis, on a grid that is densest where the posterior is. Empty for points. */
         PosteriorCurve: {
@@ -3012,6 +3046,15 @@ export interface components {
             name: string;
             /** @description The probability or the density of each outcome. */
             values: (number | null)[];
+        };
+        /** @description The true effect in a new study, from a new cluster and at the mean of any moderators, if there is an effect. */
+        PredictionInterval: {
+            /** @description The median of the predictive distribution. */
+            median: number | null;
+            /** @description The equal-tailed prediction interval. */
+            interval: (number | null)[];
+            /** @description Its exponential, where the measure is the log of a ratio. */
+            ratio?: components["schemas"]["Ratio"];
         };
         /** @description What each hypothesis predicts, and the evidence that each outcome would give. */
         Predictions: {
@@ -3904,6 +3947,8 @@ export interface components {
             se: number;
             /** @description The study's confidence interval, at `level`. */
             interval: number[];
+            /** @description The study's cluster. */
+            cluster?: string;
         };
         /** @description The data, as a study and its outcome. */
         StudyOfData: {
@@ -4640,6 +4685,7 @@ export type BatchAnswer = components['schemas']['BatchAnswer'];
 export type BatchPreview = components['schemas']['BatchPreview'];
 export type BatchRequest = components['schemas']['BatchRequest'];
 export type BetaPrior = components['schemas']['BetaPrior'];
+export type BiasModel = components['schemas']['BiasModel'];
 export type BinomialData = components['schemas']['BinomialData'];
 export type BinomialStudy = components['schemas']['BinomialStudy'];
 export type BinomialTable = components['schemas']['BinomialTable'];
@@ -4672,6 +4718,7 @@ export type EarlierData = components['schemas']['EarlierData'];
 export type EffectEstimate = components['schemas']['EffectEstimate'];
 export type EffectsAnswer = components['schemas']['EffectsAnswer'];
 export type EstimableData = components['schemas']['EstimableData'];
+export type Estimate = components['schemas']['Estimate'];
 export type EstimateData = components['schemas']['EstimateData'];
 export type EstimateStudy = components['schemas']['EstimateStudy'];
 export type EvidenceAnswer = components['schemas']['EvidenceAnswer'];
@@ -4728,6 +4775,7 @@ export type PosteriorCurve = components['schemas']['PosteriorCurve'];
 export type PosteriorRequest = components['schemas']['PosteriorRequest'];
 export type PosteriorSummary = components['schemas']['PosteriorSummary'];
 export type Prediction = components['schemas']['Prediction'];
+export type PredictionInterval = components['schemas']['PredictionInterval'];
 export type Predictions = components['schemas']['Predictions'];
 export type PredictionsAnswer = components['schemas']['PredictionsAnswer'];
 export type PredictionsRequest = components['schemas']['PredictionsRequest'];

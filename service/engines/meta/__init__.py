@@ -1,0 +1,1 @@
+"""Meta-analysis with moderators, clusters and publication bias."""
