@@ -921,8 +921,27 @@ paths:
           type: string
           enum:
           - smd
+          - mean_difference
           - fisher_z
           - log_odds_ratio
+          - log_risk_ratio
+          - log_hazard_ratio
+      - name: moderators
+        in: query
+        description: For a table file. Further fields of each study that may explain its effect.
+        schema:
+          type: array
+          items:
+            type: string
+      - name: publication_bias
+        in: query
+        description: For a table file. The sign of the estimates that journals favor. With it, the answer allows
+          for publication bias.
+        schema:
+          type: string
+          enum:
+          - positive
+          - negative
       - name: alternative
         in: query
         description: 'For a table file. The side of the null value on which H1 lies. Default: `two-sided`.'
@@ -986,6 +1005,22 @@ paths:
           - sd
           - raw
           - log
+      - name: unit
+        in: query
+        description: 'For a table file. For `mean_difference`, the outcome''s standard deviation, which scales the
+          default priors. Default: the pooled one of all studies.'
+        schema:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+      - name: moderator_scale
+        in: query
+        description: 'For a table file. The prior sd of the difference between two levels of a moderator. A covariate''s
+          slope, for one of its standard deviations, has half of it. Default: half the measure''s unit.'
+        schema:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
       - name: groups
         in: query
         description: For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first
@@ -1604,8 +1639,27 @@ paths:
           type: string
           enum:
           - smd
+          - mean_difference
           - fisher_z
           - log_odds_ratio
+          - log_risk_ratio
+          - log_hazard_ratio
+      - name: moderators
+        in: query
+        description: For a table file. Further fields of each study that may explain its effect.
+        schema:
+          type: array
+          items:
+            type: string
+      - name: publication_bias
+        in: query
+        description: For a table file. The sign of the estimates that journals favor. With it, the answer allows
+          for publication bias.
+        schema:
+          type: string
+          enum:
+          - positive
+          - negative
       - name: alternative
         in: query
         description: 'For a table file. The side of the null value on which H1 lies. Default: `two-sided`.'
@@ -1669,6 +1723,22 @@ paths:
           - sd
           - raw
           - log
+      - name: unit
+        in: query
+        description: 'For a table file. For `mean_difference`, the outcome''s standard deviation, which scales the
+          default priors. Default: the pooled one of all studies.'
+        schema:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+      - name: moderator_scale
+        in: query
+        description: 'For a table file. The prior sd of the difference between two levels of a moderator. A covariate''s
+          slope, for one of its standard deviations, has half of it. Default: half the measure''s unit.'
+        schema:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
       - name: groups
         in: query
         description: For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first
@@ -2248,8 +2318,27 @@ paths:
           type: string
           enum:
           - smd
+          - mean_difference
           - fisher_z
           - log_odds_ratio
+          - log_risk_ratio
+          - log_hazard_ratio
+      - name: moderators
+        in: query
+        description: For a table file. Further fields of each study that may explain its effect.
+        schema:
+          type: array
+          items:
+            type: string
+      - name: publication_bias
+        in: query
+        description: For a table file. The sign of the estimates that journals favor. With it, the answer allows
+          for publication bias.
+        schema:
+          type: string
+          enum:
+          - positive
+          - negative
       - name: alternative
         in: query
         description: 'For a table file. The side of the null value on which H1 lies. Default: `two-sided`.'
@@ -2313,6 +2402,22 @@ paths:
           - sd
           - raw
           - log
+      - name: unit
+        in: query
+        description: 'For a table file. For `mean_difference`, the outcome''s standard deviation, which scales the
+          default priors. Default: the pooled one of all studies.'
+        schema:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+      - name: moderator_scale
+        in: query
+        description: 'For a table file. The prior sd of the difference between two levels of a moderator. A covariate''s
+          slope, for one of its standard deviations, has half of it. Default: half the measure''s unit.'
+        schema:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
       - name: groups
         in: query
         description: For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first
@@ -8732,7 +8837,7 @@ components:
             $ref: '#/components/schemas/StudyEstimate'
           minItems: 1
           maxItems: 5000
-          description: The studies, each with its estimate.
+          description: The studies, each in any of its forms.
           title: Studies
         measure:
           type:
@@ -8740,20 +8845,130 @@ components:
           - 'null'
           enum:
           - smd
+          - mean_difference
           - fisher_z
           - log_odds_ratio
+          - log_risk_ratio
+          - log_hazard_ratio
           - null
           description: The effect measure, which sets the default priors.
           title: Measure
           x-words:
             smd: Standardised mean difference
+            mean_difference: Mean difference
             fisher_z: Correlation (Fisher's z)
             log_odds_ratio: Log odds ratio
+            log_risk_ratio: Log risk ratio
+            log_hazard_ratio: Log hazard ratio
+        moderators:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 6
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Further fields of each study that may explain its effect.
+          title: Moderators
+        publication_bias:
+          type:
+          - string
+          - 'null'
+          enum:
+          - positive
+          - negative
+          - null
+          description: The sign of the estimates that journals favor. With it, the answer allows for publication
+            bias.
+          title: Publication bias
+          x-words:
+            positive: Positive
+            negative: Negative
+        factors:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 6
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Moderators whose values are levels. An answer lists them all.
+          title: Factors
+        covariates:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 200
+            maxItems: 6
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Moderators whose values are amounts. An answer lists them all.
+          title: Covariates
+        levels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            anyOf:
+            - type: array
+              items:
+                type:
+                - string
+                - number
+                - boolean
+              minItems: 1
+              maxItems: 100000
+            - type:
+              - string
+              - number
+              - boolean
+          maxProperties: 6
+          description: 'The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is
+            a factor.'
+          title: Levels
+        missing:
+          anyOf:
+          - type: array
+            items:
+              type:
+              - string
+              - number
+              - boolean
+            maxItems: 100
+          - type:
+            - string
+            - number
+            - boolean
+          - type: 'null'
+          description: Values that mean missing in every column, such as -99.
+          title: Values that mean missing
+        dropped:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: In an answer, the number of studies left out because nobody had the event, or everybody did.
+          readOnly: true
       title: Meta-analysis
       x-purpose: Combine studies
       x-start: summary
-      x-test: '#/components/schemas/ParameterTest'
-      x-test-fields-beside-hypotheses: []
+      x-test: '#/components/schemas/MetaTest'
+      x-test-fields-beside-hypotheses:
+      - unit
+      - moderator_scale
       x-hypothesis: '#/components/schemas/MetaHypothesis'
       required:
       - type
@@ -8792,6 +9007,123 @@ components:
       required:
       - name
       - prior
+      additionalProperties: false
+    MetaTest:
+      type: object
+      description: No mean effect (`H0`) against some (`H1`), each with and without heterogeneity.
+      properties:
+        prior_odds:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: 'The prior odds of H1 to H0. Default: 1.'
+          title: Prior odds
+        alternative:
+          type:
+          - string
+          - 'null'
+          enum:
+          - two-sided
+          - greater
+          - less
+          - two.sided
+          - null
+          description: 'The side of the null value on which H1 lies. Default: `two-sided`.'
+          title: Direction
+          x-words:
+            two-sided: Two-sided
+            greater: Greater than the null
+            less: Less than the null
+        null_value:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: 'The value under H0. Default: 0, or 0.5 for `binomial`.'
+          title: Null value
+        scale:
+          anyOf:
+          - type: number
+            minimum: 1.0e-100
+            maximum: 1.0e+100
+          - type: string
+            enum:
+            - medium
+            - wide
+            - ultrawide
+          - type: 'null'
+          description: 'The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default:
+            `medium`.'
+          title: Prior scale
+        prior:
+          anyOf:
+          - $ref: '#/components/schemas/Prior'
+          - type: 'null'
+          description: The prior under H1, in place of the default one.
+          title: Prior
+        null_interval:
+          type:
+          - array
+          - 'null'
+          prefixItems:
+          - anyOf:
+            - type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            - type: string
+              enum:
+              - -Inf
+            - type: 'null'
+          - anyOf:
+            - type: number
+              minimum: -1.0e+100
+              maximum: 1.0e+100
+            - type: string
+              enum:
+              - Inf
+            - type: 'null'
+          minItems: 2
+          maxItems: 2
+          description: An interval around the null value. H0 is the prior inside it, and H1 is the prior outside
+            it.
+          title: Null interval
+        units:
+          type:
+          - string
+          - 'null'
+          enum:
+          - sd
+          - raw
+          - log
+          - null
+          description: 'What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means
+            or raw data, and `log` or `raw` for a ratio.'
+          title: Units
+          x-words:
+            sd: Standard deviations
+            raw: The data's own units
+            log: Log of the ratio
+        unit:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: 'For `mean_difference`, the outcome''s standard deviation, which scales the default priors.
+            Default: the pooled one of all studies.'
+          title: Unit
+        moderator_scale:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: 'The prior sd of the difference between two levels of a moderator. A covariate''s slope,
+            for one of its standard deviations, has half of it. Default: half the measure''s unit.'
+          title: Moderator scale
       additionalProperties: false
     MixtureComponent:
       type: object
@@ -12005,8 +12337,7 @@ components:
           two_proportions: '#/components/schemas/TwoProportionsStudy'
     StudyEstimate:
       type: object
-      description: 'One study of a meta-analysis: `estimate` and `se`; `yi` and `vi`; `r` and `n`; or `d`, `n1`
-        and `n2`.'
+      description: One study of a meta-analysis, in one of its forms. It also has a field for each of the `moderators`.
       properties:
         label:
           type:
@@ -12048,6 +12379,70 @@ components:
           maximum: 1.0e+200
           description: 'The sampling variance of `yi`: its squared standard error.'
           title: Variance
+        ratio:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: 'An odds, risk or hazard ratio, as it is published: not its log.'
+          title: Ratio
+        ci_lower:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The lower end of the interval of `estimate` or `ratio`.
+          title: Interval from
+        ci_upper:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The upper end of that interval.
+          title: Interval to
+        ci_level:
+          type:
+          - number
+          - 'null'
+          minimum: 0.01
+          maximum: 0.999999999
+          description: 'The confidence level. Default: 0.95.'
+          title: Confidence level
+        treatment_successes:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: The number in the treatment group who had the event.
+          title: Treatment successes
+        treatment_trials:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 1000000000
+          description: The size of the treatment group.
+          title: Treatment trials
+        control_successes:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000
+          description: The number in the control group who had the event.
+          title: Control successes
+        control_trials:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 1000000000
+          description: The size of the control group.
+          title: Control trials
         r:
           type:
           - number
@@ -12072,6 +12467,22 @@ components:
           maximum: 1000000.0
           description: Cohen's d of two independent groups, for the measure `smd`.
           title: Cohen's d
+        mean1:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The mean of the first group.
+          title: Mean 1
+        sd1:
+          type:
+          - number
+          - 'null'
+          minimum: 0
+          maximum: 1.0e+100
+          description: The standard deviation of the first group.
+          title: SD 1
         n1:
           type:
           - integer
@@ -12080,6 +12491,22 @@ components:
           maximum: 1000000000
           description: The size of the first group.
           title: Size of group 1
+        mean2:
+          type:
+          - number
+          - 'null'
+          minimum: -1.0e+100
+          maximum: 1.0e+100
+          description: The mean of the second group, which is subtracted.
+          title: Mean 2
+        sd2:
+          type:
+          - number
+          - 'null'
+          minimum: 0
+          maximum: 1.0e+100
+          description: The standard deviation of the second group.
+          title: SD 2
         n2:
           type:
           - integer
@@ -12088,6 +12515,14 @@ components:
           maximum: 1000000000
           description: The size of the second group.
           title: Size of group 2
+        cluster:
+          type:
+          - string
+          - number
+          - boolean
+          - 'null'
+          description: The paper or lab that it shares with other estimates. Give every study one, or none.
+          title: Cluster
       x-forms:
       - name: estimate
         title: An estimate
@@ -12100,6 +12535,30 @@ components:
         required:
         - yi
         - vi
+        optional: []
+      - name: interval
+        title: An estimate with its interval
+        required:
+        - estimate
+        - ci_lower
+        - ci_upper
+        optional:
+        - ci_level
+      - name: ratio
+        title: A ratio with its interval
+        required:
+        - ratio
+        - ci_lower
+        - ci_upper
+        optional:
+        - ci_level
+      - name: counts
+        title: A table of events
+        required:
+        - treatment_successes
+        - treatment_trials
+        - control_successes
+        - control_trials
         optional: []
       - name: r
         title: A correlation
@@ -12114,7 +12573,17 @@ components:
         - n1
         - n2
         optional: []
-      additionalProperties: false
+      - name: means
+        title: A pair of means
+        required:
+        - mean1
+        - sd1
+        - n1
+        - mean2
+        - sd2
+        - n2
+        optional: []
+      additionalProperties: true
     StudyInterval:
       type: object
       description: One study of a meta-analysis by itself, on the scale of the mean effect.
@@ -13015,6 +13484,7 @@ components:
       - $ref: '#/components/schemas/CategoriesTest'
       - $ref: '#/components/schemas/ArmsTest'
       - $ref: '#/components/schemas/ParameterTest'
+      - $ref: '#/components/schemas/MetaTest'
       - $ref: '#/components/schemas/LinearTest'
       - $ref: '#/components/schemas/SubsetsTest'
       - $ref: '#/components/schemas/RepeatedMeasuresTest'

@@ -184,6 +184,25 @@ class ParameterTest(Test):
             )
 
 
+class MetaTest(ParameterTest):
+    """No mean effect (`H0`) against some (`H1`), each with and without heterogeneity."""
+
+    beside_hypotheses: ClassVar[tuple[str, ...]] = ("unit", "moderator_scale")
+
+    unit: float | None = wire(
+        raw_scale(),
+        "For `mean_difference`, the outcome's standard deviation, which scales the default priors. "
+        "Default: the pooled one of all studies.",
+        None,
+    )
+    moderator_scale: float | None = wire(
+        raw_scale(),
+        "The prior sd of the difference between two levels of a moderator. A covariate's slope, for one of its "
+        "standard deviations, has half of it. Default: half the measure's unit.",
+        None,
+    )
+
+
 class LinearTest(Test):
     """Linear models with a Cauchy prior on standardised effects, against the null model (`H0`)."""
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from schemas.data.meta.meta_analysis import FORM_MEASURES, StudyEstimate
+from schemas.data.meta.study import FORM_MEASURES, StudyEstimate
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.fields import Json, Whole, range_faults
 from schemas.wire.forms import listed
@@ -104,7 +104,7 @@ def _forms(block: Block, mapped: Mapping[str, str], measure: Any) -> list[dict[s
         ways = "; or ".join(listed(form.needs) for form in StudyEstimate.forms)
         header = ", ".join(map(quoted, block.names[:12]))
         raise _refusal(f"A study needs {ways}. The header is {header}. If one has another name, {HOW_TO_MAP}.")
-    return [each for each in forms if all(FORM_MEASURES.get(field, measure) == measure for field in each)] or forms
+    return [each for each in forms if all(measure in FORM_MEASURES.get(field, [measure]) for field in each)] or forms
 
 
 def _ratio_faults(block: Block, forms: Sequence[Mapping[str, int]]) -> Iterator[Fault]:

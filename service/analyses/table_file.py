@@ -2,9 +2,8 @@
 
 from schemas.analyses.request import Request
 from schemas.analyses.table_query import TableQuery, is_of_observations
+from schemas.data.meta.meta_analysis import MAX_STUDIES
 from schemas.wire.faults import Fault, InvalidRequestError
-from schemas.wire.fields import Many
-from schemas.wire.record import declarations
 from service.analyses.run import request_for
 from service.analyses.study_table import HOW_TO_MAP, header_names, studies_in
 from service.doubts import hidden_rows, log_scale
@@ -17,11 +16,9 @@ def request_with(name: str, file: TableFile, query: TableQuery) -> Request:
     if is_of_observations(query.kind):
         return request_for(name, query.request | {"data": query.data}, file)
     key = str(query.kind.table_field)
-    field = declarations(query.kind)[key].field
-    assert isinstance(field, Many)
     block = file.open(header_names(query.columns), f"Add a header, or {HOW_TO_MAP}.").whole()
-    if len(block) > (field.most or len(block)):
-        raise InvalidRequestError(Fault(("data", key), f"Send at most {field.most:,} rows, not {len(block):,}."))
+    if len(block) > MAX_STUDIES:
+        raise InvalidRequestError(Fault(("data", key), f"Send at most {MAX_STUDIES:,} rows, not {len(block):,}."))
     # The request will hold the studies and not their file, so `reviewed` cannot find the doubts about the file.
     doubts = [
         as_doubt(fault, hidden_rows.DOUBT) for fault in hidden_rows.hidden_row_faults(block.hidden, ("data", key))

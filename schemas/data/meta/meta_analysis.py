@@ -1,63 +1,37 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from schemas.data.listing import Listing, Purpose
+from schemas.data.meta.effect_sizes import LOG_RATIOS, MEASURE_UNITS, MEASURES, sum_of_squares
+from schemas.data.meta.study import FORM_MEASURES, StudyEstimate, StudyReader, name_of
 from schemas.data.summary import ParameterSummary, TextPieces
-from schemas.hypotheses import MetaHypothesis, ParameterTest
+from schemas.data.table import STATES_LEVELS, LevelList, missing_values
+from schemas.hypotheses import MetaHypothesis, MetaTest, ParameterTest
 from schemas.parameter import Parameter
-from schemas.wire.faults import Fault
-from schemas.wire.fields import Choice, Many, Number, Numbers, Whole, label, raw_scale, raw_value
-from schemas.wire.forms import Form, InputForms
-from schemas.wire.loading import Nested
-from schemas.wire.record import Record, wire
+from schemas.wire.faults import Fault, quoted
+from schemas.wire.fields import Choice, Echoed, Json, Many, Named, Numbers, label
+from schemas.wire.forms import listed
+from schemas.wire.loading import Dependent, Nested
+from schemas.wire.record import Record, declarations, needs, wire
+
+__all__ = ["HETEROGENEITY", "MAX_STUDIES", "MEASURE_UNITS", "MetaAnalysisData"]
 
 HETEROGENEITY = Parameter("heterogeneity", lower=0, raw_units=True)
-MEASURE_UNITS = {"smd": 1.0, "fisher_z": 0.5, "log_odds_ratio": math.pi / math.sqrt(3)}
-"""A standardised mean difference of 1, converted to each measure."""
+MAX_STUDIES = 5000
+MAX_MODERATORS = 6
+MAX_MODERATORS_WITH_BIAS = 3
+_OTHER_TERMS = ("effect", "heterogeneity", "publication_bias")
 
 
-FORM_MEASURES = {"r": "fisher_z", "d": "smd"}
-"""The measure that each of these input forms implies."""
-
-
-def _from_correlation(study: Any) -> tuple[float, float]:
-    return math.atanh(study.r), 1 / math.sqrt(study.n - 3)
-
-
-def _from_difference(study: Any) -> tuple[float, float]:
-    return study.d, math.sqrt(1 / study.n1 + 1 / study.n2 + study.d**2 / (2 * (study.n1 + study.n2)))
-
-
-class StudyEstimate(Record, InputForms[tuple[float, float]]):
-    """One study of a meta-analysis: `estimate` and `se`; `yi` and `vi`; `r` and `n`; or `d`, `n1` and `n2`."""
-
-    forms: ClassVar = (
-        Form("estimate", "An estimate", ("estimate", "se"), (), lambda study: (study.estimate, study.se)),
-        Form("yi", "An estimate with its variance", ("yi", "vi"), (), lambda study: (study.yi, math.sqrt(study.vi))),
-        Form("r", "A correlation", ("r", "n"), (), _from_correlation),
-        Form("d", "A standardised difference", ("d", "n1", "n2"), (), _from_difference),
-    )
-    mistaken_fields: ClassVar = {
-        **dict.fromkeys(("variance", "var"), "Give its root, as `se`; or give it as `vi`, with the estimate as `yi`."),
-        **dict.fromkeys(("ratio", "odds_ratio", "or"), "Give its natural log as `estimate`, with the log's `se`."),
-        "sd": "Give the standard error of the estimate, as `se`.",
-        "sei": "Give it as `se`, with the estimate as `estimate`.",
-        **dict.fromkeys(("study", "author", "name", "slab"), "Give it as `label`."),
-    }
-
-    label: str | None = wire(label(), "The study's name in the forest plot.", None)
-    estimate: float | None = wire(
-        raw_value(), "The study's estimate. Give a ratio's log, or a correlation's Fisher z.", None
-    )
-    se: float | None = wire(raw_scale(), "The standard error of the estimate.", None)
-    yi: float | None = wire(raw_value(), "The estimate, as metafor names it.", None)
-    vi: float | None = wire(Number(1e-200, 1e200), "The sampling variance of `yi`: its squared standard error.", None)
-    r: float | None = wire(Number(-1, 1, exclusive=True), "Pearson's correlation, for the measure `fisher_z`.", None)
-    n: float | None = wire(Whole(4), "The number of pairs behind `r`.", None)
-    d: float | None = wire(Number(-1e6, 1e6), "Cohen's d of two independent groups, for the measure `smd`.", None)
-    n1: float | None = wire(Whole(1), "The size of the first group.", None)
-    n2: float | None = wire(Whole(1), "The size of the second group.", None)
+def _studies_reader(data: Mapping[str, Any]) -> Many:
+    names = data.get("moderators")
+    moderators = [name for name in (names if isinstance(names, list) else [names]) if isinstance(name, str)]
+    return Many(StudyReader(data.get("measure"), moderators[: 2 * MAX_MODERATORS]), 1, MAX_STUDIES)
 
 
 class MetaAnalysisData(ParameterSummary):
@@ -67,8 +41,8 @@ class MetaAnalysisData(ParameterSummary):
     listing = Listing("Meta-analysis", Purpose.STUDIES, is_first=True)
     is_single_study = False
     table_field = "studies"
-    design_attributes = ("measure",)
-    hypothesis_kind = MetaHypothesis
+    design_attributes = ("measure", "moderators", "publication_bias")
+    test_kind, hypothesis_kind = MetaTest, MetaHypothesis
     examples: ClassVar = {
         "Meta-analysis": {
             "data": {
@@ -96,22 +70,128 @@ class MetaAnalysisData(ParameterSummary):
     }
 
     studies: Sequence[StudyEstimate] = wire(
-        Many(Nested(StudyEstimate), 1, 5000), "The studies, each with its estimate."
+        Dependent(Many(Nested(StudyEstimate), 1, MAX_STUDIES), _studies_reader),
+        "The studies, each in any of its forms.",
     )
-    measure: str | None = wire(Choice(*MEASURE_UNITS), "The effect measure, which sets the default priors.", None)
+    measure: str | None = wire(Choice(*MEASURES), "The effect measure, which sets the default priors.", None)
+    moderators: Sequence[str] | None = wire(
+        Many(label(), 0, MAX_MODERATORS), "Further fields of each study that may explain its effect.", None
+    )
+    publication_bias: str | None = wire(
+        Choice("positive", "negative"),
+        "The sign of the estimates that journals favor. With it, the answer allows for publication bias.",
+        None,
+    )
+    factors: Sequence[str] | None = wire(
+        Many(label(), 0, MAX_MODERATORS), "Moderators whose values are levels. An answer lists them all.", None
+    )
+    covariates: Sequence[str] | None = wire(
+        Many(label(), 0, MAX_MODERATORS), "Moderators whose values are amounts. An answer lists them all.", None
+    )
+    levels: Mapping[str, Sequence[str]] | None = wire(Named(LevelList(), MAX_MODERATORS), STATES_LEVELS, None)
+    missing: Sequence[str] | None = missing_values()
+    dropped: int | None = wire(
+        Echoed(), "In an answer, the number of studies left out because nobody had the event, or everybody did.", None
+    )
 
     @property
     def parameter(self) -> Parameter:
-        return Parameter("mean effect", raw_units=True, is_log_ratio=self.measure == "log_odds_ratio")
+        return Parameter("mean effect", raw_units=True, is_log_ratio=self.measure in LOG_RATIOS)
+
+    @cached_property
+    def used_rows(self) -> list[int]:
+        """The positions in `studies` of those that are analysed."""
+        return [row for row, study in enumerate(self.studies) if not study.is_left_out]
+
+    @cached_property
+    def used(self) -> list[StudyEstimate]:
+        return [self.studies[row] for row in self.used_rows]
+
+    @cached_property
+    def estimates(self) -> NDArray[np.float64]:
+        """Of the studies that are used."""
+        return np.array([study.statistic.estimate for study in self.used])
+
+    @cached_property
+    def standard_errors(self) -> NDArray[np.float64]:
+        return np.array([study.statistic.se for study in self.used])
+
+    @cached_property
+    def cluster_codes(self) -> NDArray[np.intp] | None:
+        """Each used study's cluster, counted from 0 in order of appearance. None where no clusters are given."""
+        if self.studies[0].cluster is None:
+            return None
+        codes: dict[str | None, int] = {}
+        return np.array([codes.setdefault(study.cluster, len(codes)) for study in self.used], dtype=np.intp)
+
+    def unit(self, test: ParameterTest) -> float | None:
+        """The size of one standard deviation on the measure's scale. None where nothing tells it."""
+        if isinstance(test, MetaTest) and test.unit is not None:
+            return test.unit
+        if self.measure == "mean_difference" and all(study.form.name == "means" for study in self.studies):
+            df = sum(float(study.n1 or 0) + float(study.n2 or 0) - 2 for study in self.studies)
+            return math.sqrt(sum(map(sum_of_squares, self.studies)) / df)
+        return MEASURE_UNITS.get(self.measure or "")
 
     def check_measure(self) -> Iterator[Fault]:
-        for name, measure in FORM_MEASURES.items():
-            if self.measure != measure and any(study.form.name == name for study in self.studies):
+        firsts = {study.form.name: index for index, study in reversed(list(enumerate(self.studies)))}
+        for form, measures in FORM_MEASURES.items():
+            if form in firsts and self.measure not in measures:
+                study = self.studies[firsts[form]]
                 detail = (
-                    f"A study given as `{name}` is analysed as `{measure}`, and all studies need one measure. "
-                    f"Set `measure` to that, or convert each study to `estimate` and `se` in the measure that you want."
+                    f"{name_of(study, firsts[form])} is given as {listed(study.form.needs)}, which can be analysed as "
+                    f"{listed(measures, 'or')}, and all studies need one measure. Set `measure` to that, or convert "
+                    "such studies to `estimate` and `se` in the measure that you want."
                 )
                 yield Fault(("measure",), detail)
+
+    @needs("studies")
+    def check_some_are_used(self) -> Iterator[Fault]:
+        detail = "In every study either nobody had the event or everybody did, so none says anything of a ratio."
+        yield Fault(("studies",), f"{detail} Check the counts.", not self.used_rows)
+
+    @needs("studies", "publication_bias")
+    def check_clusters(self) -> Iterator[Fault]:
+        lacking = [index for index, study in enumerate(self.studies) if study.cluster is None]
+        if len(lacking) == len(self.studies):
+            return
+        if lacking:
+            detail = (
+                f"{name_of(self.studies[lacking[0]], lacking[0])} has no `cluster`, and others have one. "
+                "If it stands alone, give it a cluster of its own."
+            )
+            yield Fault(("studies", lacking[0], "cluster"), detail, code="required")
+        if self.publication_bias:
+            detail = (
+                "The models of publication bias need independent estimates, and so cannot go with `cluster`. "
+                "Drop `publication_bias`, or give one estimate from each cluster, without `cluster`."
+            )
+            yield Fault(("publication_bias",), detail)
+
+    @needs("moderators", "publication_bias")
+    def check_moderators(self) -> Iterator[Fault]:
+        names = self.moderators or ()
+        for index, name in enumerate(names):
+            if name in declarations(StudyEstimate) or name in _OTHER_TERMS:
+                detail = f"{quoted(name)} has another meaning in a meta-analysis. Give the moderator another name."
+                yield Fault(("moderators", index), detail)
+            yield Fault(("moderators", index), f"{quoted(name)} is listed twice. List it once.", name in names[:index])
+        if self.publication_bias and len(names) > MAX_MODERATORS_WITH_BIAS:
+            detail = f"With `publication_bias`, give at most {MAX_MODERATORS_WITH_BIAS} moderators, not {len(names)}."
+            yield Fault(("moderators",), detail, code="too_large")
+
+    @needs("moderators", "factors", "covariates", "levels")
+    def check_roles(self) -> Iterator[Fault]:
+        for field in ("factors", "covariates", "levels"):
+            for name in getattr(self, field) or ():
+                detail = f"{quoted(name)} is not among the `moderators`. Add it there, or take it out of `{field}`."
+                yield Fault((field,), detail, name not in (self.moderators or ()))
+        for name in self.covariates or ():
+            detail = f"{quoted(name)} is also in `factors` or `levels`. Give it one role."
+            yield Fault(("covariates",), detail, name in (*(self.factors or ()), *(self.levels or ())))
+
+    def to_json(self) -> Json:
+        return Record.to_json(self.replace(dropped=len(self.studies) - len(self.used) or None))
 
     def test_faults(self, test: ParameterTest) -> Iterator[Fault]:
         yield from super().test_faults(test)
@@ -119,6 +199,11 @@ class MetaAnalysisData(ParameterSummary):
             yield Fault(
                 ("units",), f"The null is in the measure's own units, `{self.measure}`. Give it so, without `units`."
             )
+        if isinstance(test, MetaTest) and test.unit is not None and self.measure in MEASURE_UNITS:
+            detail = f"The unit of `{self.measure}` is fixed. For another prior on the effect, give `scale`."
+            yield Fault(("unit",), detail)
+        if isinstance(test, MetaTest) and test.moderator_scale is not None and not self.moderators:
+            yield Fault(("moderator_scale",), "There are no `moderators`. Name some in `data`, or drop this.")
 
     def hypothesis_faults(self, hypothesis: MetaHypothesis) -> Iterator[Fault]:
         yield from super().hypothesis_faults(hypothesis)
@@ -135,7 +220,22 @@ class MetaAnalysisData(ParameterSummary):
 
     @property
     def reading(self) -> TextPieces:
-        return len(self.studies), " studies", f" of {self.measure}" if self.measure else ""
+        words = f" of {self.measure}" if self.measure else ""
+        if self.cluster_codes is not None:
+            count = self.cluster_codes.max() + 1
+            words += f" in {count} cluster{'s' * int(count > 1)}"
+        if dropped := len(self.studies) - len(self.used):
+            words += f"; {dropped} more left out, in which nobody or everybody had the event"
+        if corrected := sum(study.is_corrected for study in self.used):
+            words += f"; 1/2 added to each cell of {corrected} with an empty cell"
+        if self.moderators:
+            roles = dict.fromkeys(self.factors or (), " (factor)") | dict.fromkeys(
+                self.covariates or (), " (covariate)"
+            )
+            words += f"; moderators {', '.join(name + roles.get(name, '') for name in self.moderators)}"
+        if self.publication_bias:
+            words += f"; publication bias toward {self.publication_bias} estimates"
+        return len(self.used), " studies", words
 
     @property
     def running_totals(self) -> Mapping[str, Numbers]:

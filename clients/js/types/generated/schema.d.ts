@@ -2437,7 +2437,7 @@ export interface components {
             type: "meta_analysis";
             /**
              * Studies
-             * @description The studies, each with its estimate.
+             * @description The studies, each in any of its forms.
              */
             studies: components["schemas"]["StudyEstimate"][];
             /**
@@ -2445,7 +2445,42 @@ export interface components {
              * @description The effect measure, which sets the default priors.
              * @enum {string|null}
              */
-            measure?: "smd" | "fisher_z" | "log_odds_ratio" | null;
+            measure?: "smd" | "mean_difference" | "fisher_z" | "log_odds_ratio" | "log_risk_ratio" | "log_hazard_ratio" | null;
+            /**
+             * Moderators
+             * @description Further fields of each study that may explain its effect.
+             */
+            moderators?: string[] | string | null;
+            /**
+             * Publication bias
+             * @description The sign of the estimates that journals favor. With it, the answer allows for publication bias.
+             * @enum {string|null}
+             */
+            publication_bias?: "positive" | "negative" | null;
+            /**
+             * Factors
+             * @description Moderators whose values are levels. An answer lists them all.
+             */
+            factors?: string[] | string | null;
+            /**
+             * Covariates
+             * @description Moderators whose values are amounts. An answer lists them all.
+             */
+            covariates?: string[] | string | null;
+            /**
+             * Levels
+             * @description The levels of factors, in order, as in {"dose": ["low", "high"]}. A column named here is a factor.
+             */
+            levels?: {
+                [key: string]: (string | number | boolean)[] | (string | number | boolean);
+            } | null;
+            /**
+             * Values that mean missing
+             * @description Values that mean missing in every column, such as -99.
+             */
+            missing?: (string | number | boolean)[] | (string | number | boolean) | null;
+            /** @description In an answer, the number of studies left out because nobody had the event, or everybody did. */
+            readonly dropped?: number | null;
         };
         /** @description A hypothesis about the mean effect in a meta-analysis, and about the heterogeneity of the true effects. */
         MetaHypothesis: {
@@ -2470,6 +2505,59 @@ export interface components {
              * @description A prior on the standard deviation of the true effects. Required, if only a point at 0.
              */
             heterogeneity?: components["schemas"]["Prior"] | null;
+        };
+        /** @description No mean effect (`H0`) against some (`H1`), each with and without heterogeneity. */
+        MetaTest: {
+            /**
+             * Prior odds
+             * @description The prior odds of H1 to H0. Default: 1.
+             */
+            prior_odds?: number | null;
+            /**
+             * Direction
+             * @description The side of the null value on which H1 lies. Default: `two-sided`.
+             * @enum {string|null}
+             */
+            alternative?: "two-sided" | "greater" | "less" | "two.sided" | null;
+            /**
+             * Null value
+             * @description The value under H0. Default: 0, or 0.5 for `binomial`.
+             */
+            null_value?: number | null;
+            /**
+             * Prior scale
+             * @description The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default: `medium`.
+             */
+            scale?: number | ("medium" | "wide" | "ultrawide") | null;
+            /**
+             * Prior
+             * @description The prior under H1, in place of the default one.
+             */
+            prior?: components["schemas"]["Prior"] | null;
+            /**
+             * Null interval
+             * @description An interval around the null value. H0 is the prior inside it, and H1 is the prior outside it.
+             */
+            null_interval?: [
+                number | "-Inf" | null,
+                number | "Inf" | null
+            ] | null;
+            /**
+             * Units
+             * @description What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio.
+             * @enum {string|null}
+             */
+            units?: "sd" | "raw" | "log" | null;
+            /**
+             * Unit
+             * @description For `mean_difference`, the outcome's standard deviation, which scales the default priors. Default: the pooled one of all studies.
+             */
+            unit?: number | null;
+            /**
+             * Moderator scale
+             * @description The prior sd of the difference between two levels of a moderator. A covariate's slope, for one of its standard deviations, has half of it. Default: half the measure's unit.
+             */
+            moderator_scale?: number | null;
         };
         /** @description One component of a mixture. */
         MixtureComponent: {
@@ -3884,7 +3972,7 @@ export interface components {
         };
         /** @description A summary without its outcome. */
         Study: components["schemas"]["BinomialStudy"] | components["schemas"]["PoissonStudy"] | components["schemas"]["TTestStudy"] | components["schemas"]["EstimateStudy"] | components["schemas"]["CorrelationStudy"] | components["schemas"]["TwoProportionsStudy"];
-        /** @description One study of a meta-analysis: `estimate` and `se`; `yi` and `vi`; `r` and `n`; or `d`, `n1` and `n2`. */
+        /** @description One study of a meta-analysis, in one of its forms. It also has a field for each of the `moderators`. */
         StudyEstimate: {
             /**
              * Label
@@ -3912,6 +4000,46 @@ export interface components {
              */
             vi?: number | null;
             /**
+             * Ratio
+             * @description An odds, risk or hazard ratio, as it is published: not its log.
+             */
+            ratio?: number | null;
+            /**
+             * Interval from
+             * @description The lower end of the interval of `estimate` or `ratio`.
+             */
+            ci_lower?: number | null;
+            /**
+             * Interval to
+             * @description The upper end of that interval.
+             */
+            ci_upper?: number | null;
+            /**
+             * Confidence level
+             * @description The confidence level. Default: 0.95.
+             */
+            ci_level?: number | null;
+            /**
+             * Treatment successes
+             * @description The number in the treatment group who had the event.
+             */
+            treatment_successes?: number | null;
+            /**
+             * Treatment trials
+             * @description The size of the treatment group.
+             */
+            treatment_trials?: number | null;
+            /**
+             * Control successes
+             * @description The number in the control group who had the event.
+             */
+            control_successes?: number | null;
+            /**
+             * Control trials
+             * @description The size of the control group.
+             */
+            control_trials?: number | null;
+            /**
              * Correlation r
              * @description Pearson's correlation, for the measure `fisher_z`.
              */
@@ -3927,15 +4055,42 @@ export interface components {
              */
             d?: number | null;
             /**
+             * Mean 1
+             * @description The mean of the first group.
+             */
+            mean1?: number | null;
+            /**
+             * SD 1
+             * @description The standard deviation of the first group.
+             */
+            sd1?: number | null;
+            /**
              * Size of group 1
              * @description The size of the first group.
              */
             n1?: number | null;
             /**
+             * Mean 2
+             * @description The mean of the second group, which is subtracted.
+             */
+            mean2?: number | null;
+            /**
+             * SD 2
+             * @description The standard deviation of the second group.
+             */
+            sd2?: number | null;
+            /**
              * Size of group 2
              * @description The size of the second group.
              */
             n2?: number | null;
+            /**
+             * Cluster
+             * @description The paper or lab that it shares with other estimates. Give every study one, or none.
+             */
+            cluster?: string | number | boolean | null;
+        } & {
+            [key: string]: unknown;
         };
         /** @description One study of a meta-analysis by itself, on the scale of the mean effect. */
         StudyInterval: {
@@ -4322,7 +4477,7 @@ export interface components {
             terms: string[] | string;
         };
         /** @description Shorthand for the default hypotheses. A data type's `x-test` names the kind that it takes. */
-        Test: components["schemas"]["TableTest"] | components["schemas"]["CategoriesTest"] | components["schemas"]["ArmsTest"] | components["schemas"]["ParameterTest"] | components["schemas"]["LinearTest"] | components["schemas"]["SubsetsTest"] | components["schemas"]["RepeatedMeasuresTest"] | components["schemas"]["FactorialTest"] | components["schemas"]["LinearModelTest"];
+        Test: components["schemas"]["TableTest"] | components["schemas"]["CategoriesTest"] | components["schemas"]["ArmsTest"] | components["schemas"]["ParameterTest"] | components["schemas"]["MetaTest"] | components["schemas"]["LinearTest"] | components["schemas"]["SubsetsTest"] | components["schemas"]["RepeatedMeasuresTest"] | components["schemas"]["FactorialTest"] | components["schemas"]["LinearModelTest"];
         /** @description A value at which the Bayes factor passes the threshold or its inverse. */
         ThresholdCrossing: {
             /** @description The value of the varied parameter. */
@@ -4753,6 +4908,7 @@ export type MatrixAnswer = components['schemas']['MatrixAnswer'];
 export type MatrixRequest = components['schemas']['MatrixRequest'];
 export type MetaAnalysisData = components['schemas']['MetaAnalysisData'];
 export type MetaHypothesis = components['schemas']['MetaHypothesis'];
+export type MetaTest = components['schemas']['MetaTest'];
 export type MixtureComponent = components['schemas']['MixtureComponent'];
 export type MixturePrior = components['schemas']['MixturePrior'];
 export type MultinomialData = components['schemas']['MultinomialData'];
@@ -4896,7 +5052,11 @@ export interface operations {
                 /** @description For a table file. The name of a workbook's sheet. Default: the first. */
                 sheet?: string;
                 /** @description For a table file. The effect measure, which sets the default priors. */
-                measure?: "smd" | "fisher_z" | "log_odds_ratio";
+                measure?: "smd" | "mean_difference" | "fisher_z" | "log_odds_ratio" | "log_risk_ratio" | "log_hazard_ratio";
+                /** @description For a table file. Further fields of each study that may explain its effect. */
+                moderators?: string[];
+                /** @description For a table file. The sign of the estimates that journals favor. With it, the answer allows for publication bias. */
+                publication_bias?: "positive" | "negative";
                 /** @description For a table file. The side of the null value on which H1 lies. Default: `two-sided`. */
                 alternative?: "two-sided" | "greater" | "less" | "two.sided";
                 /** @description For a table file. The value under H0. Default: 0, or 0.5 for `binomial`. */
@@ -4907,6 +5067,10 @@ export interface operations {
                 null_interval?: string;
                 /** @description For a table file. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
+                /** @description For a table file. For `mean_difference`, the outcome's standard deviation, which scales the default priors. Default: the pooled one of all studies. */
+                unit?: number;
+                /** @description For a table file. The prior sd of the difference between two levels of a moderator. A covariate's slope, for one of its standard deviations, has half of it. Default: half the measure's unit. */
+                moderator_scale?: number;
                 /** @description For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
                 groups?: string[];
                 /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
@@ -5075,7 +5239,11 @@ export interface operations {
                 /** @description For a table file. The name of a workbook's sheet. Default: the first. */
                 sheet?: string;
                 /** @description For a table file. The effect measure, which sets the default priors. */
-                measure?: "smd" | "fisher_z" | "log_odds_ratio";
+                measure?: "smd" | "mean_difference" | "fisher_z" | "log_odds_ratio" | "log_risk_ratio" | "log_hazard_ratio";
+                /** @description For a table file. Further fields of each study that may explain its effect. */
+                moderators?: string[];
+                /** @description For a table file. The sign of the estimates that journals favor. With it, the answer allows for publication bias. */
+                publication_bias?: "positive" | "negative";
                 /** @description For a table file. The side of the null value on which H1 lies. Default: `two-sided`. */
                 alternative?: "two-sided" | "greater" | "less" | "two.sided";
                 /** @description For a table file. The value under H0. Default: 0, or 0.5 for `binomial`. */
@@ -5086,6 +5254,10 @@ export interface operations {
                 null_interval?: string;
                 /** @description For a table file. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
+                /** @description For a table file. For `mean_difference`, the outcome's standard deviation, which scales the default priors. Default: the pooled one of all studies. */
+                unit?: number;
+                /** @description For a table file. The prior sd of the difference between two levels of a moderator. A covariate's slope, for one of its standard deviations, has half of it. Default: half the measure's unit. */
+                moderator_scale?: number;
                 /** @description For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
                 groups?: string[];
                 /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
@@ -5336,7 +5508,11 @@ export interface operations {
                 /** @description For a table file. The name of a workbook's sheet. Default: the first. */
                 sheet?: string;
                 /** @description For a table file. The effect measure, which sets the default priors. */
-                measure?: "smd" | "fisher_z" | "log_odds_ratio";
+                measure?: "smd" | "mean_difference" | "fisher_z" | "log_odds_ratio" | "log_risk_ratio" | "log_hazard_ratio";
+                /** @description For a table file. Further fields of each study that may explain its effect. */
+                moderators?: string[];
+                /** @description For a table file. The sign of the estimates that journals favor. With it, the answer allows for publication bias. */
+                publication_bias?: "positive" | "negative";
                 /** @description For a table file. The side of the null value on which H1 lies. Default: `two-sided`. */
                 alternative?: "two-sided" | "greater" | "less" | "two.sided";
                 /** @description For a table file. The value under H0. Default: 0, or 0.5 for `binomial`. */
@@ -5347,6 +5523,10 @@ export interface operations {
                 null_interval?: string;
                 /** @description For a table file. What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio. */
                 units?: "sd" | "raw" | "log";
+                /** @description For a table file. For `mean_difference`, the outcome's standard deviation, which scales the default priors. Default: the pooled one of all studies. */
+                unit?: number;
+                /** @description For a table file. The prior sd of the difference between two levels of a moderator. A covariate's slope, for one of its standard deviations, has half of it. Default: half the measure's unit. */
+                moderator_scale?: number;
                 /** @description For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
                 groups?: string[];
                 /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
