@@ -11,7 +11,7 @@ from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.samples import observations_of, response_columns, samples_of
-from service.engines.sampled.families import Ordinal
+from service.engines.sampled.ordinal import Ordinal
 from service.frames.observed import Observations
 from service.numerics.arrays import Floats
 

@@ -15,7 +15,8 @@ from scipy.special import expit, logit
 from service.doubts.variance_components import codes_of, design_of
 from service.engines.frame import Frame, Term
 from service.engines.sampled.cox import Cox
-from service.engines.sampled.families import Binomial, Family, NegativeBinomial, Ordinal, Poisson
+from service.engines.sampled.families import Binomial, Family, NegativeBinomial, Poisson
+from service.engines.sampled.ordinal import Ordinal
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import spend
 

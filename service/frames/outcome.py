@@ -9,7 +9,8 @@ import numpy as np
 from schemas.data.regression.linear_model import LinearModelData, two_values_fault
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
 from service.engines.sampled.cox import Cox
-from service.engines.sampled.families import Binomial, Family, NegativeBinomial, Ordinal, Poisson
+from service.engines.sampled.families import Binomial, Family, NegativeBinomial, Poisson
+from service.engines.sampled.ordinal import Ordinal
 from service.frames.categories import shown, success_level
 from service.frames.cells import number_in
 from service.frames.formula import ONE_OUTCOME, Formula

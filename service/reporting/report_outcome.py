@@ -4,7 +4,8 @@ import numpy as np
 
 from schemas.data.regression.linear_model import LinearModelData
 from service.engines.sampled.cox import Cox
-from service.engines.sampled.families import Binomial, Ordinal
+from service.engines.sampled.families import Binomial
+from service.engines.sampled.ordinal import Ordinal
 from service.frames.observed import Observations
 from service.reporting.numbers import number_text
 from service.reporting.words import counted, listed

@@ -13,8 +13,9 @@ from service.engines.linear import DesignError, Estimates, Scales, Submodel, Unr
 from service.engines.sampled.columns import basis, prior_sd, term_columns, unit, width
 from service.engines.sampled.cones import Confined
 from service.engines.sampled.draws import Draws
-from service.engines.sampled.families import Binomial, Family, Ordinal, RowFamily, group_rows
+from service.engines.sampled.families import Binomial, Family, RowFamily, group_rows
 from service.engines.sampled.mixed import sample_mixed
+from service.engines.sampled.ordinal import Ordinal
 from service.engines.sampled.regression import Method, Regression
 from service.numerics.arrays import Floats, Indices
 from service.numerics.budget import CALL, spend

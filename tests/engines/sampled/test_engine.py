@@ -13,7 +13,8 @@ from service.engines.orders import Order
 from service.engines.sampled.coreset import coreset
 from service.engines.sampled.cox import Cox
 from service.engines.sampled.engine import SampledEngine
-from service.engines.sampled.families import Binomial, NegativeBinomial, Ordinal, Poisson
+from service.engines.sampled.families import Binomial, NegativeBinomial, Poisson
+from service.engines.sampled.ordinal import Ordinal
 from service.engines.sampled.regression import Regression
 from service.handlers.regression.space import ConstrainedCandidate
 

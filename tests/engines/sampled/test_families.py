@@ -6,7 +6,8 @@ from pytest import approx
 from scipy import special, stats
 
 from service.engines.sampled.cox import Cox
-from service.engines.sampled.families import Binomial, NegativeBinomial, Ordinal, Poisson
+from service.engines.sampled.families import Binomial, NegativeBinomial, Poisson
+from service.engines.sampled.ordinal import Ordinal
 from service.engines.sampled.regression import Regression
 
 ROWS = 40

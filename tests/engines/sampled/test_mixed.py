@@ -9,9 +9,10 @@ from scipy import special, stats
 from service.engines.frame import Factor, Frame, Term
 from service.engines.linear import DesignError, UnresolvedError
 from service.engines.sampled.draws import Draws
-from service.engines.sampled.families import Binomial, NegativeBinomial, Ordinal, Poisson
+from service.engines.sampled.families import Binomial, NegativeBinomial, Poisson
 from service.engines.sampled.mixed import sample_mixed
 from service.engines.sampled.mixed_rules import Rule, smallest_rule
+from service.engines.sampled.ordinal import Ordinal
 from service.numerics.budget import OverBudgetError, limited_to, spent
 
 INTERCEPTS, SLOPES, ITEMS = Term((), ("g",)), Term(("x",), ("g",)), Term((), ("item",))
