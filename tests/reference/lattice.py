@@ -26,12 +26,14 @@ def log_integral(log_density: LogDensity, size: int, tolerance: float) -> tuple[
         return float(log_density(np.empty((1, 0)), 1.0)[0]), 0.0
     with np.errstate(all="ignore"):
         mode, root = _mode_and_root(log_density, size)
-        previous = math.inf
+        previous = last_change = math.inf
         for step in STEPS:
             value = _log_sum(log_density, mode, root, step)
-            if abs(value - previous) < tolerance:
-                return value, abs(value - previous)
-            previous = value
+            change = abs(value - previous)
+            # The error oscillates as the step shrinks, so two coarse lattices can agree by chance.
+            if change < tolerance and last_change < 30 * tolerance:
+                return value, change
+            previous, last_change = value, change
     raise ConvergenceError("the lattice is too coarse")
 
 
