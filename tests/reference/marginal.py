@@ -20,6 +20,8 @@ HALVES = {
     (SIGNED, (0, math.inf)): UNIT,
     (SIGNED, (-math.inf, 0)): NEGATIVE_UNIT,
 }
+# A reference under this prefix and a term's name is the log of that term's inclusion Bayes factor.
+INCLUSION = "inclusion of "
 
 
 class Reference(NamedTuple):

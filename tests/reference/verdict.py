@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from flint import arb, ctx
 
 from tests.reference import comparisons
-from tests.reference.marginal import Reference
+from tests.reference.marginal import INCLUSION, Reference
 from tests.reference.quadrature import TOTAL_TOLERANCE
 
 LOWEST_LOG = -1e300
@@ -28,9 +28,13 @@ class Verdict:
 
 def judge(request: dict, status: int, answer: dict, truth: dict[str, Reference]) -> Verdict:
     verdict = Verdict(request)
+    terms = {name.removeprefix(INCLUSION): each for name, each in truth.items() if name.startswith(INCLUSION)}
+    truth = {name: each for name, each in truth.items() if not name.startswith(INCLUSION)}
     with ctx.workprec(1200):
         if status == 200:
             _check_answer(verdict, answer, truth)
+            if terms:
+                _check_inclusion(verdict, answer["inclusion"], terms)
         elif status == 422 and (_may_refuse(list(truth.values())) or _is_past_a_stated_limit(request, answer)):
             verdict.refused = True
         else:
@@ -84,6 +88,16 @@ def _check_answer(verdict: Verdict, answer: dict, truth: dict[str, Reference]) -
                 allowed = max(allowed, REFUSAL_TOLERANCE * _size(log))
         label = f"{each['numerator']}/{each['denominator']}"
         _check(verdict, label, each, "log_bayes_factor", log, allowed, top.tolerance + bottom.tolerance)
+
+
+def _check_inclusion(verdict: Verdict, rows: list[dict], terms: dict[str, Reference]) -> None:
+    if [row["term"] for row in rows] != list(terms):
+        verdict.faults.append(f"the terms should be {list(terms)}")
+        return
+    for row, true in zip(rows, terms.values(), strict=True):
+        given = row["log_bayes_factor"]
+        if given is None or abs(float(true.log) - given) > true.promised + true.tolerance:
+            verdict.faults.append(f"inclusion of {row['term']}: {given!r}, true {_show(true.log)}")
 
 
 def _check(

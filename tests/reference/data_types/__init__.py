@@ -3,7 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from tests.reference import comparisons
-from tests.reference.data_types import given, meta_analysis, pooled, ranks, reported, welch
+from tests.reference.data_types import given, meta_analysis, pooled, ranks, reported, synthesis, welch
 from tests.reference.data_types.counts import chi_square, contingency, multinomial, proportions, risk_difference
 from tests.reference.data_types.regression import (
     anova,
@@ -37,6 +37,7 @@ REGISTRY: dict[str, DataType] = {
     "pooled": pooled,
     "given": given,
     "meta_analysis": meta_analysis,
+    "synthesis": synthesis,
     "risk_difference": risk_difference,
     "proportions": proportions,
     "multinomial": multinomial,
@@ -76,6 +77,7 @@ SIZES = dict.fromkeys(REGISTRY, Size(60, 3)) | {
     "pooled": Size(60, 4),
     "given": Size(60, 4),
     "meta_analysis": Size(60, 2),
+    "synthesis": Size(60, 0),  # the tests pick their quick cases by name
     "proportions": Size(60, 2),
     "multinomial": Size(150, 8),
     "contingency": Size(250, 20),
@@ -102,6 +104,8 @@ def entry_for(request: dict) -> str:
         return f"{request['data']['family']}_family"
     if request["data"].get("measure") == "risk_difference":
         return "risk_difference"
+    if request["data"]["type"] == "meta_analysis" and synthesis.covers(request["data"]):
+        return "synthesis"
     if "p" in request["data"]:
         return "reported"
     return "given" if request.get("given") else request["data"]["type"]
