@@ -125,7 +125,7 @@ def doublings(
     for doubling in range(int(math.log2(_MOST_POINTS / first)) + 1):
         total = first << doubling
         # Sobol points are balanced only in powers of 2.
-        wanted = 2 ** np.round(np.log2(np.maximum(total * mixture.shares, total / 32))).astype(int)
+        wanted = 2 ** np.round(np.log2(np.maximum(total * mixture.shares, max(total / 32, 1)))).astype(int)
         for at, stop in enumerate(wanted.tolist()):
             for start in range(counts[at], stop, _POINTS_AT_ONCE):
                 draws = mixture.draws(log_density, at, start, min(start + _POINTS_AT_ONCE, stop))

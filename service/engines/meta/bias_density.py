@@ -1,0 +1,226 @@
+"""The joint density of one model of publication bias, in unbounded coordinates that suit importance sampling."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from service.engines.meta.selection import Selection
+from service.numerics.arrays import Floats, Indices
+from service.numerics.budget import CALL, spend
+from service.numerics.coordinates import Coordinate
+from service.numerics.points import Landmark, Points
+from service.numerics.special import HALF_LOG_TWO_PI
+from service.priors.distribution import Atom, Density, Distribution, Part
+
+_VALUES_AT_ONCE = 2**14
+_LARGEST = 1e100
+"""Squares are finite below this, and the likelihood is negligible above it."""
+
+
+class SmallStudyEffect(NamedTuple):
+    """Adds b·se^power to the mean, on the favored side. b is half-Cauchy."""
+
+    power: int
+    scale: float
+
+
+class Piece(NamedTuple):
+    """A point mass of a prior, or one interval of one of its densities."""
+
+    part: Part
+    log_weight: Floats
+    ends: tuple[float, float]
+
+    @classmethod
+    def all_of(cls, prior: Distribution) -> list["Piece"]:
+        pieces = []
+        for part, log_weight in zip(prior.parts, prior.log_weights, strict=True):
+            if isinstance(part, Atom):
+                pieces.append(cls(part, log_weight, (float(part.value),) * 2))
+            else:
+                log_weight = log_weight - part.log_mass.value
+                pieces += [cls(part, log_weight, (float(a), float(b))) for a, b in part.intervals if a < b]
+        return pieces
+
+    @property
+    def is_free(self) -> bool:
+        return isinstance(self.part, Density)
+
+    @property
+    def coordinate(self) -> Coordinate:
+        lower, upper = (end if math.isfinite(end) else None for end in self.ends)
+        return Coordinate(lower, upper)
+
+    @property
+    def bulk(self) -> Landmark:
+        if isinstance(self.part, Atom):
+            return Landmark(self.part.value, 0.0)
+        return max(self.part.family.landmarks(), key=lambda mark: mark.width)
+
+    def log_prior(self, points: Points) -> Floats:
+        return self.log_weight + (self.part.family.log_density(points) if isinstance(self.part, Density) else 0.0)
+
+
+class Parameters(NamedTuple):
+    """The last axis of each runs over the points."""
+
+    effect: Points
+    heterogeneity: Points
+    coefficients: Floats
+
+
+class Priors(NamedTuple):
+    effect: Piece
+    heterogeneity: Piece
+    coefficient_sd: float
+
+    def log_density(self, at: Parameters) -> Floats:
+        sd = self.coefficient_sd
+        normal = -0.5 * (at.coefficients / sd) ** 2 - (math.log(sd) + HALF_LOG_TWO_PI)
+        return self.effect.log_prior(at.effect) + self.heterogeneity.log_prior(at.heterogeneity) + normal.sum(axis=0)
+
+
+class _Unpacked(NamedTuple):
+    parameters: Parameters
+    log_rest: Floats
+    """The coefficients' log Jacobian, and the log prior of b."""
+    means: Floats
+    precisions: Floats
+    """With `means`, of shape (studies, points). The last axis has length 1 where the points do not differ."""
+
+
+@dataclass(frozen=True)
+class BiasDensity:
+    """The coordinates are those of μ and τ where they are free, of the coefficients, and then of the bias.
+
+    The coefficients and an unbounded μ are non-centred: their units grow with τ, which removes the funnel between them.
+    Their coordinates point to the favored side, so a review and its mirror image are sampled alike.
+    """
+
+    estimates: Floats
+    errors: Floats
+    columns: Floats
+    side: int
+    bias: Selection | SmallStudyEffect
+    priors: Priors
+
+    def __call__(self, points: Floats) -> Floats:
+        cuts = len(self.bias.cuts) * (1 + self.bias.is_two_sided) if isinstance(self.bias, Selection) else 0
+        spend(CALL + len(points) * len(self.errors) * (1 + 3 * cuts))
+        step = max(_VALUES_AT_ONCE // len(self.errors), 16)
+        logs = np.concatenate([self._log_density(points[at : at + step]) for at in range(0, len(points), step)])
+        return np.fmax(logs, -np.inf)  # a parameter that overflows gives NaN
+
+    def parameters(self, points: Floats) -> Parameters:
+        return self._unpacked(points).parameters
+
+    @cached_property
+    def sizes(self) -> Indices:
+        """The numbers of coordinates of μ, τ, the coefficients and the bias."""
+        own = len(self.bias.cuts) if isinstance(self.bias, Selection) else 1
+        return np.array([self.priors.effect.is_free, self.priors.heterogeneity.is_free, self.columns.shape[1], own])
+
+    @cached_property
+    def _slices(self) -> list[slice]:
+        return [slice(end - size, end) for size, end in zip(self.sizes, self.sizes.cumsum(), strict=True)]
+
+    @cached_property
+    def _counts(self) -> Indices:
+        assert isinstance(self.bias, Selection)
+        return self.bias.counts(self.side * self.estimates / self.errors)
+
+    def _log_density(self, points: Floats) -> Floats:
+        parameters, logs, means, precisions = self._unpacked(points)
+        squares = (precisions * (self.estimates[:, None] - means) ** 2).sum(axis=0)
+        logs = logs + (np.log(precisions).sum(axis=0) - squares) / 2 - len(self.errors) * HALF_LOG_TWO_PI
+        if isinstance(self.bias, Selection):
+            roots, scores = np.sqrt(precisions), points.T[self._slices[3]]
+            logs = logs + self.bias.log_factor(
+                self._counts, self.side * means * roots, self.errors[:, None] * roots, scores
+            )
+        return logs + self.priors.log_density(parameters)
+
+    def _unpacked(self, points: Floats) -> _Unpacked:
+        for_effect, for_tau, for_coefficients, for_bias = (points.T[each] for each in self._slices)
+        piece = self.priors.heterogeneity
+        tau = piece.coordinate.points(0.0, for_tau[0]) if piece.is_free else Points.at(np.array(piece.ends[:1]))
+        precisions = 1 / (self.errors[:, None] ** 2 + np.minimum(tau.value, _LARGEST) ** 2)
+        coefficients, means, log_rest = for_coefficients, np.zeros((len(self.errors), 1)), np.zeros(len(points))
+        if isinstance(self.bias, SmallStudyEffect):
+            log_ratio = for_bias[0]
+            log_rest += math.log(2 / math.pi) - np.logaddexp(log_ratio, -log_ratio)
+            means = self.side * self.bias.scale * self.errors[:, None] ** self.bias.power * np.exp(log_ratio)
+        if len(coefficients):
+            sds = (self.columns.T**2 @ precisions + self.priors.coefficient_sd**-2) ** -0.5
+            coefficients = self.side * sds * for_coefficients + sds**2 * (self._slopes_times_columns @ precisions)
+            log_rest += np.log(sds).sum(axis=0)
+            means = means + self.columns @ coefficients
+        effect = self._effect(for_effect, means, precisions)
+        return _Unpacked(Parameters(effect, tau, coefficients), log_rest, means + effect.value, precisions)
+
+    @cached_property
+    def _slopes_times_columns(self) -> Floats:
+        """Each column's square times its rough coefficient. This centres a coefficient, with shrinkage as τ grows."""
+        roots = 1 / np.hypot(self.errors, self.estimates.std())
+        design = np.column_stack([self.columns, np.full(len(roots), self.priors.effect.is_free)]) * roots[:, None]
+        ridge = np.diag(np.append(np.full(self.columns.shape[1], self.priors.coefficient_sd**-2), 0))
+        fitted = np.linalg.lstsq(design.T @ design + ridge, design.T @ (self.estimates * roots), rcond=None)[0]
+        return fitted[:-1, None] * self.columns.T**2
+
+    @cached_property
+    def _is_non_centred(self) -> bool:
+        """Not under a prior that is narrower than the likelihood, since its peak would be a spike in those units."""
+        effect = self.priors.effect
+        return effect.ends == (-math.inf, math.inf) and effect.bulk.width**2 * (self.errors**-2).sum() > 1
+
+    @cached_property
+    def _effect_bulk(self) -> Landmark:
+        return self.priors.effect.bulk
+
+    def _effect(self, scores: Floats, means: Floats, precisions: Floats) -> Points:
+        piece, (location, width) = self.priors.effect, self._effect_bulk
+        if not piece.is_free:
+            return Points.at(np.array(piece.ends[:1]))
+        z = self.side * scores[0]
+        if self._is_non_centred:
+            variance = 1 / (precisions.sum(axis=0) + width**-2)
+            shift = variance * (precisions * ((self.estimates[:, None] - location) - means)).sum(axis=0)
+            offset, log_unit = shift + np.sqrt(variance) * z, np.log(variance) / 2
+        elif piece.ends == (-math.inf, math.inf):
+            offset, log_unit = width * np.sinh(z), np.log(width * np.cosh(z))
+        else:
+            return piece.coordinate.points(0.0, z)
+        return Points(location, offset, np.log(abs(offset)), log_unit)
+
+    def starts(self) -> Floats:
+        """A grid over μ, τ and b, with the coordinates on its last axis. Each mode should be near a local maximum."""
+        effect, tau, (location, width) = self.priors.effect, self.priors.heterogeneity, self._effect_bulk
+        weights, spread = self.errors**-2, self.estimates.std() + np.median(self.errors)
+        pooled = Landmark(np.average(self.estimates, weights=weights), weights.sum() ** -0.5)
+        effects, taus, slopes = np.zeros((3, 1))
+        if self._is_non_centred:
+            effects = np.sinh(np.linspace(-4, 2, 7)) * max(1, math.sqrt(len(weights)) / 8)
+        elif effect.is_free:
+            means = [pooled, Landmark(self.estimates.mean(), spread), Landmark(0.0, pooled.width), effect.bulk]
+            places = np.array([effect.coordinate.landmark(*each).location for each in means])
+            is_bounded = effect.ends != (-math.inf, math.inf)
+            effects = _filled(self.side * (places if is_bounded else np.arcsinh((places - location) / width)))
+        if tau.is_free:
+            farthest = spread + abs(pooled.location - np.clip(location, *effect.ends))
+            marks = [tau.bulk, *(Landmark(each, each) for each in (spread / 4, spread, farthest))]
+            taus = _filled(np.array([tau.coordinate.landmark(*each).location for each in marks]))
+        if isinstance(self.bias, SmallStudyEffect):
+            largest = (spread + abs(pooled.location - location)) / np.mean(self.errors**self.bias.power)
+            slopes = _filled(np.array([-1, 0, math.log(largest / self.bias.scale)]))
+        grid = np.zeros((len(effects), len(taus), len(slopes), self.sizes.sum()))
+        for at, values in zip((0, 1, 3), np.meshgrid(effects, taus, slopes, indexing="ij"), strict=True):
+            grid[..., self._slices[at]] = values[..., None]
+        return grid
+
+
+def _filled(places: Floats) -> Floats:
+    """Points about a unit apart, over the range of these."""
+    return np.linspace(places.min(), places.max(), min(math.ceil(np.ptp(places)) + 1, 9))
