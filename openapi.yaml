@@ -674,6 +674,14 @@ paths:
           type: integer
           minimum: 160
           maximum: 1200
+      - name: chart
+        in: query
+        description: 'For the posterior of a meta-analysis, which plot to draw. Default: `forest`.'
+        schema:
+          type: string
+          enum:
+          - forest
+          - funnel
       - name: type
         in: query
         description: For a table file. The type of data. With a `formula`, the default is `linear_model`.
@@ -1342,6 +1350,14 @@ paths:
           type: integer
           minimum: 160
           maximum: 1200
+      - name: chart
+        in: query
+        description: 'For the posterior of a meta-analysis, which plot to draw. Default: `forest`.'
+        schema:
+          type: string
+          enum:
+          - forest
+          - funnel
       - name: type
         in: query
         description: For a table file. The type of data. With a `formula`, the default is `linear_model`.
@@ -1921,6 +1937,14 @@ paths:
           type: integer
           minimum: 160
           maximum: 1200
+      - name: chart
+        in: query
+        description: 'For the posterior of a meta-analysis, which plot to draw. Default: `forest`.'
+        schema:
+          type: string
+          enum:
+          - forest
+          - funnel
   /v1/robustness:
     post:
       operationId: robustness
@@ -2055,6 +2079,14 @@ paths:
           type: integer
           minimum: 160
           maximum: 1200
+      - name: chart
+        in: query
+        description: 'For the posterior of a meta-analysis, which plot to draw. Default: `forest`.'
+        schema:
+          type: string
+          enum:
+          - forest
+          - funnel
       - name: type
         in: query
         description: For a table file. The type of data. With a `formula`, the default is `linear_model`.
@@ -2589,6 +2621,14 @@ paths:
           type: integer
           minimum: 160
           maximum: 1200
+      - name: chart
+        in: query
+        description: 'For the posterior of a meta-analysis, which plot to draw. Default: `forest`.'
+        schema:
+          type: string
+          enum:
+          - forest
+          - funnel
   /v1/design:
     post:
       operationId: design
@@ -2736,6 +2776,14 @@ paths:
           type: integer
           minimum: 160
           maximum: 1200
+      - name: chart
+        in: query
+        description: 'For the posterior of a meta-analysis, which plot to draw. Default: `forest`.'
+        schema:
+          type: string
+          enum:
+          - forest
+          - funnel
   /v1/study:
     post:
       operationId: study

@@ -10,6 +10,7 @@ from schemas.wire.fields import (
     Choice,
     Flag,
     Interval,
+    Json,
     Many,
     Number,
     NumberOrWord,
@@ -299,3 +300,29 @@ class Pair(Record):
 
     numerator: str = wire(Text(), "The name of the hypothesis that a Bayes factor above 1 favors.")
     denominator: str = wire(Text(), "The name of the hypothesis that a Bayes factor below 1 favors.")
+
+    has_phrases: ClassVar[bool] = False
+
+    @property
+    def words(self) -> tuple[str, str]:
+        """What a sentence calls the numerator and the denominator."""
+        return self.numerator, self.denominator
+
+    def words_for(self, name: str) -> str:
+        return self.words[name != self.numerator]
+
+
+class PhrasedPair(Pair):
+    """A pair whose sides go by what they claim, such as "an effect", in sentences and charts."""
+
+    has_phrases = True
+
+    phrases: Sequence[str] = wire(Many(Text(), 2, 2), "What the numerator claims, and what the denominator does.")
+
+    @property
+    def words(self) -> tuple[str, str]:
+        return self.phrases[0], self.phrases[1]
+
+    def to_json(self) -> Json:
+        """The names alone, since clients send an answer's `comparison` back in `compare`."""
+        return Pair(numerator=self.numerator, denominator=self.denominator).to_json()

@@ -168,6 +168,8 @@ def _evaluate(arguments: argparse.Namespace) -> int:
 
     with _open_input(arguments.request) as stream:
         chart = _chart(arguments, stream)
+        if arguments.chart_type and not chart:
+            _fail("--chart-type: add --chart FILE, to say where the chart goes.")
         request = _request(arguments, stream)
         answer = answer_to(arguments.analysis, request)
         if arguments.format == "json":
@@ -179,7 +181,7 @@ def _evaluate(arguments: argparse.Namespace) -> int:
         if chart:
             from service.reporting.charts.draw import draw
 
-            picture = draw(answer, chart[1])
+            picture = draw(answer, chart[1], chart_type=arguments.chart_type)
             _exit_on_signals()
             with atomic_output(chart[0]) as sink:
                 sink.write(picture)
@@ -230,7 +232,7 @@ def _add_options(parser: argparse.ArgumentParser, title: str, meanings: Mapping[
 
 
 def _parser() -> argparse.ArgumentParser:
-    from schemas.analyses.endpoints import ENDPOINTS
+    from schemas.analyses.endpoints import CHART_TYPES, ENDPOINTS
     from schemas.analyses.many_outcomes import ManyOutcomesRequest
     from schemas.analyses.many_tests import TableSettings
     from schemas.analyses.table_query import query_fields
@@ -256,6 +258,7 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--chart", type=Path, metavar="FILE", help="also write the chart: .svg, .png or .json (Vega-Lite)"
     )
+    evaluate.add_argument("--chart-type", choices=CHART_TYPES, help="for a meta-analysis's posterior (default: forest)")
     evaluate.add_argument("--column", action="append", default=[], metavar="FIELD=NAME", help="where a field is")
     of_tables = [query_fields(each.request) for each in reversed(ENDPOINTS.values()) if each.takes_tables]
     meanings = {name: each.description for fields in of_tables for name, each in fields.items()}

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from schemas.analyses.request import SET_JOINER, Request, comparison_faults, members_of
 from schemas.data.summary import Summary
-from schemas.hypotheses import Pair, Sides
+from schemas.hypotheses import Pair, PhrasedPair, Sides
 from schemas.wire.faults import InvalidRequestError
 from service.handlers.model import Model
 from service.handlers.registry import model_for
@@ -19,6 +19,8 @@ class Side(NamedTuple):
 
     name: str
     members: tuple[int, ...]
+    phrase: str | None = None
+    """What it claims, as a noun phrase that sentences use in place of its name."""
 
 
 class Comparison(NamedTuple):
@@ -27,7 +29,10 @@ class Comparison(NamedTuple):
 
     @property
     def names(self) -> Pair:
-        return Pair(numerator=self.numerator.name, denominator=self.denominator.name)
+        top, bottom = self
+        if top.phrase and bottom.phrase:
+            return PhrasedPair(numerator=top.name, denominator=bottom.name, phrases=(top.phrase, bottom.phrase))
+        return Pair(numerator=top.name, denominator=bottom.name)
 
     @property
     def members(self) -> list[int]:
@@ -73,6 +78,11 @@ def question_of(model: M, request: Request) -> Question[M]:
     else:
         hypotheses, compare = model.candidates(request.hypotheses), request.compare or ()
     comparisons = _comparisons(compare, [each.name for each in hypotheses]) if compare else ()
+    if request.hypotheses is None:
+        comparisons = [
+            Comparison(*(side._replace(phrase=model.phrase([hypotheses[at] for at in side.members])) for side in each))
+            for each in comparisons
+        ]
     return Question(model, hypotheses, comparisons, is_shorthand=request.hypotheses is None)
 
 

@@ -1,5 +1,6 @@
 """The table of analyses, from which the routes, the spec and the command line are built."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from schemas.analyses.arms import ArmsAnswer
@@ -11,12 +12,15 @@ from schemas.analyses.predictions import PredictionsAnswer, PredictionsRequest
 from schemas.analyses.request import Request
 from schemas.analyses.robustness import RobustnessAnswer, RobustnessRequest
 from schemas.analyses.sequential import SequentialAnswer, SequentialRequest
+from schemas.wire.faults import Fault
 from schemas.wire.fields import Choice, Whole
 from schemas.wire.record import Record, wire
 
 CHART_FORMATS = {"svg": "image/svg+xml", "png": "image/png", "vega-lite": "application/json"}
 """The media type of each chart format."""
 CHART_WIDTH = 480
+CHART_TYPES = ("forest", "funnel")
+"""The charts of a meta-analysis's posterior. Every other answer has only one chart."""
 REPORT_MEDIA_TYPE = "text/plain"
 
 
@@ -29,6 +33,13 @@ class AnalysisQuery(Record):
         "json",
     )
     width: int = wire(Whole(160, 1200), "The width of the chart's panels, in pixels.", CHART_WIDTH)
+    chart: str | None = wire(
+        Choice(*CHART_TYPES), "For the posterior of a meta-analysis, which plot to draw. Default: `forest`.", None
+    )
+
+    def check_chart(self) -> Iterator[Fault]:
+        if self.chart and self.format not in CHART_FORMATS:
+            yield Fault(("format",), f"`chart` needs a chart's format: {', '.join(CHART_FORMATS)}. Add one.")
 
 
 class Endpoint(NamedTuple):

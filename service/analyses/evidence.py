@@ -96,5 +96,5 @@ def _comparison(weighing: Weighing, comparison: Comparison) -> wire.Comparison:
         favors=comparison.favored(direction),
         strength=None if math.isnan(log_factor) else STRENGTHS[strength(verdict)],
         bayes_factor_text=ratio_text(log_factor),
-        summary=comparison_sentence(top.name, bottom.name, log_factor, direction),
+        summary=comparison_sentence(comparison.names, log_factor, direction),
     )

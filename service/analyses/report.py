@@ -9,12 +9,13 @@ from schemas.analyses.evidence import EvidenceRequest
 from schemas.analyses.posterior import PosteriorRequest
 from schemas.analyses.request import Request
 from schemas.analyses.studies import StudyRequest
+from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.summary import ParameterSummary
 from schemas.hypotheses import ArmsTest, FactorialTest
 from schemas.priors import PointPrior
 from schemas.wire.faults import InvalidRequestError
 from service.analyses.run import answer_to
-from service.reporting.report import effects_report, report
+from service.reporting.report import effects_report, meta_report, report
 
 
 def report_on(name: str, request: Request, answer: Any) -> str:
@@ -31,6 +32,8 @@ def report_on(name: str, request: Request, answer: Any) -> str:
     }
     if isinstance(answer, ArmsAnswer):
         return report(request, answer_to("evidence", EvidenceRequest(**question)), posterior=answer)
+    if isinstance(request.subject, MetaAnalysisData):
+        return _report_on_review(name, request, answer, question)
     if name != "evidence":
         return report(request, answer, evidence=answer_to("evidence", EvidenceRequest(**question)))
     posterior = None
@@ -43,3 +46,11 @@ def report_on(name: str, request: Request, answer: Any) -> str:
             scales = answer.test.replace(pairs=None)
             posterior = answer_to("posterior", PosteriorRequest(data=request.subject, test=scales))
     return report(request, answer, posterior=posterior)
+
+
+def _report_on_review(name: str, request: Request, answer: Any, question: dict[str, Any]) -> str:
+    evidence = answer if name == "evidence" else answer_to("evidence", EvidenceRequest(**question))
+    posterior = answer if name == "posterior" else None
+    with suppress(InvalidRequestError):
+        posterior = posterior or answer_to("posterior", PosteriorRequest(**question, points=2))
+    return meta_report(request, answer, evidence, posterior)

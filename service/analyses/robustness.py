@@ -45,7 +45,7 @@ def robustness(request: RobustnessRequest) -> RobustnessAnswer:
     followed = comparison_to_follow(whole)
     question = whole.narrowed_to(followed)
     comparison = question.first_comparison
-    name, members = _varied(question, vary)
+    name, members, _ = _varied(question, vary)
     variation = Variation(vary.field, members, question.is_shorthand and vary.hypothesis is None)
     sensitivity = question.model.sensitivity(question.hypotheses, variation)
     values = _values(vary, sensitivity, question.model.parameter)

@@ -18,6 +18,7 @@ from service.analyses.reduced import load_with_tables, order_faults
 from service.analyses.robustness import robustness
 from service.analyses.sequential import sequential
 from service.doubts.review import reviewed
+from service.reporting.report_data import caveat_on
 
 if TYPE_CHECKING:
     from service.frames.files import TableFile
@@ -30,7 +31,7 @@ def _design(request: DesignRequest) -> Record:
     return design(request)
 
 
-_ANALYSES: dict[str, Callable[[Any], Record]] = {
+_ANALYSES: dict[str, Callable[[Any], Any]] = {
     "evidence": evidence,
     "posterior": posterior,
     "predictions": predictions,
@@ -57,4 +58,6 @@ def answer_to(name: str, request: Request) -> Any:
     # Logs of zero and overflows to infinity are part of working on the log scale.
     with np.errstate(all="ignore"):
         answer = _ANALYSES[name](request)
+    if caveat := caveat_on(request.subject):
+        answer = answer.replace(summary=f"{answer.summary} {caveat}")
     return answer.replace(confirmed=request.confirm) if request.confirm else answer

@@ -51,7 +51,9 @@ _ONLY_TABLES_ARE_LARGE = (
 def _query() -> AnalysisQuery:
     """Parameters that name no field are the client's own, such as cache breakers."""
     width = request.args.get("width", type=int) or request.args.get("width")
-    return load(AnalysisQuery, {"format": request.args.get("format"), "width": width})
+    return load(
+        AnalysisQuery, {"format": request.args.get("format"), "width": width, "chart": request.args.get("chart")}
+    )
 
 
 def answer(name: str) -> Response:
@@ -62,11 +64,11 @@ def answer(name: str) -> Response:
         body = read_body(MAX_BODY_BYTES, Format.JSON.value)
     if request.mimetype != Format.JSON.value:
         options = [pair for pair in request.args.items(multi=True) if pair[0] not in declarations(AnalysisQuery)]
-        content = run(answer_file, name, body, ContentHeaders.of_request(), options, query.format, query.width)
+        content = run(answer_file, name, body, ContentHeaders.of_request(), options, query)
     else:
         refuse_beside_json(filter(names_a_field, request.args))
         in_child = name in _SLOW_ANALYSES or query.format != "json" or _needs_child(body)
-        content = run(answer_analysis, name, body, query.format, query.width, in_child=in_child)
+        content = run(answer_analysis, name, body, query, in_child=in_child)
     return Response(content, content_type=_MEDIA_TYPES[query.format])
 
 
@@ -81,9 +83,9 @@ def _needs_child(body: bytes) -> bool:
     return any(tables_in(document))
 
 
-def answer_analysis(name: str, body: bytes, answer_format: str, width: int) -> bytes:
+def answer_analysis(name: str, body: bytes, query: AnalysisQuery) -> bytes:
     document = parse_json(body) if len(body) <= MAX_BODY_BYTES else _parse_large(body)
-    return _answer(name, request_for(name, document), answer_format, width)
+    return _answer(name, request_for(name, document), query)
 
 
 def _parse_large(body: bytes) -> Any:
@@ -102,23 +104,23 @@ def _parse_large(body: bytes) -> Any:
 
 
 def answer_file(
-    name: str, body: bytes, headers: ContentHeaders, options: Sequence[tuple[str, str]], answer_format: str, width: int
+    name: str, body: bytes, headers: ContentHeaders, options: Sequence[tuple[str, str]], query: AnalysisQuery
 ) -> bytes:
     from service.analyses.batch.bodies import OBSERVATION_LIMITS
     from service.analyses.table_file import request_with
     from service.frames.files import TableFile
 
-    query = table_query(ENDPOINTS[name].request, options)
+    of_table = table_query(ENDPOINTS[name].request, options)
     limits = replace(OBSERVATION_LIMITS, cure="")
-    file = TableFile(io.BytesIO(body), headers.format, headers.is_gzipped, headers.with_encoding(query.file), limits)
-    return _answer(name, request_with(name, file, query), answer_format, width)
+    file = TableFile(io.BytesIO(body), headers.format, headers.is_gzipped, headers.with_encoding(of_table.file), limits)
+    return _answer(name, request_with(name, file, of_table), query)
 
 
-def _answer(name: str, asked: Request, answer_format: str, width: int) -> bytes:
+def _answer(name: str, asked: Request, query: AnalysisQuery) -> bytes:
     result = answer_to(name, asked)
-    if answer_format == "report":
+    if query.format == "report":
         return report_on(name, asked, result).encode()
-    return dump_json(result) if answer_format == "json" else draw(result, answer_format, width)
+    return dump_json(result) if query.format == "json" else draw(result, query.format, query.width, query.chart)
 
 
 @routes.post("/v1/study")

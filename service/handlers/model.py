@@ -111,6 +111,10 @@ class Model(ABC, Generic[C]):
         """The comparisons of the default hypotheses. If empty, each later one is compared with the first."""
         return ()
 
+    def phrase(self, hypotheses: Sequence[C]) -> str | None:
+        """What these default hypotheses claim between them, such as "an effect". None leaves them their names."""
+        return None
+
     def candidate(self, hypothesis: Any) -> C:
         """Resolves one of the request's `hypotheses`, for a type that accepts them."""
         raise NotImplementedError

@@ -1,6 +1,7 @@
 """Descriptions of priors, constraints and models in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from schemas.constraints import Constraint, as_steps
@@ -23,20 +24,22 @@ _FAMILIES = {
 _QUALIFIERS = ("type", "lower", "upper", "outside", "negative")
 
 
-def prior_in_words(prior: Prior) -> str:
+def prior_in_words(prior: Prior, number: Callable[[float], str] | None = None) -> str:
+    """`number` formats the prior's parameters, in place of all the digits that reproduce it."""
+    text = number or partial(number_text, digits=PRIOR_DIGITS)
     if isinstance(prior, PointPrior):
-        return f"exactly {number_text(float(prior.value), 10)}"
+        return f"exactly {(number or partial(number_text, digits=10))(float(prior.value))}"
     if isinstance(prior, MixturePrior):
-        parts = (f"{prior_in_words(part.prior)} with weight {number_text(part.weight)}" for part in prior.components)
+        parts = (
+            f"{prior_in_words(part.prior, number)} with weight {number_text(part.weight)}" for part in prior.components
+        )
         return f"a mixture of {', and '.join(parts)}"
     assert isinstance(prior, ContinuousPrior)
     fields = prior.to_json()
-    lower, upper = (number_text(fields[end], PRIOR_DIGITS) if end in fields else None for end in ("lower", "upper"))
+    lower, upper = (text(fields[end]) if end in fields else None for end in ("lower", "upper"))
     if prior.tag == "uniform":
         return f"uniform from {lower} to {upper}"
-    numbers = ", ".join(
-        f"{name} {number_text(value, PRIOR_DIGITS)}" for name, value in fields.items() if name not in _QUALIFIERS
-    )
+    numbers = ", ".join(f"{name} {text(value)}" for name, value in fields.items() if name not in _QUALIFIERS)
     family = f"{'negated ' if fields.get('negative') else ''}{_FAMILIES.get(fields['type'], prior.tag)} ({numbers})"
     if lower and upper:
         return f"{family}, restricted to {'outside ' if prior.keeps_outside else ''}{lower} to {upper}"

@@ -42,6 +42,11 @@ def number_text(value: float, digits: int = 4) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
+def rounded_text(value: float) -> str:
+    """A number that is short enough to have been typed keeps its digits. Any other gets three."""
+    return number_text(value, PRIOR_DIGITS if float(f"{value:.{PRIOR_DIGITS}g}") == value else 3)
+
+
 def estimate_text(estimate: float, interval: Sequence[float], form: str = "{} ({} to {})") -> str:
     """Fills `form` with an estimate and its interval, to the decimals that show two digits of the width.
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from schemas.analyses.arms import ArmsAnswer
 from schemas.analyses.design import DesignAnswer, DesignRequest
 from schemas.analyses.effects import EffectsAnswer
-from schemas.analyses.evidence import AnalysisAnswer, Comparison, EvidenceAnswer, TermInclusion
+from schemas.analyses.evidence import AnalysisAnswer, ComparingAnswer, Comparison, EvidenceAnswer, TermInclusion
 from schemas.analyses.posterior import PosteriorAnswer
 from schemas.analyses.request import Request
 from schemas.analyses.robustness import RobustnessAnswer
@@ -16,9 +16,10 @@ from schemas.data.regression.linear_model import LinearModelData
 from service.reporting.numbers import level_text, number_text, percent_text, ratio_text
 from service.reporting.ratios import ratios_of
 from service.reporting.report_arms import arms_sentences
-from service.reporting.report_data import data_in_words, model_sentences
+from service.reporting.report_data import caveat_on, data_in_words, model_sentences
 from service.reporting.report_effects import effects_sentences
 from service.reporting.report_families import SCALE_MEANINGS
+from service.reporting.report_meta import finding_sentences, prior_sentences_of
 from service.reporting.report_priors import claim_about, parameter_of, prior_sentences, settings_sentences
 from service.reporting.sentences import mean_size_text, study_in_words
 from service.reporting.words import MAX_LISTED, counted, listed
@@ -51,6 +52,26 @@ def effects_report(request: Request, answer: EffectsAnswer) -> str:
         *effects_sentences(answer, in_full=True),
     ]
     return _paragraph(sentences, request, answer.version)
+
+
+def meta_report(
+    request: Request,
+    answer: EvidenceAnswer | AnalysisAnswer,
+    evidence: EvidenceAnswer,
+    posterior: PosteriorAnswer | None,
+) -> str:
+    """A review leads with its findings, and ends with its priors."""
+    caveat = f" {caveat_on(request.subject)}"  # the findings say this once, in full
+    evidence = evidence.replace(summary=evidence.summary.removesuffix(caveat))
+    answer = answer.replace(summary=answer.summary.removesuffix(caveat))
+    sentences = [
+        *_data_sentences(request, evidence),
+        *_comparison_sentences(request, evidence),
+        *finding_sentences(request, evidence, posterior),
+        *(_analysis_sentences(request, answer) if isinstance(answer, ComparingAnswer) else ()),
+        *prior_sentences_of(request, evidence),
+    ]
+    return _paragraph(list(dict.fromkeys(sentences)), request, answer.version)
 
 
 def _paragraph(sentences: list[str], request: Request, version: str) -> str:
@@ -96,16 +117,22 @@ def _summary_with_strength(summary: str, comparison: Comparison) -> str:
 
 
 def _evidence_sentences(request: Request, evidence: EvidenceAnswer) -> Iterator[str]:
+    yield from _comparison_sentences(request, evidence)
+    if len(evidence.hypotheses) > 2:
+        yield from _term_sentences(evidence.inclusion or ())
+
+
+def _comparison_sentences(request: Request, evidence: EvidenceAnswer) -> Iterator[str]:
     comparisons, pair = evidence.comparisons, (evidence.comparison.numerator, evidence.comparison.denominator)
     leading = next(each for each in comparisons if (each.numerator, each.denominator) == pair)
     yield _summary_with_strength(evidence.summary, leading)
     are_default_models = evidence.models_considered and request.hypotheses is None
     others = [each for each in comparisons if each is not leading]
-    if others and (request.compare is not None or not (are_default_models or len(comparisons) > MAX_LISTED)):
+    if evidence.comparison.has_phrases:
+        yield from (each.summary for each in others if request.compare is not None)
+    elif others and (request.compare is not None or not (are_default_models or len(comparisons) > MAX_LISTED)):
         factors = [f"for {each.numerator} over {each.denominator} is {each.bayes_factor_text}" for each in others]
         yield f"The Bayes factor {listed(factors, '; ')}."
-    if len(evidence.hypotheses) > 2:
-        yield from _term_sentences(evidence.inclusion or ())
 
 
 def _term_sentences(terms: Sequence[TermInclusion]) -> Iterator[str]:
@@ -131,7 +158,8 @@ def _analysis_sentences(request: Request, answer: AnalysisAnswer) -> Iterator[st
         found = answer.robustness
         if ratios_of(request.subject):
             yield f"Here, {found.field} is {SCALE_MEANINGS[found.field]}."
-        if crossings := [f"{number_text(each.value)} (for {each.favors})" for each in found.crossings]:
+        words_for = answer.comparison.words_for
+        if crossings := [f"{number_text(each.value)} (for {words_for(each.favors)})" for each in found.crossings]:
             yield f"The evidence passes a factor of {number_text(found.threshold)} at {listed(crossings)}."
 
 

@@ -12,7 +12,6 @@ from schemas.data.counts.two_proportions import TwoProportionsData
 from schemas.data.counts.two_rates import TwoRatesData
 from schemas.data.means.estimate import EstimateData
 from schemas.data.means.t_test import TTestData
-from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.pooled import PooledData
 from schemas.data.ranks.rank_tests import MannWhitneyData, SignedRankData
 from schemas.data.regression.anova import AnovaData
@@ -20,8 +19,10 @@ from schemas.data.regression.anova_table import AnovaTableData
 from schemas.data.regression.one_way_anova import OneWayAnovaData
 from schemas.data.regression.regression import RegressionData
 from schemas.data.summary import Summary
+from service.reporting.meta import bias_caveat
 from service.reporting.numbers import level_text, number_text
 from service.reporting.report_linear import formula_in_words, observations_in_words, variances_in_words
+from service.reporting.report_meta import model_in_words, studies_in_words
 from service.reporting.words import MAX_LISTED, counted, listed
 
 _FIXED_BY_DESIGN = {
@@ -32,7 +33,6 @@ _FIXED_BY_DESIGN = {
     "hypergeometric": "both margins",
 }
 _LATENT_SCORES = "Latent scores were normal, and the likelihood was the chance of their order, with ties in any order."
-_MEASURES = {"smd": "standardised mean differences", "fisher_z": "Fisher's z", "log_odds_ratio": "log odds ratios"}
 
 
 def _sent(value: Any) -> str:
@@ -181,11 +181,6 @@ def _baseline(data: TwoProportionsData | ProportionsData) -> str:
     )
 
 
-def _meta_analysis(data: MetaAnalysisData) -> str:
-    measure = f", as {_MEASURES.get(data.measure, data.measure)}" if data.measure else ""
-    return f"the estimates of {counted(len(data.studies), 'study', 'studies')}{measure}"
-
-
 def _pooled(data: PooledData) -> str:
     count = counted(len(data.studies), "independent study", "independent studies")
     each = f" ({'; '.join(map(data_in_words, data.studies))})" if len(data.studies) <= MAX_LISTED else ""
@@ -239,6 +234,8 @@ class _Wording(NamedTuple):
     """Completes the sentence "The data were ..."."""
     model: Callable[[Any], str] | None = None
     """A sentence on the assumptions and priors that all hypotheses share."""
+    caveat: Callable[[Any], str | None] | None = None
+    """A sentence that ends the summary of every answer on these data."""
 
 
 _WORDING: dict[str | None, _Wording] = {
@@ -256,12 +253,7 @@ _WORDING: dict[str | None, _Wording] = {
     "two_proportions": _Wording(_two_proportions, _baseline),
     "mann_whitney": _Wording(_mann_whitney, lambda _: _LATENT_SCORES),
     "signed_rank": _Wording(_signed_rank, lambda _: _LATENT_SCORES),
-    "meta_analysis": _Wording(
-        _meta_analysis,
-        lambda _: (
-            "True effects were normal around the mean effect, with the heterogeneity as their standard deviation."
-        ),
-    ),
+    "meta_analysis": _Wording(studies_in_words, model_in_words, bias_caveat),
     "pooled": _Wording(_pooled),
     "proportions": _Wording(_arms, _baseline),
     "multinomial": _Wording(_categories, _dirichlet),
@@ -306,3 +298,8 @@ def model_sentences(*data: Summary) -> list[str]:
     studies = [(study, _WORDING.get(study.tag)) for each in data for study in each.parts]
     models = list(dict.fromkeys(wording.model(study) for study, wording in studies if wording and wording.model))
     return models if len(models) < 2 else ["The studies' models differed, and were in order as follows.", *models]
+
+
+def caveat_on(data: Summary) -> str | None:
+    wording = _WORDING.get(data.tag)
+    return wording.caveat(data) if wording and wording.caveat else None

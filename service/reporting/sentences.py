@@ -23,25 +23,39 @@ LARGEST_LOG_RATIO = 50
 """A log ratio beyond this is not restated as a ratio, which would be too large to read."""
 
 
-def comparison_sentence(numerator: str, denominator: str, log_bayes_factor: float, direction: int) -> str:
+def _contrasted(first: str, second: str, pair: Pair) -> tuple[str, str]:
+    """After "a positive effect", the phrase "no effect" becomes "none"."""
+    repeats = pair.has_phrases and second.startswith("no ") and first.endswith(second.removeprefix("no "))
+    return first, "none" if repeats and " and " not in first else second
+
+
+def comparison_sentence(pair: Pair, log_bayes_factor: float, direction: int) -> str:
+    given = "with" if pair.has_phrases else "under"
+    top, bottom = _contrasted(*pair.words, pair)
     if math.isnan(log_bayes_factor):
-        return f"The data rule out both {numerator} and {denominator}."
+        return f"The data rule out both {top} and {bottom}."
     if not direction:
-        return f"The data are equally probable under {numerator} and under {denominator}."
+        return f"The data are equally probable {given} {top} and {given} {bottom}."
     if ratio_text(log_bayes_factor) == "1.00":
-        return f"The data are about equally probable under {numerator} and under {denominator} (a factor of 1.00)."
-    better, worse = (numerator, denominator) if direction > 0 else (denominator, numerator)
+        return f"The data are about equally probable {given} {top} and {given} {bottom} (a factor of 1.00)."
+    better, worse = pair.words[::direction]
     if math.isinf(log_bayes_factor):
-        return f"The data rule out {worse}, and are possible under {better}."
-    return f"The data are {factor_text(abs(log_bayes_factor))} times as probable under {better} as under {worse}."
+        return f"The data rule out {worse}, and are possible {given} {better}."
+    better, worse = _contrasted(better, worse, pair)
+    return f"The data are {factor_text(abs(log_bayes_factor))} times as probable {given} {better} as {given} {worse}."
 
 
 def selection_sentence(best: str, count: int, noun: str, comparison: str) -> str:
     return f"Of the {count:,} {noun} weighed, {best} is the most probable, and t{comparison[1:]}"
 
 
-def _factor_of(pair: Pair) -> str:
-    return f"the Bayes factor for {pair.numerator} over {pair.denominator}"
+def factor_of(pair: Pair) -> str:
+    return "the Bayes factor for {} over {}".format(*_contrasted(*pair.words, pair))
+
+
+def varied_in_words(found: Robustness, pair: Pair) -> str:
+    """Where the hypotheses go by phrases and not by their names, so does the field that is varied."""
+    return f"the prior's {found.field.replace('/', ' ').replace('_', ' ')}" if pair.has_phrases else found.field
 
 
 def estimate_sentence(subject: str, median: float, interval: Sequence[float], level: float) -> str:
@@ -67,18 +81,19 @@ def posterior_sentence(
 
 def predictions_sentence(found: Predictions, pair: Pair) -> str:
     if found.observed is None:
-        return f"For each value of {found.statistic}, this gives its {found.kind} and {_factor_of(pair)}."
+        return f"For each value of {found.statistic}, this gives its {found.kind} and {factor_of(pair)}."
     outcome, factor = number_text(found.observed.outcome, 10), ratio_text(found.observed.log_bayes_factor)
-    return f"At {found.statistic} = {outcome}, {_factor_of(pair)} is {factor}."
+    return f"At {found.statistic} = {outcome}, {factor_of(pair)} is {factor}."
 
 
 def robustness_sentence(found: Robustness, pair: Pair) -> str:
     start, stop, peak = map(number_text, (min(found.values), max(found.values), found.maximum.value))
     least, most = ratio_text(min(found.log_bayes_factors)), ratio_text(found.maximum.log_bayes_factor)
+    varied = varied_in_words(found, pair)
     if start == stop:
-        return f"With {found.field} at {start}, {_factor_of(pair)} is {most}."
+        return f"With {varied} at {start}, {factor_of(pair)} is {most}."
     return (
-        f"As {found.field} runs from {start} to {stop}, {_factor_of(pair)} lies between {least} and its peak of "
+        f"As {varied} runs from {start} to {stop}, {factor_of(pair)} lies between {least} and its peak of "
         f"{most}, at {peak}."
     )
 
@@ -86,9 +101,9 @@ def robustness_sentence(found: Robustness, pair: Pair) -> str:
 def sequential_sentence(path: Sequential, pair: Pair) -> str:
     threshold, first = number_text(path.threshold), path.first_crossing
     start = f"Look {first.look:,} is the first to reach" if first else "No look reaches"
-    side = f", for {first.favors}" if first else " either way"
+    side = f", for {pair.words_for(first.favors)}" if first else " either way"
     last = ratio_text(float(path.log_bayes_factors[-1]))
-    return f"{start} a Bayes factor of {threshold}{side}, and at the last look {_factor_of(pair)} is {last}."
+    return f"{start} a Bayes factor of {threshold}{side}, and at the last look {factor_of(pair)} is {last}."
 
 
 def study_in_words(study: Study) -> str:

@@ -13,3 +13,8 @@ def listed(items: list[str], separator: str = ", ") -> str:
 
 def counted(count: Any, noun: str, plural: str = "") -> str:
     return f"{int(count):,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def term_in_words(term: str) -> str:
+    """A term of `inclusion`. Any other is the user's own name for something, and is left as it is."""
+    return "publication bias" if term == "publication_bias" else term

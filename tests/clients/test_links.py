@@ -145,6 +145,6 @@ def test_an_old_link_waits_for_the_key(board):
         board.open(f"http://127.0.0.1:{server.port}/{LINKS['a meta-analysis with an effect']['link']}")
         board.page.fill("#key-input", key)
         board.page.keyboard.press("Enter")
-        expect(board.summary).to_contain_text("under H1 random as under H0 fixed")
+        expect(board.summary).to_contain_text("with an effect and heterogeneity as with no effect and no heterogeneity")
         board.settle()
         board.page.goto("about:blank")

@@ -16,6 +16,7 @@ from service.engines.univariate.interpolated import Interpolated
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.likelihoods.random_effects import MeanEffect, Studies, of_heterogeneity
 from service.engines.univariate.posterior import PosteriorDistribution, weighted_components
+from service.handlers.meta.phrases import phrase_for
 from service.handlers.model import Inclusion, refuse
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import PriorCandidate, distribution_of, varied_prior_faults
@@ -116,6 +117,13 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
             Sides(numerator=["H1 random"], denominator=["H0 random"]),
             Sides(numerator=["H0 random", "H1 random"], denominator=["H0 fixed", "H1 fixed"]),
         ]
+
+    @cached_property
+    def _null(self) -> Prior:
+        return self.hypotheses_of(self.test)[0].prior
+
+    def phrase(self, hypotheses: Sequence[PriorCandidate]) -> str | None:
+        return phrase_for(hypotheses, self._null, self.data.measure)
 
     def candidate(self, hypothesis: Any) -> MetaCandidate:
         heterogeneity = hypothesis.heterogeneity.completed_for(HETEROGENEITY)

@@ -3,6 +3,7 @@
 import heapq
 import textwrap
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from schemas.analyses.design import Chances, DesignAnswer
 from schemas.analyses.evidence import EvidenceAnswer
@@ -20,6 +21,7 @@ from service.reporting.charts.parts import (
     x_axis,
 )
 from service.reporting.sentences import mean_size_text, study_in_words
+from service.reporting.words import term_in_words
 
 _MAX_BARS = 12
 _MAX_PANELS = 4
@@ -47,8 +49,24 @@ def _probability(value: float) -> str:
     return "< 0.001" if 0 < value < 0.0005 else "> 0.999" if 0.9995 < value < 1 else f"{value:.3f}"
 
 
+class _Claim(NamedTuple):
+    name: str
+    prior_probability: float
+    posterior_probability: float
+
+
+def _claims(answer: EvidenceAnswer) -> list[_Claim]:
+    """Hypotheses that go by phrases are shown through the terms that they combine."""
+    if answer.comparison.has_phrases and answer.inclusion:
+        return [
+            _Claim(term_in_words(each.term), each.prior_probability, each.posterior_probability)
+            for each in answer.inclusion
+        ]
+    return [_Claim(each.name, each.prior_probability, each.posterior_probability) for each in answer.hypotheses]
+
+
 def evidence_chart(answer: EvidenceAnswer) -> Chart:
-    hypotheses = answer.hypotheses
+    hypotheses = _claims(answer)
     likeliest = heapq.nlargest(_MAX_BARS, range(len(hypotheses)), key=lambda at: hypotheses[at].posterior_probability)
     shown = [hypotheses[at] for at in (sorted(likeliest) if len(hypotheses) <= _MAX_BARS else likeliest)]
     labels = _row_labels(each.name for each in shown)

@@ -8,16 +8,19 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from schemas.analyses.endpoints import CHART_WIDTH
+from schemas.analyses.posterior import PosteriorAnswer
 from schemas.wire.codec import dump_json
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.record import Record
 from service.reporting.charts.arms import arms_chart
 from service.reporting.charts.bars import design_chart, evidence_chart
 from service.reporting.charts.effects import effects_chart
+from service.reporting.charts.funnel import funnel_chart
 from service.reporting.charts.parts import Chart, vega_lite_spec
 from service.reporting.charts.paths import robustness_chart, sequential_chart
 from service.reporting.charts.posterior import posterior_chart
 from service.reporting.charts.predictions import predictions_chart
+from service.reporting.charts.studies import studies_chart
 
 _CHARTS: dict[type[Record], Callable[[Any], Chart]] = {
     get_type_hints(chart)["answer"]: chart
@@ -32,6 +35,7 @@ _CHARTS: dict[type[Record], Callable[[Any], Chart]] = {
         design_chart,
     )
 }
+_CHARTS_OF_STUDIES = {"forest": studies_chart, "funnel": funnel_chart}
 _PNG_PIXELS_PER_INCH = 216
 _LEAST_ADDRESS_SPACE_GB = 80
 """The renderer's JavaScript engine, V8, reserves 64 GB that it never fills. The rest is for the process itself."""
@@ -53,9 +57,21 @@ def _require_address_space() -> None:
             raise InvalidRequestError(Fault((), detail, code="not_computable"))
 
 
-def draw(answer: Record, chart_format: str, width: int = CHART_WIDTH) -> bytes:
+def _chart_of(answer: Record, chart_type: str | None) -> Chart:
+    if chart_type is None:
+        return _CHARTS[type(answer)](answer)
+    if not (isinstance(answer, PosteriorAnswer) and answer.studies):
+        detail = (
+            f"A {chart_type} plot is drawn from the `posterior` of a `meta_analysis`. Ask for that analysis, or name "
+            "no plot to get this answer's own chart."
+        )
+        raise InvalidRequestError(Fault(("chart",), detail))
+    return _CHARTS_OF_STUDIES[chart_type](answer)
+
+
+def draw(answer: Record, chart_format: str, width: int = CHART_WIDTH, chart_type: str | None = None) -> bytes:
     with np.errstate(all="ignore"):
-        return render(_CHARTS[type(answer)](answer), chart_format, width)
+        return render(_chart_of(answer, chart_type), chart_format, width)
 
 
 def render(chart: Chart, chart_format: str, width: int = CHART_WIDTH) -> bytes:

@@ -21,9 +21,24 @@ class ForestRow(NamedTuple):
     interval: Sequence[float]
     is_overall: bool = False
     """Whether it is a summary of the other rows, drawn as a diamond."""
+    area: float = 50
+    """Of its point, in square pixels."""
+
+    @classmethod
+    def heading(cls, label: str) -> "ForestRow":
+        return cls(label, math.nan, (math.nan, math.nan))
+
+    @property
+    def is_heading(self) -> bool:
+        return math.isnan(self.estimate) and not self.is_overall
 
     @property
     def text(self) -> str:
+        """An overall row with no estimate is an interval alone."""
+        if self.is_heading:
+            return ""
+        if math.isnan(self.estimate):
+            return estimate_text(self.interval[0], self.interval, "[{1}, {2}]")
         return estimate_text(self.estimate, self.interval, "{} [{}, {}]")
 
 
@@ -58,13 +73,25 @@ def _ratio_ticks(lower: float, upper: float) -> list[float]:
     return [each * 10.0 ** (stride * power) for power in range(-_MOST_TICKS, _MOST_TICKS + 1) for each in leading]
 
 
-def forest_panel(title: str, rows: Sequence[ForestRow], x: Json, null: float | None = 0.0) -> Json:
-    """Draws the first `MAX_ROWS` rows and any overall rows. The title says when rows are left out."""
-    shown = [row for at, row in enumerate(rows) if at < MAX_ROWS or row.is_overall]
+def null_rule(null: float, x: Json) -> Json:
+    return layer(table(x=null), {"type": "rule", "color": GREY, "strokeDash": [3, 3]}, x=x)
+
+
+def forest_panel(
+    title: str | None,
+    rows: Sequence[ForestRow],
+    x: Json,
+    null: float | None = 0.0,
+    *,
+    most_rows: int = MAX_ROWS,
+    longest: int = 36,
+) -> Json:
+    """Draws the first `most_rows` rows and any overall rows. The title says when rows are left out."""
+    shown = [row for at, row in enumerate(rows) if at < most_rows or row.is_overall]
     if len(shown) < len(rows):
-        title += f" (the first {MAX_ROWS} of {sum(not row.is_overall for row in rows):,})"
+        title = f"{title} (the first {most_rows} of {sum(not row.is_overall for row in rows):,})"
     # Rows are positioned by index, since labels may repeat.
-    names = labels_for((row.label for row in shown), 36)
+    names = labels_for(dict.fromkeys(row.label for row in shown), longest)
     start, stop = x["scale"]["domain"]
     data = table(
         row=list(range(len(shown))),
@@ -74,18 +101,22 @@ def forest_panel(title: str, rows: Sequence[ForestRow], x: Json, null: float | N
         upper=[min(row.interval[1], stop) for row in shown],
         text=[row.text for row in shown],
         shape=["diamond" if row.is_overall else "circle" for row in shown],
-        size=[150 if row.is_overall else 50 for row in shown],
+        size=[150 if row.is_overall else row.area for row in shown],
     )
     y = {"field": "row", "type": "ordinal", "axis": None}
     shape = {"field": "shape", "type": "nominal", "scale": None}
     point = {"type": "point", "filled": True, "color": COLOURS[0], "opacity": 1}
     words = {"type": "text", "fontSize": 11, "color": INK}
+    label = words | {"align": "right", "x": 0, "dx": -8}
+    bold = [each for each, row in zip(data, shown, strict=True) if row.is_heading or row.is_overall]
     layers = [
         layer(data, {"type": "rule", "color": COLOURS[0], "strokeWidth": 2}, y=y, x=x | {"field": "lower"}, x2="upper"),
         layer(data, point, y=y, x=x, shape=shape, size=number("size", scale=None)),
-        layer(data, words | {"align": "right", "x": 0, "dx": -8}, y=y, text="label"),
+        layer([each for each in data if each not in bold], label, y=y, text="label"),
         layer(data, words | {"align": "left", "x": "width", "dx": 8}, y=y, text="text"),
     ]
+    if bold:
+        layers.append(layer(bold, label | {"fontWeight": "bold"}, y=y, text="label"))
     if null is not None:
-        layers.insert(0, layer(table(x=null), {"type": "rule", "color": GREY, "strokeDash": [3, 3]}, x=x))
-    return {"title": title, "height": _ROW_HEIGHT * len(shown), "layer": layers}
+        layers.insert(0, null_rule(null, x))
+    return ({"title": title} if title else {}) | {"height": _ROW_HEIGHT * len(shown), "layer": layers}

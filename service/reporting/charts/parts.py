@@ -211,12 +211,12 @@ def factor_panel(
 
 
 def _has_short_names(pair: Pair) -> bool:
-    return max(len(pair.numerator), len(pair.denominator)) <= 10
+    return max(map(len, pair.words)) <= 10
 
 
 def _factor_title(pair: Pair) -> str | list[str]:
     """Long names are wrapped, since truncated model names could be ambiguous."""
-    numerator, denominator = shorten(pair.numerator, 125), shorten(pair.denominator, 125)
+    numerator, denominator = (shorten(each, 125) for each in pair.words)
     if _has_short_names(pair):
         return f"Bayes factor, {numerator} over {denominator}"
     return [*textwrap.wrap(f"Bayes factor for {numerator}", 36), *textwrap.wrap(f"over {denominator}", 36)]
@@ -225,7 +225,7 @@ def _factor_title(pair: Pair) -> str | list[str]:
 def _bands(y: Json, lower: float, upper: float, pair: Pair) -> list[Json]:
     edges = [0.0, *map(math.log10, STRENGTH_THRESHOLDS), math.inf]
     layers, labels = [], []
-    names = map(shorten, (pair.numerator, pair.denominator)) if _has_short_names(pair) else ("for", "against")
+    names = map(shorten, pair.words) if _has_short_names(pair) else ("for", "against")
     for sign, name, colour in zip((1, -1), names, (COLOURS[1], COLOURS[0]), strict=True):
         for band, shade, near, far in zip(_BAND_NAMES, _BAND_SHADES, edges, edges[1:], strict=False):
             start, stop = sorted(min(max(sign * edge, lower), upper) for edge in (near, far))

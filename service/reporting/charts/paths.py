@@ -9,6 +9,7 @@ from schemas.analyses.sequential import SequentialAnswer
 from schemas.wire.fields import short
 from service.reporting.charts.parts import INK, Chart, factor_panel, layer, mark_point, shorten, table, x_axis
 from service.reporting.numbers import ratio_text
+from service.reporting.sentences import varied_in_words
 
 
 def robustness_chart(answer: RobustnessAnswer) -> Chart:
@@ -19,7 +20,10 @@ def robustness_chart(answer: RobustnessAnswer) -> Chart:
     factors = np.append(found.log_bayes_factors, found.maximum.log_bayes_factor)[first]
     lower, upper = float(values[0]), float(values[-1])
     is_geometric = lower > 0 and upper > 300 * lower and np.median(values) < upper / 4
-    x = x_axis(f"Prior {found.field} under {shorten(found.hypothesis, 70)}", lower, upper, log=bool(is_geometric))
+    title = f"Prior {found.field} under {shorten(found.hypothesis, 70)}"
+    if answer.comparison.has_phrases:
+        title = varied_in_words(found, answer.comparison).capitalize()
+    x = x_axis(title, lower, upper, log=bool(is_geometric))
     panel = factor_panel(x, values, factors, answer.comparison)
     peak, chosen = found.maximum, found.chosen
     mark_point(panel, peak.value, peak.log_bayes_factor, "")
@@ -43,5 +47,6 @@ def sequential_chart(answer: SequentialAnswer) -> Chart:
     if crossing is None:
         return Chart("The evidence at each look", [panel], f"No look reached {threshold}.")
     mark_point(panel, crossing.look, float(factors[crossing.look - 1]), f"look {crossing.look:,}")
-    subtitle = f"Look {crossing.look:,} first reached {threshold}, for {shorten(crossing.favors, 70)}."
+    favored = shorten(answer.comparison.words_for(crossing.favors), 70)
+    subtitle = f"Look {crossing.look:,} first reached {threshold}, for {favored}."
     return Chart("The evidence at each look", [panel], subtitle)

@@ -5003,6 +5003,8 @@ export interface operations {
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
+                /** @description For the posterior of a meta-analysis, which plot to draw. Default: `forest`. */
+                chart?: "forest" | "funnel";
                 /** @description For a table file. The type of data. With a `formula`, the default is `linear_model`. */
                 type?: "linear_model" | "meta_analysis" | "t_test" | "mann_whitney" | "signed_rank" | "correlation" | "kendall" | "binomial" | "contingency" | "multinomial" | "proportions" | "two_proportions";
                 /** @description For a table file. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`. */
@@ -5180,6 +5182,8 @@ export interface operations {
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
+                /** @description For the posterior of a meta-analysis, which plot to draw. Default: `forest`. */
+                chart?: "forest" | "funnel";
                 /** @description For a table file. The type of data. With a `formula`, the default is `linear_model`. */
                 type?: "linear_model" | "meta_analysis" | "t_test" | "mann_whitney" | "signed_rank" | "correlation" | "kendall" | "binomial" | "contingency" | "multinomial" | "proportions" | "two_proportions";
                 /** @description For a table file. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`. */
@@ -5367,6 +5371,8 @@ export interface operations {
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
+                /** @description For the posterior of a meta-analysis, which plot to draw. Default: `forest`. */
+                chart?: "forest" | "funnel";
             };
             header?: never;
             path?: never;
@@ -5455,6 +5461,8 @@ export interface operations {
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
+                /** @description For the posterior of a meta-analysis, which plot to draw. Default: `forest`. */
+                chart?: "forest" | "funnel";
                 /** @description For a table file. The type of data. With a `formula`, the default is `linear_model`. */
                 type?: "linear_model" | "meta_analysis" | "t_test" | "mann_whitney" | "signed_rank" | "correlation" | "kendall" | "binomial" | "contingency" | "multinomial" | "proportions" | "two_proportions";
                 /** @description For a table file. The model, as in lme4: `rt ~ shape * color + age + (1 + shape | id)`. */
@@ -5636,6 +5644,8 @@ export interface operations {
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
+                /** @description For the posterior of a meta-analysis, which plot to draw. Default: `forest`. */
+                chart?: "forest" | "funnel";
             };
             header?: never;
             path?: never;
@@ -5724,6 +5734,8 @@ export interface operations {
                 format?: "json" | "report" | "svg" | "png" | "vega-lite";
                 /** @description The width of the chart's panels, in pixels. */
                 width?: number;
+                /** @description For the posterior of a meta-analysis, which plot to draw. Default: `forest`. */
+                chart?: "forest" | "funnel";
             };
             header?: never;
             path?: never;
