@@ -9,7 +9,7 @@ from schemas import VERSION
 from schemas.analyses import evidence as wire
 from schemas.analyses.evidence import STRENGTHS, EvidenceAnswer, EvidenceRequest, WeighedHypothesis
 from schemas.wire.faults import Fault, InvalidRequestError
-from service.analyses.inclusion import term_inclusions
+from service.analyses.inclusion import averaged_inclusions, bias_models, term_inclusions
 from service.analyses.weighing import MAX_REPORTED, Weighing, described, strength, weigh_one
 from service.dispatch import Comparison, resolve
 from service.reporting.numbers import ratio_text
@@ -29,6 +29,8 @@ def evidence(request: EvidenceRequest) -> EvidenceAnswer:
         noun = "models" if model.selects_terms else "hypotheses"
         summary = selection_sentence(best, len(hypotheses), noun, comparisons[leading].summary)
     inclusions = model.inclusions(hypotheses, are_default=question.is_shorthand)
+    terms = term_inclusions(inclusions, weighing) if inclusions else []
+    terms += averaged_inclusions(averaged, weighing) if (averaged := model.averaged_terms(hypotheses)) else []
     return EvidenceAnswer(
         summary=summary,
         read_as=model.data.read_as,
@@ -40,7 +42,8 @@ def evidence(request: EvidenceRequest) -> EvidenceAnswer:
         marginal_likelihood_kind=model.kind,
         hypotheses=_weighed_hypotheses(weighing, kept),
         comparisons=comparisons,
-        inclusion=None if inclusions is None else term_inclusions(inclusions, weighing),
+        inclusion=None if inclusions is None else terms,
+        bias_models=bias_models(weighing),
         models_considered=len(hypotheses) if model.selects_terms else None,
         version=VERSION,
     )

@@ -39,6 +39,15 @@ class Inclusion(NamedTuple):
     """The matched models, with and without the term: pairs that differ only in it, and lack its interactions."""
 
 
+class AveragedTerm(NamedTuple):
+    """A term that is in some of the models which every hypothesis averages over."""
+
+    term: str
+    prior_probability: float
+    log_marginals: LogValue
+    """Each hypothesis's with the term and without it. Shape (hypotheses, 2)."""
+
+
 class Variation(NamedTuple):
     """A request to vary a hyperparameter in the priors of some compared hypotheses."""
 
@@ -146,6 +155,10 @@ class Model(ABC, Generic[C]):
     def inclusions(self, hypotheses: Sequence[C], *, are_default: bool) -> Sequence[Inclusion] | None:
         """The terms that get an inclusion Bayes factor, if any do."""
         return None
+
+    def averaged_terms(self, hypotheses: Sequence[C]) -> Sequence[AveragedTerm]:
+        """Further terms that get one, though no hypothesis states whether it has them."""
+        return ()
 
     def scale_of(self, scale: Floats | str | None) -> Floats | None:
         """A prior scale as a number. None for a named or omitted scale, if this type has no named scales."""
