@@ -23,6 +23,8 @@ class ForestRow(NamedTuple):
     """Whether it is a summary of the other rows, drawn as a diamond."""
     area: float = 50
     """Of its point, in square pixels."""
+    decimals: int | None = None
+    """By default, as many as its own interval warrants."""
 
     @classmethod
     def heading(cls, label: str) -> "ForestRow":
@@ -37,9 +39,11 @@ class ForestRow(NamedTuple):
         """An overall row with no estimate is an interval alone."""
         if self.is_heading:
             return ""
-        if math.isnan(self.estimate):
-            return estimate_text(self.interval[0], self.interval, "[{1}, {2}]")
-        return estimate_text(self.estimate, self.interval, "{} [{}, {}]")
+        is_alone = math.isnan(self.estimate)
+        estimate, form = (self.interval[0], "[{1}, {2}]") if is_alone else (self.estimate, "{} [{}, {}]")
+        if self.decimals is None:
+            return estimate_text(estimate, self.interval, form)
+        return form.format(*(f"{each:z.{self.decimals}f}" for each in (estimate, *self.interval)))
 
 
 def forest_axis(title: str, rows: Iterable[ForestRow], null: float | None = 0.0) -> Json:

@@ -21,6 +21,8 @@ def studies_chart(answer: PosteriorAnswer) -> Chart:
     scale = Scale.of(answer.measure, (end for interval in intervals for end in interval))
     rows, overall = _study_rows(studies, scale), _overall_rows(answer, scale)
     drawn = [row for row in rows + overall if not row.is_heading]
+    decimals = _shared_decimals(drawn)
+    rows, overall = ([row._replace(decimals=decimals) for row in each] for each in (rows, overall))
     title, null = scale.name[0].upper() + scale.name[1:], scale.shown(0)
     x = ratio_axis(f"{title} (log scale)", drawn) if scale.kind == "ratio" else forest_axis(title, drawn)
     if len(studies) <= _MAX_LABELLED:
@@ -38,18 +40,31 @@ def studies_chart(answer: PosteriorAnswer) -> Chart:
     return Chart("Forest plot", panels, " ".join([*notes, *heterogeneity_sentences(answer)]))
 
 
+def _shared_decimals(rows: Sequence[ForestRow]) -> int | None:
+    """Enough for two digits of the narrowest interval's width. None where the numbers need exponents."""
+    narrowest = min(row.interval[1] - row.interval[0] for row in rows)
+    if narrowest > 1e-4 and all(abs(end) < 1e6 for row in rows for end in row.interval):
+        return max(1 - math.floor(math.log10(narrowest)), 0)
+    return None
+
+
+def _label(text: str) -> str:
+    """A long label keeps its end, where the year or the number of the experiment is."""
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 21]}…{text[-20:]}"
+
+
 def _study_rows(studies: Sequence[StudyInterval], scale: Scale) -> list[ForestRow]:
     """Each cluster's studies go together, under its name. A point's area grows with the study's precision."""
     clusters: dict[str | None, list[ForestRow]] = {}
     least = min(each.se for each in studies)
     for each in studies:
         row = ForestRow(
-            each.label, *scale.estimate(each.estimate, each.interval), area=20 + 90 * (least / each.se) ** 2
+            _label(each.label), *scale.estimate(each.estimate, each.interval), area=20 + 90 * (least / each.se) ** 2
         )
         clusters.setdefault(each.cluster, []).append(row)
     rows = []
     for name, members in clusters.items():
-        rows += members if name is None else [ForestRow.heading(f"Cluster {name}"), *members]
+        rows += members if name is None else [ForestRow.heading(_label(f"Cluster: {name}")), *members]
     return rows
 
 
