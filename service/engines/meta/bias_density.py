@@ -1,7 +1,7 @@
 """The joint density of one model of publication bias, in unbounded coordinates that suit importance sampling."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,7 +27,8 @@ class SmallStudyEffect(NamedTuple):
     scale: float
 
 
-class Piece(NamedTuple):
+@dataclass(frozen=True)
+class Piece:
     """A point mass of a prior, or one interval of one of its densities."""
 
     part: Part
@@ -50,11 +51,15 @@ class Piece(NamedTuple):
         return isinstance(self.part, Density)
 
     @property
+    def is_bounded(self) -> bool:
+        return self.ends != (-math.inf, math.inf)
+
+    @cached_property
     def coordinate(self) -> Coordinate:
         lower, upper = (end if math.isfinite(end) else None for end in self.ends)
         return Coordinate(lower, upper)
 
-    @property
+    @cached_property
     def bulk(self) -> Landmark:
         if isinstance(self.part, Atom):
             return Landmark(self.part.value, 0.0)
@@ -96,7 +101,7 @@ class _Unpacked(NamedTuple):
 class BiasDensity:
     """The coordinates are those of μ and τ where they are free, of the coefficients, and then of the bias.
 
-    The coefficients and an unbounded μ are non-centred: their units grow with τ, which removes the funnel between them.
+    The coefficients and μ are non-centred: their units grow with τ, which removes the funnel between them.
     Their coordinates point to the favored side, so a review and its mirror image are sampled alike.
     """
 
@@ -171,43 +176,55 @@ class BiasDensity:
         return fitted[:-1, None] * self.columns.T**2
 
     @cached_property
-    def _is_non_centred(self) -> bool:
-        """Not under a prior that is narrower than the likelihood, since its peak would be a spike in those units."""
-        effect = self.priors.effect
-        return effect.ends == (-math.inf, math.inf) and effect.bulk.width**2 * (self.errors**-2).sum() > 1
+    def _pooled(self) -> Landmark:
+        weights = self.errors**-2
+        return Landmark(np.average(self.estimates, weights=weights), weights.sum() ** -0.5)
 
     @cached_property
-    def _effect_bulk(self) -> Landmark:
-        return self.priors.effect.bulk
+    def _is_non_centred(self) -> bool:
+        """Not under a prior that is narrower than the likelihood, since its peak would be a spike in those units."""
+        tau = np.clip(self.estimates.std(), *self.priors.heterogeneity.ends)
+        return bool(self.priors.effect.bulk.width**2 * (1 / (self.errors**2 + tau**2)).sum() > 1)
+
+    @cached_property
+    def _normal_prior(self) -> Landmark:
+        """Stands in for the prior on μ. A heavy tail pulls little on distant estimates, so it is then wider."""
+        part, (location, width) = self.priors.effect.part, self.priors.effect.bulk
+        is_heavy = isinstance(part, Density) and part.family.tail_power < math.inf
+        return Landmark(location, math.hypot(width, is_heavy * (self._pooled.location - location)))
 
     def _effect(self, scores: Floats, means: Floats, precisions: Floats) -> Points:
-        piece, (location, width) = self.priors.effect, self._effect_bulk
+        piece = self.priors.effect
         if not piece.is_free:
             return Points.at(np.array(piece.ends[:1]))
         z = self.side * scores[0]
         if self._is_non_centred:
+            location, width = self._normal_prior
             variance = 1 / (precisions.sum(axis=0) + width**-2)
             shift = variance * (precisions * ((self.estimates[:, None] - location) - means)).sum(axis=0)
-            offset, log_unit = shift + np.sqrt(variance) * z, np.log(variance) / 2
-        elif piece.ends == (-math.inf, math.inf):
-            offset, log_unit = width * np.sinh(z), np.log(width * np.cosh(z))
-        else:
+            centre, unit = piece.coordinate.landmark(location + shift, np.sqrt(variance))
+            offset, log_unit = unit * z, np.log(unit)
+        elif piece.is_bounded:
             return piece.coordinate.points(0.0, z)
-        return Points(location, offset, np.log(abs(offset)), log_unit)
+        else:
+            centre, width = piece.bulk
+            offset, log_unit = width * np.sinh(z), np.log(width * np.cosh(z))
+        if not piece.is_bounded:
+            return Points(centre, offset, np.log(abs(offset)), log_unit)
+        points = piece.coordinate.points(centre, offset)
+        return replace(points, log_unit=points.log_unit + log_unit)
 
     def starts(self) -> Floats:
         """A grid over μ, τ and b, with the coordinates on its last axis. Each mode should be near a local maximum."""
-        effect, tau, (location, width) = self.priors.effect, self.priors.heterogeneity, self._effect_bulk
-        weights, spread = self.errors**-2, self.estimates.std() + np.median(self.errors)
-        pooled = Landmark(np.average(self.estimates, weights=weights), weights.sum() ** -0.5)
+        effect, tau, (location, width) = self.priors.effect, self.priors.heterogeneity, self.priors.effect.bulk
+        pooled, spread = self._pooled, self.estimates.std() + np.median(self.errors)
         effects, taus, slopes = np.zeros((3, 1))
         if self._is_non_centred:
-            effects = np.sinh(np.linspace(-4, 2, 7)) * max(1, math.sqrt(len(weights)) / 8)
+            effects = np.sinh(np.linspace(-4, 2, 7)) * max(1, math.sqrt(len(self.errors)) / 8)
         elif effect.is_free:
             means = [pooled, Landmark(self.estimates.mean(), spread), Landmark(0.0, pooled.width), effect.bulk]
             places = np.array([effect.coordinate.landmark(*each).location for each in means])
-            is_bounded = effect.ends != (-math.inf, math.inf)
-            effects = _filled(self.side * (places if is_bounded else np.arcsinh((places - location) / width)))
+            effects = _filled(self.side * (places if effect.is_bounded else np.arcsinh((places - location) / width)))
         if tau.is_free:
             farthest = spread + abs(pooled.location - np.clip(location, *effect.ends))
             marks = [tau.bulk, *(Landmark(each, each) for each in (spread / 4, spread, farthest))]
