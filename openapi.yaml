@@ -509,6 +509,115 @@ paths:
                       se: 0.21
                     - estimate: 0.28
                       se: 0.1
+              meta_analysis_of_odds_ratios_allowing_for_publication_bias:
+                summary: Meta-analysis of odds ratios, allowing for publication bias
+                value:
+                  data:
+                    type: meta_analysis
+                    measure: log_odds_ratio
+                    publication_bias: negative
+                    studies:
+                    - label: Trial A
+                      ratio: 0.45
+                      ci_lower: 0.21
+                      ci_upper: 0.96
+                    - label: Trial B
+                      ratio: 0.62
+                      ci_lower: 0.39
+                      ci_upper: 0.99
+                    - label: Trial C
+                      ratio: 0.38
+                      ci_lower: 0.15
+                      ci_upper: 0.96
+                    - label: Trial D
+                      ratio: 0.81
+                      ci_lower: 0.6
+                      ci_upper: 1.09
+                    - label: Trial E
+                      ratio: 0.97
+                      ci_lower: 0.84
+                      ci_upper: 1.12
+              meta_analysis_of_counts_with_a_moderator:
+                summary: Meta-analysis of counts, with a moderator
+                value:
+                  data:
+                    type: meta_analysis
+                    measure: log_risk_ratio
+                    moderators:
+                    - dose
+                    studies:
+                    - treatment_successes: 18
+                      treatment_trials: 120
+                      control_successes: 21
+                      control_trials: 118
+                      dose: low
+                    - treatment_successes: 40
+                      treatment_trials: 310
+                      control_successes: 47
+                      control_trials: 305
+                      dose: low
+                    - treatment_successes: 9
+                      treatment_trials: 64
+                      control_successes: 10
+                      control_trials: 66
+                      dose: low
+                    - treatment_successes: 11
+                      treatment_trials: 150
+                      control_successes: 27
+                      control_trials: 148
+                      dose: high
+                    - treatment_successes: 23
+                      treatment_trials: 260
+                      control_successes: 45
+                      control_trials: 255
+                      dose: high
+                    - treatment_successes: 0
+                      treatment_trials: 40
+                      control_successes: 5
+                      control_trials: 41
+                      dose: high
+              meta_analysis_of_means_with_clusters:
+                summary: Meta-analysis of means, with clusters
+                value:
+                  data:
+                    type: meta_analysis
+                    measure: smd
+                    studies:
+                    - mean1: 24.1
+                      sd1: 5.2
+                      n1: 40
+                      mean2: 21.3
+                      sd2: 5.6
+                      n2: 42
+                      cluster: Lab A
+                    - mean1: 25.0
+                      sd1: 4.9
+                      n1: 35
+                      mean2: 21.8
+                      sd2: 5.1
+                      n2: 33
+                      cluster: Lab A
+                    - mean1: 22.4
+                      sd1: 6.1
+                      n1: 80
+                      mean2: 22.0
+                      sd2: 5.8
+                      n2: 78
+                      cluster: Lab B
+                    - mean1: 21.9
+                      sd1: 5.5
+                      n1: 61
+                      mean2: 21.2
+                      sd2: 6.0
+                      n2: 64
+                      cluster: Lab B
+                    - mean1: 23.6
+                      sd1: 5.0
+                      n1: 52
+                      mean2: 21.9
+                      sd2: 5.3
+                      n2: 50
+                      cluster: Lab C
               meta_analysis_of_correlations:
                 summary: Meta-analysis of correlations
                 value:
@@ -1029,6 +1138,11 @@ paths:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
+      - name: cluster
+        in: query
+        description: For a table file. For a meta-analysis, the column that names the paper or lab of each estimate.
+        schema:
+          type: string
       - name: groups
         in: query
         description: For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first
@@ -1755,6 +1869,11 @@ paths:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
+      - name: cluster
+        in: query
+        description: For a table file. For a meta-analysis, the column that names the paper or lab of each estimate.
+        schema:
+          type: string
       - name: groups
         in: query
         description: For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first
@@ -2450,6 +2569,11 @@ paths:
           type: number
           minimum: 1.0e-100
           maximum: 1.0e+100
+      - name: cluster
+        in: query
+        description: For a table file. For a meta-analysis, the column that names the paper or lab of each estimate.
+        schema:
+          type: string
       - name: groups
         in: query
         description: For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first

@@ -19,6 +19,7 @@ TABLE_KINDS: Mapping[str, type[Summary]] = {str(kind.tag): kind for kind in DATA
 """The data that hold a table of their own, in their `table_field`."""
 _FILE_KINDS = {**TABLE_KINDS, **{tag: form.reduces_to for tag, form in TABLE_FORMS.items()}}
 _TYPE = Declaration(Choice(*_FILE_KINDS), "The type of data. With a `formula`, the default is `linear_model`.", None)
+_CLUSTER = Declaration(Text(), "For a meta-analysis, the column that names the paper or lab of each estimate.", None)
 
 
 class TableQuery(NamedTuple):
@@ -44,6 +45,7 @@ def _places(request: type[Record], kind: type[Summary]) -> dict[str, Mapping[str
         "request": {name: each for name, each in declarations(request).items() if name not in left_out},
         "test": declarations(kind.test_kind),
         "file": declarations(FileOptions),
+        "columns": {} if is_of_observations(kind) else {"cluster": _CLUSTER},
     }
 
 
@@ -88,7 +90,7 @@ def table_query(request: type[Record], pairs: Sequence[tuple[str, str]]) -> Tabl
     if kind is None:
         raise InvalidRequestError(_no_kind(dict(pairs).get("type", "")))
     places = _places(request, kind)
-    found: dict[str, Json] = {place: {} for place in (*places, "columns")}
+    found: dict[str, Json] = {place: {} for place in places}
     faults = []
     for key, text in pairs:
         place = next((place for place, fields in places.items() if key in fields), None)

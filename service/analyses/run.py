@@ -8,6 +8,7 @@ import numpy as np
 from schemas.analyses.design import DesignRequest
 from schemas.analyses.endpoints import ENDPOINTS
 from schemas.analyses.request import Request
+from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.wire.faults import InvalidRequestError
 from schemas.wire.record import Record
@@ -17,6 +18,7 @@ from service.analyses.predictions import predictions
 from service.analyses.reduced import load_with_tables, order_faults
 from service.analyses.robustness import robustness
 from service.analyses.sequential import sequential
+from service.analyses.studies.requests import with_studies_read
 from service.doubts.review import reviewed
 from service.reporting.report_data import caveat_on
 
@@ -49,6 +51,8 @@ def request_for(name: str, document: Any, file: "TableFile | None" = None) -> Re
         from service.frames.observations import read_observations  # it loads polars, which only tables need
 
         request = request.replace(data=read_observations(request.subject, file))
+    elif isinstance(request.subject, MetaAnalysisData):
+        request = with_studies_read(request)
     if faults := order_faults(request):
         raise InvalidRequestError(*faults)
     return reviewed(request)

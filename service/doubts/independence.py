@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from schemas.analyses.request import Request
+from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts.cures import with_groups
@@ -24,6 +25,7 @@ from service.doubts.mixed_model import (
 from service.doubts.unused_columns import is_binned, is_nested, is_planned, repeating_columns, repeats
 from service.doubts.variance_components import cells_of, codes_of, is_constant_within, p_value
 from service.engines.frame import Factor, Frame, Term
+from service.frames.cells import likeness
 from service.frames.formula_tokens import written
 from service.numerics.arrays import Indices
 
@@ -49,7 +51,7 @@ class _Finding(NamedTuple):
 
 
 def _find(data: Summary, request: Request) -> Iterator[Fault]:
-    if data.tag == "meta_analysis":
+    if isinstance(data, MetaAnalysisData):
         yield from _repeated_labels(data)
     elif table := table_of(data):
         if not (columns := dict(repeating_columns(table, data, request))) and not table.formula.random:
@@ -224,16 +226,25 @@ def _with_group(model: MixedModel, name: str, codes: Indices) -> MixedModel:
     return replace(model, frame=replace(model.frame, factors=factors)).adding(Term((), (name,)))
 
 
-def _repeated_labels(data: Any) -> Iterator[Fault]:
-    labels = [(study.label or "").strip() for study in data.studies]
+def _repeated_labels(data: MetaAnalysisData) -> Iterator[Fault]:
+    labels = [likeness(study.label or "") for study in data.used]
     counts = Counter(filter(None, labels))
-    if repeated := next((label for label, count in counts.items() if count > 1), None):
-        detail = (
-            f"{counts[repeated]:,} estimates have the label {quoted(repeated)}. Estimates from one paper or sample "
-            "are alike, and counting each as a study overstates the evidence. Give one estimate for each label: "
-            "the mean of its estimates, with the mean of their standard errors."
-        )
-        yield Fault(("data", "studies", labels.index(repeated, labels.index(repeated) + 1), "label"), detail)
+    if not data.has_clusters and (repeated := next((label for label, count in counts.items() if count > 1), None)):
+        row = data.used_rows[labels.index(repeated, labels.index(repeated) + 1)]
+        seen = f"{counts[repeated]:,} estimates have the label {quoted(data.studies[row].label or '')}."
+        advice = cluster_advice(data, "Give each study its paper or lab as `cluster` (in a file, `cluster=COLUMN`)")
+        yield Fault(("data", "studies", row, "label"), f"{seen} {advice}")
+
+
+def cluster_advice(data: MetaAnalysisData, how: str) -> str:
+    """`how` says how to give the clusters, as the start of a sentence."""
+    if data.publication_bias:
+        how += ", and drop `publication_bias`, which needs independent estimates"
+    return (
+        "Estimates from one paper or lab are alike, and counting each as a study overstates the evidence. "
+        f"{how}. Where they come from the same participants, give one estimate instead: the mean of the estimates, "
+        "with the mean of their standard errors."
+    )
 
 
 DOUBT = Doubt(
@@ -242,10 +253,10 @@ DOUBT = Doubt(
     _find,
     arises=(
         "A column that the formula leaves out shows that rows are nested or paired, and the outcome clusters on it. "
-        "Or subjects' numbers restart in each group. Or a meta-analysis repeats a label."
+        "Or subjects' numbers restart in each group. Or a meta-analysis repeats a label, or its file a paper or a lab."
     ),
     effect="Nested rows count as fresh evidence, which overstates it. Ignoring pairs usually understates it.",
-    cure="Use the formula that the message writes out. In a meta-analysis, give one estimate for each label.",
+    cure="Use the formula that the message writes out. In a meta-analysis, give each study its `cluster`.",
     example={
         "data": {
             "type": "linear_model",

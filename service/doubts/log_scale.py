@@ -13,14 +13,18 @@ _LEAST_MEDIAN = 0.6
 """Empirical: ratios seldom have a lower median, and their logs seldom a higher one."""
 
 _EFFECT = "Read as a log, a ratio of 1 is a large effect, and a ratio below 1 has the wrong direction."
-_CURE = "Give each ratio's natural log as `yi`, and the squared standard error of that log as `vi`."
+_CURE = (
+    "Give each ratio as `ratio`, with `ci_lower` and `ci_upper`; in a file, name its column with `column.ratio=NAME`. "
+    "Or give its natural log as `yi`, and the squared standard error of that log as `vi`."
+)
 
 
 def _find(data: Summary, _request: Request) -> Iterator[Fault]:
     if not (isinstance(data, MetaAnalysisData) and data.parameter.is_log_ratio):
         return
     estimates = [study.estimate for study in data.studies if study.estimate is not None]
-    if estimates and min(estimates) > 0 and median(estimates) >= _LEAST_MEDIAN:
+    lower_ends = [study.ci_lower or 0 for study in data.studies if study.estimate is not None]
+    if estimates and min(estimates) > 0 and (median(estimates) >= _LEAST_MEDIAN or min(lower_ends) > 0):
         seen = (
             f"Every estimate is positive, with a median of {median(estimates):.3g}, so they could be ratios, not logs."
         )
@@ -33,7 +37,7 @@ DOUBT = Doubt(
     find=_find,
     arises=(
         f"In a meta-analysis of a log ratio, every `estimate` is positive and their median is {_LEAST_MEDIAN} or "
-        "more. They could be the ratios themselves."
+        "more, or every interval lies above 0. They could be the ratios themselves."
     ),
     effect=_EFFECT,
     cure=_CURE,

@@ -7,11 +7,13 @@ import numpy as np
 
 from schemas.analyses.request import Request
 from schemas.data.meta.meta_analysis import MetaAnalysisData
+from schemas.data.meta.study import COUNTS, MEANS, name_of
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.samples import observations_of, response_columns, samples_of
 from service.engines.sampled.ordinal import Ordinal
+from service.frames.cells import number_in
 from service.frames.observed import Observations
 from service.numerics.arrays import Floats
 
@@ -23,6 +25,8 @@ _SIZES = {
 } - {9.9, 9.99}
 _CODES = frozenset({-1.0, *_SIZES, *(-size for size in _SIZES)})
 _CODE_ARRAY = np.array(sorted(_CODES))
+_LONG_TAILED = frozenset([*COUNTS, *MEANS, "n", "ratio", "ci_upper"])
+"""The fields of a study that may differ many times over from one study to the next."""
 
 
 def _find(data: Summary, _: Request) -> Iterator[Fault]:
@@ -32,11 +36,21 @@ def _find(data: Summary, _: Request) -> Iterator[Fault]:
     if table := observations_of(data):
         yield from _in_observations(table)
     elif isinstance(data, MetaAnalysisData):
-        for name in ("estimate", "se", "yi", "vi", "d"):
-            values = np.array([getattr(study, name) for study in data.studies], dtype=float)
-            for code in codes_in(values):
-                path = ("data", "studies", int(np.argmax(values == code)), name)
-                yield Fault(path, _detail([code], f"`{name}`", "Leave out the studies that have it."))
+        yield from _in_studies(data)
+
+
+def _in_studies(data: MetaAnalysisData) -> Iterator[Fault]:
+    fields = {name for form in {study.form for study in data.used} for name in form.needs}
+    columns = {name: [getattr(study, name) for study in data.used] for name in sorted(fields)}
+    for name in data.moderators or ():
+        cells = [study.moderators[name] for study in data.used]
+        columns[name] = [number_in(cell) if isinstance(cell, str) else cell for cell in cells]
+    for name, cells in columns.items():
+        values = np.array(cells, dtype=float)
+        for code in codes_in(values, has_long_tail=name in _LONG_TAILED):
+            row = data.used_rows[int(np.argmax(values == code))]
+            cure = f"{name_of(data.studies[row], row)} has it. Fill in the true value, or leave such studies out."
+            yield Fault(("data", "studies", row, name), _detail([code], f"`{name}`", cure))
 
 
 def _detail(codes: list[float], column: str, cure: str = "") -> str:

@@ -1,9 +1,11 @@
 """A ratio for one unit of a predictor, tested with the prior for two groups."""
 
 from collections.abc import Iterator
+from statistics import median
 
 from schemas.analyses.request import Request
 from schemas.data.means.estimate import EstimateData
+from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.summary import Summary
 from schemas.hypotheses import ParameterTest
 from schemas.wire.faults import Fault
@@ -26,6 +28,11 @@ def _has_default_prior(request: Request) -> bool:
 
 
 def _find(data: Summary, request: Request) -> Iterator[Fault]:
+    if isinstance(data, MetaAnalysisData) and _has_default_prior(request):
+        errors = [study.statistic.se for study in data.studies if study.ratio is not None]
+        if errors and median(errors) < _SMALLEST_SE:
+            seen = "Most of these ratios are so precise that they are probably for one unit of a predictor."
+            yield Fault(("test", "scale"), f"{seen} {_EFFECT} {_CURE}")
     if not (isinstance(data, EstimateData) and data.ratio is not None and _has_default_prior(request)):
         return
     if data.per_unit:

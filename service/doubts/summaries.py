@@ -133,8 +133,11 @@ def margin_row(counts: Floats) -> int | None:
     return row if chance < _LARGEST_CHANCE_IN_COUNTS else None
 
 
-def pooled_rows(estimates: Floats, errors: Floats) -> Mask:
-    """Which rows of a meta-analysis pool others: all those above, a subgroup just above, or all those below."""
+def pooled_rows(estimates: Floats, errors: Floats, units: Floats) -> Mask:
+    """Which rows of a meta-analysis pool others: all those above, a subgroup just above, or all those below.
+
+    `units` is each row's rounding unit where it was converted from other numbers, and is otherwise 0.
+    """
     size = len(estimates)
     found = np.zeros(size, dtype=bool)
     start, smallest = 0, math.inf
@@ -142,18 +145,20 @@ def pooled_rows(estimates: Floats, errors: Floats) -> Mask:
         # Before the last rows, only a new smallest standard error is worth the test.
         if row >= 2 and (row >= size - 2 or error < 0.9 * smallest):
             above = np.flatnonzero(~found[:row])
-            found[row] = any(_pools(row, rows, estimates, errors) for rows in (above, above[above >= start]))
+            found[row] = any(
+                _pools(row, rows, estimates, errors, units[row]) for rows in (above, above[above >= start])
+            )
         start, smallest = (row + 1, math.inf) if found[row] else (start, min(smallest, error))
-    found[0] = not found.any() and size > 3 and _pools(0, np.arange(1, size), estimates, errors)
+    found[0] = not found.any() and size > 3 and _pools(0, np.arange(1, size), estimates, errors, units[0])
     return found
 
 
-def _pools(row: int, others: Indices, estimates: Floats, errors: Floats) -> bool:
+def _pools(row: int, others: Indices, estimates: Floats, errors: Floats, unit: float) -> bool:
     """Whether a row has the others' pooled estimate and error, under a fixed effect, DerSimonian-Laird or REML."""
     if len(others) < 2:
         return False
     values, variances, stated = estimates[others], errors[others] ** 2, np.array([estimates[row], errors[row]])
-    rounding = min(last_place(stated).min(), errors[row] / 4)
+    rounding = min(unit or last_place(stated).min(), errors[row] / 4)
     weights = 1 / variances
     total = weights.sum()
     q = weights @ (values - weights @ values / total) ** 2

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from schemas.analyses.request import Request
+from schemas.data.arithmetic import rounding_unit
 from schemas.data.counts.contingency import ContingencyData
 from schemas.data.counts.multinomial import MultinomialData
 from schemas.data.counts.proportions import ProportionsData
 from schemas.data.meta.meta_analysis import MetaAnalysisData
+from schemas.data.meta.study import COUNTS, StudyEstimate, name_of
 from schemas.data.ranks.rank_tests import MannWhitneyData
 from schemas.data.summary import Summary
 from schemas.wire.faults import Fault, quoted
@@ -82,17 +84,40 @@ def _in_observations(table: Observations) -> Iterator[Fault]:
 
 
 def _in_studies(data: MetaAnalysisData) -> Iterator[Fault]:
-    estimates, errors = np.array([study.statistic for study in data.studies]).T
-    fields = [study.to_json() for study in data.studies]
-    names = sorted({name for each in fields for name, value in each.items() if type(value) in (int, float)})
-    stated = np.array([[each.get(name) for name in names] for each in fields], dtype=float)
+    names = sorted({name for form in {study.form for study in data.used} for name in form.needs})
+    stated = np.array([[getattr(study, name) for name in names] for study in data.used], dtype=float)
     # A pooled correlation or d has its own weights, but its size is still the sum of the studies' sizes.
     sizes = np.nansum(stated[:, [name in ("n", "n1", "n2") for name in names]], axis=1)
     has_all_subjects = (len(sizes) > 3) & (sizes > 0) & (2 * sizes == sizes.sum())
-    for row in np.flatnonzero(pooled_rows(estimates, errors) | total_rows(stated) | has_all_subjects).tolist():
-        name = quoted(label) if (label := data.studies[row].label) else f"Study {row + 1}"
-        detail = f"{name} looks like a summary of other studies, which would then be counted twice. Remove it."
-        yield Fault(("data", "studies", row), detail)
+    is_pooled = pooled_rows(data.estimates, data.standard_errors, np.array([_rounding(each) for each in data.used]))
+    found = {data.used_rows[at] for at in np.flatnonzero(is_pooled | total_rows(stated) | has_all_subjects)}
+    for row in sorted(found.union(_summed_tables(data))):
+        detail = "looks like a summary of other studies, which would then be counted twice. Remove it."
+        yield Fault(("data", "studies", row), f"{name_of(data.studies[row], row)} {detail}")
+
+
+def _rounding(study: StudyEstimate) -> float:
+    """The last decimal place of an interval, on the scale of the estimate."""
+    if study.ci_lower is None:
+        return 0.0
+    return float(rounding_unit(study.ratio or study.estimate, study.ci_lower, study.ci_upper)) / (study.ratio or 1)
+
+
+def _summed_tables(data: MetaAnalysisData) -> Iterator[int]:
+    """The studies whose four counts are the sums of all the others', or of a subgroup's just above."""
+    rows = [row for row, study in enumerate(data.studies) if study.form.name == "counts"]
+    if len(rows) < 3:
+        return
+    counts = np.array([[getattr(data.studies[row], name) for name in COUNTS] for row in rows], dtype=float)
+    if (total := margin_row(counts)) is not None:
+        yield rows[total]
+        return
+    sums = np.cumsum([np.zeros(len(COUNTS)), *counts], axis=0)
+    starts = {tuple(each): at for at, each in enumerate(sums.tolist())}
+    for at, row in enumerate(rows):
+        start = starts.get(tuple(sums[at] - counts[at]), at)
+        if at - start >= 2 and margin_row(counts[start : at + 1]) is not None:
+            yield row
 
 
 def _in_counts(data: Summary) -> Iterator[Fault]:

@@ -1,4 +1,5 @@
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
@@ -8,9 +9,9 @@ from numpy.typing import NDArray
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.meta.effect_sizes import LOG_RATIOS, MEASURE_UNITS, MEASURES, sum_of_squares
-from schemas.data.meta.study import FORM_MEASURES, StudyEstimate, StudyReader, name_of
+from schemas.data.meta.study import COUNTS, FORM_MEASURES, MEANS, StudyEstimate, StudyReader, name_of
 from schemas.data.summary import ParameterSummary, TextPieces
-from schemas.data.table import STATES_LEVELS, LevelList, missing_values
+from schemas.data.table import MAX_MISSING, STATES_LEVELS, LevelList, missing_values
 from schemas.hypotheses import MetaHypothesis, MetaTest, ParameterTest
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault, quoted
@@ -25,13 +26,21 @@ HETEROGENEITY = Parameter("heterogeneity", lower=0, raw_units=True)
 MAX_STUDIES = 5000
 MAX_MODERATORS = 6
 MAX_MODERATORS_WITH_BIAS = 3
+MAX_MODERATOR_LEVELS = 50
+_NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _OTHER_TERMS = ("effect", "heterogeneity", "publication_bias")
 
 
 def _studies_reader(data: Mapping[str, Any]) -> Many:
-    names = data.get("moderators")
-    moderators = [name for name in (names if isinstance(names, list) else [names]) if isinstance(name, str)]
-    return Many(StudyReader(data.get("measure"), moderators[: 2 * MAX_MODERATORS]), 1, MAX_STUDIES)
+    """The other fields have not been validated yet."""
+
+    def items(field: str) -> list[Any]:
+        value = data.get(field)
+        return value[:MAX_MISSING] if isinstance(value, list) else [value]
+
+    moderators = [name for name in items("moderators") if isinstance(name, str)]
+    missing = [float(each) for each in map(str, items("missing")) if _NUMERAL.fullmatch(each)]
+    return Many(StudyReader(data.get("measure"), moderators, missing), 1, MAX_STUDIES)
 
 
 class MetaAnalysisData(ParameterSummary):
@@ -41,7 +50,7 @@ class MetaAnalysisData(ParameterSummary):
     listing = Listing("Meta-analysis", Purpose.STUDIES, is_first=True)
     is_single_study = False
     table_field = "studies"
-    design_attributes = ("measure", "moderators", "publication_bias")
+    design_attributes = ("measure", "moderators", "factors", "covariates", "publication_bias", "has_clusters")
     test_kind, hypothesis_kind = MetaTest, MetaHypothesis
     examples: ClassVar = {
         "Meta-analysis": {
@@ -53,6 +62,54 @@ class MetaAnalysisData(ParameterSummary):
                     {"estimate": 0.11, "se": 0.14},
                     {"estimate": 0.35, "se": 0.21},
                     {"estimate": 0.28, "se": 0.1},
+                ],
+            }
+        },
+        "Meta-analysis of odds ratios, allowing for publication bias": {
+            "data": {
+                "type": "meta_analysis",
+                "measure": "log_odds_ratio",
+                "publication_bias": "negative",
+                "studies": [
+                    {"label": "Trial A", "ratio": 0.45, "ci_lower": 0.21, "ci_upper": 0.96},
+                    {"label": "Trial B", "ratio": 0.62, "ci_lower": 0.39, "ci_upper": 0.99},
+                    {"label": "Trial C", "ratio": 0.38, "ci_lower": 0.15, "ci_upper": 0.96},
+                    {"label": "Trial D", "ratio": 0.81, "ci_lower": 0.6, "ci_upper": 1.09},
+                    {"label": "Trial E", "ratio": 0.97, "ci_lower": 0.84, "ci_upper": 1.12},
+                ],
+            }
+        },
+        "Meta-analysis of counts, with a moderator": {
+            "data": {
+                "type": "meta_analysis",
+                "measure": "log_risk_ratio",
+                "moderators": ["dose"],
+                "studies": [
+                    dict(zip((*COUNTS, "dose"), row, strict=True))
+                    for row in (
+                        (18, 120, 21, 118, "low"),
+                        (40, 310, 47, 305, "low"),
+                        (9, 64, 10, 66, "low"),
+                        (11, 150, 27, 148, "high"),
+                        (23, 260, 45, 255, "high"),
+                        (0, 40, 5, 41, "high"),
+                    )
+                ],
+            }
+        },
+        "Meta-analysis of means, with clusters": {
+            "data": {
+                "type": "meta_analysis",
+                "measure": "smd",
+                "studies": [
+                    dict(zip((*MEANS, "cluster"), row, strict=True))
+                    for row in (
+                        (24.1, 5.2, 40, 21.3, 5.6, 42, "Lab A"),
+                        (25.0, 4.9, 35, 21.8, 5.1, 33, "Lab A"),
+                        (22.4, 6.1, 80, 22.0, 5.8, 78, "Lab B"),
+                        (21.9, 5.5, 61, 21.2, 6.0, 64, "Lab B"),
+                        (23.6, 5.0, 52, 21.9, 5.3, 50, "Lab C"),
+                    )
                 ],
             }
         },
@@ -116,10 +173,14 @@ class MetaAnalysisData(ParameterSummary):
     def standard_errors(self) -> NDArray[np.float64]:
         return np.array([study.statistic.se for study in self.used])
 
+    @property
+    def has_clusters(self) -> bool:
+        return self.studies[0].cluster is not None
+
     @cached_property
     def cluster_codes(self) -> NDArray[np.intp] | None:
         """Each used study's cluster, counted from 0 in order of appearance. None where no clusters are given."""
-        if self.studies[0].cluster is None:
+        if not self.has_clusters:
             return None
         codes: dict[str | None, int] = {}
         return np.array([codes.setdefault(study.cluster, len(codes)) for study in self.used], dtype=np.intp)
@@ -148,7 +209,7 @@ class MetaAnalysisData(ParameterSummary):
     @needs("studies")
     def check_some_are_used(self) -> Iterator[Fault]:
         detail = "In every study either nobody had the event or everybody did, so none says anything of a ratio."
-        yield Fault(("studies",), f"{detail} Check the counts.", not self.used_rows)
+        yield Fault(("studies",), f"{detail} Check the counts, or wait for more studies.", not self.used_rows)
 
     @needs("studies", "publication_bias")
     def check_clusters(self) -> Iterator[Fault]:

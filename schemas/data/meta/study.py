@@ -186,17 +186,19 @@ def name_of(study: StudyEstimate, index: int) -> str:
 
 
 class StudyReader(Nested):
-    """Reads the studies of one meta-analysis, whose measure and moderators it knows."""
+    """Reads the studies of one meta-analysis, whose measure, moderators and codes for a missing value it knows."""
 
-    def __init__(self, measure: Any, moderators: Sequence[str]) -> None:
+    def __init__(self, measure: Any, moderators: Sequence[str], missing: Sequence[float]) -> None:
         super().__init__(StudyEstimate)
-        self.defaults["measure"] = measure
-        self.moderators = [name for name in moderators if name not in self.keys]
+        self.defaults["measure"], self.missing = measure, missing
+        self.moderators = [name for name in moderators if name not in self.names]
         self.keys = self.keys.union(self.moderators)
 
     def read(self, value: Any) -> Any:
         if not isinstance(value, dict):
             return super().read(value)
+        if self.missing:
+            value = {key: item for key, item in value.items() if isinstance(item, bool) or item not in self.missing}
         try:
             study = super().read({key: item for key, item in value.items() if key not in self.moderators})
         except ValidationError as error:

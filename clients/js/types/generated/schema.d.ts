@@ -5073,6 +5073,8 @@ export interface operations {
                 unit?: number;
                 /** @description For a table file. The prior sd of the difference between two levels of a moderator. A covariate's slope, for one of its standard deviations, has half of it. Default: half the measure's unit. */
                 moderator_scale?: number;
+                /** @description For a table file. For a meta-analysis, the column that names the paper or lab of each estimate. */
+                cluster?: string;
                 /** @description For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
                 groups?: string[];
                 /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
@@ -5262,6 +5264,8 @@ export interface operations {
                 unit?: number;
                 /** @description For a table file. The prior sd of the difference between two levels of a moderator. A covariate's slope, for one of its standard deviations, has half of it. Default: half the measure's unit. */
                 moderator_scale?: number;
+                /** @description For a table file. For a meta-analysis, the column that names the paper or lab of each estimate. */
+                cluster?: string;
                 /** @description For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
                 groups?: string[];
                 /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */
@@ -5535,6 +5539,8 @@ export interface operations {
                 unit?: number;
                 /** @description For a table file. The prior sd of the difference between two levels of a moderator. A covariate's slope, for one of its standard deviations, has half of it. Default: half the measure's unit. */
                 moderator_scale?: number;
+                /** @description For a table file. For a meta-analysis, the column that names the paper or lab of each estimate. */
+                cluster?: string;
                 /** @description For a table file. The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second. */
                 groups?: string[];
                 /** @description For a table file. The null mean, subtracted from the mean or difference. Default: 0. */

@@ -1,0 +1,1 @@
+"""Reading the studies of a meta-analysis: their file, their moderators and their clusters."""
