@@ -10316,6 +10316,9 @@ components:
         effect:
           $ref: '#/components/schemas/Estimate'
           description: In a meta-analysis, the mean effect, averaged over the models that have one.
+        condition:
+          type: string
+          description: What `effect` and `prediction` assume, in words, such as `given a positive effect`.
         moderators:
           type: array
           items:

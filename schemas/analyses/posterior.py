@@ -172,6 +172,9 @@ class PosteriorAnswer(AnalysisAnswer):
     effect: Estimate | None = wire(
         Nested(Estimate), "In a meta-analysis, the mean effect, averaged over the models that have one.", None
     )
+    condition: str | None = wire(
+        Text(), "What `effect` and `prediction` assume, in words, such as `given a positive effect`.", None
+    )
     moderators: Sequence[EffectEstimate] | None = wire(
         Many(Nested(EffectEstimate)), "Each moderator's effects, averaged over the models that have it.", None
     )

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from schemas.analyses.posterior import PosteriorAnswer
 from schemas.data.meta.effect_sizes import LOG_RATIOS
 from schemas.data.meta.meta_analysis import MetaAnalysisData
-from schemas.priors import PointPrior
-from service.handlers.meta.phrases import effect_within, range_of
-from service.reporting.numbers import estimate_text, level_text
+from service.reporting.numbers import estimate_text, level_text, rounded_text
 from service.reporting.sentences import LARGEST_LOG_RATIO, estimate_sentence
+from service.reporting.words import capitalized
 
 _ENOUGH_TO_SHOW_BIAS = 10
 """The usual rule of thumb: with fewer studies, publication bias can hardly be told from chance."""
@@ -53,37 +52,36 @@ def bias_caveat(data: MetaAnalysisData) -> str | None:
     return "This is not adjusted for publication bias." if len(data.used) >= _ENOUGH_TO_SHOW_BIAS else None
 
 
-def effect_condition(answer: PosteriorAnswer) -> str:
-    """What `effect` and `prediction` take as given, such as "given a positive effect"."""
-    ranges = [
-        range_of(each.prior) for each in answer.hypotheses if each.prior and not isinstance(each.prior, PointPrior)
-    ]
-    lowers, uppers = zip(*ranges, strict=True)
-    return f"given {effect_within((min(lowers), max(uppers)), (0.0, 0.0), answer.measure)}"
+def _opening(answer: PosteriorAnswer) -> str:
+    return capitalized(answer.condition or "averaged over the hypotheses")
 
 
 def effect_sentences(answer: PosteriorAnswer) -> Iterator[str]:
     found = answer.effect or answer.averaged
     scale = Scale.of(answer.measure, found.interval)
-    start = effect_condition(answer) if answer.effect else "averaged over the hypotheses"
-    subject = f"{start[0].upper()}{start[1:]}, the overall {scale.name}"
+    subject = f"{_opening(answer)}, the overall {scale.name}"
+    if found.interval[0] == found.interval[1]:
+        yield f"{subject} is {rounded_text(scale.shown(found.median))}."
+        return
+    if answer.moderators:
+        subject += ", at the mean of the moderators,"
     yield estimate_sentence(subject, *scale.estimate(found.median, found.interval), answer.level)
     if scale.kind == "correlation":
         yield f"As Fisher's z, that is {estimate_text(found.median, found.interval)}."
 
 
 def heterogeneity_sentences(answer: PosteriorAnswer) -> Iterator[str]:
-    if (found := answer.heterogeneity) and found.interval[1] > 0:
+    if (found := answer.heterogeneity) and found.interval[0] < found.interval[1]:
         subject = f"Where the true {measure_name(answer.measure)} varies between studies, its standard deviation τ"
         yield estimate_sentence(subject, found.median, found.interval, answer.level)
 
 
 def prediction_sentences(answer: PosteriorAnswer) -> Iterator[str]:
-    if found := answer.prediction:
+    if (found := answer.prediction) and found.interval[0] < found.interval[1]:
         scale = Scale.of(answer.measure, found.interval)
         ends = estimate_text(*scale.estimate(found.median, found.interval), "{1} to {2}")
         yield (
-            f"{effect_condition(answer).capitalize()}, the {level_text(answer.level)} prediction interval for the "
+            f"{_opening(answer)}, the {level_text(answer.level)} prediction interval for the "
             f"true {scale.name} in a new study is {ends}."
         )
 

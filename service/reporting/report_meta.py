@@ -8,7 +8,7 @@ from schemas.analyses.evidence import EvidenceAnswer, TermInclusion
 from schemas.analyses.posterior import PosteriorAnswer
 from schemas.analyses.request import Request
 from schemas.data.meta.meta_analysis import MetaAnalysisData
-from schemas.hypotheses import MetaTest, PhrasedPair
+from schemas.hypotheses import MetaTest, PhrasedPair, Test
 from schemas.priors import PointPrior
 from service.reporting import meta
 from service.reporting.hypotheses import prior_in_words
@@ -51,12 +51,12 @@ def _direction_sentence(request: Request, posterior: PosteriorAnswer) -> Iterato
     test = request.test or MetaTest.blank()
     if not (posterior.effect and isinstance(test, MetaTest)) or request.hypotheses or test.prior:
         return
-    if test.side == "two-sided" and not test.null_value:
+    if test.side == "two-sided" and not (test.null_value or test.null_interval):
         positive = posterior.effect.probability_positive
         scale = meta.Scale.of(posterior.measure, ())
         sides = ("below 1", "above 1") if scale.kind == "ratio" else ("negative", "positive")
         chance = percent_text(min(max(positive, 1 - positive), 0.9999))
-        yield f"If there is an effect, the probability that the {scale.name} is {sides[positive > 0.5]} is {chance}."
+        yield f"Given an effect, the probability that the {scale.name} is {sides[positive > 0.5]} is {chance}."
 
 
 def _moderator_sentence(effects: Sequence[EffectEstimate], measure: str | None) -> str:
@@ -113,11 +113,11 @@ def _favored(data: MetaAnalysisData) -> str:
     return f"{data.publication_bias} estimates"
 
 
-def _shared_priors(data: MetaAnalysisData, test: MetaTest) -> Iterator[str]:
+def _shared_priors(data: MetaAnalysisData, settings: Test | None) -> Iterator[str]:
     """The priors that every hypothesis has."""
     if data.cluster_codes is not None:
         yield "uniform for the share of τ² that lies between clusters"
-    if data.moderators and (scale := test.moderator_scale or (data.unit(test) or 0) / 2):
+    if isinstance(settings, MetaTest) and (scale := settings.moderator_scale):
         yield (
             f"normal for moderators, with a standard deviation of {rounded_text(scale)} for a difference between two "
             f"levels and {rounded_text(scale / 2)} for a standardised slope"
@@ -130,7 +130,7 @@ def prior_sentences_of(request: Request, evidence: EvidenceAnswer) -> Iterator[s
     data, test = request.subject, request.test or MetaTest.blank()
     assert isinstance(data, MetaAnalysisData)
     assert isinstance(test, MetaTest)
-    priors = list(_shared_priors(data, test))
+    priors = list(_shared_priors(data, evidence.test))
     optional = ["publication bias"] * bool(data.publication_bias) + ["each moderator"] * bool(data.moderators)
     if request.hypotheses:
         yield from prior_sentences(request, evidence.hypotheses, evidence)

@@ -18,3 +18,8 @@ def counted(count: Any, noun: str, plural: str = "") -> str:
 def term_in_words(term: str) -> str:
     """A term of `inclusion`. Any other is the user's own name for something, and is left as it is."""
     return "publication bias" if term == "publication_bias" else term
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]

@@ -27,7 +27,7 @@ from service.engines.univariate.posterior import PosteriorDistribution
 from service.handlers.meta.meta_analysis import MetaAnalysisModel, MetaCandidate, is_zero
 from service.handlers.priors import distribution_of
 from service.priors.distribution import Density
-from service.reporting.sentences import estimate_sentence
+from service.reporting.meta import posterior_summary
 
 _NONE = PosteriorSummary(mean=0.0, sd=0.0, median=0.0, interval=(0.0, 0.0))
 _NEGLIGIBLE = 25.0
@@ -51,22 +51,20 @@ def describe(question: Question[MetaAnalysisModel], request: PosteriorRequest) -
     if request.at and not model.is_plain:
         posteriors = [each.replace(at=_ratios(weighing, at, request.at)) for at, each in enumerate(posteriors)]
     probability = min(sum(each.probability for each in posteriors if each.name in own), 1.0)
-    heterogeneity, summary = Heterogeneity(**vars(overall), probability=float(probability)), answer.summary
-    if heterogeneity.sd != 0:
-        subject = "Where effects vary, the heterogeneity"
-        summary += " " + estimate_sentence(subject, heterogeneity.median, heterogeneity.interval, level)
+    heterogeneity = Heterogeneity(**vars(overall), probability=float(probability))
     with_effect = _with_effect(question, weighted)
-    return answer.replace(
-        summary=summary,
+    answer = answer.replace(
         posteriors=posteriors,
         heterogeneity=heterogeneity,
         studies=_studies(model, level),
         measure=model.data.measure,
         effect=_effect(model, with_effect, request) if with_effect else None,
+        condition=_condition(question) if with_effect else None,
         prediction=_prediction(model, with_effect, request) if with_effect else None,
         moderators=list(_moderators(model, question.hypotheses, request)) or None,
         publication_bias=model.data.publication_bias,
     )
+    return answer.replace(summary=posterior_summary(answer))
 
 
 def _ratios(weighing: Weighing, index: int, values: Sequence[float]) -> list[EvidenceRatio]:
@@ -137,6 +135,16 @@ def _with_effect(question: Question[MetaAnalysisModel], weighted: _Weighted) -> 
         elif not isinstance(prior, PointPrior):
             found.append((hypothesis, log_share))
     return _not_negligible(found)
+
+
+def _condition(question: Question[MetaAnalysisModel]) -> str:
+    """The hypotheses of `_with_effect`, in words."""
+    if question.is_shorthand:
+        return f"given {question.model.phrase([each for each in question.hypotheses if each.name.startswith('H1')])}"
+    first, *others = (each for each in question.hypotheses if not isinstance(each.prior, PointPrior))
+    if others or isinstance(first.prior, MixturePrior):
+        return "averaged over the continuous priors on the effect"
+    return f"under {first.name}"
 
 
 def _not_negligible(weighted: _Weighted) -> _Weighted:

@@ -16,14 +16,14 @@ def phrase_for(hypotheses: Sequence[PriorCandidate], null: Prior, measure: str |
     effects, spreads = (set(each) for each in zip(*(each.name.split() for each in hypotheses), strict=True))
     if len(hypotheses) != len(effects) * len(spreads):
         return None
-    claims = [effect_within(range_of(hypotheses[0].prior), range_of(null), measure)] if len(effects) == 1 else []
+    claims = [_effect(hypotheses[0].prior, null, measure)] if len(effects) == 1 else []
     claims += [_HETEROGENEITY[spreads.pop()]] if len(spreads) == 1 else []
     return " and ".join(claims) or None
 
 
-def range_of(prior: Prior) -> tuple[float, float]:
+def _range(prior: Prior) -> tuple[float, float]:
     if isinstance(prior, MixturePrior):
-        lowers, uppers = zip(*(range_of(each.prior) for each in prior.components), strict=True)
+        lowers, uppers = zip(*(_range(each.prior) for each in prior.components), strict=True)
         return min(lowers), max(uppers)
     if isinstance(prior, PointPrior):
         return float(prior.value), float(prior.value)
@@ -35,9 +35,9 @@ def range_of(prior: Prior) -> tuple[float, float]:
     return lower, upper if prior.upper is None else min(upper, float(prior.upper))
 
 
-def effect_within(bounds: tuple[float, float], null: tuple[float, float], measure: str | None) -> str:
-    """An effect within these bounds and beyond those of the `null`. The bounds of a log ratio are given as ratios."""
-    (lower, upper), (null_lower, null_upper) = bounds, null
+def _effect(prior: Prior, null: Prior, measure: str | None) -> str:
+    """A one-sided prior names its side. The bounds of a log ratio are given as ratios."""
+    (lower, upper), (null_lower, null_upper) = _range(prior), _range(null)
     ends = [each for each in (lower, upper, null_lower, null_upper) if math.isfinite(each)]
     noun, is_ratio = "an effect", False
     if measure and measure.startswith("log_") and all(abs(each) < _LARGEST_LOG_RATIO for each in ends):
@@ -45,7 +45,9 @@ def effect_within(bounds: tuple[float, float], null: tuple[float, float], measur
         noun, is_ratio = f"{'an' if name[0] in 'aeiou' else 'a'} {name}", True
 
     def shown(value: float) -> str:
-        return short(float(f"{math.exp(value) if is_ratio else value:.4g}"))
+        """A bound that is short enough to have been typed keeps its digits."""
+        value = math.exp(value) if is_ratio else value
+        return short(value if math.isclose(float(f"{value:.6g}"), value) else float(f"{value:.3g}"))
 
     if lower == upper:
         return f"{noun} of {shown(lower)}" if lower else "no effect"

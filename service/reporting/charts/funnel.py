@@ -6,8 +6,9 @@ from scipy import special
 from schemas.analyses.posterior import PosteriorAnswer
 from service.reporting.charts.forest import ForestRow, forest_axis, ratio_axis
 from service.reporting.charts.parts import COLOURS, Chart, colour_scale, layer, number, table
-from service.reporting.meta import Scale, effect_condition, measure_name
+from service.reporting.meta import Scale, measure_name
 from service.reporting.numbers import estimate_text
+from service.reporting.words import capitalized
 
 _CONTOURS = (("p .01 to .05", 0.01, "#C4C4C4"), ("p .05 to .10", 0.05, "#9C9C9C"), ("p above .10", 0.1, "#FFFFFF"))
 """Each region's name, the two-sided p at its outer edge, and its shade. Each is drawn over the one before."""
@@ -23,7 +24,7 @@ def funnel_chart(answer: PosteriorAnswer) -> Chart:
     scale = Scale.of(answer.measure, ends)
     if scale.kind == "correlation":  # the standard errors are those of z
         scale = Scale(measure_name(answer.measure))
-    span, title = [ForestRow("", *scale.estimate(0.0, ends))], scale.name[0].upper() + scale.name[1:]
+    span, title = [ForestRow("", *scale.estimate(0.0, ends))], capitalized(scale.name)
     x = ratio_axis(f"{title} (log scale)", span) if scale.kind == "ratio" else forest_axis(title, span)
     y = number(
         "y",
@@ -47,7 +48,7 @@ def funnel_chart(answer: PosteriorAnswer) -> Chart:
         layers.append(layer(table(x=scale.shown(answer.effect.median)), line, x=x))
         effect = estimate_text(*scale.estimate(answer.effect.median, answer.effect.interval))
         adjusted = f"{'not ' * (not answer.publication_bias)}adjusted for publication bias"
-        subtitle += f" The dashed line is the overall {scale.name} {effect_condition(answer)}, {effect}, {adjusted}."
+        subtitle += f" The dashed line is the overall {scale.name} {answer.condition}, {effect}, {adjusted}."
     size = 45 if len(errors) <= 100 else 14
     point = {"type": "point", "filled": True, "color": COLOURS[0], "opacity": 0.8, "size": size}
     layers.append(layer(table(x=[scale.shown(each) for each in estimates.tolist()], y=errors), point, x=x, y=y))

@@ -7,8 +7,9 @@ from schemas.analyses.posterior import PosteriorAnswer, StudyInterval
 from schemas.wire.fields import Json
 from service.reporting.charts.forest import ForestRow, forest_axis, forest_panel, null_rule, ratio_axis
 from service.reporting.charts.parts import COLOURS, Chart, layer, number, table
-from service.reporting.meta import Scale, effect_condition, heterogeneity_sentences
+from service.reporting.meta import Scale, heterogeneity_sentences
 from service.reporting.numbers import level_text
+from service.reporting.words import capitalized
 
 _MAX_LABELLED = 100
 """More studies than this are ranked in a panel of fixed height, without their labels."""
@@ -23,7 +24,7 @@ def studies_chart(answer: PosteriorAnswer) -> Chart:
     drawn = [row for row in rows + overall if not row.is_heading]
     decimals = _shared_decimals(drawn)
     rows, overall = ([row._replace(decimals=decimals) for row in each] for each in (rows, overall))
-    title, null = scale.name[0].upper() + scale.name[1:], scale.shown(0)
+    title, null = capitalized(scale.name), scale.shown(0)
     x = ratio_axis(f"{title} (log scale)", drawn) if scale.kind == "ratio" else forest_axis(title, drawn)
     if len(studies) <= _MAX_LABELLED:
         rows += [ForestRow.heading(""), *overall] if overall else []
@@ -34,7 +35,7 @@ def studies_chart(answer: PosteriorAnswer) -> Chart:
     notes = [f"Studies have {level} confidence intervals."]
     if answer.effect:
         notes.append(
-            f"The diamond is the posterior median {effect_condition(answer)}, with its {level} credible interval. "
+            f"The diamond is the posterior median {answer.condition}, with its {level} credible interval. "
             f"It is {'not ' * (not answer.publication_bias)}adjusted for publication bias."
         )
     return Chart("Forest plot", panels, " ".join([*notes, *heterogeneity_sentences(answer)]))

@@ -3035,6 +3035,8 @@ export interface components {
             measure?: string;
             /** @description In a meta-analysis, the mean effect, averaged over the models that have one. */
             effect?: components["schemas"]["Estimate"];
+            /** @description What `effect` and `prediction` assume, in words, such as `given a positive effect`. */
+            condition?: string;
             /** @description Each moderator's effects, averaged over the models that have it. */
             moderators?: components["schemas"]["EffectEstimate"][];
             /** @description In a meta-analysis, the true effect to expect in a new study. */
