@@ -59,7 +59,7 @@ class Normals(NamedTuple):
 
     @classmethod
     def binned(cls, posterior: PosteriorDistribution) -> Self:
-        """Narrow components in place of a density, each with the mass and the spread of a bin."""
+        """Narrow components in place of a density, one for each bin. An sd of half a bin leaves no ripple."""
         parts: list[tuple[Normals, float]] = []
         for part, log_weight in posterior.weighted():
             if isinstance(part, Atom):
@@ -68,7 +68,7 @@ class Normals(NamedTuple):
             scores = special.ndtri(np.maximum.accumulate(np.clip(part.cdf(part.nodes), 1e-12, 1 - 1e-12)))
             edges = np.interp(_BIN_SCORES, scores, part.nodes)
             log_masses = np.log(np.maximum(np.diff(part.cdf(edges)), 1e-300))
-            parts.append((cls(log_masses, (edges[1:] + edges[:-1]) / 2, np.diff(edges) / math.sqrt(12)), log_weight))
+            parts.append((cls(log_masses, (edges[1:] + edges[:-1]) / 2, np.diff(edges) / 2), log_weight))
         return cls.pooled(parts)
 
     @property

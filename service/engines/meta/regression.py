@@ -16,6 +16,7 @@ from service.numerics.log_value import EPSILON
 from service.numerics.special import HALF_LOG_TWO_PI
 
 _VALUES_AT_ONCE = 2**18
+_MOST_CACHED = 2**21
 _LARGEST = 1e140
 """Squares are finite below this, and under any prior allowed the likelihood is negligible above it."""
 
@@ -38,7 +39,7 @@ class MetaRegression:
         # Centring on the most precise study avoids cancellation.
         self.origin = review.estimates[review.errors.argmin()]
         self._values = np.vstack([review.columns.T, np.ones(self.count), review.estimates - self.origin])
-        self._size = len(self._values)
+        self._size, self._known = len(self._values), dict[complex, Floats]()
         if (clusters := review.clusters) is not None:
             # Likewise within each cluster, where a column that is constant then becomes exactly 0.
             by_precision = np.lexsort((review.errors, clusters))
@@ -48,9 +49,15 @@ class MetaRegression:
             self._sum_by_cluster = sparse.vstack([members * each for each in (*self._values, np.ones(self.count))])
 
     def curves(self, tau: Floats, logit: Floats) -> Curves:
-        """Each field has shape (sets, nodes)."""
-        blocks = [self._curves(tau[some], logit[some]) for some in self._blocks(len(tau))]
-        return Curves(*np.concatenate(blocks, axis=2))
+        """Each field has shape (sets, nodes). Hypotheses with one prior on τ share most nodes, so these are cached."""
+        if len(self._known) * len(self.review.sets) > _MOST_CACHED:
+            self._known.clear()
+        nodes = (np.minimum(tau, _LARGEST) + 1j * logit).tolist()
+        new = np.array([node for node in nodes if node not in self._known])
+        for some in (new[block] for block in self._blocks(len(new))):
+            self._known.update(zip(some.tolist(), np.moveaxis(self._curves(some.real, some.imag), 2, 0), strict=True))
+        spend(len(nodes) * (30 + len(self.review.sets)))
+        return Curves(*np.moveaxis(np.array([self._known[node] for node in nodes]), 0, 2))
 
     def coefficients(self, tau: Floats, logit: Floats, sets: Indices, weights: Floats) -> Floats:
         """Given μ, `weights` @ β is normal, with a mean that is linear in μ. Each node has its own set.

@@ -24,6 +24,7 @@ from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.likelihoods.random_effects import MeanEffect, Studies, of_heterogeneity
 from service.engines.univariate.posterior import PosteriorDistribution, weighted_components
 from service.frames.moderators import moderator_frame
+from service.handlers.meta.interpolation import interpolated
 from service.handlers.meta.moderators import Moderators
 from service.handlers.meta.phrases import phrase_for
 from service.handlers.model import AveragedTerm, Inclusion, Sensitivity, Variation, refuse
@@ -34,7 +35,7 @@ from service.numerics.log_value import LogValue, stacked
 
 _NO_HETEROGENEITY = PointPrior(value=0.0)
 _TAU = "heterogeneity/"
-_ALLOWED_ERROR = 1.2e-2
+_ALLOWED_ERROR = 1.5e-2
 """For the conservative estimate of a Bayes factor's error, which adds those of its two marginal likelihoods."""
 
 
@@ -226,8 +227,12 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         return found
 
     def sensitivity(self, hypotheses: Sequence[PriorCandidate], variation: Variation) -> Sensitivity:
-        if variation.field != "moderator_scale":
-            return super().sensitivity(hypotheses, variation)
+        if variation.field == "moderator_scale":
+            return interpolated(self._over_moderator_scale(hypotheses))
+        found = super().sensitivity(hypotheses, variation)
+        return found if self.is_plain else interpolated(found)
+
+    def _over_moderator_scale(self, hypotheses: Sequence[PriorCandidate]) -> Sensitivity:
         if not self.moderators.terms:
             raise InvalidRequestError(Fault(("vary", "field"), "There are no `moderators`. Vary another field."))
 
@@ -237,7 +242,7 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
             return LogValue(*np.concatenate(found, axis=2))
 
         return Sensitivity(
-            variation.field, self.moderators.scale, log_marginals, lambda scale: range_faults(raw_scale(), scale)
+            "moderator_scale", self.moderators.scale, log_marginals, lambda scale: range_faults(raw_scale(), scale)
         )
 
 
