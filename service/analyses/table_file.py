@@ -47,8 +47,8 @@ def request_with(name: str, file: TableFile, query: TableQuery) -> Request:
 
 def _without_studies(document: Json) -> MetaAnalysisData:
     """The fields that say how to read the file are checked before it, beside a study that passes every check."""
-    try:
-        return load(MetaAnalysisData, document | {"studies": [{"yi": 0, "vi": 1}]})
+    try:  # no code for a missing value is so small
+        return load(MetaAnalysisData, document | {"studies": [{"yi": 1e-50, "vi": 1e-50}]})
     except InvalidRequestError as error:
         raise InvalidRequestError(*(fault.under("data") for fault in error.faults)) from None
 

@@ -1,13 +1,15 @@
 """The headers under which metafor, meta and people's extraction sheets hold each field of a study."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from schemas.data.meta.effect_sizes import MEASURES
 from schemas.data.meta.study import COUNTS, MEANS
+from service.tables.names import plain_name
 
 Names = Sequence[str]
 NON_EVENTS = {"treatment_failures": "treatment", "control_failures": "control"}
@@ -38,8 +40,8 @@ def _end(words: Names, *short: str) -> list[str]:
     return [*words, *_joined(words, ("CI", "95% CI", "CL", "confidence interval")), *short]
 
 
-LOWER = _end(("lower", "low", "lb", "ll", "lo"), "LCI", "LCL", "conf.low")
-UPPER = _end(("upper", "high", "ub", "ul", "hi"), "UCI", "UCL", "conf.high")
+LOWER = _end(("lower", "low", "lb", "ll", "lo"), "LCI", "LCL", "L95", "conf.low")
+UPPER = _end(("upper", "high", "ub", "ul", "hi"), "UCI", "UCL", "U95", "conf.high")
 LABELS = ("label", "slab", "studlab", "author", "authors", "first author", "study", "study name", "study id")
 RATIOS = {
     "log_odds_ratio": ("OR", "odds ratio", "aOR", "adjusted OR", "crude OR", "unadjusted OR"),
@@ -52,7 +54,7 @@ ESTIMATES = {
     "fisher_z": ("Fisher z", "Fisher's z"),
 } | {measure: [f"{log} {name}" for log in ("log", "ln") for name in names[:3]] for measure, names in RATIOS.items()}
 """The names of an estimate that say what its measure is."""
-_SE = ("se", "standard error", "std.error", "std. err")
+SE = ("se", "standard error", "std.error", "std. err")
 _EFFECT = ("effect size", "effect", "ES")
 _SIZE = ("n", "total", "size", "sample size", "participants", "patients", "trials")
 _EVENTS = ("events", "event", "deaths", "cases", "successes", "responders")
@@ -65,6 +67,7 @@ _GROUPS = (
         ("control", "controls", "placebo", "comparator", "unexposed", "control group", "ctrl", "c"),
     ),
 )
+RATIO_KEYS = frozenset(key_of(name) for names in RATIOS.values() for name in names)
 
 
 class Rank(IntEnum):
@@ -79,7 +82,7 @@ class ColumnSet(NamedTuple):
     """Columns that together give a study. Sets are never mixed: an `estimate` beside `sei` may be on another scale."""
 
     rank: Rank
-    names: Mapping[str, Names]
+    names: Mapping[str, Collection[str]]
     """The headers that each field may have."""
     measures: Names | None = None
     """Those that the headers fit, or None if they fit any."""
@@ -98,7 +101,7 @@ def _column_sets() -> Iterator[ColumnSet]:
     yield from (exact(Rank.COMPUTED, ("estimate", "se"), each) for each in ("yi sei", "yi se", "TE seTE"))
     for measure, names in ESTIMATES.items():
         for name in names:
-            errors = [*_SE, *_joined(["SE"], [name])]
+            errors = [*SE, *_joined(["SE"], [name])]
             yield ColumnSet(Rank.NAMED, {"estimate": [name], "se": errors}, [measure])
         yield ColumnSet(Rank.NAMED, {"yi": names, "vi": ("variance", "var", "v", "vi")}, [measure])
 
@@ -120,21 +123,25 @@ def _column_sets() -> Iterator[ColumnSet]:
     correlations = {"r": ("r", "cor", "correlation", "Pearson's r", "Pearson r"), "n": ("n", "sample size")}
     yield ColumnSet(Rank.PUBLISHED, correlations, ["fisher_z"])
     for measure, names in RATIOS.items():
-        yield ColumnSet(Rank.PUBLISHED, {"ratio": ["ratio", *names], **ends}, [measure])
+        own = {
+            "ci_lower": [*LOWER, *_joined(("lower", "lb"), names[:1])],
+            "ci_upper": [*UPPER, *_joined(("upper", "ub"), names[:1])],
+        }
+        yield ColumnSet(Rank.PUBLISHED, {"ratio": ["ratio", *names], **own}, [measure])
     for measure, names in ESTIMATES.items():
         yield ColumnSet(Rank.PUBLISHED, {"estimate": names, **ends}, [measure])
     yield ColumnSet(Rank.PUBLISHED, {"estimate": ("estimate", "yi", "TE"), **ends})
-    yield ColumnSet(Rank.PUBLISHED, {"estimate": ["estimate"], "se": _SE})
+    yield ColumnSet(Rank.PUBLISHED, {"estimate": ["estimate"], "se": SE})
     # Among correlations, an "effect size" is as often r as it is Fisher's z.
     others = [measure for measure in MEASURES if measure != "fisher_z"]
-    yield from (ColumnSet(Rank.PUBLISHED, {"estimate": _EFFECT, **rest}, others) for rest in ({"se": _SE}, ends))
+    yield from (ColumnSet(Rank.PUBLISHED, {"estimate": _EFFECT, **rest}, others) for rest in ({"se": SE}, ends))
 
 
 @cache
 def column_sets() -> list[ColumnSet]:
     """With each header as its key."""
     return [
-        each._replace(names={field: tuple({*map(key_of, names)}) for field, names in each.names.items()})
+        each._replace(names={field: frozenset(map(key_of, names)) for field, names in each.names.items()})
         for each in _column_sets()
     ]
 
@@ -187,5 +194,6 @@ def compound_named(header: str) -> Compound | None:
 @cache
 def known_headers() -> list[str]:
     """The usual spellings, by which the header's row is found."""
-    names = (name for each in _column_sets() for names in each.names.values() for name in names)
-    return list(dict.fromkeys([*names, *_compounds(), *LABELS]))
+    # Two fields of a set are enough to tell a header from a title, and each name takes time on every request.
+    names = (name for each in _column_sets() for names in islice(each.names.values(), 2) for name in names)
+    return list({plain_name(name): name for name in (*names, *_compounds(), *LABELS)}.values())

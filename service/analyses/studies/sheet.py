@@ -10,6 +10,8 @@ from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.forms import listed
 from service.analyses.studies.headers import (
     LOWER,
+    RATIO_KEYS,
+    SE,
     UPPER,
     ColumnSet,
     Compound,
@@ -151,10 +153,32 @@ class Sheet:
                 f"{', or `column.r` if it holds correlations' if measure == 'fisher_z' else ''}.",
                 code="ambiguous",
             )
+        if doubt := next(self._doubtful_headers(), None):
+            return refusal(doubt, code="ambiguous")
         fitting = [form for form in StudyEstimate.forms if measure in FORM_MEASURES.get(form.name, [measure])]
         ways = "; or ".join(listed(form.needs) for form in (fitting if measure else StudyEstimate.forms))
         header = ", ".join(map(quoted, self.block.names[:12]))
         return refusal(f"A study needs {ways}. The header is {header}. If one has another name, {HOW_TO_MAP}.")
+
+    def _doubtful_headers(self) -> Iterator[str]:
+        """Why columns that look like a study's do not make up a form."""
+        firsts: dict[str, Source] = {}
+        for each in self.sources:
+            if each.key and (first := firsts.setdefault(each.key, each)) is not each:
+                yield (
+                    f"Columns {first.position + 1} and {each.position + 1}, {quoted(first.header)} and "
+                    f"{quoted(each.header)}, do not say which holds what. Name the quantity and the group in one "
+                    "header row, as in `Events (treatment)`, `Total (control)` or `Mean (control)`."
+                )
+        ratio, error = (
+            next((each.header for each in self.sources if each.key in keys), None)
+            for keys in (RATIO_KEYS, set(map(key_of, SE)))
+        )
+        if ratio and error:
+            yield (
+                f"{quoted(error)} could be the standard error of {quoted(ratio)} or of its log. Add the ratio's "
+                "interval, as `ci_lower` and `ci_upper`. Or, if it is the log's, add the natural logs as `yi`."
+            )
 
 
 def _fits(columns: ColumnSet, mapped: Mapping[str, int], measure: str | None) -> bool:

@@ -12,7 +12,7 @@ from schemas.data.meta.study import StudyEstimate
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from schemas.wire.fields import Json, Whole, range_faults
 from schemas.wire.record import declarations
-from service.analyses.studies.headers import ESTIMATES, LABELS, NON_EVENTS, RATIOS, Rank, key_of
+from service.analyses.studies.headers import ESTIMATES, LABELS, NON_EVENTS, RATIO_KEYS, RATIOS, Rank, key_of
 from service.analyses.studies.moderators import moderator_in, roles_of
 from service.analyses.studies.sheet import Sheet, SheetForm, Source, refusal
 from service.doubts import independence, log_scale
@@ -22,7 +22,6 @@ from service.tables.table import Block
 _FIELDS = {name: each.field for name, each in declarations(StudyEstimate).items()} | {
     name: Whole() for name in NON_EVENTS
 }
-_RATIOS = frozenset(key_of(name) for names in RATIOS.values() for name in names)
 _LOGS = frozenset(map(key_of, ("yi", "TE", *(name for measure in RATIOS for name in ESTIMATES[measure]))))
 _SHARED_SOURCES = ("cluster", "lab", "laboratory", "team", "research group", "study", "trial", "sample", "cohort")
 _SHARED_PAPERS = ("paper", "article", "publication", "reference", "citation", "doi", "author", "authors")
@@ -60,7 +59,7 @@ def studies_in(block: Block, mapped: Mapping[str, str], data: MetaAnalysisData) 
     }
     moderators = {name: moderator_in(block, position, name, data) for name, position in moderating.items()}
     further = {name: each.cells for name, each in moderators.items()}
-    further["label"] = _labels(sheet, label, {each.position for form in forms for each in form.sources.values()})
+    further["label"] = _labels(sheet, label)
     doubts = [as_doubt(fault, log_scale.DOUBT) for fault in _ratio_faults(sheet, forms)]
     if clusters := _clusters(sheet, cluster):
         further["cluster"] = clusters
@@ -150,7 +149,7 @@ def _conflict(sheet: Sheet, row: int, *forms: SheetForm) -> InvalidRequestError:
 def _ratio_faults(sheet: Sheet, forms: Sequence[SheetForm]) -> Iterator[Fault]:
     """Estimates that equal a column of ratios. Mistaken for a log, a null ratio of 1 is a large effect."""
     estimates = {form.sources[field] for form in forms for field in ("estimate", "yi") if field in form.sources}
-    for estimate, ratio in product(estimates, [each for each in sheet.sources if each.key in _RATIOS]):
+    for estimate, ratio in product(estimates, [each for each in sheet.sources if each.key in RATIO_KEYS]):
         values, others = (np.array(sheet.numbers(each).values, dtype=float) for each in (estimate, ratio))
         if (values == others).any() and not ((values <= 0) | (np.abs(values - others) > 0)).any():
             detail = (
@@ -162,20 +161,23 @@ def _ratio_faults(sheet: Sheet, forms: Sequence[SheetForm]) -> Iterator[Fault]:
 
 
 def _names_in(sheet: Sheet, position: int) -> list[str | None]:
-    """A column of text. The year is appended to an author's name."""
+    """A column of text. The year is appended to an author's name, and to studies' names if they repeat."""
     keys, names = list(map(key_of, sheet.block.names)), sheet.texts(position)
-    if keys[position] not in ("author", "authors", "firstauthor") or "year" not in keys:
+    is_author = keys[position] in ("author", "authors", "firstauthor")
+    if keys[position] in ("study", "trial") and not sheet.block.holds_numbers(position):
+        is_author = len(set(names)) < len(names)
+    if not is_author or "year" not in keys:
         return names
     years = sheet.texts(keys.index("year"))
     return [f"{name} {year}" if name and year else name for name, year in zip(names, years, strict=True)]
 
 
-def _labels(sheet: Sheet, mapped: int | None, used: set[int]) -> list[str | None]:
+def _labels(sheet: Sheet, mapped: int | None) -> list[str | None]:
     """Each study's label, from the first label column that is not blank."""
     if mapped is not None:
         return sheet.texts(mapped)
     places = [each.position for name in LABELS for each in sheet.sources if each.key == key_of(name)]
-    places += [] if 0 in used or sheet.block.holds_numbers(0) else [0]
+    places += [] if sheet.sources[0].compound or sheet.block.holds_numbers(0) else [0]
     columns = [_names_in(sheet, position) for position in places]
     return [next((column[row] for column in columns if column[row]), None) for row in range(len(sheet.block))]
 
