@@ -20,8 +20,6 @@ from schemas.wire.forms import listed
 from schemas.wire.loading import Dependent, Nested
 from schemas.wire.record import Record, declarations, needs, wire
 
-__all__ = ["HETEROGENEITY", "MAX_STUDIES", "MEASURE_UNITS", "MetaAnalysisData"]
-
 HETEROGENEITY = Parameter("heterogeneity", lower=0, raw_units=True)
 MAX_STUDIES = 5000
 MAX_MODERATORS = 6
