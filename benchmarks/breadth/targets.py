@@ -22,6 +22,7 @@ def _split_plot(within: str, groups: str) -> str:
 
 
 _CROSSED = "linear_model (40 subjects × 24 items, slopes), default, {}, request"
+_BIAS = "meta_analysis (publication bias, {} studies), default, evidence, request"
 
 GOALS = {
     **{
@@ -31,6 +32,8 @@ GOALS = {
     **{_split_plot(within, "5% missing"): Target(5, SECONDS) for within in ("2×2", "3×4")},
     _CROSSED.format("evidence"): Target(50, PEER),
     _CROSSED.format("robustness"): Target(2, _CROSSED.format("evidence")),
+    _BIAS.format(20): Target(150, REQUESTS),
+    _BIAS.format(200): Target(13, _BIAS.format(20)),
     # This is 0.9 s where a default request takes 1.6 ms.
     "anova (4 factors, 108 unequal cells), default, evidence, request": Target(560, REQUESTS),
     "binomial, default, sample size, request": Target(60, REQUESTS),
