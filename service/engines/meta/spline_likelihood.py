@@ -19,11 +19,9 @@ from service.numerics.points import Landmark, Points
 from service.priors.distribution import Atom, Density, Distribution
 
 _KNOT_PROBABILITIES = special.ndtr(np.linspace(-4.8, 4.8, 25))
-_BINS_PER_KNOT, _DEGREE, _MOST_STEPS = 16, 3, 60
+_BINS_PER_KNOT, _DEGREE, _MOST_STEPS = 16, 4, 60
 _ROUGHNESS = 1e-8
 """The penalty on the coefficients' squared differences. It settles them where there are hardly any points."""
-_CONDITION = 1e10
-"""Through `rounding_error`, this spares quadrature from resolving the knots, to an accuracy that the fit lacks."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +71,6 @@ class SplineLikelihood(Likelihood):
     @property
     def is_unimodal(self) -> bool:
         return False
-
-    @property
-    def condition(self) -> Floats:
-        return _CONDITION
 
 
 def _log_height(atom: float, values: Floats, log_weights: Floats, prior: Distribution) -> Floats:
