@@ -1,10 +1,11 @@
-"""Redraws the guide's charts. Each is drawn from the last request before it. Run: make charts"""
+"""Redraws the docs' charts. Each of the guide's is drawn from the last request before it. Run: make charts"""
 
 import json
 import re
 from pathlib import Path
 
 from service.analyses.run import answer_to, request_for
+from service.cli import main
 from service.reporting.charts.draw import draw
 
 DOCS = Path(__file__).parent
@@ -16,3 +17,6 @@ if __name__ == "__main__":
             analysis, request = label or "evidence", json.loads(text)
         else:
             (DOCS / path).write_bytes(draw(answer_to(analysis, request_for(analysis, request)), "svg"))
+    review = ["evaluate", str(DOCS / "data/delirium.csv"), "--type=meta_analysis", "--measure=log_odds_ratio"]
+    for plot in ("forest", "funnel"):
+        main([*review, "--analysis=posterior", f"--chart-type={plot}", f"--chart={DOCS}/charts/review-{plot}.svg"])

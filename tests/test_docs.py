@@ -60,7 +60,7 @@ def test_example(client, analysis, request_, printed):
 
 COMMANDS = [
     found
-    for page in ("README.md", "docs/linear-models.md", "docs/families/generalized.md")
+    for page in ("README.md", "docs/linear-models.md", "docs/review.md", "docs/families/generalized.md")
     for found in re.findall(
         r"```sh\nbayes-evidence ([^`]*?)\n#> (.*?)\n```", (ROOT / page).read_text(encoding="utf-8"), re.S
     )
