@@ -83,7 +83,7 @@ class BiasModels:
         parts = []
         for (_, model, own), integral in zip(self._indices(len(integrals)), integrals, strict=True):
             (log_integral, _), _, weights = integral.sample
-            at, kept = integral.parameters, weights > 0
+            at, kept = integral.unpacked()[0], weights > 0
             coefficients = np.zeros((len(weights), review.columns.shape[1]))
             coefficients[:, review.has_column[own]] = at.coefficients.T
             logs = np.log(weights) + log_integral + _LOG_WEIGHTS[model] - math.log(len(review.sets))

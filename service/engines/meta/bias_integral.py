@@ -10,11 +10,12 @@ from service.engines.sampled.draws import Draws
 from service.engines.sampled.modes import find_modes
 from service.engines.sampled.proposal import Proposal
 from service.engines.sampled.sampler import Mixture, doublings
+from service.numerics.arrays import Floats
 from service.numerics.log_value import LogValue
 
 # These are empirical. The tests check that the errors which they give cover exact values.
 _STANDARD_ERRORS, _ERROR_FLOOR = 5, 2e-4
-_FIRST_POINTS, _PILOT_POINTS, _MOST_POINTS = 16, 64, 2**15
+_FIRST_POINTS, _PILOT_POINTS, _MOST_POINTS = 16, 32, 2**15
 """In each replicate."""
 _HEAVY, _MOST_ADDED = 12, 5
 """A proposal is added at a point whose weight is this many times the mean, up to so many times."""
@@ -38,7 +39,7 @@ class BiasIntegral:
 
     def _double(self) -> None:
         self.count, self.sample = next(self._run)
-        self._parameters: Parameters | None = None
+        self._unpacked: tuple[Parameters, Floats] | None = None
 
     @property
     def can_refine(self) -> bool:
@@ -55,19 +56,20 @@ class BiasIntegral:
             self._double()
             return
         self._refits += 1
-        self._begin(mixture.refitted(density, _PILOT_POINTS)[0], max(self.count, _PILOT_POINTS))
+        self._begin(mixture.refitted(density, _PILOT_POINTS)[0], max(self.count, 2 * _PILOT_POINTS))
 
-    @property
-    def parameters(self) -> Parameters:
-        """At the sample's points."""
-        if self._parameters is None:
-            self._parameters = self.density.parameters(self.sample.points)
-        return self._parameters
+    def unpacked(self) -> tuple[Parameters, Floats]:
+        """The parameters at the sample's points, and their log prior density."""
+        if self._unpacked is None:
+            parameters = self.density.parameters(self.sample.points)
+            self._unpacked = parameters, self.density.priors.log_density(parameters)
+        return self._unpacked
 
     def under(self, priors: Priors) -> LogValue:
         """The log integral under other priors, by reweighting. The error is infinite if their supports differ."""
         own = self.density.priors
         if (priors.effect.ends, priors.heterogeneity.ends) != (own.effect.ends, own.heterogeneity.ends):
             return LogValue(0.0, math.inf)
-        log_ratios = priors.log_density(self.parameters) - own.log_density(self.parameters)
+        parameters, log_prior = self.unpacked()
+        log_ratios = priors.log_density(parameters) - log_prior
         return Draws(*self.sample).reweighted(np.where(self.sample.weights > 0, log_ratios, -np.inf))

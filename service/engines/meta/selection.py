@@ -17,6 +17,8 @@ from service.numerics.log_value import log_sum_exp
 _LEAST_LOG_CHANCE = -600
 """Above this, a tail area that underflows is negligible beside the least chance of publication."""
 _LEAST_SHARE = 1e-12
+_STRETCH = 0.35
+"""Empirical. A sinh of this steepness turns the exponential tails of log odds into about normal ones."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,13 @@ class Selection:
         """The log of what selection multiplies the normal likelihood by, plus the log prior density of `scores`.
 
         `means` and `errors` are in units of each study's total sd, with shape (studies, points). `scores` has shape
-        (cuts, points). They are the parameters less a rough conditional mode, which straightens the posterior's ridge.
+        (cuts, points). Each measures a parameter from its rough conditional mode, which straightens the posterior.
         """
         limits = self.cuts[:, None, None] * errors
         tails = special.ndtr(means - limits)
         if self.is_two_sided:
             tails += special.ndtr(-means - limits)
-        log_odds = scores + _rough_modes(counts, tails.mean(axis=1))
+        log_odds = _log_odds(np.sinh(_STRETCH * scores) / _STRETCH, counts, tails.sum(axis=1) / tails.shape[1])
         log_ratios = -np.logaddexp(0, log_odds)
         log_chances = np.cumsum(log_ratios[::-1], axis=0)[::-1]
         log_rises = log_chances + log_odds
@@ -59,11 +61,14 @@ class Selection:
             log_expected[far] = np.logaddexp(log_chances[0, far], logs).sum(axis=0)
         shapes = np.arange(1, len(counts))
         log_prior = np.log(shapes).sum() + shapes @ log_ratios + (log_ratios + log_odds).sum(axis=0)
-        return log_prior + counts[:-1] @ log_chances - log_expected
+        return log_prior + np.log(np.cosh(_STRETCH * scores)).sum(axis=0) + counts[:-1] @ log_chances - log_expected
 
 
-def _rough_modes(counts: Indices, tails: Floats) -> Floats:
-    """A ratio of chances is about the observed odds of its two classes, over their odds without selection."""
-    shares = np.vstack([1 - tails[:1], tails[:-1] - tails[1:], tails[-1:]])
-    rates = (counts[:, None] + 1) / (abs(shares) + _LEAST_SHARE)
-    return np.log1p(rates[1:] / rates[:-1])
+def _log_odds(offsets: Floats, counts: Indices, tails: Floats) -> Floats:
+    """A ratio of chances is about the observed odds of a class against those below, over the odds without that step."""
+    shares = abs(np.concatenate([1 - tails[:1], tails[:-1] - tails[1:], tails[-1:]])) + _LEAST_SHARE
+    below, log_odds = shares[0], np.empty_like(offsets)
+    for at, observed in enumerate((counts[1:] + 1) / np.cumsum(counts[:-1] + 1)):
+        log_odds[at] = offsets[at] + np.log1p(observed * below / shares[at + 1])
+        below = below * special.expit(-log_odds[at]) + shares[at + 1]
+    return log_odds
