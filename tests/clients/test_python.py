@@ -384,3 +384,41 @@ def test_a_frame_may_hold_records_or_a_table_of_counts(client):
     assert client.evidence(meta | {"studies": sizes.assign(n=40)}) == client.evidence(meta | {"studies": sizes})
     counts, crossed = {"type": "contingency", "sampling": "rows"}, pd.crosstab([[*"aaabb"]], [[*"uvvuu"]])
     assert client.evidence(counts | {"table": crossed}) == client.evidence(counts | {"table": [[1, 2], [2, 0]]})
+
+
+REVIEW = {
+    "study": [*"ABCDEF"],
+    "yi": [0.42, 0.11, 0.35, 0.28, 0.6, -0.05],
+    "vi": [0.03, 0.02, 0.04, 0.01, 0.08, 0.015],
+    "lab": [*"ppqqrr"],
+    "dose": [20, 5, 20, 5, 20, 5],
+    "year": [2001, 2004, 2003, 2011, 1999, 2020],
+}
+
+
+@pytest.mark.parametrize("options", [{"cluster": "lab", "moderators": ["dose"]}, {"publication_bias": "positive"}])
+def test_a_frame_of_studies_gives_the_answer_of_its_records(client, options):
+    studies = [{"label": label, "yi": yi, "vi": vi} for label, yi, vi, *_ in zip(*REVIEW.values(), strict=True)]
+    data = {"type": "meta_analysis", "measure": "smd"}
+    confirm = None if "cluster" in options else ["independence"]  # the labs repeat
+    if "cluster" in options:
+        more = zip(studies, REVIEW["lab"], REVIEW["dose"], strict=True)
+        studies = [each | {"cluster": lab, "dose": dose} for each, lab, dose in more]
+        expected = client.evidence(data | {"studies": studies, "moderators": ["dose"], "levels": {"dose": [5, 20]}})
+    else:
+        expected = client.evidence(data | options | {"studies": studies})
+    assert len(expected.inclusion) == 3
+    polars = pl.DataFrame(REVIEW).with_columns(pl.col("dose").cast(str).cast(pl.Enum(["5", "20"])))
+    for frame in (pd.DataFrame(REVIEW).astype({"dose": "category"}), polars):
+        assert client.meta_analysis(frame, measure="smd", confirm=confirm, **options).inclusion == expected.inclusion
+        assert client.evidence(data | options | {"studies": frame}).inclusion == expected.inclusion
+    with pytest.raises(ValueError, match="no column 'site'"):
+        client.evidence(data | {"studies": polars, "cluster": "site"})
+
+
+def test_a_meta_analysis_has_a_funnel_plot(client):
+    frame = pd.DataFrame(REVIEW).drop(columns="lab").rename(columns={"vi": "v g"})
+    answer = client.meta_analysis(frame, measure="log_odds_ratio", columns={"vi": "v g"}, analysis="posterior")
+    assert answer.effect.ratio.median == pytest.approx(math.exp(answer.effect.median))
+    assert b"standard error" in answer.chart(chart="funnel").lower()
+    assert answer.chart(chart="funnel") != answer.chart() == answer.chart(chart="forest")

@@ -154,12 +154,13 @@ export class Client {
    * @param {Name} analysis
    * @param {Schema.operations[Name]["requestBody"]["content"]["application/json"]} request
    * @param {Format} format
-   * @param {CallOptions} [options]
+   * @param {CallOptions & { chart?: "forest" | "funnel" }} [options] `chart` picks a meta-analysis's posterior plot.
    * @returns {Promise<Charts[Format]>}
    */
   async chart(analysis, request, format, options) {
     if (!Object.hasOwn(CHART_TYPES, format)) throw new TypeError("format: Give 'svg', 'png' or 'vega-lite'.");
-    const path = `v1/${encodeURIComponent(analysis)}?format=${format}`;
+    const query = new URLSearchParams({ format, ...(options?.chart && { chart: options.chart }) });
+    const path = `v1/${encodeURIComponent(analysis)}?${query}`;
     const answer = await this.#post(path, request, options, CHART_TYPES[format]);
     if (format === "vega-lite") return readJson(answer);
     return /** @type {Charts[Format]} */ (format === "svg" ? await answer.body.text() : answer.body);

@@ -45,6 +45,13 @@ test("design", async () => {
   close((await client.design({ study, test: flat, threshold: 1.8 })).design.outcomes[0].for_numerator, 2 / 8);
 });
 
+test("a meta-analysis has a forest plot and a funnel plot", async () => {
+  const studies = [0.1, 0.2, 0.3].map((se) => ({ estimate: 2 * se, se }));
+  const request = { data: { type: "meta_analysis", measure: "smd", studies } };
+  assert.match(await client.chart("posterior", request, "svg", { chart: "funnel" }), /standard error/i);
+  assert.match(await client.chart("posterior", request, "svg"), /Study 1/);
+});
+
 test("charts", async () => {
   assert.match(await client.chart("posterior", { data }, "svg"), /<svg/);
   assert.equal(await (await client.chart("evidence", { data }, "png")).slice(1, 4).text(), "PNG");

@@ -35,6 +35,7 @@ client.chart("evidence", { data }, "pdf");
 client.batchCsv("t,n", {});
 
 (await client.chart("posterior", { data }, "svg")) satisfies string;
+(await client.chart("posterior", { data }, "svg", { chart: "funnel" })) satisfies string;
 (await client.chart("posterior", { data }, "png")) satisfies Blob;
 // @ts-expect-error A PNG is not text.
 (await client.chart("posterior", { data }, "png")) satisfies string;

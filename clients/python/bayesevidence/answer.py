@@ -9,6 +9,7 @@ _TABLES = {
     "inclusion": ("term", "matched_bayes_factor_text", "bayes_factor_text", "posterior_probability"),
     "posteriors": ("name", "probability", "median", "interval"),
     "effects": ("term", "level", "median", "interval", "ratio", "probability_positive"),
+    "moderators": ("term", "level", "median", "interval", "ratio", "probability_positive"),
     "contrasts": ("name", "median", "interval", "ratio", "probability_positive"),
     "arms": ("name", "probability_best"),
     "hypotheses": ("name", "description", "prior_probability", "posterior_probability"),
@@ -44,11 +45,19 @@ class Answer(Record):
         """A paragraph for a paper."""
         return self._ask_again({"format": "report"}).decode()
 
-    def chart(self, format: Literal["svg", "png", "vega-lite"] = "svg", *, width: int | None = None) -> bytes:
-        return self._ask_again({"format": format} | ({"width": str(width)} if width else {}))
+    def chart(
+        self,
+        format: Literal["svg", "png", "vega-lite"] = "svg",
+        *,
+        width: int | None = None,
+        chart: Literal["forest", "funnel"] | None = None,
+    ) -> bytes:
+        """`chart` picks the plot of a meta-analysis's posterior."""
+        options = {"format": format, "width": width, "chart": chart}
+        return self._ask_again({name: str(value) for name, value in options.items() if value})
 
     def __repr__(self) -> str:
-        estimates = [*(self.get("effects") or ()), *(self.get("contrasts") or ())]
+        estimates = [each for name in ("effects", "contrasts", "moderators") for each in self.get(name) or ()]
         rows = [*map(_term_line, self.get("inclusion") or ())]
         rows += [_ratio_line(each) for each in estimates if each.get("ratio")]
         more = [f"... and {len(rows) - _MOST_ROWS} more"] if len(rows) > _MOST_ROWS else []

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from bayesevidence import frames
 from bayesevidence.answer import Answer, Record
-from bayesevidence.labels import by_position, with_table
+from bayesevidence.labels import by_position, with_moderator_levels, with_table
 from bayesevidence.observations import has_frame
 from bayesevidence.transport import Transport, as_json, plain
 
@@ -75,6 +75,22 @@ class Client:
         `family` is `binomial`, `poisson`, `negative_binomial`, `ordinal` or `cox`, for an outcome that is not Gaussian.
         """
         return self._ask_with_frame(analysis, frame, {"formula": formula, **fields})
+
+    def meta_analysis(
+        self,
+        frame: Any,
+        *,
+        analysis: Literal["evidence", "posterior", "robustness"] = "evidence",
+        columns: Mapping[str, str] | None = None,
+        **fields: Any,
+    ) -> Answer:
+        """A frame with a study in each row, read as a file of studies is, so metafor's column names will do.
+
+        `moderators` and `cluster` name columns, and `columns` maps a field to its column.
+        """
+        mapped = {f"column.{field}": name for field, name in (columns or {}).items()}
+        query = _query({"type": "meta_analysis", **with_moderator_levels(frame, fields), **mapped})
+        return self._answer(analysis, frames.to_bytes(frames.as_arrow(frame)), frames.ARROW, query)
 
     @overload
     def batch(self, frame: str, *, type: str, find: Literal[True], **options: Any) -> list[Record]: ...

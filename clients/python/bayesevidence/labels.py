@@ -5,8 +5,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from bayesevidence.frames import is_frame
-from bayesevidence.observations import has_frame, prepared
+from bayesevidence.frames import categorical_columns, is_frame
+from bayesevidence.observations import has_frame, levels_to_state, prepared
+from bayesevidence.transport import plain
 
 _RECORDS = ("studies", "arms", "cells")
 
@@ -25,7 +26,7 @@ def by_position(value: Any) -> Any:
         table, fields = with_table(summary.pop("table"), summary)
         return fields | {"table": table.to_pydict()}
     if summary["type"] == "meta_analysis" and is_frame(summary.get("studies")):
-        summary["studies"] = _effect_sizes(summary["studies"])
+        summary = _with_studies(summary)
     for name in summary.keys() & _RECORDS:
         summary[name] = _rows(summary[name]) if is_frame(summary[name]) else by_position(summary[name])
     if summary["type"] == "contingency" and _is_labelled(summary.get("table")):
@@ -74,16 +75,37 @@ def _rows(frame: Any) -> Any:
     return frame.to_dicts()
 
 
-def _effect_sizes(frame: Any) -> Any:
-    """A frame from metafor keeps the columns that its effect sizes were computed from."""
-    names = set(frame.columns)
-    if not names >= {"yi", "vi"} or names & {"estimate", "se"}:
-        return frame
-    label = "label" if "label" in names else "study"
-    return [
-        {"label": None if row.get(label) is None else str(row[label]), "yi": row["yi"], "vi": row["vi"]}
-        for row in _rows(frame)
-    ]
+def with_moderator_levels(frame: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a meta-analysis, with the `levels` of each categorical moderator."""
+    moderators = _names(fields.get("moderators"))
+    names = {*moderators} & {*categorical_columns(frame)} - {*_names(fields.get("covariates"))}
+    levels = {name: each for name in sorted(names) if (each := levels_to_state(frame, name, fields))}
+    return {**fields, "moderators": moderators or None, "levels": levels | dict(fields.get("levels") or {}) or None}
+
+
+def _names(value: Any) -> list[str]:
+    return [value] if isinstance(value, str) else list(plain(value) or ())
+
+
+def _with_studies(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """`cluster` may name a column. A frame from metafor keeps the columns that its effect sizes were computed from."""
+    frame = summary["studies"]
+    fields, names, rows = with_moderator_levels(frame, summary), set(frame.columns), _rows(frame)
+    cluster, moderators = fields.pop("cluster", None), fields["moderators"] or ()
+    for name in (*_names(cluster), *moderators):
+        if name not in names:
+            raise ValueError(f"The studies have no column {name!r}. They have: {', '.join(map(str, frame.columns))}.")
+    if cluster:
+        for row in rows:
+            row["cluster"] = row[cluster] if cluster in moderators else row.pop(cluster)
+    if names >= {"yi", "vi"} and not names & {"estimate", "se"}:
+        label = "label" if "label" in names else "study"
+        rows = [
+            {"label": None if row.get(label) is None else str(row[label])}
+            | {name: row.get(name) for name in ("yi", "vi", "cluster", *moderators)}
+            for row in rows
+        ]
+    return fields | {"studies": rows}
 
 
 def _matched(values: Any, labels: list[Any], field: str) -> Any:

@@ -53,7 +53,7 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
         else:
             has_levels = key in with_effects - covariates and name in categorical
         if has_levels and key not in _keys(list(stated)):
-            levels[name] = _levels_to_state(frame, name, options)
+            levels[name] = levels_to_state(frame, name, options)
         # Codes keep every level of a categorical group, "NA" too, where a list of them all would not fit in a URL.
         is_read = key in with_values or key in _keys(list(stated)) or (key in groups and name not in categorical)
         columns.append(column if is_read or is_outcome else _codes(column))
@@ -61,7 +61,7 @@ def prepared(frame: Any, options: Mapping[str, Any]) -> tuple[pa.Table, dict[str
     return pa.table(columns, names=table.column_names), {**options, "levels": levels | stated or None}
 
 
-def _levels_to_state(frame: Any, name: str, options: Mapping[str, Any]) -> list[Any]:
+def levels_to_state(frame: Any, name: str, options: Mapping[str, Any]) -> list[Any]:
     """Nothing for one level, or for more than fit in a URL. Arrow then carries the categories alone."""
     missing = plain(options.get("missing"))
     gaps = missing if isinstance(missing, list) else [missing]

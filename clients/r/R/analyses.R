@@ -24,6 +24,12 @@ evidence_posterior <- function(object, ..., level = NULL, at = NULL, points = NU
     summary = answer$summary,
     posteriors = cbind(frame_of(posteriors, "name", "probability"), estimates_frame(posteriors)),
     averaged = estimates_frame(list(answer$averaged)),
+    effect = if (!is.null(answer[["effect"]])) effects_frame(answer["effect"]),
+    prediction = if (!is.null(answer[["prediction"]])) {
+      frame <- effects_frame(answer["prediction"])
+      frame[setdiff(names(frame), c("mean", "sd", "probability_positive"))]
+    },
+    moderators = if (length(answer[["moderators"]])) effects_frame(answer$moderators, c("term", "level")),
     heterogeneity = if (!is.null(answer[["heterogeneity"]])) {
       cbind(frame_of(answer["heterogeneity"], numeric = "probability"), estimates_frame(answer["heterogeneity"]))
     },

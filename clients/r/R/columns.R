@@ -37,16 +37,3 @@ left_out_of_fit <- function(frame, formula, call) {
     others[setdiff(names(others), c(all.vars(call$weights), all.vars(call$offset)))]
   })
 }
-
-# A frame from metafor's escalc() keeps the columns that its effect sizes were computed from.
-effect_sizes <- function(studies) {
-  yi <- c(attr(studies, "yi.names"), "yi")[[1]]
-  vi <- c(attr(studies, "vi.names"), "vi")[[1]]
-  if (!all(c(yi, vi) %in% names(studies)) || any(c("estimate", "se") %in% names(studies))) {
-    return(studies)
-  }
-  label <- studies[["label"]] %||% attr(studies[[yi]], "slab") %||% studies[["study"]]
-  list2DF(compact(list(
-    label = if (!is.null(label)) as.character(label), yi = as_numbers(studies[[yi]]), vi = as_numbers(studies[[vi]])
-  )))
-}

@@ -11,24 +11,26 @@ contrasts_of <- function(contrasts) {
   })
 }
 
-effects_result <- function(request, answer) {
-  estimates <- function(records, text) {
-    frame <- cbind(frame_of(records, text), estimates_frame(records), frame_of(records, numeric = "probability_positive"))
-    ratios <- lapply(records, `[[`, "ratio")
-    if (!length(compact(ratios))) {
-      return(frame)
-    }
-    # A ratio is null where it overflows.
-    ends <- intervals_frame(lapply(ratios, `[[`, "interval"))
-    cbind(
-      frame,
-      ratio = ratio_or_limit(number_column(ratios, "median"), frame$median),
-      ratio_lower = ratio_or_limit(ends$lower, frame$lower), ratio_upper = ratio_or_limit(ends$upper, frame$upper)
-    )
+# A row for each estimate, after its fields of `text`. An estimate of a log also has its ratio.
+effects_frame <- function(records, text = NULL) {
+  frame <- list2DF(c(frame_of(records, text), estimates_frame(records), frame_of(records, numeric = "probability_positive")))
+  ratios <- lapply(records, `[[`, "ratio")
+  if (!length(compact(ratios))) {
+    return(frame)
   }
+  # A ratio is null where it overflows.
+  ends <- intervals_frame(lapply(ratios, `[[`, "interval"))
+  cbind(
+    frame,
+    ratio = ratio_or_limit(number_column(ratios, "median"), frame$median),
+    ratio_lower = ratio_or_limit(ends$lower, frame$lower), ratio_upper = ratio_or_limit(ends$upper, frame$upper)
+  )
+}
+
+effects_result <- function(request, answer) {
   result <- new_result("posterior", request, list(
     summary = answer$summary, read_as = answer$read_as,
-    effects = estimates(answer$effects, c("term", "level")), contrasts = estimates(answer$contrasts, c("term", "name")),
+    effects = effects_frame(answer$effects, c("term", "level")), contrasts = effects_frame(answer$contrasts, c("term", "name")),
     terms = unlist(answer$terms), level = answer$level, data = answer$data
   ))
   class(result)[[1]] <- "bayesevidence_effects"
@@ -38,16 +40,20 @@ effects_result <- function(request, answer) {
 print.bayesevidence_effects <- function(x, digits = 3, ...) {
   say_reading(x)
   say("Model: ", paste(x$terms, collapse = " + "), ". Intervals hold ", 100 * x$level, "%.")
-  effects <- x$effects
-  effects$level[is.na(effects$level)] <- "(slope)"
-  for (frame in Filter(nrow, list(effects, x$contrasts))) {
-    has_ratios <- !is.null(frame[["ratio"]])
-    estimate <- if (has_ratios) c("ratio", "ratio_lower", "ratio_upper") else c("median", "lower", "upper")
-    shown <- frame[c(names(frame)[1:2], estimate, "probability_positive")]
-    names(shown) <- c(sub("^name$", "contrast", names(shown)[1:3]), "lower", "upper", if (has_ratios) "P(> 1)" else "P(> 0)")
-    show_frame(shown, digits, 24)
-  }
+  for (frame in Filter(nrow, list(x$effects, x$contrasts))) show_effects(frame, digits)
   invisible(x)
+}
+
+# Ratios where there are any, beside the columns of text.
+show_effects <- function(frame, digits) {
+  if (!is.null(frame[["level"]])) frame$level[is.na(frame$level)] <- "(slope)"
+  has_ratios <- !is.null(frame[["ratio"]])
+  shown <- Filter(is.character, frame)
+  names(shown) <- sub("^name$", "contrast", names(shown))
+  estimate <- if (has_ratios) c("ratio", "ratio_lower", "ratio_upper") else c("median", "lower", "upper")
+  shown[c(estimate[[1]], "lower", "upper")] <- frame[estimate]
+  shown[[if (has_ratios) "P(> 1)" else "P(> 0)"]] <- frame[["probability_positive"]]
+  show_frame(shown, digits, 24)
 }
 
 as.data.frame.bayesevidence_effects <- function(x, row.names = NULL, optional = FALSE, ...) {

@@ -9,6 +9,9 @@ evidence.default <- function(object, ..., given = NULL, service = evidence_servi
     comparisons = comparisons_frame(answer$comparisons),
     hypotheses = weighed_hypotheses(answer$hypotheses),
     inclusion = if (length(answer$inclusion)) inclusion_frame(answer$inclusion),
+    bias_models = if (length(answer[["bias_models"]])) {
+      frame_of(answer$bias_models, "name", c("prior_probability", "posterior_probability"))
+    },
     data = answer$data, given = answer$given, parameter = answer$parameter,
     marginal_likelihood_kind = answer$marginal_likelihood_kind, models_considered = answer$models_considered,
     version = answer$version

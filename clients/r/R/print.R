@@ -18,8 +18,22 @@ say_reading <- function(x) {
   if (isTRUE(x$data[["dropped"]] > 0)) say("Left out for an NA: ", x$data$dropped, ".")
 }
 
+QUESTIONS <- c(
+  effect = "Is there an effect?", heterogeneity = "Do the studies differ?", publication_bias = "Is there publication bias?"
+)
+
+show_questions <- function(inclusion, digits) {
+  question <- ifelse(inclusion$term %in% names(QUESTIONS), QUESTIONS[inclusion$term], paste("Does", inclusion$term, "matter?"))
+  table <- list(question = question, bayes_factor = inclusion$bayes_factor_text, "P(yes | data)" = inclusion$posterior_probability)
+  show_frame(list2DF(table), digits)
+}
+
 print.bayesevidence_evidence <- function(x, digits = 3, ...) {
   say_reading(x)
+  if (identical(x$data$type, "meta_analysis") && !any(c("hypotheses", "compare") %in% names(attr(x, "request")))) {
+    show_questions(x$inclusion, digits)
+    return(invisible(x))
+  }
   hypotheses <- x$hypotheses
   if (nrow(hypotheses) > 4) hypotheses <- hypotheses[order(-hypotheses$posterior_probability), ]
   table <- hypotheses["name"]
@@ -45,7 +59,14 @@ print.bayesevidence_evidence <- function(x, digits = 3, ...) {
 
 print.bayesevidence_posterior <- function(x, digits = 3, ...) {
   say(x$summary)
-  show_frame(rbind(x$posteriors, data.frame(name = "(averaged)", probability = 1, x$averaged)), digits, Inf)
+  if (is.null(x[["effect"]])) {
+    show_frame(rbind(x$posteriors, data.frame(name = "(averaged)", probability = 1, x$averaged)), digits, Inf)
+  } else {
+    rows <- compact(list("on average" = x$effect, "in a new study" = x[["prediction"]]))
+    shared <- Reduce(intersect, lapply(rows, names))
+    show_effects(data.frame("effect, if any" = names(rows), do.call(rbind, lapply(rows, `[`, shared)), check.names = FALSE), digits)
+  }
+  if (!is.null(x[["moderators"]])) show_effects(x$moderators, digits)
   if (isTRUE(x$heterogeneity$probability > 0)) show_frame(data.frame(name = "heterogeneity", x$heterogeneity), digits)
   if (nrow(x$at)) show_frame(x$at, digits)
   invisible(x)

@@ -1,6 +1,6 @@
 TEST_FIELDS <- c(
   "null_value", "alternative", "scale", "prior", "null_interval", "units", "prior_odds",
-  "model_prior", "random_scale", "random_slopes", "covariate_scale", "keep", "pairs", "intercept"
+  "model_prior", "random_scale", "random_slopes", "covariate_scale", "keep", "pairs", "intercept", "unit", "moderator_scale"
 )
 # These describe the default pair of hypotheses, so hypotheses of the user's own replace them.
 PAIR_FIELDS <- c("null_value", "alternative")

@@ -63,15 +63,17 @@ new_result <- function(analysis, request, fields) {
   )
 }
 
-ask_again <- function(result, format, service) {
+ask_again <- function(result, format, service, chart = NULL) {
   if (is.null(attr(result, "request"))) refuse("result", "Give the result of `evidence()` or of an analysis.")
-  perform(service, paste0("/v1/", attr(result, "analysis"), "?format=", format), attr(result, "request"))
+  query <- paste0("?format=", format, if (!is.null(chart)) paste0("&chart=", utils::URLencode(chart, reserved = TRUE)))
+  perform(service, paste0("/v1/", attr(result, "analysis"), query), attr(result, "request"))
 }
 
-save_chart <- function(result, file, service = evidence_service()) {
+save_chart <- function(result, file, service = evidence_service(), chart = NULL) {
   format <- if (is_string(file)) c(svg = "svg", png = "png", json = "vega-lite")[tolower(sub(".*[.]", "", file))]
   if (!is_string(format)) refuse("file", "Give a name that ends in .svg, .png, or .json for Vega-Lite.")
-  writeBin(httr2::resp_body_raw(ask_again(result, format, service)), file)
+  if (!is.null(chart) && !is_string(chart)) refuse("chart", 'Give "forest" or "funnel".')
+  writeBin(httr2::resp_body_raw(ask_again(result, format, service, chart)), file)
   invisible(file)
 }
 

@@ -9,7 +9,7 @@ new_summary <- function(.type, ..., implied = NULL) {
 as_summary.default <- function(object, ...) {
   refuse(
     "object", "There is no summary for the class '", class(object)[[1]], "'. Give a table, a test such as t.test(), ",
-    'a formula, a fit such as lm() or glm(), or a type and its fields, as in `evidence("t_test", t = 2.8, n1 = 40)`.'
+    'a formula, a fit such as lm() or rma(), or a type and its fields, as in `evidence("t_test", t = 2.8, n1 = 40)`.'
   )
 }
 
@@ -26,13 +26,13 @@ as_summary.list <- function(object, ...) {
   if (summary$type %in% c("mann_whitney", "signed_rank", "kendall")) summary <- with_ranked_levels(summary)
   if (summary$type == "mann_whitney") check_ratings_are_ordered(summary[["counts"]])
   if (summary$type == "multinomial") summary <- with_labels(summary)
-  for (field in intersect(names(summary), c("x", "y", "variables", "factors", "covariates", "missing"))) {
+  for (field in intersect(names(summary), c("x", "y", "variables", "factors", "covariates", "moderators", "missing"))) {
     # scale() and as.matrix() make a one-column matrix of what is meant as a vector.
     summary[[field]] <- as_array(drop(summary[[field]]))
   }
   for (field in intersect(names(summary), c("x", "y"))) summary[[field]] <- with_gaps(summary[[field]])
   if (is.list(summary[["levels"]])) summary$levels <- lapply(summary$levels, as_array)
-  if (summary$type == "meta_analysis" && is.data.frame(summary[["studies"]])) summary$studies <- effect_sizes(summary$studies)
+  if (summary$type == "meta_analysis" && is.data.frame(summary[["studies"]])) summary <- with_studies(summary)
   if (!is.null(summary[["sums_of_squares"]])) summary$sums_of_squares <- as.list(summary$sums_of_squares)
   implied <- attr(object, "implied")
   if (summary$type == "pooled" && !is.null(summary[["studies"]])) {

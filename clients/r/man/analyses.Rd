@@ -45,7 +45,8 @@ evidence_design(object, ..., threshold = NULL, truths = NULL, target = NULL,
 A list with the service's \code{summary} sentence, and \code{print}, \code{plot} and \code{as.data.frame} methods. The last gives the first part named here.
 \describe{
 \item{Posterior}{\code{posteriors}, \code{averaged}, \code{curves}, \code{point_masses}, \code{support_intervals}, \code{at};
-  for a meta-analysis, \code{heterogeneity} and \code{studies}}
+  for a meta-analysis, \code{effect} (given that there is one), \code{prediction}, \code{moderators},
+  \code{heterogeneity} and \code{studies}}
 \item{Posterior of a linear model}{\code{effects}, \code{contrasts}. \code{plot} takes the \code{term} to draw}
 \item{Posterior of several proportions}{\code{arms}, \code{probability_differ}}
 \item{Predictions}{\code{predictions}, with a row for each hypothesis and outcome; \code{observed}}

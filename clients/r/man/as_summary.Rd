@@ -45,6 +45,12 @@ error of class \code{bayesevidence_refused}, which gives the cure. Add a method 
   a proportion, or whole counts of the cases in a category.}
 \item{\code{aov} with \code{Error()}}{Each stratum below the residual is a random term, so \code{Error(id / (a * b))} has
   random slopes and \code{Error(id)} has none. The design need not be balanced.}
+\item{A frame from metafor's \code{escalc}}{A meta-analysis, with the frame's measure and labels. \code{moderators} and
+  \code{cluster} name its columns. \code{publication_bias} is \code{"positive"} or \code{"negative"}, the side that
+  journals favor. Studies with no effect size are left out, with a warning.}
+\item{\code{rma}, \code{rma.mv}}{The studies that the fit used, with its measure, labels and moderators. The random terms of
+  an \code{rma.mv} must be \code{~ 1 | cluster/id}, and its \code{V} must be diagonal. Takes \code{publication_bias},
+  and \code{measure} where the fit has none. Weights, interactions and fixed-effect fits are refused.}
 }
 A test's \code{alternative} carries over, unless you pass \code{alternative} or \code{hypotheses}.
 }

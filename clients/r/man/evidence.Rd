@@ -24,6 +24,8 @@ With none of these, you get the default test for the data.
   \code{"log"} or \code{"raw"} for a ratio.}
 \item{\code{prior}, \code{prior_odds}}{A prior for H1, and its odds over H0.}
 \item{\code{model_prior}, \code{random_scale}, \code{random_slopes}, \code{intercept}}{Options of the linear models.}
+\item{\code{unit}, \code{moderator_scale}}{Options of a meta-analysis. A mean difference from metafor needs \code{unit},
+  the outcome's standard deviation.}
 \item{\code{confirm}}{The codes of doubts, as in an error's \code{codes}, where the data are as you meant.}
 \item{\code{test}}{Any of the above, as a list.}
 \item{\code{hypotheses}}{A named list. Each entry is one of the \link{priors}, a \code{\link{hypothesis}}, or a
@@ -35,6 +37,7 @@ With none of these, you get the default test for the data.
 \value{
 A list with \code{summary}, the sentence to lead with; \code{read_as}, which says how the data were understood; and
 the data frames \code{comparisons}, \code{hypotheses} and, where there are many models, \code{inclusion}.
+With \code{publication_bias}, it also has \code{bias_models}.
 It has \code{print}, \code{plot} and \code{as.data.frame} methods; the last gives the comparisons.
 
 A Bayes factor too large for a double is \code{Inf}, beside its finite log. A hypothesis that the data rule out has the
