@@ -89,10 +89,12 @@ export class Client {
      * @param {Name} analysis
      * @param {Schema.operations[Name]["requestBody"]["content"]["application/json"]} request
      * @param {Format} format
-     * @param {CallOptions} [options]
+     * @param {CallOptions & { chart?: "forest" | "funnel" }} [options] `chart` picks a meta-analysis's posterior plot.
      * @returns {Promise<Charts[Format]>}
      */
-    chart<Name extends Analysis | "batch", Format extends keyof Charts>(analysis: Name, request: Schema.operations[Name]["requestBody"]["content"]["application/json"], format: Format, options?: CallOptions): Promise<Charts[Format]>;
+    chart<Name extends Analysis | "batch", Format extends keyof Charts>(analysis: Name, request: Schema.operations[Name]["requestBody"]["content"]["application/json"], format: Format, options?: CallOptions & {
+        chart?: "forest" | "funnel";
+    }): Promise<Charts[Format]>;
     /**
      * A paragraph for a paper: the data, the model, every prior, the result and the service's version.
      * @template {Analysis} Name

@@ -21,7 +21,9 @@ def review(draw: Draw, size: int, extras: str, journal: str, error_ratio: float)
     """`extras` holds any of the words bias, moderators and clusters."""
     measure = draw.choice(list(UNITS))
     unit, side = UNITS[measure], draw.sign()
-    most = min(size - 1, 2 if "bias" in extras else 6) if "moderators" in extras else 0
+    # Each moderator doubles the reference's cost.
+    affordable = 2 if "bias" in extras else 1 if "clusters" in extras and size > 100 else 6
+    most = min(size - 1, affordable) if "moderators" in extras else 0
     names = [f"m{at}" for at in range(draw.randint(min(most, 1), most))]
     count = min(size, MOST_DESIGNS) if "bias" in extras else size
     places = [0, 1, *(draw.random() for _ in range(count - 2))]

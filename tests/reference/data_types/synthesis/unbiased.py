@@ -23,7 +23,7 @@ def log_marginals(review: Review, subsets: list[tuple[str, ...]]) -> dict[Model,
     taus = np.exp(np.arange(math.log(scale) - 7, math.log(widest) + 10, step))
     log_weights = np.log(step * scale / taus) - scale / taus
     fixed, random = [], []
-    for log_weight, rotation, eigenvalues in _shares(review, min(0.5, 6 * step)):
+    for log_weight, rotation, eigenvalues in _shares(review, min(0.2, 6 * step)):
         precisions = 1 / (1 + np.append(0, taus)[:, None] ** 2 * eigenvalues)
         common = np.log(precisions).sum(axis=1) / 2 - np.log(math.sqrt(2 * math.pi) * review.errors).sum()
         logs = common + np.array([_given_variances(review, names, rotation, precisions) for names in subsets])
@@ -44,7 +44,8 @@ def _shares(review: Review, step: float) -> Iterator[tuple[float, np.ndarray, np
     if review.clusters is None:
         yield 0.0, inverse, review.errors**-2
         return
-    for logit in np.arange(-22, 22, step):
+    for node in np.arange(-8, 8, step):
+        logit = 3 * math.sinh(node / 3)
         shared, own = special.expit(logit), special.expit(-logit)
         rotation, eigenvalues = np.zeros_like(inverse), np.zeros(len(inverse))
         for cluster in np.unique(review.clusters):
@@ -53,7 +54,7 @@ def _shares(review: Review, step: float) -> Iterator[tuple[float, np.ndarray, np
             root = np.column_stack([math.sqrt(own) * np.eye(len(rows)), np.full(len(rows), math.sqrt(shared))])
             vectors, singular, _ = np.linalg.svd(root / review.errors[rows, None], full_matrices=False)
             rotation[rows[:, None], rows], eigenvalues[rows] = vectors.T / review.errors[rows], singular**2
-        yield math.log(step * shared * own), rotation, eigenvalues
+        yield math.log(step * math.cosh(node / 3) * shared * own), rotation, eigenvalues
 
 
 def _given_variances(review: Review, names: tuple[str, ...], rotation: np.ndarray, precisions: np.ndarray) -> list:
