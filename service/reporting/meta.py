@@ -16,7 +16,7 @@ _ENOUGH_TO_SHOW_BIAS = 10
 _NAMES: dict[str | None, str] = {
     None: "effect",
     "smd": "standardised mean difference",
-    "fisher_z": "Fisher's z",
+    "fisher_z": "Fisher z",
 }
 
 

@@ -64,14 +64,15 @@ def meta_report(
     caveat = f" {caveat_on(request.subject)}"  # the findings say this once, in full
     evidence = evidence.replace(summary=evidence.summary.removesuffix(caveat))
     answer = answer.replace(summary=answer.summary.removesuffix(caveat))
+    compared = " ".join(_comparison_sentences(request, evidence))
     sentences = [
         *_data_sentences(request, evidence),
-        *_comparison_sentences(request, evidence),
-        *finding_sentences(request, evidence, posterior),
+        compared,
+        *(each for each in finding_sentences(request, evidence, posterior) if each not in compared),
         *(_analysis_sentences(request, answer) if isinstance(answer, ComparingAnswer) else ()),
         *prior_sentences_of(request, evidence),
     ]
-    return _paragraph(list(dict.fromkeys(sentences)), request, answer.version)
+    return _paragraph(sentences, request, answer.version)
 
 
 def _paragraph(sentences: list[str], request: Request, version: str) -> str:

@@ -85,6 +85,8 @@ def finding_sentences(request: Request, evidence: EvidenceAnswer, posterior: Pos
     data = request.subject
     assert isinstance(data, MetaAnalysisData)
     terms = {each.term: each for each in evidence.inclusion or ()}
+    if "effect" in terms and len(request.hypotheses or ()) > 2:
+        yield from _term_sentence(terms["effect"], "an effect", "no effect")
     if posterior:
         yield from meta.effect_sentences(posterior)
         yield from _direction_sentence(request, posterior)

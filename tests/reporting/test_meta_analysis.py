@@ -110,6 +110,11 @@ def test_a_forest_plot_keeps_clusters_together_and_labels_as_text(client):
     assert ElementTree.fromstring(client.post("/v1/posterior?format=svg", json=review(studies)).data) is not None
 
 
+def test_a_wide_ratio_keeps_its_decimals(client):
+    request = review([{"ratio": 3, "ci_lower": 0.3, "ci_upper": 30}])
+    assert "3.00 [0.30, 30.00]" in client.post("/v1/posterior?format=vega-lite", json=request).text
+
+
 def test_a_forest_plot_shows_every_one_of_hundreds_of_studies(client):
     studies = [{"yi": math.sin(at) / 3, "vi": 0.02 + at / 5000} for at in range(1, 301)]
     spec = client.post("/v1/posterior?format=vega-lite", json=review(studies, "smd")).json

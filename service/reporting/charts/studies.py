@@ -22,7 +22,7 @@ def studies_chart(answer: PosteriorAnswer) -> Chart:
     scale = Scale.of(answer.measure, (end for interval in intervals for end in interval))
     rows, overall = _study_rows(studies, scale), _overall_rows(answer, scale)
     drawn = [row for row in rows + overall if not row.is_heading]
-    decimals = _shared_decimals(drawn)
+    decimals = _shared_decimals(drawn, scale)
     rows, overall = ([row._replace(decimals=decimals) for row in each] for each in (rows, overall))
     title, null = capitalized(scale.name), scale.shown(0)
     x = ratio_axis(f"{title} (log scale)", drawn) if scale.kind == "ratio" else forest_axis(title, drawn)
@@ -41,9 +41,14 @@ def studies_chart(answer: PosteriorAnswer) -> Chart:
     return Chart("Forest plot", panels, " ".join([*notes, *heterogeneity_sentences(answer)]))
 
 
-def _shared_decimals(rows: Sequence[ForestRow]) -> int | None:
-    """Enough for two digits of the narrowest interval's width. None where the numbers need exponents."""
+def _shared_decimals(rows: Sequence[ForestRow], scale: Scale) -> int | None:
+    """Enough for two digits of the narrowest interval's width. None where the numbers need exponents.
+
+    A ratio's interval can be wide while the ratio is near 0, so ratios also keep two digits of their own.
+    """
     narrowest = min(row.interval[1] - row.interval[0] for row in rows)
+    if scale.kind == "ratio":
+        narrowest = min(narrowest, 0.1, *(row.estimate for row in rows if not math.isnan(row.estimate)))
     if narrowest > 1e-4 and all(abs(end) < 1e6 for row in rows for end in row.interval):
         return max(1 - math.floor(math.log10(narrowest)), 0)
     return None
