@@ -14,6 +14,7 @@ from service.engines.meta.selection import Selection
 from service.engines.meta.spline_likelihood import SplineLikelihood
 from service.engines.univariate.likelihood import Likelihood
 from service.numerics.arrays import Floats, count_rows, take
+from service.numerics.budget import CALL, expect
 from service.numerics.log_value import LogValue, log_sum, log_sum_exp, stacked
 from service.priors.distribution import Distribution
 
@@ -29,10 +30,12 @@ BIAS_MODELS: Mapping[str, float] = dict.fromkeys(_SELECTIONS, 1 / 24) | {"PET": 
 """Their prior probabilities. The other half belongs to no bias."""
 _LOG_WEIGHTS = np.log(2 * np.array(list(BIAS_MODELS.values())))
 
-_ALLOWED_ERROR = 5e-3
-_ERROR_BEFORE_REWEIGHTING = 3e-3
-"""Reweighting adds to the error, so a curve starts from more points."""
-_ERROR_FOR_POSTERIOR = 2e-3
+_ALLOWED_ERROR = 4.8e-3
+"""A little under 5e-3, since each further sum rounds an error up."""
+_ERROR_FOR_REUSE = 3e-3
+"""Points that are reweighted, or that give a posterior's tails, must be more accurate than their total needs."""
+_PILOT_COST = 3000
+"""The least work for each study in each integral. Empirical."""
 
 
 class _Hypothesis(NamedTuple):
@@ -65,7 +68,7 @@ class BiasModels:
         Any argument may have rows. A row reweights the points of the row before it, where that is accurate.
         """
         count = max(count_rows(effect, heterogeneity, coefficient_sd), 1)
-        tolerance = _ALLOWED_ERROR if count == 1 else _ERROR_BEFORE_REWEIGHTING
+        tolerance = _ALLOWED_ERROR if count == 1 else _ERROR_FOR_REUSE
         rows, integrals = list[LogValue](), list[BiasIntegral]()
         # Scales usually rise along the rows, and the points of a wide prior cover a narrower one.
         for row in reversed(range(count)):
@@ -79,7 +82,7 @@ class BiasModels:
 
     def draws(self, effect: Distribution, heterogeneity: Distribution) -> Draws:
         """Of the posterior over the models and the sets. The weights sum to the marginal likelihood."""
-        integrals, review = self._refined(_Hypothesis(effect, heterogeneity), _ERROR_FOR_POSTERIOR), self._review
+        integrals, review = self._refined(_Hypothesis(effect, heterogeneity), _ERROR_FOR_REUSE), self._review
         parts = []
         for (_, model, own), integral in zip(self._indices(len(integrals)), integrals, strict=True):
             (log_integral, _), _, weights = integral.sample
@@ -114,11 +117,13 @@ class BiasModels:
         """Further points go wherever they remove the most error for their cost."""
         review, key = self._review, repr(hypothesis)
         if key not in self._integrals:
+            cases = list(product(hypothesis.pieces(), self._models, review.has_column))
+            expect(len(cases) * (10 * CALL + _PILOT_COST * len(review.errors)))
             self._integrals[key] = [
                 BiasIntegral(
                     BiasDensity(review.estimates, review.errors, review.columns[:, has], self._side, model, priors)
                 )
-                for priors, model, has in product(hypothesis.pieces(), self._models, review.has_column)
+                for priors, model, has in cases
             ]
         integrals = self._integrals[key]
         while True:
