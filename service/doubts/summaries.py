@@ -43,6 +43,9 @@ def total_rows(values: Floats) -> Mask:
     if len(rows) < 3:
         return found
     values = np.where(is_filled, values, np.nan)
+    # A column in tiny units has digits beyond those that `last_place` sees, so its decimal point is moved.
+    sizes = np.fmax.reduce(np.abs(values))
+    values /= np.where((sizes > 1e-300) & (sizes < 1e-6), 10 ** np.floor(np.log10(sizes)), 1)
     # Each order puts its candidates last, and has a penalty for being a rarer place for them.
     orders = [(rows, _MOST_SUMMARIES, 1), (rows[::-1], _MOST_SUMMARIES, 4)]
     largest = np.bincount(np.fmax(np.abs(values[rows]), -1).argmax(axis=0)).argmax()

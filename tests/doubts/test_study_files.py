@@ -24,3 +24,7 @@ def test_a_row_with_all_the_subjects_is_a_total(faults):
     studies = [{"r": r, "n": n} for r, n in [(0.24, 90), (0.31, 240), (0.05, 180), (0.47, 70), (0.24, 580)]]
     found = faults({"data": {"type": "meta_analysis", "measure": "fisher_z", "studies": studies}})
     assert "total_row" in found["/data/studies/4"]
+
+
+def test_tiny_units_do_not_make_a_total(client):
+    assert "errors" not in post(client, "yi,sei\n3e-40,1e-40\n5.5e-40,2e-40\n1e-40,1.5e-40\n")
