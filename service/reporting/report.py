@@ -16,7 +16,7 @@ from schemas.data.regression.linear_model import LinearModelData
 from service.reporting.numbers import level_text, number_text, percent_text, ratio_text
 from service.reporting.ratios import ratios_of
 from service.reporting.report_arms import arms_sentences
-from service.reporting.report_data import caveat_on, data_in_words, model_sentences
+from service.reporting.report_data import data_in_words, model_sentences
 from service.reporting.report_effects import effects_sentences
 from service.reporting.report_families import SCALE_MEANINGS
 from service.reporting.report_meta import finding_sentences, prior_sentences_of
@@ -61,9 +61,6 @@ def meta_report(
     posterior: PosteriorAnswer | None,
 ) -> str:
     """A review leads with its findings, and ends with its priors."""
-    caveat = f" {caveat_on(request.subject)}"  # the findings say this once, in full
-    evidence = evidence.replace(summary=evidence.summary.removesuffix(caveat))
-    answer = answer.replace(summary=answer.summary.removesuffix(caveat))
     compared = " ".join(_comparison_sentences(request, evidence))
     sentences = [
         *_data_sentences(request, evidence),

@@ -99,8 +99,8 @@ def finding_sentences(request: Request, evidence: EvidenceAnswer, posterior: Pos
         bias = term_in_words("publication_bias")
         yield from _term_sentence(terms["publication_bias"], bias, f"no {bias}")
     if data.publication_bias:
-        yield f"All results are adjusted for publication bias, taken to favor {_favored(data)}."
-    else:
+        yield f"All results allow for that bias, which was taken to favor {_favored(data)}."
+    elif not meta.bias_caveat(data):  # otherwise the first comparison has said so
         yield "The results are not adjusted for publication bias."
     for name in data.moderators or ():
         if name in terms:

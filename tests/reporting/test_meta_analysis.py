@@ -67,7 +67,7 @@ def test_every_analysis_speaks_plainly_and_owns_up_to_bias(client, analysis):
     picture = "".join(ElementTree.fromstring(ask(10, "?format=svg").data).itertext())
     assert not re.search("H[01]|_", summary + report + picture)
     assert summary.endswith("not adjusted for publication bias.")
-    assert report.count("publication bias") == 1
+    assert "not adjusted for publication bias" in report
     assert "bias" not in ask(9).json["summary"]
 
 
