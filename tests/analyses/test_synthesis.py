@@ -160,6 +160,21 @@ def test_a_moderator_with_no_scale_leaves_the_plain_answer_under_any_priors(ask,
     )
 
 
+@pytest.mark.parametrize("shape", [20, 30, 36, 40, 60, 90])
+def test_a_second_mode_far_from_the_prior_on_heterogeneity_is_found(ask, shape):
+    """The prior holds τ near 0, and the data put it near 0.2. As the shape rises, the weight passes between them."""
+    studies = [{"estimate": estimate, "se": 0.04} for estimate in (-0.4, 0.5, 0.9)]
+    tau = {"type": "inverse_gamma", "shape": shape, "scale": 0.003}
+    plain = {
+        "data": {"type": "meta_analysis", "studies": studies},
+        "hypotheses": hypotheses((POINT, tau), (NORMAL, tau)),
+    }
+    data = changed(plain["data"], lambda study: {"dose": study["estimate"]}) | {"moderators": ["dose"]}
+    found, exact = ask(plain | {"data": data, "test": {"moderator_scale": 1e-12}}), ask(plain)
+    for one, other in zip(found["hypotheses"], exact["hypotheses"], strict=True):
+        assert abs(one["log_marginal_likelihood"] - other["log_marginal_likelihood"]) < one["numerical_error"]
+
+
 def test_the_effect_leaves_out_a_spike_and_gives_ratios(ask):
     data = review(moderators=(), clusters=0, measure="log_odds_ratio")
     spiked = {"type": "mixture", "components": [{"weight": 50, "prior": POINT}, {"weight": 1, "prior": NORMAL}]}
@@ -186,3 +201,11 @@ def test_robustness_follows_the_evidence(ask, field):
     curve = ask({"data": review(), "vary": {"field": field, "values": values}}, "robustness")["robustness"]
     expected = [factors(ask({"data": review(), "test": {field: value}}))[0] for value in values]
     assert curve["log_bayes_factors"] == pytest.approx(expected, abs=1e-3)
+
+
+def test_each_look_is_the_evidence_so_far_even_before_a_moderator_varies(ask):
+    data = review()
+    looks = [data | {"studies": data["studies"][:count]} for count in (1, 7, 12)]
+    first = {"type": "meta_analysis", "measure": "smd", "studies": review(moderators=(), clusters=0)["studies"][:1]}
+    expected = [factors(ask({"data": each}))[0] for each in (first, *looks[1:])]
+    assert ask({"looks": looks}, "sequential")["sequential"]["log_bayes_factors"] == pytest.approx(expected, abs=1e-4)

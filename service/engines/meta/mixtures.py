@@ -77,7 +77,8 @@ class Normals(NamedTuple):
 
     def mean_and_sd(self) -> tuple[float, float]:
         weights = self.weights
-        mean = float(weights @ self.means)
+        centre = self.means[weights.argmax()]  # so that a single point has an sd of exactly 0
+        mean = float(centre + weights @ (self.means - centre))
         return mean, math.sqrt(weights @ ((self.means - mean) ** 2 + self.sds**2))
 
     def probability_positive(self) -> float:

@@ -26,6 +26,8 @@ from service.priors.distribution import Atom, Density, Distribution
 
 _STRETCH = 2.0
 """A coordinate is sinh of the lattice's, times this. Empirical: it affects only speed."""
+_REACH = 30.0
+"""Modes are sought this far from the prior's bulk, in log τ, and beyond wherever the integrand still rises."""
 _VALUES_AT_ONCE = 2**17
 _MOST_CURVES, _MOST_COMPONENTS = 2**11, 2**14
 """The sizes to which a posterior is thinned. Its quantiles then move by under 0.01 of its sd."""
@@ -52,6 +54,11 @@ class _Span:
         below = float(np.clip(location - self.lower, margin, length - margin))
         above = max(length - below, margin) if length < math.inf else 1.0
         return math.log(below) - math.log(above), _STRETCH * min(float(width) / below, 1.0)
+
+    @property
+    def reach(self) -> float:
+        """The |u| within which to seek modes."""
+        return 0.0 if isinstance(self.part, Atom) else math.asinh(_REACH / self._placing[1])
 
     def at(self, u: Floats) -> tuple[Floats, Floats]:
         """τ, and the log of the prior's density in u."""
@@ -163,7 +170,7 @@ class UnbiasedModels:
             blocks = np.array_split(nodes, min(size // _VALUES_AT_ONCE + 1, len(nodes)))
             return LogValue(*np.concatenate([in_block(each, wanted) for each in blocks], axis=2))
 
-        return integrate_on_lattice(log_integrands, rows or len(groups), self._axes(span))
+        return integrate_on_lattice(log_integrands, rows or len(groups), self._axes(span), span.reach)
 
     def _axes(self, span: _Span) -> tuple[bool, bool]:
         is_point = isinstance(span.part, Atom)

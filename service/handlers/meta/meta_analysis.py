@@ -204,7 +204,7 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
                 Inclusion("effect", np.array([False, True, False, True])),
                 Inclusion("heterogeneity", np.array([False, False, True, True])),
             ]
-        if self.is_plain and self.data.cluster_codes is None:
+        if self.is_plain:
             return None
         effects, taus = zip(*((each.prior, _heterogeneity_of(each)) for each in hypotheses), strict=True)
         weights, found = np.array([each.weight for each in hypotheses]), []
