@@ -41,11 +41,10 @@ _PILOT_COST = 3000
 class _Hypothesis(NamedTuple):
     effect: Distribution
     heterogeneity: Distribution
-    coefficient_sd: float = 1.0
 
     def pieces(self) -> list[Priors]:
         pairs = product(Piece.all_of(self.effect), Piece.all_of(self.heterogeneity))
-        return [Priors(*each, self.coefficient_sd) for each in pairs]
+        return [Priors(*each) for each in pairs]
 
 
 class BiasModels:
@@ -60,19 +59,17 @@ class BiasModels:
         self._sums = [each for each in (np.ones(len(review.sets), bool), *has, *~has) if each.any()]
         """The sets of moderators whose sums must be accurate: all, and those with and without each moderator."""
 
-    def log_marginals(
-        self, effect: Distribution, heterogeneity: Distribution, coefficient_sd: Floats = 1.0
-    ) -> LogValue:
+    def log_marginals(self, effect: Distribution, heterogeneity: Distribution) -> LogValue:
         """Shape (models, sets, rows), without the models' prior weights. A model of little weight may be rough.
 
-        Any argument may have rows. A row reweights the points of the row before it, where that is accurate.
+        Either prior may have rows. A row reweights the points of the row before it, where that is accurate.
         """
-        count = max(count_rows(effect, heterogeneity, coefficient_sd), 1)
+        count = max(count_rows(effect, heterogeneity), 1)
         tolerance = _ALLOWED_ERROR if count == 1 else _ERROR_FOR_REUSE
         rows, integrals = list[LogValue](), list[BiasIntegral]()
         # Scales usually rise along the rows, and the points of a wide prior cover a narrower one.
         for row in reversed(range(count)):
-            hypothesis = _Hypothesis(*take((effect, heterogeneity, coefficient_sd), row))
+            hypothesis = _Hypothesis(*take((effect, heterogeneity), row))
             found = self._reweighted(integrals, hypothesis.pieces())
             if found is None:
                 integrals = self._refined(hypothesis, tolerance)

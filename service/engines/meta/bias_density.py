@@ -80,11 +80,9 @@ class Parameters(NamedTuple):
 class Priors(NamedTuple):
     effect: Piece
     heterogeneity: Piece
-    coefficient_sd: float
 
     def log_density(self, at: Parameters) -> Floats:
-        sd = self.coefficient_sd
-        normal = -0.5 * (at.coefficients / sd) ** 2 - (math.log(sd) + HALF_LOG_TWO_PI)
+        normal = -0.5 * at.coefficients**2 - HALF_LOG_TWO_PI
         return self.effect.log_prior(at.effect) + self.heterogeneity.log_prior(at.heterogeneity) + normal.sum(axis=0)
 
 
@@ -159,21 +157,25 @@ class BiasDensity:
             log_rest += math.log(2 / math.pi) - np.logaddexp(log_ratio, -log_ratio)
             means = self.side * self.bias.scale * self.errors[:, None] ** self.bias.power * np.exp(log_ratio)
         if len(coefficients):
-            sds = (self.columns.T**2 @ precisions + self.priors.coefficient_sd**-2) ** -0.5
-            coefficients = self.side * sds * for_coefficients + sds**2 * (self._slopes_times_columns @ precisions)
+            information = self.columns.T**2 @ precisions
+            if self._is_non_centred:  # μ then follows the coefficients, and absorbs each column's weighted mean
+                total = precisions.sum(axis=0) + self._normal_prior.width**-2
+                information = np.maximum(information - (self.columns.T @ precisions) ** 2 / total, 0)
+            sds = (information + 1) ** -0.5
+            coefficients = self.side * sds * for_coefficients + sds**2 * information * self._rough_coefficients
             log_rest += np.log(sds).sum(axis=0)
             means = means + self.columns @ coefficients
         effect = self._effect(for_effect, means, precisions)
         return _Unpacked(Parameters(effect, tau, coefficients), log_rest, means + effect.value, precisions)
 
     @cached_property
-    def _slopes_times_columns(self) -> Floats:
-        """Each column's square times its rough coefficient. This centres a coefficient, with shrinkage as τ grows."""
+    def _rough_coefficients(self) -> Floats:
+        """Shape (columns, 1). A coefficient is centred on this, with shrinkage as τ grows."""
         roots = 1 / np.hypot(self.errors, self.estimates.std())
         design = np.column_stack([self.columns, np.full(len(roots), self.priors.effect.is_free)]) * roots[:, None]
-        ridge = np.diag(np.append(np.full(self.columns.shape[1], self.priors.coefficient_sd**-2), 0))
+        ridge = np.diag(np.append(np.ones(self.columns.shape[1]), 0))
         fitted = np.linalg.lstsq(design.T @ design + ridge, design.T @ (self.estimates * roots), rcond=None)[0]
-        return fitted[:-1, None] * self.columns.T**2
+        return fitted[:-1, None]
 
     @cached_property
     def _pooled(self) -> Landmark:

@@ -9,6 +9,8 @@ from scipy import special, stats
 
 from service.engines.meta.bias import BIAS_MODELS, BiasModels
 from service.engines.meta.review import Review
+from service.engines.meta.spline_likelihood import SplineLikelihood
+from service.engines.univariate.marginal import log_marginal
 from service.numerics.arrays import Floats, floats
 from service.numerics.log_value import LogValue, log_sum
 from service.numerics.points import Points
@@ -125,15 +127,13 @@ def test_a_mixture_of_a_point_a_half_and_a_narrow_prior() -> None:
     assert_covers(models().log_marginals(prior, density(Uniform(floats(0), floats(0.2)), 0, 0.2)), exact)
 
 
-def test_a_moderator_and_its_scale() -> None:
-    column, sds = np.array([0.3, -0.2, -0.4, 0.5, -0.1, -0.1]), np.array([0.5, 0.9, 1.0])
-    slopes, weights = gauss(60, -4, 4)
-    values = likelihoods(0.1 + slopes[:, None] * column, np.full(60, 0.05))
-    exact = values @ (weights * stats.norm.pdf(slopes, 0, sds[:, None])).T
-    found = BiasModels(Review(ESTIMATES, ERRORS, [column[:, None]], [1, 0]), 1, 2).log_marginals(
-        point(0.1), point(0.05), sds
-    )
-    assert_covers(LogValue(found.value[:, :1], found.error[:, :1]), exact)
+def test_with_and_without_a_moderator() -> None:
+    column, (slopes, weights) = np.array([0.3, -0.2, -0.4, 0.5, -0.1, -0.1]), gauss(60, -4, 4)
+    values = likelihoods(0.1 + np.append(slopes, 0)[:, None] * column, np.full(61, 0.05))
+    review = Review(ESTIMATES, ERRORS, [column[:, None]], [1, 0])
+    found = BiasModels(review, 1, 2).log_marginals(point(0.1), point(0.05))
+    for at, exact in enumerate([values[:, :-1] @ (weights * stats.norm.pdf(slopes)), values[:, -1]]):
+        assert_covers(LogValue(found.value[:, [at]], found.error[:, [at]]), exact)
 
 
 def test_the_likelihood_and_the_draws(grid: tuple[Floats, Floats, Floats]) -> None:
@@ -163,3 +163,18 @@ def test_significant_studies_far_in_the_tail(count: int, effect: float) -> None:
     exact = stats.norm.logpdf(estimates, effect, 0.1).sum() + log_factor
     assert abs(found.value[2, 0, 0] - exact) <= found.error[2, 0, 0]
     assert averaged(found).error <= 5e-3
+
+
+@pytest.mark.parametrize(("mean", "lower"), [(0.05, -np.inf), (0.05, 0), (-0.5, 0), (30, -np.inf)])
+def test_a_normal_likelihood_is_recovered_from_its_posterior(mean: float, lower: float) -> None:
+    """The likelihood and the untruncated prior both have sd 0.1, so the last case is a conflict of 200 sds."""
+    prior, centre, sd = density(Normal(floats(0), floats(0.1)), lower), mean / 2, 0.1 / 2**0.5
+    posterior = stats.truncnorm((lower - centre) / sd, np.inf, centre, sd)
+    log_total = (
+        stats.norm.logpdf(mean, 0, 2 * sd) + stats.norm.logsf(lower, centre, sd) - stats.norm.logsf(lower, 0, 0.1)
+    )
+    values = posterior.ppf(stats.qmc.Halton(1, seed=1).random(8192)[:, 0])
+    fitted = SplineLikelihood.fitted(values, np.full(8192, log_total - np.log(8192)), prior)
+    at = posterior.ppf([0.02, 0.2, 0.5, 0.8, 0.98])
+    assert fitted.log_likelihood(Points.at(at)) == pytest.approx(stats.norm.logpdf(at, mean, 0.1), abs=0.01)
+    assert log_marginal(fitted, prior).value == pytest.approx(log_total, abs=1e-3)
