@@ -47,7 +47,7 @@ test("design", async () => {
 
 test("a meta-analysis has a forest plot and a funnel plot", async () => {
   const studies = [0.1, 0.2, 0.3].map((se) => ({ estimate: 2 * se, se }));
-  const request = { data: { type: "meta_analysis", measure: "smd", studies } };
+  const request = /** @type {const} */ ({ data: { type: "meta_analysis", measure: "smd", studies } });
   assert.match(await client.chart("posterior", request, "svg", { chart: "funnel" }), /standard error/i);
   assert.match(await client.chart("posterior", request, "svg"), /Study 1/);
 });

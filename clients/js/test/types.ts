@@ -67,5 +67,6 @@ const table = { y: [1, 2], arm: ["new", "old"] };
 client.evidence({ data: { type: "t_test", formula: "y ~ arm", table, groups: ["new", "old"] } });
 client.batchTable(new Blob(), { type: "linear_model", formula: "~ arm", outcomes: ["y"] }, { format: "sav" });
 client.chart("batch", { type: "correlation", outcomes: ["*"], rows: table }, "svg");
+client.evidence({ data: { type: "meta_analysis", moderators: ["dose"], studies: [{ yi: 0.2, vi: 0.1, dose: 5 }] } });
 // @ts-expect-error SPSS files are read, and never written.
 client.batchTable("t,n1", { type: "t_test" }, { to: "sav" });

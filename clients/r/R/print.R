@@ -19,7 +19,7 @@ say_reading <- function(x) {
 }
 
 QUESTIONS <- c(
-  effect = "Is there an effect?", heterogeneity = "Do the studies differ?", publication_bias = "Is there publication bias?"
+  effect = "Is there an effect?", heterogeneity = "Is there heterogeneity?", publication_bias = "Is there publication bias?"
 )
 
 show_questions <- function(inclusion, digits) {

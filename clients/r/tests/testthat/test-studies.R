@@ -114,7 +114,7 @@ test_that("frames, fits and the studies' own counts give one answer", {
 test_that("printing shows the three questions, and the effect", {
   needs_service()
   found <- evidence(fit_of(), publication_bias = "negative")
-  expect_output(print(found), "Is there an effect\\?.*Do the studies differ\\?.*Is there publication bias\\?")
+  expect_output(print(found), "Is there an effect\\?.*Is there heterogeneity\\?.*Is there publication bias\\?")
   expect_equal(sum(found$bias_models$posterior_probability), 1)
   posterior <- evidence_posterior(trials, moderators = "age")
   expect_equal(posterior$effect$ratio, exp(posterior$effect$median))
