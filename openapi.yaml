@@ -764,6 +764,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
       parameters:
       - name: format
         in: query
@@ -1445,6 +1447,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
       parameters:
       - name: format
         in: query
@@ -2037,6 +2041,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
       parameters:
       - name: format
         in: query
@@ -2179,6 +2185,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
       parameters:
       - name: format
         in: query
@@ -2726,6 +2734,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
       parameters:
       - name: format
         in: query
@@ -2881,6 +2891,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
       parameters:
       - name: format
         in: query
@@ -2981,6 +2993,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
   /v1/batch:
     post:
       operationId: batch
@@ -3219,6 +3233,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
       description: 'Send JSON rows, or a file with its options in the query: CSV, TSV, .xlsx, .sav, .dta, Parquet
         or Arrow, with `Content-Encoding: gzip` if it is gzipped. The answer has the same format, unless `Accept`
         asks for another. In the query, `column.FIELD=NAME` names a field''s column, and `set.FIELD=VALUE` gives
@@ -3735,6 +3751,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
       parameters:
       - name: hypotheses
         in: query
@@ -3997,6 +4015,8 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+        '414':
+          description: The URL is over 8 kB. The web server sends this, so it is not JSON.
       parameters:
       - name: decimal
         in: query

@@ -75,7 +75,11 @@ def _post(name: str, summary: str, content: Json, answer: type[Record], componen
         "summary": summary,
         "security": _KEY_IF_SET,
         "requestBody": {"required": True, "content": content},
-        "responses": {"200": _answer(answer, components)} | _problems((400, 401, 413, 415, 422, 503), components),
+        "responses": {
+            "200": _answer(answer, components),
+            **_problems((400, 401, 413, 415, 422, 503), components),
+            "414": {"description": "The URL is over 8 kB. The web server sends this, so it is not JSON."},
+        },
     }
 
 

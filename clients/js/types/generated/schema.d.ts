@@ -5148,6 +5148,13 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description The body has another media type. */
             415: {
                 headers: {
@@ -5339,6 +5346,13 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description The body has another media type. */
             415: {
                 headers: {
@@ -5428,6 +5442,13 @@ export interface operations {
                 content: {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
+            };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The body has another media type. */
             415: {
@@ -5614,6 +5635,13 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description The body has another media type. */
             415: {
                 headers: {
@@ -5703,6 +5731,13 @@ export interface operations {
                 content: {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
+            };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The body has another media type. */
             415: {
@@ -5794,6 +5829,13 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description The body has another media type. */
             415: {
                 headers: {
@@ -5873,6 +5915,13 @@ export interface operations {
                 content: {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
+            };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The body has another media type. */
             415: {
@@ -6070,6 +6119,13 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description The body has another media type. */
             415: {
                 headers: {
@@ -6191,6 +6247,13 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description The body has another media type. */
             415: {
                 headers: {
@@ -6291,6 +6354,13 @@ export interface operations {
                 content: {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
+            };
+            /** @description The URL is over 8 kB. The web server sends this, so it is not JSON. */
+            414: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The body has another media type. */
             415: {
