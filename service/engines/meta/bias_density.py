@@ -185,7 +185,8 @@ class BiasDensity:
     @cached_property
     def _is_non_centred(self) -> bool:
         """Not under a prior that is narrower than the likelihood, since its peak would be a spike in those units."""
-        tau = np.clip(self.estimates.std(), *self.priors.heterogeneity.ends)
+        prior = self.priors.heterogeneity
+        tau = np.clip(min(self.estimates.std(), sum(prior.bulk)), *prior.ends)
         return bool(self.priors.effect.bulk.width**2 * (1 / (self.errors**2 + tau**2)).sum() > 1)
 
     @cached_property
