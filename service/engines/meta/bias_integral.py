@@ -17,15 +17,13 @@ from service.numerics.log_value import LogValue
 _STANDARD_ERRORS, _ERROR_FLOOR = 5, 2e-4
 _FIRST_POINTS, _PILOT_POINTS, _MOST_POINTS = 16, 32, 2**15
 """In each replicate."""
-_HEAVY, _MOST_ADDED = 12, 5
+_HEAVY, _MOST_ADDED = 12, 6
 """A proposal is added at a point whose weight is this many times the mean, up to so many times."""
-_ROUGH = 0.03
-"""After the first points, an error above this is worth the cost of refitting the proposal."""
 
 
 class BiasIntegral:
     def __init__(self, density: BiasDensity) -> None:
-        self.density, self._refits = density, 0
+        self.density, self._added = density, 0
         grid = density.starts()
         logs = density(grid.reshape(-1, grid.shape[-1])).reshape(grid.shape[:-1])
         self._widths = np.full(grid.shape[-1], 0.5)
@@ -48,15 +46,12 @@ class BiasIntegral:
     def refine(self) -> None:
         """Doubles the points, or begins again with a better proposal."""
         sample, density = self.sample, self.density
-        if not self._refits and sample.log_integral.error * self.count > _ROUGH * _FIRST_POINTS:
-            mixture = self._mixture
-        elif self._refits <= _MOST_ADDED and sample.heaviness > _HEAVY * max(1, len(self._widths) / 5) ** 2:
+        if self._added < _MOST_ADDED and sample.heaviness > _HEAVY * max(1, len(self._widths) / 5) ** 2:
+            self._added += 1
             mixture = self._mixture.covering(density, sample.points[sample.weights.argmax()], self._widths)
+            self._begin(mixture.refitted(density, _PILOT_POINTS)[0], max(self.count, 2 * _PILOT_POINTS))
         else:
             self._double()
-            return
-        self._refits += 1
-        self._begin(mixture.refitted(density, _PILOT_POINTS)[0], max(self.count, 2 * _PILOT_POINTS))
 
     def unpacked(self) -> tuple[Parameters, Floats]:
         """The parameters at the sample's points, and their log prior density."""
