@@ -26,7 +26,8 @@ from service.numerics.arrays import Floats
 from service.numerics.log_value import LogValue, log_sum_of, stacked
 from service.numerics.points import Points
 from service.priors.distribution import Atom, Distribution, Part
-from service.reporting.sentences import TOO_ILL_CONDITIONED, predictions_sentence
+from service.reporting.plan_sentences import predictions_sentence
+from service.reporting.sentences import TOO_ILL_CONDITIONED
 
 _PRIOR_TAIL = 1e-4
 """The probability in each tail of a prior that the default grid of a continuous outcome need not cover."""

@@ -27,7 +27,8 @@ from service.handlers.model import Sensitivity, Variation
 from service.numerics.arrays import Floats
 from service.numerics.budget import Items, first_of
 from service.numerics.curves import Curve, explore
-from service.reporting.sentences import TOO_ILL_CONDITIONED, robustness_sentence
+from service.reporting.plan_sentences import robustness_sentence
+from service.reporting.sentences import TOO_ILL_CONDITIONED
 
 _LEVELS = sorted([0.0, *(sign * math.log(threshold) for threshold in STRENGTH_THRESHOLDS for sign in (-1, 1))])
 _DEFAULT_POINTS = 100

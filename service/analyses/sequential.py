@@ -8,7 +8,7 @@ from schemas.wire.faults import MAX_FAULTS, Fault, InvalidRequestError
 from service.analyses.weighing import Weighing, comparison_to_follow, resolved
 from service.dispatch import resolve
 from service.numerics.budget import Items, first_of
-from service.reporting.sentences import sequential_sentence
+from service.reporting.plan_sentences import sequential_sentence
 
 
 def sequential(request: SequentialRequest) -> SequentialAnswer:

@@ -4,24 +4,20 @@ import math
 from collections.abc import Iterator, Sequence
 
 from schemas.analyses.arms import ArmsAnswer
-from schemas.analyses.design import DesignAnswer, DesignRequest
 from schemas.analyses.effects import EffectsAnswer
 from schemas.analyses.evidence import AnalysisAnswer, ComparingAnswer, Comparison, EvidenceAnswer, TermInclusion
 from schemas.analyses.posterior import PosteriorAnswer
 from schemas.analyses.request import Request
-from schemas.analyses.robustness import RobustnessAnswer
 from schemas.analyses.sequential import SequentialRequest
 from schemas.analyses.studies import StudyRequest
 from schemas.data.regression.linear_model import LinearModelData
-from service.reporting.numbers import level_text, number_text, percent_text, ratio_text
-from service.reporting.ratios import ratios_of
+from service.reporting.numbers import ratio_text
 from service.reporting.report_arms import arms_sentences
 from service.reporting.report_data import data_in_words, model_sentences
 from service.reporting.report_effects import effects_sentences
-from service.reporting.report_families import SCALE_MEANINGS
 from service.reporting.report_meta import finding_sentences, prior_sentences_of
-from service.reporting.report_priors import claim_about, parameter_of, prior_sentences, settings_sentences
-from service.reporting.sentences import mean_size_text, study_in_words
+from service.reporting.report_plans import analysis_sentences, study_sentences
+from service.reporting.report_priors import prior_sentences, settings_sentences
 from service.reporting.words import MAX_LISTED, counted, listed
 
 
@@ -39,7 +35,7 @@ def report(
         *prior_sentences(request, hypotheses, evidence),
         *(_evidence_sentences(request, evidence) if evidence else ()),
         *(_estimate_sentences(posterior) if posterior else ()),
-        *(() if isinstance(answer, EvidenceAnswer) else _analysis_sentences(request, answer)),
+        *(() if isinstance(answer, EvidenceAnswer) else analysis_sentences(request, answer)),
     ]
     return _paragraph(sentences, request, answer.version)
 
@@ -66,7 +62,7 @@ def meta_report(
         *_data_sentences(request, evidence),
         compared,
         *(each for each in finding_sentences(request, evidence, posterior) if each not in compared),
-        *(_analysis_sentences(request, answer) if isinstance(answer, ComparingAnswer) else ()),
+        *(analysis_sentences(request, answer) if isinstance(answer, ComparingAnswer) else ()),
         *prior_sentences_of(request, evidence),
     ]
     return _paragraph(sentences, request, answer.version)
@@ -90,8 +86,7 @@ def _estimate_sentences(posterior: PosteriorAnswer | EffectsAnswer | ArmsAnswer)
 
 def _data_sentences(request: Request, answer: EvidenceAnswer | EffectsAnswer | AnalysisAnswer) -> Iterator[str]:
     if isinstance(request, StudyRequest):
-        study = answer.design.study if isinstance(answer, DesignAnswer) else request.study
-        yield f"The study was of type {study.tag}, with {study_in_words(study)}."
+        yield from study_sentences(request, answer)
         return
     data, earlier = request.subject, request.earlier
     if isinstance(data, LinearModelData) and isinstance(answer, EvidenceAnswer | EffectsAnswer):
@@ -145,49 +140,3 @@ def _term_sentences(terms: Sequence[TermInclusion]) -> Iterator[str]:
         yield f"Across matched models, which differ only in the term, the Bayes factor is {listed(matched)}."
     if overall:
         yield f"Over all models, the inclusion Bayes factor is {listed(overall)}."
-
-
-def _analysis_sentences(request: Request, answer: AnalysisAnswer) -> Iterator[str]:
-    if isinstance(request, DesignRequest) and isinstance(answer, DesignAnswer):
-        yield from _plan_sentences(request, answer)
-        return
-    yield answer.summary
-    if isinstance(answer, RobustnessAnswer):
-        found = answer.robustness
-        if ratios_of(request.subject):
-            yield f"Here, {found.field} is {SCALE_MEANINGS[found.field]}."
-        words_for = answer.comparison.words_for
-        if crossings := [f"{number_text(each.value)} (for {words_for(each.favors)})" for each in found.crossings]:
-            yield f"The evidence passes a factor of {number_text(found.threshold)} at {listed(crossings)}."
-
-
-def _plan_sentences(request: DesignRequest, answer: DesignAnswer) -> Iterator[str]:
-    parameter, pair, threshold = parameter_of(request), answer.comparison, number_text(answer.design.threshold)
-    assert parameter is not None
-    for truth in request.truths or ():
-        yield f"Under the truth {truth.name}, {claim_about(parameter, truth.prior.completed_for(parameter))}."
-    if target := request.target:
-        yield (
-            f"The target was a chance of {level_text(target.probability)} of a Bayes factor of {threshold} or more "
-            f"for {target.favors}, if {target.truth} is true."
-        )
-    looks = request.looks or ()
-    if len(looks) > 1:
-        yield (
-            f"The study was to stop at the first look with a Bayes factor of {threshold} or more either way, "
-            f"with looks at {request.study.size_fields[0]} = {listed([f'{look:,.15g}' for look in looks], '; ')}."
-        )
-    yield answer.summary
-    # The summary covers one truth. Report the others too, to show the chance of misleading evidence.
-    chances = [
-        f"{percent_text(each.for_numerator)} and {percent_text(each.for_denominator)} if {each.truth} is true"
-        for each in answer.design.outcomes
-    ]
-    if len(chances) > 1:
-        yield (
-            f"The chances of a Bayes factor of {threshold} or more for {pair.numerator} and for {pair.denominator} "
-            f"are {listed(chances, '; ')}."
-        )
-        if len(looks) > 1:
-            sizes = [f"{mean_size_text(each)} if {each.truth} is true" for each in answer.design.outcomes]
-            yield f"The expected {request.study.size_fields[0]} is {listed(sizes, '; ')}."

@@ -38,7 +38,7 @@ from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import distribution_of
 from service.numerics.arrays import Floats
 from service.priors.distribution import Distribution
-from service.reporting.sentences import design_sentence
+from service.reporting.plan_sentences import design_sentence
 
 
 def design(request: DesignRequest, *, method: Method = "auto") -> DesignAnswer:

@@ -20,7 +20,7 @@ from service.reporting.charts.parts import (
     shorten,
     x_axis,
 )
-from service.reporting.sentences import mean_size_text, study_in_words
+from service.reporting.plan_sentences import mean_size_text, study_in_words
 from service.reporting.words import term_in_words
 
 _MAX_BARS = 12

@@ -9,7 +9,7 @@ from schemas.analyses.sequential import SequentialAnswer
 from schemas.wire.fields import short
 from service.reporting.charts.parts import INK, Chart, factor_panel, layer, mark_point, shorten, table, x_axis
 from service.reporting.numbers import ratio_text
-from service.reporting.sentences import varied_in_words
+from service.reporting.plan_sentences import varied_in_words
 
 
 def robustness_chart(answer: RobustnessAnswer) -> Chart:
