@@ -1,6 +1,6 @@
 """Validation errors, each with the path of its field."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
@@ -8,6 +8,25 @@ Path = tuple[str | int, ...]
 
 MAX_FAULTS = 200
 """Validation of a list or object stops after this many faults."""
+
+
+class Cure(NamedTuple):
+    """One way to mend a fault, which a program can apply."""
+
+    label: str
+    """The words for a button."""
+    changes: Mapping[Any, Any] | None = None
+    """New values for the fields of one object. None drops a field, and a function edits the value that it has."""
+    up: int = 1
+    """How many steps up the fault's path that object is. Being relative, it holds when the fault is moved."""
+    beside_data: Mapping[str, Any] | None = None
+    """Further changes, at the top of the request."""
+    rows: Sequence[int] | None = None
+    """The rows to leave out of the table or the studies."""
+    query: Mapping[str, str | None] | None = None
+    """The options to set, where the body is a file."""
+    patch: Mapping[str, Any] | None = None
+    """The changes as a merge patch, once `cures_for` has the request."""
 
 
 class Fault(NamedTuple):
@@ -18,6 +37,10 @@ class Fault(NamedTuple):
     where: Any = True
     code: str = "invalid"
     """A stable name for the kind of fault. Programs go by it, and never by the words."""
+    question: str | None = None
+    """What was seen and what it would do, for a person. It names no field."""
+    cures: Sequence[Cure] = ()
+    is_doubt: bool = False
 
     @property
     def pointer(self) -> str:
@@ -26,6 +49,15 @@ class Fault(NamedTuple):
 
     def under(self, *parents: str | int) -> "Fault":
         return self._replace(path=(*parents, *self.path))
+
+    def after(self, words: str) -> "Fault":
+        """With some words, such as its place in a file, before its detail and its question."""
+        return self._replace(detail=f"{words} {self.detail}", question=self.question and f"{words} {self.question}")
+
+
+def ask(path: Path, question: str, advice: str, *cures: Cure, where: Any = True) -> Fault:
+    """A fault for input that could mean two things. `advice` gives the cures in terms of fields, for a programmer."""
+    return Fault(path, f"{question} {advice}".rstrip(), where, "ambiguous", question, cures)
 
 
 class InvalidRequestError(Exception):

@@ -57,5 +57,5 @@ def _with_line(fault: Fault, key: str, block: Block) -> Fault:
     """A study's index does not say where it is in a file that has a title or blank lines."""
     match fault.path:
         case ("data", field, int(row), *_) if field == key:
-            return fault._replace(detail=f"{block.line_noun} {block.lines[row]}: {fault.detail}")
+            return fault.after(f"{block.line_noun} {block.lines[row]}:")
     return fault

@@ -22,6 +22,7 @@ from schemas.wire.codec import (
     parse_json,
     parse_without_checking_keys,
 )
+from schemas.wire.cures import cures_for
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from schemas.wire.loading import load
 from schemas.wire.record import declarations
@@ -85,7 +86,8 @@ def _needs_child(body: bytes) -> bool:
 
 def answer_analysis(name: str, body: bytes, query: AnalysisQuery) -> bytes:
     document = parse_json(body) if len(body) <= MAX_BODY_BYTES else _parse_large(body)
-    return _answer(name, request_for(name, document), query)
+    with cures_for(document):
+        return _answer(name, request_for(name, document), query)
 
 
 def _parse_large(body: bytes) -> Any:
@@ -131,7 +133,9 @@ def study_of_data() -> Response:
 
 
 def answer_study(body: bytes) -> bytes:
-    return dump_json(study(load_with_tables(StudyOfDataRequest, parse_json(body))))
+    document = parse_json(body)
+    with cures_for(document):
+        return dump_json(study(load_with_tables(StudyOfDataRequest, document)))
 
 
 for endpoint in ENDPOINTS.values():

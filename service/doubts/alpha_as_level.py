@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from schemas.analyses.request import Request
 from schemas.data.means.estimate import EstimateData
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Cure, Fault, ask
 from service.doubts.doubt import Doubt, Stage
 
 _EFFECT = "The standard error would be far too large, and the evidence would vanish."
@@ -14,8 +14,13 @@ _CURE = "Give the interval's level, such as 0.95, and not α."
 
 def _find(data: Summary, _request: Request) -> Iterator[Fault]:
     if isinstance(data, EstimateData) and data.ratio is not None and data.ci_level is not None:
-        detail = f"A level below 0.5 is probably α. {_EFFECT} {_CURE}"
-        yield Fault(("data", "ci_level"), detail, data.ci_level < 0.5)
+        cure = Cure("Take it as α, and the level as 1 − α", {"ci_level": _complement})
+        question = f"A level below 0.5 is probably α. {_EFFECT}"
+        yield ask(("data", "ci_level"), question, _CURE, cure, where=data.ci_level < 0.5)
+
+
+def _complement(alpha: float) -> float:
+    return round(1 - alpha, 12)
 
 
 DOUBT = Doubt(

@@ -1,5 +1,6 @@
 """A rate that was given where its log odds belong."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +9,7 @@ from schemas.analyses.request import Request
 from schemas.data.counts.proportions import ProportionsData
 from schemas.data.counts.two_proportions import TwoProportionsData
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Cure, Fault, ask
 from service.doubts.doubt import Doubt, Stage
 
 
@@ -23,11 +24,17 @@ def _find(data: Summary, _: Request) -> Iterator[Fault]:
     mean, sd = data.baseline_mean, data.baseline_sd
     if mean is not None and sd is not None:
         is_far_below = np.log((successes + 0.5) / (trials - successes + 0.5)) < mean - 3 * np.maximum(sd, 1)
-        detail = (
+        question = (
             "This looks like a rate, but it is read as log odds, and so as a rate above a half. That would mistake "
-            "rare successes for an effect. Give log(rate / (1 − rate))."
+            "rare successes for an effect."
         )
-        yield Fault(("data", "baseline_mean"), detail, (mean > 0) & (mean < 1) & is_far_below)
+        cure = Cure("Convert the rate to log odds", {"baseline_mean": _log_odds})
+        where = (mean > 0) & (mean < 1) & is_far_below
+        yield ask(("data", "baseline_mean"), question, "Give log(rate / (1 − rate)).", cure, where=where)
+
+
+def _log_odds(rate: float) -> float:
+    return math.log(rate / (1 - rate))
 
 
 DOUBT = Doubt(

@@ -1,6 +1,7 @@
 """Counts that vary more than a Poisson or a binomial distribution allows."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -9,8 +10,9 @@ from scipy.special import chdtrc
 
 from schemas.analyses.request import Request
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Cure, Fault, ask
 from service.doubts import independence, random_slopes
+from service.doubts.cures import Advice
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.mixed_model import LEAST_RATIO, MixedModel, for_fault, formula_with, model_of, table_of
 from service.doubts.unused_columns import repeating_columns
@@ -23,6 +25,9 @@ from service.numerics.arrays import Floats
 # How often it may arise by chance: alone, and where groups or slopes are tested too. Both keep the total under 5%.
 _ALPHA, _ALPHA_BESIDE_OTHERS = 0.035, 0.01
 _MOST_FACTORS_FOR_A_ROW = 3
+_OTHER_FAMILY = Advice(
+    "Set `family` to `negative_binomial`.", [Cure("Use a negative binomial model", {"family": "negative_binomial"})]
+)
 
 
 def _find(data: Summary, request: Request) -> Iterator[Fault]:
@@ -38,12 +43,13 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
         if doubt.code not in request.confirm and any(np.any(fault.where) for fault in doubt.find(data, request)):
             return
     is_poisson = isinstance(table.family, Poisson)
-    detail = (
-        f"The counts have {ratio:,.1f} times the variance that `{'poisson' if is_poisson else 'binomial'}` allows, "
-        "even with every term in the model. That dispersion would be taken for effects, which overstates the evidence. "
+    question = (
+        f"The counts have {ratio:,.1f} times the variance that a {'Poisson' if is_poisson else 'binomial'} model "
+        "allows, even with every term in it. That dispersion would be taken for effects, which overstates the evidence."
     )
-    cure = "Set `family` to `negative_binomial`." if is_poisson else _term_for_each_row(data, model)
-    yield Fault(("data", "family" if is_poisson else "formula"), detail + cure, for_fault(table, np.ones(1, bool)))
+    advice, cures = _OTHER_FAMILY if is_poisson else _term_for_each_row(data, model)
+    path = ("data", "family" if is_poisson else "formula")
+    yield ask(path, question, advice, *cures, where=for_fault(table, np.ones(1, bool)))
 
 
 def _trials(table: Observations) -> Floats | None:
@@ -71,19 +77,28 @@ def pearson_test(model: MixedModel, trials: Floats) -> tuple[float, float]:
     return float(statistic / df), float(chdtrc(df / scale, statistic / scale))
 
 
-def _term_for_each_row(data: Any, model: MixedModel) -> str:
+def _term_for_each_row(data: Any, model: MixedModel) -> Advice:
     """A few of the formula's factors may already tell the rows apart. Otherwise it takes a new column."""
     frame, factors = model.frame, [name for name in data.table.formula.variables if name in model.frame.factors]
     sets = (each for size in range(_MOST_FACTORS_FOR_A_ROW) for each in combinations(factors, size + 1))
     of_groups = (each for each in sets if data.table.formula.groups.intersection(each))
     group = next((each for each in of_groups if cells_of(frame, each).max() + 1 == frame.rows), None)
-    cure = "Give each row a random effect of its own."
+    label, step = "Give each row a random effect of its own", ""
+    changes: dict[str, Any] = {}
     if group is None:
         name = "row"
         while name in data.table.source.names:
             name += "_number"
-        group, cure = (name,), f"{cure} Add a column `{name}` that numbers the rows."
-    return f"{cure} Use `{formula_with(data, (*model.random, Term((), group)))}`."
+        group, step = (name,), f" Add a column `{name}` that numbers the rows."
+        changes["table"] = partial(_numbered, name)
+    changes["formula"] = formula_with(data, (*model.random, Term((), group)))
+    return Advice(f"{label}.{step} Use `{changes['formula']}`.", [Cure(label, changes)])
+
+
+def _numbered(name: str, table: Any) -> Any:
+    if isinstance(table, list):
+        return [row | {name: number} for number, row in enumerate(table, 1)]
+    return table | {name: list(range(1, max(map(len, table.values())) + 1))}
 
 
 DOUBT = Doubt(

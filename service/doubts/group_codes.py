@@ -9,7 +9,8 @@ from schemas.data.counts.contingency import ContingencyData
 from schemas.data.means.t_test import TTestData
 from schemas.data.ranks.rank_tests import MannWhitneyData, SignedRankData
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Cure, Fault, ask
+from schemas.wire.fields import Json
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.samples import samples_of, without_last_gaps
 from service.numerics.arrays import Floats
@@ -23,11 +24,15 @@ def _find(data: Summary, _: Request) -> Iterator[Fault]:
     if data.origin:
         return
     if isinstance(data, ContingencyData) and _is_coded(np.array(data.table)):
-        detail = (
+        question = (
             "This looks like two variables' codes, with a pair for each subject. Read as counts, they would test "
-            "nothing about those variables. Send them as the columns of a `table`, with the `formula` `~ a + b`."
+            "nothing about those variables."
         )
-        yield Fault(("data", "table"), detail)
+        advice = "Send them as the columns of a `table`, with the `formula` `~ a + b`."
+        codes = np.array(data.table, dtype=int)
+        table = dict(zip("ab", (codes.T if len(codes) > 2 else codes).tolist(), strict=True))
+        cure = Cure("Count the pairs of codes", {"table": table, "formula": "~ a + b"})
+        yield ask(("data", "table"), question, advice, cure)
     if not isinstance(data, TTestData | MannWhitneyData | SignedRankData) or data.y is None:
         return
     samples = samples_of(data)
@@ -42,7 +47,20 @@ def _find(data: Summary, _: Request) -> Iterator[Fault]:
                 f"codes. Send both as the columns of a `table`, with the `formula` `{other} ~ {name}`"
                 + (", as a `mann_whitney`." if isinstance(data, SignedRankData) else ".")
             )
-            yield Fault(("data", name), detail)
+            question = (
+                f"The {'first' if name == 'x' else 'second'} sample looks like the codes of groups, so the test would "
+                "compare the other sample's values with the codes."
+            )
+            cures = [_by_group(data, name, other)] if len(np.unique(codes)) == 2 else []
+            yield Fault(("data", name), detail, question=question, cures=cures)
+
+
+def _by_group(data: Summary, codes: str, outcome: str) -> Cure:
+    size = min(len(getattr(data, name)) for name in "xy")  # beyond it there are only gaps
+    table = {"value": list(getattr(data, outcome)[:size]), "group": list(getattr(data, codes)[:size])}
+    changes: Json = dict.fromkeys(("x", "y", "design", "paired")) | {"table": table, "formula": "value ~ group"}
+    tag = "mann_whitney" if isinstance(data, SignedRankData) else data.tag
+    return Cure("Compare the two groups that the codes stand for", changes | {"type": tag})
 
 
 def _is_numbering(levels: list[float]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from schemas.analyses.request import Request
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault, Path
+from schemas.wire.faults import Fault, Path, ask
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.samples import observations_of
 
@@ -19,7 +19,7 @@ def hidden_row_faults(hidden: Sequence[int], path: Path) -> Iterator[Fault]:
         listed = ", ".join(map(str, hidden[:_MAX_LISTED]))
         more = f" and {len(hidden) - _MAX_LISTED:,} more" if len(hidden) > _MAX_LISTED else ""
         rows = "row" if len(hidden) == 1 else "rows"
-        yield Fault(path, f"The workbook hides or filters out {rows} {listed}{more}. {_EFFECT} {_CURE}")
+        yield ask(path, f"The workbook hides or filters out {rows} {listed}{more}. {_EFFECT}", _CURE)
 
 
 def _find(data: Summary, _: Request) -> Iterator[Fault]:

@@ -10,8 +10,8 @@ import numpy as np
 from schemas.analyses.request import Request
 from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault, quoted
-from service.doubts.cures import with_groups
+from schemas.wire.faults import Cure, Fault, ask, quoted
+from service.doubts.cures import Advice, with_groups
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.mixed_model import (
     LEAST_RATIO,
@@ -30,6 +30,8 @@ from service.frames.formula_tokens import written
 from service.numerics.arrays import Indices
 
 _FORMULA = ("data", "formula")
+ALIKE = "Estimates from one paper or lab are alike, and counting each as a study overstates the evidence."
+LABELS_RESTART = "The labels restart, and stand for different subjects"
 # How often unused columns may be asked about by chance: alone, and where slopes are tested too. Both keep under 5%.
 _ALPHA, _ALPHA_BESIDE_SLOPES = 0.04, 0.01
 # A cure adds this many groups at most, which bounds the time that writing it takes.
@@ -62,10 +64,13 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
             if (arises := finding.arises & ~is_asked).any():
                 is_asked |= arises
                 mended = finding.mended.only(arises)
-                cure = _cure_of_pairs(data, mended) or _cure(data, mended, columns)
+                effect, (advice, cures) = _cure_of_pairs(data, mended) or _cure(data, mended, columns)
                 if finding.otherwise:
-                    cure += finding.otherwise + f"`{formula_with(data, model.only(arises).with_slopes().random)}`."
-                yield Fault(_FORMULA, f"{finding.seen} {cure}", for_fault(table, arises))
+                    formula = formula_with(data, model.only(arises).with_slopes().random)
+                    advice += f"{finding.otherwise}`{formula}`."
+                    cures = [each._replace(label=LABELS_RESTART) for each in cures]
+                    cures.append(Cure("A label is one subject throughout", {"formula": formula}))
+                yield ask(_FORMULA, f"{finding.seen} {effect}", advice, *cures, where=for_fault(table, arises))
 
 
 def _findings(model: MixedModel, columns: Mapping[str, Indices]) -> Iterator[_Finding]:
@@ -73,7 +78,7 @@ def _findings(model: MixedModel, columns: Mapping[str, Indices]) -> Iterator[_Fi
     yield from _unused_groups(model, columns)
 
 
-def _cure_of_pairs(data: Summary, model: MixedModel) -> str | None:
+def _cure_of_pairs(data: Summary, model: MixedModel) -> tuple[str, Advice] | None:
     """Where two groups are really pairs, the same kind of test takes them."""
     if data.tag not in ("t_test", "mann_whitney") or not data.origin or not model.fixed:
         return None
@@ -82,13 +87,17 @@ def _cure_of_pairs(data: Summary, model: MixedModel) -> str | None:
         return None
     formula = f"{str(data.origin.linear_formula).strip()} | {written(model.groups[0][0])}"
     how = " as a `signed_rank`" if data.tag == "mann_whitney" else ", without any `variances`"
-    return f"These are pairs, and taking them for two groups would misstate the evidence. Use `{formula}`{how}."
+    tag = "signed_rank" if data.tag == "mann_whitney" else data.tag
+    changes = {"type": tag, "formula": formula, "variances": None}
+    cure = Cure(f"Pair the rows by {quoted(model.groups[0][0])}", changes)
+    effect = "These are pairs, and taking them for two groups would misstate the evidence."
+    return effect, Advice(f"Use `{formula}`{how}.", [cure])
 
 
-def _cure(data: Summary, model: MixedModel, columns: Mapping[str, Indices]) -> str:
-    """It mends all that the new formula would be asked about, so that it is answered."""
+def _cure(data: Summary, model: MixedModel, columns: Mapping[str, Indices]) -> tuple[str, Advice]:
+    """What more was seen, and a cure that mends all that the new formula would be asked about."""
     if model.residual.df > 0 and model.residual.is_zero.all():
-        return "The outcome does not vary within them, so keep one row for each."
+        return "The outcome does not vary within them, so keep one row for each.", Advice("")
     further, model = [], model.refitted()
     for _ in range(_MOST_STEPS):
         finding = next((each for each in _findings(model, columns) if each.arises.any()), None)
@@ -96,7 +105,7 @@ def _cure(data: Summary, model: MixedModel, columns: Mapping[str, Indices]) -> s
             break
         model = finding.mended.refitted()
         further.append(finding.seen)
-    return " ".join([*further, "That would misstate the evidence.", with_groups(data, model)])
+    return " ".join([*further, "That would misstate the evidence."]), with_groups(data, model)
 
 
 def formula_if_labels_restart(data: Summary, model: MixedModel) -> str | None:
@@ -233,7 +242,15 @@ def _repeated_labels(data: MetaAnalysisData) -> Iterator[Fault]:
         row = data.used_rows[labels.index(repeated, labels.index(repeated) + 1)]
         seen = f"{counts[repeated]:,} estimates have the label {quoted(data.studies[row].label or '')}."
         advice = cluster_advice(data, "Give each study its paper or lab as `cluster` (in a file, `cluster=COLUMN`)")
-        yield Fault(("data", "studies", row, "label"), f"{seen} {advice}")
+        names = {at: {"cluster": data.studies[at].label or f"Row {at + 1}"} for at in data.used_rows}
+        spellings = {likeness(each["cluster"]): each for each in names.values()}
+        changes = {"studies": {at: spellings[likeness(each["cluster"])] for at, each in names.items()}}
+        cure = Cure(cluster_label(data, "a label"), changes | {"publication_bias": None}, up=3)
+        yield ask(("data", "studies", row, "label"), f"{seen} {ALIKE}", advice, cure)
+
+
+def cluster_label(data: MetaAnalysisData, shared: str) -> str:
+    return f"Cluster the estimates that share {shared}" + (", with no model of bias" if data.publication_bias else "")
 
 
 def cluster_advice(data: MetaAnalysisData, how: str) -> str:
@@ -241,7 +258,6 @@ def cluster_advice(data: MetaAnalysisData, how: str) -> str:
     if data.publication_bias:
         how += ", and drop `publication_bias`, which needs independent estimates"
     return (
-        "Estimates from one paper or lab are alike, and counting each as a study overstates the evidence. "
         f"{how}. Where they come from the same participants, give one estimate instead: the mean of the estimates, "
         "with the mean of their standard errors."
     )

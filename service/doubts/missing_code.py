@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from schemas.analyses.request import Request
 from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.meta.study import COUNTS, MEANS, name_of
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault, quoted
+from schemas.wire.cures import adding
+from schemas.wire.faults import Cure, Fault, ask, quoted
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.samples import observations_of, response_columns, samples_of
 from service.engines.sampled.ordinal import Ordinal
@@ -32,7 +34,7 @@ _LONG_TAILED = frozenset([*COUNTS, *MEANS, "n", "ratio", "ci_upper"])
 def _find(data: Summary, _: Request) -> Iterator[Fault]:
     for name, values in samples_of(data).items():
         if codes := codes_in(values):
-            yield Fault(("data", name), _detail(codes, f"`{name}`"))
+            yield _fault(name, codes, f"the sample {name}")
     if table := observations_of(data):
         yield from _in_observations(table)
     elif isinstance(data, MetaAnalysisData):
@@ -49,16 +51,28 @@ def _in_studies(data: MetaAnalysisData) -> Iterator[Fault]:
         values = np.array(cells, dtype=float)
         for code in codes_in(values, has_long_tail=name in _LONG_TAILED):
             row = data.used_rows[int(np.argmax(values == code))]
-            cure = f"{name_of(data.studies[row], row)} has it. Fill in the true value, or leave such studies out."
-            yield Fault(("data", "studies", row, name), _detail([code], f"`{name}`", cure))
+            rows = [data.used_rows[at] for at in np.flatnonzero(values == code)]
+            question = f"{_seen([code], 'its column')} {name_of(data.studies[row], row)} has it."
+            advice = f"Fill in the true value of `{name}`, or leave such studies out."
+            yield ask(("data", "studies", row, name), question, advice, Cure("Leave such studies out", rows=rows))
 
 
-def _detail(codes: list[float], column: str, cure: str = "") -> str:
-    shown = ", ".join(f"{code:.12g}" for code in codes)
+def _fault(field: str, codes: list[float], column: str, where: Any = True) -> Fault:
+    values = [int(code) if code.is_integer() else code for code in codes]
+    cure = Cure(f"Treat {_shown(codes)} as missing", {"missing": adding(*values)})
+    advice = f"To leave them out, list {_shown(codes)} in `missing`."
+    return ask(("data", field), _seen(codes, column), advice, cure, where=where)
+
+
+def _shown(codes: list[float]) -> str:
+    return ", ".join(f"{code:.12g}" for code in codes)
+
+
+def _seen(codes: list[float], column: str) -> str:
     seen = "lies far outside" if len(codes) == 1 else "lie far outside"
     return (
-        f"{shown} {seen} the rest of {column}, as a code for a missing value would. Counted as data, such values "
-        f"would dominate the result. {cure or f'To leave them out, list {shown} in `missing`.'}"
+        f"{_shown(codes)} {seen} the rest of {column}, as a code for a missing value would. Counted as data, such "
+        "values would dominate the result."
     )
 
 
@@ -70,14 +84,14 @@ def _in_observations(table: Observations) -> Iterator[Fault]:
             columns[name] = np.array(levels, dtype=float)[indices]
     for name, values in columns.items():
         if codes := codes_in(values):
-            yield Fault(("data", "table"), _detail(codes, f"the column {quoted(name)}"))
+            yield _fault("table", codes, f"the column {quoted(name)}")
     yield from _in_outcomes(table) if table.family is None else _in_response(table)
 
 
 def _in_response(table: Observations) -> Iterator[Fault]:
     for name, values in response_columns(table).items():
         if codes := codes_in(values[table.rows], has_long_tail=not isinstance(table.family, Ordinal)):
-            yield Fault(("data", "table"), _detail(codes, f"the column {quoted(name)}"))
+            yield _fault("table", codes, f"the column {quoted(name)}")
 
 
 def _in_outcomes(table: Observations) -> Iterator[Fault]:
@@ -90,7 +104,7 @@ def _in_outcomes(table: Observations) -> Iterator[Fault]:
     column = f"the column {quoted(outcome_name)}" if outcome_name else "this outcome"
     for found, places in having.items():
         where = np.isin(np.arange(outcomes.shape[1]), places) if outcome.ndim > 1 else True
-        yield from [Fault(("data", "table"), _detail(list(found), column), where)] if found else ()
+        yield from [_fault("table", list(found), column, where)] if found else ()
 
 
 def codes_in(column: Floats, *, has_long_tail: bool = False) -> list[float]:

@@ -6,7 +6,7 @@ from schemas.analyses.request import Request
 from schemas.data.means.estimate import EstimateData
 from schemas.data.summary import Summary
 from schemas.hypotheses import PriorHypothesis
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Cure, Fault, ask
 from service.doubts.doubt import Doubt, Stage
 
 _EFFECT = "Priors are on the log of the ratio, where no effect is 0, not 1. A point at 1 is a ratio of 2.72."
@@ -17,7 +17,7 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
     if isinstance(data, EstimateData) and data.ratio is not None:
         for index, hypothesis in enumerate(request.hypotheses or ()):
             if isinstance(hypothesis, PriorHypothesis) and hypothesis.prior.parameters() == {"value": 1}:
-                yield Fault(("hypotheses", index, "prior", "value"), f"{_EFFECT} {_CURE}")
+                yield ask(("hypotheses", index, "prior", "value"), _EFFECT, _CURE, Cure("Test no effect", {"value": 0}))
 
 
 DOUBT = Doubt(

@@ -8,13 +8,14 @@ from schemas.data.means.estimate import EstimateData
 from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.summary import Summary
 from schemas.hypotheses import ParameterTest
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Fault, ask
 from service.doubts.doubt import Doubt, Stage
 
 _SMALLEST_SE = 0.02
 """Two equal groups need 10,000 events for a log hazard ratio this precise."""
 
 _EFFECT = "The default prior is for two groups. It is far too wide for one year or one point, and so favors no effect."
+_OWN_SCALE = "The prior needs a scale that suits one unit."
 _CURE = (
     "Give `test.scale`: the size of log ratio that H1 expects for one unit. For a predictor whose standard deviation "
     "is s units, 0.5 / s matches the default. For two very large groups, the default is 1."
@@ -32,14 +33,14 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
         errors = [study.statistic.se for study in data.studies if study.ratio is not None]
         if errors and median(errors) < _SMALLEST_SE:
             seen = "Most of these ratios are so precise that they are probably for one unit of a predictor."
-            yield Fault(("test", "scale"), f"{seen} {_EFFECT} {_CURE}")
+            yield ask(("test", "scale"), f"{seen} {_EFFECT} {_OWN_SCALE}", _CURE)
     if not (isinstance(data, EstimateData) and data.ratio is not None and _has_default_prior(request)):
         return
     if data.per_unit:
-        yield Fault(("test", "scale"), f"This ratio is for one unit of a predictor. {_EFFECT} {_CURE}")
+        yield ask(("test", "scale"), f"This ratio is for one unit of a predictor. {_EFFECT} {_OWN_SCALE}", _CURE)
     elif data.per_unit is None:
         seen = "This ratio is so precise that it is probably for one unit of a predictor."
-        yield Fault(("test", "scale"), f"{seen} {_EFFECT} {_CURE}", data.statistic.se < _SMALLEST_SE)
+        yield ask(("test", "scale"), f"{seen} {_EFFECT} {_OWN_SCALE}", _CURE, where=data.statistic.se < _SMALLEST_SE)
 
 
 DOUBT = Doubt(

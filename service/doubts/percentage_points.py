@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from schemas.analyses.request import Request
 from schemas.data.counts.two_proportions import TwoProportionsData
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Cure, Fault, ask
 from schemas.wire.fields import short
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.priors import LOCATIONS_AND_SCALES, prior_sizes
@@ -14,13 +14,17 @@ from service.doubts.priors import LOCATIONS_AND_SCALES, prior_sizes
 def _find(data: Summary, request: Request) -> Iterator[Fault]:
     if not (isinstance(data, TwoProportionsData) and data.measure == "risk_difference"):
         return
-    for path, value in prior_sizes(request, (*LOCATIONS_AND_SCALES, "lower", "upper")):
+    sizes = list(prior_sizes(request, (*LOCATIONS_AND_SCALES, "lower", "upper")))
+    for path, value in sizes:
         if abs(value) > 1 or (path, value) == (("test", "scale"), 1):
-            detail = (
+            question = (
                 f"A risk difference runs from -1 to 1, and {short(value)} looks like percentage points. The prior "
-                "would be far too wide. Give 5 points as 0.05. For a flat prior, give a `uniform` one."
+                "would be far too wide."
             )
-            yield Fault(path, detail)
+            # One prior's numbers are all in the same units.
+            changes = {other[-1]: size / 100 for other, size in sizes if other[:-1] == path[:-1]}
+            advice = "Give 5 points as 0.05. For a flat prior, give a `uniform` one."
+            yield ask(path, question, advice, Cure("Read this prior in percentage points", changes))
 
 
 DOUBT = Doubt(

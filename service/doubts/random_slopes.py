@@ -6,7 +6,7 @@ import numpy as np
 
 from schemas.analyses.request import Request
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault, quoted
+from schemas.wire.faults import Cure, Fault, ask, quoted
 from service.doubts import independence
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.mixed_model import for_fault, formula_with, model_of, table_of
@@ -25,14 +25,17 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
             arises &= np.logical_not(fault.where)
     if arises.any():
         variables, group = min(suggested, key=lambda slope: slope.p[arises].min()).term
-        detail = (
+        question = (
             f"The effect of {quoted(':'.join(variables))} differs between the levels of {quoted(':'.join(group))}, "
             "and the formula has no random slope for it. Each row would count as fresh evidence of one common "
-            f"effect, which overstates it. Use `{formula_with(data, model.only(arises).with_slopes().random)}`."
+            f"effect, which overstates it."
         )
+        formula = formula_with(data, model.only(arises).with_slopes().random)
+        advice, cures = f"Use `{formula}`.", [Cure("Let the effect differ between them", {"formula": formula})]
         if nested := independence.formula_if_labels_restart(data, model.only(arises)):
-            detail += f" But if the labels restart, so that one label stands for several subjects, use `{nested}`."
-        yield Fault(("data", "formula"), detail, for_fault(table, arises))
+            advice += f" But if the labels restart, so that one label stands for several subjects, use `{nested}`."
+            cures.append(Cure(independence.LABELS_RESTART, {"formula": nested}))
+        yield ask(("data", "formula"), question, advice, *cures, where=for_fault(table, arises))
 
 
 DOUBT = Doubt(

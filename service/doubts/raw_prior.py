@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from schemas.analyses.request import Request
 from schemas.data.means.t_test import TTestData
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Fault, ask
 from schemas.wire.fields import short
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.priors import LOCATIONS_AND_SCALES, prior_sizes
@@ -18,12 +18,11 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
     largest = 2 if getattr(request.test, "units", None) == "raw" else 3
     for path, value in prior_sizes(request, LOCATIONS_AND_SCALES):
         if abs(value) > largest:
-            detail = (
+            question = (
                 f"A t test's prior is in standard deviations, and {short(value)} looks like raw units. It would test "
-                "for a huge effect. Divide it by the standard deviation that you expect. For raw units throughout, "
-                "send the difference as an `estimate`."
+                "for a huge effect. Divide it by the standard deviation that you expect."
             )
-            yield Fault(path, detail)
+            yield ask(path, question, "For raw units throughout, send the difference as an `estimate`.")
 
 
 DOUBT = Doubt(

@@ -31,7 +31,7 @@ def check_codes(request: Request) -> None:
 
 def as_doubt(fault: Fault, doubt: Doubt) -> Fault:
     detail = f"{fault.detail} If it is as you meant, add `{doubt.code}` to `confirm`."
-    return fault._replace(detail=detail, code=doubt.code)
+    return fault._replace(detail=detail, code=doubt.code, question=fault.question or fault.detail, is_doubt=True)
 
 
 def doubts_about(data: Summary, request: Request, path: Path = ("data",)) -> list[Fault]:

@@ -1,6 +1,6 @@
 """A row that is the sum, mean or sd of the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.meta.study import COUNTS, StudyEstimate, name_of
 from schemas.data.ranks.rank_tests import MannWhitneyData
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault, quoted
+from schemas.wire.cures import in_each, without
+from schemas.wire.faults import Cure, Fault, Path, ask, quoted
 from schemas.wire.fields import short
 from service.doubts.doubt import Doubt, Stage
 from service.doubts.samples import observations_of, response_columns, samples_of, without_last_gaps
@@ -23,8 +24,17 @@ from service.numerics.arrays import Floats
 
 __all__ = ["DOUBT", "total_rows"]
 
-_AS_OBSERVATION = "Counted as one more observation, it would distort the result. Remove it."
-_COUNTED_TWICE = "so every observation would be counted twice. Remove it."
+_AS_OBSERVATION = "Counted as one more observation, it would distort the result."
+_COUNTED_TWICE = "so every observation would be counted twice."
+
+
+def _fault(path: Path, question: str, cure: Cure) -> Fault:
+    return ask(("data", *path), question, "Remove it.", cure)
+
+
+def _label(rows: Sequence[int]) -> str:
+    """A cure leaves out all the summaries at once, since the rest might not look like any once one has gone."""
+    return "Leave this row out" if len(rows) == 1 else f"Leave the {len(rows)} summary rows out"
 
 
 def _find(data: Summary, _: Request) -> Iterator[Fault]:
@@ -33,7 +43,7 @@ def _find(data: Summary, _: Request) -> Iterator[Fault]:
     elif data.origin and data.additive_fields:
         # Where each row is one observation, a count that equals the sum of the others is chance.
         if data.origin.is_of_counts:
-            yield from (fault._replace(path=("data", "table")) for fault in _in_counts(data))
+            yield from (fault._replace(path=("data", "table"), cures=()) for fault in _in_counts(data))
     elif table := observations_of(data):
         yield from _in_observations(table)
     elif isinstance(data, MetaAnalysisData):
@@ -48,11 +58,13 @@ def _in_samples(samples: dict[str, Floats]) -> Iterator[Fault]:
     is_sheet = len({len(values) for values in trimmed.values()}) == 1
     for names in ["".join(trimmed)] if is_sheet else trimmed:
         values = np.column_stack([trimmed[name] for name in names])
-        for row in np.flatnonzero(total_rows(values)).tolist():
+        rows = np.flatnonzero(total_rows(values)).tolist()
+        cure = Cure(_label(rows), dict.fromkeys(names, without(rows)), up=2)
+        for row in rows:
             cells = {name: cell for name, cell in zip(names, values[row], strict=True) if not np.isnan(cell)}
-            shown = " and ".join(f"{short(cell)} in `{name}`" for name, cell in cells.items())
+            shown = " and ".join(f"{short(cell)} in {name}" for name, cell in cells.items())
             detail = f"Item {row + 1}, with {shown}, looks like a summary of the others, such as their sum or mean."
-            yield Fault(("data", next(iter(cells)), row), f"{detail} {_AS_OBSERVATION}")
+            yield _fault((next(iter(cells)), row), f"{detail} {_AS_OBSERVATION}", cure)
 
 
 def _in_observations(table: Observations) -> Iterator[Fault]:
@@ -60,8 +72,9 @@ def _in_observations(table: Observations) -> Iterator[Fault]:
     seen = f"This row looks like a summary of the others, such as their sum or mean. {_AS_OBSERVATION}"
     if formula.outcome is None and table.family is None:
         values = np.column_stack([outcome, *table.raw_covariates.values()])
-        for row in rows[total_rows(values)].tolist():
-            yield Fault(("data", "table"), f"Data row {row + 1}: {seen}")
+        found = rows[total_rows(values)].tolist()
+        for row in found:
+            yield _fault(("table",), f"Data row {row + 1}: {seen}", Cure(_label(found), rows=found))
         return
     if any(map(source.has_stated_levels, (*formula.left, *frame.covariates))):  # ordered ratings have no sum
         return
@@ -79,8 +92,10 @@ def _in_observations(table: Observations) -> Iterator[Fault]:
     if is_counted and (total := _total_arm(np.nan_to_num(values[:, : len(names)]))) is not None:
         is_summary[total] = True
     used = rows % len(is_summary)
-    for row in np.unique(used[is_summary[used]]).tolist():
-        yield from columns[0].refusal(row, seen).faults
+    found = np.unique(used[is_summary[used]]).tolist()
+    for row in found:
+        fault = _fault(columns[0].path_to(row)[1:], seen, Cure(_label(found), rows=found))
+        yield fault.after(columns[0].place(row))
 
 
 def _in_studies(data: MetaAnalysisData) -> Iterator[Fault]:
@@ -91,9 +106,10 @@ def _in_studies(data: MetaAnalysisData) -> Iterator[Fault]:
     has_all_subjects = (len(sizes) > 3) & (sizes > 0) & (2 * sizes == sizes.sum())
     is_pooled = pooled_rows(data.estimates, data.standard_errors, np.array([_rounding(each) for each in data.used]))
     found = {data.used_rows[at] for at in np.flatnonzero(is_pooled | total_rows(stated) | has_all_subjects)}
-    for row in sorted(found.union(_summed_tables(data))):
-        detail = "looks like a summary of other studies, which would then be counted twice. Remove it."
-        yield Fault(("data", "studies", row), f"{name_of(data.studies[row], row)} {detail}")
+    rows = sorted(found.union(_summed_tables(data)))
+    for row in rows:
+        detail = "looks like a summary of other studies, which would then be counted twice."
+        yield _fault(("studies", row), f"{name_of(data.studies[row], row)} {detail}", Cure(_label(rows), rows=rows))
 
 
 def _rounding(study: StudyEstimate) -> float:
@@ -124,19 +140,30 @@ def _in_counts(data: Summary) -> Iterator[Fault]:
     if isinstance(data, ContingencyData):
         counts = np.array(data.table)
         if (row := margin_row(counts)) is not None:
-            yield Fault(("data", "table", row), f"Row {row + 1} is the sum of the other rows, {_COUNTED_TWICE}")
+            yield _summed_item(("table",), row, f"Row {row + 1} is the sum of the other rows")
         if (column := margin_row(counts.T)) is not None:
-            yield Fault(("data", "table"), f"Column {column + 1} is the sum of the other columns, {_COUNTED_TWICE}")
+            yield _summed_column("table", column)
     elif isinstance(data, MannWhitneyData):
         if (column := margin_row(np.array(data.counts).T)) is not None:
-            yield Fault(("data", "counts"), f"Column {column + 1} is the sum of the other columns, {_COUNTED_TWICE}")
+            yield _summed_column("counts", column)
     elif isinstance(data, MultinomialData):
         if (row := margin_row(np.array(data.counts)[:, None])) is not None:
             name = quoted(data.labels[row]) if data.labels else f"The count {data.counts[row]:,}"
-            yield Fault(("data", "counts", row), f"{name} is the sum of the others, {_COUNTED_TWICE}")
+            yield _summed_item(("counts", "labels", "expected"), row, f"{name} is the sum of the others")
     elif isinstance(data, ProportionsData) and (row := _total_arm(np.array(data.counts_in("arms")))) is not None:
         name = quoted(data.arms[row].name)
-        yield Fault(("data", "arms", row), f"{name} is the sum of the other arms, {_COUNTED_TWICE}")
+        yield _summed_item(("arms",), row, f"{name} is the sum of the other arms")
+
+
+def _summed_item(fields: Sequence[str], row: int, seen: str) -> Fault:
+    """`fields` are the lists that have an item for it."""
+    cure = Cure("Leave the total out", dict.fromkeys(fields, without([row])), up=2)
+    return _fault((fields[0], row), f"{seen}, {_COUNTED_TWICE}", cure)
+
+
+def _summed_column(field: str, column: int) -> Fault:
+    cure = Cure("Leave this column out", {field: in_each(without([column]))})
+    return _fault((field,), f"Column {column + 1} is the sum of the other columns, {_COUNTED_TWICE}", cure)
 
 
 def _total_arm(counts: Floats) -> int | None:

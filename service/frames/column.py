@@ -271,8 +271,10 @@ class Column:
         return self._written.names[int(self._written.codes[row])]
 
     def refusal(self, row: int, detail: str, code: str = "invalid") -> InvalidRequestError:
-        place = f"{self.block.line_noun} {self.block.lines[row]}, column {quoted(self.name)}"
-        return InvalidRequestError(Fault(self.path_to(row), f"{place}: {detail}", code=code))
+        return InvalidRequestError(Fault(self.path_to(row), detail, code=code).after(self.place(row)))
+
+    def place(self, row: int) -> str:
+        return f"{self.block.line_noun} {self.block.lines[row]}, column {quoted(self.name)}:"
 
 
 def _are_numerals(cells: Sequence[str]) -> Flags:

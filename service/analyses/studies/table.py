@@ -9,7 +9,7 @@ import numpy as np
 
 from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.meta.study import StudyEstimate
-from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, ask, quoted, suggestion
 from schemas.wire.fields import Json, Whole, range_faults
 from schemas.wire.record import declarations
 from service.analyses.studies.headers import ESTIMATES, LABELS, NON_EVENTS, RATIO_KEYS, RATIOS, Rank, key_of
@@ -152,12 +152,12 @@ def _ratio_faults(sheet: Sheet, forms: Sequence[SheetForm]) -> Iterator[Fault]:
     for estimate, ratio in product(estimates, [each for each in sheet.sources if each.key in RATIO_KEYS]):
         values, others = (np.array(sheet.numbers(each).values, dtype=float) for each in (estimate, ratio))
         if (values == others).any() and not ((values <= 0) | (np.abs(values - others) > 0)).any():
-            detail = (
-                f"The estimates are those of the column {quoted(ratio.header)}, which could be ratios or their logs. "
+            seen = f"The estimates are those of the column {quoted(ratio.header)}, which could be ratios or their logs."
+            advice = (
                 "For ratios, give them as `ratio` with their intervals, or give their natural logs, with the logs' "
                 "standard errors."
             )
-            yield Fault(("columns",), detail)
+            yield ask(("columns",), seen, advice)
 
 
 def _names_in(sheet: Sheet, position: int) -> list[str | None]:
@@ -202,5 +202,8 @@ def _cluster_faults(sheet: Sheet, moderators: Sequence[int], data: MetaAnalysisD
             if 1 < len(counts) < counts.total():
                 ((name, count),) = counts.most_common(1)
                 seen = f"{count:,} estimates have {quoted(name)} in the column {quoted(header)}."
-                yield Fault(("columns",), f"{seen} {independence.cluster_advice(data, f'Add `cluster={header}`')}")
+                advice = independence.cluster_advice(data, f"Add `cluster={header}`")
+                query = {"cluster": header, "publication_bias": None}
+                cure = Cure(independence.cluster_label(data, f"a value of {quoted(header)}"), query=query)
+                yield ask(("columns",), f"{seen} {independence.ALIKE}", advice, cure)
                 return
