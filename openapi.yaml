@@ -6973,10 +6973,22 @@ components:
         detail:
           type: string
           description: What is wrong, and how to fix it.
+        is_doubt:
+          type: boolean
+          description: Whether its code can be listed in `confirm`.
+        question:
+          type: string
+          description: 'For a doubt or an ambiguity: what was seen and what it would do, in a person''s words.'
+        cures:
+          type: array
+          items:
+            $ref: '#/components/schemas/OfferedCure'
+          description: Each cure or reading that a program can apply.
       required:
       - code
       - pointer
       - detail
+      - is_doubt
     FittingType:
       type: object
       description: A data type for whose rows the table has the columns.
@@ -9697,6 +9709,32 @@ components:
       - outcome
       - values
       - log_bayes_factor
+    OfferedCure:
+      type: object
+      description: One way to mend a fault. Apply all the parts that it has, and send the request again.
+      properties:
+        label:
+          type: string
+          description: The words for a button.
+        patch:
+          type: object
+          description: A JSON merge patch (RFC 7386) on the request.
+        rows:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+            maximum: 1000000000
+          description: The rows to leave out of the `table` or the `studies`, counted from 0.
+        query:
+          type: object
+          additionalProperties:
+            type:
+            - string
+            - 'null'
+          description: Where the body is a file, the options to set in the query. Null removes one.
+      required:
+      - label
     OneWayAnovaData:
       type: object
       description: The F of a one-way ANOVA with equal groups of separate subjects.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from schemas.wire.faults import Fault
-from schemas.wire.fields import EchoedObject, Flag, Many, Named, OrNull, Text, Whole
+from schemas.wire.fields import Flag, Json, Many, Named, OrNull, Refer, Text, Whole, Wire
 from schemas.wire.loading import Nested
 from schemas.wire.record import Record, wire
 
@@ -30,11 +30,16 @@ PROBLEM_KINDS = {
 }
 
 
+class _AnyObject(Wire):
+    def json_schema(self, refer: Refer) -> Json:
+        return {"type": "object", "additionalProperties": True}
+
+
 class OfferedCure(Record):
     """One way to mend a fault. Apply all the parts that it has, and send the request again."""
 
     label: str = wire(Text(), "The words for a button.")
-    patch: Mapping[str, Any] | None = wire(EchoedObject(), "A JSON merge patch (RFC 7386) on the request.", None)
+    patch: Mapping[str, Any] | None = wire(_AnyObject(), "A JSON merge patch (RFC 7386) on the request.", None)
     rows: Sequence[int] | None = wire(
         Many(Whole()), "The rows to leave out of the `table` or the `studies`, counted from 0.", None
     )

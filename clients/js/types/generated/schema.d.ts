@@ -1533,6 +1533,12 @@ export interface components {
             pointer: string;
             /** @description What is wrong, and how to fix it. */
             detail: string;
+            /** @description Whether its code can be listed in `confirm`. */
+            is_doubt: boolean;
+            /** @description For a doubt or an ambiguity: what was seen and what it would do, in a person's words. */
+            question?: string;
+            /** @description Each cure or reading that a program can apply. */
+            cures?: components["schemas"]["OfferedCure"][];
         };
         /** @description A data type for whose rows the table has the columns. */
         FittingType: {
@@ -2742,6 +2748,19 @@ export interface components {
             values: (number | null)[];
             /** @description The log Bayes factor that it gives. */
             log_bayes_factor: number | null;
+        };
+        /** @description One way to mend a fault. Apply all the parts that it has, and send the request again. */
+        OfferedCure: {
+            /** @description The words for a button. */
+            label: string;
+            /** @description A JSON merge patch (RFC 7386) on the request. */
+            patch?: Record<string, never>;
+            /** @description The rows to leave out of the `table` or the `studies`, counted from 0. */
+            rows?: number[];
+            /** @description Where the body is a file, the options to set in the query. Null removes one. */
+            query?: {
+                [key: string]: string | null;
+            };
         };
         /**
          * One-way ANOVA from its F
@@ -4917,6 +4936,7 @@ export type MultinomialData = components['schemas']['MultinomialData'];
 export type MultinomialTable = components['schemas']['MultinomialTable'];
 export type NormalPrior = components['schemas']['NormalPrior'];
 export type ObservedOutcome = components['schemas']['ObservedOutcome'];
+export type OfferedCure = components['schemas']['OfferedCure'];
 export type OneWayAnovaData = components['schemas']['OneWayAnovaData'];
 export type OutcomeResult = components['schemas']['OutcomeResult'];
 export type Pair = components['schemas']['Pair'];
