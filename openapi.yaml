@@ -9718,6 +9718,7 @@ components:
           description: The words for a button.
         patch:
           type: object
+          additionalProperties: true
           description: A JSON merge patch (RFC 7386) on the request.
         rows:
           type: array

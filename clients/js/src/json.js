@@ -22,6 +22,7 @@ export function toJson(request, root = []) {
     if (value === openEnd(path)) return value < 0 ? "-Inf" : "Inf";
     throw new InvalidValueError({
       code: "invalid",
+      is_doubt: false,
       pointer: path.map((part) => `/${part.replaceAll("~", "~0").replaceAll("/", "~1")}`).join(""),
       detail: `JSON cannot carry ${lost}. Give a finite number or other plain value, or null if it is absent.`,
     });

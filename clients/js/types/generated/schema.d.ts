@@ -2754,7 +2754,9 @@ export interface components {
             /** @description The words for a button. */
             label: string;
             /** @description A JSON merge patch (RFC 7386) on the request. */
-            patch?: Record<string, never>;
+            patch?: {
+                [key: string]: unknown;
+            };
             /** @description The rows to leave out of the `table` or the `studies`, counted from 0. */
             rows?: number[];
             /** @description Where the body is a file, the options to set in the query. Null removes one. */
