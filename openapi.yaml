@@ -2,7 +2,7 @@
 openapi: 3.1.0
 info:
   title: bayes-evidence
-  version: 0.2.0
+  version: 0.3.0
   description: Send a data summary and rival hypotheses. Get marginal likelihoods, Bayes factors and posterior odds,
     computed without sampling. Logs are natural. In a request, `null` stands for an absent field.
   license:
