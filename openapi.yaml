@@ -2829,9 +2829,7 @@ paths:
                     scale: 0.2
                   truths:
                   - name: a lift of a fifth
-                    prior:
-                      type: point
-                      value: 0.186
+                    treatment_rate: 0.024
                   target:
                     truth: a lift of a fifth
                     favors: H1
@@ -5779,7 +5777,7 @@ components:
       additionalProperties: false
     CorrelationStudy:
       type: object
-      description: A Pearson correlation.
+      description: A Pearson correlation, or a partial one.
       properties:
         type:
           type: string
@@ -5792,6 +5790,14 @@ components:
           maximum: 1000000000
           description: The number of pairs.
           title: Sample size
+        controls:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000
+          description: 'The number of variables partialled out. Default: 0.'
+          title: Variables controlled for
       x-outcome: r
       x-sizes:
       - n
@@ -6687,6 +6693,12 @@ components:
           maximum: 1000000000.0
           description: Its degrees of freedom. Without them the estimate is normal.
           title: Degrees of freedom
+        log_ratio:
+          type:
+          - boolean
+          - 'null'
+          description: True where the estimate is the log of a hazard, odds or risk ratio.
+          title: Log ratio
       x-outcome: estimate
       x-sizes: []
       required:
@@ -12855,10 +12867,9 @@ components:
           description: The `study` for predictions and designs.
         observed:
           type: number
-          description: Its outcome, as `observed` for predictions. For a ratio, the log.
+          description: Its outcome, as `observed` for predictions. For a ratio, the log. Absent if its sign is unknown.
       required:
       - study
-      - observed
     StudyOfDataRequest:
       type: object
       description: Data in any of their forms.
@@ -13748,12 +13759,21 @@ components:
           description: A name that no other truth has.
           title: Name
         prior:
-          $ref: '#/components/schemas/Prior'
+          anyOf:
+          - $ref: '#/components/schemas/Prior'
+          - type: 'null'
           description: The distribution that the parameter is drawn from.
           title: Prior
+        treatment_rate:
+          type:
+          - number
+          - 'null'
+          minimum: 1.0e-09
+          maximum: 0.999999999
+          description: 'For an A/B test, in place of `prior`: the treatment''s true chance of success, such as 0.024.'
+          title: Treatment rate
       required:
       - name
-      - prior
       additionalProperties: false
     TwoProportionsData:
       type: object

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from schemas.analyses.evidence import ComparingAnswer
 from schemas.analyses.request import doubled_names
-from schemas.analyses.studies import STUDIES, Study, StudyRequest, TTestStudy
+from schemas.analyses.studies import STUDIES, CorrelationStudy, Study, StudyRequest, TTestStudy, TwoProportionsStudy
 from schemas.data.means.t_design import Sizes
 from schemas.hypotheses import MAX_HYPOTHESES
 from schemas.priors import PRIORS, PointPrior, Prior
@@ -24,7 +24,27 @@ class Truth(Record):
     """A way that the world may be."""
 
     name: str = wire(label(), "A name that no other truth has.")
-    prior: Prior = wire(Tagged(PRIORS), "The distribution that the parameter is drawn from.")
+    prior: Prior | None = wire(Tagged(PRIORS), "The distribution that the parameter is drawn from.", None)
+    treatment_rate: float | None = wire(
+        Number(1e-9, 1 - 1e-9),
+        "For an A/B test, in place of `prior`: the treatment's true chance of success, such as 0.024.",
+        None,
+    )
+
+    def check_one_form(self) -> Iterator[Fault]:
+        if self.prior is None and self.treatment_rate is None:
+            yield Fault(("prior",), "A truth needs a `prior` or, for an A/B test, a `treatment_rate`.", code="required")
+        elif self.prior is not None and self.treatment_rate is not None:
+            yield Fault(("treatment_rate",), "Give `prior` or `treatment_rate`, but not both.")
+
+    def prior_in(self, study: Study) -> Prior:
+        """The distribution of the study's parameter, however the truth was given."""
+        if self.prior is not None:
+            return self.prior.completed_for(study.blank_data.parameter)
+        assert isinstance(study, TwoProportionsStudy)
+        assert self.treatment_rate is not None
+        treatment, control = (rate / (1 - rate) for rate in (self.treatment_rate, study.control_rate))
+        return PointPrior(value=math.log(treatment / control))
 
 
 class Target(Record):
@@ -59,7 +79,7 @@ class DesignRequest(StudyRequest):
                 "control_rate": 0.02,
             },
             "test": {"scale": 0.2},
-            "truths": [{"name": "a lift of a fifth", "prior": {"type": "point", "value": 0.186}}],
+            "truths": [{"name": "a lift of a fifth", "treatment_rate": 0.024}],
             "target": {"truth": "a lift of a fifth", "favors": "H1", "probability": 0.8},
         },
     }
@@ -94,14 +114,16 @@ class DesignRequest(StudyRequest):
     def check_truths(self) -> Iterator[Fault]:
         yield from doubled_names("truths", self.truths or ())
         for index, truth in enumerate(self.truths or ()):
-            yield from (
-                fault.under("truths", index, "prior")
-                for fault in truth.prior.faults_for(self.study.kind.blank().parameter)
-            )
+            if truth.prior is not None:
+                faults = truth.prior.faults_for(self.study.blank_data.parameter)
+                yield from (fault.under("truths", index, "prior") for fault in faults)
+            elif not isinstance(self.study, TwoProportionsStudy):
+                detail = "Only an A/B test has a treatment's rate. Give this truth as a `prior`."
+                yield Fault(("truths", index, "treatment_rate"), detail)
 
     @needs("study", "truths", "test")
     def check_truths_are_logs(self) -> Iterator[Fault]:
-        if getattr(self.test, "units", None) != "raw" or not self.study.kind.blank().parameter.is_log_ratio:
+        if getattr(self.test, "units", None) != "raw" or not self.study.blank_data.parameter.is_log_ratio:
             return
         for index, truth in enumerate(self.truths or ()):
             if isinstance(truth.prior, PointPrior) and (value := truth.prior.value) >= _SMALLEST_PLAUSIBLE_RATIO:
@@ -128,6 +150,8 @@ def _fault_in_looks(study: Study, looks: Sequence[float]) -> Fault | None:
         return Fault(("looks", len(looks) - 1), detail)
     if isinstance(first := study.at_look(looks[0]), TTestStudy) and Sizes(first.n1, first.n2).df < 1:
         return Fault(("looks", 0), "A t test needs a degree of freedom. Look later.")
+    if isinstance(study, CorrelationStudy) and looks[0] < study.sizes[0]:
+        return Fault(("looks", 0), f"With these controls, a correlation needs {study.sizes[0]:,} pairs. Look later.")
     return None
 
 

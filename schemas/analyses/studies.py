@@ -15,7 +15,7 @@ from schemas.data.means.t_test import TTestData
 from schemas.data.subsets import some_data
 from schemas.data.summary import ParameterSummary, Summary
 from schemas.wire.faults import Fault, Path
-from schemas.wire.fields import Json, Number, Refer, Whole, raw_scale, shape_or_df, standard_scale
+from schemas.wire.fields import Flag, Json, Number, Refer, Whole, raw_scale, shape_or_df, standard_scale
 from schemas.wire.record import Record, Union, declarations, wire
 
 _MOST = 10**9
@@ -33,6 +33,11 @@ class Study(Record):
     @classmethod
     def spec_extensions(cls, refer: Refer) -> Json:
         return {"x-outcome": cls.statistic, "x-sizes": cls.size_fields}
+
+    @property
+    def blank_data(self) -> ParameterSummary:
+        """Data with no outcome, but with every setting that decides the parameter and its default prior."""
+        return self.kind.blank()
 
     @property
     def outcome_range(self) -> Number:
@@ -141,6 +146,11 @@ class EstimateStudy(Study):
     tag, kind, statistic = "estimate", EstimateData, "estimate"
     se: float = wire(raw_scale(), "The standard error.")
     df: float | None = wire(shape_or_df(), "Its degrees of freedom. Without them the estimate is normal.", None)
+    log_ratio: bool | None = wire(Flag(), "True where the estimate is the log of a hazard, odds or risk ratio.", None)
+
+    @property
+    def blank_data(self) -> ParameterSummary:
+        return self.kind.blank(ratio=1.0 if self.log_ratio else None)
 
     @property
     def sizes(self) -> tuple[int, int]:
@@ -152,15 +162,24 @@ class EstimateStudy(Study):
 
 
 class CorrelationStudy(Study):
-    """A Pearson correlation."""
+    """A Pearson correlation, or a partial one."""
 
     tag, kind, statistic = "correlation", CorrelationData, "r"
     size_fields = ("n",)
     n: int = wire(Whole(3), "The number of pairs.")
+    controls: int | None = wire(Whole(0, 10**6), "The number of variables partialled out. Default: 0.", None)
+
+    def check_size(self) -> Iterator[Fault]:
+        detail = "This counts the variables partialled out, not subjects, and `n` must exceed it by 3 or more."
+        yield Fault(("controls",), detail, self.n < self.sizes[0])
+
+    @property
+    def blank_data(self) -> ParameterSummary:
+        return self.kind.blank(controls=self.controls)
 
     @property
     def sizes(self) -> tuple[int, int]:
-        return 3, _MOST
+        return 3 + (self.controls or 0), _MOST
 
     def resized(self, size: int) -> Self:
         return self.replace(n=size)
@@ -173,7 +192,7 @@ class TwoProportionsStudy(Study):
     size_fields = "treatment_trials", "control_trials"
     mistaken_fields: ClassVar = {
         "measure": "A design's parameter is the log odds ratio. Plan a risk difference as an `estimate` with its `se`.",
-        "treatment_rate": "Give it in `truths`, as a log odds ratio: logit(treatment_rate) − logit(control_rate).",
+        "treatment_rate": "This is a truth to plan for. Give it in `truths`, as `treatment_rate` with a `name`.",
         **dict.fromkeys(
             ("baseline", "baseline_rate"), "Give the rate that you expect in the control as `control_rate`."
         ),
@@ -226,4 +245,4 @@ class StudyRequest(Request):
 
     def subject_so_far(self) -> ParameterSummary | None:
         study: Study | None = self.partial_value("study")
-        return study.kind.blank() if study else None
+        return study.blank_data if study else None

@@ -15,11 +15,12 @@ def _plain_fields(data: Summary) -> dict[str, Any]:
     """The data as sufficient statistics and sizes, whichever form they were given in."""
     match data:
         case TTestData():
-            return {"t": data.statistic.t} | {name: int(size) for name, size in data.running_totals.items()}
+            t = data.statistic.t if data.has_sign else None
+            return {"t": t} | {name: int(size) for name, size in data.running_totals.items()}
         case EstimateData():
-            return data.statistic._asdict()
+            return data.statistic._asdict() | {"log_ratio": data.parameter.is_log_ratio or None}
         case CorrelationData():
-            return {"r": data.statistic.r, "n": int(data.statistic.n - (data.controls or 0))}
+            return {"r": data.statistic.r, "n": int(data.statistic.n), "controls": int(data.controls or 0) or None}
         case TwoProportionsData():
             successes, trials = data.control_successes, data.control_trials
             # A true rate of 0 or 1 would leave nothing to plan, so those get half a success and half a failure.
@@ -31,4 +32,5 @@ def _plain_fields(data: Summary) -> dict[str, Any]:
 def study(request: StudyOfDataRequest) -> StudyOfData:
     kind, fields = STUDY_OF_TYPE[request.data.tag], _plain_fields(request.data)
     planned = kind.unchecked({name: fields.get(name) for name in declarations(kind)})
-    return StudyOfData(study=planned, observed=float(fields[kind.statistic]))
+    observed = fields[kind.statistic]
+    return StudyOfData(study=planned, observed=None if observed is None else float(observed))

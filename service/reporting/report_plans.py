@@ -39,7 +39,7 @@ def _plan_sentences(request: DesignRequest, answer: DesignAnswer) -> Iterator[st
     parameter, pair, threshold = parameter_of(request), answer.comparison, number_text(answer.design.threshold)
     assert parameter is not None
     for truth in request.truths or ():
-        yield f"Under the truth {truth.name}, {claim_about(parameter, truth.prior.completed_for(parameter))}."
+        yield f"Under the truth {truth.name}, {claim_about(parameter, truth.prior_in(request.study))}."
     if target := request.target:
         yield (
             f"The target was a chance of {level_text(target.probability)} of a Bayes factor of {threshold} or more "

@@ -12,6 +12,8 @@ import pytest
         ({"type": "reported", "text": "t(38) = 2.1", "design": "two_groups"}, {}),
         ({"type": "correlation", "r": 0.4, "n": 30, "controls": 3}, {}),
         ({"type": "estimate", "ci_lower": -1, "ci_upper": 5, "df": 12}, {"scale": 2}),
+        ({"type": "estimate", "ratio": 0.7, "ci_lower": 0.5, "ci_upper": 0.98}, {}),
+        ({"type": "estimate", "ratio": 0.7, "ci_lower": 0.5, "ci_upper": 0.98}, {"scale": 0.3, "alternative": "less"}),
     ],
 )
 def test_the_outcome_gives_the_datas_bayes_factor(ask, data, test):
@@ -29,3 +31,17 @@ def test_an_ab_test_plans_for_the_controls_rate(ask, successes, rate):
 def test_data_without_a_study_are_refused(client):
     response = client.post("/v1/study", json={"data": {"type": "kendall", "tau": 0.2, "n": 30}})
     assert (response.status_code, response.json["errors"][0]["pointer"]) == (422, "/data/type")
+
+
+def test_a_partial_correlation_keeps_its_controls(ask):
+    study = ask({"data": {"type": "correlation", "r": 0.4, "n": 30, "controls": 3}}, "study")["study"]
+    assert study == {"type": "correlation", "n": 30, "controls": 3}
+
+
+def test_unequal_variances_are_not_planned_as_equal(client):
+    data = {"type": "t_test", "mean1": 12, "mean2": 9, "sd1": 1, "sd2": 5, "n1": 30, "n2": 11, "variances": "unequal"}
+    assert client.post("/v1/study", json={"data": data}).json["errors"][0]["pointer"] == "/data/variances"
+
+
+def test_an_outcome_with_no_sign_is_not_given_one(ask):
+    assert "observed" not in ask({"data": {"type": "t_test", "t": 2.1, "n1": 30, "sign_known": False}}, "study")

@@ -55,7 +55,7 @@ def design(request: DesignRequest, *, method: Method = "auto") -> DesignAnswer:
         truths = {comparison.denominator: compared_truths[-1], comparison.numerator: compared_truths[1]}
     else:
         truths = {
-            each.name: TrueDistribution(distribution_of(each.prior.completed_for(parameter), parameter))
+            each.name: TrueDistribution(distribution_of(each.prior_in(request.study), parameter))
             for each in request.truths
         }
 

@@ -25,7 +25,7 @@ class CorrelationModel(ParameterModel[CorrelationData]):
         return Correlation(r, remainder, n, is_raw=data.x is not None or data.origin is not None)
 
     def sampling(self, study: CorrelationStudy) -> Sampling:
-        return CorrelationSampling(floats(study.n))
+        return CorrelationSampling(floats(study.n - (study.controls or 0)))
 
     def default_prior(self, test: ParameterTest, null_value: float) -> ContinuousPrior:
         shape = 1 / floats(self.scale_of(test.scale))

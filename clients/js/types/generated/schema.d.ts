@@ -1012,7 +1012,7 @@ export interface components {
              */
             controls?: number | null;
         };
-        /** @description A Pearson correlation. */
+        /** @description A Pearson correlation, or a partial one. */
         CorrelationStudy: {
             /**
              * @description Selects this variant. (enum property replaced by openapi-typescript)
@@ -1024,6 +1024,11 @@ export interface components {
              * @description The number of pairs.
              */
             n: number;
+            /**
+             * Variables controlled for
+             * @description The number of variables partialled out. Default: 0.
+             */
+            controls?: number | null;
         };
         /**
          * Pearson correlation, from a table
@@ -1376,6 +1381,11 @@ export interface components {
              * @description Its degrees of freedom. Without them the estimate is normal.
              */
             df?: number | null;
+            /**
+             * Log ratio
+             * @description True where the estimate is the log of a hazard, odds or risk ratio.
+             */
+            log_ratio?: boolean | null;
         };
         /** @description Marginal likelihoods, Bayes factors and posterior odds. */
         EvidenceAnswer: {
@@ -4132,8 +4142,8 @@ export interface components {
         StudyOfData: {
             /** @description The `study` for predictions and designs. */
             study: components["schemas"]["Study"];
-            /** @description Its outcome, as `observed` for predictions. For a ratio, the log. */
-            observed: number;
+            /** @description Its outcome, as `observed` for predictions. For a ratio, the log. Absent if its sign is unknown. */
+            observed?: number;
         };
         /** @description Data in any of their forms. */
         StudyOfDataRequest: {
@@ -4519,7 +4529,12 @@ export interface components {
              * Prior
              * @description The distribution that the parameter is drawn from.
              */
-            prior: components["schemas"]["Prior"];
+            prior?: components["schemas"]["Prior"] | null;
+            /**
+             * Treatment rate
+             * @description For an A/B test, in place of `prior`: the treatment's true chance of success, such as 0.024.
+             */
+            treatment_rate?: number | null;
         };
         /**
          * Two proportions (A/B test)
