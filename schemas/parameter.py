@@ -37,7 +37,7 @@ class Parameter:
         """Faults in the magnitude of a prior's location or truncation bound."""
         size = abs(value)
         if not self.raw_units and size > 1e6:
-            yield Fault((field,), f"The {self.name} is standardised: give a number from -1e6 to 1e6.")
+            yield Fault((field,), f"The {self.name} is standardised: give a number no further from 0 than a million.")
         if 0 < size < _SMALLEST_VALUE:
             yield Fault((field,), f"Give 0, or a number of size {short(_SMALLEST_VALUE)} or more.")
 

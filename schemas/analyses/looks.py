@@ -10,7 +10,8 @@ import numpy as np
 from schemas.data import DATA
 from schemas.data.columns import BATCH_TYPES, Categorical, Column, Group, check_columns, scalar_fields
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault
+from schemas.wire.cures import in_each
+from schemas.wire.faults import Cure, Fault
 from schemas.wire.fields import Choice, Many, Number, Numbers
 from schemas.wire.loading import Tagged
 from schemas.wire.record import declarations
@@ -45,8 +46,14 @@ class Looks:
     def questions(self) -> Iterator[Fault]:
         for rows, summary in self.groups:
             for fault in summary.questions():
+                # Every look is at one study, so all take the same answer.
+                cures = [
+                    Cure(each.label, {"looks": in_each(each.changes)}, len(fault.path) + 2)
+                    for each in fault.cures
+                    if len(fault.path) == 1
+                ]
                 for index in rows[np.broadcast_to(fault.where, rows.shape)].tolist():
-                    yield fault._replace(where=True).under("looks", index)
+                    yield fault._replace(where=True, cures=cures).under("looks", index)
 
     def layout_faults(self) -> Iterator[Fault]:
         def layout(look: Summary) -> object:
@@ -75,7 +82,7 @@ class Looks:
         faults += [Fault((), "Nothing was added since the look before.", ~grows), *self.last.growth_faults(rises)]
         cure = "Each look holds all the data so far, and the oldest comes first."
         if self.last.additive_fields:
-            cure += " If each holds only its own new counts, set `cumulative` to false."
+            cure += " If each holds only its own new counts, turn `cumulative` off."
         for index in np.flatnonzero(np.any([fault.where for fault in faults], axis=0)).tolist():
             yield Fault(("looks", index + 1), f"{next(each.detail for each in faults if each.where[index])} {cure}")
 

@@ -58,13 +58,14 @@ class PredictionsRequest(StudyRequest):
     @needs("study", "statistic", "outcomes", "observed")
     def check_outcomes(self) -> Iterator[Fault]:
         allowed, unit = self.study.outcome_range, self.unit
-        detail = f"Here `{self.study.statistic}` is {allowed.wanted}."
         given = [
             (("observed",), self.observed),
             *((("outcomes", at), each) for at, each in enumerate(self.outcomes or ())),
         ]
         wrong = (
-            Fault(path, detail) for path, value in given if value is not None and not allowed.accepts(value * unit)
+            Fault(path, f"Here `{self.study.statistic}` is {allowed.wanted_for(value * unit)}.")
+            for path, value in given
+            if value is not None and not allowed.accepts(value * unit)
         )
         yield from islice(wrong, MAX_FAULTS)
 

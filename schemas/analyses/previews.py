@@ -10,6 +10,7 @@ from schemas.hypotheses import Pair
 from schemas.wire.faults import InvalidRequestError, given_twice
 from schemas.wire.fields import Choice, Flag, Many, Named, Number, NumberOrWord, OrNull, Text, Whole
 from schemas.wire.loading import Nested, load
+from schemas.wire.problem import FieldProblem, OfferedCure, cures_field, question_field
 from schemas.wire.record import Record, wire
 
 MAX_SHOWN_CELLS = 2_000_000
@@ -41,6 +42,8 @@ class LineFault(Record):
     row: int = wire(Whole(), "Its row among the table's, from 0.")
     line: int = wire(Whole(), "Its line in the file, or row in the sheet, from 1.")
     detail: str = wire(Text(), "What is wrong, and the cure.")
+    question: str | None = question_field()
+    cures: Sequence[OfferedCure] | None = cures_field()
 
 
 class ShownColumn(Record):
@@ -104,6 +107,9 @@ class PreviewRow(Record):
     read_as: str | None = wire(OrNull(Text()), "How the row was understood.")
     problem: str | None = wire(OrNull(Text()), "Why the row has no result.")
     problem_code: str | None = wire(OrNull(Text()), PROBLEM_CODE)
+    errors: Sequence[FieldProblem] | None = wire(
+        Many(Nested(FieldProblem)), "Those of its faults that have a `question`. A cure holds for every row.", None
+    )
 
 
 class VerdictCount(Record):

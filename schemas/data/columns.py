@@ -94,7 +94,11 @@ def group_by_pattern(
         else:
             assert isinstance(field, Number)
             choices, choice = 2, 1 - np.isnan(column)
-            wrong = [(~np.isnan(column) & np.logical_not(field.accepts(column)), f"Give {field.wanted}.")]
+            is_wrong, is_extreme = ~np.isnan(column) & np.logical_not(field.accepts(column)), field.breaks_guard(column)
+            wrong = [
+                (is_wrong & ~is_extreme, f"Give {field.wanted_for()}."),
+                (is_wrong & is_extreme, f"Give {field.wanted}."),
+            ]
         for failed, detail in wrong:
             if failed.any():
                 faults.append(RowFault(np.flatnonzero(failed & usable), Fault((name,), detail)))

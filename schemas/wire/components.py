@@ -4,7 +4,7 @@ import inspect
 import re
 
 from schemas.labels import RECORDS, choice_title, field_title
-from schemas.wire.fields import Choice, Json, OrNull, is_echo, or_null
+from schemas.wire.fields import Choice, Json, NumberOrWord, OrNull, is_echo, or_null
 from schemas.wire.record import REQUIRED, Declaration, Record, Union, declarations
 
 
@@ -70,7 +70,8 @@ class Components:
             return {}
         if is_echo(field):
             return {"readOnly": True}
-        words = {each: choice_title(each, key) for each in field.options} if isinstance(field, Choice) else None
+        choice = field.word if isinstance(field, NumberOrWord) else field
+        words = {each: choice_title(each, key) for each in choice.options} if isinstance(choice, Choice) else None
         return {"title": field_title(kind.__name__, key)} | ({"x-words": words} if words else {})
 
     def _property(self, declaration: Declaration) -> Json:

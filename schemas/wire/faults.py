@@ -55,9 +55,9 @@ class Fault(NamedTuple):
         return self._replace(detail=f"{words} {self.detail}", question=self.question and f"{words} {self.question}")
 
 
-def ask(path: Path, question: str, advice: str, *cures: Cure, where: Any = True) -> Fault:
+def ask(path: Path, question: str, advice: str, *cures: Cure, where: Any = True, code: str = "ambiguous") -> Fault:
     """A fault for input that could mean two things. `advice` gives the cures in terms of fields, for a programmer."""
-    return Fault(path, f"{question} {advice}".rstrip(), where, "ambiguous", question, cures)
+    return Fault(path, f"{question} {advice}".rstrip(), where, code, question, cures)
 
 
 class InvalidRequestError(Exception):

@@ -18,6 +18,8 @@ Refer: TypeAlias = Callable[[Any], Json]
 Numbers: TypeAlias = NDArray[np.float64] | Any
 """A scalar in a single request, and an array with one value per row in a batch."""
 
+_GUARD = 1e6
+"""A limit of this size or more, or of its inverse or less, is there only to keep the arithmetic sound."""
 _NUMERAL = re.compile(r"-?\d{1,30}(\.\d{1,30})?([eE][+-]?\d{1,2})?")
 _BOOLEAN_WORDS = {
     word: value
@@ -88,14 +90,34 @@ class Number(Wire):
             return f"{self.noun} above {short(self.least)} and below {short(self.most)}"
         return f"{self.noun} from {short(self.least)} to {short(self.most)}"
 
+    def breaks_guard(self, value: Numbers) -> Any:
+        """Whether a value is past a limit that only guards against overflow."""
+        is_tiny = (value > 0) & (value < self.least) & (self.least <= 1 / _GUARD)
+        is_huge = (value >= self.most) & (self.most >= _GUARD) | (value <= self.least) & (self.least <= -_GUARD)
+        return is_tiny | is_huge
+
+    def wanted_for(self, value: float | None = None) -> str:
+        """Like `wanted`, but with a guard against overflow only if this value breaks it."""
+        if value is not None and self.breaks_guard(value):
+            limit = f"at most {short(self.most)}" if value >= self.most else f"at least {short(self.least)}"
+            return self.wanted if self.exclusive else f"{self.noun} of {limit}"
+        is_positive = 0 < self.least <= 1 / _GUARD
+        if self.most < _GUARD:
+            return f"{self.noun} above 0 and at most {short(self.most)}" if is_positive else self.wanted
+        if self.least <= -_GUARD:
+            return self.noun
+        if is_positive or self.exclusive:
+            return f"{self.noun} above {0 if is_positive else short(self.least)}"
+        return f"{self.noun} of {short(self.least)} or more"
+
     def read(self, value: Any) -> Any:
         if type(value) not in (int, float):
             hint = ""
             if isinstance(value, str):
                 hint = ", without quotes" if _NUMERAL.fullmatch(value) else f", not {quoted(value)}"
-            raise ValidationError(f"Give {self.wanted}{hint}.")
+            raise ValidationError(f"Give {self.wanted_for()}{hint}.")
         if not self.accepts(value):
-            raise ValidationError(f"Give {self.wanted}, not {value!r}.")
+            raise ValidationError(f"Give {self.wanted_for(value)}, not {value!r}.")
         return float(value)
 
     def json_schema(self, refer: Refer) -> Json:
@@ -332,7 +354,7 @@ class Interval(Wire):
 
     def read(self, value: Any) -> Any:
         if not isinstance(value, list) or len(value) != 2:
-            raise ValidationError("Give two numbers, as in [-0.1, 0.1].")
+            raise ValidationError("Give a list of two numbers: the lower end, and then the upper.")
         return tuple(None if end is None else field.read(end) for field, end in zip(self.ends, value, strict=True))
 
     def json_schema(self, refer: Refer) -> Json:

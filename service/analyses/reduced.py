@@ -11,7 +11,7 @@ from schemas.data.means.unsigned import one_sided_faults, prior_faults
 from schemas.data.reducible import table_form_of, tables_in
 from schemas.data.summary import Summary
 from schemas.hypotheses import ParameterTest
-from schemas.wire.faults import Fault, InvalidRequestError, Path
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, Path, ask, quoted
 from schemas.wire.loading import Loaded, R, load
 from schemas.wire.record import triggered_faults
 
@@ -78,8 +78,11 @@ def order_faults_of(data: Summary, request: Request, *, is_combined: bool = Fals
     faults += [fault for each in hypotheses for fault in prior_faults(getattr(each, "prior"))]  # noqa: B009
     if is_combined or getattr(data, "mu", None) or triggered_faults(faults):
         first, second = data.origin.echo["groups"]
-        detail = (
-            f'This question treats the two signs differently, so it needs a direction. Add `groups`: ["{first}", '
-            f'"{second}"] for an effect of {first} less {second}, or ["{second}", "{first}"] for the reverse.'
+        question = "This question treats the two signs differently, so it needs a direction."
+        advice = (
+            f'Add `groups`: ["{first}", "{second}"] for an effect of {first} less {second}, or ["{second}", "{first}"] '
+            "for the reverse."
         )
-        yield Fault(("groups",), detail, code="required")
+        orders = ([first, second], [second, first])
+        cures = (Cure(" less ".join(map(quoted, each)), {"groups": each}) for each in orders)
+        yield ask(("groups",), question, advice, *cures, code="required")

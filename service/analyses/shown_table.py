@@ -21,10 +21,12 @@ from schemas.data.columns import BATCH_TYPES, scalar_fields
 from schemas.wire.codec import TooLargeError
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.formats import Format
+from schemas.wire.problem import offered
 from schemas.wire.record import REQUIRED, declarations
 from service.analyses.batch.bodies import LIMITS
 from service.tables.columns import MIXED, as_text, is_missing
 from service.tables.names import distinct, plain_name
+from service.tables.numbers import unread_fault
 from service.tables.options import ReadOptions, Shape
 from service.tables.reading import open_table
 from service.tables.table import Block, Table
@@ -78,8 +80,11 @@ def _column(block: Block, position: int, name: str, options: ShowOptions) -> Sho
 
 
 def _first_faults(block: Block, details: Mapping[int, str]) -> list[LineFault]:
-    rows = nsmallest(MAX_LISTED, details)
-    return [LineFault(row=row, line=int(block.lines[row]), detail=details[row]) for row in rows]
+    faults = {row: unread_fault((), details[row]) for row in nsmallest(MAX_LISTED, details)}
+    return [
+        LineFault(row=row, line=int(block.lines[row]), detail=each.detail, question=each.question, cures=offered(each))
+        for row, each in faults.items()
+    ]
 
 
 def _describe_format(table: Table) -> TableReading:

@@ -22,7 +22,7 @@ from schemas.wire.codec import (
     parse_json,
     parse_without_checking_keys,
 )
-from schemas.wire.cures import cures_for
+from schemas.wire.cures import cures_for, query_cures_for
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from schemas.wire.loading import load
 from schemas.wire.record import declarations
@@ -115,7 +115,8 @@ def answer_file(
     of_table = table_query(ENDPOINTS[name].request, options)
     limits = replace(OBSERVATION_LIMITS, cure="")
     file = TableFile(io.BytesIO(body), headers.format, headers.is_gzipped, headers.with_encoding(of_table.file), limits)
-    return _answer(name, request_with(name, file, of_table), query)
+    with query_cures_for(of_table.request | {"data": of_table.data}):
+        return _answer(name, request_with(name, file, of_table), query)
 
 
 def _answer(name: str, asked: Request, query: AnalysisQuery) -> bytes:

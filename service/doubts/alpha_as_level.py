@@ -19,8 +19,9 @@ def _find(data: Summary, _request: Request) -> Iterator[Fault]:
         yield ask(("data", "ci_level"), question, _CURE, cure, where=data.ci_level < 0.5)
 
 
-def _complement(alpha: float) -> float:
-    return round(1 - alpha, 12)
+def _complement(alpha: float | None) -> float | None:
+    """None where the level came from a text."""
+    return alpha and round(1 - alpha, 12)
 
 
 DOUBT = Doubt(

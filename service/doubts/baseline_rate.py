@@ -33,8 +33,8 @@ def _find(data: Summary, _: Request) -> Iterator[Fault]:
         yield ask(("data", "baseline_mean"), question, "Give log(rate / (1 − rate)).", cure, where=where)
 
 
-def _log_odds(rate: float) -> float:
-    return math.log(rate / (1 - rate))
+def _log_odds(rate: float | None) -> float | None:
+    return rate and math.log(rate / (1 - rate))
 
 
 DOUBT = Doubt(

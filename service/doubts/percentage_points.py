@@ -21,10 +21,12 @@ def _find(data: Summary, request: Request) -> Iterator[Fault]:
                 f"A risk difference runs from -1 to 1, and {short(value)} looks like percentage points. The prior "
                 "would be far too wide."
             )
-            # One prior's numbers are all in the same units.
-            changes = {other[-1]: size / 100 for other, size in sizes if other[:-1] == path[:-1]}
+            own = {other[-1]: size for other, size in sizes if other[:-1] == path[:-1] and size}
+            cure = Cure("Read this prior in percentage points", {name: size / 100 for name, size in own.items()})
+            # A smaller number beside it could be in either unit.
+            cures = [cure] if len(own) == 1 or min(map(abs, own.values())) > 1 else []
             advice = "Give 5 points as 0.05. For a flat prior, give a `uniform` one."
-            yield ask(path, question, advice, Cure("Read this prior in percentage points", changes))
+            yield ask(path, question, advice, *cures)
 
 
 DOUBT = Doubt(

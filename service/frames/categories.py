@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
-from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
+from schemas.wire.cures import choices
+from schemas.wire.faults import Fault, InvalidRequestError, ask, quoted, suggestion
 from service.frames.cells import likeness, number_in
 
 _MOST_SHOWN = 8
+_MOST_OFFERED = 5
 _YES_AND_NO = (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"))
 
 
@@ -23,14 +25,22 @@ def level_named(name: str, levels: Sequence[str]) -> int | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def offered_levels(levels: Sequence[str]) -> Sequence[str]:
+    """Those for which to offer a cure: all, or none if they are too many to choose among by buttons."""
+    return levels if len(levels) <= _MOST_OFFERED else ()
+
+
 def success_level(name: str, levels: Sequence[str], occurring: Sequence[str], asked: str | None) -> str:
     """The level that is counted. It is not among `levels` if it is a yes in a column that holds only no."""
     words = {level.casefold() for level in occurring}
     pairs = [pair for pair in _YES_AND_NO if words <= set(pair)]
     if asked is None:
         if not pairs:
-            detail = f"{quoted(name)} holds {shown(occurring)}. Name the one to count in `success`."
-            raise InvalidRequestError(Fault(("data", "success"), detail, code="required"))
+            question = f"{quoted(name)} holds {shown(occurring)}, and one of them must be the one to count."
+            cures = choices("success", {each: f"Count {quoted(each)}" for each in offered_levels(occurring)})
+            raise InvalidRequestError(
+                ask(("data", "success"), question, "Name it in `success`.", *cures, code="required")
+            )
         asked = pairs[0][0]
     if (found := level_named(asked, levels)) is not None:
         return levels[found]

@@ -10,7 +10,8 @@ import numpy as np
 
 from schemas.constraints import level_label
 from schemas.data.table import MAX_LEVELS
-from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted, suggestion
+from schemas.wire.cures import adding
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, Path, ask, quoted, suggestion
 from service.frames.cells import (
     NO_LEVEL,
     PERHAPS_NO_LEVEL,
@@ -28,6 +29,8 @@ from service.tables.table import Block, Numbers
 
 LARGEST = 1e100
 _IDENTIFIER = re.compile(r"(?i)(?:.*[ ._-])?id|(?:subj(?:ect)?|participant|patient|item|site)(?:[ ._-]?(?:id|no|nr))?")
+_FACTORS = ("data", "factors")
+_FACTOR_OR_COVARIATE = "List it in `factors` for an effect of each level, or in `covariates` for one slope."
 _MOST_DOUBTFUL_VALUES = 9
 _PADDED = re.compile(r"0[0-9]+")
 _TOO_LONG_FOR_A_FLOAT = re.compile(r"-?[0-9]{16,}")
@@ -85,7 +88,9 @@ class Column:
                 min(wrong), f"{self._not_a_number(min(wrong))} {role} must be numbers.{others}", "unreadable"
             )
         if (is_huge := np.abs(values) > LARGEST).any():
-            raise self.refusal(int(is_huge.argmax()), "Give a number from -1e100 to 1e100, or leave it missing.")
+            raise self.refusal(
+                int(is_huge.argmax()), "This number is beyond 1e100 in size. Mend it, or leave it missing."
+            )
         return values
 
     def is_given(self, *, is_factor: bool) -> Flags:
@@ -100,7 +105,7 @@ class Column:
         cell = self._cell(row)
         if self.block.notation.reads_text or is_number(cell) or _are_numerals([cell])[0]:
             return self._numbers.wrong[row]
-        return f"{quoted(cell)} is not a number. Give a number, or null if it is missing."
+        return f"{quoted(cell)} is not a number. Give a number, or leave it missing (null)."
 
     def is_factor(self) -> bool:
         """Infers the role of a column for which none is stated, and asks where it is ambiguous."""
@@ -118,18 +123,23 @@ class Column:
             self._check_gaps(len(distinct))
         if 2 < len(distinct) <= _MOST_DOUBTFUL_VALUES and len(distinct) < is_read.sum():
             shown = ", ".join(map(level_label, distinct.tolist()))
-            detail = (
-                f"{quoted(self.name)} has only the values {shown}, which could be levels or amounts. "
-                "List it in `factors` for an effect of each level, or in `covariates` for one slope."
-            )
-            raise InvalidRequestError(Fault(("data", "factors"), detail, code="ambiguous"))
+            raise self.factor_or_covariate(f"has only the values {shown}, which could be levels or amounts.")
         if len(distinct) > 2 and _IDENTIFIER.fullmatch(self.name) and np.all(distinct == distinct.round()):
-            detail = (
-                f"{quoted(self.name)} looks like labels, and would get one slope. Make it a group, as in "
-                f"`(1 | {self.name})`, or list it in `factors`. If its numbers are amounts, list it in `covariates`."
+            advice = (
+                f"Write that as `(1 | {self.name})`, or list it in `factors`. If its numbers are amounts, "
+                "list it in `covariates`."
             )
-            raise InvalidRequestError(Fault(("data", "factors"), detail, code="ambiguous"))
+            seen = "looks like labels, and would get one slope. If it names subjects or sites, make it a group."
+            raise self.factor_or_covariate(seen, advice)
         return len(distinct) <= 2
+
+    def factor_or_covariate(self, seen: str, advice: str = _FACTOR_OR_COVARIATE) -> InvalidRequestError:
+        slope = Cure("Amounts, with one slope", {"covariates": adding(self.name)})
+        return InvalidRequestError(ask(_FACTORS, f"{quoted(self.name)} {seen}", advice, self._as_factor, slope))
+
+    @property
+    def _as_factor(self) -> Cure:
+        return Cure("Levels, with an effect of each", {"factors": adding(self.name)})
 
     def _check_no_errors(self) -> None:
         names, codes = self._written
@@ -147,12 +157,12 @@ class Column:
         words = [word for name in self._written.names if (word := name.strip()) not in NO_LEVEL]
         times = words if self._cells.cells.dtypes[0].is_temporal() else list(filter(is_time, words))
         if 2 * len(times) > len(words):
-            detail = (
+            question = (
                 f"{quoted(self.name)} holds dates or durations, such as {quoted(times[0])}, which could be levels or "
-                "amounts. List it in `factors` for an effect of each value. For one slope, add a column of numbers, "
-                "such as the days since the start, and name that."
+                "amounts. For one slope, add a column of numbers, such as the days since the start, and name that."
             )
-            raise InvalidRequestError(Fault(("data", "factors"), detail, code="ambiguous"))
+            advice = "List it in `factors` for an effect of each value."
+            raise InvalidRequestError(ask(_FACTORS, question, advice, self._as_factor))
 
     def _check_is_text(self, distinct_numbers: int) -> None:
         """A typo in a column of numbers must not turn it into a factor."""
@@ -167,7 +177,8 @@ class Column:
             cure = (
                 "If it means no value, list it in `missing`. If this column's values are levels, list it in `factors`."
             )
-            raise self.refusal(row, f"{self._not_a_number(row)} {cure}", "unreadable")
+            cures = self._as_missing(self._cell(row)), self._as_factor
+            raise self._asked(row, self._not_a_number(row), cure, *cures, code="unreadable")
 
     def _check_gaps(self, distinct_numbers: int) -> None:
         """Among doses of 10 and 20, `none` is hardly a missing value."""
@@ -179,12 +190,25 @@ class Column:
 
     def _level_or_gap(self, code: int) -> InvalidRequestError:
         names, codes = self._written
-        return self.refusal(
+        return self._asked(
             int(np.argmax(codes == code)),
-            f"{quoted(names[code])} could be a level or a missing value. "
+            f"{quoted(names[code])} could be a level or a missing value.",
             "If it is a level, list the column in `factors`. If it is missing, list it in `missing`.",
-            "ambiguous",
+            self._as_factor._replace(label="It is a level"),
+            self._as_missing(names[code]),
         )
+
+    @staticmethod
+    def _as_missing(cell: str) -> Cure:
+        return Cure(f"Treat {quoted(cell)} as missing", {"missing": adding(cell.strip())})
+
+    def _asked(
+        self, row: int, question: str, advice: str, *cures: Cure, code: str = "ambiguous"
+    ) -> InvalidRequestError:
+        """A question about a cell, whose cures change the fields of the data."""
+        path = self.path_to(row)
+        cures = tuple(cure._replace(up=len(path) - 1) for cure in cures)
+        return InvalidRequestError(ask(path, question, advice, *cures, code=code).after(self.place(row)))
 
     def levels(self, *, is_stated: bool, is_group: bool) -> Levels:
         """In order of first appearance, with -1 where missing."""
@@ -216,11 +240,13 @@ class Column:
                 key, spelling = likeness(word), as_shown(label)
             first, first_spelling = alike.setdefault(key, (code, spelling))
             if spelling != first_spelling:
-                raise self.refusal(
+                listed = [each for each in dict.fromkeys(words) if each not in NO_LEVEL]
+                raise self._asked(
                     int(firsts[code]),
                     f"{quoted(names[code])} and {quoted(names[first])} could be one level or two. "
-                    "Spell them alike if they are one, or list the column's levels in `levels` if they are two.",
-                    "ambiguous",
+                    "Spell them alike if they are one.",
+                    "List the column's levels in `levels` if they are two.",
+                    Cure("Each spelling is a level of its own", {"levels": {self.name: listed}}),
                 )
             recoded[code] = places.setdefault(label, len(places)) if first == code else recoded[first]
         return Levels(list(places), recoded[codes])

@@ -1,5 +1,6 @@
 """The left side of a linear model's formula, read for its family."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from schemas.data.regression.linear_model import LinearModelData, two_values_fault
-from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, Path, ask, quoted
 from service.engines.sampled.cox import Cox
 from service.engines.sampled.families import Binomial, Family, NegativeBinomial, Poisson
 from service.engines.sampled.ordinal import Ordinal
-from service.frames.categories import shown, success_level
+from service.frames.categories import offered_levels, shown, success_level
 from service.frames.cells import number_in
 from service.frames.formula import ONE_OUTCOME, Formula
 from service.frames.predictors import check_varies
@@ -149,7 +150,10 @@ class _Reader:
             written = self.formula.written(name)
             detail = f"An offset is the log of an exposure, and {quoted(name)} looks like the exposure itself."
             cure = f"Write offset(log({written})). If it does hold logs, add a column of the exposures, and name that."
-            raise _refusal(f"{detail} {cure}", "formula", "ambiguous")
+            stated = re.compile(rf"offset\s*\(\s*`?{re.escape(name)}`?\s*\)")
+            logged = stated.sub(lambda _: f"offset(log({written}))", self.data.formula)
+            fix = Cure("It is the exposure: take its log", {"formula": logged})
+            raise InvalidRequestError(ask(("data", "formula"), detail, cure, fix))
         return offset
 
     def ordinal(self) -> Outcome:
@@ -182,12 +186,19 @@ class _Reader:
         self._check(self.name, times < 0, times, f"is negative, and a time to an event cannot be. {_MEND}")
         categories = self._categories(name)
         if len(levels := categories.levels) > 2 and not (self.data.success and name in self.data.stated_levels):
-            raise _refusal(
-                f"{quoted(name)} has {len(levels):,} values, {shown(levels)}, where Surv(time, event) takes two. If "
-                "one means missing, list it in `missing`. To count one as the event and all others as censored, name "
-                "it in `success`, and list them all in `levels`.",
-                code="ambiguous",
+            question = f"{quoted(name)} has {len(levels):,} values, {shown(levels)}, where an event takes two."
+            advice = (
+                "If one means missing, list it in `missing`. To count one as the event and all others as censored, "
+                "name it in `success`, and list them all in `levels`."
             )
+            cures = (
+                Cure(
+                    f"{quoted(each)} is the event, and all others are censored",
+                    {"success": each, "levels": {name: [*levels]}},
+                )
+                for each in offered_levels(levels)
+            )
+            raise InvalidRequestError(ask(("data", "table"), question, advice, *cures))
         success, events = self._indicator(name, categories)
         strata, is_missing = np.zeros(self.source.rows, dtype=np.intp), np.isnan(events)
         for each in map(self._categories, self.formula.strata):

@@ -9,7 +9,8 @@ from schemas.data.summary import ParameterSummary, Summary
 from schemas.hypotheses import ParameterTest, PriorHypothesis
 from schemas.parameter import Parameter
 from schemas.priors import ContinuousPrior, Prior
-from schemas.wire.faults import Fault, InvalidRequestError, quoted
+from schemas.wire.cures import choices
+from schemas.wire.faults import Fault, InvalidRequestError, ask, quoted
 from service.engines.univariate.joint import JointLikelihood, RuledOutError, WithEarlier, log_marginal_given
 from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.marginal import log_marginal
@@ -59,8 +60,11 @@ class ParameterModel(Model[PriorCandidate], Generic[P]):
         if test.units is None:
             if parameter.is_log_ratio and self.null_could_be_a_ratio():
                 field = "null_value" if test.null_value else "null_interval"
-                detail = f"`{field}` could hold ratios or their logs. Add `units`: `raw` for ratios, or `log`."
-                raise InvalidRequestError(Fault(("test", "units"), detail, code="ambiguous"))
+                question = f"The {field.replace('_', ' ')} could hold ratios or their logs."
+                advice = f"For `{field}`, add `units`: `raw` for ratios, or `log`."
+                readings = (("raw", "Ratios", 1.0), ("log", "Logs of ratios", 0.0))
+                cures = choices("units", {units: label for units, label, null in readings if _holds_null(test, null)})
+                raise InvalidRequestError(ask(("test", "units"), question, advice, *cures))
         elif parameter.is_log_ratio and test.units != "sd":
             self.test = in_logs(test) if test.units == "raw" else test
         elif parameter.is_log_ratio:
@@ -139,3 +143,10 @@ class ParameterModel(Model[PriorCandidate], Generic[P]):
 
     def sensitivity(self, hypotheses: Sequence[PriorCandidate], variation: Variation) -> Sensitivity:
         return prior_sensitivity(self, hypotheses, variation)
+
+
+def _holds_null(test: ParameterTest, default: float) -> bool:
+    """Whether its null interval, if it has one, holds its null value, which is otherwise `default`."""
+    null = default if test.null_value is None else test.null_value
+    lower, upper = test.null_interval or (None, None)
+    return (lower is None or lower <= null) and (upper is None or null <= upper)

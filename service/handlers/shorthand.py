@@ -7,7 +7,7 @@ import numpy as np
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
 from schemas.priors import ContinuousPrior, MixtureComponent, MixturePrior, PointPrior, Prior, UniformPrior
-from schemas.wire.faults import Fault, InvalidRequestError
+from schemas.wire.faults import Fault, InvalidRequestError, ask
 from schemas.wire.fields import short
 from service.handlers.model import refuse
 from service.handlers.priors import log_mass_of
@@ -25,7 +25,7 @@ def null_value_of(test: ParameterTest, parameter: Parameter) -> float:
 def require_null_inside(interval: tuple[float | None, float | None], null_value: float, hint: str = "") -> None:
     lower, upper = interval
     if lower == upper or (lower is not None and null_value < lower) or (upper is not None and upper < null_value):
-        detail = f"Give [a, b] with a below b and the null value, {short(null_value)}, between them."
+        detail = f"Give a lower end and then an upper one, with the null value, {short(null_value)}, between them."
         refuse("null_interval", detail + hint)
 
 
@@ -36,8 +36,11 @@ def in_logs(test: ParameterTest) -> ParameterTest:
         refuse("null_value", "A ratio is above 0, and no effect is a ratio of 1. For its log, set `units` to `log`.")
     places = {} if test.prior is None else test.prior.parameters()
     if any((places.get(name) or 0) > 0 for name in ("value", "mean", "location", "lower")):
-        detail = "`prior` is always on the log of the ratio. Give it and the null in logs, with `units` of `log`."
-        raise InvalidRequestError(Fault(("test", "prior"), detail, code="ambiguous"))
+        question = (
+            "A prior is always on the log of the ratio. Beside a null in ratios, this one could be meant as either."
+        )
+        advice = "Give `prior` and the null in logs, with `units` of `log`."
+        raise InvalidRequestError(ask(("test", "prior"), question, advice))
     if test.null_interval is None:
         return test.replace(null_value=math.log(null_value), units="log")
     require_null_inside(test.null_interval, null_value, " These are ratios, not logs or differences of rates.")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from schemas.wire.faults import Fault, InvalidRequestError, quoted
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, quoted
 from service.tables.columns import Indices, as_text, typed_and_text
 from service.tables.names import plain_name
 from service.tables.numbers import is_number
@@ -63,11 +63,16 @@ def best_header(candidates: Iterable[TextRow], reading: ReadOptions) -> TextRow 
     return best if best and score(best) else None
 
 
-def no_header(first_line: str | None, reading: ReadOptions, more: str = "") -> InvalidRequestError:
+def no_header(
+    first_line: str | None, reading: ReadOptions, more: str = "", sheets: Sequence[str] = ()
+) -> InvalidRequestError:
     wanted = list(reading.header_names)
     listing = f" names any of: {', '.join(wanted[:40])}{', ...' if len(wanted) > 40 else ''}" if wanted else ""
     first = f"The first line is {quoted(first_line)}." if first_line else "The table is empty."
-    return InvalidRequestError(Fault(("columns",), f"No header{listing}. {first} {reading.header_cure}{more}"))
+    question = f"No row has the names of the columns that are needed. {first}"
+    cures = [Cure(f"Read the sheet {quoted(name)}", query={"sheet": name}) for name in sheets]
+    detail = f"No header{listing}. {first} {reading.header_cure}{more}"
+    return InvalidRequestError(Fault(("columns",), detail, question=question, cures=cures))
 
 
 def no_rows(cure: str = "Add the rows below it.") -> InvalidRequestError:

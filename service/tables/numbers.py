@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from schemas.wire.faults import quoted
+from schemas.wire.faults import Cure, Fault, Path, ask, quoted
 from service.tables.columns import Floats, is_missing, typed_and_text
 
 _UNICODE_FORMS, _ASCII_FORMS = "−–－．０１２３４５６７８９\u00a0\u2009\u202f'’", "---.0123456789     "
+_STATE_THE_MARK = "Write it without a thousands mark, or give `decimal` as `point` or `comma`."
 _OTHER_MARK = {".": ",", ",": "."}
 _SAMPLE_ROWS = 500
 _MIN_BESIDE_THOUSANDS = 100
@@ -150,12 +151,21 @@ class Notation(NamedTuple):
                 cure = (
                     f"Write it as {f'{small:g}'.replace('.', self.mark)} or as {large:.0f}."
                     if self.is_stated
-                    else "Write it without a thousands mark, or set the option `decimal` to `point` or `comma`."
+                    else _STATE_THE_MARK
                 )
                 wrong[row] = f"{quoted(cell)} could be {small:g} or {large:.0f}. {cure}"
             else:
                 wrong[row] = f"{quoted(cell)} {_why_unread(cell.strip())}"
         return values, wrong
+
+
+def unread_fault(path: Path, detail: str) -> Fault:
+    """The fault for a cell, from the reason that reading it gave. Only the decimal mark has a cure."""
+    if not detail.endswith(_STATE_THE_MARK):
+        return Fault(path, detail, code="unreadable")
+    marks = {"point": "The decimal mark is a point: 1.5", "comma": "The decimal mark is a comma: 1,5"}
+    cures = (Cure(label, query={"decimal": mark}) for mark, label in marks.items())
+    return ask(path, detail.removesuffix(_STATE_THE_MARK).strip(), _STATE_THE_MARK, *cures, code="unreadable")
 
 
 def _why_unread(cell: str) -> str:

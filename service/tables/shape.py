@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from schemas.wire.faults import Fault, InvalidRequestError, quoted
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, ask, quoted
 from service.tables.columns import MISSING
 from service.tables.header import TextRow, split_lines
 from service.tables.numbers import is_number
@@ -29,11 +29,10 @@ def separator_of(lines: Sequence[str], decimal: str | None) -> str:
             return separator
         # Each line could also be one number, such as 1,5 or 1 200. That is ambiguous only if all have the same width.
         if all(len(row.cells) == width for row in rows) and not (separator == "," and decimal == "comma"):
-            detail = (
-                f"{quoted(filled[0])} could be one number or {width} cells. "
-                f"Set `separator` to `tab` for one number, or to `{name}` for {width} cells."
-            )
-            raise InvalidRequestError(Fault(("separator",), detail))
+            question = f"{quoted(filled[0])} could be one number or {width} cells."
+            advice = f"Set `separator` to `tab` for one number, or to `{name}` for {width} cells."
+            cures = Cure("One number", query={"separator": "tab"}), Cure(f"{width} cells", query={"separator": name})
+            raise InvalidRequestError(ask(("separator",), question, advice, *cures))
         break
     return "\t"
 

@@ -112,9 +112,13 @@ def _header(sheet: Sheet, reading: ReadOptions) -> TextRow:
         return header_by_shape(candidates, reading.shape.has_header)
     header = best_header(candidates, reading)
     if header is None:
-        others = [quoted(name) for name in sheet.all_names if name != sheet.name][:20]
-        more = f" This is the sheet {quoted(sheet.name)}; `sheet` can name {', '.join(others)}." if others else ""
-        raise no_header(", ".join(candidates[0].cells) if candidates else None, reading, more)
+        others = [name for name in sheet.all_names if name != sheet.name][:20]
+        more = (
+            f" This is the sheet {quoted(sheet.name)}; `sheet` can name {', '.join(map(quoted, others))}."
+            if others
+            else ""
+        )
+        raise no_header(", ".join(candidates[0].cells) if candidates else None, reading, more, others)
     refuse_data_above(header, candidates, reading)
     # Where names are merged down over a second row of names, the lower row is the header.
     last = max((bottom + 1 for (top, _), (bottom, _) in sheet.merged if top + 1 == header.line), default=header.line)

@@ -1,7 +1,7 @@
 """Why there is no answer."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -20,6 +20,11 @@ class Fault(NamedTuple):
     detail: str
     code: str = "invalid"
     """The kind of fault. A doubt's code can be passed in `confirm`."""
+    is_doubt: bool = False
+    question: str | None = None
+    """What was seen and what it would do, in words for a person."""
+    cures: Sequence[Mapping[str, Any]] = ()
+    """Each has a `label`, and a `patch`, `rows` or a `query` to apply."""
 
 
 class ServiceError(EvidenceError):
@@ -59,5 +64,5 @@ def error_in(response: httpx.Response) -> ServiceError:
         detail = f"HTTP {status} came from something other than bayes-evidence. Check the address."
         return ServiceError(status, detail, (), request_id)
     problem = response.json()
-    faults = [Fault(each["pointer"], each["detail"], each["code"]) for each in problem.get("errors") or ()]
+    faults = [Fault(**{key: each[key] for key in Fault._fields if key in each}) for each in problem.get("errors") or ()]
     return _KINDS.get(status, ServiceError)(status, problem["detail"], faults, request_id)

@@ -49,5 +49,5 @@ fail_with_problem <- function(response) {
     if (status == 401) "Set BAYESEVIDENCE_KEY, or pass `service = evidence_service(key = )`."
   )
   kind <- chartr("-", "_", sub(".*:", "", problem$type))
-  fail(kind, paste(lines, collapse = "\n"), status = status, errors = errors, codes = unique(errors$code))
+  fail(kind, paste(lines, collapse = "\n"), status = status, errors = errors, codes = unique(errors$code), faults = problem$errors)
 }

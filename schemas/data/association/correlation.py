@@ -9,7 +9,7 @@ from schemas.data.association.pairs import PairsSummary
 from schemas.data.listing import Listing, Purpose
 from schemas.data.summary import TableUse, TextPieces
 from schemas.parameter import Parameter
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Cure, Fault, ask
 from schemas.wire.fields import Number, Numbers, Whole
 from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import wire
@@ -50,12 +50,15 @@ def _unit_length(values: Numbers) -> Numbers:
 
 def _raw_data_faults(data: "CorrelationData") -> list[Fault]:
     if data.controls:
-        detail = (
-            "`x` and `y` could be residuals, with the controls already taken out, or the variables as they were "
-            "measured. Regress each on the controls, if that is not done, and give the residuals' correlation as `r`, "
+        question = (
+            "These values could be residuals, with the controls already taken out, or the variables as they were "
+            "measured. A partial correlation needs the correlation of the residuals."
+        )
+        advice = (
+            "Regress `x` and `y` on the controls, if that is not done, and give the residuals' correlation as `r`, "
             "with `n` and `controls`. For the plain correlation of `x` and `y`, drop `controls`."
         )
-        return [Fault(("controls",), detail, code="ambiguous")]
+        return [ask(("controls",), question, advice, Cure("Test the plain correlation", {"controls": None}))]
     return data.pair_faults() or [
         Fault(("y",), "The points lie on a line, so |r| is 1. The test needs some scatter.", abs(data.statistic.r) >= 1)
     ]

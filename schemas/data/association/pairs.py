@@ -29,7 +29,7 @@ class PairsSummary(ParameterSummary):
 
     def pair_faults(self) -> list[Fault]:
         if len(self.x or ()) != len(self.y or ()):
-            return [Fault(("y",), "Give as many values in `y` as in `x`, with null for a gap.")]
+            return [Fault(("y",), "Give as many values in `y` as in `x`, with a missing value (null) for a gap.")]
         if len(self.pairs[0]) < 3:
             return [Fault(("x",), "A correlation needs at least 3 pairs with no missing value.")]
         return [

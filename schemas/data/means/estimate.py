@@ -10,7 +10,7 @@ from schemas.data.means.moments import Moments
 from schemas.data.means.t_design import Sizes
 from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.parameter import Parameter
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Fault, ask
 from schemas.wire.fields import Flag, Number, Numbers, Whole, raw_scale, raw_value, shape_or_df
 from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import triggered_faults, wire
@@ -84,11 +84,9 @@ def _interval_faults(data: "EstimateData") -> Iterator[Fault]:
     lower, upper = data.numbers(*_ENDS)
     yield Fault(("ci_upper",), "`ci_upper` must be above `ci_lower`.", upper <= lower)
     if data.estimate is None:
-        detail = (
-            "An interval with two positive ends could be a difference's or a ratio's. Add its `estimate` for a "
-            "difference, or its `ratio` for a hazard, odds or risk ratio."
-        )
-        yield Fault(("estimate",), detail, (lower > 0) & (upper > lower), "ambiguous")
+        question = "An interval with two positive ends could be a difference's or a ratio's, so it needs its estimate."
+        advice = "Add its `estimate` for a difference, or its `ratio` for a hazard, odds or risk ratio."
+        yield ask(("estimate",), question, advice, where=(lower > 0) & (upper > lower))
         return
     slack = np.maximum(rounding_unit(data.estimate, lower, upper), _OFF_CENTRE * (upper - lower) / 2)
     detail = (
@@ -183,7 +181,7 @@ class EstimateData(ParameterSummary, InputForms[EstimateStatistic]):
             return [Fault(("ratio",), detail)]
         if faults := list(super().check_form()):
             return faults
-        detail = "This makes the standard error fall outside 1e-100 to 1e100. Check the units and `df`."
+        detail = "This makes the standard error too large or too small to compute with. Check the units and `df`."
         field = "sd1" if self.sd1 is not None else self.form.needs[-1]
         return triggered_faults([Fault((field,), detail, np.logical_not(_SE.accepts(self.statistic.se)))])
 

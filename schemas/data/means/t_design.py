@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from schemas.wire.faults import Fault
+from schemas.wire.cures import choices
+from schemas.wire.faults import Fault, ask
 from schemas.wire.fields import Choice, Numbers
 
 NO_SECOND_SIZE = Fault(("n2",), "Two groups need `n2`, the size of the second: add it.", code="required")
+VARIANCES = choices("variances", {"unequal": "Allow unequal variances", "equal": "Take the variances to be equal"})
+_DESIGNS = choices("design", {"two_groups": "Two groups", "paired": "Pairs", "one_sample": "One sample"})
 _WELCH = (
     "A Welch t cannot be tested alone. Send each group's mean, sd and size, or the raw data, with `variances` "
     "of `unequal`; or send the difference as an `estimate`, with this `t` and `df`."
@@ -92,8 +95,8 @@ class StatedSizes(NamedTuple):
             detail = "`n` less `df` is 1 for one group and 2 for two. Check both: `n` is all subjects together."
             yield Fault(("df",), f"{detail} {_WELCH}", self.df % 1 == 0)
         elif design is None:
-            detail = "This could be one group or two, and the evidence differs. Add `design`: "
-            yield Fault(("design",), detail + "`one_sample`, `paired` or `two_groups`.", code="ambiguous")
+            question = "This could be one group or two, and the evidence differs."
+            yield ask(("design",), question, "Add `design`: `one_sample`, `paired` or `two_groups`.", *_DESIGNS)
         elif design == "two_groups" and self.n2 is None and not has_total:
             yield NO_SECOND_SIZE
 

@@ -7,12 +7,12 @@ from scipy import special
 
 from schemas.data.listing import Listing, Purpose
 from schemas.data.means.moments import Moments, complete_cases, missing_codes, observations
-from schemas.data.means.t_design import NO_SECOND_SIZE, Sizes, StatedSizes, design_choice
+from schemas.data.means.t_design import NO_SECOND_SIZE, VARIANCES, Sizes, StatedSizes, design_choice
 from schemas.data.means.unsigned import one_sided_faults, prior_faults
 from schemas.data.summary import ParameterSummary, TableUse, TextPieces
 from schemas.hypotheses import ParameterTest
 from schemas.parameter import Parameter
-from schemas.wire.faults import Fault
+from schemas.wire.faults import Fault, ask
 from schemas.wire.fields import Choice, Echoed, Flag, Number, Numbers, Whole, raw_value
 from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import triggered_faults, wire
@@ -96,7 +96,10 @@ def _two_means_faults(data: "TTestData") -> list[Fault]:
 def _raw_data_faults(data: "TTestData") -> list[Fault]:
     design = data.stated.design
     if design == "paired" and len(data.y or ()) != len(data.x or ()):
-        detail = "Paired data need as many values in `y` as in `x`, with null for a gap. Differences are `one_sample`."
+        detail = (
+            "Paired data need as many values in `y` as in `x`, with a missing value (null) for a gap. "
+            "Differences are `one_sample`."
+        )
         return [Fault(("y",), detail)]
     if design == ("one_sample" if data.y is not None else "two_groups"):
         return [Fault(("y",), "One sample has only `x`, and two groups have `x` and `y`. Check `design`.")]
@@ -253,14 +256,14 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
             detail = "Unequal variances need each group's mean, sd and size, or the raw data. Give those."
             yield Fault(("variances",), f"{detail} {_AS_ESTIMATE}", self.variances == "unequal")
         else:
-            detail = "The data do not vary, so they have no t. Give data whose standard deviation is 1e-100 or more."
+            detail = "The data do not vary, so they have no t. Give data that vary, by at least 1e-100."
             yield Fault(("sd1" if self.x is None else "x",), detail, moments.pooled_sd < _SMALLEST_SPREAD)
 
     def _statistic_faults(self) -> Iterator[Fault]:
         t, sizes, moments = self.statistic
         if self.variances == "unequal" and moments is not None:
             detail = (
-                "Unequal variances need at least 2 values in each group, with an sd of 1e-100 or more. "
+                "Unequal variances need at least 2 values in each group, and they must vary. "
                 "Otherwise use `equal`, or a test of ranks or counts."
             )
             yield Fault(
@@ -270,20 +273,23 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
         elif (
             self.variances is None and moments is not None and sizes.n2 is not None and not self.given_fields("x", "n1")
         ):
-            detail = "These spreads differ so much that the answer turns on each group's size. Give `n1` and `n2`."
+            question = "These spreads differ so much that the answer turns on each group's size."
             is_uneven = np.maximum(*moments.variances) > 4 * np.minimum(*moments.variances)
-            yield Fault(("n1",), detail, is_uneven, "ambiguous")
+            yield ask(("n1",), question, "Give `n1` and `n2`.", where=is_uneven)
         detail = "This makes |t| larger than 1e6, the limit. Check the units, and give any null mean as `mu`."
         yield Fault(self.form.needs[:1], detail, abs(t) > MAX_T * (1 + 1e-15), "too_large")
 
     def questions(self) -> Iterator[Fault]:
         _, sizes, moments = self.statistic
         if self.variances is None and moments is not None and sizes.n2 is not None:
-            detail = (
-                "The groups differ in size and in spread, so that a pooled t test would mislead. Add `variances`: "
-                "`unequal` for Welch's model, or `equal` if you hold that the difference in spread is chance."
+            yield ask(
+                ("variances",),
+                "The groups differ in size and in spread, so that a pooled t test would mislead.",
+                "Add `variances`: `unequal` for Welch's model, or `equal` if you hold that the difference in spread is "
+                "chance.",
+                *VARIANCES,
+                where=moments.variances_matter,
             )
-            yield Fault(("variances",), detail, moments.variances_matter, "ambiguous")
 
     @property
     def reading(self) -> TextPieces:
@@ -310,8 +316,8 @@ class TTestData(ParameterSummary, InputForms[TStatistic]):
     @classmethod
     def blank_cell_faults(cls, given: Set[str], blank: Set[str]) -> Iterator[Fault]:
         if "mean2" in blank and "mean1" in given and not given & {"mu", "design"}:
-            detail = "This is empty, so `mean1` would be tested against 0. Fill it in, or give `mu` or `design`."
-            yield Fault(("mean2",), detail, code="ambiguous")
+            question = "This is empty, so the first mean would be tested against 0."
+            yield ask(("mean2",), question, "Fill it in, or give `mu` or `design`.")
 
     @classmethod
     def cases(cls, columns: Mapping[str, Numbers]) -> Numbers | None:

@@ -14,7 +14,7 @@ from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.data.table import MAX_MISSING, STATES_LEVELS, LevelList, missing_values
 from schemas.hypotheses import MetaHypothesis, MetaTest, ParameterTest
 from schemas.parameter import Parameter
-from schemas.wire.faults import Fault, quoted
+from schemas.wire.faults import Cure, Fault, ask, quoted
 from schemas.wire.fields import Choice, Echoed, Json, Many, Named, Numbers, label
 from schemas.wire.forms import listed
 from schemas.wire.loading import Dependent, Nested
@@ -269,11 +269,13 @@ class MetaAnalysisData(ParameterSummary):
         if not hypothesis.has("heterogeneity"):
             return
         if hypothesis.heterogeneity is None:
-            detail = (
-                "State how much the studies' true effects differ, as a prior on their standard deviation. For a fixed "
-                'effect, give `{"type": "point", "value": 0}`; differences among studies can then pass for an effect.'
+            question = (
+                "State how much the studies' true effects differ, as a prior on their standard deviation. Under a "
+                "fixed effect, differences among studies can pass for an effect."
             )
-            yield Fault(("heterogeneity",), detail, code="required")
+            advice = 'For a fixed effect, give `{"type": "point", "value": 0}`.'
+            cure = Cure("Assume a fixed effect", {"heterogeneity": {"type": "point", "value": 0}})
+            yield ask(("heterogeneity",), question, advice, cure, code="required")
         else:
             yield from (fault.under("heterogeneity") for fault in hypothesis.heterogeneity.faults_for(HETEROGENEITY))
 

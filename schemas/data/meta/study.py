@@ -63,7 +63,9 @@ def _means_faults(study: Any) -> Iterator[Fault]:
         yield Fault(("sd1",), "Both standard deviations are 0. Check them, or leave the study out.")
     elif min(study.n1, study.n2) >= 2:
         estimate, se = study.statistic
-        detail = "This makes the estimate or its standard error fall outside 1e-100 to 1e100. Check the units."
+        detail = (
+            "This makes the estimate or its standard error too large or too small to compute with. Check the units."
+        )
         yield Fault(("sd1",), detail, not (_ESTIMATE.accepts(estimate) and _SE.accepts(se)))
 
 
@@ -204,7 +206,7 @@ class StudyReader(Nested):
         except ValidationError as error:
             faults, name = faults_in(error), value.get("label")
             if isinstance(name, str) and name:
-                faults = [fault._replace(detail=f"{quoted(name)}: {fault.detail}") for fault in faults]
+                faults = [fault.after(f"{quoted(name)}:") for fault in faults]
             raise ValidationError(faults, valid_data=error.valid_data) from None
         study.__dict__["moderators"] = {name: value.get(name) for name in self.moderators}
         for name, cell in study.moderators.items():

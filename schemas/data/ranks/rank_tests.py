@@ -170,7 +170,10 @@ class SignedRankData(ParameterSummary):
     @needs("x", "y", "mu", "missing")
     def check_pairs(self) -> Iterator[Fault]:
         if self.y is not None and len(self.y) != len(self.x):
-            detail = "Pairs need as many values in `y` as in `x`, with null for a gap. For groups, use `mann_whitney`."
+            detail = (
+                "Pairs need as many values in `y` as in `x`, with a missing value (null) for a gap. "
+                "For groups, use `mann_whitney`."
+            )
             yield Fault(("y",), detail)
         elif not self.differences:
             yield Fault(("x",), "Give at least one value, or one pair, that is not missing.")

@@ -158,7 +158,9 @@ class AnovaData(FactorialSummary):
                 ("cells",), "There are no residual degrees of freedom. Some cell needs more than one observation."
             )
         elif self.residual_squares / df < 0.999e-200:
-            yield Fault(("cells",), "The residual is zero. Give cells whose pooled `sd` is 1e-100 or more.")
+            yield Fault(
+                ("cells",), "The residual is zero. Give cells whose values vary, with an `sd` of at least 1e-100."
+            )
         else:
             deviations = (means - means[0]) - np.average(means - means[0], weights=sizes)
             f = np.sum(sizes * deviations**2) / (len(sizes) - 1) / (self.residual_squares / df)

@@ -8,7 +8,8 @@ from schemas.data.regression.linear import variances_field, variances_reading
 from schemas.data.summary import Summary, TextPieces
 from schemas.data.table import CellValue, TableForm
 from schemas.hypotheses import ConstrainedHypothesis, LinearModelTest
-from schemas.wire.faults import Fault, quoted
+from schemas.wire.cures import choices
+from schemas.wire.faults import Fault, ask, quoted
 from schemas.wire.fields import Choice, Echoed
 from schemas.wire.record import wire
 
@@ -31,12 +32,11 @@ def success_field() -> Any:
 
 
 def two_values_fault(name: str | None, *, are_numbers: bool = True) -> Fault:
-    detail = (
-        f"{quoted(name) if name else 'The outcome'} has only two values. Add `family`: `binomial` for a logistic model "
-        "of their chances"
-    )
+    question = f"{quoted(name) if name else 'The outcome'} has only two values."
+    advice = "Add `family`: `binomial` for a logistic model of their chances"
     other = ", or `gaussian` to take them as amounts with normal errors." if are_numbers else "."
-    return Fault(("family",), detail + other, code="ambiguous")
+    cures = choices("family", {"binomial": "Model their chances (logistic)", "gaussian": "Take them as amounts"})
+    return ask(("family",), question, advice + other, *(cures if are_numbers else cures[:1]))
 
 
 class LinearModelData(TableForm, Summary):

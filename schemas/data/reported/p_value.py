@@ -4,13 +4,18 @@ import numpy as np
 from scipy import special
 
 from schemas.data.reported.text import Result
+from schemas.wire.faults import Cure, ask
 from schemas.wire.fields import Numbers
 
 # Empirical: a ratio's p often comes from another test, such as the log-rank, whose z may differ by this factor.
 _Z_TOLERANCE = 1.25
-WRONG_P = (
+WRONG_P = ask(
+    ("text",),
     "The p here cannot be this statistic's, one-sided or two-sided, even allowing for rounding. Check both against "
-    "the source. If the p was corrected or comes from another test, set `check_p` to false."
+    "the source.",
+    "If the p was corrected or comes from another test, turn `check_p` off.",
+    Cure("The p was corrected, or is another test's: use the statistic", {"check_p": False}),
+    code="invalid",
 )
 
 

@@ -17,7 +17,8 @@ from schemas.data.reported.p_value import WRONG_P, p_is_impossible
 from schemas.data.reported.text import DESIGNS, MAX_TEXT, Result, UnreadableTextError, read_result
 from schemas.data.summary import Summary
 from schemas.hypotheses import ParameterTest, PriorHypothesis
-from schemas.wire.faults import Fault
+from schemas.wire.cures import choices
+from schemas.wire.faults import Cure, Fault, ask
 from schemas.wire.fields import Flag, Json, Numbers, Text, Whole, faults_in
 from schemas.wire.loading import reader
 from schemas.wire.record import declarations, triggered_faults, wire
@@ -114,7 +115,7 @@ class ReportedData(Summary):
         if result.statistic == "F":
             detail = (
                 "Fractional degrees of freedom are Welch's, or were corrected for sphericity. For the second, write "
-                "the uncorrected ones and set `check_p` to false. For Welch's, send the groups' means or raw data."
+                "the uncorrected ones and turn `check_p` off. For Welch's, send the groups' means or raw data."
             )
             yield Fault(("text",), detail, (result.df % 1 != 0) | (result.df2 % 1 != 0))
         if kind in (TTestData, FTestData):
@@ -158,7 +159,12 @@ class ReportedData(Summary):
             f"The text speaks of {kinds[says_between]}, but `design` or the sizes make this a test of "
             f"{kinds[not says_between]}. Mend those; or, if its words are about another effect, quote only this one."
         )
-        yield Fault(("text",), detail, is_contradicted, "ambiguous")
+        question = (
+            f"The text speaks of {kinds[says_between]}, but the design or the sizes make this a test of "
+            f"{kinds[not says_between]}. If its words are about another effect, quote only this one."
+        )
+        cures = [Cure(f"It is a test of {kinds[says_between]}", {"design": None})] if self.design else []
+        yield Fault(("text",), detail, is_contradicted, "ambiguous", question, cures)
 
     def _design(self, result: Result) -> str | None:
         return self.design or _named_design(result)
@@ -166,8 +172,9 @@ class ReportedData(Summary):
     def _design_faults(self, result: Result, n: Numbers | None) -> Iterator[Fault]:
         design = self._design(result)
         if design == "one_sample" or (design is None and n is None):
-            detail = "This F could be of separate groups or of repeated measures, and the evidence differs."
-            yield Fault(("design",), f"{detail} Give `design` as `between` or `within`.", code="ambiguous")
+            question = "This F could be of separate groups or of repeated measures, and the evidence differs."
+            cures = choices("design", {"two_groups": "Separate groups", "paired": "Repeated measures"})
+            yield ask(("design",), question, "Give `design` as `between` or `within`.", *cures)
         elif n is not None:
             detail = (
                 "N does not fit: one factor has df1 + df2 + 1 subjects if it is between them, and df2 / df1 + 1 if "
@@ -207,7 +214,8 @@ class ReportedData(Summary):
         field = fault.path[0]
         if field in ("design", "n1", "n2") or (field == "n" and self.n is not None):
             return fault
-        return fault._replace(path=("text",), detail=f"Read as `{kind.tag}`, its `{field}` is at fault. {fault.detail}")
+        detail = f"Read as `{kind.tag}`, its `{field}` is at fault. {fault.detail}"
+        return fault._replace(path=("text",), detail=detail, cures=())
 
     def disagreements(self, result: Result, summary: Summary) -> Iterator[Fault]:
         """Faults where the text's p value contradicts the converted data."""
@@ -217,4 +225,4 @@ class ReportedData(Summary):
                 df = summary.statistic.sizes.df
             elif isinstance(summary, CorrelationData):
                 df = summary.statistic.n - 2
-            yield Fault(("text",), WRONG_P, p_is_impossible(result, df))
+            yield WRONG_P._replace(where=p_is_impossible(result, df))

@@ -12,6 +12,7 @@ from schemas.analyses.matrix import NO_CHART, ChartQuery
 from schemas.analyses.observation_query import ObservationOptions, ObservationRequest, observation_request
 from schemas.data.table import MAX_TABLE_COLUMNS
 from schemas.wire.codec import check_keys, parse_without_checking_keys
+from schemas.wire.cures import cures_for
 from schemas.wire.faults import InvalidRequestError
 from schemas.wire.formats import Format
 from schemas.wire.loading import load
@@ -78,13 +79,15 @@ def answer_json(body: bytes, is_gzipped: bool, wanted: Format | ChartQuery) -> O
     document = parse_without_checking_keys(body)
     if isinstance(document, dict) and (kind := observation_request(document)):
         check_keys(body)
-        return _of_observations(load(kind, document), None, wanted)
+        with cures_for(document):
+            return _of_observations(load(kind, document), None, wanted)
     if isinstance(wanted, ChartQuery):
         raise InvalidRequestError(NO_CHART)
     request = load(BatchRequest, document)
     table = table_of_rows(request.rows, read_options(request, LIMITS))
     check_keys(body)  # slow, so it comes after the checks of limits
-    return _answer(table, Plan.of(request, table.first), wanted, _PART_ROWS)
+    with cures_for(document):
+        return _answer(table, Plan.of(request, table.first), wanted, _PART_ROWS)
 
 
 def refuse_too_many(body: bytes) -> None:

@@ -57,7 +57,9 @@ _OF_A_MODEL = (
     "The sentence speaks of a fitted model, whose degrees of freedom give no sizes of groups. Send the effect as an "
     "`estimate`. If this is a plain test of means, send it by itself."
 )
-_CONTRADICTED = "The sentence names another design than `set.design`. Leave that out, or send this result by itself."
+_CONTRADICTED = (
+    "The sentence names another design than the `design` that is set. Leave that out, or send this result by itself."
+)
 _GROUP_SIZES = re.compile(
     r"\b(?:[Nn]_?1 ?= ?(\d{1,9})[,;] ?[Nn]_?2 ?= ?(\d{1,9})|n ?= ?(\d{1,9})(?: and|,) (\d{1,9})(?![\d.]* ?%)"
     r"|[Nn] ?= ?(\d{1,9})(?: [a-z]+)? (?:per|in each) (?:group|arm|genotype))\b"
@@ -139,7 +141,7 @@ def _readings(row: _Row, clause: str, context: str, constants: Mapping[str, Any]
     if design or row.n1 or "n1" in constants or not (designs := _open_designs(result, constants)):
         return [row._replace(design=design)]
     if result.statistic != "z" and constants.get("check_p") is not False and _p_fits_no_design(result):
-        return [row._replace(problem=WRONG_P)]
+        return [row._replace(problem=WRONG_P.detail)]
     return [row._replace(design=each) for each in designs]
 
 

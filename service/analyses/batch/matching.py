@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from schemas.analyses.batch import RESULT_COLUMNS, BatchOptions
+from schemas.analyses.batch_query import COLUMN_PREFIX, SET_PREFIX
 from schemas.data.columns import scalar_fields
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, ask, quoted, suggestion
 from schemas.wire.fields import Choice, Flag, Number
 from schemas.wire.record import REQUIRED, declarations
 from service.tables.names import plain_name
@@ -59,6 +60,15 @@ def _how_to_pass(name: str) -> str:
     return f"`column.{name[:60]}=` in a query, `--column {name[:60]}=`, or null in `columns`"
 
 
+def _mapping(label: str, field: str, name: str) -> Cure:
+    return Cure(label, {field: name}, query={f"{COLUMN_PREFIX}{field}": name})
+
+
+def _passing(label: str, *names: str) -> Cure:
+    """Only a query can say so, since a merge patch cannot write the null that `columns` takes."""
+    return Cure(label, query={f"{COLUMN_PREFIX}{name}": "" for name in names})
+
+
 class _Matcher:
     def __init__(self, options: BatchOptions, names: Sequence[str]) -> None:
         self.kind, self.names, self.plain = type(options.subject), names, [plain_name(name) for name in names]
@@ -82,21 +92,31 @@ class _Matcher:
         for field, matches in found.items():
             if field in self.mapped and not matches and self.names:
                 name = self.mapped[field]
-                detail = f"There is no column {quoted(name)}. {suggestion(name, self.names)}"
+                fault = Fault(("columns", field), f"There is no column {quoted(name)}. {suggestion(name, self.names)}")
             elif not matches or (field not in meant and field not in self.mapped):
                 continue
             elif len(matches) > 1:
-                both = " and ".join(quoted(_with_number(self.names[at], at)) for at in matches[:5])
-                detail = f"{both} could each be `{field}`. Rename one, or map `{field}` to one of these names."
+                names = [_with_number(self.names[at], at) for at in matches[:5]]
+                both = " and ".join(map(quoted, names))
+                fault = Fault(
+                    ("columns", field),
+                    f"{both} could each be `{field}`. Rename one, or map `{field}` to one of these names.",
+                    code="ambiguous",
+                    question=f"{both} could each hold the same thing, and only one can be used.",
+                    cures=[_mapping(f"Use {quoted(name)}", field, name) for name in names],
+                )
             elif field in self.constants:
-                detail = (
-                    f"`{field}` is set for every row, and is also the column {quoted(self.names[matches[0]])}. "
-                    f"Drop it from `set`, or pass the column through: {_how_to_pass(field)}."
+                fault = ask(
+                    ("columns", field),
+                    f"What the column {quoted(self.names[matches[0]])} holds is also set for every row.",
+                    f"Drop `{field}` from `set`, or pass the column through: {_how_to_pass(field)}.",
+                    Cure("Use the column", {"set": {field: None}}, up=2, query={f"{SET_PREFIX}{field}": None}),
+                    _passing("Use the value that is set", field),
                 )
             else:
                 positions[field] = matches[0]
                 continue
-            faults.append(Fault(("columns", field), detail, code="ambiguous" if matches else "invalid"))
+            faults.append(fault)
         return positions, faults
 
     def _loose_matches(self, name: str) -> list[int]:
@@ -123,12 +143,15 @@ class _Matcher:
         test_fields = {plain_name(name): name for name in declarations(self.kind.test_kind)}
         for position in self._unused(positions):
             if field := test_fields.get(self.plain[position]):
-                detail = (
-                    f"The column {quoted(self.names[position])} could be each row's `{field}`, or only a note, but a "
-                    f"batch has one test for all its rows. Send the rows of each `{field}` by themselves, with that "
-                    f"option. Then, or if it is a note, pass the column through: {_how_to_pass(field)}."
+                question = (
+                    f"The column {quoted(self.names[position])} could be a setting of each row's test, or only a note, "
+                    "but a batch has one test for all its rows."
                 )
-                yield Fault(("columns", field), detail, code="ambiguous")
+                advice = (
+                    f"Send the rows of each `{field}` by themselves, with that option. Then, or if it is a note, pass "
+                    f"the column through: {_how_to_pass(field)}."
+                )
+                yield ask(("columns", field), question, advice, _passing("It is only a note", field))
         known = {*self.plain, *self.numbered, *test_fields, *map(plain_name, self.fields)}
         for key, name in self.passed.items():
             if key not in known:
@@ -150,7 +173,8 @@ class _Matcher:
             f"The header is {', '.join(map(quoted, self.names[:12]))}.",
             *(f"As for {quoted(name)}: {cure}" for cure, name in hints.items()),
         ]
-        yield Fault(("columns",), " ".join([*details, HOW_TO_MAP, _HOW_TO_SET]), code="required")
+        question = "A column that this kind of result needs was not found. Say what each column holds."
+        yield Fault(("columns",), " ".join([*details, HOW_TO_MAP, _HOW_TO_SET]), code="required", question=question)
 
     def _empty_columns(self, fields: set[str]) -> Iterator[dict[str, Any]]:
         """These fields with no rows: first without the categorical columns, then with each value that one can take."""
@@ -174,7 +198,11 @@ class _Matcher:
             listing = ", ".join(map(quoted, spare[:12]))
             for fields, why in risks.items():
                 detail = f"No field uses the numbers in {listing}. {why} {HOW_TO_MAP} {_HOW_TO_SET}"
-                yield Fault(("columns", fields[-1]), detail, code="ambiguous")
+                question = (
+                    f"The numbers in {listing} are not used, though they could change the test. Say what they hold."
+                )
+                cure = _passing("They play no part", *spare)
+                yield Fault(("columns", fields[-1]), detail, code="ambiguous", question=question, cures=[cure])
 
 
 def _missing_fields(kind: type[Summary], values: Mapping[str, Any]) -> list[Fault]:

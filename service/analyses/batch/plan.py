@@ -8,9 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from schemas.analyses.batch import BatchOptions, ColumnUse
+from schemas.analyses.previews import MAX_LISTED
 from schemas.data.columns import Categorical, Column, Group, RowFault, RowIndices, record_faults, scalar_fields
 from schemas.data.pooled import given_faults
 from schemas.data.reported_rows import check_rows
+from schemas.wire.cures import for_every_row
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
 from schemas.wire.fields import Number, Whole
 from service.analyses.batch.doubts import unconfirmed_doubts
@@ -82,15 +84,20 @@ class Plan:
         confirmed = {each.code for doubts in rows.doubts.values() for each in doubts} & set(self.options.confirm)
         groups, faults, problems = self._validate(rows)
         questions = [found for group in groups if (found := self._resolve(group, faults, confirmed))]
+        asked = defaultdict(list)
         for indices, fault in faults:
             problem = self._placed(fault)
+            if fault.question:
+                cured = for_every_row(fault, self.positions)
+                for row in indices[:MAX_LISTED].tolist():
+                    asked[row].append(cured)
             for row in indices.tolist():
                 problems[row].append(problem)
         results = ResultsBuilder(rows.size, {row: RowProblem.of(each) for row, each in problems.items()})
         for indices, question in questions:
             evidence, data = RowEvidence.of(Weighing(question), question.first_comparison), question.model.data
             results.add(indices, evidence, [f"{data.tag}, ", *data.reading])
-        return results.build(confirmed | self.confirmed)
+        return results.build(confirmed | self.confirmed)._replace(questions=asked)
 
     def _resolve(
         self, group: Group, faults: list[RowFault], confirmed: set[str]

@@ -11,6 +11,7 @@ from schemas.analyses.evidence import STRENGTHS
 from schemas.analyses.previews import MAX_LISTED, BatchPreview, PreviewRow, VerdictCount
 from schemas.hypotheses import Pair
 from schemas.wire.formats import Format
+from schemas.wire.problem import FieldProblem
 from service.analyses.batch.answer import Totals
 from service.analyses.batch.bodies import LIMITS, refuse_too_slow
 from service.analyses.batch.opening import opened
@@ -80,6 +81,7 @@ def _rows(block: Block, results: Results, rows: Indices) -> list[PreviewRow]:
             log_bayes_factor=log if math.isfinite(log) else None,
             # No thousands separator: beside a file's decimal commas, 1,590 would read as 1.59.
             bayes_factor_text=None if math.isnan(log) else ratio_text(log).replace(",", ""),
+            errors=[FieldProblem.of(each) for each in results.questions.get(int(rows[at]), ())] or None,
             **{name: column[at] for name, column in texts.items()},
         )
         for at, log in enumerate(results.log_bayes_factor[rows].tolist())

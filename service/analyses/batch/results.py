@@ -49,6 +49,8 @@ class Results(NamedTuple):
     problem_code: Levels
     confirmed: frozenset[str]
     """The doubts that arose in some row, and that `confirm` listed."""
+    questions: Mapping[int, Sequence[Fault]] = {}
+    """By row, its faults that have a question."""
 
     @property
     def columns(self) -> dict[str, Added]:

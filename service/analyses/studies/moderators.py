@@ -53,12 +53,8 @@ def _is_factor(column: Column) -> bool:
         return column.is_factor()
     codes = np.arange(max(_LARGEST_USUAL_CODE, len(distinct)) + 1)
     if len(distinct) < len(values) and np.isin(distinct, codes).all():
-        detail = (
-            f"{quoted(column.name)} has only the values {shown([level_label(each) for each in distinct.tolist()])}, "
-            "which could be codes or amounts. List it in `factors` for an effect of each level, or in `covariates` "
-            "for one slope."
-        )
-        raise InvalidRequestError(Fault(("data", "factors"), detail, code="ambiguous"))
+        listed = shown([level_label(each) for each in distinct.tolist()])
+        raise column.factor_or_covariate(f"has only the values {listed}, which could be codes or amounts.")
     return False
 
 

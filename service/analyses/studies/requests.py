@@ -6,7 +6,7 @@ from schemas.analyses.request import Request
 from schemas.analyses.sequential import SequentialRequest
 from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.summary import Summary
-from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, Path, ask, quoted
 from service.frames.cells import NO_LEVEL, likeness
 
 
@@ -42,8 +42,9 @@ def _check_clusters(data: MetaAnalysisData) -> None:
             detail = f"{quoted(name)} means no value. If the study stands alone, give it a cluster of its own."
             raise InvalidRequestError(Fault(path, detail, code="required"))
         if (first := spellings.setdefault(likeness(name), name)) != name:
-            detail = (
+            question = (
                 f"{quoted(name)} and {quoted(first)} could be one cluster or two. "
                 "Spell them alike if they are one, and rename one if they are two."
             )
-            raise InvalidRequestError(Fault(path, detail, code="ambiguous"))
+            alike = {at: {"cluster": first} for at, each in enumerate(data.studies) if each.cluster == name}
+            raise InvalidRequestError(ask(path, question, "", Cure("They are one cluster", {"studies": alike}, up=3)))

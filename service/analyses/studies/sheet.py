@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from schemas.data.meta.study import FORM_MEASURES, StudyEstimate
-from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
+from schemas.labels import choice_title
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, ask, quoted, suggestion
 from schemas.wire.forms import listed
 from service.analyses.studies.headers import (
     LOWER,
@@ -58,6 +59,14 @@ class Cells(NamedTuple):
 
 def refusal(detail: str, *field: str, code: str = "invalid") -> InvalidRequestError:
     return InvalidRequestError(Fault(("columns", *field), detail, code=code))
+
+
+def asked(question: str, advice: str, *cures: Cure, code: str = "ambiguous") -> InvalidRequestError:
+    return InvalidRequestError(ask(("columns",), question, advice, *cures, code=code))
+
+
+def mapping(label: str, headers: Mapping[str, str]) -> Cure:
+    return Cure(label, query={f"column.{field}": header for field, header in headers.items()})
 
 
 class Sheet:
@@ -147,20 +156,24 @@ class Sheet:
             columns, places = unfit[0]
             field, (source, *_) = next(iter(places.items()))
             stated = f"and `measure` is `{measure}`" if measure else "and no `measure` is given"
-            return refusal(
-                f"The column {quoted(source.header)} is read for {listed(columns.measures or (), 'or')}, {stated}. "
+            cures = [Cure(choice_title(each), query={"measure": each}) for each in columns.measures or ()]
+            return asked(
+                f"The column {quoted(source.header)} is named for a measure that has not been chosen.",
+                f"It is read for {listed(columns.measures or (), 'or')}, {stated}. "
                 f"Set `measure` to that. Or, if the column does hold your measure, add `column.{field}={source.header}`"
                 f"{', or `column.r` if it holds correlations' if measure == 'fisher_z' else ''}.",
-                code="ambiguous",
+                *cures,
+                *([mapping("It holds the measure that is chosen", {field: source.header})] if measure else []),
             )
         if doubt := next(self._doubtful_headers(), None):
-            return refusal(doubt, code="ambiguous")
+            return asked(*doubt)
         fitting = [form for form in StudyEstimate.forms if measure in FORM_MEASURES.get(form.name, [measure])]
         ways = "; or ".join(listed(form.needs) for form in (fitting if measure else StudyEstimate.forms))
         header = ", ".join(map(quoted, self.block.names[:12]))
-        return refusal(f"A study needs {ways}. The header is {header}. If one has another name, {HOW_TO_MAP}.")
+        question = f"No columns were found that give each study's effect and its precision. The header is {header}."
+        return asked(question, f"A study needs {ways}. If a column has another name, {HOW_TO_MAP}.", code="invalid")
 
-    def _doubtful_headers(self) -> Iterator[str]:
+    def _doubtful_headers(self) -> Iterator[tuple[str, str]]:
         """Why columns that look like a study's do not make up a form."""
         firsts: dict[str, Source] = {}
         for each in self.sources:
@@ -168,7 +181,8 @@ class Sheet:
                 yield (
                     f"Columns {first.position + 1} and {each.position + 1}, {quoted(first.header)} and "
                     f"{quoted(each.header)}, do not say which holds what. Name the quantity and the group in one "
-                    "header row, as in `Events (treatment)`, `Total (control)` or `Mean (control)`."
+                    "header row, as in 'Events (treatment)', 'Total (control)' or 'Mean (control)'.",
+                    "",
                 )
         ratio, error = (
             next((each.header for each in self.sources if each.key in keys), None)
@@ -176,8 +190,9 @@ class Sheet:
         )
         if ratio and error:
             yield (
-                f"{quoted(error)} could be the standard error of {quoted(ratio)} or of its log. Add the ratio's "
-                "interval, as `ci_lower` and `ci_upper`. Or, if it is the log's, add the natural logs as `yi`."
+                f"{quoted(error)} could be the standard error of {quoted(ratio)} or of its log.",
+                "Add the ratio's interval, as `ci_lower` and `ci_upper`. "
+                "Or, if it is the log's, add the natural logs as `yi`.",
             )
 
 
@@ -209,11 +224,9 @@ def _split(compound: Compound, part: int, texts: Sequence[str | None]) -> tuple[
 def _two_columns(field: str, sources: Sequence[Source]) -> InvalidRequestError:
     first, second = (each.header for each in sources[:2])
     if first == second:
-        return refusal(
-            f"Two columns are named {quoted(first)}. Rename one, as in `{first} (control)`.", code="ambiguous"
-        )
-    return refusal(
-        f"`{field}` could be the column {quoted(first)} or {quoted(second)}. "
-        f"Choose with `column.{field}={first}` or `column.{field}={second}`.",
-        code="ambiguous",
+        return asked(f"Two columns are named {quoted(first)}. Rename one, as in {quoted(f'{first} (control)')}.", "")
+    return asked(
+        f"The columns {quoted(first)} and {quoted(second)} could each hold the same thing, and only one can be used.",
+        f"Choose `{field}` with `column.{field}={first}` or `column.{field}={second}`.",
+        *(mapping(f"Use {quoted(name)}", {field: name}) for name in (first, second)),
     )

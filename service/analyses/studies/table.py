@@ -11,10 +11,11 @@ from schemas.data.meta.meta_analysis import MetaAnalysisData
 from schemas.data.meta.study import StudyEstimate
 from schemas.wire.faults import Cure, Fault, InvalidRequestError, ask, quoted, suggestion
 from schemas.wire.fields import Json, Whole, range_faults
+from schemas.wire.forms import listed
 from schemas.wire.record import declarations
 from service.analyses.studies.headers import ESTIMATES, LABELS, NON_EVENTS, RATIO_KEYS, RATIOS, Rank, key_of
 from service.analyses.studies.moderators import moderator_in, roles_of
-from service.analyses.studies.sheet import Sheet, SheetForm, Source, refusal
+from service.analyses.studies.sheet import Sheet, SheetForm, Source, asked, mapping, refusal
 from service.doubts import independence, log_scale
 from service.doubts.review import as_doubt
 from service.tables.table import Block
@@ -137,13 +138,14 @@ def _agree(first: Json, second: Json, measure: str | None, tolerance: float) -> 
 
 
 def _conflict(sheet: Sheet, row: int, *forms: SheetForm) -> InvalidRequestError:
-    def describe(form: SheetForm) -> str:
-        headers = dict.fromkeys(each.header for each in form.sources.values())
-        cure = "&".join(f"column.{field}={each.header}" for field, each in form.sources.items() if not each.part)
-        return f"{', '.join(map(quoted, headers))} (`{cure}`)"
-
-    both = " or ".join(map(describe, forms))
-    return refusal(f"{sheet.place(row)} could be read from {both}, and they differ. Choose one.", code="ambiguous")
+    names = [", ".join(dict.fromkeys(quoted(each.header) for each in form.sources.values())) for form in forms]
+    cures = [
+        mapping(f"Use {name}", {field: each.header for field, each in form.sources.items() if not each.part})
+        for name, form in zip(names, forms, strict=True)
+    ]
+    queries = ("&".join(f"{key}={header}" for key, header in (cure.query or {}).items()) for cure in cures)
+    question = f"{sheet.place(row)} could be read from {' or '.join(names)}, and they differ."
+    return asked(question, f"Choose one: {listed(queries, 'or')}.", *cures)
 
 
 def _ratio_faults(sheet: Sheet, forms: Sequence[SheetForm]) -> Iterator[Fault]:

@@ -81,7 +81,7 @@ def _validated(form: ReducibleTable, found: Reduction) -> Summary:
 
         def placed(fault: Fault) -> Fault:
             if fault.path[0] in found.fields:
-                return fault._replace(path=TABLE, detail=f"The table was read as {found.words}. {fault.detail}")
+                return fault._replace(path=TABLE, cures=()).after(f"The table was read as {found.words}.")
             return fault.under("data")
 
         raise InvalidRequestError(*map(placed, error.faults)) from None

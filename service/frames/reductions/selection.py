@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from schemas.data.reducible import ReducibleTable
-from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, ask, quoted, suggestion
 from schemas.wire.fields import Json
 from service.engines.frame import Factor, Frame, Term
-from service.frames.categories import level_named, shown
+from service.frames.categories import level_named, offered_levels, shown
 from service.frames.column import Column
 from service.frames.formula import Formula
 from service.frames.observed import Observations
@@ -164,11 +165,16 @@ class Selection:
                 detail = f"{quoted(name)} has only one level, {shown(levels)}, so there is nothing to compare."
                 raise refusal("table", f"{detail} Add the rows of another.")
             if only_two and len(levels) > 2:
-                detail = (
-                    f"{quoted(name)} has {len(levels):,} levels: {shown(levels)}. Name the two to compare in `groups`, "
-                    "or test them all as a `linear_model`. If one means missing, list it in `missing`."
+                question = f"{quoted(name)} has {len(levels):,} levels: {shown(levels)}. This test compares two."
+                advice = (
+                    "Name the two to compare in `groups`, or test them all as a `linear_model`. If one means missing, "
+                    "list it in `missing`."
                 )
-                raise refusal("groups", detail, "required")
+                cures = (
+                    Cure(f"{quoted(first)} less {quoted(second)}", {"groups": [first, second]})
+                    for first, second in combinations(offered_levels(levels), 2)
+                )
+                raise InvalidRequestError(ask(("data", "groups"), question, advice, *cures, code="required"))
             return levels
         picked = [level_named(each, levels) for each in asked]
         if None in picked:

@@ -9,7 +9,8 @@ from schemas.data.means.t_design import Sizes
 from schemas.data.means.t_test import MAX_T, TTestData
 from schemas.hypotheses import ParameterTest
 from schemas.priors import CauchyPrior, ContinuousPrior
-from schemas.wire.faults import Fault, InvalidRequestError
+from schemas.wire.cures import choices
+from schemas.wire.faults import Fault, InvalidRequestError, ask
 from service.engines.univariate.likelihood import Likelihood, Relative
 from service.engines.univariate.likelihoods.t_statistic import TStatistic
 from service.engines.univariate.likelihoods.welch import Welch
@@ -63,8 +64,11 @@ class TTestModel(ParameterModel[TTestData]):
             refuse("units", "For a t test, give `sd` or `raw`.")
         elif test.units is None and test.moves_the_null and any(study.has_units for study in self.studies):
             field = "null_value" if test.null_value else "null_interval"
-            detail = "could be in standard deviations or in the data's own units. Add `units`: `sd` or `raw`."
-            raise InvalidRequestError(Fault(("test", "units"), f"`{field}` {detail}", code="ambiguous"))
+            question = f"The {field.replace('_', ' ')} could be in standard deviations or in the data's own units."
+            cures = choices("units", {"sd": "Standard deviations", "raw": "The data's own units"})
+            takes_raw = test.prior is None and len(self.studies) == 1
+            advice = f"For `{field}`, add `units`: `sd` or `raw`."
+            raise InvalidRequestError(ask(("test", "units"), question, advice, *(cures if takes_raw else cures[:1])))
 
     def _measure_from_null_mean(self) -> None:
         test, (study, *others) = self.test, self.studies

@@ -6,8 +6,8 @@ import numpy as np
 
 from schemas.data.means.moments import Moments
 from schemas.data.means.pooling import TermTest, VarianceEvidence, brown_forsythe
-from schemas.data.means.t_design import Sizes
-from schemas.wire.faults import Fault, InvalidRequestError, quoted
+from schemas.data.means.t_design import VARIANCES, Sizes
+from schemas.wire.faults import Fault, InvalidRequestError, ask, quoted
 from service.engines.frame import Frame, Term
 from service.engines.gaussian.cells import MOST_VARIANCES, Cells, Spreads
 from service.engines.gaussian.unequal import UnequalVariancesEngine
@@ -71,10 +71,11 @@ def questions(space: ModelSpace, outcomes: Floats, within: Floats | None = None)
         sds = np.sqrt(spreads.squares[:, column] / spreads.df)
         least, most = (f"{sds[at]:.3g} in {quoted(cells.name(at))}" for at in (int(sds.argmin()), int(sds.argmax())))
         cure = "Add `variances`: `unequal` to give each cell its own, or `equal` if you put this down to chance."
+        question = f"The sd runs from {least} to {most}, so that a model with one variance would mislead."
         if constant := _constant_cell(spreads, column):
-            cure = f"{constant} Use a test of ranks or counts, or set `variances` to `equal`."
-        detail = f"The sd runs from {least} to {most}, so that a model with one variance would mislead. {cure}"
-        found[column] = InvalidRequestError(Fault(_PATH, detail, code="ambiguous"))
+            question += f" {constant} A test of ranks or counts would suit it better."
+            cure = "Or set `variances` to `equal`."
+        found[column] = InvalidRequestError(ask(_PATH, question, cure, *(VARIANCES[1:] if constant else VARIANCES)))
     return found
 
 
