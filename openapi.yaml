@@ -4472,7 +4472,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         type:
           type: string
           enum:
@@ -4531,7 +4531,7 @@ components:
             - type: 'null'
           maxProperties: 64
           description: Data fields that are the same in every row, such as `design`.
-          title: Set
+          title: The same in every row
         given:
           anyOf:
           - $ref: '#/components/schemas/EarlierData'
@@ -4757,14 +4757,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -4831,7 +4831,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -5456,14 +5456,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -5530,7 +5530,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -5878,14 +5878,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -5952,7 +5952,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -6214,7 +6214,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         study:
           $ref: '#/components/schemas/Study'
           description: The study.
@@ -6543,7 +6543,7 @@ components:
           - boolean
           - 'null'
           description: Whether the ratio is for one unit of a predictor, such as a year, and not for two groups.
-          title: Per unit
+          title: For one unit of a predictor
         ci_lower:
           type:
           - number
@@ -6846,7 +6846,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         data:
           $ref: '#/components/schemas/Data'
           description: What was observed.
@@ -6963,6 +6963,10 @@ components:
           - type: 'null'
           description: 'The scale of the prior on standardised effects: a number or a name. Default: `medium`.'
           title: Prior scale
+          x-words:
+            medium: Medium
+            wide: Wide
+            ultrawide: Ultrawide
         pairs:
           type:
           - string
@@ -7380,14 +7384,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -7454,7 +7458,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -7495,6 +7499,14 @@ components:
         detail:
           type: string
           description: What is wrong, and the cure.
+        question:
+          type: string
+          description: 'For a doubt or an ambiguity: what was seen and what it would do, in a person''s words.'
+        cures:
+          type: array
+          items:
+            $ref: '#/components/schemas/OfferedCure'
+          description: Each cure or reading that a program can apply.
       required:
       - row
       - line
@@ -7569,13 +7581,13 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
         missing:
           anyOf:
           - type: array
@@ -7639,7 +7651,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
         family:
           type:
           - string
@@ -7740,6 +7752,10 @@ components:
           - type: 'null'
           description: 'The scale of the prior on standardised effects: a number or a name. Default: `medium`.'
           title: Prior scale
+          x-words:
+            medium: Medium
+            wide: Wide
+            ultrawide: Ultrawide
         pairs:
           type:
           - string
@@ -7762,6 +7778,10 @@ components:
           description: 'The prior scale of fixed terms with a covariate: a number or a name. Default: `medium`,
             √2/4.'
           title: Prior scale of slopes
+          x-words:
+            medium: Medium
+            wide: Wide
+            ultrawide: Ultrawide
         random_scale:
           type:
           - number
@@ -7818,6 +7838,10 @@ components:
           - type: 'null'
           description: 'The scale of the prior on standardised effects: a number or a name. Default: `medium`.'
           title: Prior scale
+          x-words:
+            medium: Medium
+            wide: Wide
+            ultrawide: Ultrawide
       additionalProperties: false
     LogisticPrior:
       type: object
@@ -8172,14 +8196,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -8246,7 +8270,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -8280,7 +8304,7 @@ components:
             - boolean
           - type: 'null'
           description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
-          title: Groups
+          title: Groups to compare
           x-table: true
       title: Mann-Whitney test of two groups' ranks, from a table
       x-table: true
@@ -8355,7 +8379,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         type:
           type: string
           enum:
@@ -8399,7 +8423,7 @@ components:
           - type: 'null'
           description: Columns that split the rows into groups, each weighed alone.
           default: []
-          title: By
+          title: Separately for each
         factors:
           anyOf:
           - type: array
@@ -8429,13 +8453,13 @@ components:
           - type: 'null'
           description: Columns whose values are amounts.
           default: []
-          title: Covariates
+          title: Columns of amounts
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: The columns to stack, where the formula names the outcome.
-          title: Wide
+          title: Repeated measures in columns
         missing:
           anyOf:
           - type: array
@@ -8614,7 +8638,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         factors:
           anyOf:
           - type: array
@@ -8634,7 +8658,7 @@ components:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
         missing:
           anyOf:
           - type: array
@@ -8693,7 +8717,7 @@ components:
             - boolean
           - type: 'null'
           description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
-          title: Groups
+          title: Groups to compare
         success:
           type:
           - string
@@ -8744,7 +8768,7 @@ components:
           maxItems: 1000
           description: 'The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default:
             equal.'
-          title: Expected
+          title: Expected proportions
         concentration:
           type:
           - number
@@ -8856,7 +8880,7 @@ components:
           - type: 'null'
           description: Columns that split the rows into groups, each weighed alone.
           default: []
-          title: By
+          title: Separately for each
         rows:
           anyOf:
           - type: object
@@ -8953,7 +8977,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         type:
           type: string
           enum:
@@ -8992,7 +9016,7 @@ components:
           - type: 'null'
           description: Columns that split the rows into groups, each weighed alone.
           default: []
-          title: By
+          title: Separately for each
         missing:
           anyOf:
           - type: array
@@ -9102,8 +9126,8 @@ components:
             bias.
           title: Publication bias
           x-words:
-            positive: Positive
-            negative: Negative
+            positive: Favors positive results
+            negative: Favors negative results
         factors:
           anyOf:
           - type: array
@@ -9131,7 +9155,7 @@ components:
             maxLength: 200
           - type: 'null'
           description: Moderators whose values are amounts. An answer lists them all.
-          title: Covariates
+          title: Columns of amounts
         levels:
           type:
           - object
@@ -9219,7 +9243,7 @@ components:
           - $ref: '#/components/schemas/Prior'
           - type: 'null'
           description: A prior on the standard deviation of the true effects. Required, if only a point at 0.
-          title: Heterogeneity
+          title: Prior on heterogeneity τ
       required:
       - name
       - prior
@@ -9274,6 +9298,10 @@ components:
           description: 'The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default:
             `medium`.'
           title: Prior scale
+          x-words:
+            medium: Medium
+            wide: Wide
+            ultrawide: Ultrawide
         prior:
           anyOf:
           - $ref: '#/components/schemas/Prior'
@@ -9317,7 +9345,7 @@ components:
           - null
           description: 'What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means
             or raw data, and `log` or `raw` for a ratio.'
-          title: Units
+          title: Units of the null
           x-words:
             sd: Standard deviations
             raw: The data's own units
@@ -9339,7 +9367,7 @@ components:
           maximum: 1.0e+100
           description: 'The prior sd of the difference between two levels of a moderator. A covariate''s slope,
             for one of its standard deviations, has half of it. Default: half the measure''s unit.'
-          title: Moderator scale
+          title: Prior scale of moderators
       additionalProperties: false
     MixtureComponent:
       type: object
@@ -9425,7 +9453,7 @@ components:
           maxItems: 1000
           description: 'The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default:
             equal.'
-          title: Expected
+          title: Expected proportions
         concentration:
           type:
           - number
@@ -9520,14 +9548,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -9594,7 +9622,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -9624,7 +9652,7 @@ components:
           maxItems: 1000
           description: 'The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default:
             equal.'
-          title: Expected
+          title: Expected proportions
         concentration:
           type:
           - number
@@ -9770,7 +9798,7 @@ components:
           minimum: 2
           maximum: 1000000000
           description: The number of groups.
-          title: Groups
+          title: Groups to compare
         n_per_group:
           type:
           - integer
@@ -10083,6 +10111,10 @@ components:
           description: 'The scale of the default prior: a number (1e-6 to 1e6, unless in raw units) or a name. Default:
             `medium`.'
           title: Prior scale
+          x-words:
+            medium: Medium
+            wide: Wide
+            ultrawide: Ultrawide
         prior:
           anyOf:
           - $ref: '#/components/schemas/Prior'
@@ -10126,7 +10158,7 @@ components:
           - null
           description: 'What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means
             or raw data, and `log` or `raw` for a ratio.'
-          title: Units
+          title: Units of the null
           x-words:
             sd: Standard deviations
             raw: The data's own units
@@ -10499,7 +10531,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         data:
           $ref: '#/components/schemas/EstimableData'
           description: What was observed.
@@ -10762,7 +10794,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         study:
           $ref: '#/components/schemas/Study'
           description: The study.
@@ -10863,6 +10895,11 @@ components:
           - string
           - 'null'
           description: A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`.
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/FieldProblem'
+          description: Those of its faults that have a `question`. A cure holds for every row.
       required:
       - line
       - cells
@@ -11113,14 +11150,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -11187,7 +11224,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -11221,7 +11258,7 @@ components:
             - boolean
           - type: 'null'
           description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
-          title: Groups
+          title: Groups to compare
           x-table: true
         success:
           type:
@@ -11481,6 +11518,10 @@ components:
           - type: 'null'
           description: 'The scale of the prior on standardised effects: a number or a name. Default: `medium`.'
           title: Prior scale
+          x-words:
+            medium: Medium
+            wide: Wide
+            ultrawide: Ultrawide
         random_scale:
           type:
           - number
@@ -11737,7 +11778,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         data:
           $ref: '#/components/schemas/Data'
           description: What was observed.
@@ -11950,7 +11991,7 @@ components:
           - type: 'null'
           description: The codes of doubts that you have checked, so that the request is answered as it is.
           default: []
-          title: Confirm
+          title: Doubts that are confirmed
         looks:
           type: array
           items:
@@ -12269,14 +12310,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -12343,7 +12384,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -12377,7 +12418,7 @@ components:
             - boolean
           - type: 'null'
           description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
-          title: Groups
+          title: Groups to compare
           x-table: true
         mu:
           type:
@@ -12768,7 +12809,7 @@ components:
           - boolean
           - 'null'
           description: The paper or lab that it shares with other estimates. Give every study one, or none.
-          title: Cluster
+          title: Paper or lab
       x-forms:
       - name: estimate
         title: An estimate
@@ -12906,6 +12947,10 @@ components:
           - type: 'null'
           description: 'The scale of the prior on standardised effects: a number or a name. Default: `medium`.'
           title: Prior scale
+          x-words:
+            medium: Medium
+            wide: Wide
+            ultrawide: Ultrawide
         model_prior:
           type:
           - string
@@ -12916,7 +12961,7 @@ components:
           - null
           description: 'The prior over models: equal for every model (`uniform`, the default), or for every number
             of predictors.'
-          title: Model prior
+          title: Prior chances of the models
           x-words:
             uniform: Equal for each model
             beta_binomial: Equal for each size of model
@@ -13300,14 +13345,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -13374,7 +13419,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -13408,7 +13453,7 @@ components:
             - boolean
           - type: 'null'
           description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
-          title: Groups
+          title: Groups to compare
           x-table: true
         mu:
           type:
@@ -13984,14 +14029,14 @@ components:
           - type: 'null'
           description: Columns whose values are amounts, with a slope. An answer lists them all.
           default: []
-          title: Covariates
+          title: Columns of amounts
           x-table: true
         wide:
           anyOf:
           - $ref: '#/components/schemas/Wide'
           - type: 'null'
           description: 'For a table with a row for each subject: the columns to stack.'
-          title: Wide
+          title: Repeated measures in columns
           x-table: true
         missing:
           anyOf:
@@ -14058,7 +14103,7 @@ components:
           maxProperties: 256
           description: In an answer, the lists that `levels` gave. They hold again when the answer's data are sent
             back.
-          title: Level order
+          title: Order of levels
           x-table: true
         dropped:
           type:
@@ -14092,7 +14137,7 @@ components:
             - boolean
           - type: 'null'
           description: The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
-          title: Groups
+          title: Groups to compare
           x-table: true
         success:
           type:

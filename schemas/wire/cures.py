@@ -8,7 +8,7 @@ from typing import Any
 from schemas.wire.codec import dump_json
 from schemas.wire.faults import Cure, Fault, InvalidRequestError, Path
 
-_IN_THE_FILE = ("table", "studies")
+_IN_THE_FILE = frozenset(("table", "studies"))
 
 Edit = Callable[[Any], Any]
 """From a field's value in the request, or None, to its new value. It must pickle, as faults pass between processes."""
@@ -81,7 +81,7 @@ def _as_option(value: Any) -> str | None:
 
 def _in_query(cure: Cure, path: Path, document: Any) -> Cure:
     """In a query, the fields of `data` and `test` stand alone. No option can change what the file holds."""
-    if cure.query or cure.changes is None or any(field in cure.changes for field in _IN_THE_FILE):
+    if cure.query or cure.changes is None or _IN_THE_FILE & {*cure.changes, *path[: len(path) - cure.up]}:
         return cure
     changed = _changed(document, _patched(cure, path, document).patch)
     old, new = ({**each, **each["data"], **(each.get("test") or {})} for each in (document, changed))

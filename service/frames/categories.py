@@ -36,10 +36,10 @@ def success_level(name: str, levels: Sequence[str], occurring: Sequence[str], as
     pairs = [pair for pair in _YES_AND_NO if words <= set(pair)]
     if asked is None:
         if not pairs:
-            question = f"{quoted(name)} holds {shown(occurring)}, and one of them must be the one to count."
+            question = f"{quoted(name)} holds {shown(occurring)}. Name the one to count."
             cures = choices("success", {each: f"Count {quoted(each)}" for each in offered_levels(occurring)})
             raise InvalidRequestError(
-                ask(("data", "success"), question, "Name it in `success`.", *cures, code="required")
+                ask(("data", "success"), question, "Give it as `success`.", *cures, code="required")
             )
         asked = pairs[0][0]
     if (found := level_named(asked, levels)) is not None:

@@ -126,9 +126,14 @@ CASES = {
     ),
     "ratios as estimates": tuple(
         meta(
-            [{name: each, "ci_lower": each * 0.8, "ci_upper": each / 0.8} for each in (0.9, 1.3, 1.1)], "log_odds_ratio"
+            [{name: each, "ci_lower": each * 0.95, "ci_upper": each / 0.95} for each in (0.9, 1.3, 1.1)],
+            "log_odds_ratio",
         )
         for name in ("estimate", "ratio")
+    ),
+    "a ratio as an estimate": (
+        of({"type": "estimate", "estimate": 2, "ci_lower": 1, "ci_upper": 4}),
+        of({"type": "estimate", "ratio": 2, "ci_lower": 1, "ci_upper": 4}),
     ),
     "repeated labels": (
         meta([each | {"label": name} for each, name in zip(STUDIES, "AaBC", strict=True)]),
@@ -243,7 +248,7 @@ def test_a_row_of_a_preview_is_cured_for_every_row(client, ask):
 @pytest.mark.parametrize(
     ("text", "query", "sizes"),
     [
-        ("t,n1,N1\n2,20,30\n", {}, [20, 30]),
+        ("t,n1,N1\n2,20,30\n", {"set.design": "one_sample"}, [20, 30]),
         ("t,n1\n2,20\n", {"set.n1": "30"}, [20, 30]),
         ("t,n1,scale\n2,20,1\n", {}, [20]),
         ("t,n1,year\n2,20,2019\n", {}, [20]),

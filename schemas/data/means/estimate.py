@@ -10,7 +10,7 @@ from schemas.data.means.moments import Moments
 from schemas.data.means.t_design import Sizes
 from schemas.data.summary import ParameterSummary, TextPieces
 from schemas.parameter import Parameter
-from schemas.wire.faults import Fault, ask
+from schemas.wire.faults import Cure, Fault, ask
 from schemas.wire.fields import Flag, Number, Numbers, Whole, raw_scale, raw_value, shape_or_df
 from schemas.wire.forms import Form, InputForms
 from schemas.wire.record import triggered_faults, wire
@@ -89,12 +89,12 @@ def _interval_faults(data: "EstimateData") -> Iterator[Fault]:
         yield ask(("estimate",), question, advice, where=(lower > 0) & (upper > lower))
         return
     slack = np.maximum(rounding_unit(data.estimate, lower, upper), _OFF_CENTRE * (upper - lower) / 2)
-    detail = (
-        "This is not the middle of its interval. If it is a hazard, odds or risk ratio, give it as `ratio`. "
-        "Otherwise check the three numbers, or give the estimate with its `se`."
-    )
+    question = "This is not the middle of its interval. It may be a ratio, or one of the three numbers may be wrong."
+    advice = "If it is a hazard, odds or risk ratio, give it as `ratio`. Or give the estimate with its `se`."
+    as_ratio = Cure("It is a hazard, odds or risk ratio", {"estimate": None, "ratio": data.estimate})
+    cures = [as_ratio] if np.all(lower > 0) else []
     miss = abs(data.estimate - (lower + upper) / 2) - 4 * np.spacing(abs(lower) + abs(upper))
-    yield Fault(("estimate",), detail, (miss > slack) & (upper > lower))
+    yield ask(("estimate",), question, advice, *cures, where=(miss > slack) & (upper > lower), code="invalid")
 
 
 def _ratio_faults(data: "EstimateData") -> Iterator[Fault]:

@@ -108,7 +108,7 @@ class _Matcher:
             elif field in self.constants:
                 fault = ask(
                     ("columns", field),
-                    f"What the column {quoted(self.names[matches[0]])} holds is also set for every row.",
+                    f"A value that is set for every row is also the column {quoted(self.names[matches[0]])}.",
                     f"Drop `{field}` from `set`, or pass the column through: {_how_to_pass(field)}.",
                     Cure("Use the column", {"set": {field: None}}, up=2, query={f"{SET_PREFIX}{field}": None}),
                     _passing("Use the value that is set", field),
@@ -148,8 +148,8 @@ class _Matcher:
                     "but a batch has one test for all its rows."
                 )
                 advice = (
-                    f"Send the rows of each `{field}` by themselves, with that option. Then, or if it is a note, pass "
-                    f"the column through: {_how_to_pass(field)}."
+                    f"If it is each row's `{field}`, send the rows of each value by themselves, with that option. "
+                    f"Then, or if it is a note, pass the column through: {_how_to_pass(field)}."
                 )
                 yield ask(("columns", field), question, advice, _passing("It is only a note", field))
         known = {*self.plain, *self.numbered, *test_fields, *map(plain_name, self.fields)}

@@ -400,7 +400,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -419,7 +419,7 @@ export interface components {
                 [key: string]: string | null;
             } | null;
             /**
-             * Set
+             * The same in every row
              * @description Data fields that are the same in every row, such as `design`.
              */
             set?: {
@@ -549,13 +549,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -572,7 +572,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -880,13 +880,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -903,7 +903,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -1061,13 +1061,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -1084,7 +1084,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -1185,7 +1185,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -1314,7 +1314,7 @@ export interface components {
              */
             ratio?: number | null;
             /**
-             * Per unit
+             * For one unit of a predictor
              * @description Whether the ratio is for one unit of a predictor, such as a year, and not for two groups.
              */
             per_unit?: boolean | null;
@@ -1450,7 +1450,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -1733,13 +1733,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -1756,7 +1756,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -1775,6 +1775,10 @@ export interface components {
             line: number;
             /** @description What is wrong, and the cure. */
             detail: string;
+            /** @description For a doubt or an ambiguity: what was seen and what it would do, in a person's words. */
+            question?: string;
+            /** @description Each cure or reading that a program can apply. */
+            cures?: components["schemas"]["OfferedCure"][];
         };
         /**
          * ANOVA, regression or mixed model
@@ -1807,13 +1811,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -1830,7 +1834,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -2087,13 +2091,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -2110,7 +2114,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -2121,7 +2125,7 @@ export interface components {
             /** @description In an answer, the statistics that the table was reduced to. */
             readonly summary?: Record<string, never> | null;
             /**
-             * Groups
+             * Groups to compare
              * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
              */
             groups?: (string | number | boolean)[] | (string | number | boolean) | null;
@@ -2153,7 +2157,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -2176,7 +2180,7 @@ export interface components {
              */
             outcomes?: string[] | string | null;
             /**
-             * By
+             * Separately for each
              * @description Columns that split the rows into groups, each weighed alone.
              * @default []
              */
@@ -2188,13 +2192,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description The columns to stack, where the formula names the outcome.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -2264,7 +2268,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -2275,7 +2279,7 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -2292,7 +2296,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Groups
+             * Groups to compare
              * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
              */
             groups?: (string | number | boolean)[] | (string | number | boolean) | null;
@@ -2318,7 +2322,7 @@ export interface components {
              */
             baseline_sd?: number | null;
             /**
-             * Expected
+             * Expected proportions
              * @description The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal.
              */
             expected?: number[] | null;
@@ -2362,7 +2366,7 @@ export interface components {
              */
             outcomes?: string[] | string | null;
             /**
-             * By
+             * Separately for each
              * @description Columns that split the rows into groups, each weighed alone.
              * @default []
              */
@@ -2404,7 +2408,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -2421,7 +2425,7 @@ export interface components {
              */
             outcomes: string[] | string;
             /**
-             * By
+             * Separately for each
              * @description Columns that split the rows into groups, each weighed alone.
              * @default []
              */
@@ -2479,7 +2483,7 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Moderators whose values are amounts. An answer lists them all.
              */
             covariates?: string[] | string | null;
@@ -2517,7 +2521,7 @@ export interface components {
              */
             prior: components["schemas"]["Prior"];
             /**
-             * Heterogeneity
+             * Prior on heterogeneity τ
              * @description A prior on the standard deviation of the true effects. Required, if only a point at 0.
              */
             heterogeneity?: components["schemas"]["Prior"] | null;
@@ -2559,7 +2563,7 @@ export interface components {
                 number | "Inf" | null
             ] | null;
             /**
-             * Units
+             * Units of the null
              * @description What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio.
              * @enum {string|null}
              */
@@ -2570,7 +2574,7 @@ export interface components {
              */
             unit?: number | null;
             /**
-             * Moderator scale
+             * Prior scale of moderators
              * @description The prior sd of the difference between two levels of a moderator. A covariate's slope, for one of its standard deviations, has half of it. Default: half the measure's unit.
              */
             moderator_scale?: number | null;
@@ -2625,7 +2629,7 @@ export interface components {
              */
             labels?: (string | number | boolean)[] | null;
             /**
-             * Expected
+             * Expected proportions
              * @description The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal.
              */
             expected?: number[] | null;
@@ -2667,13 +2671,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -2690,7 +2694,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -2701,7 +2705,7 @@ export interface components {
             /** @description In an answer, the statistics that the table was reduced to. */
             readonly summary?: Record<string, never> | null;
             /**
-             * Expected
+             * Expected proportions
              * @description The proportions under H0, as ratios, percentages or counts. They are taken as exact. Default: equal.
              */
             expected?: number[] | null;
@@ -2790,7 +2794,7 @@ export interface components {
              */
             f: number;
             /**
-             * Groups
+             * Groups to compare
              * @description The number of groups.
              */
             groups?: number | null;
@@ -2930,7 +2934,7 @@ export interface components {
                 number | "Inf" | null
             ] | null;
             /**
-             * Units
+             * Units of the null
              * @description What `null_value` and `null_interval` are measured in: `sd` or `raw` for a t test from means or raw data, and `log` or `raw` for a ratio.
              * @enum {string|null}
              */
@@ -3106,7 +3110,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -3228,7 +3232,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -3278,6 +3282,8 @@ export interface components {
             problem: string | null;
             /** @description A stable name for the kind of `problem`. A doubt's code can be listed in `confirm`. */
             problem_code: string | null;
+            /** @description Those of its faults that have a `question`. A cure holds for every row. */
+            errors?: components["schemas"]["FieldProblem"][];
         };
         /** @description A distribution of the parameter. It is truncated to its own bounds and to the parameter's range, and then renormalised. For a standardised parameter, locations and bounds are at most 1e6 in size, scales run from 1e-6 to 1e6, and a rate from 1e-6 to 1e15. A location or bound is 0 or at least 1e-150 in size. */
         Prior: components["schemas"]["PointPrior"] | components["schemas"]["UniformPrior"] | components["schemas"]["NormalPrior"] | components["schemas"]["CauchyPrior"] | components["schemas"]["LogisticPrior"] | components["schemas"]["StudentTPrior"] | components["schemas"]["BetaPrior"] | components["schemas"]["CosinePrior"] | components["schemas"]["GammaPrior"] | components["schemas"]["InverseGammaPrior"] | components["schemas"]["LogitNormalPrior"] | components["schemas"]["LogitLogisticPrior"] | components["schemas"]["MixturePrior"];
@@ -3377,13 +3383,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -3400,7 +3406,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -3411,7 +3417,7 @@ export interface components {
             /** @description In an answer, the statistics that the table was reduced to. */
             readonly summary?: Record<string, never> | null;
             /**
-             * Groups
+             * Groups to compare
              * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
              */
             groups?: (string | number | boolean)[] | (string | number | boolean) | null;
@@ -3664,7 +3670,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -3763,7 +3769,7 @@ export interface components {
              */
             compare?: components["schemas"]["Sides"][] | null;
             /**
-             * Confirm
+             * Doubts that are confirmed
              * @description The codes of doubts that you have checked, so that the request is answered as it is.
              * @default []
              */
@@ -3902,13 +3908,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -3925,7 +3931,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -3936,7 +3942,7 @@ export interface components {
             /** @description In an answer, the statistics that the table was reduced to. */
             readonly summary?: Record<string, never> | null;
             /**
-             * Groups
+             * Groups to compare
              * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
              */
             groups?: (string | number | boolean)[] | (string | number | boolean) | null;
@@ -4118,7 +4124,7 @@ export interface components {
              */
             n2?: number | null;
             /**
-             * Cluster
+             * Paper or lab
              * @description The paper or lab that it shares with other estimates. Give every study one, or none.
              */
             cluster?: string | number | boolean | null;
@@ -4166,7 +4172,7 @@ export interface components {
              */
             scale?: number | ("medium" | "wide" | "ultrawide") | null;
             /**
-             * Model prior
+             * Prior chances of the models
              * @description The prior over models: equal for every model (`uniform`, the default), or for every number of predictors.
              * @enum {string|null}
              */
@@ -4331,13 +4337,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -4354,7 +4360,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -4365,7 +4371,7 @@ export interface components {
             /** @description In an answer, the statistics that the table was reduced to. */
             readonly summary?: Record<string, never> | null;
             /**
-             * Groups
+             * Groups to compare
              * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
              */
             groups?: (string | number | boolean)[] | (string | number | boolean) | null;
@@ -4648,13 +4654,13 @@ export interface components {
              */
             factors?: string[] | string | null;
             /**
-             * Covariates
+             * Columns of amounts
              * @description Columns whose values are amounts, with a slope. An answer lists them all.
              * @default []
              */
             covariates?: string[] | string | null;
             /**
-             * Wide
+             * Repeated measures in columns
              * @description For a table with a row for each subject: the columns to stack.
              */
             wide?: components["schemas"]["Wide"] | null;
@@ -4671,7 +4677,7 @@ export interface components {
                 [key: string]: ((string | number | boolean)[] | (string | number | boolean)) | number;
             } | null;
             /**
-             * Level order
+             * Order of levels
              * @description In an answer, the lists that `levels` gave. They hold again when the answer's data are sent back.
              */
             level_order?: {
@@ -4682,7 +4688,7 @@ export interface components {
             /** @description In an answer, the statistics that the table was reduced to. */
             readonly summary?: Record<string, never> | null;
             /**
-             * Groups
+             * Groups to compare
              * @description The levels to compare, as in ["new", "old"]. Of two, the effect is the first less the second.
              */
             groups?: (string | number | boolean)[] | (string | number | boolean) | null;
