@@ -42,11 +42,4 @@ export async function post(path, body, signal, ownHeaders = {}) {
   }
 }
 
-export const ask = async (analysis, request, signal) => (await post(`v1/${analysis}`, request, signal)).json();
-
-export const report = async (analysis, request, signal) =>
-  (await post(`v1/${analysis}?format=report`, request, signal)).text();
-
-export async function drawChart(analysis, request, format, width, signal) {
-  return (await post(`v1/${analysis}?format=${format}${width ? `&width=${width}` : ""}`, request, signal)).blob();
-}
+export const ask = async (analysis, request) => (await post(`v1/${analysis}`, request)).json();

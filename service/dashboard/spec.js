@@ -29,7 +29,7 @@ export function queryOf(analysis, name) {
 export const questionOf = (analysis) => spec.paths[`/v1/${analysis}`].post.summary;
 
 export const dataKind = (type) => variant(named("Data"), type);
-/** Whether a type is given only as a table and a formula. The page draws no other type in that form. */
+/** Whether a type is given only as a table and a formula. */
 export const needsFormula = (type) => dataKind(type)?.required.includes("formula") ?? false;
 
 export const examples = new Map(
@@ -41,7 +41,7 @@ export const examples = new Map(
 /** An example of a data type, the plainest first. */
 export function exampleOf(type) {
   const all = [...examples.values()].filter((example) => example.data.type === type && !example.given);
-  return structuredClone(all.find((example) => !example.hypotheses) ?? all[0] ?? { data: { type } });
+  return all.find((example) => !example.hypotheses) ?? all[0] ?? { data: { type } };
 }
 
 /** The data types that an analysis takes. */

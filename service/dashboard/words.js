@@ -2,7 +2,9 @@
 
 export const spaced = (name) => name.replaceAll("_", " ");
 export const plain = (description = "") => description.replaceAll("`", "");
+export const plainName = (name) => name.toLowerCase().replace(/[\s_]+/g, "");
 export const titleOf = (schema, key) => schema.title ?? spaced(String(key));
+export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en-US")} ${count === 1 ? one : many}`;
 
 /** A chance. One that is not 0 or 1 is never rounded to either. */
 export function percent(chance) {

@@ -66,6 +66,17 @@ class Dashboard:
         saved = {"version": 3, "request": request, "tab": tab, "options": {tab: options}}
         self.open(f"{self.url}/#{quote(json.dumps(saved))}")
 
+    def state(self):
+        return self.page.evaluate("import('./dashboard/core/store.js').then(store => store.current())")
+
+    def request(self):
+        """What the page asks of /v1/evidence."""
+        return self.page.evaluate("""async () => {
+          const { current } = await import("./dashboard/core/store.js");
+          const { evidenceRequest } = await import("./dashboard/state/evidence.js");
+          return JSON.parse(JSON.stringify(evidenceRequest(current())));
+        }""")
+
     def field(self, pointer):
         return self.page.locator(f'[id="{pointer}"]')
 

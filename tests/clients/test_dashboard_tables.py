@@ -5,25 +5,14 @@ import math
 import os
 import subprocess
 import sys
+from itertools import zip_longest
 from pathlib import Path
 
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-XY = [{"key": "x", "label": "First", "type": "number"}, {"key": "y", "label": "Second", "type": "number"}]
-STUDIES = [
-    {"key": "label", "label": "Study", "type": "text"},
-    {"key": "estimate", "label": "Estimate", "type": "number"},
-    {"key": "se", "label": "Standard error", "type": "number"},
-]
-BARE_PAGE = '<link rel="stylesheet" href="dashboard/style.css"><link rel="stylesheet" href="dashboard/grid.css">'
-MOUNT = """async ([file, name, options]) => {
-  window.given = undefined;
-  const keep = (value) => (window.given = value);
-  window.part = (await import(`./dashboard/${file}.js`))[name]({id: "grid", onChange: keep, onType: keep, ...options});
-  document.body.replaceChildren(part);
-}"""
+COIN = {"type": "binomial", "successes": 3, "trials": 9}
 PASTE = """(input, [text, html]) => {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
@@ -38,29 +27,24 @@ DROP = """(node, [name, text]) => {
 
 
 class Part:
-    """One module, alone on a page."""
+    """The page's one grid, or its file of results."""
 
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, board):
+        self.board, self.page, self.settle, self.press = board, board.page, board.settle, board.press
 
-    def mount(self, file, name, **options):
-        self.page.evaluate(MOUNT, [file, name, options])
+    def show(self, **data):
+        self.board.show({"data": data})
 
-    def grid(self, rows=(), **options):
-        self.mount("inputs/grid", "grid", rows=list(rows), **options)
+    def samples(self, x=(), y=()):
+        """Two fixed columns, as earlier data have."""
+        given = {"type": "t_test", "design": "paired", "x": list(x), "y": list(y)}
+        self.board.show({"data": {"type": "t_test", "t": 2, "n1": 20}, "given": given})
 
     def cell(self, row, column):
         return self.page.locator(f'input[data-row="{row}"][data-column="{column}"]')
 
-    def settle(self):
-        self.page.wait_for_selector("[aria-busy]", state="detached")
-
     def paste(self, text, row=0, column=0, from_sheet=False):
         self.cell(row, column).evaluate(PASTE, [text, "<table></table>" * from_sheet])
-        self.settle()
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
         self.settle()
 
     def pick(self, label, option):
@@ -78,80 +62,67 @@ class Part:
         )
 
     @property
-    def given(self):
-        return self.page.evaluate("window.given")
+    def data(self):
+        return self.board.request()["data"]
 
-
-@pytest.fixture(scope="module")
-def bare_page(browser, url):
-    page = browser.new_page()
-    page.route(f"{url}/bare", lambda route: route.fulfill(content_type="text/html", body=BARE_PAGE))
-    yield page
-    page.close()
+    @property
+    def pairs(self):
+        given = self.board.request()["given"]
+        return list(zip_longest(given.get("x", []), given.get("y", [])))
 
 
 @pytest.fixture
-def part(bare_page, url):
-    bare_page.goto(f"{url}/bare")
-    errors = []
-
-    def note(error):
-        errors.append(error.stack)
-
-    bare_page.on("pageerror", note)
-    yield Part(bare_page)
-    bare_page.remove_listener("pageerror", note)
-    assert errors == []
-
-
-def pairs(rows):
-    return [(row["x"], row["y"]) for row in rows]
+def part(board):
+    return Part(board)
 
 
 def test_two_pasted_columns_stay_two_with_their_pairs_in_line(part):
-    part.grid([{"x": 9, "y": 9}] * 8, columns=XY)
+    part.samples([9] * 8, [9] * 8)
     part.paste("1.5\t2\n\t4\n5\t\n7\t8\n")
-    assert pairs(part.given) == [(1.5, 2), (None, 4), (5, None), (7, 8)]
+    assert part.pairs == [(1.5, 2), (None, 4), (5, None), (7, 8)]
     part.press("Undo")
-    assert pairs(part.given) == [(9, 9)] * 8
+    assert part.pairs == [(9, 9)] * 8
 
 
 def test_columns_pasted_one_at_a_time_keep_their_blanks(part):
-    part.grid(columns=XY)
+    part.samples()
     at_once = f"(inputs, texts) => texts.forEach((text, at) => ({PASTE})(inputs[at], [text, '']))"
     part.page.locator("tbody input").evaluate_all(at_once, ["before\r\n1\r\n\r\n3\r\n4\r\n", "\n6\n7\n8\n"])
     part.settle()
-    assert pairs(part.given) == [(1, None), (None, 6), (3, 7), (4, 8)]
+    assert part.pairs == [(1, None), (None, 6), (3, 7), (4, 8)]
 
 
 def test_a_list_on_one_line_goes_down_its_column(part):
-    part.grid(columns=XY)
+    part.samples()
     part.paste("1.5, 2.5, 3, 4", column=1)
-    assert pairs(part.given) == [(None, 1.5), (None, 2.5), (None, 3), (None, 4)]
+    assert part.pairs == [(None, 1.5), (None, 2.5), (None, 3), (None, 4)]
 
 
 def test_decimal_commas_or_two_columns_is_asked_unless_a_spreadsheet_shows_it(part):
-    part.grid(columns=XY)
+    part.samples()
     part.paste("1,5\n2,25\n")
     expect(part.page.get_by_role("alert")).to_contain_text("could be one number or 2 cells")
-    assert part.given is None
+    assert part.pairs == []
     part.pick("Between cells", "comma")
-    assert pairs(part.given) == [(1, 5), (2, 25)]
+    assert part.pairs == [(1, 5), (2, 25)]
     part.press("Clear")
     part.paste("1,5\n2,25\n", from_sheet=True)
-    assert pairs(part.given) == [(1.5, None), (2.25, None)]
+    assert part.pairs == [(1.5, None), (2.25, None)]
 
 
 def test_columns_go_by_their_names_or_are_asked_about(part):
-    part.grid(columns=STUDIES)
+    part.show(type="meta_analysis", studies=[])
     part.paste("SE\tstudy\testimate\n0.1\tAda\t0.5\n0.2\tBo\t0.7\n")
-    assert part.given == [{"label": "Ada", "estimate": 0.5, "se": 0.1}, {"label": "Bo", "estimate": 0.7, "se": 0.2}]
-    part.grid(columns=XY)
+    assert part.data["studies"] == [
+        {"label": "Ada", "estimate": 0.5, "se": 0.1},
+        {"label": "Bo", "estimate": 0.7, "se": 0.2},
+    ]
+    part.samples()
     part.paste("id\tscore\n1\t4.5\n2\t6.5\n")
-    assert part.given is None
-    part.pick("First", "1")
+    assert part.pairs == []
+    part.pick("First variable or group", "1")
     part.press("Use these columns")
-    assert pairs(part.given) == [(4.5, None), (6.5, None)]
+    assert part.pairs == [(4.5, None), (6.5, None)]
 
 
 @pytest.mark.parametrize(
@@ -163,112 +134,103 @@ def test_columns_go_by_their_names_or_are_asked_about(part):
     ],
 )
 def test_a_pasted_table_of_counts_keeps_its_shape(part, text, counts):
-    part.grid([[1] * 4] * 4, kind="matrix")
+    part.show(type="contingency", sampling="joint", table=[[1] * 4] * 4)
     part.paste(text)
-    assert part.given == counts
+    assert part.data["table"] == counts
 
 
 def test_a_point_in_a_column_of_counts_is_not_taken_for_a_decimal_mark(part):
-    part.grid(columns=[XY[0], XY[1] | {"count": True}])
-    part.paste("3\t1.000\n4\t900\n")
+    part.show(type="multinomial", counts=[])
+    part.paste("a\t1.000\nb\t900\n")
     expect(part.page.locator(".grid-faults")).to_contain_text("'1.000' could be 1 or 1000")
     part.pick("Decimal mark", "comma")
-    assert pairs(part.given) == [(3, 1000), (4, 900)]
+    assert part.data["counts"] == [1000, 900]
 
 
 def test_a_ragged_paste_changes_nothing_and_names_its_line(part):
-    part.grid(kind="matrix")
+    part.show(type="contingency", sampling="joint", table=[])
     part.paste("1\t2\n3\t4\n5\t6\t7\n")
     expect(part.page.get_by_role("alert")).to_contain_text("Line 3: This row has 3 cells")
-    assert part.given is None
+    assert part.data["table"] == []
 
 
 def test_an_added_row_is_empty_and_a_double_click_removes_one(part):
     studies = [{"label": name, "estimate": 0.5, "se": 0.1} for name in "abc"]
-    part.grid(studies, columns=STUDIES, noun="study")
+    part.show(type="meta_analysis", measure="smd", studies=studies)
     part.press("Add study")
     expect(part.cell(3, 0)).to_be_focused()
     assert [part.cell(3, column).input_value() for column in range(3)] == ["", "", ""]
     part.page.get_by_role("button", name="Remove study 1").dblclick()
-    assert part.given == studies[1:]
+    assert part.data["studies"] == studies[1:]
 
 
 def test_a_table_can_be_typed_without_the_mouse(part):
-    part.grid([{"x": 1, "y": 2}], columns=XY)
+    part.samples([1], [2])
     part.cell(0, 0).focus()
     for key in ["Enter", "3", "Tab", *"4,5", "Tab", *"1,234"]:
         part.page.keyboard.press(key)
-    part.page.wait_for_function("given[1].y === 4.5 && document.querySelector('.grid-faults li')")
-    expect(part.page.locator(".grid-faults")).to_contain_text("Row 3, First: '1,234' could be 1.234 or 1234.")
+    expect(part.page.locator(".grid-faults")).to_contain_text("Write 1234 or 1.234.")
     expect(part.cell(2, 0)).to_have_attribute("aria-invalid", "true")
-    assert pairs(part.given) == [(1, 2), (3, 4.5), ("1,234", None)]
+    assert part.pairs == [(1, 2), (3, 4.5), ("1,234", None)]
 
 
 def test_a_long_table_shows_a_window_and_leads_to_a_late_fault(part):
-    part.grid(columns=XY)
+    part.samples()
     part.paste("".join(f"{row}\t{'oops' if row == 4001 else 1}\n" for row in range(1, 5001)))
-    assert part.page.evaluate("given.length") == 5000
-    expect(part.page.locator("tbody tr")).to_have_count(50)
-    part.press("Row 4001, Second")
+    assert len(part.pairs) == 5000
+    expect(part.page.locator(".data-grid tbody tr")).to_have_count(50)
+    part.press("Row 4001, Second variable or group")
     expect(part.cell(4000, 1)).to_be_focused()
-    part.page.evaluate("part.showFaults([{row: 4002, key: 'x', detail: 'Too large.'}])")
-    expect(part.cell(4002, 0)).to_have_attribute("aria-invalid", "true")
 
 
 def test_a_file_of_bare_numbers_loses_no_row_to_a_header(part):
-    part.grid(kind="free")
+    part.show(type="linear_model")
     part.page.locator(".data-grid").evaluate(DROP, ["bare.csv", "1.5,2\n3,4\n"])
-    part.page.wait_for_function("window.given")
-    assert part.given == [{"column 1": 1.5, "column 2": 2}, {"column 1": 3, "column 2": 4}]
-
-
-def test_an_edit_of_a_large_table_is_told_by_the_time_the_cell_is_left(part):
-    part.grid([{"x": 1, "y": 2}] * 10_001, columns=XY)
-    part.cell(0, 0).fill("7")
-    assert part.cell(0, 0).evaluate("input => (input.blur(), given[0])") == {"x": 7, "y": 2}
+    expect(part.cell(1, 1)).to_have_value("4")
+    assert part.data["table"] == {"column 1": [1.5, 3], "column 2": [2, 4]}
 
 
 def test_lists_write_the_formula_and_a_formula_sets_the_lists(part, ask):
     doses = ["none", "10", "20"] * 8
     lines = [f"00{row // 6};{doses[row]};{'ab'[row // 12]};{row * 7 % 5},{row}1" for row in range(24)]
-    part.mount("inputs/observations", "observationsForm", data={"type": "linear_model"})
+    part.show(type="linear_model")
     part.page.locator(".data-grid").evaluate(DROP, ["trial.csv", "id;dose;sex;rt (ms)\n" + "\n".join(lines)])
     for name, role in {"rt (ms)": "outcome", "dose": "factor", "sex": "factor", "id": "group"}.items():
         part.pick(f"Role of {name}", role)
-    formula = part.page.get_by_label("Formula")
+    formula = part.page.get_by_label("Formula", exact=True)
     expect(formula).to_have_value("`rt (ms)` ~ dose * sex + (1 | id)")
-    assert (part.given["table"]["id"][6], part.given["table"]["rt (ms)"][1]) == ("001", 2.11)
-    assert ask({"data": part.given})["data"]["levels"] == {"dose": 3, "sex": 2, "id": 4}
+    assert (part.data["table"]["id"][6], part.data["table"]["rt (ms)"][1]) == ("001", 2.11)
+    assert ask({"data": part.data})["data"]["levels"] == {"dose": 3, "sex": 2, "id": 4}
     part.page.get_by_label("dose × sex").uncheck()
     part.page.get_by_role("checkbox", name="dose", exact=True).check()
-    assert part.given["formula"] == "`rt (ms)` ~ dose + sex + (1 + dose | id)"
+    assert part.data["formula"] == "`rt (ms)` ~ dose + sex + (1 + dose | id)"
     formula.fill("`rt (ms)`~dose")
     expect(part.page.get_by_label("Role of sex")).to_have_value("")
-    assert part.given["factors"] == ["dose"]
+    assert part.data["factors"] == ["dose"]
     formula.fill("`rt (ms)` ~ dose + (1 | sex/id)")
     part.cell(0, 3).fill("1")
-    assert part.given["formula"] == "`rt (ms)` ~ dose + (1 | sex/id)"
+    assert part.data["formula"] == "`rt (ms)` ~ dose + (1 | sex/id)"
 
 
 def test_each_family_sends_only_its_own_fields(part):
     table = {"y": ["low", "high", "high", "low"], "x": [3, 4, 5, 6]}
     data = {"type": "linear_model", "formula": "y ~ x", "table": table}
-    part.mount("inputs/observations", "observationsForm", data=data | {"variances": "equal"})
+    part.show(**data, variances="equal")
     part.pick("Kind of outcome", "binomial")
     part.page.get_by_label("Outcome that is counted").fill("high")
-    assert part.given == data | {"family": "binomial", "success": "high"}
+    assert part.data == data | {"family": "binomial", "success": "high"}
     part.pick("Kind of outcome", "ordinal")
     part.page.get_by_label("Categories from the lowest up").fill("low\nhigh\n")
-    assert part.given == data | {"family": "ordinal", "levels": {"y": ["low", "high"]}}
+    assert part.data == data | {"family": "ordinal", "levels": {"y": ["low", "high"]}}
     part.pick("Kind of outcome", "gaussian")
-    assert part.given == data | {"family": "gaussian", "variances": "equal"}
+    assert part.data == data | {"family": "gaussian", "variances": "equal"}
 
 
 def test_an_outcome_with_two_values_gets_its_odds_ratio(board, ask):
     table = {"cured": [1] * 8 + [0] * 22 + [1] * 19 + [0] * 11, "arm": ["old"] * 30 + ["new"] * 30}
     data = {"type": "linear_model", "formula": "cured ~ arm", "table": table}
     board.show({"data": data})
-    expect(board.page.locator("#observations-faults")).to_contain_text("binomial")
+    expect(board.field("/data/family")).to_have_attribute("aria-invalid", "true")
     board.choose("/data/family", "binomial")
     board.press("Effects", "tab")
     (contrast,) = ask({"data": data | {"family": "binomial"}}, "posterior")["contrasts"]
@@ -278,32 +240,28 @@ def test_an_outcome_with_two_values_gets_its_odds_ratio(board, ask):
 
 def test_another_table_does_not_inherit_roles_by_chance(part):
     data = {"type": "linear_model", "formula": "y ~ age", "table": {"y": [1, 2], "age": [3, 4]}}
-    part.mount("inputs/observations", "observationsForm", data=data)
+    part.show(**data)
     part.paste("rt\tage\n5\t20\n6\t30\n")
-    assert part.given == {"type": "linear_model", "table": {"rt": [5, 6], "age": [20, 30]}}
+    assert part.data == {"type": "linear_model", "table": {"rt": [5, 6], "age": [20, 30]}}
 
 
 def test_a_row_for_each_subject_is_stacked(part, ask):
     table = {"who": list("abcde"), "pre": [3, 5, 4, 6, 2], "post": [5, 6, 7, 9, 3]}
-    part.mount("inputs/observations", "observationsForm", data={"type": "linear_model", "table": table})
+    part.show(type="linear_model", table=table)
     for name, role in {"pre": "measure", "post": "measure", "who": "group"}.items():
         part.pick(f"Role of {name}", role)
     long = {"who": table["who"] * 2, "time": ["pre"] * 5 + ["post"] * 5, "y": table["pre"] + table["post"]}
     stacked = ask({"data": {"type": "linear_model", "formula": "y ~ time + (1 | who)", "table": long}})
-    assert log_factor(ask({"data": part.given})) == pytest.approx(log_factor(stacked))
+    assert log_factor(ask({"data": part.data})) == pytest.approx(log_factor(stacked))
 
 
-def test_a_renamed_column_keeps_its_role_and_a_refused_cell_is_marked(part, client):
+def test_a_renamed_column_keeps_its_role_and_a_refused_cell_is_marked(part):
     rows = [{"y": y, "g": g} for y, g in zip([1, 2, "x", 4], "aabb", strict=True)]
-    part.mount(
-        "inputs/observations", "observationsForm", data={"type": "linear_model", "formula": "y ~ g", "table": rows}
-    )
+    part.show(type="linear_model", formula="y ~ g", table=rows)
     part.page.get_by_label("Name of column 2").fill("my group")
     part.page.keyboard.press("Tab")
-    assert part.given["formula"] == "y ~ `my group`"
-    part.page.evaluate(
-        "errors => part.showFaults(errors)", client.post("/v1/evidence", json={"data": part.given}).json["errors"]
-    )
+    assert part.data["formula"] == "y ~ `my group`"
+    part.settle()
     expect(part.cell(2, 0)).to_have_attribute("aria-invalid", "true")
 
 
@@ -324,7 +282,7 @@ def test_a_file_takes_the_pages_settings_and_has_its_own_headline_and_snippets(p
     question = {"test": {"alternative": "greater"}, "given": given}
     path = tmp_path / "Ann's tests.csv"
     path.write_text(f"{','.join(row)}\n{','.join(map(str, row.values()))}\n")
-    part.mount("results/results", "resultsFile", type="two_proportions", question=question | {"data": given | baseline})
+    part.board.show(question | {"data": given | baseline}, "batch")
     part.choose(path)
     expect(part.page.locator("#file-summary")).to_have_text("Of 1 result, 1 favors H1.")
     text = downloaded(part).read_text()
@@ -352,9 +310,9 @@ def test_a_file_takes_the_pages_settings_and_has_its_own_headline_and_snippets(p
 def test_the_type_is_suggested_a_rival_column_ignored_and_a_mended_file_read_again(part, tmp_path):
     path = tmp_path / "results.csv"
     path.write_text("study,t,d,n1,n2\na,2.8,0.63,40,40\n")
-    part.mount("results/results", "resultsFile", type="binomial")
+    part.board.show({"data": COIN}, "batch")
     part.choose(path)
-    assert part.given == "t_test"
+    expect(part.page.locator("#results-file-type")).to_have_value("t_test")
     expect(part.page.locator("#file-summary")).to_have_text("No row has a result.")
     part.press("Use t")
     expect(part.page.get_by_label("Column d", exact=True)).to_have_value("-")
@@ -369,7 +327,7 @@ def test_columns_with_other_names_are_mapped_from_lists(part, tmp_path):
     for row in (["Our results"], ["paper", "T value", "subjects"], ["a", 2.8, 80]):
         book.active.append(row)
     book.save(tmp_path / "results.xlsx")
-    part.mount("results/results", "resultsFile", type="t_test")
+    part.board.show({"data": {"type": "t_test", "t": 2, "n1": 20}}, "batch")
     part.choose(tmp_path / "results.xlsx")
     expect(part.page.get_by_role("alert")).to_contain_text("Choose what each column holds.")
     expect(part.page.get_by_role("alert")).not_to_contain_text("--")
@@ -386,7 +344,7 @@ def test_bad_rows_come_first_and_every_factor_can_be_read_in_one_way(part, tmp_p
     rows = ["0,5;15;15", "0,5;5000;5000", *["0,5;5;10"] * 3997, "0,5;11;10"]
     (tmp_path / "coins.csv").write_text("weight;successes;trials\n" + "\n".join(rows))
     question = {"test": {"prior": {"type": "beta", "alpha": 1, "beta": 1}}}
-    part.mount("results/results", "resultsFile", type="binomial", question=question)
+    part.board.show(question | {"data": COIN}, "batch")
     part.choose(tmp_path / "coins.csv")
     expect(part.page.locator(".file-rows table").first).to_have_id("bad-rows")
     assert part.rows("bad-rows") == [
@@ -399,7 +357,7 @@ def test_bad_rows_come_first_and_every_factor_can_be_read_in_one_way(part, tmp_p
 def test_on_the_page_two_pasted_columns_are_two_samples(board, ask):
     data = {"type": "t_test", "design": "paired"}
     board.show({"data": data | {"x": [1, 2, 4], "y": [2, 2, 3]}})
-    Part(board.page).paste("5.1\t4.0\n\t3.3\n6.2\t4.9\n5.8\t\n7.0\t5.1\n6.1\t5.5\n")
+    Part(board).paste("5.1\t4.0\n\t3.3\n6.2\t4.9\n5.8\t\n7.0\t5.1\n6.1\t5.5\n")
     board.settle()
     expect(board.summary).to_have_text(
         ask({"data": data | {"x": [5.1, 6.2, 7.0, 6.1], "y": [4.0, 4.9, 5.1, 5.5]}})["summary"]
@@ -409,7 +367,7 @@ def test_on_the_page_two_pasted_columns_are_two_samples(board, ask):
 def test_on_the_page_a_file_of_another_type_is_weighed_under_the_pages_test(board, ask, tmp_path):
     (tmp_path / "results.csv").write_text("t,n1,n2\n2.8,40,40\n")
     board.show({"data": {"type": "binomial", "successes": 3, "trials": 9}}, "batch")
-    part = Part(board.page)
+    part = Part(board)
     part.choose(tmp_path / "results.csv")
     expect(board.page.locator("#good-rows .factor").last).to_have_text("6.40", timeout=30_000)
     expect(board.summary).to_be_hidden()
@@ -428,45 +386,38 @@ SAMPLES = {"type": "t_test", "x": [1, 2, 4], "y": [2, 2, 3]}
 SCORES = "id\tbefore\tafter\n1\t5.1\t4.0\n2\t6.2\t4.9\n3\t7.0\t5.1\n"
 
 
-def test_a_question_about_a_paste_outlives_other_choices(board, ask):
-    board.show({"data": SAMPLES})
-    part = Part(board.page)
+def test_a_question_about_a_paste_outlives_other_choices(board, part):
+    part.samples([1, 2, 4], [2, 2, 3])
     part.paste(SCORES)
     first, second = (board.page.locator(".grid-chooser select").nth(at) for at in range(2))
     first.select_option("1")
-    board.choose("/data/design", "paired")
-    expect(first).to_have_value("1")
     board.choose("/test/alternative", "greater")
+    expect(first).to_have_value("1")
     board.choose("/data/type", "correlation")
     expect(first).to_have_count(0)
     board.choose("/data/type", "t_test")
     second.select_option("2")
     board.press("Use these columns")
-    data = {"type": "t_test", "design": "paired", "x": [5.1, 6.2, 7.0], "y": [4.0, 4.9, 5.1]}
-    expect(board.summary).to_have_text(ask({"data": data, "test": {"alternative": "greater"}})["summary"])
+    assert part.pairs == [(5.1, 4.0), (6.2, 4.9), (7.0, 5.1)]
     board.back()
     expect(part.cell(0, 0)).to_have_value("1")
 
 
-@pytest.mark.parametrize("leaves", [False, True])
-def test_a_paste_that_is_still_being_read_outlives_other_choices(board, leaves):
+@pytest.mark.parametrize("choice", [("/data/design", "paired"), ("/data/type", "correlation")])
+def test_a_paste_that_is_still_being_read_outlives_other_choices(board, part, choice):
     board.show({"data": SAMPLES})
-    part, held = Part(board.page), []
+    held = []
     board.page.route("**/v1/table*", lambda route: held.append(route))
     with board.page.expect_request("**/v1/table*"):
         part.cell(0, 0).evaluate(PASTE, ["51\t40\n62\t49\n70\t51\n", ""])
-    board.choose(*(("/data/type", "correlation") if leaves else ("/data/design", "paired")))
-    with board.page.expect_event("requestfinished", lambda request: "/v1/table" in request.url):
-        held[0].continue_()
-    if leaves:
-        expect(part.cell(0, 0)).to_have_value("")
-        board.choose("/data/type", "t_test")
+    board.field(choice[0]).select_option(choice[1])
+    held[0].continue_()
     expect(part.cell(2, 0)).to_have_value("70")
 
 
 def test_a_paste_that_did_not_fit_is_tried_in_the_grids_new_columns(board):
     open_example(board, "Meta-analysis")
-    Part(board.page).paste("r\tn\n0.3\t50\n0.2\t80\n")
+    Part(board).paste("r\tn\n0.3\t50\n0.2\t80\n")
     expect(board.page.locator(".grid-chooser")).to_be_visible()
     board.choose("/data/studies-form", "r")
     expect(board.field("/data/studies/1/n")).to_have_value("80")
@@ -474,7 +425,7 @@ def test_a_paste_that_did_not_fit_is_tried_in_the_grids_new_columns(board):
 
 def test_pasted_labels_outlive_the_choice_of_sampling(board):
     open_example(board, "Contingency table")
-    Part(board.page).paste("\tyes\tno\ndrug\t3\t4\nplacebo\t5\t6\n")
+    Part(board).paste("\tyes\tno\ndrug\t3\t4\nplacebo\t5\t6\n")
     board.choose("/data/sampling", "columns")
     expect(board.page.locator(".data-grid tbody th")).to_have_text(["drug", "placebo"])
 
@@ -489,7 +440,7 @@ def test_a_grid_keeps_the_keyboard_through_a_redraw(board):
 def test_what_is_set_for_every_row_outlives_another_type(board, tmp_path):
     (tmp_path / "results.csv").write_text("t\n2.8\n")
     board.show({"data": SAMPLES}, "batch", set={"n1": "40"})
-    part = Part(board.page)
+    part = Part(board)
     part.choose(tmp_path / "results.csv")
     board.choose("results-file-type", "correlation")
     board.choose("results-file-type", "t_test")
@@ -515,13 +466,13 @@ def test_the_result_names_what_is_left_of_an_example_in_a_grid(board, example, r
     for _ in range(removed):
         board.page.locator("tbody .grid-remove").first.click()
     for cell, text in typed.items():
-        Part(board.page).cell(*cell).fill(text)
+        Part(board).cell(*cell).fill(text)
     expect(board.detail).to_contain_text(named)
 
 
 def test_an_examples_rows_are_named_under_another_heading_until_they_are_replaced(board):
     open_example(board, "Linear model")
-    part = Part(board.page)
+    part = Part(board)
     board.page.get_by_label("Name of column 3").fill("weight")
     board.page.get_by_role("button", name="Remove row 1", exact=True).click()
     part.press("Add row")
@@ -530,5 +481,6 @@ def test_an_examples_rows_are_named_under_another_heading_until_they_are_replace
     expect(board.detail).to_contain_text("“weight” (35, 28, 41, 30, 33, 26, 44, 22, 38)")
     lines = [f"{row * 7 % 5}\t{'ab'[row % 2]}\t{row + 30}\n" for row in range(12)]
     part.paste("score\tgroup\tweight\n" + "".join(lines))
+    board.type("/data/formula", "score ~ group")
     expect(board.detail).to_contain_text("Read as")
     expect(board.detail).not_to_contain_text("example")

@@ -1,32 +1,13 @@
-// Single controls. Each edits one place in a JSON object, and has that place's pointer as its id.
+// Single controls. Each edits one place in the state, and has that place's pointer as its id.
 
-import { button, el } from "../dom.js";
+import { button, byId, checkbox, el, nameInput, once, select } from "../core/dom.js";
+import { inTurn, listOf } from "../core/json.js";
+import { show } from "../core/store.js";
 import { parseNumber } from "../state/parse.js";
 import { plain, spaced, titleOf } from "../words.js";
 
-/** One place in a request. `changed(redraw, pointer)` hears of each edit, and whether the form's shape changed. */
-export class Place {
-  constructor(owner, key, parent, changed) {
-    Object.assign(this, { owner, key, changed });
-    this.pointer = `${parent}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
-  }
-  get value() {
-    return Object.hasOwn(this.owner, this.key) ? this.owner[this.key] : undefined;
-  }
-  set(value, redraw = false) {
-    if (value === undefined) delete this.owner[this.key];
-    else this.owner[this.key] = value;
-    this.changed(redraw, this.pointer);
-  }
-  within(key) {
-    return new Place(this.value, key, this.pointer, this.changed);
-  }
-}
-
-export const listOf = (value) => (value == null ? [] : Array.isArray(value) ? value : [value]);
-
 /** A description, less the default that the empty control shows, and less what only repeats the label. */
-export function helpFor({ description, title = "" }) {
+function helpFor({ description, title = "" }) {
   const text = plain(description?.replace(/`\w+`/g, spaced))
     .replace(title ? `${title}. ` : "", "")
     .replace(/\s*Default: [\w.-]+\.$/, "")
@@ -35,17 +16,15 @@ export function helpFor({ description, title = "" }) {
   return bare === title.toLowerCase() ? "" : text;
 }
 
-function labelled(place, schema, control, size) {
-  const help = helpFor(schema);
-  const note = help && el("p", { class: "help", id: `${place.pointer}-help` }, help);
-  control.id = place.pointer;
-  if (note) control.setAttribute("aria-describedby", note.id);
+function labelled(place, schema, control, size, ...more) {
+  const [id, help] = [place.pointer, helpFor(schema)];
   return el(
     "div",
-    { class: `field ${size ?? (help.length > 90 ? "wide" : "")}`, "data-pointer": place.pointer },
-    el("label", { for: control.id }, titleOf(schema, place.key)),
-    control,
-    note || null,
+    { class: `field ${size ?? (help.length > 90 ? "wide" : "")}`, "data-pointer": id },
+    el("label", { for: id }, titleOf(schema, place.key)),
+    el(control.tag, { ...control.attributes, id, "aria-describedby": help ? `${id}-help` : null }, control.children),
+    help && el("p", { class: "help", id: `${id}-help` }, help),
+    more,
   );
 }
 
@@ -60,44 +39,44 @@ export function group(place, schema, ...content) {
   );
 }
 
-export function typed(place, schema, { show = String, parse = parseNumber, size, placeholder, words, onSet } = {}) {
-  const list =
+/** A field to type in. `write(value)` gives the edit, if that is more than to put the value in its place. */
+export function typed(place, schema, options = {}) {
+  const {
+    format = String,
+    parse = parseNumber,
+    write = (value) => place.put(value),
+    size,
+    placeholder,
+    words,
+    rows,
+  } = options;
+  const value = place.draft("text", parse) ?? (place.value == null ? "" : format(place.value));
+  const oninput = ({ target: { value: text } }) =>
+    place.edit(inTurn(write(parse(text)), place.putDraft("text", text)), place.pointer);
+  const list = words && `${place.pointer}-words`;
+  const attributes = {
+    value,
+    oninput,
+    placeholder,
+    list,
+    rows,
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+  };
+  const offers =
     words &&
     el(
       "datalist",
-      { id: `${place.pointer}-words` },
-      words.map((value) => el("option", { value })),
+      { id: list },
+      words.map((word) => el("option", { value: word })),
     );
-  const control = el("input", { placeholder, list: list?.id, autocomplete: "off", spellcheck: "false" });
-  control.value = place.value == null ? "" : show(place.value);
-  control.addEventListener("input", () => {
-    const value = parse(control.value);
-    onSet?.(place.value, value);
-    place.set(value);
-  });
-  const node = labelled(place, schema, control, size);
-  if (list) node.append(list);
-  return node;
-}
-
-/** `options` are a value, its words and perhaps its heading. A value that they lack is still shown, as it is. */
-export function select(options, current, choose, attributes = {}) {
-  const all = options.some(([value]) => value === current)
-    ? options
-    : [[current, String(current ?? "Choose…")], ...options];
-  const node = el("select", { ...attributes, onchange: () => choose(all[node.selectedOptions[0].dataset.at][0]) });
-  const headings = new Map();
-  all.forEach(([value, text, heading], at) => {
-    if (heading && !headings.has(heading)) headings.set(heading, node.appendChild(el("optgroup", { label: heading })));
-    const option = el("option", { value: String(value ?? ""), "data-at": at, selected: value === current }, text);
-    (headings.get(heading) ?? node).append(option);
-  });
-  return node;
+  return labelled(place, schema, el(rows ? "textarea" : "input", attributes), size, offers);
 }
 
 export const asOptions = (names) => names.map((name) => [name, String(name)]);
 
-export function chosen(place, schema, options, { blank, size, choose = (value) => place.set(value, true) } = {}) {
+export function chosen(place, schema, options, { blank, size, choose = (value) => place.set(value) } = {}) {
   const all = blank ? [[undefined, blank], ...options] : options;
   return labelled(place, schema, select(all, place.value ?? undefined, choose), size);
 }
@@ -106,19 +85,11 @@ export function chosen(place, schema, options, { blank, size, choose = (value) =
 export function ticked(place, schema, names, empty) {
   const current = listOf(place.value);
   const all = [...new Set([...names, ...current])];
-  const boxes = all.map((name, at) => {
-    const onchange = ({ target }) => {
-      const next = all.filter((each) => (each === name ? target.checked : current.includes(each)));
-      place.set(next.length ? next : empty, true);
-    };
-    const box = el("input", {
-      type: "checkbox",
-      id: `${place.pointer}-${at}`,
-      checked: current.includes(name),
-      onchange,
-    });
-    return el("label", { class: "tick" }, box, String(name));
-  });
+  const toggle = (name) => (isOn) => {
+    const next = all.filter((each) => (each === name ? isOn : current.includes(each)));
+    place.set(next.length ? next : empty);
+  };
+  const boxes = all.map((name, at) => checkbox(`${place.pointer}-${at}`, name, current.includes(name), toggle(name)));
   return group(place, schema, el("div", { class: "ticks" }, boxes));
 }
 
@@ -130,7 +101,7 @@ export function oneOrMore(place, schema, names) {
   const members = isSet ? value.split(" or ") : listOf(value);
   const put = (at) => (name) => {
     const next = members.toSpliced(at, 1, ...listOf(name));
-    place.set(next.length > 1 ? next : next[0], true);
+    place.set(next.length > 1 ? next : next[0]);
   };
   const unused = names.filter((name) => !members.includes(name));
   const more = [...members.slice(1), ...(members.length && unused.length > 1 ? [undefined] : [])].map((name, at) =>
@@ -140,70 +111,81 @@ export function oneOrMore(place, schema, names) {
       "aria-label": `${schema.title}, or`,
     }),
   );
-  const node = labelled(place, { title: schema.title }, select(asOptions(names), members[0], put(0)));
-  node.append(...more);
-  return node;
+  return labelled(place, { title: schema.title }, select(asOptions(names), members[0], put(0)), undefined, more);
 }
 
-/** The ranks as they were picked. An order has no gaps, but ranks do while they are being filled in. */
-const pickedRanks = new WeakMap();
-
-/** An order, as a rank for each name. Names of one rank may come in any order. */
+/** An order, as a rank for each name. An order has no gaps, but its draft may while the ranks are being picked. */
 export function ranked(place, schema, names) {
-  const ranks =
-    pickedRanks.get(place.value) ??
-    new Map(listOf(place.value).flatMap((step, at) => listOf(step).map((name) => [String(name), at + 1])));
+  const orderOf = (ranks) =>
+    names
+      .map((_, step) => names.filter((_, at) => ranks[at] === step + 1))
+      .filter((step) => step.length)
+      .map((step) => (step.length > 1 ? step : step[0]));
+  const rankOf = (name) => listOf(place.value).findIndex((step) => listOf(step).map(String).includes(String(name))) + 1;
+  const ranks = place.draft("ranks", orderOf) ?? names.map(rankOf);
   const choices = [[undefined, "–"], ...names.map((_, at) => [at + 1, at ? String(at + 1) : "1 (lowest)"])];
   const pickers = names.map((name, at) => {
-    const choose = (rank) => {
-      ranks.set(String(name), rank);
-      const steps = names.map((_, step) => names.filter((each) => ranks.get(String(each)) === step + 1));
-      const order = steps.filter((step) => step.length).map((step) => (step.length > 1 ? step : step[0]));
-      pickedRanks.set(order, ranks);
-      place.set(order);
+    const choose = (rank = 0) => {
+      const next = names.map((_, each) => (each === at ? rank : (ranks[each] ?? 0)));
+      place.set(orderOf(next), place.putDraft("ranks", next));
     };
-    const id = `${place.pointer}-${at}`;
-    return el(
-      "div",
-      { class: "field" },
-      el("label", { for: id }, String(name)),
-      select(choices, ranks.get(String(name)), choose, { id }),
+    return chosen(
+      { pointer: `${place.pointer}-${at}`, value: ranks[at] || undefined },
+      { title: String(name) },
+      choices,
+      { choose },
     );
   });
   const description = "Rank them from the lowest up. Those of one rank may come in any order.";
   return group(place, { ...schema, description }, el("div", { class: "fields narrow" }, pickers));
 }
 
-/** A second click of a double click would land on whatever took this button's place. */
 export const remover = (label, remove) =>
-  button("Remove", ({ detail }) => detail < 2 && remove(), { class: "quiet remove", "aria-label": `Remove ${label}` });
+  button("Remove", once(remove), { class: "quiet remove", "aria-label": `Remove ${label}` });
 
-/** Names that other fields depend on. A name changes only to one that can stand, so that nothing under it is lost. */
-export function nameList(place, schema, { noun, onRename, onRemove }) {
+/** Names that other fields depend on. `follow(old, name)` gives the edit of those fields; a removal has no `name`. */
+export function nameList(place, schema, { noun, reserved = [], follow }) {
   const names = listOf(place.value);
   const rows = names.map((name, at) => {
-    const onchange = ({ target }) => {
-      const next = target.value.trim();
-      if (!next || names.includes(next) || onRename?.(name, next) === false) target.value = name;
-      // After the focus has moved on, so that the redraw keeps it there.
-      else setTimeout(() => place.set(names.with(at, next), true));
-    };
-    const remove = () => {
-      onRemove?.(name);
-      place.set(names.toSpliced(at, 1), true);
-    };
-    const input = el("input", {
-      id: `${place.pointer}/${at}`,
-      value: name,
-      "aria-label": `${noun} ${at + 1}`,
-      onchange,
-    });
-    return el("div", { class: "row" }, input, names.length > 1 && remover(`${noun} ${at + 1}`, remove));
+    const label = `${noun} ${at + 1}`;
+    const rename = (next) =>
+      [...names, ...reserved].includes(next) || place.set(names.with(at, next), follow(name, next));
+    return el(
+      "div",
+      { class: "row" },
+      nameInput(name, rename, { id: `${place.pointer}/${at}`, "aria-label": label }),
+      names.length > 1 && remover(label, () => place.set(names.toSpliced(at, 1), follow(name))),
+    );
   });
-  const add = () => place.set([...names, unusedName(names, (number) => `${noun} ${number + 1}`)], true);
+  const add = () => place.set([...names, unusedName(names, (number) => `${noun} ${number + 1}`)]);
   return group(place, schema, rows, button(`Add ${noun}`, add, { class: "quiet", id: `${place.pointer}-add` }));
 }
 
 export function unusedName(names, nameOf) {
   for (let number = names.length; ; number++) if (!names.includes(nameOf(number))) return nameOf(number);
+}
+
+/** `state.view[id]` is false once the user has closed it, and `opened` once they have opened it. */
+export function fold(state, id, title, content, { isOpen = false, opened = true } = {}) {
+  const open = Boolean(state.view[id] ?? isOpen);
+  const ontoggle = ({ target }) => target.open !== open && show(id, target.open && opened);
+  return el("details", { id, open, ontoggle }, el("summary", {}, title), content);
+}
+
+/** What came of the last press of a button that edits nothing, such as a download. The next edit clears it. */
+export const showOutcome = (name, text) => show("outcome", { name, text });
+export const outcomeOf = ({ view: { outcome } }, name) => (outcome?.name === name ? outcome.text : undefined);
+
+/** Copies the text of the element with this id. `form` names what that text now is. */
+export function copyButton(state, id, form, attributes) {
+  const copy = async () => {
+    getSelection().selectAllChildren(byId(id));
+    // There is no clipboard API on plain HTTP beyond this machine, and the selection then has to do.
+    const isCopied = await navigator.clipboard?.writeText(byId(id).textContent).then(
+      () => true,
+      () => false,
+    );
+    showOutcome(`${id} ${form}`, isCopied ? "Copied" : "Selected: now copy it");
+  };
+  return button(outcomeOf(state, `${id} ${form}`) ?? "Copy", copy, { "aria-live": "polite", ...attributes });
 }

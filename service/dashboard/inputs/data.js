@@ -1,23 +1,18 @@
 // The data: what the user has, which test it is for, the form that it takes, and that form's fields.
 
-import { asOptions, chosen, group, listOf, nameList, Place, remover, select } from "./controls.js";
-import { button, byId, el, fill, switcher } from "../dom.js";
+import { button, el, select, switcher } from "../core/dom.js";
+import { inTurn, listOf, merged, update } from "../core/json.js";
+import { requestPlace } from "../core/place.js";
+import { edit } from "../core/store.js";
+import { dataKind, examples, formsOf, named, needsFormula, resolve, startOf, variantsOf } from "../spec.js";
+import { formAt, testedType } from "../state/evidence.js";
+import { chooseForm, chooseStart, chooseType, currentStart, showExample, typesAt } from "../state/state.js";
+import { usesTable } from "../state/table.js";
+import { columnOf, columnsTable, matrixTable, namedTable, observationsTable, rowsTable } from "../tables/grids.js";
+import { modelForm } from "../tables/observations.js";
+import { samplesForm } from "../tables/samples.js";
+import { asOptions, chosen, group, nameList, remover } from "./controls.js";
 import { fields, list } from "./form.js";
-import { columnOf, columnsTable, matrixTable, namedTable, rowsTable } from "./grids.js";
-import { observationsForm } from "./observations.js";
-import { dataKind, examples, formOf, formsOf, named, needsFormula, resolve, startOf, variantsOf } from "../spec.js";
-import {
-  chooseForm,
-  chooseStart,
-  chooseType,
-  currentStart,
-  shelfLabel,
-  showExample,
-  swap,
-  testedType,
-  typesAt,
-  work,
-} from "../state/state.js";
 
 const STARTS = [
   ["observations", "A table of observations", "Paste or drop your raw data"],
@@ -29,28 +24,21 @@ const SIDE_BY_SIDE = [
   ["x", "y"],
   ["labels", "counts", "expected"],
 ];
-/** The form picked for each study within the data, while it has too few fields to show it. */
-const pickedForms = new WeakMap();
 
-const then = (changed, step) => (value) => {
-  step(value);
-  changed(true);
-};
-
-export function drawStarts(changed) {
+export function starts(state) {
   const cards = STARTS.map(([start, title, text]) =>
-    button([el("strong", {}, title), el("span", {}, text)], () => then(changed, chooseStart)(start), {
+    button([el("strong", {}, title), el("span", {}, text)], () => edit(chooseStart(start)), {
       id: `start-${start}`,
-      "aria-pressed": String(start === currentStart()),
+      "aria-pressed": String(start === currentStart(state)),
     }),
   );
-  fill(byId("starts"), cards);
+  return el("nav", { id: "starts", "aria-label": "What do you have?" }, cards);
+}
+
+export function exampleList() {
   const options = [...examples].map(([title, { data }]) => [title, title, dataKind(data.type)["x-purpose"]]);
-  const choose = then(changed, (title) => showExample(examples.get(title)));
-  fill(
-    byId("examples"),
-    select([[undefined, "Examples"], ...options], undefined, choose, { id: "example", "aria-label": "Examples" }),
-  );
+  const choose = (title) => title && edit(showExample(examples.get(title)));
+  return select([[undefined, "Examples"], ...options], undefined, choose, { id: "example", "aria-label": "Examples" });
 }
 
 function typeOptions(types) {
@@ -61,43 +49,40 @@ function typeOptions(types) {
 }
 
 function cells(place, schema) {
-  const factors = listOf(place.owner.factors).map((key) => ({ key, label: key, type: "text" }));
+  const factors = listOf(place.parent.value.factors).map((key) => ({ key, label: key, type: "text" }));
   const statistics = Object.entries(resolve(schema.items).properties).map((entry) => columnOf(...entry));
   return rowsTable(place, schema, [...factors, ...statistics], "cell");
 }
 
 function factorNames(place, schema) {
-  const rows = () => listOf(place.owner.cells);
-  const onRemove = (name) => rows().forEach((cell) => delete cell[name]);
-  const onRename = (name, next) => {
-    if (next in named("CellStatistics").properties) return false;
-    for (const cell of rows()) cell[next] = cell[name];
-    onRemove(name);
-  };
-  return nameList(place, schema, { noun: "factor", onRename, onRemove });
+  const moved = (cell, old, name) => merged(cell, { [old]: undefined, ...(name && { [name]: cell[old] }) });
+  const follow = (old, name) =>
+    update(place.parent.within("cells").path, (all) => all?.map((cell) => moved(cell, old, name)));
+  return nameList(place, schema, { noun: "factor", reserved: Object.keys(named("CellStatistics").properties), follow });
 }
 
 function variableNames(place, schema) {
-  const onRename = (name, next) => {
-    if (place.owner.outcome === name) place.owner.outcome = next;
-  };
-  return nameList(place, schema, { noun: "variable", onRename });
+  const follow = (old, name) =>
+    update(place.parent.within("outcome").path, (outcome) => (outcome === old ? name : outcome));
+  return nameList(place, schema, { noun: "variable", follow });
 }
 
 function metaStudies(place, schema) {
   const study = resolve(schema.items);
   const rows = listOf(place.value);
-  const form = pickedForms.get(place.owner) ?? formOf(study, rows[0] ?? {}).name;
+  const form = formAt(place, study, rows[0] ?? {});
   const keys = new Set([
     "label",
     ...formsOf(study).find(({ name }) => name === form).required,
     ...rows.flatMap(Object.keys),
   ]);
   const choose = (name) => {
-    pickedForms.set(place.owner, name);
-    const measure = { r: "fisher_z", d: "smd" }[name] ?? place.owner.measure;
-    swap(place.owner, ["studies", "measure"], `studies as ${form}`, `studies as ${name}`, { studies: [], measure });
-    place.changed(true);
+    const measure = { r: "fisher_z", d: "smd" }[name] ?? place.parent.value.measure;
+    const swap = place.parent.swap(["studies", "measure"], `studies as ${form}`, `studies as ${name}`, {
+      studies: [],
+      measure,
+    });
+    place.edit(inTurn(swap, place.putDraft("form", name)));
   };
   const columns = [...keys].filter((key) => key in study.properties).map((key) => columnOf(key, study.properties[key]));
   return [
@@ -113,10 +98,10 @@ function metaStudies(place, schema) {
 
 function pooledStudies(place, schema) {
   const type = listOf(place.value)[0]?.type ?? "t_test";
-  const choose = (next) => {
-    swap(place.owner, ["studies"], `studies of ${type}`, `studies of ${next}`, { studies: [{ type: next }] });
-    place.changed(true);
-  };
+  const choose = (next) =>
+    place.edit(
+      place.parent.swap(["studies"], `studies of ${type}`, `studies of ${next}`, { studies: [{ type: next }] }),
+    );
   const types = typeOptions(variantsOf(resolve(schema.items)));
   return [
     chosen({ pointer: `${place.pointer}-type`, value: type }, { title: "Each study is" }, types, {
@@ -154,7 +139,7 @@ const OWN_CONTROLS = {
   regression_matrix: {
     variables: { draw: variableNames },
     correlations: { draw: matrixTable },
-    outcome: { draw: (place, schema) => chosen(place, schema, asOptions(listOf(place.owner.variables))) },
+    outcome: { draw: (place, schema) => chosen(place, schema, asOptions(listOf(place.parent.value.variables))) },
   },
   two_proportions: { measure: { size: "wide" } },
   reported: { text: { size: "wide" } },
@@ -185,10 +170,10 @@ function tTestOffers(data, form) {
   };
 }
 
-function dataFields(place, formName) {
+/** `elsewhere` are fields that the caller draws. */
+function dataFields(place, formName, elsewhere = []) {
   const data = place.value;
   const schema = dataKind(data.type);
-  if (needsFormula(data.type)) return observations(place);
   const form = formsOf(schema).find(({ name }) => name === formName) ?? { required: [], optional: [] };
   const inForms = formsOf(schema).flatMap(({ required, optional }) => [...required, ...optional]);
   const { refused = [], each } = data.type === "t_test" ? tTestOffers(data, formName) : {};
@@ -198,7 +183,7 @@ function dataFields(place, formName) {
     "design",
     ...form.required,
     ...Object.keys(schema.properties).filter((key) => form.optional.includes(key) || !inForms.includes(key)),
-  ].filter((key) => key in schema.properties && !refused.includes(key));
+  ].filter((key) => key in schema.properties && ![...refused, ...elsewhere].includes(key));
   if (formName === "means" && data.type === "t_test") only.unshift("mean1", "mean2", "sd1", "sd2", "n1", "n2");
   const drawn = SIDE_BY_SIDE.find((keys) => keys.every((key) => only.includes(key))) ?? [];
   const description = drawn.includes("x")
@@ -224,20 +209,25 @@ function dataFields(place, formName) {
       ),
     fields(place, schema, {
       only,
-      drawn,
+      drawn: [...drawn, ...elsewhere],
       pinned: [...pinned, "sd1", "sd2"],
       each: { ...lone, ...OWN_CONTROLS[data.type], ...each },
     }),
   );
 }
 
-function observations(place) {
-  const keptAs = shelfLabel(place.pointer);
-  const form = observationsForm({ data: place.value, onChange: (data) => place.set(data), keptAs });
-  return Object.assign(el("div", { "data-pointer": place.pointer }, form), {
-    takes: (pointer) => `${pointer}/`.startsWith(`${place.pointer}/`),
-    takeFaults: (faults) => form.showFaults(faults),
-  });
+function fromTable(place, form) {
+  const { type, formula, x } = place.value;
+  if (needsFormula(type)) return el("div", { class: "observations" }, observationsTable(place), modelForm(place));
+  // A formula states the design, and the columns that are controlled for.
+  const stated = formula == null && x != null ? ["x", "y"] : ["x", "y", "design", "controls"];
+  return el(
+    "div",
+    { class: "observations" },
+    observationsTable(place),
+    samplesForm(place),
+    dataFields(place, form, stated),
+  );
 }
 
 /** Data within the request, such as one of several studies. */
@@ -245,12 +235,10 @@ export function innerData(place) {
   const data = place.value;
   const schema = dataKind(data.type);
   const forms = formsOf(schema);
-  const form = pickedForms.get(data) ?? formOf(schema, data)?.name;
+  const form = formAt(place, schema);
   const choose = (name) => {
-    pickedForms.set(data, name);
     const keys = Object.keys(schema.properties).filter((key) => key !== "type");
-    swap(data, keys, `${place.pointer} ${data.type} as ${form}`, `${place.pointer} ${data.type} as ${name}`);
-    place.changed(true);
+    place.edit(inTurn(place.swap(keys, `${data.type} ${form}`, `${data.type} ${name}`), place.putDraft("form", name)));
   };
   const options = forms.map(({ name, title }) => [name, title]);
   return el(
@@ -262,14 +250,11 @@ export function innerData(place) {
   );
 }
 
-function earlierData(changed) {
-  const { request, form } = work;
-  const place = new Place(request, "given", "", changed);
-  const takesGiven = variantsOf(named("EarlierData")).includes(testedType()) && form !== "p";
-  const toggle = (from, to, first) => () => {
-    swap(request, ["given"], from, to, first);
-    changed(true);
-  };
+export function earlierData(state) {
+  const { request, form } = state;
+  const place = requestPlace(state).within("given");
+  const takesGiven = variantsOf(named("EarlierData")).includes(testedType(state)) && form !== "p";
+  const toggle = (from, to, first) => () => edit(place.parent.swap(["given"], from, to, first));
   const type = request.data.studies?.[0]?.type ?? request.data.type;
   if (!request.given)
     return (
@@ -287,55 +272,23 @@ function earlierData(changed) {
   );
 }
 
-/** The labels of what the chosen forms still need. Sent without it, the data could be read as another form. */
-export function missingFields() {
-  const { request, form } = work;
-  const inner = [request.given, ...[request.data, request.given].flatMap((data) => listOf(data?.studies))];
-  const picked = inner.filter((data) => pickedForms.has(data)).map((data) => [data, pickedForms.get(data)]);
-  const labels = [[request.data, form], ...picked].flatMap(([data, formName]) => {
-    const schema = dataKind(data.type);
-    const { required = [] } = formsOf(schema).find(({ name }) => name === formName) ?? {};
-    return required.filter((key) => listOf(data[key]).length === 0).map((key) => schema.properties[key].title);
-  });
-  return [...new Set(labels)];
-}
-
-export function drawData(changed) {
-  const { request, form } = work;
-  const start = currentStart();
-  if (start === "file") return fill(byId("data"), earlierData(changed));
-  const { type } = request.data;
-  const edited = (...edit) => {
-    work.isExample = false;
-    changed(...edit);
-  };
+export function dataCard(state) {
+  const [place, start] = [requestPlace(state).within("data"), currentStart(state)];
+  const { type } = place.value;
   const schema = dataKind(type);
-  const forms = formsOf(schema).filter(({ name }) => startOf(type, name) === start);
-  const picker = chosen(
-    { pointer: "/data/type", value: type },
-    { title: "Analysis", description: schema.description },
-    typeOptions(typesAt(start)),
-    {
-      choose: then(changed, chooseType),
-    },
-  );
-  fill(
-    byId("data"),
+  const forms = formsOf(schema)
+    .filter(({ name }) => startOf(type, name) === start)
+    .map(({ name, title }) => [name, title]);
+  const about = { title: "Analysis", description: schema.description };
+  return [
     el("h2", {}, "Data"),
     el(
       "div",
       { class: "stack", "data-pointer": "/data" },
-      picker,
-      forms.length > 1 &&
-        switcher(
-          "form",
-          "The form of the data",
-          forms.map(({ name, title }) => [name, title]),
-          form,
-          then(changed, chooseForm),
-        ),
-      dataFields(new Place(request, "data", "", edited), form),
+      chosen(place.within("type"), about, typeOptions(typesAt(start)), { choose: (next) => edit(chooseType(next)) }),
+      forms.length > 1 && switcher("form", "The form of the data", forms, state.form, (name) => edit(chooseForm(name))),
+      (usesTable(state) ? fromTable : dataFields)(place, state.form),
     ),
-    earlierData(changed),
-  );
+    earlierData(state),
+  ];
 }

@@ -1,10 +1,18 @@
 // Doubts: refusals of data that are valid, which the user may confirm.
 
-import { button, el } from "../dom.js";
+import { button, el } from "../core/dom.js";
 import { spaced } from "../words.js";
 
 /** Every other code is a doubt's. */
-const GENERAL_CODES = ["invalid", "required", "unknown_field", "ambiguous", "unreadable", "too_large", "not_computable"];
+const GENERAL_CODES = [
+  "invalid",
+  "required",
+  "unknown_field",
+  "ambiguous",
+  "unreadable",
+  "too_large",
+  "not_computable",
+];
 
 export const isDoubt = (code) => code != null && !GENERAL_CODES.includes(code);
 

@@ -1,13 +1,13 @@
 // Forms made from schemas.
 
-import { chosen, group, listOf, remover, typed, unusedName } from "./controls.js";
-import { button, byId, el } from "../dom.js";
-import { parseNumber, parseNumbers } from "../state/parse.js";
+import { button, el } from "../core/dom.js";
+import { inTurn, listOf } from "../core/json.js";
+import { focusAfterDraw } from "../core/store.js";
 import { resolve, variant, variantsOf } from "../spec.js";
-import { recall } from "../state/state.js";
+import { parseNumber, parseNumbers } from "../state/parse.js";
 import { titleOf } from "../words.js";
+import { chosen, fold, group, remover, typed, unusedName } from "./controls.js";
 
-const openFolds = new Set();
 const YES_OR_NO = [
   [true, "Yes"],
   [false, "No"],
@@ -35,12 +35,10 @@ function firstPrior(schema, type, old, earlier) {
 }
 
 function prior(place, schema, options) {
-  const families = variantsOf(schema).filter((type) => options.families?.(type, place) ?? true);
+  const families = variantsOf(schema).filter((type) => options.families?.(type) ?? true);
   const type = place.value?.type;
-  const choose = (next) => {
-    const earlier = recall(place, type, next);
-    place.set(next && firstPrior(schema, next, place.value ?? {}, earlier), true);
-  };
+  const choose = (next) =>
+    place.set(next && firstPrior(schema, next, place.value ?? {}, place.recall(next)), place.shelve(type));
   const picker = chosen(
     { pointer: `${place.pointer}/type`, value: type },
     { title: schema.title },
@@ -54,7 +52,10 @@ function prior(place, schema, options) {
   return el("div", { class: "wide stack", "data-pointer": place.pointer }, picker, rest);
 }
 
-/** Cards for the objects of a list. `item(place)` draws one, and `first()` makes a new one, which holds no numbers. */
+/**
+ * Cards for the objects of a list. `item(place)` draws one, and `first()` makes a new one, which holds no numbers.
+ * `onRemove(item)` gives a further edit.
+ */
 export function list(place, schema, options) {
   const {
     noun,
@@ -66,17 +67,15 @@ export function list(place, schema, options) {
   const items = listOf(place.value);
   const cards = items.map((each, index) => {
     const remove = () => {
-      onRemove?.(each);
-      const rest = items.toSpliced(index, 1);
-      place.set(rest.length || required ? rest : undefined, true);
-      byId(`${place.pointer}-add`)?.focus();
+      place.edit(inTurn(place.remove(index, required ? [] : undefined), onRemove?.(each)));
+      focusAfterDraw(`${place.pointer}-add`);
     };
     const [own, label] = [place.within(index), `${noun} ${index + 1}`];
     const canRemove = !required || items.length > (schema.minItems ?? 0);
     return el(
       "div",
       { class: "item", role: "group", "aria-label": label, "data-pointer": own.pointer },
-      item(own),
+      item(own, index),
       canRemove && remover(label, remove),
     );
   });
@@ -87,7 +86,7 @@ export function list(place, schema, options) {
         options.nameOf,
       ),
     };
-    place.set([...items, { ...name, ...first() }], true);
+    place.set([...items, { ...name, ...first() }]);
   };
   const adder =
     items.length < (schema.maxItems ?? Infinity) &&
@@ -96,13 +95,12 @@ export function list(place, schema, options) {
 }
 
 function interval(place, schema) {
-  const ends = { ...listOf(place.value) };
   const end = (at, title) => {
-    const set = (value) => {
-      ends[at] = value;
-      place.set(ends[0] == null && ends[1] == null ? undefined : [ends[0] ?? null, ends[1] ?? null]);
+    const write = (value = null) => {
+      const ends = (place.value ?? [null, null]).with(at, value);
+      return place.put(ends.every((each) => each == null) ? undefined : ends);
     };
-    return typed({ pointer: `${place.pointer}/${at}`, value: ends[at], set }, { title });
+    return typed(place.within(at), { title }, { write });
   };
   return group(place, schema, el("div", { class: "fields" }, end(0, "From"), end(1, "To")));
 }
@@ -131,7 +129,7 @@ export function field(place, rawSchema, options = {}) {
       { blank, size: options.size },
     );
   }
-  const common = { placeholder: usual, size: options.size, onSet: options.onSet };
+  const common = { placeholder: usual, size: options.size, write: options.write?.(place) };
   if (isNumeric(schema))
     return typed(place, schema, {
       ...common,
@@ -142,7 +140,7 @@ export function field(place, rawSchema, options = {}) {
   if (schema.prefixItems) return interval(place, schema);
   if (isNumeric(resolve(schema.items)))
     return typed(place, schema, {
-      show: (values) => listOf(values).join("  "),
+      format: (values) => listOf(values).join("  "),
       parse: parseNumbers,
       size: "wide",
       placeholder: "Numbers, with spaces between",
@@ -156,7 +154,10 @@ export function field(place, rawSchema, options = {}) {
  * shown, unless it is `drawn` elsewhere, so that nothing is sent unseen.
  */
 export function fields(place, schema, { only, drawn = [], pinned = [], each = {}, families } = {}) {
-  const { value } = place;
+  const { value = {}, state } = place;
+  // Fields that were in the fold when it was opened stay there, so that none jumps while it is typed in.
+  const foldId = `${place.pointer}-more`;
+  const staying = state.view[foldId] || [];
   const all = Object.keys(schema.properties);
   const keys = [...new Set([...(only ?? all), ...all.filter((key) => value[key] != null)])].filter(
     (key) => all.includes(key) && key !== "type" && !schema.properties[key].readOnly && !drawn.includes(key),
@@ -166,26 +167,21 @@ export function fields(place, schema, { only, drawn = [], pinned = [], each = {}
     const property = schema.properties[key];
     const required = schema.required?.includes(key);
     const node = field(place.within(key), property, { required, families, ...each[key] });
-    const isSet = value[key] != null && value[key] !== property.default;
+    const isSet = value[key] != null && value[key] !== property.default && !staying.includes(key);
     (required || isSet || pinned.includes(key) ? shown : folded).push({
+      key,
       node,
       title: each[key]?.title ?? titleOf(property, key),
     });
   }
   const nodes = (group) => group.map(({ node }) => node);
-  const ontoggle = ({ target }) => openFolds[target.open ? "add" : "delete"](place.pointer);
   const preview =
     folded
       .slice(0, 3)
       .map(({ title }) => title)
       .join(" · ") + (folded.length > 3 ? " · …" : "");
-  const fold =
-    folded.length > 0 &&
-    el(
-      "details",
-      { open: openFolds.has(place.pointer), ontoggle },
-      el("summary", {}, preview),
-      el("div", { class: "fields" }, nodes(folded)),
-    );
-  return el("div", { class: "fields" }, nodes(shown), fold);
+  const opened = folded.map(({ key }) => key);
+  const more =
+    folded.length > 0 && fold(state, foldId, preview, el("div", { class: "fields" }, nodes(folded)), { opened });
+  return el("div", { class: "fields" }, nodes(shown), more);
 }

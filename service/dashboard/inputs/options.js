@@ -1,15 +1,28 @@
 // What each analysis asks for, beyond the data and the hypotheses.
 
-import { asOptions, chosen, group, listOf, Place, ticked, typed } from "./controls.js";
-import { innerData } from "./data.js";
-import { button, byId, el, fill, switcher } from "../dom.js";
-import { field, fields, list } from "./form.js";
-import { columnOf, rowsTable } from "./grids.js";
-import { hasEffects, hasPriors, openTab, SETTINGS, truthsOf, variedPrior } from "../state/requests.js";
+import { button, el, switcher } from "../core/dom.js";
+import { inTurn, listOf, merged, put, setIn, unlessEmpty, update } from "../core/json.js";
+import { Place } from "../core/place.js";
+import { edit } from "../core/store.js";
 import { dataKind, named, requestOf, variant } from "../spec.js";
-import { known, recall, swap, testedType, work } from "../state/state.js";
+import { knownOf, testedType } from "../state/evidence.js";
+import {
+  followsData,
+  hasEffects,
+  hasPriors,
+  openTab,
+  optionsOf,
+  SETTINGS,
+  truthsOf,
+  variedPrior,
+} from "../state/requests.js";
+import { dataOf } from "../state/table.js";
 import { familiesFor, levelsOf, termsOf } from "../state/vocabulary.js";
+import { columnOf, rowsTable } from "../tables/grids.js";
 import { spaced } from "../words.js";
+import { asOptions, chosen, group, ticked, typed } from "./controls.js";
+import { innerData } from "./data.js";
+import { field, fields, list } from "./form.js";
 
 const USE_EARLIER_DATA = { type: "boolean", default: true, title: "Use the earlier data" };
 const GOALS = [
@@ -18,32 +31,38 @@ const GOALS = [
   ["looks", "Stop early"],
 ];
 
-export const earlierDataSwitch = (tab, changed) =>
-  work.request.given && field(new Place(work.options[tab], "use_earlier_data", "", changed), USE_EARLIER_DATA);
+export const earlierDataSwitch = (state, tab) =>
+  state.request.given && field(new Place(state, ["options", tab]).within("use_earlier_data"), USE_EARLIER_DATA);
 
 function contrast(place) {
-  const own = place.value;
-  const weights = new Place(own, "weights", place.pointer, place.changed);
-  const choose = (term) => place.set({ name: own.name, term, weights: recall(weights, own.term, term) ?? {} }, true);
-  const each = levelsOf(own.term).map((level) => typed(weights.within(level), { title: level }, { placeholder: "0" }));
+  const { value: own, state } = place;
+  const weights = place.within("weights");
+  const choose = (term) =>
+    place.set({ name: own.name, term, weights: weights.recall(term) ?? {} }, weights.shelve(own.term));
+  const each = levelsOf(state, own.term).map((level) =>
+    typed(weights.within(level), { title: level }, { placeholder: "0" }),
+  );
   return el(
     "div",
     { class: "fields" },
     field(place.within("name"), named("Contrast").properties.name),
-    chosen(place.within("term"), { title: "Term" }, asOptions(termsOf().filter((term) => levelsOf(term).length)), {
-      choose,
-    }),
+    chosen(
+      place.within("term"),
+      { title: "Term" },
+      asOptions(termsOf(state).filter((term) => levelsOf(state, term).length)),
+      { choose },
+    ),
     own.term &&
       group(weights, { title: "Weights", description: "They sum to 0." }, el("div", { class: "fields narrow" }, each)),
   );
 }
 
-function posterior() {
-  if (!hasEffects()) return { only: ["level", ...(hasPriors() ? ["at"] : [])], pinned: ["level"] };
+function posterior({ state }) {
+  if (!hasEffects(state)) return { only: ["level", ...(hasPriors(state) ? ["at"] : [])], pinned: ["level"] };
   const terms = {
     title: "Terms in the model",
     description: "With none ticked, it has them all.",
-    draw: (place, schema) => ticked(place, schema, termsOf()),
+    draw: (place, schema) => ticked(place, schema, termsOf(state)),
   };
   const contrasts = {
     noun: "contrast",
@@ -52,7 +71,7 @@ function posterior() {
     first: () => ({ weights: {} }),
     item: contrast,
   };
-  const hasLevels = termsOf().some((term) => levelsOf(term).length);
+  const hasLevels = termsOf(state).some((term) => levelsOf(state, term).length);
   return {
     only: ["level", "terms", ...(hasLevels ? ["contrasts"] : [])],
     pinned: ["level", "terms", "contrasts"],
@@ -61,14 +80,15 @@ function posterior() {
 }
 
 function vary(place) {
-  const { names = [], hypothesis, numbers } = variedPrior();
+  const { state } = place;
+  const { names = [], hypothesis, numbers } = variedPrior(state);
   const stored = place.value ?? {};
-  const isStale = stored.field && known.answer && hypothesis && !(stored.field in numbers);
-  const draft = { vary: isStale ? {} : { ...stored } };
-  const own = new Place(draft, "vary", "", (redraw, pointer) => {
-    place.owner.vary = Object.keys(draft.vary).length ? draft.vary : undefined;
-    place.changed(redraw, pointer);
-  });
+  const isStale = stored.field && knownOf(state).answer && hypothesis && !(stored.field in numbers);
+  // A range for a number that the prior no longer has is neither shown nor sent.
+  const withoutStale = isStale ? place.put(undefined) : (same) => same;
+  const own = new Place(withoutStale(state), place.path, place.pointer, (change) =>
+    inTurn(withoutStale, change, update(place.path, unlessEmpty)),
+  );
   const keys = Object.keys(numbers).map((key) => [
     key,
     spaced(key)
@@ -77,9 +97,9 @@ function vary(place) {
   ]);
   // A range belongs to the number that it was typed for.
   const pick = (key) => (value) => {
-    const next = { hypothesis: draft.vary.hypothesis, [key]: value };
-    const [from, to] = [draft.vary, next].map((each) => [each.hypothesis, each.field]);
-    own.set(recall(own, from, to) ?? next, true);
+    const next = merged({ hypothesis: own.value?.hypothesis }, { [key]: value });
+    const [from, to] = [own.value ?? {}, next].map((each) => [each.hypothesis, each.field]);
+    own.set(own.recall(to) ?? next, own.shelve(from));
   };
   const each = {
     hypothesis: {
@@ -104,7 +124,7 @@ function vary(place) {
 }
 
 function looks(place, schema) {
-  const { data } = work.request;
+  const data = dataOf(place.state);
   const { properties } = dataKind(data.type);
   const about = {
     ...schema,
@@ -134,32 +154,29 @@ function blankLike(data) {
   const isLayout = ([key, value]) =>
     key !== "text" &&
     (typeof value === "string" || ["factors", "variables", "labels", "expected", ...SETTINGS].includes(key));
-  return structuredClone(Object.fromEntries(Object.entries(data).filter(isLayout)));
+  return Object.fromEntries(Object.entries(data).filter(isLayout));
 }
 
 /** The study follows the data until the user edits it. */
-function study(place) {
-  const options = place.owner;
+function study(place, follows) {
   const schema = variant(named("Study"), place.value?.type);
   if (!schema) return null;
-  const follow = () => {
-    options.follows_data = true;
-    place.changed(true);
-  };
-  const description = options.follows_data ? "As in your data. Change it to plan another." : "";
+  const follow = () => edit(place.parent.within("follows_data").put(true));
+  const description = follows ? "As in your data. Change it to plan another." : "";
   return group(
     place,
     { title: "The study", description },
     fields(place, schema, { pinned: ["n2", "exposure", "df"] }),
-    !options.follows_data && button("Take it from the data again", follow, { class: "quiet" }),
+    !follows && button("Take it from the data again", follow, { class: "quiet" }),
   );
 }
 
 function truth(place) {
+  const { state } = place;
   const isPoint = place.value.prior?.type === "point";
   const { prior, name } = named("Truth").properties;
   const about = {
-    title: `True ${known.answer?.parameter ?? "effect"}`,
+    title: `True ${knownOf(state).answer?.parameter ?? "effect"}`,
     description: "The value that you expect, or the smallest that matters.",
   };
   return el(
@@ -167,20 +184,19 @@ function truth(place) {
     { class: "fields truth" },
     isPoint
       ? typed(place.within("prior").within("value"), about, { size: "double" })
-      : field(place.within("prior"), prior, { required: true, families: familiesFor }),
+      : field(place.within("prior"), prior, { required: true, families: (type) => familiesFor(state, type) }),
     place.value.name != null && field(place.within("name"), name),
     isPoint &&
-      button(
-        "Make it uncertain",
-        () => place.within("prior").set({ type: "normal", mean: place.value.prior.value }, true),
-        { class: "quiet start" },
-      ),
+      button("Make it uncertain", () => place.within("prior").set({ type: "normal", mean: place.value.prior.value }), {
+        class: "quiet start",
+      }),
   );
 }
 
 function target(place) {
-  const { numerator, denominator } = known.answer?.comparison ?? {};
-  const { own, all } = truthsOf();
+  const { state } = place;
+  const { numerator, denominator } = knownOf(state).answer?.comparison ?? {};
+  const { own, all } = truthsOf(state);
   const pick = (names, blank) => ({ draw: (at, { title }) => chosen(at, { title }, asOptions(names), { blank }) });
   const each = {
     probability: { description: "Of compelling evidence, such as 0.8." },
@@ -193,7 +209,8 @@ function target(place) {
   return group(place, {}, fields(place, named("Target"), { only: ["probability", "favors", "truth"], each }));
 }
 
-function design(options, changed) {
+function design(place, follows) {
+  const options = place.value;
   const goal = options.target ? "target" : "looks" in options ? "looks" : "chances";
   const [size] = variant(named("Study"), options.study?.type)?.["x-sizes"] ?? [];
   const first = () => ({ prior: { type: "point" } });
@@ -201,9 +218,13 @@ function design(options, changed) {
     const whole = options.study?.[size];
     const steps = [...new Set([1, 2, 3, 4].map((step) => Math.min(Math.ceil((whole * step) / 4), whole)))];
     const firsts = { target: { target: { probability: 0.8 } }, looks: { looks: steps } };
-    swap(options, ["target", "looks"], `goal ${goal}`, `goal ${next}`, firsts[next]);
-    if (next === "target") options.truths ??= [first()];
-    changed(true);
+    const needsTruth = next === "target" && !options.truths;
+    place.edit(
+      inTurn(
+        place.swap(["target", "looks"], `goal ${goal}`, `goal ${next}`, firsts[next]),
+        needsTruth && place.within("truths").put([first()]),
+      ),
+    );
   };
   const only = ["study", "truths", ...(goal === "chances" ? [] : [goal]), "threshold"];
   const sizeTitle = size && variant(named("Study"), options.study.type).properties[size].title.toLowerCase();
@@ -218,7 +239,7 @@ function design(options, changed) {
     only,
     pinned: only,
     each: {
-      study: { draw: study },
+      study: { draw: (own) => study(own, follows) },
       truths: { title: "Effects to plan for", description: "", noun: "an effect size", first, item: truth },
       target: { draw: target },
       looks: {
@@ -233,38 +254,37 @@ const OFFERS = {
   evidence: () => ({ only: [] }),
   posterior,
   robustness: () => ({ only: ["vary", "threshold"], pinned: ["vary", "threshold"], each: { vary: { draw: vary } } }),
-  sequential: () => {
-    const only = ["looks", "threshold", ...(dataKind(testedType())["x-additive"] ? ["cumulative"] : [])];
+  sequential: ({ state }) => {
+    const only = ["looks", "threshold", ...(dataKind(testedType(state))["x-additive"] ? ["cumulative"] : [])];
     const cumulative = { description: "Choose No if each holds only its own new counts." };
     return { only, pinned: only, each: { looks: { draw: looks }, cumulative } };
   },
-  predictions: () => ({
-    only: ["study", "observed", ...(testedType() === "t_test" ? ["statistic"] : []), "outcomes"],
+  predictions: ({ state }, follows) => ({
+    only: ["study", "observed", ...(testedType(state) === "t_test" ? ["statistic"] : []), "outcomes"],
     pinned: ["observed"],
-    each: { study: { draw: study } },
+    each: { study: { draw: (own) => study(own, follows) } },
   }),
   design,
 };
 
-export function drawOptions(changed) {
-  const tab = openTab();
-  const options = work.options[tab];
-  const edited = (redraw, pointer = "") => {
-    const leavesData = options.follows_data && /^\/(study|observed|statistic)/.test(pointer);
-    if (leavesData) delete options.follows_data;
+export function optionsForm(state) {
+  const [tab, follows, options] = [openTab(state), followsData(state), optionsOf(state)];
+  const path = ["options", tab];
+  // The first edit of a study that came from the data makes it the user's own.
+  const wrap = (change, { pointer }) => {
+    if (!follows || !/^\/(study|observed|statistic)/.test(pointer)) return change;
     // An outcome belongs to the study and the statistic that gave it.
-    if (leavesData && pointer !== "/observed") delete options.observed;
-    changed(redraw || (leavesData && "keep text"), pointer);
+    return inTurn(put(path, merged(options, { follows_data: undefined, observed: undefined })), change);
   };
-  const { before, ...offer } = OFFERS[tab](options, changed);
-  offer.each = { level: { description: "" }, threshold: { description: "" }, ...offer.each };
-  if (!offer.only.length) return fill(byId("options"));
-  const root = Object.assign(new Place(work.options, tab, "", edited), { pointer: "" });
-  const earlier = tab === "sequential" && earlierDataSwitch(tab, changed);
-  return fill(
-    byId("options"),
-    before,
-    fields(root, requestOf(tab), offer),
-    earlier && el("div", { class: "fields" }, earlier),
+  const place = new Place(setIn(state, path, options), path, "", wrap);
+  const { before, only, pinned, each } = OFFERS[tab](place, follows);
+  const earlier = tab === "sequential" && earlierDataSwitch(state, tab);
+  const offer = { only, pinned, each: { level: { description: "" }, threshold: { description: "" }, ...each } };
+  return (
+    only.length > 0 && [
+      before,
+      fields(place, requestOf(tab), offer),
+      earlier && el("div", { class: "fields" }, earlier),
+    ]
   );
 }

@@ -1,6 +1,9 @@
 // A small drawing of each prior, all on one axis.
 
-import { byId, el, fill } from "../dom.js";
+import { answerTo, shown, waiting } from "../core/answers.js";
+import { el } from "../core/dom.js";
+import { evidenceOf, evidenceRequest } from "../state/evidence.js";
+import { hasPriors } from "../state/requests.js";
 import { roundedBeside } from "../words.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [340, 46, 4];
@@ -50,18 +53,18 @@ function axis(values) {
   return [Math.floor((least - margin) / step + 1e-6) * step, Math.ceil((most + margin) / step - 1e-6) * step];
 }
 
-export function drawPriors(posteriors) {
-  for (const old of document.querySelectorAll(".sketch")) old.remove();
-  fill(byId("sketches"));
+function curvesOf(state) {
+  const [name, { value, isPending }] = [`priors of ${state.request.data.type}`, evidenceOf(state)];
+  if (!hasPriors(state) || state.tab === "batch") return {};
+  if (!value) return isPending ? waiting(name) : {};
+  return answerTo(name, { path: "v1/posterior", body: { ...evidenceRequest(state), points: 121 } });
+}
+
+/** A name and a drawing for each hypothesis. */
+export function sketchesOf(state) {
+  const posteriors = shown(curvesOf(state)).value?.posteriors ?? [];
   const [lower, upper] = axis(
     posteriors.flatMap((each) => [...each.prior_curve.x, ...each.point_masses.map(({ value }) => value)]),
   );
-  posteriors.forEach((each, index) => {
-    const card = document.querySelector(`.item[data-pointer="/hypotheses/${index}"] > .fields`);
-    if (card) card.after(sketch(each, lower, upper));
-    else
-      byId("sketches").append(
-        el("div", {}, el("p", { class: "hint" }, `${each.name}'s prior`), sketch(each, lower, upper)),
-      );
-  });
+  return posteriors.map((each) => ({ name: each.name, drawing: sketch(each, lower, upper) }));
 }

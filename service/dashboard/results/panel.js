@@ -1,23 +1,29 @@
 // The tabs, and the output of the one that is open.
 
-import { ask, drawChart, Problem } from "../api.js";
-import { button, byId, el, fill, hint, save } from "../dom.js";
-import { hasEffects, openTab, requestFor, tabsOnOffer } from "../state/requests.js";
+import { post, Problem } from "../api.js";
+import { shown } from "../core/answers.js";
+import { button, byId, el, hint, save } from "../core/dom.js";
+import { put } from "../core/json.js";
+import { edit, focusAfterDraw } from "../core/store.js";
+import { outcomeOf, showOutcome } from "../inputs/controls.js";
 import { questionOf } from "../spec.js";
-import { known, work } from "../state/state.js";
-import { viewOf } from "./views.js";
+import { knownOf } from "../state/evidence.js";
+import { analysisAs, analysisOf, analysisRequest, hasEffects, openTab, tabsOnOffer } from "../state/requests.js";
 import { plain } from "../words.js";
+import { inWords, offerToConfirm, retryButton } from "./verdict.js";
+import { viewOf } from "./views.js";
 
 const ROOM_FOR_LABELS = 150;
+const WIDTH_STEP = 20;
 
-const titleOf = (tab) => (tab === "posterior" && hasEffects() ? "Effects" : tab[0].toUpperCase() + tab.slice(1));
+const titleOf = (state, tab) =>
+  tab === "posterior" && hasEffects(state) ? "Effects" : tab[0].toUpperCase() + tab.slice(1);
 
-export function drawTabs(changed) {
-  const [tabs, current] = [tabsOnOffer(), openTab()];
+function tabList(state) {
+  const [tabs, current] = [tabsOnOffer(state), openTab(state)];
   const open = (tab) => {
-    work.tab = tab;
-    changed(true);
-    byId(`tab-${tab}`).focus();
+    edit(put(["tab"], tab));
+    focusAfterDraw(`tab-${tab}`);
   };
   const onkeydown = (event) => {
     const at = tabs.indexOf(current);
@@ -27,7 +33,7 @@ export function drawTabs(changed) {
     open(tabs.at(next % tabs.length));
   };
   const buttons = tabs.map((tab) =>
-    button(titleOf(tab), () => open(tab), {
+    button(titleOf(state, tab), () => open(tab), {
       role: "tab",
       id: `tab-${tab}`,
       "aria-selected": String(tab === current),
@@ -36,62 +42,87 @@ export function drawTabs(changed) {
       onkeydown,
     }),
   );
-  fill(byId("tabs"), buttons);
-  byId("panel").setAttribute("aria-label", titleOf(current));
-  byId("question").textContent = titleOf(current) === "Effects" ? "How large is each effect?" : questionOf(current);
+  return el("div", { id: "tabs", role: "tablist", "aria-label": "Analyses" }, buttons);
 }
 
-function figure(tab, request, picture, sentence) {
-  const src = URL.createObjectURL(picture);
-  const image = el("img", { src, alt: `A chart. ${sentence}`, onload: () => URL.revokeObjectURL(src) });
-  const failure = el("span", { class: "error", role: "alert", hidden: true });
+function figure(state, sentence) {
+  const room = Math.min(Math.max((byId("panel")?.clientWidth ?? 0) - ROOM_FOR_LABELS, 200), 560);
+  const result = analysisAs(state, "svg", `&width=${room - (room % WIDTH_STEP)}`);
+  const { value, problem } = shown(result);
+  if (problem) return [hint(`There is no chart. ${plain(problem.message)}`), retryButton(problem)];
+  const tab = openTab(state);
   const download = (format) => async () => {
-    failure.hidden = true;
+    showOutcome("chart", undefined);
     try {
-      save(await drawChart(tab, request, format), `${tab}.${format}`);
-    } catch (problem) {
-      if (!(problem instanceof Problem)) throw problem;
-      fill(failure, `The chart was not saved. ${plain(problem.message)}`).hidden = false;
+      save(await (await post(`v1/${tab}?format=${format}`, analysisRequest(state))).blob(), `${tab}.${format}`);
+    } catch (failure) {
+      if (!(failure instanceof Problem)) throw failure;
+      showOutcome("chart", `The chart was not saved. ${plain(failure.message)}`);
     }
   };
   const buttons = ["svg", "png"].map((format) =>
-    button(`Save as ${format.toUpperCase()}`, download(format), { class: "quiet" }),
+    button(`Save as ${format.toUpperCase()}`, download(format), { class: "quiet", disabled: result.isPending }),
   );
-  return el("figure", {}, image, el("figcaption", {}, buttons, failure));
+  const failure = outcomeOf(state, "chart");
+  return el(
+    "figure",
+    { class: result.isPending && "stale" },
+    value && [
+      el("img", { src: `data:image/svg+xml,${encodeURIComponent(value)}`, alt: `A chart. ${sentence}` }),
+      el("figcaption", {}, buttons, failure && el("span", { class: "error", role: "alert" }, failure)),
+    ],
+  );
 }
 
 /** Where a tab's question is not quite that of the rest of the page. */
-function caveats(request) {
-  const { data } = known.answer;
+function caveats(state, request) {
+  const { data = {} } = knownOf(state).answer ?? {};
   return [
-    work.request.given && !request.given && "This analysis leaves out the earlier data.",
+    state.request.given && !request.given && "This analysis leaves out the earlier data.",
     request.study && data.variances === "unequal" && "This study is taken to have equal variances.",
     request.study && data.ratio != null && "This study's estimate and standard error are those of the ratio's log.",
-    work.request.hypotheses &&
+    state.request.hypotheses &&
       !request.hypotheses &&
       "These effects are those of one model, without the constraints of your hypotheses.",
-  ].map((text) => hint(text || null));
+  ].map(hint);
 }
 
-export async function drawOutput(signal) {
-  const [tab, output] = [openTab(), byId("output")];
-  const request = requestFor(tab);
-  const answer = tab === "evidence" ? known.answer : await ask(tab, request, signal);
-  signal.throwIfAborted();
-  // The numbers come first. The old chart holds the new one's place, so that the page does not jump.
-  const place = (output.dataset.tab === tab && output.querySelector("figure")) || el("figure");
-  place.classList.add("stale");
-  const lead = tab !== "evidence" && el("p", { id: "lead" }, answer.summary);
+function refusal(problem, unplaced) {
+  const isMarked = unplaced.length < problem.errors.length;
+  const message = isMarked
+    ? `Fill in or mend what is marked to see this result. ${inWords(unplaced)}`
+    : inWords(unplaced) || plain(problem.message);
+  return el("p", { class: "error", role: "alert" }, message.trim());
+}
+
+function output(state, result, unplaced) {
+  const { value: answer, problem } = shown(result);
+  if (problem) return [refusal(problem, unplaced), offerToConfirm(result.problem), retryButton(result.problem)];
+  if (!answer) return null;
+  const [tab, request] = [openTab(state), analysisRequest(state)];
   const [main, ...rest] = viewOf(tab, answer, request);
-  fill(output, lead, caveats(request), main, place, rest).classList.remove("stale");
-  output.dataset.tab = tab;
-  const width = Math.round(Math.min(Math.max(output.clientWidth - ROOM_FOR_LABELS, 200), 560));
-  try {
-    const picture = await drawChart(tab, request, "svg", width, signal);
-    signal.throwIfAborted();
-    place.replaceWith(figure(tab, request, picture, answer.summary));
-  } catch (problem) {
-    if (!(problem instanceof Problem)) throw problem;
-    place.replaceWith(hint(`There is no chart. ${plain(problem.message)}`));
-  }
+  return [
+    tab !== "evidence" && el("p", { id: "lead" }, answer.summary),
+    caveats(state, request),
+    main,
+    figure(state, answer.summary),
+    rest,
+  ];
+}
+
+export function analysesCard(state, options, unplaced) {
+  const [tab, result] = [openTab(state), analysisOf(state)];
+  const title = titleOf(state, tab);
+  return el(
+    "section",
+    { id: "analyses", class: "card" },
+    tabList(state),
+    el(
+      "div",
+      { id: "panel", role: "tabpanel", tabindex: 0, "aria-label": title },
+      el("p", { id: "question", class: "hint" }, title === "Effects" ? "How large is each effect?" : questionOf(tab)),
+      options,
+      el("div", { id: "output", key: tab, class: result.isPending && "stale" }, output(state, result, unplaced)),
+    ),
+  );
 }

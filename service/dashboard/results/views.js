@@ -1,6 +1,6 @@
 // Each analysis's answer as tables. The first stands above the chart, and the rest below it.
 
-import { el, hint, table } from "../dom.js";
+import { el, hint, table } from "../core/dom.js";
 import { exactPercent, inColumn, magnitude, percent, rounded, spaced } from "../words.js";
 
 const MOST_ROWS = 16;

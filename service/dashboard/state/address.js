@@ -1,24 +1,48 @@
-// The work lives in the browser's history, so that Back undoes and a reload keeps it. A link holds it after the #.
+// A state as a link, and back. A link holds the open analysis after its #.
+//
+// It has `request`, `form`, `tab` and `options`. Two keys are optional: `table`, where the request does not show the
+// table as it is, with the columns that are `x` and `y`; and `file_name`, whose reading options are in `options.batch`.
 
-import { LINK_VERSION } from "./links.js";
-import { dataKind } from "../spec.js";
-import { TABS, work } from "./state.js";
+import { ask, Problem } from "../api.js";
+import { filtered, memo, merged, picked, same, unlessEmpty, without } from "../core/json.js";
+import { open } from "../core/store.js";
+import { dataKind, examples } from "../spec.js";
+import { namesOf } from "../tables/sheet.js";
+import { LINK_VERSION, upgrade } from "./links.js";
+import { firstState, TABS } from "./state.js";
+import { dataOf, fitToTable, split, tableOf, usesTable } from "./table.js";
 
 /** Mail and chat programs cut longer links. */
 const LONGEST_LINK = 16_000;
 const LONGEST_LIST_KEPT = 500;
-let lastEdited;
+const FILE_OPTIONS = ["sheet", "decimal", "encoding"];
+const OLD_LINK = "This link was saved by an earlier version. What that version assumed is now written in the fields:";
+const NO_TABLE = "This link's table was too large for it. Paste or drop the table again; the settings are all here.";
 
 const encoded = (saved, replacer) => `#${encodeURIComponent(JSON.stringify(saved, replacer))}`;
 
-function link() {
-  const { request, form, tab } = work;
-  const options = Object.fromEntries(
-    Object.entries(work.options).filter(([name, each]) => name === tab || Object.keys(each).length),
-  );
-  const saved = { version: LINK_VERSION, request, form, tab, options };
-  const whole = encoded(saved);
-  if (whole.length <= LONGEST_LINK) return { hash: whole, isWhole: true };
+function tableBeside(state) {
+  const [table, { data }] = [tableOf(state), state.request];
+  const reopened = split(dataOf(state));
+  const isPlain =
+    !table.excluded?.length &&
+    reopened.table &&
+    same(namesOf(table), namesOf(reopened.table)) &&
+    reopened.data.x === data.x &&
+    reopened.data.y === data.y;
+  return isPlain ? undefined : { ...picked(table, ["columns", "rows", "excluded"]), ...picked(data, ["x", "y"]) };
+}
+
+/** {hash, isWhole} */
+export const linkOf = memo((state) => {
+  const { form, tab, file } = state;
+  const batch = { ...state.options.batch, ...file?.options };
+  const options = filtered({ ...state.options, batch }, (name, each) => name === tab || unlessEmpty(each));
+  const request = { ...state.request, data: dataOf(state) };
+  const saved = { version: LINK_VERSION, request, form, tab, options, file_name: file?.source?.name };
+  const isHuge = usesTable(state) && tableOf(state).rows.length > LONGEST_LINK / 4;
+  const whole = !isHuge && encoded({ ...saved, table: usesTable(state) ? tableBeside(state) : undefined });
+  if (whole && whole.length <= LONGEST_LINK) return { hash: whole, isWhole: true };
   // Columns go together, since half of a pair would be other data.
   const isTable = (key, value) =>
     ["table", "x", "y"].includes(key) ||
@@ -27,38 +51,67 @@ function link() {
   const hash = encoded({ ...saved, without_table: true }, (key, value) =>
     value && isTable(key, value) ? undefined : value,
   );
-  return hash.length < whole.length ? { hash, isWhole: false } : { hash: whole, isWhole: true };
+  return whole && whole.length <= hash.length ? { hash: whole, isWhole: true } : { hash, isWhole: false };
+});
+
+function stateOf({ request, form, tab, options = {}, table, file_name: name }, notes) {
+  const state = firstState({
+    request,
+    form,
+    tab,
+    options: { ...options, batch: without(options.batch, FILE_OPTIONS) },
+  });
+  const data = table ? merged(state.request.data, { x: table.x, y: table.y }) : state.request.data;
+  const opened = merged(state, {
+    request: { ...state.request, data },
+    table: table ? without(table, ["x", "y"]) : state.table,
+    file: { source: name && { name }, options: picked(options.batch, FILE_OPTIONS) },
+    notes,
+  });
+  return opened.table || data.formula ? opened : fitToTable(opened);
 }
 
-export const isLinkWhole = () => history.state?.isWhole ?? true;
-export const canUndo = () => history.state?.depth > 0;
+function exampleState(unopened) {
+  const request = examples.get("Working memory");
+  return { ...firstState({ request, example: request }), unopened };
+}
 
-/** Keep the work. An edit is a new step, unless it goes on typing in the same field. With no edit, the step is mended. */
-export function remember(edited) {
-  const copy = JSON.parse(JSON.stringify(work));
-  const isChanged = JSON.stringify(history.state?.work) !== JSON.stringify(copy);
-  const isStep = isChanged && edited !== undefined && (edited === true || edited !== lastEdited);
-  if (edited !== undefined) lastEdited = edited;
-  const { hash, isWhole } = link();
-  const depth = (history.state?.depth ?? 0) + Number(isStep);
+/** A refusal will show beside its field once the link is open. Any other problem leaves the link for another try. */
+const weigh = (request) =>
+  ask("evidence", request).catch((problem) => {
+    if (problem.status !== 422) throw problem;
+  });
+
+async function linkedState(hash) {
   try {
-    history[isStep ? "pushState" : "replaceState"]({ version: LINK_VERSION, work: copy, depth, isWhole }, "", hash);
-  } catch {
-    // Browsers limit how large a step is, and how fast steps come. The edit still counts; a later step will hold it.
+    const link = JSON.parse(decodeURIComponent(hash.slice(1)));
+    if (link.version > LINK_VERSION)
+      return exampleState({
+        summary: "This link is from a newer version.",
+        detail: "Open it on a newer service, or pick an example.",
+      });
+    if (!TABS.includes(link.tab ?? "evidence") || !dataKind(link.request.data.type)) throw new Error("not a link");
+    const { saved, notes } = await upgrade(link, weigh);
+    return stateOf(saved, saved.without_table ? [NO_TABLE] : notes.length ? [OLD_LINK, ...notes] : []);
+  } catch (error) {
+    if (error instanceof Problem)
+      return exampleState({
+        summary: "This link could not be opened.",
+        detail: error.message,
+        status: error.status,
+        canRetry: true,
+      });
+    return exampleState({
+      summary: "This link is damaged or cut short.",
+      detail: "Ask for it again, or pick an example.",
+    });
   }
 }
 
-/** The work of this step of the history, if the page has been here before. */
-export function remembered() {
-  lastEdited = undefined;
-  return history.state?.version === LINK_VERSION ? history.state.work : undefined;
-}
-
-/** The saved state in the address, of any version. Throws where the address holds something else. */
-export function readLink() {
-  const saved = JSON.parse(decodeURIComponent(location.hash.slice(1)));
-  if (saved.version > LINK_VERSION) return saved;
-  if (!TABS.includes(saved.tab ?? "evidence") || !dataKind(saved.request.data.type))
-    throw new Error("not a saved state");
-  return saved;
+export async function openAddress() {
+  const { hash } = location;
+  if (hash.length < 2) return open(exampleState());
+  open(exampleState({ isPending: true }));
+  const state = await linkedState(hash);
+  if (location.hash === hash) open(state);
 }

@@ -7,7 +7,7 @@ const NAME = "`[^`]+`|[\\p{L}_][\\p{L}\\p{N}_.]*";
 const IS_NAME = new RegExp(`^(?:${NAME})$`, "u");
 const MOST_CROSSED = 6;
 
-const quoted = (name) => (IS_NAME.test(name) ? name : `\`${name}\``);
+export const quoted = (name) => (IS_NAME.test(name) ? name : `\`${name}\``);
 const bare = (token) => token.replace(/^`|`$/g, "");
 const tokensOf = (formula) => formula.match(new RegExp(`${NAME}|\\S`, "gu")) ?? [];
 
@@ -68,3 +68,9 @@ export function renamed({ outcome, predictors, interactions, groups }, newName) 
       .map(({ name, slopes }) => ({ name: newName(name), slopes: kept(slopes) })),
   };
 }
+
+export const hasRandomTerms = (formula = "") => formula.replace(/`[^`]*`/g, "").includes("|");
+
+/** Any formula, with one name changed. */
+export const withName = (formula, old, name) =>
+  formula.replace(new RegExp(NAME, "gu"), (token) => (bare(token) === old ? quoted(name) : token));

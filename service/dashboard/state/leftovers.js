@@ -1,19 +1,17 @@
 // What is left of an example among the user's own data, where it would quietly change the question.
 
-import { listOf } from "../inputs/controls.js";
-import { rowsOf } from "../inputs/observations.js";
+import { isObject, listOf, same } from "../core/json.js";
 import { dataKind, resolve } from "../spec.js";
-import { work } from "./state.js";
+import { dataOf } from "./table.js";
 
 const MOST_ROWS_IN_AN_EXAMPLE = 100;
 
-const keptKeys = (example = {}, own = {}) =>
-  Object.keys(example).filter((key) => JSON.stringify(example[key]) === JSON.stringify(own[key]));
+const keptKeys = (example = {}, own = {}) => Object.keys(example).filter((key) => same(example[key], own[key]));
 
-const isObject = (value) => typeof value === "object" && value !== null;
-
-const firstRows = (columns) =>
-  rowsOf(Object.fromEntries(columns.map(([name, cells]) => [name, listOf(cells).slice(0, MOST_ROWS_IN_AN_EXAMPLE)])));
+function firstRows(columns) {
+  const length = Math.min(Math.max(0, ...columns.map(([, cells]) => listOf(cells).length)), MOST_ROWS_IN_AN_EXAMPLE);
+  return Array.from({ length }, (_, row) => Object.fromEntries(columns.map(([name, cells]) => [name, cells[row]])));
+}
 
 /** The rows of the table that a field is, or is a column of. */
 function rowsAt(data, key) {
@@ -66,9 +64,10 @@ function keptColumns(example, own, key) {
 }
 
 /** A sentence that names the fields and cells which still hold the example's values, if there are any. */
-export function leftovers() {
-  const { example, request } = work;
+export function leftovers(state) {
+  const { example } = state;
   if (!example) return undefined;
+  const request = { ...state.request, data: dataOf(state) };
   const { properties } = dataKind(request.data.type);
   const [parts, whole] = [keptKeys(example, request), keptKeys(example.data, request.data)];
   const names = [

@@ -1,6 +1,6 @@
 // A link is a stored format: every version opens for ever, and asks the question that it asked when it was saved.
 
-import { modelOf, namesIn } from "./formula.js";
+import { hasRandomTerms, modelOf, namesIn } from "./formula.js";
 
 /** Raise this, and add a step to `upgrade`, whenever a default changes. Links of 0.1.0 have no number: they are 1. */
 export const LINK_VERSION = 3;
@@ -97,9 +97,9 @@ function assumeVersion2({ request, options }, assume) {
   const studies = [data, given, ...(options?.sequential?.looks ?? [])].flatMap(studiesIn);
   for (const study of studies) {
     const isTable = study.type === "linear_model";
-    const hasRandomTerms = study.formula?.replace(/`[^`]*`/g, "").includes("|");
     const levels = isTable && levelsAsTheyCame(study);
-    if (study.type === "anova" || (isTable && !hasRandomTerms)) assume(study, "variances", "equal", "variances");
+    if (study.type === "anova" || (isTable && !hasRandomTerms(study.formula)))
+      assume(study, "variances", "equal", "variances");
     if (isTable) assume(study, "family", "gaussian", "family");
     if (levels) assume(study, "levels", levels, "levels");
   }

@@ -1,148 +1,150 @@
-// What the user has made. No step here throws work away: what leaves the page goes on the shelf.
+// The state, and the edits that change which analysis is open. No edit throws work away: what leaves the page is kept.
+//
+// The open analysis:
+//   request   For /v1/evidence, but with no cells of the table. See table.js.
+//   form      The name of its data's form.
+//   options   What each tab adds to the request.
+//   drafts    What was entered, by pointer: a half-typed number, or a grid with its blank rows. See core/place.js.
+//   shelf     What was entered under choices that were then left.
+//   example   The request that it began as, if it began as an example.
+// The rest:
+//   tab       The open tab, or "batch" for a file of results.
+//   table     The table of observations, as a sheet, once the user has one.
+//   file      The file of results: {source, options, confirm, isNew}.
+//   others    The analyses of the other types. `starts` has the type and form last seen under each start.
+//   intakes   Pastes and files that have no place in their grid yet.
+//   notes     Sentences above the result, such as how a link was opened.
+//   view      Open folds, the pages of grids and the like, on which no request depends.
+//   unopened  Why the link in the address is not on the page.
 
+import { inTurn, mapped, merged, picked, put, same, update, without } from "../core/json.js";
 import { dataKind, exampleOf, formOf, formsOf, named, startOf, variantsOf } from "../spec.js";
+import { dataOf, fitToTable, split, tableOf, usesTable } from "./table.js";
 
 export const ANALYSES = ["evidence", "posterior", "robustness", "sequential", "predictions", "design"];
 export const TABS = [...ANALYSES, "batch"];
+const OF_AN_ANALYSIS = ["request", "form", "options", "drafts", "shelf", "example"];
+const FIRST_TYPES = { observations: "linear_model", summary: "t_test", paper: "reported" };
 
-/**
- * `request` is for /v1/evidence, `form` names the form of its data, and `options` has what each other tab adds.
- * `notes` say how a link was opened, and `example` is the request that the work began as, if it began as an example.
- * All of it is JSON, and is one step of the browser's history.
- */
-export const work = {
-  request: {},
-  form: undefined,
-  tab: "evidence",
-  options: {},
-  shelf: {},
-  notes: [],
-  isExample: false,
-  example: undefined,
-};
-
-/** What the service has said of that work: the last answer, the type as it was read, and the names for lists. */
-export const known = { answer: undefined, type: undefined, test: undefined, hypotheses: [], terms: {} };
-
-/** A reported result is tested as the type that it was read into. */
-export const testedType = () => (work.request.data.type === "reported" && known.type) || work.request.data.type;
-export const currentStart = () => (work.tab === "batch" ? "file" : startOf(work.request.data.type, work.form));
-
-let confirmedData;
-const dataAsText = () => JSON.stringify([work.request.data, work.request.given, work.options.sequential.looks]);
-
-/** Answers a doubt: the data are as the user meant. */
-export function confirm(code) {
-  work.request.confirm = [...new Set([...(work.request.confirm ?? []), code])];
-  confirmedData = dataAsText();
+export function currentStart(state) {
+  if (state.tab === "batch") return "file";
+  return usesTable(state) ? "observations" : startOf(state.request.data.type, state.form);
 }
 
-/** A confirmation is about the data that the user saw, and must not excuse others. */
-export function dropStaleConfirmations() {
-  if (work.request.confirm && dataAsText() !== confirmedData) delete work.request.confirm;
+export const isExample = (state) => Boolean(state.example) && same(dataOf(state), state.example.data);
+
+function analysisOf({ request, form, options = {}, example }) {
+  const { type, formula } = request.data;
+  return {
+    request: { ...request, data: split(request.data).data, test: request.test ?? {} },
+    form: form ?? formOf(dataKind(type), formula == null ? request.data : { x: [], y: [] })?.name,
+    options: Object.fromEntries(TABS.map((tab) => [tab, options[tab] ?? {}])),
+    drafts: {},
+    shelf: {},
+    example,
+  };
 }
 
-export function restore(saved) {
-  const {
-    request,
-    form,
-    tab = "evidence",
-    options = {},
-    shelf = {},
-    notes = [],
-    isExample = false,
-    example = isExample ? structuredClone(request) : undefined,
-  } = structuredClone(saved);
-  request.test ??= {};
-  for (const name of TABS) options[name] ??= {};
-  Object.assign(work, { request, tab, options, shelf, notes, isExample, example });
-  confirmedData = request.confirm && dataAsText();
-  work.form = form ?? formOf(dataKind(request.data.type), request.data)?.name;
-  Object.assign(known, { answer: undefined, type: undefined, test: undefined, hypotheses: [], terms: {} });
+/** A whole state, from a request with its `form`, `tab` and `options`. */
+export function firstState({ tab = "evidence", ...saved }) {
+  const table = saved.example ? undefined : split(saved.request.data).table;
+  return { ...analysisOf(saved), tab, table, others: {}, starts: {}, intakes: {}, notes: [], view: {} };
 }
 
-function shelve() {
-  const { request, form, options, isExample, example, shelf } = work;
-  shelf[request.data.type] = { request, form, options, isExample, example };
-  shelf[`start ${currentStart()}`] = { type: request.data.type, form };
-}
+const leaveStart = (state) =>
+  put(["starts", currentStart(state)], { type: state.request.data.type, form: state.form })(state);
 
-export function showExample(request) {
-  shelve();
-  restore({ request, tab: work.tab === "batch" ? "evidence" : work.tab, shelf: work.shelf, isExample: true });
-}
+const openAnalysis = (analysis) => (state) => ({
+  ...without(leaveStart(state), OF_AN_ANALYSIS),
+  ...analysis,
+  others: without({ ...state.others, [state.request.data.type]: picked(state, OF_AN_ANALYSIS) }, [
+    analysis.request.data.type,
+  ]),
+});
+
+const leaveFile = update(["tab"], (tab) => (tab === "batch" ? "evidence" : tab));
+
+export const showExample = (request) =>
+  inTurn(
+    openAnalysis(analysisOf({ request, example: request })),
+    split(request.data).table && put(["table"], undefined),
+    leaveFile,
+  );
 
 /** The sizes and settings that the new form also has come along. */
-export function chooseForm(name) {
-  const { request, form, shelf } = work;
-  if (name === form) return;
+export const chooseForm = (name) => (state) => {
+  const { request, form, shelf } = state;
+  if (name === form) return state;
   const { type } = request.data;
   const forms = formsOf(dataKind(type));
   const fieldsOf = ({ required, optional }) => [...required, ...optional];
   const own = fieldsOf(forms.find((each) => each.name === name));
   const foreign = [...forms.flatMap(fieldsOf).filter((key) => !own.includes(key)), "variances", "sign_known", "paired"];
-  const carried = Object.fromEntries(Object.entries(request.data).filter(([key]) => !foreign.includes(key)));
-  shelf[`${type} as ${form}`] = { data: request.data, isExample: work.isExample };
-  const { data, isExample } = shelf[`${type} as ${name}`] ?? {
-    data: work.isExample ? { type } : carried,
-    isExample: false,
-  };
-  request.data = data;
-  Object.assign(work, { form: name, isExample });
-}
+  const carried = isExample(state) ? { type } : without(request.data, [...foreign, "formula", "groups", "levels"]);
+  const data = shelf[`form ${name}`] ?? carried;
+  return fitToTable({
+    ...state,
+    form: name,
+    request: { ...request, data },
+    shelf: { ...shelf, [`form ${form}`]: request.data },
+  });
+};
 
-export function chooseType(type, start = currentStart()) {
-  if (type !== work.request.data.type) {
-    shelve();
-    const { shelf, tab } = work;
+export const chooseType = (type, wantedStart) => (state) => {
+  const start = wantedStart ?? currentStart(state);
+  if (type !== state.request.data.type) {
     // An example's hypotheses are about its own data, and not about the rows of a file.
-    const example = exampleOf(type);
-    const request = start === "file" ? { data: example.data } : example;
-    restore({ ...(shelf[type] ?? { request, isExample: true }), tab, shelf });
+    const request = start === "file" ? { data: exampleOf(type).data } : exampleOf(type);
+    state = fitToTable(openAnalysis(state.others[type] ?? analysisOf({ request, example: request }))(state));
   }
-  if (start !== "file" && startOf(type, work.form) !== start)
-    chooseForm(formsOf(dataKind(type)).find(({ name }) => startOf(type, name) === start).name);
-}
+  if (start === "file" || startOf(type, state.form) === start) return state;
+  const form = formsOf(dataKind(type)).find(({ name }) => startOf(type, name) === start);
+  return form ? chooseForm(form.name)(state) : state;
+};
 
 export function typesAt(start) {
   const starts = (type) => [startOf(type), ...formsOf(dataKind(type)).map(({ name }) => startOf(type, name))];
   return variantsOf(named("Data")).filter((type) => starts(type).includes(start));
 }
 
-const FIRST_TYPES = { observations: "linear_model", summary: "t_test", paper: "reported" };
-
-export function chooseStart(start) {
-  if (start === currentStart()) return;
-  shelve();
+export const chooseStart = (start) => (state) => {
+  if (start === currentStart(state)) return state;
   if (start === "file") {
-    work.tab = "batch";
-    if (!fileTypes().includes(work.request.data.type)) chooseType("t_test", start);
-    return;
+    const takesType =
+      named("BatchRequest").properties.type.enum.includes(state.request.data.type) && !state.request.data.formula;
+    return inTurn(leaveStart, !takesType && chooseType("t_test", start), put(["tab"], "batch"))(state);
   }
-  if (work.tab === "batch") work.tab = "evidence";
-  if (start === currentStart()) return;
-  const { type = FIRST_TYPES[start], form } = work.shelf[`start ${start}`] ?? {};
-  chooseType(type, start);
-  if (form) chooseForm(form);
-}
+  const next = leaveStart(leaveFile(state));
+  if (start === currentStart(next)) return next;
+  const { type = FIRST_TYPES[start], form } = next.starts[start] ?? {};
+  return inTurn(chooseType(type, start), form && chooseForm(form))(next);
+};
 
-const fileTypes = () => named("BatchRequest").properties.type.enum;
+/** Answers a doubt: the data are as the user meant. */
+export const confirm = (code) => update(["request", "confirm"], (codes = []) => [...new Set([...codes, code])]);
 
-/** Each type of data has its own things put by. */
-export const shelfLabel = (name) => `${work.request.data.type}: ${name}`;
+const unconfirmed = put(["request", "confirm"], undefined);
+const cellsOf = (table) => picked(table, ["columns", "rows", "excluded"]);
+const confirmedPart = (state) => [
+  state.request.data,
+  state.request.given,
+  state.options.sequential.looks,
+  usesTable(state) && cellsOf(tableOf(state)),
+];
+const fileQuestion = ({ file, options, request }) => [file?.source, file?.options, options.batch, request.data.type];
 
-/** Put a value on the shelf under `from`, and give what is under `to`, if anything. */
-function exchange(value, from, to) {
-  work.shelf[shelfLabel(from)] = value;
-  return structuredClone(work.shelf[shelfLabel(to)]);
-}
-
-/** When a list changes its choice: keeps the value of this place, and gives the one it had under the new choice. */
-export const recall = ({ value, pointer }, from, to) => exchange(value, `${pointer} as ${from}`, `${pointer} as ${to}`);
-
-/** Put these fields of an object on the shelf under `from`, and take up those under `to`, or else `first`. */
-export function swap(owner, keys, from, to, first = {}) {
-  const fields = Object.fromEntries(keys.filter((key) => key in owner).map((key) => [key, owner[key]]));
-  for (const key of keys) delete owner[key];
-  Object.assign(owner, exchange(fields, from, to) ?? structuredClone(first));
+/** What follows from any edit. A confirmation is about the data that the user saw, and must not excuse others. */
+export function afterEdit(before, after) {
+  const isSameAnalysis = before.request.data.type === after.request.data.type;
+  const isStale =
+    isSameAnalysis &&
+    before.request.confirm === after.request.confirm &&
+    !same(confirmedPart(before), confirmedPart(after));
+  return inTurn(
+    isStale && unconfirmed,
+    before.table !== after.table &&
+      update(["others"], (others) => mapped(others, (each) => (usesTable(each) ? unconfirmed(each) : each))),
+    !same(fileQuestion(before), fileQuestion(after)) && put(["file", "confirm"], undefined),
+    put(["view", "outcome"], undefined),
+  )(merged(after, { unopened: undefined }));
 }

@@ -1,8 +1,17 @@
 // The names that lists offer for the data in hand: terms, levels, and families of priors.
 
+import { answerTo, shown } from "../core/answers.js";
+import { listOf } from "../core/json.js";
 import { needsFormula } from "../spec.js";
-import { listOf } from "../inputs/controls.js";
-import { known, testedType, work } from "./state.js";
+import { missingFields, testedType } from "./evidence.js";
+import { dataOf } from "./table.js";
+
+/** Only the service parses a formula, so the terms and levels of a linear model are those of its effects. */
+function effectsOf(state) {
+  const body = { data: dataOf(state), confirm: state.request.confirm };
+  const result = missingFields(state).length ? {} : answerTo("terms", { path: "v1/posterior", body });
+  return shown(result).value ?? { terms: [], effects: [] };
+}
 
 const subsetsOf = (names) =>
   names
@@ -10,10 +19,9 @@ const subsetsOf = (names) =>
     .slice(1)
     .toSorted((a, b) => a.length - b.length);
 
-/** Only the service parses a formula, so the terms of a linear model are those of its effects. */
-export function termsOf() {
-  const { type, factors, variables, outcome } = work.request.data;
-  if (needsFormula(type)) return Object.keys(known.terms);
+export function termsOf(state) {
+  const { type, factors, variables, outcome } = state.request.data;
+  if (needsFormula(type)) return effectsOf(state).terms;
   if (type === "regression_matrix") return listOf(variables).filter((name) => name !== outcome);
   return subsetsOf(
     listOf(factors)
@@ -22,9 +30,12 @@ export function termsOf() {
   ).map((set) => set.join(":"));
 }
 
-export function levelsOf(term = "") {
-  const { type, cells } = work.request.data;
-  if (type !== "anova") return Object.hasOwn(known.terms, term) ? known.terms[term] : [];
+export function levelsOf(state, term = "") {
+  const { type, cells } = state.request.data;
+  if (needsFormula(type))
+    return effectsOf(state)
+      .effects.filter((each) => each.term === term && each.level != null)
+      .map(({ level }) => level);
   return [
     ...new Set(
       listOf(cells).map((cell) =>
@@ -37,20 +48,16 @@ export function levelsOf(term = "") {
   ].filter(Boolean);
 }
 
-export const factorsOf = () => termsOf().filter((term) => !term.includes(":") && levelsOf(term).length > 0);
-
-export function learnTerms({ terms, effects }) {
-  const levels = (term) => effects.filter((each) => each.term === term && each.level != null).map(({ level }) => level);
-  known.terms = Object.fromEntries(terms.map((term) => [term, levels(term)]));
-}
+export const factorsOf = (state) =>
+  termsOf(state).filter((term) => !term.includes(":") && levelsOf(state, term).length > 0);
 
 /** Whether a family of priors suits the parameter. */
-export function familiesFor(family, about) {
-  const { data } = work.request;
-  const study = data.type === "pooled" ? (data.studies?.[0] ?? {}) : { ...data, type: testedType() };
+export function familiesFor(state, family, about) {
+  const { data } = state.request;
+  const study = data.type === "pooled" ? (data.studies?.[0] ?? {}) : { ...data, type: testedType(state) };
   const type = about === "heterogeneity" ? about : study.type;
   if (family.startsWith("logit_")) return type === "binomial";
   if (family === "cosine") return ["correlation", "kendall"].includes(type) || study.measure === "risk_difference";
-  if (family === "beta") return type === "binomial" || familiesFor("cosine", about);
+  if (family === "beta") return type === "binomial" || familiesFor(state, "cosine", about);
   return true;
 }

@@ -1,8 +1,10 @@
 // A batch as code that runs as it stands, in the file's folder.
 
 import { addressOf, storedKey } from "../api.js";
-import { button, el, fill } from "../dom.js";
-import { formatOf } from "../inputs/tables.js";
+import { el, switcher } from "../core/dom.js";
+import { formatOf } from "../core/files.js";
+import { show } from "../core/store.js";
+import { asOptions, copyButton, fold } from "../inputs/controls.js";
 
 const KEY = "BAYESEVIDENCE_KEY";
 const text = JSON.stringify;
@@ -45,9 +47,7 @@ ${headers["Content-Encoding"] ? '  req_headers("Content-Encoding" = "gzip") |>\n
   req_perform(path = ${text(output)})`,
 };
 
-let language = "Command line";
-
-export function batchSnippets(file, output, query) {
+export function batchSnippets(state, file, output, query) {
   const job = {
     input: file.name,
     output,
@@ -56,23 +56,16 @@ export function batchSnippets(file, output, query) {
     url: addressOf("v1/batch"),
     key: storedKey(),
   };
-  const [code, tools] = [el("pre", { id: "file-snippet", tabindex: 0 }), el("div", { class: "grid-tools" })];
-  const copy = button("Copy", async () => {
-    try {
-      await navigator.clipboard.writeText(code.textContent);
-      fill(copy, "Copied");
-    } catch {
-      getSelection().selectAllChildren(code);
-      fill(copy, "Selected: copy it with the keyboard");
-    }
-  });
-  const choices = Object.keys(LANGUAGES).map((name) => button(name, () => choose(name)));
-  function choose(name) {
-    language = name;
-    for (const each of choices) each.setAttribute("aria-pressed", each.textContent === name);
-    fill(code, LANGUAGES[name](job));
-    fill(copy, "Copy");
-  }
-  choose(language);
-  return el("details", { class: "file-code" }, el("summary", {}, "The same as code"), fill(tools, choices, copy), code);
+  const { language = "Command line" } = state.view;
+  const choices = switcher("file-language", "Language", asOptions(Object.keys(LANGUAGES)), language, (name) =>
+    show("language", name),
+  );
+  return el(
+    "div",
+    { class: "file-code" },
+    fold(state, "file-code", "The same as code", [
+      el("div", { class: "grid-tools" }, choices, copyButton(state, "file-snippet", language)),
+      el("pre", { id: "file-snippet", tabindex: 0 }, LANGUAGES[language](job)),
+    ]),
+  );
 }

@@ -1,39 +1,19 @@
-// A grid's cells, and where a table that the service has read goes among them. Nothing here draws.
-//
-// A sheet is {columns, rows, labels}. A column is {key, label, type, count}, and a row is a list of cells: null, a
-// number, a text, or {text, detail} for what should be a number and is not. `labels` name a matrix's rows.
+// Where a table that the service has read goes among a sheet's cells.
 
-import { inPageWords, plainName } from "../inputs/tables.js";
+import { plainName } from "../words.js";
+import { countColumn, freeColumn, isBlank, unread } from "./sheet.js";
 
 const TOTAL = /^(grand |row |column )?(totals?|sums?|all)$/i;
-const NOT_A_NUMBER = "This is not a number. Give one, or leave the cell empty.";
 
 export class Misfit extends Error {}
 
-export const unread = (text, detail = NOT_A_NUMBER) => ({ text, detail: inPageWords(detail) });
-export const valueOf = (cell) => cell?.text ?? cell ?? null;
-export const isBlank = (row) => row.every((cell) => cell == null);
-export const copied = (sheet) => ({ ...sheet, columns: [...sheet.columns], rows: sheet.rows.map((row) => [...row]) });
-export const countColumn = (label) => ({ label, type: "number", count: true });
-
-export function freeColumn(wanted, columns) {
-  let key = wanted;
-  for (let number = 2; columns.some((each) => each.key === key); number++) key = `${wanted} ${number}`;
-  return { key, label: key };
-}
-
-export function sheetOf(kind, columns, rows) {
-  if (kind === "matrix")
-    columns = Array.from({ length: Math.max(2, ...rows.map((row) => row.length)) }, () => countColumn());
-  if (kind === "free") {
-    const keys = new Set(columns?.map((each) => each.key));
-    if (!columns) for (const row of rows) for (const key in row) keys.add(key);
-    columns = [...(keys.size ? keys : ["A", "B", "C"])].map((key) => ({ key, label: key }));
-  }
-  const cell = (value, { type }) => (type === "number" && typeof value === "string" ? unread(value) : (value ?? null));
-  const cells = (row) => columns.map((column, at) => cell(row[kind === "matrix" ? at : column.key], column));
-  return { columns: [...columns], rows: rows.map(cells), labels: [] };
-}
+/** The functions here write into this copy. */
+const copied = (sheet) => ({
+  ...sheet,
+  typed: undefined,
+  columns: [...sheet.columns],
+  rows: sheet.rows.map((row) => [...row]),
+});
 
 /** Value labels on 3 to 9 codes may be a rating or a factor. As codes they can be either, and the service asks which. */
 function mayBeRating({ kind, values }) {
@@ -77,6 +57,10 @@ function write(sheet, sources, offsets, top) {
       sheet.rows[top + offsets[row]][at] = cell;
     });
   });
+  // What was excluded is not what now stands in its row.
+  sheet.excluded &&= sheet.excluded.filter(
+    (row) => row < top || (row > top + offsets.at(-1) && (top > 0 || offsets.length === 1)),
+  );
   while (sheet.rows.length && isBlank(sheet.rows.at(-1))) sheet.rows.pop();
   return sheet;
 }
@@ -98,13 +82,28 @@ export function guessColumns(sheet, table) {
   return chosen;
 }
 
+/** One line of more values than a pair of samples has columns. */
+const isList = ({ columns }, table) =>
+  columns.length <= 2 &&
+  columns.every(({ type }) => type !== "text") &&
+  table.rows === 1 &&
+  table.columns.length > 2 &&
+  !table.read_as.has_names;
+
+function downColumn(sheet, { columns }, { row = 0, column = 0 } = {}) {
+  const cells = columns.map((each) => each.cells[0]);
+  const list = { kind: "number", cells, values: columns.map((each) => (each.values ?? each.cells)[0]), problems: [] };
+  const note = `The row of ${cells.length} values went down the column “${sheet.columns[column].label}”.`;
+  return { sheet: write(sheet, shifted([list], column), [...cells.keys()], row), note };
+}
+
 function intoFixed(sheet, table, place, chosen) {
   const { row = 0, column = 0 } = place ?? {};
   const { columns } = table;
   const named = namesakes(sheet, table);
   if (!chosen && columns.length > 1 && named.filter((at) => at >= 0).length === columns.length) chosen = named;
   if (chosen) {
-    const kept = row ? sheet : { ...sheet, rows: [] };
+    const kept = row ? sheet : { columns: sheet.columns, rows: [] };
     return {
       sheet: write(
         kept,
@@ -115,17 +114,17 @@ function intoFixed(sheet, table, place, chosen) {
     };
   }
   const fits = column + columns.length <= sheet.columns.length;
-  const isSamples = sheet.columns.length <= 2 && sheet.columns.every(({ type }) => type === "number");
-  if (!fits && isSamples && table.rows === 1 && columns.length > 2 && !table.read_as.has_names) {
-    const cells = columns.map((each) => each.cells[0]);
-    const list = { cells, values: columns.map((each) => (each.values ?? each.cells)[0]), problems: [] };
-    const note = `The row of ${cells.length} values went down the column “${sheet.columns[column].label}”.`;
-    return { sheet: write(sheet, shifted([list], column), [...cells.keys()], row), note };
-  }
   // Columns with names of their own may be in any order, or be an id and a score.
   if (!fits || (columns.length > 1 && table.read_as.has_names)) return null;
   const isWhole = !place || (!row && columns.length === sheet.columns.length && table.rows > 1);
-  return { sheet: write(isWhole ? { ...sheet, rows: [] } : sheet, shifted(columns, column), offsetsOf(table), row) };
+  return {
+    sheet: write(
+      isWhole ? { columns: sheet.columns, rows: [] } : sheet,
+      shifted(columns, column),
+      offsetsOf(table),
+      row,
+    ),
+  };
 }
 
 function intoMatrix(sheet, table, place) {
@@ -156,8 +155,7 @@ function intoMatrix(sheet, table, place) {
 function intoFree(sheet, table, place) {
   const { row = 0, column = 0 } = place ?? {};
   const { has_names: hasNames } = table.read_as;
-  if (!place || (!row && !column && hasNames && table.columns.length > 1))
-    sheet = { columns: [], rows: [], labels: [] };
+  if (!place || (!row && !column && hasNames && table.columns.length > 1)) sheet = { columns: [], rows: [] };
   table.columns.forEach(({ name }, index) => {
     const [at, own] = [column + index, sheet.columns[column + index]];
     if (own && hasNames && row && own.key !== name)
@@ -175,5 +173,6 @@ function intoFree(sheet, table, place) {
 export function withTable(kind, sheet, table, place, chosen) {
   if (table.problems.length) throw new Misfit(`Line ${table.problems[0].line}: ${table.problems[0].detail}`);
   if (!table.rows) throw new Misfit("There are names, and no rows below them.");
+  if (kind !== "matrix" && isList(sheet, table)) return downColumn(copied(sheet), table, place);
   return ({ matrix: intoMatrix, free: intoFree }[kind] ?? intoFixed)(copied(sheet), table, place, chosen);
 }

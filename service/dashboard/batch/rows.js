@@ -1,7 +1,8 @@
 // A batch in brief, as tables. The file's own cells stay as they are written.
 
-import { el } from "../dom.js";
-import { counted, inPageWords } from "../inputs/tables.js";
+import { el } from "../core/dom.js";
+import { inPageWords } from "../tables/reading.js";
+import { counted } from "../words.js";
 
 const MOST_OTHER_COLUMNS = 2;
 
@@ -34,8 +35,8 @@ function tableOf(id, caption, columns, rows) {
 export function verdictTable({ verdicts, comparison }) {
   const most = Math.max(...verdicts.map(({ rows }) => rows));
   const line = (verdict) => {
-    const bar = el("div", { class: verdict.favors === comparison.numerator ? "bar for" : "bar" });
-    bar.style.width = `${(100 * verdict.rows) / most}%`;
+    const style = { width: `${(100 * verdict.rows) / most}%` };
+    const bar = el("div", { class: verdict.favors === comparison.numerator ? "bar for" : "bar", style });
     return el(
       "tr",
       {},

@@ -1,0 +1,144 @@
+"""The page shows its one state and sends it, whatever edits led there."""
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from tests.clients.test_dashboard_tables import DROP, Part
+
+T_TEST = {"type": "t_test", "t": 2.4, "n1": 31, "n2": 29}
+TRIAL = {
+    "score": [5.1, 6.3, 4.8, 7.2, 4.1, 3.9, 5.5, 4.4],
+    "arm": list("aaaabbbb"),
+    "age": [31, 45, 28, 52, 39, 26, 47, 33],
+}
+MODEL = {"type": "linear_model", "formula": "score ~ arm", "table": TRIAL}
+
+
+def normal(name, sd):
+    return {"name": name, "prior": {"type": "normal", "mean": 0, "sd": sd}}
+
+
+def test_a_study_that_came_from_the_data_sends_each_digit_typed_into_it(board):
+    board.show({"data": T_TEST}, "design")
+    for key in ("Backspace", "5"):
+        with board.page.expect_request("**/v1/design") as sent:
+            board.field("/study/n1").focus()
+            board.page.keyboard.press("End")
+            board.page.keyboard.press(key)
+        board.settle()
+        assert str(sent.value.post_data_json["study"]["n1"]) == board.field("/study/n1").input_value()
+    expect(board.field("/study/n1")).to_have_value("35")
+
+
+def test_undo_and_redo_take_one_edit_of_a_table_at_a_time(board):
+    board.show({"data": MODEL})
+    Part(board).cell(0, 0).press_sequentially("12")
+    edited = board.request()
+    board.press("Remove row 3")
+    removed = board.request()
+    board.press("Undo")
+    assert board.request() == edited != removed
+    board.page.keyboard.press("Control+z")
+    assert board.request()["data"] == MODEL
+    board.press("Redo")
+    board.page.keyboard.press("Control+Shift+z")
+    assert board.request() == removed
+    board.back()
+    assert board.request() == edited
+
+
+def test_every_analysis_takes_the_one_table_without_its_excluded_rows(board, ask):
+    board.show({"data": MODEL})
+    board.press("Exclude row 1")
+    table = {name: cells[1:] for name, cells in TRIAL.items()}
+    for kind, names, formula in [
+        ("t_test", ["score", "arm"], "score ~ arm"),
+        ("mann_whitney", ["score", "arm"], "score ~ arm"),
+        ("correlation", ["score", "age"], "~ score + age"),
+    ]:
+        board.choose("/data/type", kind)
+        for at, name in enumerate(names):
+            board.choose(f"/data/column-{at}", name)
+        expect(board.summary).to_have_text(ask({"data": {"type": kind, "formula": formula, "table": table}})["summary"])
+    board.open(board.page.url)
+    expect(Part(board).cell(0, 0)).to_have_value("5.1")
+    assert board.request()["data"]["table"] == table
+    board.press("Include row 1")
+    assert board.request()["data"]["table"] == TRIAL
+
+
+def test_ones_own_file_does_not_take_the_examples_formula(board):
+    board.open(board.url)
+    board.example("Linear model")
+    board.page.locator(".data-grid").evaluate(DROP, ["own.csv", "score,group,age\n1,control,20\n2,treated,30\n"])
+    expect(board.field("/data/formula")).to_have_value("")
+    assert "example" not in board.state()
+
+
+def test_reading_options_belong_to_their_file(board, tmp_path):
+    board.show({"data": T_TEST}, "batch")
+    part = Part(board)
+    (tmp_path / "one.csv").write_text("t;n1\n2,5;20\n")
+    (tmp_path / "two.csv").write_text("t;n1\n1.253;20\n2.5;20\n")
+    part.choose(tmp_path / "one.csv")
+    board.page.get_by_text("Read it another way").click()
+    part.pick("Decimal mark", "comma")
+    part.choose(tmp_path / "two.csv")
+    expect(board.field("results-file-decimal")).to_have_value("")
+    assert len(part.rows("good-rows")) == 2
+
+
+def test_a_workbooks_sheet_outlives_back_and_a_link(board, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, t in ((book.active, 1), (book.create_sheet("Later"), 4)):
+        sheet.append(["t", "n1"])
+        sheet.append([t, 20])
+    book.save(tmp_path / "book.xlsx")
+    board.show({"data": T_TEST}, "batch")
+    part = Part(board)
+    part.choose(tmp_path / "book.xlsx")
+    first = part.rows("good-rows")
+    part.pick("Sheet", "Later")
+    later, address = part.rows("good-rows"), board.page.url
+    board.back()
+    assert part.rows("good-rows") == first != later
+    board.open(address)
+    part.choose(tmp_path / "book.xlsx")
+    assert part.rows("good-rows") == later
+
+
+def test_the_hypotheses_card_follows_the_data(board, ask):
+    data = {"type": "multinomial", "counts": [10, 30], "expected": [1, 1]}
+    board.show({"data": data})
+    board.type("/data/labels/1/expected", "3")
+    null = ask({"data": data | {"expected": [1, 3]}})["hypotheses"][0]
+    expect(board.page.locator("#hypotheses")).to_contain_text(null["description"])
+
+
+def test_a_comparison_follows_a_name_that_passes_through_anothers(board):
+    compare = [{"numerator": "b", "denominator": "a"}]
+    board.show({"data": T_TEST, "hypotheses": [normal("a", 1), normal("b", 2)], "compare": compare})
+    board.field("/hypotheses/1/name").fill("")
+    board.field("/hypotheses/1/name").press_sequentially("a wide")
+    assert board.request()["compare"] == [{"numerator": "a wide", "denominator": "a"}]
+
+
+def test_a_hypothesis_inherits_nothing_from_one_that_was_removed(board):
+    board.show({"data": T_TEST, "hypotheses": [normal("a", 1), normal("b", 2), normal("c", 3)]})
+    for at in (2, 1):
+        board.choose(f"/hypotheses/{at}/prior/type", "cauchy")
+    board.press("Remove hypothesis 2")
+    board.choose("/hypotheses/1/prior/type", "normal")
+    expect(board.field("/hypotheses/1/prior/sd")).to_have_value("3")
+
+
+@pytest.mark.parametrize("path", ["evidence", "robustness"])
+def test_a_network_failure_has_a_button_that_clears_it(board, path):
+    board.page.route(f"**/v1/{path}", lambda route: route.abort())
+    board.show({"data": T_TEST}, "robustness")
+    expect(board.page.locator("main")).to_contain_text("cannot be reached")
+    board.page.unroute(f"**/v1/{path}")
+    board.press("Compute again")
+    expect(board.page.locator("#lead")).to_be_visible()
+    expect(board.page.locator("main")).not_to_contain_text("cannot be reached")
