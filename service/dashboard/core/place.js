@@ -26,6 +26,11 @@ export class Place {
     return new Place(this.state, [...this.path, key], `${this.pointer}/${step}`, this.wrap);
   }
 
+  /** The same place, where `wrap(change)` adds to each edit. */
+  wrapped(wrap) {
+    return new Place(this.state, this.path, this.pointer, (change, place) => this.wrap(wrap(change), place));
+  }
+
   edit(change, field) {
     edit(this.wrap(change, this), field);
   }

@@ -48,6 +48,9 @@ function typeOptions(types) {
     .toSorted((a, b) => purposes.indexOf(a[2]) - purposes.indexOf(b[2]));
 }
 
+/** A form is told from its fields, and must stay when an edit empties them. */
+const inForm = (place, form) => place.wrapped((change) => inTurn(change, place.putDraft("form", form)));
+
 function cells(place, schema) {
   const factors = listOf(place.parent.value.factors).map((key) => ({ key, label: key, type: "text" }));
   const statistics = Object.entries(resolve(schema.items).properties).map((entry) => columnOf(...entry));
@@ -92,7 +95,7 @@ function metaStudies(place, schema) {
       formsOf(study).map(({ name, title }) => [name, title]),
       { choose, size: "wide" },
     ),
-    rowsTable(place, schema, columns, "study"),
+    rowsTable(inForm(place, form), schema, columns, "study"),
   ];
 }
 
@@ -246,7 +249,7 @@ export function innerData(place) {
     { class: "stack" },
     forms.length > 0 &&
       chosen({ pointer: `${place.pointer}-form`, value: form }, { title: "Given as" }, options, { choose }),
-    dataFields(place, form),
+    dataFields(inForm(place, form), form),
   );
 }
 

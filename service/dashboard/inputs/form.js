@@ -105,6 +105,13 @@ function interval(place, schema) {
   return group(place, schema, el("div", { class: "fields" }, end(0, "From"), end(1, "To")));
 }
 
+/** A mapping, or a list of names, needs a control of its own. Without one it can only be removed. */
+function hasControl(schema) {
+  if (schema["x-variants"] || schema.prefixItems || !["array", "object"].includes(schema.type)) return true;
+  const item = schema.items && resolve(schema.items);
+  return Boolean(item && (isNumeric(item) || item.properties));
+}
+
 /** One field. `options.draw(place, schema)` takes over, and `title` and `description` replace the schema's. */
 export function field(place, rawSchema, options = {}) {
   const { title, description } = options;
@@ -138,6 +145,12 @@ export function field(place, rawSchema, options = {}) {
     });
   if (schema.type === "string") return typed(place, schema, { ...common, parse: (text) => text || undefined });
   if (schema.prefixItems) return interval(place, schema);
+  if (!hasControl(schema))
+    return group(
+      place,
+      schema,
+      remover(titleOf(schema, place.key), () => place.set(undefined)),
+    );
   if (isNumeric(resolve(schema.items)))
     return typed(place, schema, {
       format: (values) => listOf(values).join("  "),
@@ -165,6 +178,7 @@ export function fields(place, schema, { only, drawn = [], pinned = [], each = {}
   const [shown, folded] = [[], []];
   for (const key of keys) {
     const property = schema.properties[key];
+    if (value[key] == null && !each[key] && !hasControl(resolve(property))) continue;
     const required = schema.required?.includes(key);
     const node = field(place.within(key), property, { required, families, ...each[key] });
     const isSet = value[key] != null && value[key] !== property.default && !staying.includes(key);

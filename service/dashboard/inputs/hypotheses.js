@@ -2,7 +2,7 @@
 
 import { el, hint, switcher } from "../core/dom.js";
 import { inTurn, listOf, mapped, picked, put, unlessEmpty, update } from "../core/json.js";
-import { Place, requestPlace } from "../core/place.js";
+import { requestPlace } from "../core/place.js";
 import { edit } from "../core/store.js";
 import { dataKind, needsFormula, requestOf, resolve } from "../spec.js";
 import { knownOf, testedType } from "../state/evidence.js";
@@ -79,7 +79,7 @@ function testFields(place, schema, only) {
   const offered = only
     .filter((key) => !refused.includes(key))
     .toSorted((a, b) => (a === "prior_odds") - (b === "prior_odds"));
-  const own = new Place(state, place.path, place.pointer, (change) => inTurn(change, swapScale));
+  const own = place.wrapped((change) => inTurn(change, swapScale));
   return el(
     "div",
     { "data-pointer": "/test" },

@@ -10,7 +10,9 @@ const keptKeys = (example = {}, own = {}) => Object.keys(example).filter((key) =
 
 function firstRows(columns) {
   const length = Math.min(Math.max(0, ...columns.map(([, cells]) => listOf(cells).length)), MOST_ROWS_IN_AN_EXAMPLE);
-  return Array.from({ length }, (_, row) => Object.fromEntries(columns.map(([name, cells]) => [name, cells[row]])));
+  return Array.from({ length }, (_, row) =>
+    Object.fromEntries(columns.map(([name, cells]) => [name, listOf(cells)[row]])),
+  );
 }
 
 /** The rows of the table that a field is, or is a column of. */
