@@ -5,10 +5,9 @@ from statistics import median
 
 from schemas.analyses.request import Request
 from schemas.data.meta.meta_analysis import MetaAnalysisData
+from schemas.data.meta.study import AS_RATIOS
 from schemas.data.summary import Summary
-from schemas.wire.cures import in_each
-from schemas.wire.faults import Cure, Fault, ask
-from schemas.wire.fields import Json
+from schemas.wire.faults import Fault, ask
 from service.doubts.doubt import Doubt, Stage
 
 _LEAST_MEDIAN = 0.6
@@ -31,12 +30,8 @@ def _find(data: Summary, _request: Request) -> Iterator[Fault]:
             f"Every estimate is positive, with a median of {median(estimates):.3g}, so they could be ratios, not logs."
         )
         # A standard error beside a ratio could be the ratio's or its log's, so only intervals are converted.
-        cures = [Cure("Read them as ratios", {"studies": in_each(_as_ratio)})] if min(lower_ends) > 0 else []
+        cures = [AS_RATIOS] if min(lower_ends) > 0 else []
         yield ask(("data", "studies"), f"{seen} {_EFFECT}", _CURE, *cures)
-
-
-def _as_ratio(study: Json) -> Json:
-    return {"ratio" if name == "estimate" else name: value for name, value in study.items()}
 
 
 DOUBT = Doubt(

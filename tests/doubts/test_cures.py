@@ -132,8 +132,18 @@ CASES = {
         for name in ("estimate", "ratio")
     ),
     "a ratio as an estimate": (
-        of({"type": "estimate", "estimate": 2, "ci_lower": 1, "ci_upper": 4}),
-        of({"type": "estimate", "ratio": 2, "ci_lower": 1, "ci_upper": 4}),
+        of({"type": "estimate", "estimate": 2.01, "ci_lower": 1.02, "ci_upper": 3.96}),
+        of({"type": "estimate", "ratio": 2.01, "ci_lower": 1.02, "ci_upper": 3.96}),
+    ),
+    "ratios near the middle of their intervals": tuple(
+        meta(
+            [
+                {name: each, "ci_lower": round(each - 0.1, 1), "ci_upper": round(each + 0.1, 1)}
+                for each in (0.9, 1.3, 1.1)
+            ],
+            "log_odds_ratio",
+        )
+        for name in ("estimate", "ratio")
     ),
     "repeated labels": (
         meta([each | {"label": name} for each, name in zip(STUDIES, "AaBC", strict=True)]),

@@ -17,7 +17,8 @@ from schemas.data.meta.effect_sizes import (
     from_means,
     standardised,
 )
-from schemas.wire.faults import Fault, quoted
+from schemas.wire.cures import in_each
+from schemas.wire.faults import Cure, Fault, quoted
 from schemas.wire.fields import Json, Number, Whole, faults_in, label, raw_scale, raw_value
 from schemas.wire.forms import Form, InputForms
 from schemas.wire.loading import Nested
@@ -53,7 +54,18 @@ def _interval_faults(study: Any) -> Iterator[Fault]:
         detail = f"Its interval, {lower:g} to {upper:g}, does not hold its `{field}`, {value:g}."
         yield Fault((field,), f"{detail} Check the three numbers and their signs, and that all or none are logs.")
     else:
-        yield from _as_estimate(study).check_form()
+        # The studies share a scale, so if one estimate is a ratio then all are.
+        for fault in _as_estimate(study).check_form():
+            yield fault._replace(cures=[AS_RATIOS._replace(up=3)] if fault.cures else ())
+
+
+def _as_ratio(study: Any) -> Any:
+    if not isinstance(study, dict) or study.get("ci_lower") is None:
+        return study
+    return {"ratio" if name == "estimate" else name: value for name, value in study.items()}
+
+
+AS_RATIOS = Cure("Read the estimates as ratios", {"studies": in_each(_as_ratio)})
 
 
 def _means_faults(study: Any) -> Iterator[Fault]:
