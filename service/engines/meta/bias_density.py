@@ -99,7 +99,8 @@ class _Unpacked(NamedTuple):
 class BiasDensity:
     """The coordinates are those of μ and τ where they are free, of the coefficients, and then of the bias.
 
-    The coefficients and μ are non-centred: their units grow with τ, which removes the funnel between them.
+    The coefficients and μ are non-centred: each is a z score in its normal posterior given τ and b. That removes the
+    funnel between them and τ, and the curved ridge that arises as τ shifts weight among very unequal studies.
     Their coordinates point to the favored side, so a review and its mirror image are sampled alike.
     """
 
@@ -151,31 +152,43 @@ class BiasDensity:
         piece = self.priors.heterogeneity
         tau = piece.coordinate.points(0.0, for_tau[0]) if piece.is_free else Points.at(np.array(piece.ends[:1]))
         precisions = 1 / (self.errors[:, None] ** 2 + np.minimum(tau.value, _LARGEST) ** 2)
-        coefficients, means, log_rest = for_coefficients, np.zeros((len(self.errors), 1)), np.zeros(len(points))
+        means, log_rest = np.zeros((len(self.errors), 1)), np.zeros(len(points))
         if isinstance(self.bias, SmallStudyEffect):
             log_ratio = for_bias[0]
             log_rest += math.log(2 / math.pi) - np.logaddexp(log_ratio, -log_ratio)
             means = self.side * self.bias.scale * self.errors[:, None] ** self.bias.power * np.exp(log_ratio)
-        if len(coefficients):
-            information = self.columns.T**2 @ precisions
-            if self._is_non_centred:  # μ then follows the coefficients, and absorbs each column's weighted mean
-                total = precisions.sum(axis=0) + self._normal_prior.width**-2
-                information = np.maximum(information - (self.columns.T @ precisions) ** 2 / total, 0)
-            sds = (information + 1) ** -0.5
-            coefficients = self.side * sds * for_coefficients + sds**2 * information * self._rough_coefficients
-            log_rest += np.log(sds).sum(axis=0)
-            means = means + self.columns @ coefficients
-        effect = self._effect(for_effect, means, precisions)
-        return _Unpacked(Parameters(effect, tau, coefficients), log_rest, means + effect.value, precisions)
+        origin = self._normal_prior.location
+        matrix, right = self._normal_equations(precisions, (self.estimates[:, None] - origin) - means)
+        effect = self._effect(for_effect, matrix[-1, -1], right[-1])
+        solved = np.empty((len(right), len(points)))
+        solved[-1] = effect.value - origin
+        for at in reversed(range(len(for_coefficients))):
+            sd, rest = matrix[at, at] ** -0.5, (matrix[at, at + 1 :] * solved[at + 1 :]).sum(axis=0)
+            solved[at] = sd * (self.side * for_coefficients[at] + sd * (right[at] - rest))
+            log_rest += np.log(sd)
+        if len(for_coefficients):
+            means = means + self.columns @ solved[:-1]
+        return _Unpacked(Parameters(effect, tau, solved[:-1]), log_rest, means + effect.value, precisions)
+
+    def _normal_equations(self, precisions: Floats, residuals: Floats) -> tuple[Floats, Floats]:
+        """Of the coefficients and then μ, at each point, made upper triangular by Gaussian elimination.
+
+        Row j then gives the normal posterior of parameter j given the later ones, as if there were no selection.
+        The coefficients' prior is included, and that of μ is not.
+        """
+        design = self._design
+        matrix, right = (design[:, None] * design) @ precisions, design @ (precisions * residuals)
+        for at in range(len(design) - 1):
+            matrix[at, at] = 1 + np.maximum(matrix[at, at], 0)
+            ratios = matrix[at, at + 1 :] / matrix[at, at]
+            matrix[at + 1 :, at + 1 :] -= ratios[:, None] * matrix[at, at + 1 :]
+            right[at + 1 :] -= ratios * right[at]
+        return matrix, right
 
     @cached_property
-    def _rough_coefficients(self) -> Floats:
-        """Shape (columns, 1). A coefficient is centred on this, with shrinkage as τ grows."""
-        roots = 1 / np.hypot(self.errors, self.estimates.std())
-        design = np.column_stack([self.columns, np.full(len(roots), self.priors.effect.is_free)]) * roots[:, None]
-        ridge = np.diag(np.append(np.ones(self.columns.shape[1]), 0))
-        fitted = np.linalg.lstsq(design.T @ design + ridge, design.T @ (self.estimates * roots), rcond=None)[0]
-        return fitted[:-1, None]
+    def _design(self) -> Floats:
+        """The columns and then the intercept, with the studies on the last axis."""
+        return np.vstack([self.columns.T, np.ones(len(self.errors))])
 
     @cached_property
     def _pooled(self) -> Landmark:
@@ -196,16 +209,16 @@ class BiasDensity:
         is_heavy = isinstance(part, Density) and part.family.tail_power < math.inf
         return Landmark(location, math.hypot(width, is_heavy * (self._pooled.location - location)))
 
-    def _effect(self, scores: Floats, means: Floats, precisions: Floats) -> Points:
+    def _effect(self, scores: Floats, information: Floats, gradient: Floats) -> Points:
+        """`information` and `gradient` are those of the normal log likelihood of μ, at its prior's location."""
         piece = self.priors.effect
         if not piece.is_free:
             return Points.at(np.array(piece.ends[:1]))
         z = self.side * scores[0]
         if self._is_non_centred:
             location, width = self._normal_prior
-            variance = 1 / (precisions.sum(axis=0) + width**-2)
-            shift = variance * (precisions * ((self.estimates[:, None] - location) - means)).sum(axis=0)
-            centre, unit = piece.coordinate.landmark(location + shift, np.sqrt(variance))
+            variance = 1 / (np.maximum(information, 0) + width**-2)
+            centre, unit = piece.coordinate.landmark(location + variance * gradient, np.sqrt(variance))
             offset, log_unit = unit * z, np.log(unit)
         elif piece.is_bounded:
             return piece.coordinate.points(0.0, z)
