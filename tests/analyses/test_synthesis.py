@@ -203,6 +203,20 @@ def test_robustness_follows_the_evidence(ask, field):
     assert curve["log_bayes_factors"] == pytest.approx(expected, abs=1e-3)
 
 
+def test_a_curve_over_the_moderator_scale_allows_for_bias(ask):
+    data = review(5, ("dose",), 0, publication_bias="positive")
+    given = {"data": data, "hypotheses": hypotheses((POINT, POINT), (NORMAL, POINT))}
+    curve = ask(given | {"vary": {"field": "moderator_scale", "values": [0.6, 0.75]}}, "robustness")["robustness"]
+    expected = [factors(ask(given | {"test": {"moderator_scale": value}}))[0] for value in (0.6, 0.75)]
+    assert curve["log_bayes_factors"] == pytest.approx(expected, abs=5e-3)
+
+
+def test_sampling_that_does_not_converge_is_refused_with_its_cause(faults, monkeypatch):
+    monkeypatch.setattr("service.engines.meta.bias.MOST_POINTS", 16)
+    found = faults({"data": review(8, ("dose",), 0, publication_bias="positive")})
+    assert "did not converge" in found["/data/publication_bias"]
+
+
 def test_each_look_is_the_evidence_so_far_even_before_a_moderator_varies(ask):
     data = review()
     looks = [data | {"studies": data["studies"][:count]} for count in (1, 7, 12)]

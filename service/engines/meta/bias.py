@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from service.engines.meta.bias_density import BiasDensity, Piece, Priors, SmallStudyEffect
-from service.engines.meta.bias_integral import BiasIntegral
+from service.engines.meta.bias_integral import LEAST_POINTS, MOST_POINTS, BiasIntegral
 from service.engines.meta.review import Draws, Review
 from service.engines.meta.selection import Selection
 from service.engines.meta.spline_likelihood import SplineLikelihood
 from service.engines.univariate.likelihood import Likelihood
-from service.numerics.arrays import Floats, count_rows, take
+from service.numerics.arrays import Floats, Indices, count_rows, take
 from service.numerics.budget import CALL, expect
 from service.numerics.log_value import LogValue, log_sum, log_sum_exp, stacked
 from service.priors.distribution import Distribution
@@ -36,6 +36,7 @@ _ERROR_FOR_REUSE = 3e-3
 """Points that are reweighted, or that give a posterior's tails, must be more accurate than their total needs."""
 _PILOT_COST = 3000
 """The least work for each study in each integral. Empirical."""
+_MOST_GROWTH = 16
 
 
 class _Hypothesis(NamedTuple):
@@ -45,6 +46,20 @@ class _Hypothesis(NamedTuple):
     def pieces(self) -> list[Priors]:
         pairs = product(Piece.all_of(self.effect), Piece.all_of(self.heterogeneity))
         return [Priors(*each) for each in pairs]
+
+
+def _planned(errors: Floats, counts: Indices, tolerance: float) -> list[int]:
+    """The numbers of points that would meet the tolerance if each doubling halved an error, which is the best case.
+
+    The growth in one round is limited, since an error from few points may be far too large.
+    """
+    errors, planned = errors.copy(), counts.copy()
+    while errors.sum() > tolerance:
+        at = np.argmax(errors / planned * (planned < MOST_POINTS))
+        if planned[at] >= min(_MOST_GROWTH * counts[at], MOST_POINTS):
+            break
+        errors[at], planned[at] = errors[at] / 2, planned[at] * 2
+    return list(map(int, planned))
 
 
 class BiasModels:
@@ -116,19 +131,25 @@ class BiasModels:
         if key not in self._integrals:
             cases = list(product(hypothesis.pieces(), self._models, review.has_column))
             expect(len(cases) * (10 * CALL + _PILOT_COST * len(review.errors)))
-            self._integrals[key] = [
+            new = [
                 BiasIntegral(
                     BiasDensity(review.estimates, review.errors, review.columns[:, has], self._side, model, priors)
                 )
                 for priors, model, has in cases
             ]
+            parts = self._contributions(stacked([each.forecast for each in new]))
+            for integral, count in zip(new, _planned(parts, np.full(len(new), LEAST_POINTS), tolerance), strict=True):
+                integral.begin(count)
+            self._integrals[key] = new
         integrals = self._integrals[key]
         while True:
             parts = self._contributions(stacked([each.sample.log_integral for each in integrals]))
-            costs = np.array([each.count if each.can_refine else np.inf for each in integrals])
-            if not parts.sum() > tolerance or parts[costs < np.inf].sum() < tolerance / 4:
+            counts = np.array([each.count for each in integrals])
+            if not parts.sum() > tolerance or parts[counts < MOST_POINTS].sum() < tolerance / 4:
                 return integrals
-            integrals[np.argmax(parts / costs)].refine()
+            for integral, count in zip(integrals, _planned(parts, counts, tolerance), strict=True):
+                if count > integral.count:
+                    integral.refine(count)
 
     def _reweighted(self, integrals: Sequence[BiasIntegral], pieces: Sequence[Priors]) -> LogValue | None:
         if len(integrals) != len(pieces) * len(self._models) * len(self._review.sets):

@@ -1,6 +1,7 @@
 """The joint density of one model of publication bias, in unbounded coordinates that suit importance sampling."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -113,13 +114,21 @@ class BiasDensity:
 
     def __call__(self, points: Floats) -> Floats:
         cuts = len(self.bias.cuts) * (1 + self.bias.is_two_sided) if isinstance(self.bias, Selection) else 0
-        spend(CALL + len(points) * len(self.errors) * (1 + 3 * cuts))
-        step = max(_VALUES_AT_ONCE // len(self.errors), 16)
-        logs = np.concatenate([self._log_density(points[at : at + step]) for at in range(0, len(points), step)])
+        studies, columns = self.columns.shape
+        solving = self.priors.heterogeneity.is_free * columns**2 * (studies / 50 + columns / 8)
+        spend(CALL + len(points) * (studies * (1 + 3 * cuts) + solving))
+        logs = np.concatenate([self._log_density(each) for each in self._blocks(points)])
         return np.fmax(logs, -np.inf)  # a parameter that overflows gives NaN
 
     def parameters(self, points: Floats) -> Parameters:
-        return self._unpacked(points).parameters
+        effects, taus, coefficients = zip(*(self._unpacked(b).parameters for b in self._blocks(points)), strict=True)
+        pairs = (effects, self.priors.effect), (taus, self.priors.heterogeneity)
+        effect, tau = (_joined(blocks) if piece.is_free else blocks[0] for blocks, piece in pairs)
+        return Parameters(effect, tau, np.hstack(coefficients))
+
+    def _blocks(self, points: Floats) -> list[Floats]:
+        step = max(_VALUES_AT_ONCE // len(self.errors), 16)
+        return [points[at : at + step] for at in range(0, len(points), step)]
 
     @cached_property
     def sizes(self) -> Indices:
@@ -252,6 +261,11 @@ class BiasDensity:
         for at, values in zip((0, 1, 3), np.meshgrid(effects, taus, slopes, indexing="ij"), strict=True):
             grid[..., self._slices[at]] = values[..., None]
         return grid
+
+
+def _joined(blocks: Sequence[Points]) -> Points:
+    fields = [np.broadcast_arrays(each.anchor, each.offset, each.log_offset, each.log_unit) for each in blocks]
+    return Points(*np.concatenate(fields, axis=1))
 
 
 def _filled(places: Floats) -> Floats:

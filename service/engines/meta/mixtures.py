@@ -94,10 +94,13 @@ class Normals(NamedTuple):
         unit = np.exp(np.average(np.log(sizes[sizes > 0]), weights=weights[sizes > 0] + 1e-300))
         shifts, sds = shifts / unit, np.maximum(self.sds / unit, 1e-12)
         ends = np.arcsinh([(shifts - 9 * sds).min(), (shifts + 9 * sds).max()]) + np.array([-1, 1])
+        is_point = self.sds == 0
+        points, masses = shifts[is_point], weights[is_point]
+        shifts, sds, weights = shifts[~is_point], sds[~is_point], weights[~is_point]
 
         def excess(u: float, probability: float) -> float:
-            spend(3 * len(weights))
-            below = weights @ special.ndtr((math.sinh(u) - shifts) / sds)
+            spend(3 * len(weights) + len(points) / 4)
+            below = masses @ (points <= math.sinh(u)) + weights @ special.ndtr((math.sinh(u) - shifts) / sds)
             return float(special.ndtri(np.clip(below, 1e-15, 1 - 1e-15)) - special.ndtri(probability))
 
         roots = [optimize.brentq(excess, *ends, args=(each,), xtol=1e-8, maxiter=500) for each in probabilities]

@@ -31,12 +31,14 @@ from service.handlers.model import AveragedTerm, Inclusion, Sensitivity, Variati
 from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import PriorCandidate, distribution_of, varied_prior_faults
 from service.numerics.arrays import Floats, Indices
-from service.numerics.log_value import LogValue, stacked
+from service.numerics.log_value import LogValue, log_sum, stacked
 
 _NO_HETEROGENEITY = PointPrior(value=0.0)
 _TAU = "heterogeneity/"
 _ALLOWED_ERROR = 1.5e-2
 """For the conservative estimate of a Bayes factor's error, which adds those of its two marginal likelihoods."""
+_RELATIVE_ERROR = 1e-6
+"""A sampling error this small beside its log does not matter, and may be only rounding."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +111,12 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         return self._syntheses[id(hypothesis)][1]
 
     def log_marginal(self, hypothesis: PriorCandidate) -> LogValue:
-        return super().log_marginal(hypothesis) if self.is_plain else self.synthesis(hypothesis).log_marginal
+        if self.is_plain:
+            return super().log_marginal(hypothesis)
+        synthesis = self.synthesis(hypothesis)
+        if self.data.publication_bias:
+            _check_converged(log_sum(LogValue(*(each[1:] for each in synthesis.by_bias_model))))
+        return synthesis.log_marginal
 
     @cached_property
     def _studies(self) -> Studies:
@@ -223,7 +230,10 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
         if self.data.publication_bias:
             found.append(AveragedTerm("publication_bias", 0.5, stacked([each.by_bias for each in syntheses])))
         for at, term in enumerate(self.moderators.terms):
-            found.append(AveragedTerm(term.name, 0.5, stacked([each.by_moderator(at) for each in syntheses])))
+            marginals = stacked([each.by_moderator(at) for each in syntheses])
+            if self.data.publication_bias:
+                _check_converged(marginals)
+            found.append(AveragedTerm(term.name, 0.5, marginals))
         return found
 
     def sensitivity(self, hypotheses: Sequence[PriorCandidate], variation: Variation) -> Sensitivity:
@@ -248,6 +258,16 @@ class MetaAnalysisModel(ParameterModel[MetaAnalysisData]):
 
 def is_zero(prior: Prior) -> bool:
     return isinstance(prior, PointPrior) and prior.value == 0
+
+
+def _check_converged(sampled: LogValue) -> None:
+    """Even a large log is refused, since a sample that has missed some mass understates its own error."""
+    if (sampled.error > np.maximum(_ALLOWED_ERROR / 2, _RELATIVE_ERROR * abs(sampled.value))).any():
+        detail = (
+            "The sampling of the bias models did not converge. Use fewer `moderators` or levels, check for a study "
+            "whose estimate or standard error is far from the rest, or leave out `publication_bias`."
+        )
+        raise InvalidRequestError(Fault(("data", "publication_bias"), detail, code="not_computable"))
 
 
 def _heterogeneity_of(hypothesis: PriorCandidate) -> Prior:

@@ -136,6 +136,25 @@ def test_with_and_without_a_moderator() -> None:
         assert_covers(LogValue(found.value[:, [at]], found.error[:, [at]]), exact)
 
 
+def test_a_moderator_among_very_unequal_errors() -> None:
+    """As τ shifts weight among the studies, the coefficient's mode moves by hundreds of its sds.
+
+    Given τ and b, PET is a normal linear model, and the coefficient integrates out in closed form.
+    """
+    errors, column = np.tile(np.geomspace(3e-4, 3, 10), 50), np.tile(np.cos(2.0 * np.arange(10)), 50) / 2
+    estimates = 0.3 * column + 0.003 * np.tile([1, 0, -1, 0, 0, 0, 0, 0, 0, 0], 50) + 8 * errors
+    estimates += errors * np.random.default_rng(1).normal(size=500)
+    found = BiasModels(Review(estimates, errors, [column[:, None]], [1]), 1, 1).log_marginals(point(0), INVERSE_GAMMA)
+    taus, slopes = np.geomspace(1e-3, 0.1, 300), np.linspace(7.4, 8.6, 100)
+    weights, residuals = 1 / (errors**2 + taus[:, None] ** 2), estimates[:, None] - errors[:, None] * slopes
+    information = 1 + weights @ column[:, None] ** 2
+    squares = weights @ residuals**2 - (weights * column @ residuals) ** 2 / information
+    logs = (np.log(weights / (2 * np.pi)).sum(axis=1, keepdims=True) - np.log(information) - squares) / 2
+    logs += (stats.invgamma.logpdf(taus, 1, scale=0.15) + np.log(taus))[:, None] + stats.halfcauchy.logpdf(slopes)
+    exact = special.logsumexp(logs) + np.log(np.log(taus[1] / taus[0]) * (slopes[1] - slopes[0]))
+    assert abs(found.value[6, 0, 0] - exact) <= found.error[6, 0, 0] <= 5e-3
+
+
 def test_the_likelihood_and_the_draws(grid: tuple[Floats, Floats, Floats]) -> None:
     (effects, weights, values), bias = grid, models()
     exact = np.exp(LOG_WEIGHTS) @ values
