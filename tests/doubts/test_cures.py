@@ -126,7 +126,7 @@ CASES = {
     ),
     "ratios as estimates": tuple(
         meta(
-            [{name: each, "ci_lower": each * 0.95, "ci_upper": each / 0.95} for each in (0.9, 1.3, 1.1)],
+            [{name: each, "ci_lower": each * 0.95, "ci_upper": each / 0.95} for each in (0.9, 1.3, 1.6)],
             "log_odds_ratio",
         )
         for name in ("estimate", "ratio")
@@ -139,7 +139,7 @@ CASES = {
         meta(
             [
                 {name: each, "ci_lower": round(each - 0.1, 1), "ci_upper": round(each + 0.1, 1)}
-                for each in (0.9, 1.3, 1.1)
+                for each in (0.9, 1.3, 1.6)
             ],
             "log_odds_ratio",
         )
