@@ -52,7 +52,11 @@ class Question(Generic[M]):
     is_shorthand: bool
 
     def against_first(self, index: int) -> Comparison:
-        return Comparison(*(Side(self.hypotheses[at].name, (at,)) for at in (index, 0)))
+        return Comparison(self.side(index), self.side(0))
+
+    def side(self, index: int) -> Side:
+        hypothesis = self.hypotheses[index]
+        return Side(hypothesis.name, (index,), self.model.phrase([hypothesis]) if self.is_shorthand else None)
 
     @property
     def first_comparison(self) -> Comparison:

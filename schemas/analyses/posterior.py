@@ -1,7 +1,7 @@
 """The request and the answer of `/v1/posterior`."""
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from schemas.analyses.effects import Contrast, EffectEstimate, Estimate, Ratio
 from schemas.analyses.evidence import EXAMPLES, AnalysisAnswer, DataRequest
@@ -156,6 +156,15 @@ class Posterior(PosteriorSummary):
     curve: PosteriorCurve = wire(Nested(PosteriorCurve), "The prior and posterior densities.")
     prior_curve: PriorCurve = wire(Nested(PriorCurve), "The prior, over its own range.")
     point_masses: Sequence[PointMass] = wire(Many(Nested(PointMass)), "The point masses.")
+
+    @property
+    def words(self) -> str:
+        """What sentences and charts call the hypothesis: what it claims if it is a default one, and else its name."""
+        return self.__dict__.get("phrase") or self.name
+
+    def phrased(self, phrase: str | None) -> Self:
+        return self.unchecked(vars(self) | {"phrase": phrase})
+
     heterogeneity: PosteriorSummary | None = wire(Nested(PosteriorSummary), "In a meta-analysis, τ's posterior.", None)
 
 

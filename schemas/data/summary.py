@@ -27,6 +27,29 @@ class TableUse(NamedTuple):
     """What may go beside the formula: `groups`, `success`, and any of the type's own fields."""
 
 
+class Names(NamedTuple):
+    """What sentences call the parts of data that came from a table."""
+
+    outcome: str | None = None
+    """What was measured, or the value that was counted, as in "cured = yes"."""
+    groups: tuple[str, ...] = ()
+    """The groups, conditions or paired columns that are compared. An effect is the first less the second."""
+    variables: tuple[str, ...] = ()
+    """The columns that are related or tallied."""
+    controls: tuple[str, ...] = ()
+    levels: tuple[Sequence[str], ...] = ()
+    """Those of a contingency table's rows, and of its columns."""
+
+
+def group_names(column: str, levels: Sequence[str]) -> tuple[str, ...]:
+    """Levels such as 1, B or yes say nothing in a sentence without their column."""
+    is_bare = any(
+        len(each) < 2 or not any(map(str.isalpha, each)) or each.lower() in ("yes", "no", "true", "false")
+        for each in levels
+    )
+    return tuple(f"{column} = {each}" if is_bare else each for each in levels)
+
+
 class Origin(NamedTuple):
     """The table that some data were reduced from."""
 
@@ -42,6 +65,7 @@ class Origin(NamedTuple):
     """False where the request leaves open the order of the levels, and so the sign of an effect."""
     is_of_counts: bool
     """Whether a row holds counts, and not one observation."""
+    names: Names
 
 
 class Summary(Record):
@@ -101,6 +125,10 @@ class Summary(Record):
     @property
     def origin(self) -> Origin | None:
         return self.__dict__.get("origin")
+
+    @property
+    def names(self) -> Names:
+        return self.origin.names if self.origin else Names()
 
     def to_json(self) -> Json:
         return self.origin.echo if self.origin else super().to_json()

@@ -43,6 +43,14 @@ def range_faults(field: "Wire", value: Any) -> list[Fault]:
     return []
 
 
+def to_shown_digits(value: float) -> float:
+    """The rounding of all prose: a number that could have been typed keeps its digits, and any other gets three."""
+    for typed in (float(f"{value:.6g}"), round(value, 3) if abs(value) < 1e9 else math.nan):
+        if math.isclose(typed, value, rel_tol=1e-13):
+            return typed
+    return float(round(value)) if 100 <= abs(value) < 1e6 else float(f"{value:.3g}")
+
+
 def short(number: float) -> str:
     """A number as a person would write it in a message: 0.01, 1000, 1e9."""
     text = f"{number:.10g}" if abs(number) < 1e6 else f"{number:.9e}"

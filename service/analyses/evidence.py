@@ -13,7 +13,7 @@ from service.analyses.inclusion import averaged_inclusions, bias_models, term_in
 from service.analyses.weighing import MAX_REPORTED, Weighing, described, strength, weigh_one
 from service.dispatch import Comparison, resolve
 from service.reporting.numbers import ratio_text
-from service.reporting.sentences import TOO_ILL_CONDITIONED, comparison_sentence, selection_sentence
+from service.reporting.sentences import TOO_ILL_CONDITIONED, comparison_sentence, selection_sentence, with_kind_of_test
 
 
 def evidence(request: EvidenceRequest) -> EvidenceAnswer:
@@ -25,9 +25,12 @@ def evidence(request: EvidenceRequest) -> EvidenceAnswer:
     leading, summary = 0, comparisons[0].summary
     if len(hypotheses) > 2 and not question.comparisons:
         leading = asked.index(weighing.most_probable())
-        best = hypotheses[int(weighing.log_joint.argmax())].name
+        best, found = hypotheses[int(weighing.log_joint.argmax())].name, comparisons[leading]
+        direction = int(weighing.verdict(asked[leading]).direction)
         noun = "models" if model.selects_terms else "hypotheses"
-        summary = selection_sentence(best, len(hypotheses), noun, comparisons[leading].summary)
+        summary = selection_sentence(
+            best, f"{len(hypotheses):,} {noun}", asked[leading].names, found.log_bayes_factor, direction
+        )
     inclusions = model.inclusions(hypotheses, are_default=question.is_shorthand)
     terms = term_inclusions(inclusions, weighing) if inclusions else []
     terms += averaged_inclusions(averaged, weighing) if (averaged := model.averaged_terms(hypotheses)) else []
@@ -87,6 +90,9 @@ def _comparison(weighing: Weighing, comparison: Comparison) -> wire.Comparison:
         raise InvalidRequestError(Fault(("hypotheses",), TOO_ILL_CONDITIONED))
     log_factor, prior_odds = float(verdict.log_bayes_factor), weighing.weight(top) / weighing.weight(bottom)
     log_odds, direction = log_factor + math.log(prior_odds), int(verdict.direction)
+    question, summary = weighing.question, comparison_sentence(comparison.names, log_factor, direction)
+    if question.is_shorthand and len(question.hypotheses) == 2:
+        summary = with_kind_of_test(summary, question.model.test)
     return wire.Comparison(
         numerator=top.name,
         denominator=bottom.name,
@@ -99,5 +105,5 @@ def _comparison(weighing: Weighing, comparison: Comparison) -> wire.Comparison:
         favors=comparison.favored(direction),
         strength=None if math.isnan(log_factor) else STRENGTHS[strength(verdict)],
         bayes_factor_text=ratio_text(log_factor),
-        summary=comparison_sentence(comparison.names, log_factor, direction),
+        summary=summary,
     )

@@ -34,6 +34,8 @@ def report_on(name: str, request: Request, answer: Any) -> str:
         return report(request, answer_to("evidence", EvidenceRequest(**question)), posterior=answer)
     if isinstance(request.subject, MetaAnalysisData):
         return _report_on_review(name, request, answer, question)
+    if name == "posterior":
+        return report(request, answer_to("evidence", EvidenceRequest(**question)), posterior=answer)
     if name != "evidence":
         return report(request, answer, evidence=answer_to("evidence", EvidenceRequest(**question)))
     posterior = None

@@ -122,7 +122,12 @@ class Model(ABC, Generic[C]):
 
     def phrase(self, hypotheses: Sequence[C]) -> str | None:
         """What these default hypotheses claim between them, such as "an effect". None leaves them their names."""
-        return None
+        return self.phrases[hypotheses[0].name != "H0"] if len(hypotheses) == 1 and self.phrases else None
+
+    @property
+    def phrases(self) -> Sequence[str]:
+        """What H0 and H1 claim, for a type whose default hypotheses are those two."""
+        return ()
 
     def candidate(self, hypothesis: Any) -> C:
         """Resolves one of the request's `hypotheses`, for a type that accepts them."""

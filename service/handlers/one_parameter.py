@@ -16,6 +16,7 @@ from service.engines.univariate.likelihood import Likelihood
 from service.engines.univariate.marginal import log_marginal
 from service.engines.univariate.sampling.base import Sampling
 from service.handlers.model import Model, Sensitivity, Variation, refuse
+from service.handlers.phrases import Wording, claim_of, wording_of
 from service.handlers.priors import PriorCandidate
 from service.handlers.sensitivity import prior_sensitivity
 from service.handlers.shorthand import in_logs, null_and_alternative, null_value_of, require_fit
@@ -93,6 +94,13 @@ class ParameterModel(Model[PriorCandidate], Generic[P]):
             )
             for name, weight, prior in zip(("H0", "H1"), (1.0, test.prior_odds or 1.0), priors, strict=True)
         ]
+
+    @cached_property
+    def phrases(self) -> Sequence[str]:
+        return self.claims(self.hypotheses_of(self.test), wording_of(self.data))
+
+    def claims(self, hypotheses: Sequence[PriorCandidate], wording: Wording) -> list[str]:
+        return [claim_of(each.prior, hypotheses[0].prior, self.parameter, wording) for each in hypotheses]
 
     def uncut_prior(self, test: ParameterTest) -> Prior:
         return test.prior or self.default_prior(test, null_value_of(test, self.parameter))

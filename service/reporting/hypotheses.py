@@ -1,7 +1,6 @@
 """Descriptions of priors, constraints and models in words."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from schemas.constraints import Constraint, as_steps
@@ -10,7 +9,7 @@ from schemas.hypotheses import Test
 from schemas.priors import ContinuousPrior, MixturePrior, PointPrior, Prior
 from service.engines.frame import Term
 from service.reporting.intercept import INTERCEPT
-from service.reporting.numbers import PRIOR_DIGITS, number_text
+from service.reporting.numbers import rounded_text
 from service.reporting.report_families import FAMILY_WORDING
 from service.reporting.words import MAX_LISTED, listed
 
@@ -24,22 +23,18 @@ _FAMILIES = {
 _QUALIFIERS = ("type", "lower", "upper", "outside", "negative")
 
 
-def prior_in_words(prior: Prior, number: Callable[[float], str] | None = None) -> str:
-    """`number` formats the prior's parameters, in place of all the digits that reproduce it."""
-    text = number or partial(number_text, digits=PRIOR_DIGITS)
+def prior_in_words(prior: Prior) -> str:
     if isinstance(prior, PointPrior):
-        return f"exactly {(number or partial(number_text, digits=10))(float(prior.value))}"
+        return f"exactly {rounded_text(float(prior.value))}"
     if isinstance(prior, MixturePrior):
-        parts = (
-            f"{prior_in_words(part.prior, number)} with weight {number_text(part.weight)}" for part in prior.components
-        )
+        parts = (f"{prior_in_words(part.prior)} with weight {rounded_text(part.weight)}" for part in prior.components)
         return f"a mixture of {', and '.join(parts)}"
     assert isinstance(prior, ContinuousPrior)
     fields = prior.to_json()
-    lower, upper = (text(fields[end]) if end in fields else None for end in ("lower", "upper"))
+    lower, upper = (rounded_text(fields[end]) if end in fields else None for end in ("lower", "upper"))
     if prior.tag == "uniform":
         return f"uniform from {lower} to {upper}"
-    numbers = ", ".join(f"{name} {text(value)}" for name, value in fields.items() if name not in _QUALIFIERS)
+    numbers = ", ".join(f"{name} {rounded_text(value)}" for name, value in fields.items() if name not in _QUALIFIERS)
     family = f"{'negated ' if fields.get('negative') else ''}{_FAMILIES.get(fields['type'], prior.tag)} ({numbers})"
     if lower and upper:
         return f"{family}, restricted to {'outside ' if prior.keeps_outside else ''}{lower} to {upper}"
@@ -53,7 +48,7 @@ def order_in_words(increasing: Sequence[str | Sequence[str]]) -> str:
 def proportions_in_words(proportions: Sequence[float]) -> str:
     if min(proportions) == max(proportions):
         return "the proportions are equal"
-    shown = [number_text(each) for each in proportions[:MAX_LISTED]]
+    shown = [rounded_text(each) for each in proportions[:MAX_LISTED]]
     rest = len(proportions) - len(shown)
     return f"the proportions are {listed([*shown, f'{rest:,} more as given'] if rest else shown)}"
 
@@ -73,7 +68,7 @@ def random_term_in_words(term: Term) -> str:
 
 
 def tested_intercept(data: Summary, value: float) -> str:
-    return f"{'a probability of ' * (getattr(data, 'family', None) == 'binomial')}{number_text(value, 10)}"
+    return f"{'a probability of ' * (getattr(data, 'family', None) == 'binomial')}{rounded_text(value)}"
 
 
 def _terms_in_words(terms: Sequence[str], data: Summary, test: Test, common_terms: Sequence[Term]) -> str:

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any
 
-PRIOR_DIGITS = 6
-"""Enough significant digits for a reader to reproduce the prior."""
+from schemas.wire.fields import to_shown_digits
+
 _PLAIN_EXPONENTS = range(-4, 6)
 """The powers of ten that are written out in full."""
 _MAX_EXTRA_DECIMALS = 3
@@ -42,9 +43,26 @@ def number_text(value: float, digits: int = 4) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
-def rounded_text(value: float) -> str:
-    """A number that is short enough to have been typed keeps its digits. Any other gets three."""
-    return number_text(value, PRIOR_DIGITS if float(f"{value:.{PRIOR_DIGITS}g}") == value else 3)
+def rounded_text(value: Any) -> str:
+    """For priors, and for numbers that the user sent."""
+    return number_text(to_shown_digits(float(value)), 15)
+
+
+def statistic_text(value: Any) -> str:
+    """For a standardised statistic that was computed, such as t or r. Rounding noise around 0 prints as 0."""
+    return number_text(round(float(value), 3), 3)
+
+
+def mean_text(mean: Any, sd: Any) -> str:
+    """A mean with its standard deviation, both to the decimals that show three digits of the latter."""
+    if not sd:
+        return rounded_text(mean)
+    decimals = 2 - int(f"{sd:.2e}".partition("e")[2])
+    shown = (
+        f"{each:z.{max(decimals, 0)}f}" if _exponent(sd) in _PLAIN_EXPONENTS else number_text(round(each, decimals), 15)
+        for each in (float(mean), float(sd))
+    )
+    return "{} (SD {})".format(*shown)
 
 
 def estimate_text(estimate: float, interval: Sequence[float], form: str = "{} ({} to {})") -> str:
@@ -59,6 +77,8 @@ def estimate_text(estimate: float, interval: Sequence[float], form: str = "{} ({
     shared = 0 if largest in _PLAIN_EXPONENTS else largest
     warranted = max(1 - _exponent(width) + shared, 0)
     needed = [1 - _exponent(each) + shared if each else 0 for each in values]
+    if interval[0] < 0 < interval[1] and needed[0] > warranted + _MAX_EXTRA_DECIMALS:
+        needed[0] = 0  # the estimate is 0 but for rounding noise
     decimals = max([warranted, *(each for each in needed if each <= warranted + _MAX_EXTRA_DECIMALS)])
     suffix = f"e{shared}" if shared else ""
     texts = [

@@ -1,24 +1,41 @@
 """A paragraph for a paper: the data, the model, every prior, the result and the version."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from schemas.analyses.arms import ArmsAnswer
 from schemas.analyses.effects import EffectsAnswer
-from schemas.analyses.evidence import AnalysisAnswer, ComparingAnswer, Comparison, EvidenceAnswer, TermInclusion
+from schemas.analyses.evidence import AnalysisAnswer, ComparingAnswer, EvidenceAnswer
 from schemas.analyses.posterior import PosteriorAnswer
 from schemas.analyses.request import Request
 from schemas.analyses.sequential import SequentialRequest
 from schemas.analyses.studies import StudyRequest
 from schemas.data.regression.linear_model import LinearModelData
-from service.reporting.numbers import ratio_text
 from service.reporting.report_arms import arms_sentences
-from service.reporting.report_data import data_in_words, model_sentences
+from service.reporting.report_data import data_in_words, detail_sentences, model_sentences, shared_priors
 from service.reporting.report_effects import effects_sentences
+from service.reporting.report_findings import comparison_sentences, direction_sentences, term_sentences
 from service.reporting.report_meta import finding_sentences, prior_sentences_of
 from service.reporting.report_plans import analysis_sentences, study_sentences
-from service.reporting.report_priors import prior_sentences, settings_sentences
-from service.reporting.words import MAX_LISTED, counted, listed
+from service.reporting.report_priors import compared_sentences, prior_sentences, priors_sentence, settings_priors
+from service.reporting.words import counted, listed
+
+DOUBTS_IN_WORDS = {
+    "alpha_as_level": "a confidence level was a significance level",
+    "baseline_rate": "the prior mean of the log odds was a rate",
+    "dispersion": "the counts varied more than the model allows",
+    "group_codes": "some of the values were codes for groups",
+    "hidden_rows": "the workbook's hidden rows belonged in the data",
+    "independence": "the observations were nested or paired",
+    "log_scale": "the estimates were ratios rather than their logs",
+    "missing_code": "an extreme value was a code for missing data",
+    "null_ratio": "a log ratio of 1 was meant as a ratio of 1",
+    "per_unit": "the default prior suited a ratio per unit",
+    "percentage_points": "the prior on the risk difference was in percentage points",
+    "random_slopes": "the model needed a random slope",
+    "raw_prior": "the prior on the effect size was in the units of the data",
+    "total_row": "a row or a column was a summary of the others",
+}
+"""By each doubt's code, what completes "The software asked whether ..."."""
 
 
 def report(
@@ -30,12 +47,18 @@ def report(
     """`evidence` and `posterior` are for the same data and hypotheses, and add what `answer` does not hold."""
     evidence = answer if isinstance(answer, EvidenceAnswer) else evidence
     hypotheses = (evidence or answer).hypotheses
-    sentences = [
-        *_data_sentences(request, evidence or answer),
-        *prior_sentences(request, hypotheses, evidence),
-        *(_evidence_sentences(request, evidence) if evidence else ()),
+    findings = [
+        *(_evidence_sentences(request, evidence, posterior) if evidence else ()),
         *(_estimate_sentences(posterior) if posterior else ()),
         *(() if isinstance(answer, EvidenceAnswer) else analysis_sentences(request, answer)),
+    ]
+    data, earlier = request.subject, [request.earlier] if request.earlier else []
+    priors = list(prior_sentences(request, hypotheses, evidence, shared_priors(data, *earlier)))
+    sentences = [
+        *_data_sentences(request, evidence or answer),
+        *compared_sentences(request, hypotheses, evidence),
+        # A plan has no findings yet, and its chances mean nothing until the priors are known.
+        *(priors + findings if isinstance(request, StudyRequest) else findings + priors),
     ]
     return _paragraph(sentences, request, answer.version)
 
@@ -44,8 +67,8 @@ def effects_report(request: Request, answer: EffectsAnswer) -> str:
     """The report on one linear model's estimates, which compares no hypotheses."""
     sentences = [
         *_data_sentences(request, answer),
-        *settings_sentences(answer.data, answer.test),
         *effects_sentences(answer, in_full=True),
+        priors_sentence(list(settings_priors(answer.data, answer.test))),
     ]
     return _paragraph(sentences, request, answer.version)
 
@@ -57,7 +80,7 @@ def meta_report(
     posterior: PosteriorAnswer | None,
 ) -> str:
     """A review leads with its findings, and ends with its priors."""
-    compared = " ".join(_comparison_sentences(request, evidence))
+    compared = " ".join(comparison_sentences(request, evidence))
     sentences = [
         *_data_sentences(request, evidence),
         compared,
@@ -70,9 +93,16 @@ def meta_report(
 
 def _paragraph(sentences: list[str], request: Request, version: str) -> str:
     if codes := request.confirm:
-        doubts = f"doubt{'s' * (len(codes) > 1)} {listed(list(codes))}"
-        sentences = [*sentences, f"The software raised the {doubts}, and we confirmed that the input was as intended."]
+        doubts = listed([f"whether {DOUBTS_IN_WORDS[code]}" for code in codes])
+        sentences = [*sentences, f"The software asked {doubts}, and we confirmed that the input was as intended."]
     return " ".join([*sentences, f"The analysis used bayes-evidence {version}."]) + "\n"
+
+
+def _evidence_sentences(request: Request, evidence: EvidenceAnswer, posterior: object) -> Iterator[str]:
+    yield from comparison_sentences(request, evidence)
+    if len(evidence.hypotheses) > 2:
+        yield from term_sentences(evidence.inclusion or ())
+    yield from direction_sentences(request, evidence, posterior)
 
 
 def _estimate_sentences(posterior: PosteriorAnswer | EffectsAnswer | ArmsAnswer) -> Iterator[str]:
@@ -95,48 +125,7 @@ def _data_sentences(request: Request, answer: EvidenceAnswer | EffectsAnswer | A
         yield f"We took {counted(request.looks.size, 'look')}, and at the last the data were {data_in_words(data)}."
     else:
         yield f"The data were {data_in_words(data)}."
+    yield from detail_sentences(data)
     if earlier is not None:
-        yield f"The priors below were first updated with earlier data, which were {data_in_words(earlier)}."
+        yield f"The priors were first updated with earlier data, which were {data_in_words(earlier)}."
     yield from model_sentences(data, *([earlier] if earlier else []))
-
-
-def _summary_with_strength(summary: str, comparison: Comparison) -> str:
-    """The summary, and the label of its Bayes factor."""
-    if comparison.favors is None or comparison.strength is None or comparison.bayes_factor_text == "1.00":
-        return summary
-    label = "worth a bare mention" if comparison.strength == "bare_mention" else comparison.strength
-    factor = ratio_text(abs(comparison.log_bayes_factor))
-    return f"{summary} On Kass and Raftery's scale, a Bayes factor of {factor} is {label}."
-
-
-def _evidence_sentences(request: Request, evidence: EvidenceAnswer) -> Iterator[str]:
-    yield from _comparison_sentences(request, evidence)
-    if len(evidence.hypotheses) > 2:
-        yield from _term_sentences(evidence.inclusion or ())
-
-
-def _comparison_sentences(request: Request, evidence: EvidenceAnswer) -> Iterator[str]:
-    comparisons, pair = evidence.comparisons, (evidence.comparison.numerator, evidence.comparison.denominator)
-    leading = next(each for each in comparisons if (each.numerator, each.denominator) == pair)
-    yield _summary_with_strength(evidence.summary, leading)
-    are_default_models = evidence.models_considered and request.hypotheses is None
-    others = [each for each in comparisons if each is not leading]
-    if evidence.comparison.has_phrases:
-        yield from (each.summary for each in others if request.compare is not None)
-    elif others and (request.compare is not None or not (are_default_models or len(comparisons) > MAX_LISTED)):
-        factors = [f"for {each.numerator} over {each.denominator} is {each.bayes_factor_text}" for each in others]
-        yield f"The Bayes factor {listed(factors, '; ')}."
-
-
-def _term_sentences(terms: Sequence[TermInclusion]) -> Iterator[str]:
-    """The matched factors lead, since over all models a term shares its evidence with its interactions."""
-    matched = [
-        f"{each.matched_bayes_factor_text} for {each.term}"
-        for each in terms
-        if not math.isnan(each.matched_log_bayes_factor)
-    ]
-    overall = [f"{each.bayes_factor_text} for {each.term}" for each in terms if not math.isnan(each.log_bayes_factor)]
-    if matched and matched != overall:
-        yield f"Across matched models, which differ only in the term, the Bayes factor is {listed(matched)}."
-    if overall:
-        yield f"Over all models, the inclusion Bayes factor is {listed(overall)}."

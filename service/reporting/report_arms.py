@@ -26,7 +26,7 @@ def arms_sentences(answer: ArmsAnswer) -> Iterator[str]:
     first, *others = answer.arms
     rates = [f"{_in_percent(arm.rate)} for {arm.name}" for arm in answer.arms]
     yield (
-        f"Under H1, the rates' posterior medians and {level_text(answer.level)} credible intervals are "
+        f"If the arms differ, the rates' posterior medians and {level_text(answer.level)} credible intervals are "
         f"{listed(rates, '; ')}."
     )
     lifts = [f"{_in_percent(arm.lift)} for {arm.name}" for arm in others]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.hypotheses import LinearModelTest
 from service.frames.formula import parse
-from service.reporting.numbers import PRIOR_DIGITS, number_text
+from service.reporting.numbers import rounded_text
 from service.reporting.words import listed
 
 
@@ -18,35 +18,33 @@ class FamilyWording(NamedTuple):
     baseline: str
     """What a model with no terms has."""
     baseline_prior: str
-    """A sentence on the parameters that every model has."""
+    """A clause on the priors of the parameters that every model has."""
 
 
 FAMILY_WORDING: dict[str | None, FamilyWording] = {
     "binomial": FamilyWording(
-        "a logistic regression", "odds", "the intercept", "The intercept had a normal prior with mean 0 and sd 10."
+        "a logistic regression", "odds", "the intercept", "for the intercept, normal (mean 0, sd 10)"
     ),
     "poisson": FamilyWording(
-        "a Poisson regression with a log link", "rate", "the intercept", "The intercept had a flat prior."
+        "a Poisson regression with a log link", "rate", "the intercept", "for the intercept, flat"
     ),
     "negative_binomial": FamilyWording(
         "a negative binomial regression with a log link",
         "rate",
         "the intercept",
-        "The intercept had a flat prior. A count with mean μ had variance μ + φ²μ², and φ had an exponential prior "
-        "with mean 1.",
+        "for the intercept, flat; for φ, where a count with mean μ had variance μ + φ²μ², exponential with mean 1",
     ),
     "ordinal": FamilyWording(
         "a proportional-odds (cumulative logit) regression",
         "odds",
         "the cutpoints",
-        "The prior on the cutpoints was a uniform Dirichlet on the probabilities of the observed values, at a linear "
-        "predictor of 0.",
+        "for the cutpoints, uniform Dirichlet on the probabilities of the observed values at a linear predictor of 0",
     ),
     "cox": FamilyWording(
         "a Cox proportional-hazards regression",
         "hazard",
         "the baseline hazard",
-        "The baseline hazard needed no prior, since we used the partial likelihood, with Efron's method for ties.",
+        "for the baseline hazard, none, since we used the partial likelihood with Efron's method for ties",
     ),
 }
 SCALE_MEANINGS = {
@@ -64,27 +62,26 @@ def exposure_and_strata_sentences(data: LinearModelData) -> Iterator[str]:
         yield f"Each {'combination' if len(strata) > 1 else 'level'} of {listed(strata)} had its own baseline hazard."
 
 
-def family_prior_sentences(data: LinearModelData, settings: LinearModelTest) -> Iterator[str]:
+def family_priors(data: LinearModelData, settings: LinearModelTest) -> Iterator[str]:
     wording, formula = FAMILY_WORDING[data.family], parse(data.formula)
     scale, covariate_scale, random_scale = (
-        number_text(each, PRIOR_DIGITS) if isinstance(each, float) else None
+        rounded_text(each) if isinstance(each, float) else None
         for each in (settings.scale, settings.covariate_scale, settings.random_scale)
     )
-    if formula.fixed:
-        yield f"The coefficients had independent normal priors with mean 0, on the scale of the log {wording.quantity}."
+    normal = f"independent normals on the log {wording.quantity} with mean 0"
     if any(set(term.variables).isdisjoint(data.covariates) for term in formula.fixed):
         yield (
-            f"Terms of factors had orthonormal sum-to-zero contrasts with a prior sd of {scale}/√2, so that the "
-            f"difference between two levels had a prior sd of {scale}."
+            f"for the orthonormal sum-to-zero contrasts of factors, {normal} and sd {scale}/√2, so that the difference "
+            f"between two levels had an sd of {scale}"
         )
     if covariate_scale:
-        yield f"Covariates were standardised, and the terms with a covariate had a prior sd of {covariate_scale}."
+        yield f"for the terms with a covariate, which was standardised, {normal} and sd {covariate_scale}"
     if random_scale:
-        yield f"Random effects were normal, and each term's sd had an exponential prior with mean {random_scale}."
+        yield f"for the sd of each term's normal random effects, exponential with mean {random_scale}"
     if settings.intercept is None:
         yield wording.baseline_prior
     else:
         yield (
-            f"Where the intercept was free, its prior was normal with sd {scale}, and centred on the log odds of a "
-            f"probability of {number_text(settings.intercept, 10)}."
+            f"for a free intercept, normal with sd {scale}, centred on the log odds of a probability of "
+            f"{rounded_text(settings.intercept)}"
         )

@@ -8,8 +8,8 @@ from schemas.data.regression.linear_model import LinearModelData
 from schemas.hypotheses import LinearModelTest
 from service.frames.formula import parse
 from service.reporting.hypotheses import random_term_in_words
-from service.reporting.numbers import PRIOR_DIGITS, number_text
-from service.reporting.report_families import FAMILY_WORDING, exposure_and_strata_sentences, family_prior_sentences
+from service.reporting.numbers import rounded_text
+from service.reporting.report_families import FAMILY_WORDING, exposure_and_strata_sentences, family_priors
 from service.reporting.report_outcome import outcome_in_words
 from service.reporting.words import counted, listed
 
@@ -46,34 +46,31 @@ def formula_in_words(data: LinearModelData) -> str:
 def variances_in_words(data: AnovaData | LinearModelData) -> str:
     if data.variances != "unequal":
         return "The errors were assumed to have equal variances."
-    return (
-        "Each cell had its own error variance in every model, with a uniform Dirichlet prior on the cells' shares of "
-        "the total precision."
-    )
+    return "Each cell had its own error variance in every model."
 
 
-def formula_prior_sentences(data: LinearModelData, settings: LinearModelTest) -> Iterator[str]:
+def variances_prior(data: AnovaData | LinearModelData) -> str | None:
+    return "for the cells' shares of the total precision, uniform Dirichlet" if data.variances == "unequal" else None
+
+
+def formula_priors(data: LinearModelData, settings: LinearModelTest) -> Iterator[str]:
     """Needs the answer's copy of the data, which has the family and the columns' roles."""
     if data.family in FAMILY_WORDING:
-        yield from family_prior_sentences(data, settings)
+        yield from family_priors(data, settings)
         return
     has_factors = any(set(term.variables).isdisjoint(data.covariates) for term in parse(data.formula).fixed)
     priors = (
-        (has_factors and settings.scale, "each term of factors had a Cauchy prior on its standardised effects"),
-        (settings.covariate_scale, "the terms with a covariate, which was centred, shared a Zellner-Siow prior"),
-        (settings.random_scale, "each random term had a Cauchy prior on its standardised effects"),
+        (has_factors and settings.scale, "for the standardised effects of factors, Cauchy"),
+        (settings.covariate_scale, "for the terms with a covariate, which was centred, Zellner-Siow"),
+        (settings.random_scale, "for the standardised effects of each random term, Cauchy"),
     )
-    scales = [
-        f"{words}, with scale {number_text(scale, PRIOR_DIGITS)}" for scale, words in priors if isinstance(scale, float)
-    ]
-    if scales:
-        yield f"As in BayesFactor's lmBF, {listed(scales, '; ')}."
+    yield from (f"{words} with scale {rounded_text(scale)}" for scale, words in priors if isinstance(scale, float))
     if settings.intercept is None:
-        yield "The intercept and the residual variance had Jeffreys's prior."
+        yield "for the intercept and the residual variance, Jeffreys's, as in BayesFactor's lmBF"
         return
     assert isinstance(settings.scale, float)
     yield (
-        f"Where the intercept was free, its distance from {number_text(settings.intercept, 10)}, in residual standard "
-        f"deviations, had a Cauchy prior with scale {number_text(math.sqrt(2) * settings.scale, PRIOR_DIGITS)}."
+        f"for a free intercept's distance from {rounded_text(settings.intercept)}, in residual standard deviations, "
+        f"Cauchy with scale {rounded_text(math.sqrt(2) * settings.scale)}"
     )
-    yield "The residual variance had Jeffreys's prior."
+    yield "for the residual variance, Jeffreys's"

@@ -135,18 +135,17 @@ def prior_sentences_of(request: Request, evidence: EvidenceAnswer) -> Iterator[s
     priors = list(_shared_priors(data, evidence.test))
     optional = ["publication bias"] * bool(data.publication_bias) + ["each moderator"] * bool(data.moderators)
     if request.hypotheses:
-        yield from prior_sentences(request, evidence.hypotheses, evidence)
-        odds = f", with even odds on {listed(optional)}" if optional else ""
-        yield from [f"The other priors were {listed(priors, '; ')}{odds}."] if priors else []
+        priors += [f"even odds on {listed(optional)}"] if optional else []
+        yield from prior_sentences(request, evidence.hypotheses, evidence, priors)
         return
     null, effect, *_, random = evidence.hypotheses
     assert null.prior and effect.prior and random.heterogeneity
     against = ""
     if not (isinstance(null.prior, PointPrior) and null.prior.value == 0):
-        against = f", against a null that was {prior_in_words(null.prior, rounded_text)}"
+        against = f", against a null that was {prior_in_words(null.prior)}"
     priors[:0] = [
-        f"{prior_in_words(effect.prior, rounded_text)} for the overall {meta.measure_name(data.measure)}{against}",
-        f"{prior_in_words(random.heterogeneity, rounded_text)} for τ",
+        f"{prior_in_words(effect.prior)} for the overall {meta.measure_name(data.measure)}{against}",
+        f"{prior_in_words(random.heterogeneity)} for τ",
     ]
     is_even = test.prior_odds in (None, 1)
     odds = f"even odds on {listed(['an effect'] * is_even + ['heterogeneity', *optional])}"

@@ -16,8 +16,8 @@ def counted(count: Any, noun: str, plural: str = "") -> str:
 
 
 def term_in_words(term: str) -> str:
-    """A term of `inclusion`. Any other is the user's own name for something, and is left as it is."""
-    return "publication bias" if term == "publication_bias" else term
+    """A term of a model, or of `inclusion`."""
+    return "publication bias" if term == "publication_bias" else term.replace(":", " × ")
 
 
 def capitalized(text: str) -> str:

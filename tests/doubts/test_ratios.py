@@ -8,6 +8,7 @@ import pytest
 from schemas.wire.faults import InvalidRequestError
 from service.analyses.run import request_for
 from service.doubts.review import DOUBTS
+from service.reporting.report import DOUBTS_IN_WORDS
 
 PER_UNIT = [
     "HR 1.019 per year (95% CI 1.001 to 1.037)",
@@ -40,7 +41,7 @@ def test_a_confirmed_doubt_is_answered_and_reported(ask, client, codes, code):
     assert codes(DOUBTS[code].example) == [code]
     request = DOUBTS[code].example | {"confirm": [code]}
     assert ask(request)["confirmed"] == [code]
-    assert f"the doubt {code}," in client.post("/v1/evidence?format=report", json=request).text
+    assert DOUBTS_IN_WORDS[code] in client.post("/v1/evidence?format=report", json=request).text
 
 
 @pytest.mark.parametrize("text", PER_UNIT)

@@ -29,7 +29,7 @@ CASES = {
     "binomial": (
         {"formula": "cured ~ arm + age", "family": "binomial"},
         "odds ratio of cured = yes",
-        ["cured = yes, which occurred in 32 of them", "logistic regression", "mean 0 and sd 10", "only the intercept"],
+        ["cured = yes, which occurred in 32 of them", "logistic regression", "(mean 0, sd 10)", "only the intercept"],
     ),
     "cbind": (
         {"formula": "cbind(visits, misses) ~ arm + age"},
@@ -39,12 +39,12 @@ CASES = {
     "poisson": (
         {"formula": "visits ~ arm + age + offset(log(years))", "family": "poisson"},
         "rate ratio of visits",
-        [f"totalled {sum(TABLE['visits'])}", "Poisson regression", "offset log(years)", "flat prior"],
+        [f"totalled {sum(TABLE['visits'])}", "Poisson regression", "offset log(years)", "intercept, flat"],
     ),
     "negative_binomial": (
         {"formula": "visits ~ arm + age", "family": "negative_binomial"},
         "rate ratio of visits",
-        ["negative binomial regression", "φ had an exponential prior"],
+        ["negative binomial regression", "φ²μ², exponential with mean 1"],
     ),
     "ordinal": (
         {"formula": "pain ~ arm + age", "family": "ordinal", "levels": ORDER},
@@ -101,7 +101,7 @@ def test_a_report_has_the_family_and_nothing_of_the_gaussian_model(client, case)
     hypotheses = [{"name": "none", "terms": []}, {"name": "both", "terms": ["arm", "age"]}]
     request = {"data": data_of(fields), "hypotheses": hypotheses, "test": {"scale": 0.8, "covariate_scale": 0.3}}
     text = post(client, "evidence", "report", **request).text
-    facts = [*facts, ratio, "for new against old in arm", "per unit of age", "prior sd of 0.8", "prior sd of 0.3"]
+    facts = [*facts, ratio, "for new against old in arm", "per unit of age", "an sd of 0.8", "and sd 0.3"]
     assert [fact for fact in facts if fact not in text] == []
     assert [
         word for word in ("Cauchy", "normal errors", "variances", "Jeffreys", "None", "units") if word in text
@@ -162,7 +162,7 @@ def test_a_tested_intercept_is_shown_on_the_scale_of_its_value(client, ask, fiel
     request = {"data": data_of(fields), "test": {"intercept": value}}
     assert ask(request)["hypotheses"][0]["description"] == f"only the intercept fixed at {words}"
     text = post(client, "evidence", "report", **request).text
-    assert f"its intercept fixed at {words}" in text
+    assert f"The intercept's null value was {words}." in text
     assert [word for word in ("slope", "Slope", "ratio", "factors", "sd 10") if word in text] == []
     assert 0.95 < ask(request, "posterior")["effects"][0]["probability_positive"] <= 1
     (panel,) = post(client, "posterior", "vega-lite", **request).json["vconcat"]
@@ -178,7 +178,7 @@ def test_estimates_without_the_tested_intercept_say_that_it_was_fixed(client):
 def test_a_mixed_report_has_the_random_priors_and_conditional_ratios(client):
     data = data_of(LOGISTIC | {"formula": "cured ~ arm + (1 | ward)"}, ward=[at % 5 for at in range(60)])
     text = post(client, "evidence", "report", data=data, test={"random_scale": 0.7}).text
-    facts = ["random intercepts for ward", "exponential prior with mean 0.7", "conditional on the random effects"]
+    facts = ["random intercepts for ward", "exponential with mean 0.7", "conditional on the random effects"]
     assert [fact for fact in facts if fact not in text] == []
 
 
@@ -196,4 +196,4 @@ def test_an_order_among_slopes_is_described(client):
         client, "evidence", "report", data=data_of({"formula": "score ~ age + time"}), hypotheses=hypotheses
     ).text
     assert "where the standardised slopes rise as time < age" in text
-    assert "restricted the prior" in text
+    assert "the same priors restricted to the effects that satisfy it" in text

@@ -75,7 +75,7 @@ def test_a_report_has_the_design_and_every_prior(client, analysis):
 def test_a_report_has_pairs_kept_terms_and_estimates(client, ask):
     request = {"data": DATA | {"formula": "score ~ dose + age"}, "test": {"pairs": "dose", "keep": ["age"]}}
     text = report(client, request)
-    facts = ["5 models, one for each way of merging the levels of dose", "also had age", "for low − mid in dose"]
+    facts = ["5 models, one for each way of merging the levels of dose", "also had age", "for low against mid in dose"]
     facts += [f"{each['bayes_factor_text']} for {each['term']}" for each in ask(request)["inclusion"]]
     assert [fact for fact in facts if fact not in text] == []
 

@@ -44,7 +44,7 @@ def test_a_t_test_has_its_design_prior_factor_and_estimate(report, ask):
     request = {"data": {"type": "t_test", "t": 2.1, "n": 40, "df": 38}}
     text = report(request)
     assert "two independent groups, taken to be of 20 and 20, t(38) = 2.1." in text
-    assert "the prior on the effect size was Cauchy (location 0, scale 0.707107)" in text
+    assert "for the effect size, Cauchy (location 0, scale 0.707)" in text
     assert text.count(ask(request)["comparisons"][0]["bayes_factor_text"]) == 2
     assert ask(request, "posterior")["summary"] in text
 
@@ -52,17 +52,18 @@ def test_a_t_test_has_its_design_prior_factor_and_estimate(report, ask):
 def test_the_best_of_several_models_is_called_that_and_every_term_has_its_evidence(report, ask):
     request = example_of("anova")
     answer, text = ask(request), report(request)
-    assert f"We weighed {answer['models_considered']} models" in text
-    assert "is the most probable" in text
-    assert "Cauchy priors with scale 0.5." in text
-    assert all(f"{each['bayes_factor_text']} for {each['term']}" in text for each in answer["inclusion"])
-    assert "Cauchy priors with scale 0.5." in report(request, "robustness")
+    assert f"We compared all {answer['models_considered']} models" in text
+    terms = answer["inclusion"]
+    assert "the most probable has effects of drug and therapy" in text
+    assert "Cauchy with scale 0.5;" in text
+    assert all(f"{each['bayes_factor_text']} for {each['term'].replace(':', ' × ')}" in text for each in terms)
+    assert "Cauchy with scale 0.5;" in report(request, "robustness")
 
 
 def test_the_baseline_of_an_ab_test_is_a_prior_and_not_data(report):
     data, rest = report(example_of("two_proportions")).split(". ", 1)
-    assert data.endswith("200 successes in 10,000 trials under control")
-    assert "the prior on the mean of the two groups' log odds was normal (mean 0, sd 10)" in rest
+    assert data.endswith("200 successes in 10,000 trials (2%) under control")
+    assert "for the mean of the two groups' log odds, normal (mean 0, sd 10)" in rest
 
 
 def test_only_a_correlation_has_its_beta_stretched(report):
@@ -79,20 +80,21 @@ def test_a_margin_is_given_in_the_units_in_which_it_was_set(report):
 def test_welchs_model_and_missing_values_are_owned_up_to(report):
     data = {"type": "t_test", "x": [1, 2, None, 9], "y": [2, 2.5, 3, 3.5], "variances": "unequal"}
     text = report({"data": data})
-    assert "groups of 3 and 4, after leaving out 1 missing value, Welch's t(2.066) = 0.4927." in text
+    assert "groups of 3 and 4, after leaving out 1 missing value, with means of 4.00 (SD 4.36)" in text
+    assert "Welch's t(2.07) = 0.493." in text
     assert "unequal variances" in text
 
 
 def test_earlier_data_and_unequal_weights_are_stated(report):
     text = report(EXAMPLES["Replication"] | {"test": {"prior_odds": 3}})
     assert "updated with earlier data, which were two independent groups of 20 and 22" in text
-    assert "prior probabilities were 0.25 and 0.75" in text
+    assert "odds of 3 to 1 for the alternative" in text
 
 
 def test_looks_that_are_added_up_are_reported_as_their_total(report):
     looks = [{"type": "binomial", "successes": 7, "trials": 10}] * 3
     text = report({"looks": looks, "cumulative": False}, "sequential")
-    assert text.startswith("We took 3 looks, and at the last the data were 21 successes in 30 trials.")
+    assert text.startswith("We took 3 looks, and at the last the data were 21 successes in 30 trials (70%).")
 
 
 def test_a_type_without_wording_is_given_as_it_was_read(report, ask, monkeypatch):
@@ -100,7 +102,7 @@ def test_a_type_without_wording_is_given_as_it_was_read(report, ask, monkeypatch
     request = example_of("contingency")
     answer, text = ask(request), report(request)
     assert text.startswith(f"The data were read as {answer['read_as']}.")
-    assert all(each["description"] in text for each in answer["hypotheses"])
+    assert answer["summary"] in text
 
 
 def test_a_refusal_is_still_a_problem(client):

@@ -68,12 +68,13 @@ def describe_weighed(question: Question[Any], request: PosteriorRequest, weighin
         after = PosteriorDistribution.of(hypothesis.distribution, model.joint_under(hypothesis).interpolated)
         require_resolved(after, hypothesis.name)
         update = _Update(before, after, model.likelihood_under(hypothesis).interpolated, log_marginal)
-        posteriors.append(_posterior(update, curve, request, hypothesis.name, weighing.probabilities.item(index)))
+        found = _posterior(update, curve, request, hypothesis.name, weighing.probabilities.item(index))
+        posteriors.append(found.phrased(question.side(index).phrase))
         if log_marginal > -math.inf:
             averaged += [(part, weight + weighing.log_joint.item(index)) for part, weight in after.weighted()]
     overall = PosteriorSummary(**summaries(PosteriorDistribution.normalised(averaged), request))
     return PosteriorAnswer(
-        summary=posterior_sentence(posteriors, overall, model.parameter, request.level),
+        summary=posterior_sentence(posteriors, overall, model.parameter, request.level, model.data.names),
         hypotheses=resolved(question),
         parameter=model.parameter.name,
         level=request.level,

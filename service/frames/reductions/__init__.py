@@ -61,7 +61,13 @@ class Reducer:
         if "x" not in found.fields:  # ranks have no summary that is shorter than the values
             echo["summary"] = found.fields
         origin = Origin(
-            found.words, echo, found.observations, found.linear_formula, found.is_ordered, selection.has_counts
+            found.words,
+            echo,
+            found.observations,
+            found.linear_formula,
+            found.is_ordered,
+            selection.has_counts,
+            found.names,
         )
         return data.unchecked(vars(data) | {"origin": origin})
 

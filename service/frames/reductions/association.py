@@ -6,6 +6,7 @@ import numpy as np
 
 from schemas.data.association.correlation import Pearson
 from schemas.data.association.kendall import KendallStatistic
+from schemas.data.summary import Names
 from schemas.wire.faults import quoted
 from service.frames.predictors import check_varies
 from service.frames.reductions.selection import Reduction, Selection, refusal, wrong_formula
@@ -51,7 +52,8 @@ def _columns(selection: Selection) -> tuple[dict[str, Floats], Reduction]:
     predictors = {name: values for name, values in columns.items() if name != second}
     words = f"{first} with {second}" + (f", controlling for {', '.join(controls)}" if controls else "")
     observations = selection.observations(second, columns[second], covariates=predictors)
-    return columns, Reduction({}, words, observations, selection.linear_formula(second, list(predictors)))
+    names = Names(variables=(first, second), controls=tuple(controls))
+    return columns, Reduction({}, words, observations, selection.linear_formula(second, list(predictors)), names=names)
 
 
 def _residuals(columns: Mapping[str, Floats]) -> tuple[Floats, Floats]:

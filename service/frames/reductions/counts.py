@@ -8,6 +8,7 @@ import numpy as np
 from schemas.constraints import MAX_CATEGORIES
 from schemas.data.counts.contingency import MAX_CELLS
 from schemas.data.counts.proportions import MAX_ARMS
+from schemas.data.summary import Names, group_names
 from schemas.wire.faults import quoted
 from schemas.wire.fields import Json
 from service.engines.frame import Factor
@@ -28,12 +29,15 @@ def contingency(selection: Selection) -> Reduction:
     table = _tally(rows.codes * shape[1] + columns.codes, weights, shape[0] * shape[1])
     words = f"{first} ({_some(rows.levels)}) in rows by {second} ({_some(columns.levels)}) in columns"
     fields = {"table": np.reshape(table, shape).tolist()}
+    names = Names(
+        variables=(first, second), levels=(group_names(first, rows.levels), group_names(second, columns.levels))
+    )
     for outcome, predictor in ((second, first), (first, second)):
         if weights is None and len(factors[outcome].levels) == 2:
             return _of_trials(
                 selection, fields, words, outcome, factors[outcome].codes, {predictor: factors[predictor]}
-            )
-    return Reduction(fields, words, selection.observations(None, np.zeros(len(rows.codes)), factors))
+            )._replace(names=names)
+    return Reduction(fields, words, selection.observations(None, np.zeros(len(rows.codes)), factors), names=names)
 
 
 def multinomial(selection: Selection) -> Reduction:
@@ -47,6 +51,7 @@ def multinomial(selection: Selection) -> Reduction:
         f"{name} ({_some(levels)})",
         selection.observations(None, np.zeros(len(codes)), factors),
         is_ordered=selection.categories(name).has_order,
+        names=Names(variables=(name,)),
     )
 
 
@@ -56,7 +61,8 @@ def binomial(selection: Selection) -> Reduction:
     success, is_success = _successes(selection, name)
     failures, successes = _tally(is_success.astype(np.intp), weights, 2)
     fields, words = {"successes": successes, "trials": successes + failures}, f"{name} = {success}"
-    reduction = _of_trials(selection, fields, words, name, is_success, {})._replace(chosen={"success": success})
+    reduction = _of_trials(selection, fields, words, name, is_success, {})
+    reduction = reduction._replace(chosen={"success": success}, names=Names(words))
     return reduction if weights is None else reduction._replace(linear_formula=None)
 
 
@@ -104,14 +110,18 @@ def _arms(selection: Selection, *, only_two: bool) -> tuple[list[_Arm], Reductio
             selection, {}, f"{formula.outcome} = {success} by {arm}", formula.outcome, yes, {arm: factor}
         )
         reduction = reduction._replace(chosen={"groups": groups, "success": success})
+        outcome = f"{formula.outcome} = {success}"
     else:
         selection.refuse_option("success", "The first column in cbind() counts the successes.")
         selection.drop_incomplete(formula.left)
         (yes, no), factor = (_counts(selection, name) for name in formula.left), selection.among(arm, groups)
         observations = selection.observations(None, np.zeros(len(yes)), {arm: factor})
         reduction = Reduction({}, f"{' against '.join(formula.left)} by {arm}", observations, None, {"groups": groups})
+        outcome = formula.left[0]
     successes, trials = (_tally(factor.codes, each, len(groups)) for each in (yes, yes + no))
-    return list(map(_Arm, groups, successes, trials)), reduction
+    return list(map(_Arm, groups, successes, trials)), reduction._replace(
+        names=Names(outcome, group_names(arm, groups))
+    )
 
 
 def _of_trials(

@@ -7,6 +7,7 @@ import numpy as np
 from schemas.data.means.moments import Moments
 from schemas.data.means.t_test import TStatistic
 from schemas.data.ranks.rank_tests import MAX_CATEGORIES, MAX_COUNTED, MAX_RANKED, TieCounts
+from schemas.data.summary import Names, group_names
 from schemas.wire.faults import quoted
 from service.frames.reductions.selection import Reduction, Selection, refusal, wrong_formula
 from service.numerics.arrays import Floats
@@ -84,7 +85,9 @@ def _one_sample(selection: Selection, outcome: str) -> _Samples:
     selection.drop_incomplete([outcome])
     x = selection.numbers(outcome)
     observations = selection.observations(outcome, x)
-    return _Samples("one_sample", x, None, Reduction({}, outcome, observations, selection.form.formula))
+    return _Samples(
+        "one_sample", x, None, Reduction({}, outcome, observations, selection.form.formula, names=Names(outcome))
+    )
 
 
 def _two_groups(selection: Selection, outcome: str, group: str) -> _Samples:
@@ -97,6 +100,7 @@ def _two_groups(selection: Selection, outcome: str, group: str) -> _Samples:
         selection.observations(outcome, values, {group: factor}),
         selection.form.formula,
         {"groups": groups},
+        names=Names(outcome, group_names(group, groups)),
         is_ordered=selection.option("groups") is not None,
     )
     return _Samples("two_groups", values[factor.codes == 0], values[factor.codes == 1], reduction)
@@ -107,7 +111,9 @@ def _pairs_of_columns(selection: Selection, first: str, second: str) -> _Samples
     selection.drop_incomplete([first, second])
     x, y = selection.numbers(first), selection.numbers(second)
     observations = selection.observations(first, x, covariates={second: y})
-    return _Samples("paired", x, y, Reduction({}, f"{first} less {second}", observations))
+    return _Samples(
+        "paired", x, y, Reduction({}, f"{first} less {second}", observations, names=Names(groups=(first, second)))
+    )
 
 
 def _pairs_of_rows(selection: Selection, outcome: str, time: str, subject: str) -> _Samples:
@@ -138,6 +144,7 @@ def _pairs_of_rows(selection: Selection, outcome: str, time: str, subject: str) 
         f"{outcome} by {time}, {groups[0]} less {groups[1]} within each {subject}",
         selection.observations(outcome, selection.numbers(outcome), {time: selection.among(time, groups)}),
         chosen={"groups": groups},
+        names=Names(outcome, group_names(time, groups)),
         is_ordered=selection.option("groups") is not None,
     )
     return _Samples("paired", x, y, reduction)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from schemas.data.reducible import ReducibleTable
+from schemas.data.summary import Names
 from schemas.wire.faults import Cure, Fault, InvalidRequestError, ask, quoted, suggestion
 from schemas.wire.fields import Json
 from service.engines.frame import Factor, Frame, Term
@@ -25,7 +26,7 @@ class Reduction(NamedTuple):
     fields: Json
     """Those of the type's usual data."""
     words: str
-    """The columns, the groups and the direction, for `read_as` and the report."""
+    """The columns, the groups and the direction, for `read_as`."""
     observations: Observations
     linear_formula: str | None = None
     """The linear model that asks the same, if there is one. Doubts about independence are judged on it."""
@@ -35,6 +36,7 @@ class Reduction(NamedTuple):
     """False where the request leaves open the order of the levels, and so the sign of an effect."""
     statistic: Any = None
     """The type's `statistic`, where the rows tell more than the fields do, as of ties."""
+    names: Names = Names()
 
 
 def refusal(field: str, detail: str, code: str = "invalid") -> InvalidRequestError:

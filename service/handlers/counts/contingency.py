@@ -86,6 +86,11 @@ class ContingencyModel(Model[FixedCandidate]):
     data: ContingencyData
     kind = "probability"
 
+    @property
+    def phrases(self) -> Sequence[str]:
+        variables = self.data.names.variables
+        return "no association", "an association" + (" between {} and {}".format(*variables) if variables else "")
+
     def default_hypotheses(self) -> Sequence[FixedCandidate]:
         return two_models(self.test, "rows and columns are independent", "rows and columns are associated")
 

@@ -44,6 +44,13 @@ class MultinomialModel(Model[CategoriesCandidate]):
     data: MultinomialData
     kind = "probability"
 
+    @property
+    def phrases(self) -> Sequence[str]:
+        about = "".join(f" of {name}" for name in self.data.names.variables)
+        if len(set(self.data.expected or ())) > 1:
+            return f"the expected proportions{about}", "other proportions"
+        return "equal proportions", f"unequal proportions{about}"
+
     def default_hypotheses(self) -> Sequence[CategoriesCandidate]:
         return [
             _fixed("H0", 1.0, self.data.expected or [1.0] * len(self.data.counts)),

@@ -33,6 +33,11 @@ class ProportionsModel(Model[FixedCandidate]):
         arms = Arm.of(*np.array(self.data.counts_in("arms"), dtype=np.float64).T)
         return Experiment(arms, self.data.baseline_mean, self.data.baseline_sd, self.scale)
 
+    @property
+    def phrases(self) -> Sequence[str]:
+        outcome = self.data.names.outcome
+        return "no difference", f"a difference{f' in the rate of {outcome}' if outcome else ''} between the arms"
+
     def default_hypotheses(self) -> Sequence[FixedCandidate]:
         spread = f"the log odds ratio of any two arms is normal (mean 0, sd {short(self.scale)})"
         return two_models(self.test, "all arms have one rate", spread)

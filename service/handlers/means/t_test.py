@@ -18,6 +18,7 @@ from service.engines.univariate.sampling.base import Sampling
 from service.engines.univariate.sampling.t_statistic import TSampling
 from service.handlers.model import Sensitivity, Variation, refuse
 from service.handlers.one_parameter import ParameterModel
+from service.handlers.phrases import Wording, wording_of
 from service.handlers.priors import PriorCandidate
 from service.handlers.shorthand import require_null_inside
 from service.numerics.arrays import Flags, floats
@@ -99,6 +100,18 @@ class TTestModel(ParameterModel[TTestData]):
     @property
     def priors_follow_data(self) -> bool:
         return self.test.units == "raw" and self.test.null_interval is not None
+
+    @cached_property
+    def phrases(self) -> Sequence[str]:
+        """A null that was set in the units of the data is named in them."""
+        wording, test, mu = wording_of(self.data), self.test, getattr(self.data, "mu", None)
+        if isinstance(mu, np.ndarray):  # each row of a batch has its own
+            return ()
+        is_standardised = test.units != "raw" and (test.moves_the_null or test.prior)
+        if self.priors_follow_data or (mu and not is_standardised):
+            quantity = "a mean" if self.studies[0].design == "one_sample" else "a mean difference"
+            wording = Wording(quantity, offset=float(mu or 0), about=wording.about)
+        return self.claims(super().hypotheses_of(test), wording)
 
     def hypotheses_of(self, test: ParameterTest, *, is_checked: bool = False) -> Sequence[PriorCandidate]:
         if not self.priors_follow_data:

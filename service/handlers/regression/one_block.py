@@ -25,8 +25,12 @@ class OneBlockModel(Model[FixedCandidate]):
     def settings(self) -> LinearTest:
         return self.test.replace(scale=self.scale_of(self.test.scale), prior_odds=None)
 
+    @property
+    def phrases(self) -> Sequence[str]:
+        return "no effect", "an effect"
+
     def default_hypotheses(self) -> Sequence[FixedCandidate]:
-        return two_models(self.test, "none of the tested effects", "the tested effects, with a Cauchy prior")
+        return two_models(self.test, self.phrases[0], f"{self.phrases[1]}, with a Cauchy prior")
 
     def log_marginals(self, hypotheses: Sequence[FixedCandidate], scale: Floats | None = None) -> LogValue:
         log_factor = self.log_bayes_factor(floats(self.scale_of(self.test.scale) if scale is None else scale))

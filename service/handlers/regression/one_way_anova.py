@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from schemas.data.regression.one_way_anova import OneWayAnovaData
 from service.engines.gaussian.one_g import OneGLikelihood
 from service.handlers.regression.one_block import OneBlockModel
@@ -8,6 +10,10 @@ from service.numerics.log_value import LogValue
 class OneWayAnovaModel(OneBlockModel):
     data_type = OneWayAnovaData
     data: OneWayAnovaData
+
+    @property
+    def phrases(self) -> Sequence[str]:
+        return "no difference", "a difference between the groups"
 
     def log_bayes_factor(self, scale: Floats) -> LogValue:
         df1, df2 = map(floats, self.data.degrees_of_freedom)

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 
 from schemas.data.regression.regression import RegressionData
@@ -12,6 +14,10 @@ class RegressionModel(OneBlockModel):
     data_type = RegressionData
     data: RegressionData
     named_scales = REGRESSION_SCALES
+
+    @property
+    def phrases(self) -> Sequence[str]:
+        return "no effect", f"an effect of the {'added ' * (self.data.nested is not None)}predictors"
 
     def log_bayes_factor(self, scale: Floats) -> LogValue:
         data, nested = self.data, self.data.nested

@@ -21,6 +21,7 @@ from service.numerics.budget import spend
 MOST_MODELS = 2**15
 MOST_PAIRED_LEVELS = 6
 _COST_OF_A_MODEL = 100
+_MOST_NAMED_TERMS = 4
 
 
 class _Intercept(Term):
@@ -132,6 +133,17 @@ class ModelSpace:
             found += [TermsCandidate(" + ".join(terms), weight, terms, mask) for _, terms, mask in models]
         return found
 
+    def phrase(self, model: TermsCandidate) -> str:
+        """What one of the default models claims."""
+        if self.pairs is not None:
+            return str(model.describe()["description"])
+        if not model.terms:
+            lowest = [term for term in self.tested if not any(_is_marginal_to(each, term) for each in self.tested)]
+            if len(lowest) > _MOST_NAMED_TERMS:
+                return f"no effect of any of the {len(self.tested)} terms"
+            return _claim([term.name for term in lowest], is_present=False)
+        return _claim(model.terms, is_present=True)
+
     def _post_hoc_models(self, name: str) -> list[ConstrainedCandidate]:
         """A model for each partition of a factor's levels into sets with equal effects. The null is first."""
         factor = self.frame.factors.get(name)
@@ -182,6 +194,17 @@ class ModelSpace:
                 matched = with_term, np.isin(masks, masks[with_term] ^ bit)
             found.append(Inclusion(term.name, has_term, matched))
         return found
+
+
+def _claim(terms: Sequence[str], *, is_present: bool) -> str:
+    names = [term.replace(":", " × ") for term in terms if term != INTERCEPT.name]
+    claims = []
+    if names:
+        start, last = ("an effect" if len(names) == 1 else "effects", " and ") if is_present else ("no effect", " or ")
+        claims.append(f"{start} of {last.join(filter(None, (', '.join(names[:-1]), names[-1])))}")
+    if len(names) < len(terms):
+        claims.append("a free intercept" if is_present else "the intercept at its null value")
+    return " and ".join(claims)
 
 
 def _is_marginal_to(term: Term, interaction: Term) -> bool:

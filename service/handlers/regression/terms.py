@@ -65,6 +65,9 @@ class TermsModel(Model[TermsCandidate], Generic[E]):
     def default_hypotheses(self) -> Sequence[TermsCandidate]:
         return self.space.default_hypotheses(self.test.prior_odds)
 
+    def phrase(self, hypotheses: Sequence[TermsCandidate]) -> str | None:
+        return self.space.phrase(hypotheses[0]) if len(hypotheses) == 1 else None
+
     def candidates(self, hypotheses: Sequence[TermsHypothesis]) -> Sequence[TermsCandidate]:
         return [self.space.candidate(each, ("hypotheses", at)) for at, each in enumerate(hypotheses)]
 
