@@ -140,7 +140,7 @@ def _fault_in_looks(study: Study, looks: Sequence[float]) -> Fault | None:
     name, allowed = study.size_fields[0], study.size_range
     for at, look in enumerate(looks):
         if not allowed.accepts(look):
-            return Fault(("looks", at), f"A look is a value of `{name}`, which is {allowed.wanted}.")
+            return Fault(("looks", at), f"A look is a value of `{name}`, which is {allowed.wanted_for(look)}.")
         if at and look <= looks[at - 1]:
             return Fault(("looks", at), f"Looks must rise: each is the `{name}` so far, not what was added.")
     if looks[-1] != (whole := getattr(study, name)):
