@@ -85,7 +85,7 @@ export function page(state) {
       starts(state),
       needsKey && keyForm(state),
       notes(state.notes),
-      (!isFile || needsKey) && verdict(state, unplaced),
+      verdict(state, unplaced, isFile && !needsKey),
       editor,
       el("div", { id: "results" }, results),
     ),

@@ -49,13 +49,13 @@ function refusal(state, problem, unplaced) {
   return ["There is no result.", inWords(unplaced) || problem.message];
 }
 
-export function verdict(state, unplaced) {
+export function verdict(state, unplaced, hidden) {
   const result = evidenceOf(state);
   const { value, problem } = shown(result);
   const [summary, detail] = value ? [value.summary, detailOf(state, value)] : refusal(state, problem, unplaced);
   return el(
     "section",
-    { id: "verdict", class: value ? "card" : "card failed", "aria-live": "polite", "aria-label": "Result" },
+    { id: "verdict", hidden, class: value ? "card" : "card failed", "aria-live": "polite", "aria-label": "Result" },
     el("p", { id: "pending" }, "Working on your change… ", button("Cancel", cancel, { id: "cancel", class: "quiet" })),
     el("p", { id: "summary" }, summary),
     el("p", { id: "verdict-detail", class: "hint" }, detail),

@@ -60,7 +60,8 @@ export function settingsOf({ formula = "", family = "gaussian" }) {
 function applicable(data) {
   const { outcome, takesSuccess, takesVariances } = settingsOf(data);
   const names = namesIn(data.formula ?? "");
-  const used = (stated) => unlessEmpty(listOf(stated).filter((name) => names.includes(name)));
+  const used = (stated) =>
+    stated?.length ? unlessEmpty(listOf(stated).filter((name) => names.includes(name))) : stated;
   const hasLevels = (name) =>
     names.includes(name) && (name !== outcome || ["ordinal", "binomial"].includes(data.family));
   return merged(data, {
