@@ -88,7 +88,11 @@ class DesignRequest(StudyRequest):
     truths: Sequence[Truth] | None = wire(
         Many(Nested(Truth), 1, MAX_HYPOTHESES), "Default: the denominator, and then the numerator.", None
     )
-    target: Target | None = wire(Nested(Target), "Asks for the smallest study that reaches it.", None)
+    target: Target | None = wire(
+        Nested(Target),
+        "Asks for the smallest study that reaches it. For counts, the next ten sizes must reach it too.",
+        None,
+    )
     looks: Sequence[float] | None = wire(
         Many(raw_scale(), 1, MAX_LOOKS),
         "Rising values of the study's first size, at which it stops if the evidence is compelling. "
@@ -136,7 +140,7 @@ class DesignRequest(StudyRequest):
 
 def _fault_in_looks(study: Study, looks: Sequence[float]) -> Fault | None:
     if not study.size_fields:
-        return Fault(("looks",), "This study has no size to look at. Plan it as a `t_test`, or drop `looks`.")
+        return Fault(("looks",), "An estimate has no size to look at. Plan it as a t test, or drop `looks`.")
     name, allowed = study.size_fields[0], study.size_range
     for at, look in enumerate(looks):
         if not allowed.accepts(look):

@@ -31,11 +31,11 @@ class StudyOfDataRequest(Record):
         if self.data.tag not in STUDY_OF_TYPE:
             yield Fault(("data", "type"), f"Only {listed(map(str, STUDY_OF_TYPE))} data have a study to plan.")
         elif getattr(self.data, "measure", None) == "risk_difference":
-            yield Fault(("data", "measure"), "Plan a risk difference as an `estimate` with its `se`.")
+            yield Fault(("data", "measure"), "Plan a risk difference as an estimate with a standard error.")
         elif getattr(self.data, "variances", None) == "unequal":
             detail = (
                 "A planned t test assumes equal variances, and these are unequal. Plan the difference between the "
-                "means as an `estimate` with its `se`."
+                "means as an estimate with a standard error."
             )
             yield Fault(("data", "variances"), detail)
 

@@ -45,15 +45,15 @@ class PredictionsRequest(StudyRequest):
     def check_one_outcome(self) -> Iterator[Fault]:
         if isinstance(self.study, TwoProportionsStudy):
             detail = (
-                "An A/B test has two counts, and predictions are of one outcome. Send this study to /v1/design for the "
-                "chance of each conclusion, or predict its log odds ratio as an `estimate` with its `se`."
+                "An A/B test has two counts, and predictions are of one outcome. Ask for a design analysis to get the "
+                "chance of each conclusion, or predict its log odds ratio as an estimate with a standard error."
             )
             yield Fault(("study", "type"), detail)
 
     @needs("study", "statistic")
     def check_statistic(self) -> Iterator[Fault]:
         if self.statistic is not None and self.study.statistic != "t":
-            yield Fault(("statistic",), f"Only a t test has a choice. Here the outcome is `{self.study.statistic}`.")
+            yield Fault(("statistic",), "Only a t test has a choice of outcome. Drop `statistic`.")
 
     @needs("study", "statistic", "outcomes", "observed")
     def check_outcomes(self) -> Iterator[Fault]:

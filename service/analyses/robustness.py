@@ -20,13 +20,13 @@ from schemas.analyses.robustness import (
 from schemas.hypotheses import Pair
 from schemas.parameter import Parameter
 from schemas.wire.faults import Fault, InvalidRequestError, Path, quoted
-from schemas.wire.fields import short
 from service.analyses.weighing import Weighing, comparison_to_follow, resolved
 from service.dispatch import Question, Side, resolve
 from service.handlers.model import Sensitivity, Variation
 from service.numerics.arrays import Floats
 from service.numerics.budget import Items, first_of
 from service.numerics.curves import Curve, explore
+from service.reporting.numbers import rounded_text
 from service.reporting.plan_sentences import robustness_sentence
 from service.reporting.sentences import TOO_ILL_CONDITIONED
 
@@ -78,7 +78,7 @@ def robustness(request: RobustnessRequest) -> RobustnessAnswer:
         ],
     )
     return RobustnessAnswer(
-        summary=robustness_sentence(found, comparison.names),
+        summary=robustness_sentence(found, comparison.names, float(curve.y.min())),
         hypotheses=resolved(whole, followed.members),
         comparison=comparison.names,
         robustness=found,
@@ -116,7 +116,7 @@ class _Factors:
             weighing = Weighing(self._question, self._sensitivity.log_marginals(np.array(new)))
             verdict, _ = weighing.row_verdicts(self._question.first_comparison)
             if not verdict.is_sound.all() or np.isnan(verdict.log_bayes_factor).any():
-                at = short(new[(~verdict.is_sound | np.isnan(verdict.log_bayes_factor)).argmax()])
+                at = rounded_text(new[(~verdict.is_sound | np.isnan(verdict.log_bayes_factor)).argmax()])
                 cause = TOO_ILL_CONDITIONED if not verdict.is_sound.all() else "The data rule out both hypotheses."
                 raise InvalidRequestError(Fault(("vary",), f"At {at}: {cause}"))
             found = np.broadcast_to(np.where(verdict.direction, verdict.log_bayes_factor, 0), len(new))
@@ -143,11 +143,11 @@ def _values(vary: Vary, sensitivity: Sensitivity, parameter: Parameter | None) -
         return np.linspace(lower, upper, count)
     else:
         raise InvalidRequestError(
-            Fault(("vary",), "This field has no default range. Add `from` and `to`, or `values`.")
+            Fault(("vary",), "This setting of the prior has no default range. Add `from` and `to`, or `values`.")
         )
     # Every limit on one field is an interval, so where both ends are valid, all values between are.
     faults = [
-        Fault(path, f"At {short(value)}: {fault.detail}")
+        Fault(path, f"At {rounded_text(value)}: {fault.detail}")
         for path, value in ends
         for fault in sensitivity.faults_at(value)
     ]

@@ -81,7 +81,7 @@ def test_the_size_found_starts_the_first_run(ask):
 
 
 def test_refusals_name_a_cure(faults):
-    assert "/v1/design" in faults({"study": study(50, 50, 0.2)}, "predictions")["/study/type"]
+    assert "a design analysis" in faults({"study": study(50, 50, 0.2)}, "predictions")["/study/type"]
     rate_for_odds = study(5000, 5000, 0.02) | {"baseline_mean": 0.02}
     assert "log odds" in faults({"study": rate_for_odds}, "design")["/study/baseline_mean"]
 

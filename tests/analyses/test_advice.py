@@ -56,5 +56,5 @@ def test_a_search_that_only_probes_does_not_claim_the_smallest(ask):
         "target": {"truth": "large", "favors": "H1", "probability": 0.6},
     }
     arms = {"type": "two_proportions", "treatment_trials": 20, "control_trials": 20, "control_rate": 0.3}
-    assert "a slightly smaller one may too" in ask({"study": arms, **plan}, "design")["summary"]
-    assert ask({"study": {"type": "t_test", "n1": 9, "n2": 9}, **plan}, "design")["summary"].startswith("The smallest")
+    assert "the smallest size found" in ask({"study": arms, **plan}, "design")["summary"]
+    assert "smaller" not in ask({"study": {"type": "t_test", "n1": 9, "n2": 9}, **plan}, "design")["summary"]

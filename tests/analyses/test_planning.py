@@ -60,3 +60,81 @@ def test_a_truth_can_be_the_treatments_rate(ask):
 )
 def test_a_plan_that_cannot_be_is_refused(client, request_, pointer):
     assert fault_of(client, request_)["pointer"] == pointer
+
+
+@pytest.mark.parametrize(
+    ("study", "test", "value"),
+    [
+        ({"type": "binomial", "trials": 50}, {}, 0.65),
+        ({"type": "poisson"}, {"null_value": 1, "prior": {"type": "gamma", "shape": 2, "rate": 2}}, 2),
+        (AB_TEST, {}, 1),
+    ],
+)
+def test_a_size_for_counts_states_its_rule(ask, study, test, value):
+    summary = ask({"study": study, "test": test} | aiming_at(value), "design")["summary"]
+    assert "together with the next 10 sizes. A smaller study may reach it too." in summary
+
+
+def test_the_stated_rule_is_the_one_that_is_used(ask):
+    def chance(trials):
+        request = {"study": {"type": "binomial", "trials": trials}, "truths": aiming_at(0.65)["truths"]}
+        return ask(request, "design")["design"]["outcomes"][0]["for_numerator"]
+
+    size = ask({"study": {"type": "binomial", "trials": 50}} | aiming_at(0.65), "design")["design"]["study"]["trials"]
+    assert chance(size - 1) < 0.8 <= min(map(chance, range(size, size + 11)))
+
+
+T_TEST = {"type": "t_test", "n1": 20, "n2": 20}
+
+
+@pytest.mark.parametrize(
+    ("study", "alternative", "value", "words"),
+    [
+        (T_TEST, "greater", -0.5, "is then negative, and that hypothesis says that it is positive"),
+        (
+            {"type": "correlation", "n": 20},
+            "less",
+            0.3,
+            "is then positive, and that hypothesis says that it is negative",
+        ),
+        (
+            {"type": "binomial", "trials": 20},
+            "greater",
+            0.3,
+            "below 0.5, and that hypothesis says that it is above 0.5",
+        ),
+        (AB_TEST, "greater", -0.5, "is then negative"),
+        (T_TEST, "two-sided", 0, "a large study will favor"),
+    ],
+)
+def test_a_target_against_its_truth_is_told_so(client, study, alternative, value, words):
+    fault = fault_of(client, {"study": study, "test": {"alternative": alternative}} | aiming_at(value))
+    assert words in fault["detail"]
+    assert not any(each in fault["detail"] for each in ("{", "Lower"))
+
+
+@pytest.mark.parametrize(
+    ("t", "vary", "words", "has_peak"),
+    [
+        (0.1, {}, "throughout", False),
+        (4, {}, "throughout", True),
+        (4, {"from": 0.05, "to": 0.2}, "throughout", False),
+        (2, {}, " from 0.0354 to ", True),
+    ],
+)
+def test_robustness_calls_no_edge_a_peak(ask, t, vary, words, has_peak):
+    summary = ask({"data": {"type": "t_test", "t": t, "n1": 40}, "vary": vary}, "robustness")["summary"]
+    assert words in summary
+    assert ("peak" in summary) == has_peak
+
+
+def test_robustness_names_each_side_and_rounds_a_peak_at_0(ask):
+    hypotheses = [
+        {"name": "none", "prior": {"type": "normal", "mean": 0, "sd": 2}},
+        {"name": "some", "prior": {"type": "point", "value": 0.3}},
+    ]
+    request = {"data": {"type": "estimate", "estimate": 0, "se": 1}, "hypotheses": hypotheses}
+    summary = ask(request | {"vary": {"field": "value", "from": -3, "to": 2}}, "robustness")["summary"]
+    # The factor is √5 exp(−value² / 2), which is 1 at ±√(log 5).
+    assert "favor none from -3 to -1.27, some from -1.27 to 1.27 and none from 1.27 to 2." in summary
+    assert summary.endswith("and 2.24, with a peak at 0.")

@@ -209,5 +209,5 @@ def test_refusals(faults, more, pointer, words):
 def test_the_report_and_the_chart_tell_of_the_looks(client):
     request = {"study": {"type": "t_test", "n1": 40, "n2": 40}, "looks": [20, 30, 40]}
     report = client.post("/v1/design?format=report", json=request).text
-    assert "looks at n1 = 20" in report and "The expected n1 is" in report
+    assert "the group size was to be 20, 30 and 40" in report and "The group size at the end is" in report
     assert client.post("/v1/design?format=svg", json=request).text.count("it ends on average at") >= 2

@@ -187,13 +187,14 @@ T_STUDY = {"study": {"type": "t_test", "n1": 9}}
 @pytest.mark.parametrize(
     ("analysis", "request_", "pointer", "words"),
     [
-        ("design", T_STUDY | expecting(0, probability=0.5), "/target/probability", "No study"),
+        ("design", T_STUDY | expecting(0, probability=0.5), "/target/truth", "a large study will favor"),
+        ("design", T_STUDY | expecting(1e-6, probability=0.5), "/target/probability", "No study"),
         ("design", T_STUDY | expecting(1, probability=0.5, favors="H2"), "/target/favors", "H1, H0"),
         ("design", {"study": {"type": "correlation", "n": 9}} | expecting(-1), "/study", "Move it inside"),
         ("design", COIN | expecting(2), "/truths/0/prior/value", "from 0 to 1"),
         ("design", {"study": {"type": "anova"}}, "/study/type", "binomial, poisson, t_test, estimate, correlation"),
         ("predictions", COIN | {"outcomes": [3, 8]}, "/outcomes/1", "from 0 to 7"),
-        ("predictions", COIN | {"statistic": "d"}, "/statistic", "`successes`"),
+        ("predictions", COIN | {"statistic": "d"}, "/statistic", "Only a t test"),
     ],
 )
 def test_bad_requests(faults, analysis, request_, pointer, words):

@@ -184,7 +184,7 @@ def test_a_mixed_report_has_the_random_priors_and_conditional_ratios(client):
 
 def test_a_robustness_report_says_what_was_varied(client):
     text = post(client, "robustness", "report", data=data_of(LOGISTIC | {"formula": "cured ~ age"})).text
-    assert "covariate_scale is the prior sd of the terms with a covariate" in text
+    assert "That scale is the prior sd of the terms with a covariate" in text
 
 
 def test_an_order_among_slopes_is_described(client):

@@ -17,12 +17,13 @@ from schemas import VERSION
 from schemas.analyses.design import Chances, Design, DesignAnswer, DesignRequest, Stop, Target
 from schemas.analyses.studies import Study
 from schemas.hypotheses import Pair
-from schemas.wire.codec import dump_json
 from schemas.wire.faults import Fault, InvalidRequestError, quoted, suggestion
 from service.analyses.design.counts import PowerBySize, count_powers
 from service.analyses.design.looks import stopping_probabilities
+from service.analyses.design.out_of_reach import contradiction, too_many_sizes, too_unlikely
 from service.analyses.design.plan import Method, Plan, TrueDistribution
 from service.analyses.design.sample_size import (
+    RUN_LENGTH,
     OutOfReachError,
     Search,
     TooManySizesError,
@@ -38,7 +39,7 @@ from service.handlers.one_parameter import ParameterModel
 from service.handlers.priors import distribution_of
 from service.numerics.arrays import Floats
 from service.priors.distribution import Distribution
-from service.reporting.plan_sentences import design_sentence
+from service.reporting.plan_sentences import design_sentence, sawtooth_sentence
 
 
 def design(request: DesignRequest, *, method: Method = "auto") -> DesignAnswer:
@@ -68,7 +69,7 @@ def design(request: DesignRequest, *, method: Method = "auto") -> DesignAnswer:
     plan(study).require_spread(list(truths.values()))
     known: dict[str, Floats] = {}
     if (target := request.target) is not None:
-        study, known[target.truth] = _smallest_study(study, target, plan, truths, compared_truths, comparison)
+        study, known[target.truth] = _smallest_study(request, target, plan, truths, compared_truths, comparison)
     looks = request.looks or ()
     if len(looks) > 1:
         stops = stopping_probabilities([plan(study.at_look(look)) for look in looks], list(truths.values()))
@@ -78,9 +79,12 @@ def design(request: DesignRequest, *, method: Method = "auto") -> DesignAnswer:
         stops = np.array([known[name] for name in truths])[:, None]
     outcomes = [_outcome(name, by_look, looks) for name, by_look in zip(truths, stops, strict=True)]
     found = Design(study=study, threshold=request.threshold, outcomes=outcomes)
-    is_smallest = not model.sampling(study).has_control_count  # with two counts, smaller sizes are only sampled
+    summary, sampling = design_sentence(found, comparison, request), model.sampling(study)
+    if target and (sampling.is_count or sampling.has_control_count):
+        # With two counts, smaller sizes are only sampled.
+        summary += " " + sawtooth_sentence(RUN_LENGTH, is_exhaustive=not sampling.has_control_count)
     return DesignAnswer(
-        summary=design_sentence(found, comparison, request.target, is_smallest=is_smallest),
+        summary=summary,
         hypotheses=resolved(question),
         comparison=comparison,
         design=found,
@@ -109,7 +113,7 @@ def _probs(plan: Plan[Any], truths: list[TrueDistribution]) -> list[Floats]:
 
 
 def _smallest_study(
-    study: Study,
+    request: DesignRequest,
     target: Target,
     plan: Callable[[Study], Plan[Any]],
     truths: Mapping[str, TrueDistribution],
@@ -117,6 +121,7 @@ def _smallest_study(
     comparison: Pair,
 ) -> tuple[Study, Floats]:
     """With its probabilities under the target's truth. `compared` maps a conclusion to the prior that it favours."""
+    study = request.study
     conclusions = {comparison.numerator: 1, comparison.denominator: -1}
     choices = (("truth", target.truth, list(truths)), ("favors", target.favors, list(conclusions)))
     faults = [
@@ -155,15 +160,7 @@ def _smallest_study(
         size = Search(lambda size: float(probs(size)[conclusion]), least, most, wanted).smallest()
         return study.resized(size), probs(size)
     except TooManySizesError as near:
-        detail = (
-            f"This needs a study of about {dump_json(study.resized(near.size)).decode()}. At that size the chance "
-            "saws up and down too often to find the very smallest. Send that study without a `target`, or ask for less."
-        )
-        raise InvalidRequestError(Fault(("target", "probability"), detail)) from None
+        raise InvalidRequestError(too_many_sizes(study.resized(near.size))) from None
     except OutOfReachError as best:
-        largest, best_study = (dump_json(study.resized(size)).decode() for size in (most, best.size))
-        detail = (
-            f"No study up to {largest} reaches this. The best chance found was {best.prob:.2g}, for {best_study}. "
-            "Lower `probability` or `threshold`."
-        )
-        raise InvalidRequestError(Fault(("target", "probability"), detail)) from None
+        fault = contradiction(request, comparison, truth, compared[conclusion].prior, disfavored.prior)
+        raise InvalidRequestError(fault or too_unlikely(study.resized(best.size), best.prob)) from None

@@ -2,7 +2,7 @@
 
 from schemas.analyses.arms import ArmsAnswer, Quantiles
 from service.reporting.charts.forest import ForestRow, forest_axis, forest_panel
-from service.reporting.charts.parts import Chart, shorten
+from service.reporting.charts.parts import LONGEST_NAME, Chart, shorten
 from service.reporting.numbers import level_text, percent_text
 
 
@@ -13,12 +13,14 @@ def _row(label: str, found: Quantiles) -> ForestRow:
 def arms_chart(answer: ArmsAnswer) -> Chart:
     first, *others = answer.arms
     rates = [
-        _row(f"{shorten(arm.name, 18)} ({percent_text(arm.probability_best)} best)", arm.rate) for arm in answer.arms
+        _row(f"{shorten(arm.name, 100)} ({percent_text(arm.probability_best)} best)", arm.rate) for arm in answer.arms
     ]
     lifts = [_row(arm.name, arm.lift) for arm in others]
     panels = [
         forest_panel("Rates", rates, forest_axis("Rate, in %", rates, None), None),
-        forest_panel(f"Lifts over {shorten(first.name, 60)}", lifts, forest_axis("Relative lift, in %", lifts)),
+        forest_panel(
+            f"Lifts over {shorten(first.name, LONGEST_NAME)}", lifts, forest_axis("Relative lift, in %", lifts)
+        ),
     ]
     subtitle = (
         f"Posterior medians and {level_text(answer.level)} intervals if the arms differ, "

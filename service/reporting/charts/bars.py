@@ -1,48 +1,43 @@
 """Bar charts of hypotheses' probabilities, and of a design's outcomes."""
 
 import heapq
-import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from schemas.analyses.design import Chances, DesignAnswer
 from schemas.analyses.evidence import EvidenceAnswer
-from schemas.wire.fields import Json, short
+from schemas.data.meta.meta_analysis import MetaAnalysisData
+from schemas.wire.fields import Json
 from service.reporting.charts.parts import (
     COLOURS,
     GREY,
     INK,
+    LONGEST_NAME,
     Chart,
     colour_scale,
-    labels_for,
+    label_lines,
     layer,
+    names_in_words,
     number,
     shorten,
+    wrapped_labels,
     x_axis,
 )
-from service.reporting.plan_sentences import mean_size_text, study_in_words
-from service.reporting.words import term_in_words
+from service.reporting.numbers import percent_text, rounded_text
+from service.reporting.plan_sentences import mean_size_text, size_name, study_in_words
+from service.reporting.words import capitalized, term_in_words
 
 _MAX_BARS = 12
 _MAX_PANELS = 4
+_ROW_CHARACTERS = 28
 
 
-def _row_labels(names: Iterable[str]) -> dict[str, str]:
-    return {name: "\n".join(textwrap.wrap(label, 44)) or label for name, label in labels_for(names, 125).items()}
-
-
-def _rows(labels: Mapping[str, str]) -> Json:
-    # The expression treats the label as data. The offset centres a wrapped label on its bar.
-    lines = "split(datum.label, '\\n')"
-    axis = {
-        "ticks": False,
-        "labelPadding": 6,
-        "maxExtent": 400,
-        "labelExpr": lines,
-        "labelOffset": {"expr": f"-6 * (length({lines}) - 1)"},
-    }
+def _rows(labels: Mapping[str, str], least_height: int) -> tuple[Json, int]:
+    """The y encoding, and the panel's height. The labels speak for themselves, so the axis has no title."""
+    axis = {"ticks": False, "labelPadding": 6, "title": None} | label_lines()
     scale = {"domain": list(labels.values()), "paddingInner": 0.25}
-    return {"field": "row", "type": "nominal", "scale": scale, "axis": axis}
+    height = max(least_height, *(13 * label.count("\n") + 22 for label in labels.values()))
+    return {"field": "row", "type": "nominal", "scale": scale, "axis": axis}, height * len(labels)
 
 
 def _probability(value: float) -> str:
@@ -56,20 +51,22 @@ class _Claim(NamedTuple):
 
 
 def _claims(answer: EvidenceAnswer) -> list[_Claim]:
-    """Hypotheses that go by phrases are shown through the terms that they combine."""
-    if answer.comparison.has_phrases and answer.inclusion:
+    """The default models of a meta-analysis are shown through the terms that they combine."""
+    if isinstance(answer.data, MetaAnalysisData) and answer.comparison.has_phrases and answer.inclusion:
         return [
             _Claim(term_in_words(each.term), each.prior_probability, each.posterior_probability)
             for each in answer.inclusion
         ]
-    return [_Claim(each.name, each.prior_probability, each.posterior_probability) for each in answer.hypotheses]
+    words = names_in_words([each.name for each in answer.hypotheses], answer.comparison)
+    return [_Claim(words[each.name], each.prior_probability, each.posterior_probability) for each in answer.hypotheses]
 
 
 def evidence_chart(answer: EvidenceAnswer) -> Chart:
     hypotheses = _claims(answer)
     likeliest = heapq.nlargest(_MAX_BARS, range(len(hypotheses)), key=lambda at: hypotheses[at].posterior_probability)
     shown = [hypotheses[at] for at in (sorted(likeliest) if len(hypotheses) <= _MAX_BARS else likeliest)]
-    labels = _row_labels(each.name for each in shown)
+    labels = wrapped_labels((each.name for each in shown), _ROW_CHARACTERS)
+    rows, height = _rows(labels, 42)
     stages = ["before the data", "after the data"]
     values = [
         {"row": labels[each.name], "name": stage, "x": value, "text": _probability(value)}
@@ -79,14 +76,14 @@ def evidence_chart(answer: EvidenceAnswer) -> Chart:
     highest = max(max(each.posterior_probability, each.prior_probability) for each in shown)
     top = 1 if len(hypotheses) <= _MAX_BARS else highest
     encoding = {
-        "y": _rows(labels) | {"title": "Hypothesis"},
+        "y": rows,
         "yOffset": {"field": "name", "type": "nominal", "scale": {"domain": stages}},
         "x": number("x", "Probability", scale={"domain": [0, top]}, axis={"tickCount": 5}),
     }
     bars = {"mark": "bar", "encoding": {"color": colour_scale(stages, ["#B8B8B8", COLOURS[0]])}}
     text = {"type": "text", "align": "left", "dx": 4, "fontSize": 11, "color": INK}
     panel = {
-        "height": 42 * len(shown),
+        "height": height,
         "data": {"values": values},
         "encoding": encoding,
         "layer": [bars, {"mark": text, "encoding": {"text": {"field": "text"}}}],
@@ -96,7 +93,7 @@ def evidence_chart(answer: EvidenceAnswer) -> Chart:
     return Chart(answer.summary, [panel], subtitle)
 
 
-def _stopping_panel(chances: Chances, size_field: str, kinds: list[str], colour: Json) -> Json:
+def _stopping_panel(chances: Chances, truth: str, size_title: str, kinds: list[str], colour: Json) -> Json:
     """Cumulative stopping probabilities, stacked from below for the denominator and from above for the numerator."""
     stops = chances.by_look or ()
     # Extend the axis past the last look, so that its step is visible.
@@ -108,39 +105,49 @@ def _stopping_panel(chances: Chances, size_field: str, kinds: list[str], colour:
         bands = zip(kinds, (0, below, above), (below, above, 1), strict=True)
         values += [{"x": size, "name": kind, "y": lower, "y2": upper} for kind, lower, upper in bands]
     y = number("y", "Share of studies", scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": 4})
-    area, x = {"type": "area", "interpolate": "step-after"}, x_axis(size_field, 0, end)
-    title = f"If {shorten(chances.truth, 60)} is true, it ends on average at {mean_size_text(chances)}"
+    area, x = {"type": "area", "interpolate": "step-after"}, x_axis(size_title, 0, end)
+    title = f"Given {shorten(truth, LONGEST_NAME)}, it ends on average at {mean_size_text(chances)}"
     return {"title": title, "height": 120} | layer(values, area, x=x, y=y, y2="y2", color=colour | {"legend": None})
 
 
 def design_chart(answer: DesignAnswer) -> Chart:
     design, pair = answer.design, answer.comparison
-    kinds = [f"favors {shorten(pair.denominator)} ", "inconclusive", f"favors {shorten(pair.numerator)}"]
+    kinds = list(wrapped_labels([f"favors {pair.words[1]}", "inconclusive", f"favors {pair.words[0]}"]).values())
     shown, values = design.outcomes[:_MAX_BARS], []
-    labels = _row_labels(each.truth for each in shown)
+    truths = names_in_words([each.truth for each in shown], pair)
+    labels = dict(zip(truths, wrapped_labels(truths.values(), _ROW_CHARACTERS).values(), strict=True))
+    rows, height = _rows(labels, 40)
     for each in shown:
         start = 0.0
         for kind, chance in zip(kinds, (each.for_denominator, each.inconclusive, each.for_numerator), strict=True):
-            text = f"{chance:.1%}" if chance > 0.075 else ""
+            text = percent_text(chance)
             place = {"x": start, "x2": start + chance, "middle": start + chance / 2}
-            values.append({"row": labels[each.truth], "name": kind, "text": text, **place})
+            values.append({"row": labels[each.truth], "name": kind, "text": text, "chance": chance, **place})
             start += chance
-    x = number("x", "Chance of each conclusion", scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": 5})
+    x = number(
+        "x",
+        "Chance of each conclusion",
+        scale={"domain": [0, 1]},
+        axis={"format": "%", "tickCount": 5},
+    )
     colour = colour_scale(kinds, [COLOURS[0], GREY, COLOURS[1]])
-    text_mark = {"type": "text", "color": "white", "fontSize": 11, "fontWeight": "bold"}
+    # A chance is written only where it fits within its bar.
+    fits = {"expr": "datum.chance * panelWidth > 6.5 * length(datum.text) + 2 ? 1 : 0"}
+    text_mark = {"type": "text", "color": "white", "fontSize": 11, "fontWeight": "bold", "opacity": fits}
     panel = {
-        "height": 40 * len(shown),
+        "height": height,
         "data": {"values": values},
-        "encoding": {"y": _rows(labels) | {"title": "Truth"}},
+        "encoding": {"y": rows},
         "layer": [
             {"mark": "bar", "encoding": {"x": x, "x2": {"field": "x2"}, "color": colour}},
             {"mark": text_mark, "encoding": {"x": x | {"field": "middle"}, "text": {"field": "text"}}},
         ],
     }
     stopping = [
-        _stopping_panel(each, design.study.size_fields[0], kinds, colour)
+        _stopping_panel(each, truths[each.truth], capitalized(size_name(design.study)), kinds, colour)
         for each in shown[:_MAX_PANELS]
         if len(each.by_look or ()) > 1
     ]
-    subtitle = f"Compelling evidence is a Bayes factor of {short(design.threshold)} or more, either way."
+    threshold = rounded_text(design.threshold)
+    subtitle = f"Each row is taken to be true. A study favors a side at a Bayes factor of {threshold} or more."
     return Chart(f"What a study with {study_in_words(design.study)} may show", [panel, *stopping], subtitle)

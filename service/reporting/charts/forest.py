@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from schemas.wire.fields import Json
-from service.reporting.charts.parts import COLOURS, GREY, INK, labels_for, layer, number, table, x_axis
+from service.reporting.charts.parts import COLOURS, GREY, INK, layer, number, table, wrapped_labels, x_axis
 from service.reporting.numbers import estimate_text
 
 MAX_ROWS = 40
-_ROW_HEIGHT = 20
+_ROW_HEIGHT, _LINE_HEIGHT = 20, 12
 _MOST_TICKS = 8
 _NEARLY_LINEAR = 4
 """A log axis whose ends are within this factor has ticks at equal steps."""
@@ -90,12 +90,16 @@ def forest_panel(
     most_rows: int = MAX_ROWS,
     longest: int = 36,
 ) -> Json:
-    """Draws the first `most_rows` rows and any overall rows. The title says when rows are left out."""
+    """Draws the first `most_rows` rows and any overall rows. The title says when rows are left out.
+
+    Labels are wrapped at `longest` characters.
+    """
     shown = [row for at, row in enumerate(rows) if at < most_rows or row.is_overall]
     if len(shown) < len(rows):
         title = f"{title} (the first {most_rows} of {sum(not row.is_overall for row in rows):,})"
     # Rows are positioned by index, since labels may repeat.
-    names = labels_for(dict.fromkeys(row.label for row in shown), longest)
+    names = wrapped_labels(dict.fromkeys(row.label for row in shown), longest)
+    breaks = max((label.count("\n") for label in names.values()), default=0)
     start, stop = x["scale"]["domain"]
     data = table(
         row=list(range(len(shown))),
@@ -111,7 +115,15 @@ def forest_panel(
     shape = {"field": "shape", "type": "nominal", "scale": None}
     point = {"type": "point", "filled": True, "color": COLOURS[0], "opacity": 1}
     words = {"type": "text", "fontSize": 11, "color": INK}
-    label = words | {"align": "right", "x": 0, "dx": -8}
+    lift = f"-{_LINE_HEIGHT / 2} * (length(split(datum.label, '\\n')) - 1)"  # centres a wrapped label on its row
+    label = words | {
+        "align": "right",
+        "x": 0,
+        "dx": -8,
+        "lineBreak": "\n",
+        "lineHeight": _LINE_HEIGHT,
+        "dy": {"expr": lift},
+    }
     bold = [each for each, row in zip(data, shown, strict=True) if row.is_heading or row.is_overall]
     layers = [
         layer(data, {"type": "rule", "color": COLOURS[0], "strokeWidth": 2}, y=y, x=x | {"field": "lower"}, x2="upper"),
@@ -123,4 +135,5 @@ def forest_panel(
         layers.append(layer(bold, label | {"fontWeight": "bold"}, y=y, text="label"))
     if null is not None:
         layers.insert(0, null_rule(null, x))
-    return ({"title": title} if title else {}) | {"height": _ROW_HEIGHT * len(shown), "layer": layers}
+    height = (_ROW_HEIGHT + _LINE_HEIGHT * breaks) * len(shown)
+    return ({"title": title} if title else {}) | {"height": height, "layer": layers}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from schemas.analyses.evidence import STRENGTHS
 from schemas.hypotheses import Pair
 from schemas.wire.fields import Json
-from service.reporting.charts.parts import INK, Chart, labels_for, layer, shorten
+from service.reporting.charts.parts import INK, LONGEST_NAME, Chart, labels_for, layer, shorten
 from service.reporting.numbers import ratio_text
 
 # Tints of the two sides' colours in the other charts, from substantial to decisive.
@@ -32,13 +32,14 @@ def matrix_chart(
     shown = ""
     if side >= _PIXELS_FOR_COEFFICIENT:
         shown = f" Each cell shows {symbol}" + (", and below it that factor." if side >= _PIXELS_FOR_FACTOR else ".")
-    subtitle = f"The colour is the Bayes factor for {shorten(pair.numerator)} over {shorten(pair.denominator)}.{shown}"
+    top, bottom = (shorten(each, LONGEST_NAME) for each in pair.words)
+    subtitle = f"The colour is the Bayes factor for {top} over {bottom}.{shown}"
     panels = [_panel(names, cells, pair, side) | ({"title": title} if title else {}) for title, cells in groups.items()]
     return Chart("The evidence for each correlation", panels, subtitle)
 
 
 def _panel(names: Sequence[str], cells: Sequence[Cell], pair: Pair, side: float) -> Json:
-    labels, sides = labels_for(names, 24), labels_for((pair.numerator, pair.denominator), 10)
+    labels, sides = labels_for(names, 24), {pair.numerator: "for", pair.denominator: "against"}
     colours = {
         f"{strength}, {name}": colour
         for name, tints in zip(sides.values(), (_FOR, _AGAINST), strict=True)

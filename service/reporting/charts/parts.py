@@ -19,6 +19,7 @@ INK, GREY = "#222222", "#8A8A8A"
 MAX_LINE_POINTS = 1500
 
 _FACTOR_HEIGHT = 220
+_PIXELS_PER_TICK = 55
 # A label is drawn twice, first with a white outline, so that it stays legible over a line.
 _HALO: tuple[Json, Json] = ({"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}, {})
 _BAND_NAMES = ("bare mention", "substantial", "strong", "decisive")
@@ -39,7 +40,13 @@ _CONFIG = {
     "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555555", "offset": 10},
 }
 # Vega truncates labels by UTF-16 code units and fails on half a surrogate pair, so we truncate them ourselves.
-_LEGEND = {"orient": "top", "labelFontSize": 11, "title": None, "labelLimit": 0}
+_LEGEND = {"orient": "top", "labelFontSize": 11, "title": None, "labelLimit": 0, "columnPadding": 16, "rowPadding": 4}
+_LEGEND_SYMBOL = 34
+"""The pixels that an entry takes beside its label."""
+_LABEL_LINES = "split(datum.label, '\\n')"
+"""Breaks a label into its lines. The expression treats the label as data."""
+LONGEST_NAME = 200
+"""A name that is wrapped, as in a title, is kept whole up to this length."""
 _CAPTION = {"fontSize": 12, "fontWeight": "normal", "frame": "group"}
 
 
@@ -62,6 +69,28 @@ def labels_for(names: Iterable[str], longest: int) -> dict[str, str]:
     return labels
 
 
+def _wrap(text: str, line: int) -> list[str]:
+    """A column's name is one long word, which is left whole."""
+    return textwrap.wrap(text, line, break_long_words=False, break_on_hyphens=False)
+
+
+def wrapped_labels(names: Iterable[str], line: int = 36) -> dict[str, str]:
+    """Labels for a legend or for rows, where `label_lines` breaks them."""
+    labels = labels_for(names, LONGEST_NAME)
+    return {name: "\n".join(_wrap(label, line)) or label for name, label in labels.items()}
+
+
+def names_in_words(names: list[str], pair: Pair) -> dict[str, str]:
+    """Only the compared two have phrases, so among others they keep their names too."""
+    are_the_pair = set(names) == {pair.numerator, pair.denominator} and len(set(pair.words)) == 2
+    return {name: pair.words_for(name) if are_the_pair else name for name in names}
+
+
+def label_lines() -> Json:
+    """The style of an axis whose labels are wrapped. The offset centres each on its row."""
+    return {"labelExpr": _LABEL_LINES, "labelOffset": {"expr": f"-6 * (length({_LABEL_LINES}) - 1)"}}
+
+
 class Chart(NamedTuple):
     title: str
     panels: Sequence[Json]
@@ -69,26 +98,42 @@ class Chart(NamedTuple):
 
 
 def vega_lite_spec(chart: Chart, width: int) -> Json:
-    """The Vega-Lite spec, with its titles wrapped to its panels' width."""
+    """The Vega-Lite spec, with its titles and legends fitted to its panels' width."""
 
-    def lines(text: str, character_width: float) -> list[str]:
-        return textwrap.wrap(printable(text), int((width + 60) / character_width))
+    def lines(text: str, character_width: float, room: int = width + 60) -> list[str]:
+        return _wrap(printable(text), int(room / character_width))
+
+    def fitted(view: Json) -> Json:
+        encoding = dict(view.get("encoding", {}))
+        if title := encoding.get("x", {}).get("title"):
+            axis = encoding["x"]["axis"]
+            axis = axis | {"tickCount": min(axis["tickCount"], width // _PIXELS_PER_TICK)}
+            wrapped = lines(title, 5.8, width)
+            encoding["x"] = encoding["x"] | {"title": wrapped if len(wrapped) > 1 else title, "axis": axis}
+        if (colour := encoding.get("color")) and (legend := colour.get("legend", {})) is not None:
+            longest = max(len(line) for label in colour["scale"]["domain"] for line in label.split("\n"))
+            columns = max(int((width + 60) / (5.5 * longest + _LEGEND_SYMBOL)), 1)
+            columns = min(columns, legend.get("columns", columns))
+            encoding["color"] = colour | {"legend": legend | {"columns": columns, "labelExpr": _LABEL_LINES}}
+        layers = {"layer": [fitted(each) for each in view["layer"]]} if "layer" in view else {}
+        return view | layers | ({"encoding": encoding} if encoding else {})
 
     def sized(panel: Json) -> Json:
         caption = {"title": {"text": lines(panel["title"], 5.8), **_CAPTION}} if "title" in panel else {}
-        return panel | {"width": width} | caption
+        return fitted(panel) | {"width": width} | caption
 
     subtitle = {"subtitle": lines(chart.subtitle, 5.8)} if chart.subtitle else {}
     return {
         "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
         "title": {"text": lines(chart.title, 7), **subtitle},
         "description": printable(chart.title),
+        "params": [{"name": "panelWidth", "value": width}],
         "vconcat": [sized(panel) for panel in chart.panels],
         "resolve": {"scale": {"color": "independent", "strokeDash": "independent"}},
         "spacing": 14,
         "padding": 10,
         "background": "white",
-        "config": _CONFIG | {"legend": {**_LEGEND, "columns": width // 110}},
+        "config": _CONFIG | {"legend": _LEGEND},
     }
 
 
@@ -106,7 +151,7 @@ def layer(rows: Sequence[Json], mark: Json, **channels: Json | str) -> Json:
     return {"data": {"values": rows}, "mark": mark, "encoding": encoding}
 
 
-def number(field: str, title: str | list[str] | None = None, **more: Any) -> Json:
+def number(field: str, title: str | None = None, **more: Any) -> Json:
     return {"field": field, "type": "quantitative"} | ({"title": title} if title else {}) | more
 
 
@@ -143,8 +188,9 @@ def height_axis(title: str, top: float) -> Json:
     return number("y", title, scale=scale, axis={"format": style, "tickCount": 5}, stack=None)
 
 
-def colour_scale(names: Iterable[str], colours: Sequence[str] = COLOURS) -> Json:
-    domain = [printable(name) for name in names]
+def colour_scale(labels: Iterable[str], colours: Sequence[str] = COLOURS) -> Json:
+    """Users' names must first go through `labels_for` or `wrapped_labels`."""
+    domain = list(labels)
     return {"field": "name", "type": "nominal", "scale": {"domain": domain, "range": list(colours[: len(domain)])}}
 
 
@@ -179,7 +225,7 @@ def downsample(*columns: Floats) -> list[Floats]:
     return [column[kept] for column in columns]
 
 
-def log_axis(title: str | list[str], lower: float, upper: float) -> Json:
+def log_axis(title: str, lower: float, upper: float) -> Json:
     """A log axis for Bayes factors. The data are base-10 logs, since the factors themselves can overflow."""
     span = upper - lower
     if span < 5:
@@ -188,7 +234,11 @@ def log_axis(title: str | list[str], lower: float, upper: float) -> Json:
         power = 10 ** math.floor(math.log10(span / 5))
         step = next(each * power for each in (1, 2, 5, 10) if span / (each * power) <= 8)
         ticks = [float(step * each) for each in range(math.ceil(lower / step), math.floor(upper / step) + 1)]
-    axis = {"values": sorted({tick + 0.0 for tick in ticks if lower <= tick <= upper}), "labelExpr": _FACTOR_LABEL}
+    axis = {
+        "values": sorted({tick + 0.0 for tick in ticks if lower <= tick <= upper}),
+        "labelExpr": _FACTOR_LABEL,
+        "labelOverlap": "greedy",
+    }
     return number("y", title, scale={"domain": [lower, upper], "nice": False, "zero": False}, axis=axis)
 
 
@@ -200,11 +250,13 @@ def factor_panel(
     finite = np.clip(digits[np.isfinite(digits)], -most_digits, most_digits)
     lower, upper = float(finite.min(initial=-math.log10(reach))), float(finite.max(initial=math.log10(reach)))
     lower, upper = lower - 0.08 * (upper - lower), upper + 0.14 * (upper - lower)
-    y = log_axis(_factor_title(pair), lower, upper)
+    top, bottom = (shorten(each, LONGEST_NAME) for each in pair.words)
+    caption = {} if _has_short_names(pair) else {"title": f"Bayes factor for {top} over {bottom}"}
+    y = log_axis("Bayes factor" if caption else f"Bayes factor, {top} over {bottom}", lower, upper)
     line = {"type": "line", "color": INK, "point": {"color": INK, "size": 22} if len(xs) <= 25 else False, "clip": True}
     # The line leaves the panel where the factor is off the scale, or a hypothesis is ruled out.
     heights = np.clip(digits, 2 * lower - upper, 2 * upper - lower)
-    return {
+    return caption | {
         "height": _FACTOR_HEIGHT,
         "layer": [*_bands(y, lower, upper, pair), layer(table(x=xs, y=heights), line, x=x, y=y)],
     }
@@ -212,14 +264,6 @@ def factor_panel(
 
 def _has_short_names(pair: Pair) -> bool:
     return max(map(len, pair.words)) <= 10
-
-
-def _factor_title(pair: Pair) -> str | list[str]:
-    """Long names are wrapped, since truncated model names could be ambiguous."""
-    numerator, denominator = (shorten(each, 125) for each in pair.words)
-    if _has_short_names(pair):
-        return f"Bayes factor, {numerator} over {denominator}"
-    return [*textwrap.wrap(f"Bayes factor for {numerator}", 36), *textwrap.wrap(f"over {denominator}", 36)]
 
 
 def _bands(y: Json, lower: float, upper: float, pair: Pair) -> list[Json]:

@@ -6,10 +6,20 @@ import numpy as np
 
 from schemas.analyses.robustness import RobustnessAnswer
 from schemas.analyses.sequential import SequentialAnswer
-from schemas.wire.fields import short
-from service.reporting.charts.parts import INK, Chart, factor_panel, layer, mark_point, shorten, table, x_axis
-from service.reporting.numbers import ratio_text
-from service.reporting.plan_sentences import varied_in_words
+from service.reporting.charts.parts import (
+    INK,
+    LONGEST_NAME,
+    Chart,
+    factor_panel,
+    layer,
+    mark_point,
+    shorten,
+    table,
+    x_axis,
+)
+from service.reporting.numbers import ratio_text, rounded_text
+from service.reporting.plan_sentences import has_peak, varied_in_words
+from service.reporting.words import capitalized
 
 
 def robustness_chart(answer: RobustnessAnswer) -> Chart:
@@ -20,17 +30,18 @@ def robustness_chart(answer: RobustnessAnswer) -> Chart:
     factors = np.append(found.log_bayes_factors, found.maximum.log_bayes_factor)[first]
     lower, upper = float(values[0]), float(values[-1])
     is_geometric = lower > 0 and upper > 300 * lower and np.median(values) < upper / 4
-    title = f"Prior {found.field} under {shorten(found.hypothesis, 70)}"
-    if answer.comparison.has_phrases:
-        title = varied_in_words(found, answer.comparison).capitalize()
+    title = capitalized(varied_in_words(found, answer.comparison))
     x = x_axis(title, lower, upper, log=bool(is_geometric))
     panel = factor_panel(x, values, factors, answer.comparison)
     peak, chosen = found.maximum, found.chosen
-    mark_point(panel, peak.value, peak.log_bayes_factor, "")
-    subtitle = f"Largest Bayes factor: {ratio_text(peak.log_bayes_factor)} at {peak.value:.3g}."
+    if has_peak(found):
+        mark_point(panel, peak.value, peak.log_bayes_factor, "")
+    subtitle = answer.summary
     if chosen and lower <= chosen.value <= upper:
         mark_point(panel, chosen.value, chosen.log_bayes_factor, "as given")
-        subtitle += f" As given: {ratio_text(chosen.log_bayes_factor)} at {chosen.value:.3g}."
+        subtitle += (
+            f" As given, at {rounded_text(chosen.value)}, the curve is at {ratio_text(chosen.log_bayes_factor)}."
+        )
     return Chart("How the evidence depends on the prior", [panel], subtitle)
 
 
@@ -43,10 +54,10 @@ def sequential_chart(answer: SequentialAnswer) -> Chart:
     level, y = math.log10(path.threshold), panel["layer"][-1]["encoding"]["y"]
     rule = {"type": "rule", "color": INK, "strokeDash": [5, 4]}
     panel["layer"].insert(-1, layer(table(y=[-level, level]), rule, y=y))
-    threshold = f"the threshold of {short(path.threshold)} (dashed)"
+    threshold = f"the threshold of {rounded_text(path.threshold)} (dashed)"
     if crossing is None:
         return Chart("The evidence at each look", [panel], f"No look reached {threshold}.")
     mark_point(panel, crossing.look, float(factors[crossing.look - 1]), f"look {crossing.look:,}")
-    favored = shorten(answer.comparison.words_for(crossing.favors), 70)
+    favored = shorten(answer.comparison.words_for(crossing.favors), LONGEST_NAME)
     subtitle = f"Look {crossing.look:,} first reached {threshold}, for {favored}."
     return Chart("The evidence at each look", [panel], subtitle)

@@ -36,14 +36,16 @@ def _density_panel(answer: PosteriorAnswer, found: Posterior, x: Json) -> Json:
         for each in found.point_masses
     ]
     notes += [
-        (rival.point_masses[0].value, shorten(rival.name))
+        (rival.point_masses[0].value, shorten(rival.words))
         for rival in answer.posteriors
         if len(rival.point_masses) == 1 and not len(rival.curve.x)
     ]
     for line, (value, text) in enumerate([note for note in notes if curve.x[0] <= note[0] <= curve.x[-1]][:4]):
         layers += parts.labelled_rule(x, value, text, line)
     form = f"median {{}}, {level_text(answer.level)} interval (shaded) {{}} to {{}}"
-    title = f"{shorten(found.name)}: {estimate_text(found.median, found.interval, form)}"
+    title = f"{shorten(found.words, parts.LONGEST_NAME)}: {estimate_text(found.median, found.interval, form)}"
+    if sum(len(each.curve.x) > 0 for each in answer.posteriors) == 1:  # the subtitle then gives its estimate
+        title = f"The {level_text(answer.level)} credible interval is shaded"
     return {"title": title, "height": 170, "layer": layers}
 
 
@@ -92,5 +94,7 @@ def posterior_chart(answer: PosteriorAnswer) -> Chart:
         x = x_axis(answer.parameter.capitalize(), float(found.curve.x[0]), float(found.curve.x[-1]))
         panels += [_density_panel(answer, found, x), _ratio_panel(found, x)]
     title = f"Belief about the {answer.parameter}, before and after the data"
-    subtitle = f"The {len(likeliest)} most probable of {len(continuous)} hypotheses"
-    return Chart(title, panels or [_points_panel(answer)], subtitle if len(continuous) > len(likeliest) else None)
+    subtitle = answer.summary
+    if len(continuous) > len(likeliest):
+        subtitle += f" These are the {len(likeliest)} most probable of {len(continuous)} hypotheses."
+    return Chart(title, panels or [_points_panel(answer)], subtitle)

@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from schemas.analyses.predictions import Predictions, PredictionsAnswer
-from schemas.wire.fields import short
 from service.numerics.arrays import Floats
 from service.reporting.charts import parts
 from service.reporting.charts.parts import COLOURS, Chart, colour_scale, factor_panel, layer, mark_point, table, x_axis
 from service.reporting.numbers import ratio_text
+from service.reporting.plan_sentences import outcome_name, outcome_text
+from service.reporting.words import capitalized
 
 _MAX_DOTS = 110
 
@@ -46,15 +47,16 @@ def predictions_chart(answer: PredictionsAnswer) -> Chart:
     first, last = max(int(outcomes.searchsorted(lower, "right")) - 1, 0), int(outcomes.searchsorted(upper)) + 1
     within, is_count = slice(first, last), found.kind == "probability"
     margin = 0.5 * is_count
-    x = x_axis(f"Outcome: {found.statistic}", lower - margin, upper + margin, whole=is_count)
+    x = x_axis(capitalized(outcome_name(found)), lower - margin, upper + margin, whole=is_count)
 
     visible = np.array([line[within] for line in lines])
     top = float(visible.max()) if is_count else parts.max_height(outcomes[within], visible)
     y = parts.height_axis(found.kind.capitalize(), 1.08 * top or 1)
-    values, labels = [], parts.labels_for((each.name for each in shown), 36)
+    words = parts.names_in_words([each.name for each in shown], pair)
+    values, labels = [], parts.wrapped_labels(words.values())
     for each, heights in zip(shown, lines, strict=True):
         xs, ys = parts.downsample(outcomes[within], np.minimum(heights[within], 2 * top))
-        values += table(x=xs, y=ys, name=labels[each.name])
+        values += table(x=xs, y=ys, name=labels[words[each.name]])
     has_dots = (is_count and last - first <= _MAX_DOTS) or len(outcomes) <= 25
     style = {"strokeWidth": 1, "point": {"size": 22}} if has_dots else {"strokeWidth": 2, "point": False}
     layers = [layer(values, {"type": "line", "clip": True, **style}, x=x, y=y, color=colour_scale(labels.values()))]
@@ -64,7 +66,7 @@ def predictions_chart(answer: PredictionsAnswer) -> Chart:
     factors = factor_panel(x, outcomes[within], log_factors, pair, most_digits=max(3.0, 1.2 * seen))
     subtitle = None
     if observed is not None:
-        layers += parts.labelled_rule(x, observed.outcome, f"observed: {short(observed.outcome)}")
+        layers += parts.labelled_rule(x, observed.outcome, f"observed: {outcome_text(found, observed.outcome)}")
         mark_point(factors, observed.outcome, observed.log_bayes_factor, ratio_text(observed.log_bayes_factor))
     if len(found.hypotheses) > len(shown):
         subtitle = f"{len(shown)} of {len(found.hypotheses)} hypotheses"

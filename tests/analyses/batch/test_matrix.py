@@ -84,7 +84,7 @@ def test_the_chart_has_a_cell_for_each_pair(send, client):
     spec = send(_csv(_table()), "outcomes=*&format=vega-lite", kind="kendall").json
     cells = spec["vconcat"][0]["layer"][0]["data"]["values"]
     assert [(cell["x"], cell["y"]) for cell in cells] == list(combinations(_table(), 2))
-    assert (cells[1]["coefficient"], cells[1]["evidence"]) == ("1.00", "decisive, H1")
+    assert (cells[1]["coefficient"], cells[1]["evidence"]) == ("1.00", "decisive, for")
     picture = client.post("/v1/batch?format=svg", json={"type": "kendall", "outcomes": ["*"], "rows": _table()})
     assert (picture.mimetype, picture.data[:4]) == ("image/svg+xml", b"<svg")
     assert send("t,n1\n2,20", "format=svg").json["errors"][0]["pointer"] == "/format"
