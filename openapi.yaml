@@ -6242,7 +6242,8 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Target'
           - type: 'null'
-          description: Asks for the smallest study that reaches it.
+          description: Asks for the smallest study that reaches it. For counts, the next ten sizes must reach it
+            too.
           title: Target
         looks:
           anyOf:

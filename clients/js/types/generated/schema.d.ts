@@ -1208,7 +1208,7 @@ export interface components {
             truths?: components["schemas"]["Truth"][] | null;
             /**
              * Target
-             * @description Asks for the smallest study that reaches it.
+             * @description Asks for the smallest study that reaches it. For counts, the next ten sizes must reach it too.
              */
             target?: components["schemas"]["Target"] | null;
             /**
