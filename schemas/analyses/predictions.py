@@ -63,7 +63,7 @@ class PredictionsRequest(StudyRequest):
             *((("outcomes", at), each) for at, each in enumerate(self.outcomes or ())),
         ]
         wrong = (
-            Fault(path, f"Here `{self.study.statistic}` is {allowed.wanted_for(value * unit)}.")
+            Fault(path, f"An outcome of this study is {allowed.wanted_for(value * unit)}.")
             for path, value in given
             if value is not None and not allowed.accepts(value * unit)
         )

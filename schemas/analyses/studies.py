@@ -36,7 +36,7 @@ class Study(Record):
 
     @property
     def blank_data(self) -> ParameterSummary:
-        """Data with no outcome, but with every setting that decides the parameter and its default prior."""
+        """Data with no outcome, but with every setting that decides the parameter or a prior."""
         return self.kind.blank()
 
     @property
@@ -206,6 +206,10 @@ class TwoProportionsStudy(Study):
         Number(-100, 100), "The mean of the analysis's prior on the baseline log odds. Default: 0.", None
     )
     baseline_sd: float | None = wire(standard_scale(), ABOUT_BASELINE_SD, None)
+
+    @property
+    def blank_data(self) -> ParameterSummary:
+        return self.kind.blank(baseline_mean=self.baseline_mean, baseline_sd=self.baseline_sd)
 
     @property
     def expected_data(self) -> ParameterSummary:

@@ -110,7 +110,8 @@ def robustness_sentence(found: Robustness, pair: Pair, least: float) -> str:
         return f"{opening} {_favoring(pair, most)} throughout."
     peak = f", with a peak at {varied_text(found, found.maximum.value)}" if has_peak(found) else ""
     if least >= 0 or most <= 0:
-        better, worse = contrasted(*pair.words[:: 1 if least >= 0 else -1], pair)
+        better, worse = pair.words[:: 1 if least >= 0 else -1]
+        better, worse = contrasted(better, worse, pair)
         factors = " and ".join(map(ratio_text, sorted((abs(least), abs(most)))))
         return f"{opening} favor {better} over {worse} throughout, by a factor between {factors}{peak * (least >= 0)}."
     stretches = []

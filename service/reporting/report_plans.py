@@ -6,7 +6,7 @@ from schemas.analyses.design import DesignAnswer, DesignRequest
 from schemas.analyses.evidence import AnalysisAnswer
 from schemas.analyses.request import Request
 from schemas.analyses.robustness import RobustnessAnswer
-from schemas.analyses.studies import StudyRequest, TwoProportionsStudy
+from schemas.analyses.studies import StudyRequest
 from schemas.priors import PointPrior
 from service.reporting.numbers import rounded_text
 from service.reporting.plan_sentences import (
@@ -43,10 +43,6 @@ def study_sentences(request: StudyRequest, answer: object) -> Iterator[str]:
         yield f"We planned {test}."  # the finding gives its size
     else:
         yield f"We considered {test} with {study_in_words(study)}."
-    if isinstance(study, TwoProportionsStudy) and (study.baseline_mean, study.baseline_sd) != (None, None):
-        data = study.expected_data
-        mean, sd = (rounded_text(float(getattr(data, name))) for name in ("baseline_mean", "baseline_sd"))
-        yield f"The baseline log odds had a normal prior with mean {mean} and standard deviation {sd}."
 
 
 def analysis_sentences(request: Request, answer: AnalysisAnswer) -> Iterator[str]:

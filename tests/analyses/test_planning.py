@@ -138,3 +138,9 @@ def test_robustness_names_each_side_and_rounds_a_peak_at_0(ask):
     # The factor is √5 exp(−value² / 2), which is 1 at ±√(log 5).
     assert "favor none from -3 to -1.27, some from -1.27 to 1.27 and none from 1.27 to 2." in summary
     assert summary.endswith("and 2.24, with a peak at 0.")
+
+
+def test_the_report_gives_the_studys_own_baseline_prior_after_the_finding(client):
+    study = AB_TEST | {"baseline_mean": -2.25, "baseline_sd": 0.75}
+    report = client.post("/v1/design?format=report", json={"study": study}).text
+    assert report.index("the chance of") < report.index("-2.25") < report.index("0.75")
