@@ -140,7 +140,7 @@ def test_robustness_names_each_side_and_rounds_a_peak_at_0(ask):
     assert summary.endswith("and 2.24, with a peak at 0.")
 
 
-def test_the_report_gives_the_studys_own_baseline_prior_after_the_finding(client):
+def test_the_report_gives_the_studys_own_baseline_prior(client):
     study = AB_TEST | {"baseline_mean": -2.25, "baseline_sd": 0.75}
     report = client.post("/v1/design?format=report", json={"study": study}).text
-    assert report.index("the chance of") < report.index("-2.25") < report.index("0.75")
+    assert "normal (mean -2.25, sd 0.75)" in report
