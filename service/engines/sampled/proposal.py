@@ -6,6 +6,7 @@ with dozens of parameters its weights would vary too much.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -46,7 +47,7 @@ def _slice_quantiles(log_density: LogDensity, mode: Mode) -> Floats:
     quantiles = np.array([np.interp(_KNOTS, each, _FINE_NODES[1:-1]) for each in scores])
     # The least slope keeps the map invertible, and the proposal's tails no lighter than a narrow normal's.
     rises = np.maximum(np.diff(quantiles, axis=1), 0.1 * _SPACINGS)
-    totals = np.cumsum(np.pad(rises, ((0, 0), (1, 0))), axis=1)
+    totals = np.cumsum(np.hstack([np.zeros((size, 1)), rises]), axis=1)
     return totals + (quantiles - totals)[:, [len(_KNOTS) // 2]]
 
 
@@ -70,19 +71,21 @@ class Proposal:
     def scores(self, normals: Floats) -> Floats:
         return np.sinh(self._stretch * normals) / self._stretch
 
-    def draw(self, scores: Floats) -> Floats:
+    def draw(self, scores: Floats) -> tuple[Floats, Floats]:
+        """The points, and their log density."""
         mixed = self.shift[:, None] + self.mixing @ scores.T
-        moved = [_piecewise_linear(each, _KNOTS, own)[0] for each, own in zip(mixed, self.quantiles, strict=True)]
-        return self.mode.point + np.array(moved).T @ self.mode.root.T
+        moved, slopes = _piecewise_linear(mixed, [_KNOTS] * len(mixed), self.quantiles)
+        return self.mode.point + moved.T @ self.mode.root.T, self._log_density(scores.T, 1 / slopes)
 
     def log_density(self, points: Floats) -> Floats:
         whitened = np.linalg.inv(self.mode.root) @ (points - self.mode.point).T
-        mixed, slopes = zip(
-            *(_piecewise_linear(each, own, _KNOTS) for each, own in zip(whitened, self.quantiles, strict=True)),
-            strict=True,
-        )
-        stretched = self._stretch * np.linalg.inv(self.mixing) @ (np.array(mixed) - self.shift[:, None])
-        logs = np.log(np.array(slopes) ** 2 / (1 + stretched**2)) - (np.arcsinh(stretched) / self._stretch) ** 2
+        mixed, slopes = _piecewise_linear(whitened, self.quantiles, [_KNOTS] * len(whitened))
+        return self._log_density(np.linalg.inv(self.mixing) @ (mixed - self.shift[:, None]), slopes)
+
+    def _log_density(self, scores: Floats, slopes: Floats) -> Floats:
+        """Both have shape (axes, points). The slopes are those of the inverse quantile functions."""
+        stretched = self._stretch * scores
+        logs = np.log(slopes**2 / (1 + stretched**2)) - (np.arcsinh(stretched) / self._stretch) ** 2
         log_volume = np.linalg.slogdet(self.mode.root @ self.mixing)[1] + len(self.shift) * math.log(2 * math.pi) / 2
         return logs.sum(axis=0) / 2 - log_volume
 
@@ -101,8 +104,11 @@ class Proposal:
         return replace(self, shift=self.shift + self.mixing @ mean, mixing=self.mixing @ root)
 
 
-def _piecewise_linear(x: Floats, knots: Floats, values: Floats) -> tuple[Floats, Floats]:
-    """The function through these points, extended beyond its ends, and its slope."""
-    at = np.searchsorted(knots[1:-1], x)
-    slopes = (np.diff(values) / np.diff(knots))[at]
-    return values[at] + slopes * (x - knots[at]), slopes
+def _piecewise_linear(x: Floats, knots: Iterable[Floats], values: Iterable[Floats]) -> tuple[Floats, Floats]:
+    """For each row, the function through its points, extended beyond their ends, and its slope."""
+    found, slopes = np.empty((2, *x.shape))
+    for row, (xs, ys) in enumerate(zip(knots, values, strict=True)):
+        at = xs[1:-1].searchsorted(x[row])
+        slopes[row] = ((ys[1:] - ys[:-1]) / (xs[1:] - xs[:-1]))[at]
+        found[row] = ys[at] + slopes[row] * (x[row] - xs[at])
+    return found, slopes

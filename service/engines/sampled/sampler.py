@@ -60,8 +60,9 @@ class Mixture(NamedTuple):
         uniforms = replicated_uniforms(start, stop, len(own.shift))
         spend((CALL + 6 * uniforms.size) * (1 + len(self.proposals)))
         scores = own.scores(special.ndtri(uniforms))
-        points = own.draw(scores)
-        logs = np.array([each.log_density(points) for each in self.proposals]) + np.log(self.shares)[:, None]
+        points, own_logs = own.draw(scores)
+        logs = np.array([own_logs if each is own else each.log_density(points) for each in self.proposals])
+        logs += np.log(self.shares)[:, None]
         return ProposalDraws(scores, points, log_density(points) - log_sum_exp(logs) + math.log(self.shares[at]))
 
     def covering(self, log_density: LogDensity, point: Floats, widths: Floats) -> "Mixture":
