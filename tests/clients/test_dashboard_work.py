@@ -252,7 +252,7 @@ def test_messages_and_labels_are_true(board):
 def test_a_figure_names_a_long_model_in_full(client):
     chart = client.post("/v1/robustness?format=svg", json={"data": ANOVA}).text
     assert "…" not in chart
-    assert "Bayes factor for drug + therapy<" in chart
+    assert "Bayes factor for effects of drug and therapy over" in chart
 
 
 def test_pairs_orders_and_contrasts_are_picked_from_the_tables_own_levels(board, ask):
