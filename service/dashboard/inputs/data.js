@@ -13,6 +13,7 @@ import { modelForm } from "../tables/observations.js";
 import { samplesForm } from "../tables/samples.js";
 import { asOptions, chosen, group, nameList, remover } from "./controls.js";
 import { fields, list } from "./form.js";
+import { metaFields } from "./meta.js";
 
 const STARTS = [
   ["observations", "A table of observations", "Paste or drop your raw data"],
@@ -70,35 +71,6 @@ function variableNames(place, schema) {
   return nameList(place, schema, { noun: "variable", follow });
 }
 
-function metaStudies(place, schema) {
-  const study = resolve(schema.items);
-  const rows = listOf(place.value);
-  const form = formAt(place, study, rows[0] ?? {});
-  const keys = new Set([
-    "label",
-    ...formsOf(study).find(({ name }) => name === form).required,
-    ...rows.flatMap(Object.keys),
-  ]);
-  const choose = (name) => {
-    const measure = { r: "fisher_z", d: "smd" }[name] ?? place.parent.value.measure;
-    const swap = place.parent.swap(["studies", "measure"], `studies as ${form}`, `studies as ${name}`, {
-      studies: [],
-      measure,
-    });
-    place.edit(inTurn(swap, place.putDraft("form", name)));
-  };
-  const columns = [...keys].filter((key) => key in study.properties).map((key) => columnOf(key, study.properties[key]));
-  return [
-    chosen(
-      { pointer: `${place.pointer}-form`, value: form },
-      { title: "Each study gives" },
-      formsOf(study).map(({ name, title }) => [name, title]),
-      { choose, size: "wide" },
-    ),
-    rowsTable(inForm(place, form), schema, columns, "study"),
-  ];
-}
-
 function pooledStudies(place, schema) {
   const type = listOf(place.value)[0]?.type ?? "t_test";
   const choose = (next) =>
@@ -136,7 +108,6 @@ const OWN_CONTROLS = {
   },
   contingency: { table: { draw: matrixTable }, sampling: { size: "wide" } },
   mann_whitney: { counts: { draw: matrixTable } },
-  meta_analysis: { studies: { draw: metaStudies }, measure: { size: "wide" } },
   pooled: { studies: { draw: pooledStudies } },
   proportions: { arms: { draw: objectRows("arm") } },
   regression_matrix: {
@@ -176,6 +147,7 @@ function tTestOffers(data, form) {
 /** `elsewhere` are fields that the caller draws. */
 function dataFields(place, formName, elsewhere = []) {
   const data = place.value;
+  if (data.type === "meta_analysis") return metaFields(place);
   const schema = dataKind(data.type);
   const form = formsOf(schema).find(({ name }) => name === formName) ?? { required: [], optional: [] };
   const inForms = formsOf(schema).flatMap(({ required, optional }) => [...required, ...optional]);
