@@ -17,6 +17,7 @@ from service.reporting.words import MAX_LISTED, listed, term_in_words
 
 _LOG_SUBSTANTIAL = math.log(STRENGTH_THRESHOLDS[0])
 """Below this, the evidence is worth a bare mention, and a report states no direction."""
+_SUBJECTS: dict[str | None, str] = {"t_test": "the mean of {} was", "two_proportions": "the rate of {} was"}
 
 
 def _summary_with_strength(summary: str, comparison: Comparison) -> str:
@@ -70,8 +71,11 @@ def direction_sentences(request: Request, evidence: EvidenceAnswer, posterior: o
         claim = _parameter_direction(request, evidence, posterior)
     elif isinstance(posterior, EffectsAnswer) and (directions := list(_term_directions(evidence, posterior))):
         ratios = ratios_of(posterior.data)
-        outcome = f"the {ratios.quantity} of {ratios.outcome}" if ratios else outcome_of(posterior.data)
-        claim = f"on average {outcome} {'were' if ratios and ratios.quantity == 'odds' else 'was'} {listed(directions)}"
+        outcome = (
+            f"the {ratios.quantity} of {ratios.outcome}" if ratios else f"the mean of {outcome_of(posterior.data)}"
+        )
+        claim = f"{outcome} {'were' if ratios and ratios.quantity == 'odds' else 'was'} {listed(directions)}"
+        claim += ", on average over the other terms" * any(":" in term for term in posterior.terms)
     if claim:
         yield f"The evidence indicates that {claim}."
 
@@ -89,9 +93,12 @@ def _parameter_direction(request: Request, evidence: EvidenceAnswer, posterior: 
     names, name, is_up = data.names, data.parameter.name, lower > value
     side, is_from_zero = "higher" if is_up else "lower", not (value or getattr(evidence.data, "mu", None))
     if is_from_zero and names.groups:
-        outcome = f"the rate of {names.outcome}" if data.tag == "two_proportions" else names.outcome
         first, second = names.groups
-        return f"{outcome} was {side} for {first} than for {second}" if outcome else f"{first} was {side} than {second}"
+        if not names.outcome:
+            return f"values of {first} were {side} than those of {second}"
+        # A column's name may be singular or plural, so it is never the subject.
+        subject = _SUBJECTS.get(data.tag, "values of {} were").format(names.outcome)
+        return f"{subject} {side} for {first} than for {second}"
     if is_from_zero and names.variables:
         return f"higher {names.variables[0]} went with {side} {names.variables[1]}"
     if data.parameter.is_log_ratio and not value:

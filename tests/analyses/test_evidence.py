@@ -146,7 +146,7 @@ def test_a_term_is_weighed_across_matched_models(ask, client, rng):
     matched = report[report.index("Across matched models") : report.index("Over all models")]
     for each, factor in zip(answer["inclusion"], expected, strict=True):
         assert each["matched_strength"] == labels[np.searchsorted([3.2, 10, 100], max(factor, 1 / factor))]
-        assert f"{each['matched_bayes_factor_text']} for {each['term']}" in matched
+        assert f"{each['matched_bayes_factor_text']} for {each['term'].replace(':', ' × ')}" in matched
 
 
 def test_a_term_with_no_matched_models_has_no_matched_factor(ask, rng):

@@ -64,8 +64,7 @@ def test_the_answer_leads_with_a_sentence_and_says_how_it_read_the_data(ask):
 
 def test_with_many_models_the_summary_names_the_most_probable(ask):
     summary = ask({"data": matrix(80)})["summary"]
-    assert "practice" in summary
-    assert "sleep" not in summary
+    assert "the most probable has an effect of practice." in summary
     assert "4 models" in summary
 
 

@@ -194,7 +194,7 @@ def test_the_report_and_the_reading_name_the_direction():
     request = request_for("evidence", {"data": t_test("y ~ arm", **GROUPS), "confirm": ["independence"]})
     found = answer_to("evidence", request)
     assert "y by arm, new less old" in found.read_as
-    assert "y by arm, new less old" in report_on("evidence", request, found)
+    assert "the effect size (new less old)" in report_on("evidence", request, found)
 
 
 def test_tables_serve_as_looks_and_as_pooled_studies():
@@ -224,5 +224,5 @@ def test_a_report_rounds_what_the_table_gave_and_says_that_ties_count():
     table = {"x": [1, 2, 2, 3, 5, 4, 7], "y": [2, 1, 4, 4, 6, 9, 8]}
     request = request_for("evidence", {"data": t_test("~ x + y", table, type="kendall")})
     text = report_on("evidence", request, answer_to("evidence", request))
-    assert "tau-b of 0.65 in" in text
+    assert "tau-b of 0.65 between x and y in" in text
     assert "allowing for ties" in text

@@ -119,4 +119,4 @@ def test_an_order_that_makes_no_sense_is_refused(constraints, words):
 def test_the_report_states_the_order():
     report = post([{"slopes": ["b", "a", "c"]}], query="?format=report").text
     assert "the standardised slopes rise as b < a < c" in report
-    assert "An order or a sign restricted the prior" in report
+    assert "under an order or a sign, the same priors restricted" in report
