@@ -9,6 +9,7 @@ from schemas.analyses.posterior import PosteriorAnswer
 from schemas.analyses.request import Request
 from schemas.analyses.sequential import SequentialRequest
 from schemas.analyses.studies import StudyRequest
+from schemas.data.means.t_test import TTestData
 from schemas.data.regression.linear_model import LinearModelData
 from service.reporting.report_arms import arms_sentences
 from service.reporting.report_data import data_in_words, detail_sentences, model_sentences, shared_priors
@@ -119,8 +120,8 @@ def _data_sentences(request: Request, answer: EvidenceAnswer | EffectsAnswer | A
         yield from study_sentences(request, answer)
         return
     data, earlier = request.subject, request.earlier
-    if isinstance(data, LinearModelData) and isinstance(answer, EvidenceAnswer | EffectsAnswer):
-        data = answer.data  # only the answer's copy has the sizes and the columns' roles
+    if isinstance(data, LinearModelData | TTestData) and isinstance(answer, EvidenceAnswer | EffectsAnswer):
+        data = answer.data  # only the answer's copy has the sizes, the columns' roles and the null mean
     if isinstance(request, SequentialRequest):
         yield f"We took {counted(request.looks.size, 'look')}, and at the last the data were {data_in_words(data)}."
     else:

@@ -11,7 +11,7 @@ from schemas.data.regression.anova import AnovaData
 from schemas.data.regression.linear_model import LinearModelData
 from schemas.data.summary import Summary
 from service.frames.observed import Observations
-from service.reporting.numbers import mean_text
+from service.reporting.numbers import mean_text, percent_text
 from service.reporting.report_families import FAMILY_WORDING
 from service.reporting.words import MAX_LISTED, listed
 
@@ -32,9 +32,13 @@ def outcome_of(data: Summary) -> str:
 
 
 def has_cell_means(data: Summary) -> bool:
-    """Whether the report lists the mean of every cell."""
+    """Whether the report lists the mean of every cell, on the scale of the effects."""
+    return _has_few_cells(data) and getattr(data, "family", None) not in FAMILY_WORDING
+
+
+def _has_few_cells(data: Summary) -> bool:
     sizes = [len(levels) for levels in fixed_factors(data).values()]
-    return bool(sizes) and math.prod(sizes) <= MAX_LISTED and getattr(data, "family", None) not in FAMILY_WORDING
+    return bool(sizes) and math.prod(sizes) <= MAX_LISTED
 
 
 def _cells(data: AnovaData | LinearModelData) -> Iterator[tuple[Sequence[str], int, float, float | None]]:
@@ -52,9 +56,17 @@ def _cells(data: AnovaData | LinearModelData) -> Iterator[tuple[Sequence[str], i
 
 
 def cell_mean_sentences(data: AnovaData | LinearModelData) -> list[str]:
-    if not has_cell_means(data):
+    """For a binary outcome, the means are given as shares."""
+    if not _has_few_cells(data):
         return []
     cells = list(_cells(data))
+    if isinstance(data, LinearModelData) and data.family == "binomial" and data.success is not None:
+        shares = [f"{n * mean:,.0f} of {n:,} ({percent_text(mean)}) for {'/'.join(at)}" for at, n, mean, _ in cells]
+        return [
+            f"By {listed(list(fixed_factors(data)))}, it occurred in {listed(shares, '; ' if len(shares) > 2 else ', ')}."
+        ]
+    if not has_cell_means(data):
+        return []
     is_balanced = len({size for _, size, _, _ in cells}) == 1
     means = [
         f"{mean_text(mean, sd)} for {'/'.join(levels)}{'' if is_balanced else f' (n = {size:,})'}"

@@ -46,7 +46,7 @@ def _counts_of(outcome: str | None) -> str:
 
 def binomial(data: BinomialData) -> str:
     outcome = data.names.outcome
-    return _successes(data.successes, data.trials, outcome) + (f" observations with {outcome}" if outcome else "")
+    return _counts_of(outcome) + _successes(data.successes, data.trials, outcome)
 
 
 def two_proportions(data: TwoProportionsData) -> str:

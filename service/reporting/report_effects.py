@@ -101,8 +101,10 @@ def _interactions(effects: Sequence[EffectEstimate], data: Summary) -> Iterator[
                     f"{factors[name][at]} against {factors[name][0] if size == 2 else 'the mean of the levels'}"
                     for name, at, size in zip(names, cell, sizes, strict=True)
                 ]
+                slopes = [f"per unit of {name}" for name in term.split(":") if name not in factors]
+                meaning = ", ".join(filter(None, [", by ".join(parts), *slopes]))
                 size_text = estimate_text(times * estimate.median, [times * end for end in estimate.interval])
-                yield f"{size_text} for {term_in_words(term)}" + (f" ({', by '.join(parts)})" if parts else "")
+                yield f"{size_text} for {term_in_words(term)} ({meaning})"
 
 
 def _intercept_sentence(intercept: Intercept, level: float) -> str:

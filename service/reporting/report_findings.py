@@ -67,6 +67,8 @@ def direction_sentences(request: Request, evidence: EvidenceAnswer, posterior: o
     if request.hypotheses is not None:
         return
     claim = None
+    if getattr(request.test, "side", "two-sided") != "two-sided" and evidence.comparisons[0].favors == "H0":
+        yield "A one-sided test does not rule out an effect in the other direction."
     if isinstance(posterior, PosteriorAnswer):
         claim = _parameter_direction(request, evidence, posterior)
     elif isinstance(posterior, EffectsAnswer) and (directions := list(_term_directions(evidence, posterior))):
@@ -91,7 +93,8 @@ def _parameter_direction(request: Request, evidence: EvidenceAnswer, posterior: 
     if alternative.log_marginal_likelihood - null.log_marginal_likelihood < _LOG_SUBSTANTIAL or lower <= value <= upper:
         return None
     names, name, is_up = data.names, data.parameter.name, lower > value
-    side, is_from_zero = "higher" if is_up else "lower", not (value or getattr(evidence.data, "mu", None))
+    side, mu = "higher" if is_up else "lower", getattr(evidence.data, "mu", None)
+    is_from_zero = not (value or mu)
     if is_from_zero and names.groups:
         first, second = names.groups
         if not names.outcome:
@@ -101,7 +104,9 @@ def _parameter_direction(request: Request, evidence: EvidenceAnswer, posterior: 
         return f"{subject} {side} for {first} than for {second}"
     if is_from_zero and names.variables:
         return f"higher {names.variables[0]} went with {side} {names.variables[1]}"
-    if data.parameter.is_log_ratio and not value:
+    if mu and not value and data.tag == "t_test":
+        name, value = "mean" if getattr(data, "design", None) == "one_sample" else "mean difference", mu
+    elif data.parameter.is_log_ratio and not value:
         name, value = name.removeprefix("log "), 1
     beyond = f"{'above' if is_up else 'below'} {rounded_text(value)}"
     return f"the {name} was {beyond if value else 'positive' if is_up else 'negative'}"

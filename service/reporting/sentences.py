@@ -79,10 +79,13 @@ def posterior_sentence(
     open_ended = [each for each in posteriors if each.interval[0] < each.interval[1]]
     if len(open_ended) == 1:
         (only,) = open_ended
-        subject, found = f"{'Under' if only.words == only.name else 'Given'} {only.words}", cast(PosteriorSummary, only)
+        subject, found = (
+            f"{'Under' if only.words == only.name else 'Assuming'} {only.words}",
+            cast(PosteriorSummary, only),
+        )
     else:
         subject, found = "Averaged over the hypotheses", averaged
-    is_named = subject.startswith((f"Given a {parameter.name}", f"Given an {parameter.name}"))
+    is_named = subject.startswith((f"Assuming a {parameter.name}", f"Assuming an {parameter.name}"))
     subject += ", its posterior" if is_named else f", the {parameter.name}"
     if names.groups:
         subject += " ({} {} {})".format(

@@ -17,6 +17,11 @@ TOAST_SUMMARY = "The data are 1.58 times as probable under murphy as under fair.
 TOAST = BinomialData.examples["Toast"]
 
 
+def factor_in(summary):
+    """Hypotheses that are spelled out go by their names, so only the factor stays the same."""
+    return re.search(r"\S+ times as probable", summary)[0]
+
+
 def summary_of(ask, request):
     return ask(request)["summary"]
 
@@ -46,7 +51,7 @@ def test_hypotheses_can_be_spelled_out_added_and_removed(board):
     board.open(board.url)
     before = board.summary.inner_text()
     board.press("My own")
-    expect(board.summary).to_have_text(before)
+    expect(board.summary).to_contain_text(f"{factor_in(before)} under H")
     board.press("Add hypothesis")
     board.choose("/hypotheses/2/prior/type", "normal")
     board.choose("/hypotheses/2/prior/type", "mixture")
@@ -181,7 +186,7 @@ def test_a_study_has_the_groups_that_the_service_read(board):
 def test_spelling_out_the_usual_test_keeps_its_question(board, ask, asked):
     board.show(asked)
     board.press("My own")
-    expect(board.summary).to_have_text(summary_of(ask, asked))
+    expect(board.summary).to_contain_text(f"{factor_in(summary_of(ask, asked))} under ")
 
 
 def test_a_comparison_may_be_of_sets(board):

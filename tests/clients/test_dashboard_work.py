@@ -1,6 +1,7 @@
 """The dashboard loses no work, offers names in lists, and says only what is true."""
 
 import math
+import re
 
 import polars as pl
 import pyreadstat
@@ -144,7 +145,7 @@ def test_spelling_out_many_models_keeps_them_all_or_says_which(board):
     before = board.summary.inner_text()
     board.press("My own")
     expect(board.page.locator("#hypotheses .item")).to_have_count(19)
-    expect(board.summary).to_have_text(before)
+    expect(board.summary).to_contain_text(re.search(r"\S+ times as probable", before)[0])
     board.show({"data": matrix_of(7)})
     board.press("My own")
     expect(board.page.locator("#notes")).to_contain_text("Of the 128 models, these are the null and the most probable")

@@ -114,7 +114,7 @@ def test_a_paragraph_has_the_data_then_the_finding_then_the_priors():
         "values of recall in two independent groups, sleep (n = 24) and wake (n = 24)",
         f"{sleep.mean():.2f} (SD {sleep.std(ddof=1):.2f}) and {wake.mean():.2f} (SD {wake.std(ddof=1):.2f})",
         "with a difference in recall between sleep and wake as with no difference",
-        "recall was higher for sleep than for wake",
+        "the mean of recall was higher for sleep than for wake",
         "the effect size (sleep less wake) has a median",
         "Cauchy (location 0, scale 0.707)",
         "bayes-evidence",
@@ -130,6 +130,10 @@ def test_a_paragraph_has_the_data_then_the_finding_then_the_priors():
         ("raw interval", r"with an interval null, .* mean difference outside -1 to 1 in recall for sleep against wake"),
         ("margin", r"with an interval null, .* a ratio between 0.8 and 1.25"),
         ("one sample", r"with a mean other than 20 for recall as with a mean of 20"),
+        ("wrong side", r"does not rule out an effect in the other direction"),
+        ("one sample", r"the mean was above 20"),
+        ("slopes", r"for condition × age \(sleep against wake, per unit of age\)"),
+        ("logistic", r"it occurred in 4 of 24 \(16.7%\) for wake and 20 of 24"),
         ("own", r"under believer as under sceptic"),
         ("correlation", r"higher age went with lower speed"),
         ("two proportions", r"the rate of passed = yes was higher for sleep than for wake"),
@@ -176,6 +180,11 @@ def test_a_factorial_report_has_cell_means_and_each_interaction_once():
 def test_a_contingency_table_has_the_effect_sizes_that_r_gives(table, words):
     """From `chisq.test(correct = FALSE)` and metafor's `escalc("OR")`."""
     assert words in paragraph({"data": {"type": "contingency", "table": table, "sampling": "joint"}})
+
+
+def test_t_is_measured_from_a_null_value_in_raw_units():
+    data = {"type": "t_test", "mean1": 104, "sd1": 16, "n1": 64}
+    assert "t(63) = 2 against a value of 100." in paragraph({"data": data, "test": {"null_value": 100, "units": "raw"}})
 
 
 def test_every_doubt_has_words():
