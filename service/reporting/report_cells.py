@@ -62,9 +62,8 @@ def cell_mean_sentences(data: AnovaData | LinearModelData) -> list[str]:
     cells = list(_cells(data))
     if isinstance(data, LinearModelData) and data.family == "binomial" and data.success is not None:
         shares = [f"{n * mean:,.0f} of {n:,} ({percent_text(mean)}) for {'/'.join(at)}" for at, n, mean, _ in cells]
-        return [
-            f"By {listed(list(fixed_factors(data)))}, it occurred in {listed(shares, '; ' if len(shares) > 2 else ', ')}."
-        ]
+        by = listed(list(fixed_factors(data)))
+        return [f"By {by}, it occurred in {listed(shares, '; ' if len(shares) > 2 else ', ')}."]
     if not has_cell_means(data):
         return []
     is_balanced = len({size for _, size, _, _ in cells}) == 1

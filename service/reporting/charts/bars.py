@@ -7,6 +7,7 @@ from typing import NamedTuple
 from schemas.analyses.design import Chances, DesignAnswer
 from schemas.analyses.evidence import EvidenceAnswer
 from schemas.data.meta.meta_analysis import MetaAnalysisData
+from schemas.data.regression.linear import NULL_MODEL
 from schemas.wire.fields import Json
 from service.reporting.charts.parts import (
     COLOURS,
@@ -58,6 +59,8 @@ def _claims(answer: EvidenceAnswer) -> list[_Claim]:
             for each in answer.inclusion
         ]
     words = names_in_words([each.name for each in answer.hypotheses], answer.comparison)
+    if answer.comparison.has_phrases and len(words) > 2:  # the default models, which are named by their terms
+        words = {name: "null model" if name == NULL_MODEL else term_in_words(name) for name in words}
     return [_Claim(words[each.name], each.prior_probability, each.posterior_probability) for each in answer.hypotheses]
 
 
