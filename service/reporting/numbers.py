@@ -50,6 +50,8 @@ def rounded_text(value: Any) -> str:
 
 def statistic_text(value: Any) -> str:
     """For a standardised statistic that was computed, such as t or r. Rounding noise around 0 prints as 0."""
+    if 0.9995 <= abs(value) < 1:  # a correlation that is only near 1 must not print as 1
+        return number_text(float(value), min(-_exponent(1 - abs(value)), 6))
     return number_text(round(float(value), 3), 3)
 
 

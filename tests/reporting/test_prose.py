@@ -12,6 +12,7 @@ from service.analyses.report import report_on
 from service.analyses.run import answer_to, request_for
 from service.doubts.review import DOUBTS
 from service.reporting.charts.draw import _chart_of
+from service.reporting.numbers import statistic_text
 from service.reporting.report import DOUBTS_IN_WORDS
 
 NOISE = np.random.default_rng(24).normal(size=(4, 48))
@@ -61,7 +62,14 @@ VARIANTS = {
     "equal means": {"data": {"type": "t_test", "x": [0.1, 0.2, 0.3, 0.7], "y": [0.3, 0.7, 0.2, 0.1], "paired": False}},
     "margin": EXAMPLES["Hazard ratio"] | {"test": {"null_interval": [0.8, 1.25], "units": "raw"}},
 }
+
+
+def as_one_look(document):
+    return {"looks": [document["data"]]} | {key: value for key, value in document.items() if key != "data"}
+
+
 CASES = [
+    *(("sequential", title, as_one_look(each)) for title, each in (EXAMPLES | VARIANTS).items()),
     *((name, title, each) for name, point in ENDPOINTS.items() for title, each in point.request.examples.items()),
     *((name, title, each) for name in ("posterior", "robustness") for title, each in EXAMPLES.items()),
     *((name, title, each) for name in ("evidence", "posterior", "robustness") for title, each in VARIANTS.items()),
@@ -93,14 +101,15 @@ def paragraph(document, analysis="evidence"):
 
 
 @pytest.mark.parametrize(
-    ("analysis", "document"), {f"{a}: {t}": pytest.param(a, each, id=f"{a}: {t}") for a, t, each in CASES}.values()
+    ("analysis", "document"), [pytest.param(name, each, id=f"{name}: {title}") for name, title, each in CASES]
 )
 def test_no_text_shows_the_api_or_an_unrounded_number(analysis, document):
     try:
         request = request_for(analysis, document)
         answer = answer_to(analysis, request)
     except InvalidRequestError:
-        assert analysis in ("posterior", "robustness")  # some types have no parameter, and some priors no scale
+        # Some types have no parameter, some priors no scale, and some data cannot grow look by look.
+        assert analysis in ("posterior", "robustness", "sequential")
         return
     title, panels, subtitle = _chart_of(answer, None)
     texts = {answer.summary, report_on(analysis, request, answer), title, subtitle or "", *texts_in(panels)}
@@ -185,6 +194,11 @@ def test_a_contingency_table_has_the_effect_sizes_that_r_gives(table, words):
 def test_t_is_measured_from_a_null_value_in_raw_units():
     data = {"type": "t_test", "mean1": 104, "sd1": 16, "n1": 64}
     assert "t(63) = 2 against a value of 100." in paragraph({"data": data, "test": {"null_value": 100, "units": "raw"}})
+
+
+@pytest.mark.parametrize(("value", "text"), [(-4e-16, "0"), (2.34567, "2.35"), (0.99962, "0.9996"), (1 - 1e-15, "1")])
+def test_a_computed_statistic_has_three_digits(value, text):
+    assert statistic_text(value) == text
 
 
 def test_every_doubt_has_words():
