@@ -8,7 +8,7 @@ import { retry, shown } from "./core/answers.js";
 import { button, byId, el } from "./core/dom.js";
 import { canRedo, canUndo, redo, undo } from "./core/store.js";
 import { dataCard, earlierData, exampleList, starts } from "./inputs/data.js";
-import { markFaults } from "./inputs/faults.js";
+import { markFaults, questionsAbout } from "./inputs/faults.js";
 import { hypothesesCard } from "./inputs/hypotheses.js";
 import { earlierDataSwitch, optionsForm } from "./inputs/options.js";
 import { analysesCard } from "./results/panel.js";
@@ -76,7 +76,8 @@ export function page(state) {
   const editor = el("div", { id: "editor" }, card("data", data), card("hypotheses", hypothesesCard(state)));
   const options = el("div", { id: "options" }, !isFile && optionsForm(state));
   const unplaced = markFaults([editor, options], fileProblem?.errors ?? faultsOf(state));
-  const results = isFile ? card("many", fileResult(state)) : [analysesCard(state, options, unplaced), shareCard(state)];
+  const marks = { unplaced, ask: (faults) => questionsAbout([editor], faults) };
+  const results = isFile ? card("many", fileResult(state)) : [analysesCard(state, options, marks), shareCard(state)];
   return [
     header(),
     el(
@@ -85,7 +86,7 @@ export function page(state) {
       starts(state),
       needsKey && keyForm(state),
       notes(state.notes),
-      verdict(state, unplaced, isFile && !needsKey),
+      verdict(state, marks, isFile && !needsKey),
       editor,
       el("div", { id: "results" }, results),
     ),

@@ -66,3 +66,20 @@ export function formOf(schema, value) {
 
 /** What a user has in hand, who gives this type in this form. */
 export const startOf = (type, form) => (form === "raw" ? "observations" : dataKind(type)["x-start"]);
+
+/** The title of each field, and the words for each type and choice. */
+const WORDS = new Map([
+  ...Object.values(spec.components.schemas)
+    .flatMap(({ properties = {} }) => Object.entries(properties))
+    .flatMap(([key, { title, "x-words": words = {} }]) => [...Object.entries(words), ...(title ? [[key, title]] : [])]),
+  ...variantsOf(named("Data")).map((type) => [type, dataKind(type).title]),
+]);
+
+export const wordsFor = (name) => WORDS.get(name) ?? name;
+
+/** The service puts a field's name in backticks. Here it goes by its label, which `labelOf(name)` may know better. */
+export const inLabels = (sentence, labelOf) =>
+  sentence
+    .split("`")
+    .map((part, at) => (at % 2 ? `“${labelOf?.(part) || wordsFor(part)}”` : part))
+    .join("");

@@ -163,7 +163,7 @@ def test_each_open_question_is_settled_in_a_field_that_is_in_sight(board, ask):
         board.choose(pointer, choice)
     answer = ask({"data": data | {"variances": "unequal"}, "test": {"null_interval": [-1, 1], "units": "raw"}})
     expect(board.summary).to_have_text(answer["summary"])
-    expect(board.detail).to_contain_text(answer["read_as"].replace("_", " "))
+    expect(board.detail).to_contain_text("two groups of 10 and 100, unequal variances")
     for tab in ("Posterior", "Robustness", "Predictions", "Design"):
         board.press(tab, "tab")
         expect(board.page.locator(".error:visible")).to_have_count(0)
@@ -259,7 +259,7 @@ def test_pasted_columns_are_two_groups_or_pairs_as_the_design_says(board, ask):
     board.page.locator(".grid-frame tbody input").first.press("Control+v")
     data = {"type": "t_test", "x": [5.1, 6.3, 4.8, 7.2], "y": [4, 3.9, 5.5]}
     expect(board.summary).to_have_text(summary_of(ask, {"data": data}))
-    expect(board.detail).to_have_text("Read as: t test, two groups, 4 and 3.")
+    expect(board.detail).to_have_text("t test: two groups of 4 and 3.")
     board.choose("/data/design", "paired")
     expect(board.detail).to_contain_text("3 pairs")
     expect(board.detail).to_contain_text("Left out for a gap: 1.")

@@ -139,6 +139,6 @@ def test_a_network_failure_has_a_button_that_clears_it(board, path):
     board.show({"data": T_TEST}, "robustness")
     expect(board.page.locator("main")).to_contain_text("cannot be reached")
     board.page.unroute(f"**/v1/{path}")
-    board.press("Compute again")
+    board.press("Try again")
     expect(board.page.locator("#lead")).to_be_visible()
     expect(board.page.locator("main")).not_to_contain_text("cannot be reached")

@@ -482,5 +482,5 @@ def test_an_examples_rows_are_named_under_another_heading_until_they_are_replace
     lines = [f"{row * 7 % 5}\t{'ab'[row % 2]}\t{row + 30}\n" for row in range(12)]
     part.paste("score\tgroup\tweight\n" + "".join(lines))
     board.type("/data/formula", "score ~ group")
-    expect(board.detail).to_contain_text("Read as")
+    expect(board.detail).to_contain_text("rows")
     expect(board.detail).not_to_contain_text("example")

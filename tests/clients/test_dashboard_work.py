@@ -321,7 +321,7 @@ def test_the_result_names_what_is_left_of_an_example(board):
     board.type("/data/estimate", "0.3")
     board.type("/data/se", "0.1")
     board.choose("/data/type", "t_test")
-    expect(board.detail).to_have_text("Read as: t test, two groups, 31 and 29.")
+    expect(board.detail).to_have_text("t test: two groups of 31 and 29.")
     board.choose("/data/type", "estimate")
     board.page.reload()
     expect(board.detail).to_contain_text("Still as in the example: settings under Hypotheses.")

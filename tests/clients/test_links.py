@@ -88,7 +88,7 @@ def open_version_2(board, request):
 @pytest.mark.parametrize("code", NEW_IN_VERSION_3)
 def test_a_link_of_version_2_is_answered_despite_a_later_doubt(board, code):
     assert open_version_2(board, DOUBTS[code].example)[1]["confirmed"] == [code]
-    expect(board.detail).to_contain_text("Answered despite a doubt")
+    expect(board.detail).to_contain_text("You set aside")
 
 
 def test_a_link_of_version_2_keeps_a_doubt_that_it_had(board, url):

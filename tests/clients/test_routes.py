@@ -166,7 +166,7 @@ def test_the_dashboard(board, ask):
 def test_the_dashboard_drops_a_confirmation_when_the_data_change(board):
     data = {"type": "estimate", "ratio": 1.019, "ci_lower": 1.001, "ci_upper": 1.037}
     board.show({"data": data, "confirm": ["per_unit"]})
-    expect(board.detail).to_contain_text("Answered despite a doubt: per unit.")
+    expect(board.detail).to_contain_text("You set aside 1 doubt about these data.")
     board.type("/data/ci_upper", "1.0371")
     expect(board.page.locator("[data-confirms=per_unit]")).to_be_visible()
 

@@ -7,7 +7,7 @@ import { fileOf, formatOf } from "../core/files.js";
 import { unlessEmpty, update } from "../core/json.js";
 import { edit } from "../core/store.js";
 import { outcomeOf, showOutcome } from "../inputs/controls.js";
-import { confirmButtons } from "../inputs/doubts.js";
+import { questions } from "../inputs/doubts.js";
 import { messagesOf } from "../tables/reading.js";
 import { counted } from "../words.js";
 import { batchSnippets } from "./code.js";
@@ -17,8 +17,11 @@ import { rowTables, verdictTable } from "./rows.js";
 const SAVING = "Saving…";
 
 /** A confirmation holds for this file, read in this way. */
-const offerToConfirm = (codes) =>
-  confirmButtons(codes, (code) => edit(update(["file", "confirm"], (old = []) => [...old, code])));
+const offerToConfirm = (faults) =>
+  questions(
+    faults.filter((each) => each.is_doubt).map((each) => ({ ...each, cures: [] })),
+    { onConfirm: (code) => edit(update(["file", "confirm"], (old = []) => [...old, code])) },
+  );
 
 function download(state, answer, name, query) {
   const { source } = state.file;
@@ -61,7 +64,7 @@ function answerView(state, answer, isPending) {
     { class: "file-answer", key: "answer", inert: isPending },
     el("div", {}, el("p", { id: "file-summary" }, answer.summary), hasResults && hint(detail)),
     hasResults && [verdictTable(answer), download(state, answer, name, query)],
-    offerToConfirm(answer.bad_rows.map((row) => row.problem_code)),
+    offerToConfirm(answer.bad_rows.flatMap((row) => row.errors)),
     rowTables(answer),
     hasResults && batchSnippets(state, source, name, query),
   );
@@ -72,7 +75,7 @@ const problemView = (problem) =>
     "div",
     { class: "file-problem", role: "alert" },
     messagesOf(problem).map((text) => el("p", {}, text)),
-    offerToConfirm(problem.errors.map(({ code }) => code)),
+    offerToConfirm(problem.errors),
     canRetry(problem) && button("Try again", retry),
   );
 

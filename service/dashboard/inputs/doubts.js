@@ -1,25 +1,43 @@
-// Doubts: refusals of data that are valid, which the user may confirm.
+// The service's questions about the data, each with a button for every cure, and for a doubt one that confirms it.
 
-import { button, el } from "../core/dom.js";
-import { spaced } from "../words.js";
+import { button, el, once } from "../core/dom.js";
+import { inLabels } from "../spec.js";
 
-/** Every other code is a doubt's. */
-const GENERAL_CODES = [
-  "invalid",
-  "required",
-  "unknown_field",
-  "ambiguous",
-  "unreadable",
-  "too_large",
-  "not_computable",
-];
+export const isQuestion = ({ is_doubt: isDoubt, cures }) => isDoubt || cures?.length > 0;
 
-export const isDoubt = (code) => code != null && !GENERAL_CODES.includes(code);
+/** What a fault says to a person. */
+export const sentenceOf = ({ question, detail }, labelOf) => inLabels(question ?? detail, labelOf);
 
-/** A button for each doubt among these codes, or nothing. */
-export function confirmButtons(codes, onConfirm) {
-  const buttons = [...new Set(codes)]
-    .filter(isDoubt)
-    .map((code) => button(`It is as I meant (${spaced(code)})`, () => onConfirm(code), { "data-confirms": code }));
-  return buttons.length > 0 && el("div", { class: "grid-tools" }, buttons);
+/** Faults of one code with the same cures are one question, as when two columns have one code for a missing value. */
+export function questions(faults, { onCure, onConfirm }) {
+  const alike = Map.groupBy(faults.filter(isQuestion), ({ code, cures }) => JSON.stringify([code, cures]));
+  const all = [...alike.values()];
+  return all.map((group, at) => {
+    const [{ code, cures = [], is_doubt: isDoubt }] = group;
+    // One confirmation answers every doubt of its code, so it comes after the last of them.
+    const confirms = isDoubt && all.findLastIndex(([each]) => each.code === code) === at;
+    const isOneOfSeveral = all.findIndex(([each]) => each.code === code) < at;
+    const cureButton = (cure) =>
+      button(
+        cure.label,
+        once(() => onCure(cure, group[0])),
+        { class: "cure" },
+      );
+    return el(
+      "div",
+      { class: "question", role: "group", "aria-label": "A question about the data" },
+      [...new Set(group.map((each) => sentenceOf(each)))].map((text) => el("p", {}, text)),
+      el(
+        "div",
+        { class: "buttons" },
+        cures.map(cureButton),
+        confirms &&
+          button(
+            isOneOfSeveral ? "They are all as I meant" : "It is as I meant",
+            once(() => onConfirm(code)),
+            { "data-confirms": code },
+          ),
+      ),
+    );
+  });
 }

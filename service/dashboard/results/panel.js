@@ -6,11 +6,11 @@ import { button, byId, el, hint, save } from "../core/dom.js";
 import { put } from "../core/json.js";
 import { edit, focusAfterDraw } from "../core/store.js";
 import { outcomeOf, showOutcome } from "../inputs/controls.js";
-import { questionOf } from "../spec.js";
+import { isQuestion } from "../inputs/doubts.js";
+import { inLabels, questionOf } from "../spec.js";
 import { knownOf } from "../state/evidence.js";
 import { analysisAs, analysisOf, analysisRequest, hasEffects, openTab, tabsOnOffer } from "../state/requests.js";
-import { plain } from "../words.js";
-import { inWords, offerToConfirm, retryButton } from "./verdict.js";
+import { inWords, retryButton } from "./verdict.js";
 import { viewOf } from "./views.js";
 
 const ROOM_FOR_LABELS = 150;
@@ -49,7 +49,7 @@ function figure(state, sentence) {
   const room = Math.min(Math.max((byId("panel")?.clientWidth ?? 0) - ROOM_FOR_LABELS, 200), 560);
   const result = analysisAs(state, "svg", `&width=${room - (room % WIDTH_STEP)}`);
   const { value, problem } = shown(result);
-  if (problem) return [hint(`There is no chart. ${plain(problem.message)}`), retryButton(problem)];
+  if (problem) return [hint(`There is no chart. ${inLabels(problem.message)}`), retryButton(problem)];
   const tab = openTab(state);
   const download = (format) => async () => {
     showOutcome("chart", undefined);
@@ -57,7 +57,7 @@ function figure(state, sentence) {
       save(await (await post(`v1/${tab}?format=${format}`, analysisRequest(state))).blob(), `${tab}.${format}`);
     } catch (failure) {
       if (!(failure instanceof Problem)) throw failure;
-      showOutcome("chart", `The chart was not saved. ${plain(failure.message)}`);
+      showOutcome("chart", `The chart was not saved. ${inLabels(failure.message)}`);
     }
   };
   const buttons = ["svg", "png"].map((format) =>
@@ -88,16 +88,17 @@ function caveats(state, request) {
 }
 
 function refusal(problem, unplaced) {
+  if (problem.errors.some(isQuestion)) return null;
   const isMarked = unplaced.length < problem.errors.length;
   const message = isMarked
     ? `Fill in or mend what is marked to see this result. ${inWords(unplaced)}`
-    : inWords(unplaced) || plain(problem.message);
+    : inWords(unplaced) || inLabels(problem.message);
   return el("p", { class: "error", role: "alert" }, message.trim());
 }
 
-function output(state, result, unplaced) {
+function output(state, result, { unplaced, ask }) {
   const { value: answer, problem } = shown(result);
-  if (problem) return [refusal(problem, unplaced), offerToConfirm(result.problem), retryButton(result.problem)];
+  if (problem) return [refusal(problem, unplaced), ask(result.problem?.errors), retryButton(result.problem)];
   if (!answer) return null;
   const [tab, request] = [openTab(state), analysisRequest(state)];
   const [main, ...rest] = viewOf(tab, answer, request);
@@ -110,7 +111,7 @@ function output(state, result, unplaced) {
   ];
 }
 
-export function analysesCard(state, options, unplaced) {
+export function analysesCard(state, options, marks) {
   const [tab, result] = [openTab(state), analysisOf(state)];
   const title = titleOf(state, tab);
   return el(
@@ -122,7 +123,7 @@ export function analysesCard(state, options, unplaced) {
       { id: "panel", role: "tabpanel", tabindex: 0, "aria-label": title },
       el("p", { id: "question", class: "hint" }, title === "Effects" ? "How large is each effect?" : questionOf(tab)),
       options,
-      el("div", { id: "output", key: tab, class: result.isPending && "stale" }, output(state, result, unplaced)),
+      el("div", { id: "output", key: tab, class: result.isPending && "stale" }, output(state, result, marks)),
     ),
   );
 }

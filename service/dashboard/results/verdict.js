@@ -3,33 +3,54 @@
 import { storedKey } from "../api.js";
 import { cancel, canRetry, retry, shown } from "../core/answers.js";
 import { button, el } from "../core/dom.js";
+import { put } from "../core/json.js";
 import { edit } from "../core/store.js";
-import { confirmButtons, isDoubt } from "../inputs/doubts.js";
+import { isQuestion, sentenceOf } from "../inputs/doubts.js";
+import { dataKind, inLabels, wordsFor } from "../spec.js";
 import { openAddress } from "../state/address.js";
 import { evidenceOf, missingFields } from "../state/evidence.js";
 import { leftovers } from "../state/leftovers.js";
-import { confirm, isExample } from "../state/state.js";
-import { plain, spaced } from "../words.js";
+import { isExample } from "../state/state.js";
+import { counted, spaced } from "../words.js";
 
-export const inWords = (faults) => faults.map(({ detail }) => plain(detail)).join(" ");
+/** `read_as` is a list for programs, and has these codes. */
+const CODES = {
+  "two_groups, ": "two groups of ",
+  "one_sample, ": "one sample of ",
+  "paired, ": "",
+  "mean against mu": "mean against the stated value",
+};
 
-export const offerToConfirm = (problem) =>
-  confirmButtons(
-    problem?.errors.map(({ code }) => code),
-    (code) => edit(confirm(code)),
-  );
+export const inWords = (faults) => faults.map((each) => sentenceOf(each)).join(" ");
 
-export const retryButton = (problem, attributes) => canRetry(problem) && button("Compute again", retry, attributes);
+export const retryButton = (problem, attributes) =>
+  canRetry(problem) && button(problem.isCancelled ? "Compute again" : "Try again", retry, attributes);
 
-function detailOf(state, { read_as: reading, data, confirmed }) {
-  return [
+function readingOf({ read_as: reading, data: { type, measure, family, studies } }) {
+  const inner = studies?.[0].type;
+  const words = {
+    ...CODES,
+    ...(measure && { [` of ${measure}`]: `, as ${wordsFor(measure).replace(/^./, (first) => first.toLowerCase())}` }),
+    ...(family && { [family]: spaced(family) }),
+    ...(inner && { [`${inner} studies`]: `${dataKind(inner).title} studies` }),
+  };
+  const parts = Object.entries(words).reduce((text, pair) => text.replace(...pair), reading.slice(type.length + 2));
+  return `${dataKind(type).title}: ${parts}.`;
+}
+
+function detailOf(state, answer) {
+  const { data, confirmed = [] } = answer;
+  const sentences = [
     isExample(state) ? "These are example data: replace them with yours." : leftovers(state),
-    `Read as: ${reading.replace(/^\w+|\b(t_test|two_groups|one_sample)\b/g, spaced)}.`,
-    data.dropped && `Left out for a gap: ${data.dropped}.`,
-    confirmed?.length && `Answered despite a doubt: ${confirmed.map(spaced).join(", ")}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+    readingOf(answer),
+    data.dropped && data.type !== "meta_analysis" && `Left out for a gap: ${data.dropped}.`,
+    confirmed.length && `You set aside ${counted(confirmed.length, "doubt")} about these data.`,
+  ];
+  const askAgain = () => edit(put(["request", "confirm"], undefined));
+  return [
+    sentences.filter(Boolean).join(" "),
+    confirmed.length > 0 && [" ", button("Ask me again", askAgain, { class: "quiet" })],
+  ];
 }
 
 /** A summary and its detail. `unplaced` are the faults that stand beside no field. */
@@ -42,14 +63,14 @@ function refusal(state, problem, unplaced) {
   if (missing.length) return ["Enter your data to see the result.", `Still needed: ${missing.join(", ")}.`];
   if (!problem) return [];
   if (problem.isCancelled) return ["Cancelled. There is no result for these data yet."];
-  const doubts = problem.errors.filter(({ code }) => isDoubt(code));
-  if (doubts.length) return ["Check this before you see the result.", inWords(doubts)];
+  if (problem.errors.some(isQuestion))
+    return ["Check this before you see the result.", inWords(unplaced.filter((each) => !isQuestion(each)))];
   if (unplaced.length < problem.errors.length)
     return ["Fill in or mend what is marked to see the result.", inWords(unplaced)];
-  return ["There is no result.", inWords(unplaced) || problem.message];
+  return ["There is no result.", inWords(unplaced) || inLabels(problem.message)];
 }
 
-export function verdict(state, unplaced, hidden) {
+export function verdict(state, { unplaced, ask }, hidden) {
   const result = evidenceOf(state);
   const { value, problem } = shown(result);
   const [summary, detail] = value ? [value.summary, detailOf(state, value)] : refusal(state, problem, unplaced);
@@ -59,8 +80,8 @@ export function verdict(state, unplaced, hidden) {
     el("p", { id: "pending" }, "Working on your change… ", button("Cancel", cancel, { id: "cancel", class: "quiet" })),
     el("p", { id: "summary" }, summary),
     el("p", { id: "verdict-detail", class: "hint" }, detail),
-    // An earlier doubt is about other data, and must not be confirmed for these.
-    el("div", { id: "doubts" }, offerToConfirm(result.problem)),
+    // An earlier question is about other data, and must not be answered for these.
+    el("div", { id: "doubts", inert: result.isPending, class: result.isPending && "stale" }, ask(problem?.errors)),
     state.unopened?.canRetry
       ? button("Try again", openAddress, { id: "again" })
       : retryButton(result.problem, { id: "again" }),

@@ -15,6 +15,7 @@ import {
 } from "../core/json.js";
 import { edit } from "../core/store.js";
 import { group } from "../inputs/controls.js";
+import { sentenceOf } from "../inputs/doubts.js";
 import { isNumeric } from "../inputs/form.js";
 import { resolve } from "../spec.js";
 import { faultsOf } from "../state/requests.js";
@@ -41,9 +42,9 @@ function framed(place, schema, grid, locate) {
   };
   const faults = faultsOf(place.state)
     .filter(({ pointer }) => cellOf(pointer))
-    .map(({ pointer, detail }) => ({ ...cellOf(pointer), detail }));
+    .map((fault) => ({ ...cellOf(fault.pointer), detail: sentenceOf(fault) }));
   const view = gridView({ state: place.state, noun: "row", faults, ...grid });
-  return { ...group({ pointer: grid.pointer ?? grid.id }, schema, view), takes: cellOf };
+  return { ...group({ pointer: grid.pointer ?? grid.id }, schema, view), takes: cellOf, grid };
 }
 
 /** A column's new name reaches every analysis of the table. */
