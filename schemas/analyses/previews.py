@@ -59,6 +59,7 @@ class ShownColumn(Record):
         "Each cell as a number: null if it is missing, and its text if it cannot be read. Null for a column of text, "
         "unless its cells are value labels: these are then their codes.",
     )
+    levels: Sequence[str] | None = wire(Many(Text()), "Its value labels or categories, in the file's order.", None)
     wrong: int = wire(Whole(), "How many of its cells cannot be read as numbers.")
     problems: Sequence[LineFault] = wire(Many(Nested(LineFault)), f"The first {MAX_LISTED} of those.")
 
@@ -79,7 +80,7 @@ class FittingType(Record):
     """A data type for whose rows the table has the columns."""
 
     type: str = wire(Choice(*BATCH_TYPES), "The type, as a batch takes it.")
-    fields: Mapping[str, str] = wire(Named(Text()), "The column that is named like each field.")
+    fields: Mapping[str, str] = wire(Named(Text()), "The column that is named like each field, or that holds reported results.")
 
 
 class ShownTable(Record):
@@ -91,6 +92,10 @@ class ShownTable(Record):
     problems: Sequence[LineFault] = wire(
         Many(Nested(LineFault)), f"The first {MAX_LISTED} rows that have too few or too many cells."
     )
+    hidden: Sequence[int] = wire(Many(Whole()), "The rows, from 0, that a workbook hides or filters out.")
+    questions: Sequence[FieldProblem] = wire(
+        Many(Nested(FieldProblem)), "What could be read another way, such as a first row of years."
+    )
     read_as: TableReading = wire(Nested(TableReading), "How it was read.")
     fits: Sequence[FittingType] = wire(Many(Nested(FittingType)), "For a batch. Those that use most columns first.")
 
@@ -98,7 +103,7 @@ class ShownTable(Record):
 class PreviewRow(Record):
     """A row of a batch."""
 
-    line: int = wire(Whole(), "Its line in the file, or row in the sheet, from 1.")
+    line: int = wire(Whole(), "Its line in the file, or row in the sheet or the answer, from 1.")
     cells: Sequence[str | None] = wire(Many(OrNull(Text())), "Its cells as they are written.")
     log_bayes_factor: float | None = wire(OrNull(Number()), "Null for a bad row, or where a hypothesis is ruled out.")
     bayes_factor_text: str | None = wire(OrNull(Text()), "The Bayes factor in print, however large or small.")

@@ -10,6 +10,7 @@ from schemas.analyses.previews import show_options
 from schemas.wire.codec import dump_json
 from schemas.wire.formats import TABLE_MEDIA_TYPES, Format
 from service.api.body import ContentHeaders, read_body, text_if_searched
+from service.api.query import refuse_beside_json
 from service.api.work import run
 
 routes = Blueprint("previews", __name__)
@@ -23,7 +24,7 @@ def table() -> Response:
 
 @routes.post("/v1/batch/preview")
 def batch_preview() -> Response:
-    return _respond(answer_preview, *text_if_searched())
+    return _respond(answer_preview, Format.JSON.value, *text_if_searched())
 
 
 def _respond(answer: Callable[[bytes, ContentHeaders, Query], bytes], *media_types: str) -> Response:
@@ -39,6 +40,9 @@ def answer_table(body: bytes, headers: ContentHeaders, query: Query) -> bytes:
 
 
 def answer_preview(body: bytes, headers: ContentHeaders, query: Query) -> bytes:
-    from service.analyses.batch.preview import preview
+    from service.analyses.batch.preview import matrix_preview, preview
 
+    if headers.format is Format.JSON:
+        refuse_beside_json(key for key, _ in query)
+        return dump_json(matrix_preview(body, headers.is_gzipped))
     return dump_json(preview(body, headers.is_gzipped, headers.format, headers.with_encoding(table_options(query))))

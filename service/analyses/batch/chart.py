@@ -1,13 +1,11 @@
 """The chart of a batch. Only a correlation matrix has one."""
 
-import numpy as np
-
 from schemas.analyses.matrix import COEFFICIENTS, NO_CHART, MatrixOptions, PairResult
 from schemas.analyses.request import Request
 from schemas.wire.faults import Fault, InvalidRequestError
 from schemas.wire.record import declarations
 from service.analyses.batch.many_outcomes import TermTable
-from service.dispatch import resolve
+from service.analyses.batch.matrix import compared_pair
 from service.reporting.charts.draw import render
 from service.reporting.charts.matrix import Cell, matrix_chart
 
@@ -36,6 +34,5 @@ def draw_matrix(request: MatrixOptions, table: TermTable, chart_format: str, wid
         detail = f"A chart has {MAX_PANELS} groups at most, not {len(groups):,}. Send fewer at a time."
         raise InvalidRequestError(Fault(("by",), detail, code="too_large"))
     names = list(dict.fromkeys(name for cell in next(iter(groups.values())) for name in (cell.x, cell.y)))
-    no_rows = request.subject.replace(**{coefficient: np.empty(0), "n": np.empty(0)})
-    pair = resolve(request, no_rows).first_comparison.names
+    pair = compared_pair(request)
     return render(matrix_chart(coefficient.replace("tau", "τ"), names, groups, pair, width), chart_format, width)

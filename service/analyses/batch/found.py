@@ -35,30 +35,30 @@ _LIMITS = Limits(MAX_COLUMNS, MAX_FOUND_ROWS, size=MAX_TEXT_BYTES)
 _LONGEST_SENTENCE = 1000
 """Of a longer one, a row shows only its own clause, so that the answer stays linear in the text."""
 
-_ESTIMATE = "This is an estimate on a scale of its own. Send it as an `estimate`, with a prior that suits its units."
+_ESTIMATE = "This is an estimate on a scale of its own. Weigh it as an `estimate`, with a prior that suits its units."
 _REASONS = {
     "ratio": "No interval could be read for this ratio. Write it like `HR 0.74 (95% CI 0.60 to 0.91)`.",
     "rank": (
-        "A rank statistic is not weighed from text. Send its data as `mann_whitney`, `signed_rank` or `kendall`, "
+        "A rank statistic is not weighed from text. Weigh its data as `mann_whitney`, `signed_rank` or `kendall`, "
         "where one of those is its test."
     ),
-    "coefficient": "This is a regression coefficient. Send it as an `estimate`, with a prior that suits its units.",
+    "coefficient": "This is a regression coefficient. Weigh it as an `estimate`, with a prior that suits its units.",
     "estimate": _ESTIMATE,
     "listed": "This estimate has no name beside it. If it is a ratio, write it like `HR 0.74 (95% CI 0.60 to 0.91)`.",
     "labelled": "The label on this statistic may change its meaning. If not, write it like `F(2, 58) = 5.2`.",
-    "other": "This statistic is not a t, z, F, r, χ² or ratio, and so it is not weighed from text. Send the raw data.",
+    "other": "This statistic is not a t, z, F, r, χ² or ratio, and so it is not weighed from text. Use the raw data.",
 }
 _PER_UNIT = (
-    "The sentence speaks of a step in a predictor, and the default prior is for two groups. Send this ratio by "
-    "itself, with a `scale` that suits that step."
+    "The sentence speaks of a step in a predictor, and the default prior is for two groups. Weigh this ratio by "
+    "itself, with a prior scale that suits that step."
 )
 _MODEL_WORDS = re.compile(r"(?i:\b(?:regressi|slope|coefficient|mixed[- ](?:effects?[- ])?model))")
 _OF_A_MODEL = (
-    "The sentence speaks of a fitted model, whose degrees of freedom give no sizes of groups. Send the effect as an "
-    "`estimate`. If this is a plain test of means, send it by itself."
+    "The sentence speaks of a fitted model, whose degrees of freedom give no sizes of groups. Weigh the effect as an "
+    "`estimate`. If this is a plain test of means, weigh it by itself."
 )
 _CONTRADICTED = (
-    "The sentence names another design than the `design` that is set. Leave that out, or send this result by itself."
+    "The sentence names another design than the one that is set. Leave that unset, or weigh this result by itself."
 )
 _GROUP_SIZES = re.compile(
     r"\b(?:[Nn]_?1 ?= ?(\d{1,9})[,;] ?[Nn]_?2 ?= ?(\d{1,9})|n ?= ?(\d{1,9})(?: and|,) (\d{1,9})(?![\d.]* ?%)"

@@ -10,6 +10,7 @@ from schemas.wire.formats import Format
 from service.analyses.batch.answer import Totals
 from service.analyses.batch.matrix import pair_rows
 from service.analyses.batch.outcomes import outcome_rows
+from service.analyses.batch.results import Results
 from service.analyses.batch.terms import term_rows
 from service.doubts.review import check_codes
 from service.frames.files import TableFile
@@ -25,7 +26,7 @@ class TermTable(NamedTuple):
 
     block: Block
     source: Dialect
-    totals: Totals
+    results: Results
     read_as: str | None
     """The `read_as` of the first model that has a result."""
 
@@ -47,7 +48,11 @@ class TermTable(NamedTuple):
             raise InvalidRequestError(*map(_in_a_batch, error.faults)) from None
         block = Block.without_columns(results.read_as.size, table.notation).with_columns(columns)
         read_as = next(iter(column_from(columns["read_as"]).drop_nulls()), None)
-        return cls(block, table.dialect, Totals().plus(results), read_as)
+        return cls(block, table.dialect, results, read_as)
+
+    @property
+    def totals(self) -> Totals:
+        return Totals().plus(self.results)
 
     def write(self, sink: IO[bytes], answer_format: Format) -> None:
         with open_writer(sink, answer_format, self.source, after=self.totals.to_json()) as write:

@@ -7,9 +7,11 @@ from typing import Any, cast
 import numpy as np
 
 from schemas.analyses.matrix import COEFFICIENTS, MatrixOptions
+from schemas.analyses.previews import MAX_LISTED
 from schemas.data.association.correlation import CorrelationData, Pearson
 from schemas.data.association.kendall import KendallStatistic
-from schemas.wire.faults import Fault, InvalidRequestError, quoted
+from schemas.hypotheses import Pair
+from schemas.wire.faults import Cure, Fault, InvalidRequestError, ask, quoted
 from schemas.wire.record import triggered_faults
 from service.analyses.batch.doubts import unconfirmed_doubts
 from service.analyses.batch.results import Results, ResultsBuilder, RowEvidence, RowProblem, check_answer_size
@@ -42,7 +44,7 @@ def pair_rows(request: MatrixOptions, table: MatrixColumns, limits: Limits) -> t
     check_answer_size(size, limits)
     first, second = np.triu_indices(count, 1)
     statistics, n = np.full((3, size), np.nan), np.empty(size, dtype=np.intp)
-    problems: dict[int, RowProblem] = {}
+    problems: dict[int, list[Fault]] = {}
     confirmed: set[str] = set()
     for group, rows in enumerate(table.groups):
         spend(CALL * count + count**2 * len(rows) / 100)
@@ -55,12 +57,13 @@ def pair_rows(request: MatrixOptions, table: MatrixColumns, limits: Limits) -> t
         alone = [pair for pair in np.flatnonzero(np.isnan(statistics[0, places])).tolist() if pair not in faults]
         for pair in _within_budget(alone, len(rows)):
             found = _of_one_pair(request, table, values, (first[pair], second[pair]))
-            if isinstance(found, RowProblem):
+            if isinstance(found, list):
                 faults[pair] = found
             else:
                 statistics[:, pair * groups + group] = found
         problems |= {pair * groups + group: problem for pair, problem in faults.items()}
-    results = _weighed(request, statistics, problems, confirmed)
+    results = _weighed(request, statistics, {row: RowProblem.of(each) for row, each in problems.items()}, confirmed)
+    asked = {row: [fault for fault in problems[row] if fault.question] for row in sorted(problems)[:MAX_LISTED]}
     pair_of, group_of = np.divmod(np.arange(size), groups)
     keys: dict[str, Added] = {
         "x": Levels(table.names, first[pair_of]),
@@ -69,7 +72,13 @@ def pair_rows(request: MatrixOptions, table: MatrixColumns, limits: Limits) -> t
         "n": n,
         COEFFICIENTS[request.type]: np.where(results.problem.codes < 0, statistics[0], np.nan),
     }
-    return keys | results.columns, results
+    return keys | results.columns, results._replace(questions=asked)
+
+
+def compared_pair(request: MatrixOptions) -> Pair:
+    """The two hypotheses of each row's Bayes factor."""
+    no_rows = request.subject.replace(**{COEFFICIENTS[request.type]: np.empty(0), "n": np.empty(0)})
+    return resolve(request, no_rows).first_comparison.names
 
 
 def _within_budget(pairs: list[int], rows: int) -> Iterator[int]:
@@ -93,7 +102,7 @@ def _pearson(values: Floats, is_given: Floats) -> Floats:
 
 def _of_one_pair(
     request: MatrixOptions, table: MatrixColumns, values: Floats, pair: tuple[int, int]
-) -> Pearson | KendallStatistic | RowProblem:
+) -> Pearson | KendallStatistic | list[Fault]:
     """As a single request of raw data computes it."""
     both = values[list(pair)]
     x, y = both[:, ~np.isnan(both).any(axis=0)].tolist()
@@ -103,34 +112,36 @@ def _of_one_pair(
         names = {field: quoted(table.names[at]) for field, at in zip("xy", pair, strict=True)}
         faults = [each._replace(detail=f"Column {names[each.path[0]]}: {each.detail}") for each in faults]
     faults = faults or triggered_faults(data.check_form())
-    return RowProblem.of(faults) if faults else cast(Pearson | KendallStatistic, data.statistic)
+    return list(faults) or cast(Pearson | KendallStatistic, data.statistic)
 
 
 def _column_problems(
     request: MatrixOptions, table: MatrixColumns, rows: Indices, pairs: tuple[Indices, Indices], confirmed: set[str]
-) -> dict[int, RowProblem]:
+) -> dict[int, list[Fault]]:
     """By pair: its unreadable columns, or else its doubts of the earliest stage."""
     first, second = pairs
     found: defaultdict[int, list[Fault]] = defaultdict(list)
     for column, detail in table.unreadable.items():
         for pair in np.flatnonzero((first == column) | (second == column)).tolist():
             found[pair].append(Fault((), detail, code="unreadable"))
-    for code, detail, where in _doubts(table, rows, pairs):
+    for code, seen, where in _doubts(request, table, rows, pairs):
         if code in request.confirm:
             confirmed |= {code} if where.any() else set()
             continue
-        fault = as_doubt(Fault((), detail), DOUBTS[code])
+        fault = as_doubt(seen, DOUBTS[code])
         for pair in np.flatnonzero(where).tolist():
             if not found[pair] or found[pair][0].code == code:
                 found[pair].append(fault)
-    return {pair: RowProblem.of(faults) for pair, faults in found.items()}
+    return dict(found)
 
 
-def _doubts(table: MatrixColumns, rows: Indices, pairs: tuple[Indices, Indices]) -> Iterator[tuple[str, str, Flags]]:
-    """Each doubt's code and text, and the pairs that it bears on. The columns are searched once, not in each pair."""
+def _doubts(
+    request: MatrixOptions, table: MatrixColumns, rows: Indices, pairs: tuple[Indices, Indices]
+) -> Iterator[tuple[str, Fault, Flags]]:
+    """Each doubt's code and fault, and the pairs that it bears on. The columns are searched once, not in each pair."""
     (first, second), values = pairs, table.values[:, rows]
     for fault in hidden_row_faults(table.hidden, ()):
-        yield "hidden_rows", fault.detail, np.ones(len(first), dtype=bool)
+        yield "hidden_rows", fault, np.ones(len(first), dtype=bool)
     is_total = total_rows(values.T)
     with_total = {row: np.ones(len(first), dtype=bool) for row in np.flatnonzero(is_total).tolist()}
     # A summary may stand under only a few columns. Its pairs are then searched as single requests would be.
@@ -139,18 +150,22 @@ def _doubts(table: MatrixColumns, rows: Indices, pairs: tuple[Indices, Indices])
         for row in np.flatnonzero(total_rows(values[[first[pair], second[pair]]].T)).tolist():
             with_total.setdefault(row, np.zeros(len(first), dtype=bool))[pair] = True
     for row, where in with_total.items():
-        detail = (
+        question = (
             f"Data row {rows[row] + 1} looks like a summary of the others, such as their sum or mean. "
-            "Counted as one more observation, it would distort the result. Remove it."
+            "Counted as one more observation, it would distort the result."
         )
-        yield "total_row", detail, where & ~np.isnan(values[first, row] + values[second, row])
+        fault = ask((), question, "Remove it.", Cure("Leave this row out", rows=[int(rows[row])]))
+        yield "total_row", fault, where & ~np.isnan(values[first, row] + values[second, row])
     for column, name in enumerate(table.names):
-        if shown := ", ".join(f"{code:.12g}" for code in codes_in(values[column])):
-            detail = (
+        if codes := [f"{code:.12g}" for code in codes_in(values[column])]:
+            shown = ", ".join(codes)
+            question = (
                 f"The column {quoted(name)} has {shown} far outside its other values, as a code for a missing value "
-                f"would be. Such values would dominate the result. To leave them out, list {shown} in `missing`."
+                "would be. Such values would dominate the result."
             )
-            yield "missing_code", detail, (first == column) | (second == column)
+            cure = Cure(f"Treat {shown} as missing", patch={"missing": [*(request.missing or ()), *codes]})
+            fault = ask((), question, f"To leave them out, list {shown} in `missing`.", cure)
+            yield "missing_code", fault, (first == column) | (second == column)
 
 
 def _weighed(

@@ -11,6 +11,7 @@ from schemas.analyses.batch import BatchOptions, ColumnUse
 from schemas.analyses.previews import MAX_LISTED
 from schemas.data.columns import Categorical, Column, Group, RowFault, RowIndices, record_faults, scalar_fields
 from schemas.data.pooled import given_faults
+from schemas.data.reported.p_value import WRONG_P
 from schemas.data.reported_rows import check_rows
 from schemas.wire.cures import for_every_row
 from schemas.wire.faults import Fault, InvalidRequestError, quoted
@@ -22,6 +23,7 @@ from service.analyses.batch.rows import HIDDEN_ROW, Rows, with_totals_marked
 from service.analyses.weighing import Weighing
 from service.dispatch import Question, resolve
 from service.doubts.review import reviewed
+from service.tables.numbers import unread_fault
 from service.tables.table import Block
 
 
@@ -82,9 +84,14 @@ class Plan:
     @np.errstate(all="ignore")
     def results(self, rows: Rows) -> Results:
         confirmed = {each.code for doubts in rows.doubts.values() for each in doubts} & set(self.options.confirm)
-        groups, faults, problems = self._validate(rows)
+        unusable = self._unusable(rows)
+        groups, faults = self._validate(rows, unusable)
         questions = [found for group in groups if (found := self._resolve(group, faults, confirmed))]
-        asked = defaultdict(list)
+        problems, asked = defaultdict(list), defaultdict(list)
+        for row, own in unusable.items():
+            problems[row] = [self._placed(each) if each.path else RowProblem.of([each]) for each in own]
+        for row in sorted(unusable)[:MAX_LISTED]:
+            asked[row] = [for_every_row(each, self.positions) for each in unusable[row] if each.question]
         for indices, fault in faults:
             problem = self._placed(fault)
             if fault.question:
@@ -116,8 +123,22 @@ class Plan:
             group = group.only(record_faults(group.rows, found, faults))
         return None
 
-    def _validate(self, rows: Rows) -> tuple[list[Group], list[RowFault], dict[int, list[RowProblem]]]:
-        """The valid rows in groups, the faults in fields, and the problems of the rows that were not validated."""
+    def _unusable(self, rows: Rows) -> dict[int, list[Fault]]:
+        """The faults of the rows that cannot be validated."""
+        faults = defaultdict(list)
+        for row, why in rows.malformed.items():
+            # A statistic that was found in a text has this fault before it has a design.
+            faults[row].append(WRONG_P if why == WRONG_P.detail else Fault((), why, code="unreadable"))
+        for row, doubts in rows.doubts.items():
+            if unconfirmed := [each for each in doubts if each.code not in self.options.confirm]:
+                faults[row] += unconfirmed
+        for name, (_, wrong) in rows.numbers.items():
+            for row, detail in wrong.items():
+                faults[row].append(unread_fault((name,), detail))
+        return faults
+
+    def _validate(self, rows: Rows, unusable: Iterable[int]) -> tuple[list[Group], list[RowFault]]:
+        """The valid rows in groups, and the faults in fields."""
         kind, constants = type(self.options.subject), self.options.set_fields
         columns: dict[str, Column | Categorical] = {name: each.values for name, each in rows.numbers.items()}
         columns |= {name: Categorical(each.codes, each.names) for name, each in rows.words.items()}
@@ -127,22 +148,15 @@ class Plan:
                 np.full(rows.size, float(value)) if is_number else Categorical(np.zeros(rows.size, int), [value])
             )
 
-        problems = defaultdict(list, {row: [RowProblem("unreadable", why)] for row, why in rows.malformed.items()})
-        for row, doubts in rows.doubts.items():
-            if unconfirmed := [each for each in doubts if each.code not in self.options.confirm]:
-                problems[row] += unconfirmed
-        for name, (_, wrong) in rows.numbers.items():
-            for row, detail in wrong.items():
-                problems[row].append(self._placed(Fault((name,), detail, code="unreadable")))
         usable = np.ones(rows.size, dtype=bool)
-        usable[list(problems)] = False
+        usable[list(unusable)] = False
         checked, faults = check_rows(kind, columns, usable)
         groups = []
         for group in checked:
             conflicts = list(given_faults(group.summary, self.options.given))
             faults += [RowFault(group.rows, each._replace(path=("given",))) for each in conflicts]
             groups += [] if conflicts else [group]
-        return groups, faults, problems
+        return groups, faults
 
     def _placed(self, fault: Fault) -> RowProblem:
         match fault.path:

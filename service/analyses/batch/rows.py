@@ -6,21 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from service.analyses.batch.results import RowProblem
+from schemas.wire.faults import Fault, ask
+from service.doubts.review import DOUBTS, as_doubt
 from service.doubts.total_row import total_rows
 from service.numerics.arrays import Flags, Floats
 from service.tables.columns import Levels
 from service.tables.table import Block, Numbers
 
-HIDDEN_ROW = RowProblem(
-    "hidden_rows",
-    "The workbook hides this row, or filters it out, so you may not mean to use it. Delete it, or show it. "
-    "If it is as you meant, add `hidden_rows` to `confirm`.",
+HIDDEN_ROW = as_doubt(
+    ask((), "The workbook hides this row, or filters it out, so you may not mean to use it.", "Delete it, or show it."),
+    DOUBTS["hidden_rows"],
 )
-TOTAL_ROW = RowProblem(
-    "total_row",
-    "This row is the sum, mean or sd of the others, and so is no study's data. Remove it, or pool the studies. "
-    "If it is as you meant, add `total_row` to `confirm`.",
+TOTAL_ROW = as_doubt(
+    ask(
+        (),
+        "This row is the sum, mean or sd of the others, and so is no study's data.",
+        "Remove it, or pool the studies.",
+    ),
+    DOUBTS["total_row"],
 )
 SEARCHED_ROWS = 2000
 """A longer table is searched only for sums at its end, so that it can be streamed."""
@@ -33,7 +36,7 @@ class Rows(NamedTuple):
     numbers: Mapping[str, Numbers]
     words: Mapping[str, Levels]
     malformed: Mapping[int, str]
-    doubts: dict[int, list[RowProblem]]
+    doubts: dict[int, list[Fault]]
 
 
 def with_totals_marked(parts: Iterable[tuple[Block, Rows]], additive: Set[str]) -> Iterator[tuple[Block, Rows]]:

@@ -1,7 +1,7 @@
 // A file with a result in each row: its type, what each column holds, and how it is read.
 
 import { shown } from "../core/answers.js";
-import { button, el, hint, picker, select } from "../core/dom.js";
+import { button, el, hint, picker, select, switcher } from "../core/dom.js";
 import { inTurn, put, unlessEmpty } from "../core/json.js";
 import { Place } from "../core/place.js";
 import { edit } from "../core/store.js";
@@ -35,7 +35,7 @@ function dropZone(state, table) {
   const title = hasFile(state)
     ? el("strong", {}, name)
     : name
-      ? `Choose ${name} again. Its settings are all here.`
+      ? `Choose the file ${name}. The settings here are for it alone.`
       : "Drop a file here, with a result in each row.";
   return el(
     "div",
@@ -98,11 +98,11 @@ function rivalForms(type, roles) {
 function constants(state, isWanted) {
   const [taken, baseline] = [[...rolesOf(state).values()], baselineOf(state)];
   const control = ([name, { title = spaced(name), type, enum: words, "x-words": worded }]) => {
-    const place = new Place(state, ["options", "batch", "set", name], `${ID}-set-${name}`);
+    const place = new Place(state, ["options", state.tab, "set", name], `${ID}-set-${name}`);
     const options =
       type === "boolean" || worded ? Object.entries(worded ?? YES_OR_NO) : words?.map((word) => [word, spaced(word)]);
     if (!options)
-      return typed(place, { title }, { parse: (text) => text.trim() || undefined, placeholder: baseline[name] });
+      return typed(place, { title, type }, { parse: type === "string" ? (text) => text.trim() || undefined : undefined, placeholder: baseline[name] });
     const label = name === "design" ? "Design of every row" : title;
     return picker(
       label,
@@ -161,8 +161,31 @@ function reading(state, table) {
   });
 }
 
+/** Under "A result from a paper". */
+export const paperSwitch = (state) =>
+  state.request.data.type === "reported" &&
+  switcher("paper", "How many results", [["evidence", "One result"], ["text", "A Results section"]], state.tab === "text" ? "text" : "evidence", (tab) => edit(put(["tab"], tab)));
+
+export function textForm(state) {
+  const place = new Place(state, ["options", "text", "text"], "results-text");
+  const about = { title: "Text", description: "Each t, z, F, r, χ² and ratio in it gets a row." };
+  const options = { parse: (text) => text || undefined, rows: 12, size: "wide", placeholder: "Paste a Results section here." };
+  const isOpen = Boolean(unlessEmpty(settingsOf(state).set));
+  return [
+    el("h2", {}, "Data"),
+    el(
+      "div",
+      { class: "stack results-file" },
+      paperSwitch(state),
+      typed(place, about, options),
+      fold(state, "results-text-set", "The same for every result", constants(state, (name) => name !== "text"), { isOpen }),
+    ),
+  ];
+}
+
 export function fileForm(state) {
   const table = shown(sampleOf(state)).value;
+  const isOnTop = table?.read_as.sheets.length > 1;
   const isOpen = Boolean(unlessEmpty({ ...baselineOf(state), ...settingsOf(state).set }));
   return [
     el("h2", {}, "File"),
@@ -173,6 +196,7 @@ export function fileForm(state) {
       el(
         "div",
         { class: "roles" },
+        hasFile(state) && isOnTop && reading(state, table),
         typeList(typeOf(state), table),
         table && columnLists(state, table),
         table &&
@@ -183,7 +207,7 @@ export function fileForm(state) {
             constants(state, (name) => name !== "design"),
             { isOpen },
           ),
-        hasFile(state) && reading(state, table),
+        hasFile(state) && !isOnTop && reading(state, table),
       ),
     ),
   ];

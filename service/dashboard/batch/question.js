@@ -1,22 +1,28 @@
-// What is asked of a file with a result in each row.
+// What is asked of a file with a result in each row, or of a text in which results are to be found.
 //
 // `state.file` has the file's source and reading options. `options.batch` has, for each type, {columns, set,
-// pass_through}. Of the page's own data, the rows take only a baseline.
+// pass_through}. Of the page's own data, the rows take only a baseline. `options.text` has {text, set}.
 
+import { Problem } from "../api.js";
 import { answerTo, shown, waiting } from "../core/answers.js";
 import { isAtHand } from "../core/files.js";
-import { filtered, inTurn, picked, put, unlessEmpty, update, without } from "../core/json.js";
+import { filtered, inTurn, mapped, merged, picked, put, unlessEmpty, update, without } from "../core/json.js";
 import { afterDraw, amend } from "../core/store.js";
 import { dataKind, needsFormula, queryOf, resolve } from "../spec.js";
 import { evidenceRequest } from "../state/evidence.js";
+import { readingsOf } from "../state/parse.js";
 import { chooseType } from "../state/state.js";
 import { readingOf } from "../tables/reading.js";
 import { plainName } from "../words.js";
+import { matrixPreviewOf } from "./matrix.js";
 
 export const TYPES = queryOf("batch", "type").enum.filter((type) => !needsFormula(type));
 export const IGNORE = "-";
 const FROM_THE_PAGE = ["baseline_mean", "baseline_sd"];
+const FILE_OPTIONS = ["sheet", "decimal", "encoding"];
 const SAMPLE_ROWS = 3;
+
+const parseOption = (text) => (/^([[{\d-]|true$|false$)/.test(text) ? JSON.parse(text) : text);
 
 export const typeOf = ({ request: { data } }) => (TYPES.includes(data.type) ? data.type : "t_test");
 export const hasFile = (state) => isAtHand(state.file?.source);
@@ -29,25 +35,39 @@ export function fieldsOf(type) {
   );
 }
 
-/** Reading options belong to their file: another is read afresh, and the same one, chosen again, keeps them. */
-export const chooseFile = (source) =>
-  update(["file"], (old) => {
-    const isSame = (old?.source?.name ?? source.name) === source.name;
-    return { source, options: (isSame && old?.options) || {}, isNew: true };
-  });
+const forgetColumns = update(["options", "batch"], (settings) => without(settings, ["columns", "set", "pass_through"]));
+
+/** Settings belong to their file. A mended one keeps its sheet and columns, but may have been saved in another way. */
+export const chooseFile = (source) => (state) => {
+  const { source: old, options = {} } = state.file ?? {};
+  const isOther = (old?.name ?? source.name) !== source.name;
+  const kept = isOther ? {} : (old?.id ?? source.id) === source.id ? options : picked(options, ["sheet"]);
+  return inTurn(
+    put(["file"], { source, options: kept, isNew: true }),
+    isOther && forgetColumns,
+    isOther && update(["others"], (others) => mapped(others, forgetColumns)),
+  )(state);
+};
 
 /** The file's columns and first rows. */
 export function sampleOf(state) {
-  if (!hasFile(state)) return {};
+  if (state.tab !== "batch" || !hasFile(state)) return {};
   const { source, options } = state.file;
-  return readingOf(`sample of ${source.id}`, source, { header: true, rows: SAMPLE_ROWS, ...options });
+  return readingOf(`sample of ${source.id} ${options.sheet}`, source, { header: true, rows: SAMPLE_ROWS, ...options });
 }
 
 /** Choices about columns that this file lacks would be refused, and have no list in which to mend them. */
 export function settingsOf(state) {
-  const { columns, set = {}, pass_through: ignored = [] } = state.options.batch;
-  const has = (name) => shown(sampleOf(state)).value?.columns.some((column) => column.name === name);
-  return { columns: filtered(columns, (_, name) => has(name)), set, ignored: ignored.filter(has) };
+  const { columns, set = {}, pass_through: ignored = [] } = state.options[state.tab];
+  const table = shown(sampleOf(state)).value;
+  const has = (name) => table?.columns.some((column) => column.name === name);
+  const chosen = filtered(columns, (_, name) => has(name));
+  // Reported results are known by their cells, whatever their column is called.
+  const found = filtered(
+    table?.fits.find(({ type }) => type === typeOf(state))?.fields,
+    (field, name) => plainName(field) !== plainName(name) && ![...ignored, ...Object.values(chosen)].includes(name),
+  );
+  return { columns: { ...found, ...chosen }, set, ignored: ignored.filter(has) };
 }
 
 /** The field that each column holds: as the user said, or else by its name. */
@@ -70,6 +90,20 @@ export const assign = (name, role) =>
     return { ...settings, columns: { ...columns, [role]: name }, pass_through: ignored };
   });
 
+/** Applies a cure's options, each where the page keeps it. */
+export function withQuery(query) {
+  const change = ([option, value]) => (state) => {
+    const [, prefix, name] = option.match(/^(column|set)\.(.*)$/s) ?? [];
+    if (prefix === "set") return put(["options", state.tab, "set", name], value)(state);
+    if (FILE_OPTIONS.includes(option)) return put(["file", "options", option], value)(state);
+    if (!prefix) return put(["request", "test", option], value && parseOption(value))(state);
+    if (value) return assign(value, name)(state);
+    const own = [...rolesOf(state).keys()].filter((each) => plainName(each) === plainName(name));
+    return inTurn(...own.map((each) => assign(each, IGNORE)))(state);
+  };
+  return inTurn(...Object.entries(query).map(change));
+}
+
 export function baselineOf(state) {
   const taken = [...rolesOf(state).values(), ...Object.keys(settingsOf(state).set)];
   return picked(
@@ -84,20 +118,22 @@ export function batchQuery(state) {
   const question = {
     test,
     hypotheses,
-    given: state.options.batch.use_earlier_data !== false && given,
+    given: state.tab === "batch" && state.options.batch.use_earlier_data !== false && given,
     compare: compare?.slice(0, 1),
   };
   const constants = without({ ...baselineOf(state), ...set }, [...rolesOf(state).values()]);
+  // Left to itself, a batch may pass over a sheet for another, whose columns are not those on the page.
+  const reading = state.tab === "text" ? { find: true } : merged(state.file.options, { sheet: shown(sampleOf(state)).value?.read_as.sheet ?? undefined });
   return new URLSearchParams([
     ["type", typeOf(state)],
     ...Object.entries(question)
       .filter(([, value]) => unlessEmpty(value))
       .map(([name, value]) => [name, JSON.stringify(value)]),
-    ...(state.file.confirm ? [["confirm", state.file.confirm.join(",")]] : []),
+    ...(state.file?.confirm ? [["confirm", state.file.confirm.join(",")]] : []),
     ...ignored.map((name) => [`column.${name}`, ""]),
     ...Object.entries(columns).map(([field, name]) => [`column.${field}`, name]),
     ...Object.entries(constants).map(([field, value]) => [`set.${field}`, value]),
-    ...Object.entries(state.file.options),
+    ...Object.entries(reading),
   ]);
 }
 
@@ -111,13 +147,22 @@ function takeFittingType(state, { fits }) {
   );
 }
 
+/** The file or the text. */
+export const sourceIn = (state) => (state.tab === "text" ? { text: state.options.text.text } : state.file.source);
+
 export function previewOf(state) {
+  if (state.tab === "matrix") return matrixPreviewOf(state);
+  const ask = (name) => answerTo(name, { path: `v1/batch/preview?${batchQuery(state)}`, source: sourceIn(state) });
+  // What is set for every row goes to the service as text, in which 10.000 would be ten.
+  const isOpen = ([name, value]) => fieldsOf(typeOf(state)).get(name)?.type === "integer" && readingsOf(String(value), true);
+  if (Object.entries(settingsOf(state).set).some(isOpen))
+    return { problem: new Problem({ status: 422, detail: "Say which number is meant for every row." }) };
+  if (state.tab === "text") return state.options.text.text?.trim() ? ask("preview of a text") : {};
   const sample = sampleOf(state);
   if (!sample.value && !sample.isPending) return sample;
-  const { source, isNew } = state.file;
-  const name = `preview of ${source.id}`;
+  const { source, options, isNew } = state.file;
+  const name = `preview of ${source.id} ${options.sheet}`;
   if (sample.value && isNew)
     afterDraw(() => amend((now) => (now.file.isNew ? takeFittingType(now, sample.value)(now) : now)));
-  if (sample.isPending || isNew) return waiting(name);
-  return answerTo(name, { path: `v1/batch/preview?${batchQuery(state)}`, source });
+  return sample.isPending || isNew ? waiting(name) : ask(name);
 }

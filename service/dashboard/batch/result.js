@@ -1,83 +1,107 @@
-// The Bayes factors of a file's rows, in brief, and the download that has them all.
+// The Bayes factors of a file, a text or a correlation matrix, in brief, and the download that has them all.
 
 import { post, Problem } from "../api.js";
-import { cancel, canRetry, retry, shown } from "../core/answers.js";
+import { answerTo, cancel, shown } from "../core/answers.js";
 import { button, el, hint, save } from "../core/dom.js";
 import { fileOf, formatOf } from "../core/files.js";
-import { unlessEmpty, update } from "../core/json.js";
-import { edit } from "../core/store.js";
+import { unlessEmpty } from "../core/json.js";
 import { outcomeOf, showOutcome } from "../inputs/controls.js";
-import { questions } from "../inputs/doubts.js";
-import { messagesOf } from "../tables/reading.js";
+import { faultsIn, wordsOf } from "../tables/reading.js";
 import { counted } from "../words.js";
 import { batchSnippets } from "./code.js";
-import { baselineOf, batchQuery, hasFile, previewOf } from "./question.js";
+import { matrixRequest } from "./matrix.js";
+import { problemView, rowProblem, rowQuestions } from "./problems.js";
+import { baselineOf, batchQuery, previewOf, sourceIn } from "./question.js";
 import { rowTables, verdictTable } from "./rows.js";
 
 const SAVING = "Saving…";
+const CHART = "width=400";
+const FIRST_STEPS = {
+  batch: "Choose a file to see a Bayes factor for each of its rows.",
+  text: "Paste a text to see a Bayes factor for each result in it.",
+  matrix: "Tick two or more columns of numbers to see a Bayes factor for each pair.",
+};
+const NOTES = {
+  text: "A statistic whose design the text leaves open has a row for each design: use the one that the study had.",
+  matrix: "Each pair uses the rows that have both of its values.",
+};
 
-/** A confirmation holds for this file, read in this way. */
-const offerToConfirm = (faults) =>
-  questions(
-    faults.filter((each) => each.is_doubt).map((each) => ({ ...each, cures: [] })),
-    { onConfirm: (code) => edit(update(["file", "confirm"], (old = []) => [...old, code])) },
-  );
-
-function download(state, answer, name, query) {
-  const { source } = state.file;
+/** `ask()` gives the response to save. */
+function saver(state, text, name, ask, attributes) {
   const start = async () => {
-    showOutcome("download", SAVING);
+    showOutcome(name, SAVING);
     try {
-      save(await (await post(`v1/batch?${query}`, fileOf(source), undefined, formatOf(source).headers)).blob(), name);
-      showOutcome("download", undefined);
+      save(await (await ask()).blob(), name);
+      showOutcome(name, undefined);
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;
-      showOutcome("download", `Nothing was saved. ${messagesOf(problem).join(" ")}`);
+      showOutcome(name, `Nothing was saved. ${faultsIn(problem).map(wordsOf).join(" ")}`);
     }
   };
-  const outcome = outcomeOf(state, "download");
+  const outcome = outcomeOf(state, name);
+  return [
+    button(text, start, { ...attributes, disabled: outcome === SAVING }),
+    outcome && el("span", { class: outcome === SAVING ? "hint" : "grid-alarm", role: "status" }, outcome),
+  ];
+}
+
+function answerName(state) {
+  if (state.tab !== "batch") return state.tab === "matrix" ? "correlations.csv" : "results-evidence.csv";
+  const { stem, answerEnding } = formatOf(state.file.source);
+  return `${stem}-evidence${answerEnding}`;
+}
+
+function download(state, answer) {
+  const ask = () =>
+    state.tab === "matrix"
+      ? post("v1/batch", matrixRequest(state), undefined, { Accept: "text/csv" })
+      : post(`v1/batch?${batchQuery(state)}`, fileOf(sourceIn(state)), undefined, formatOf(sourceIn(state)).headers);
+  const name = answerName(state);
   return el(
     "div",
     { class: "grid-tools" },
-    button(`Download ${name}`, start, { class: "primary", id: "download", disabled: outcome === SAVING }),
-    el(
-      "span",
-      { class: outcome && outcome !== SAVING ? "grid-alarm" : "hint", role: "status" },
-      outcome ?? `All ${counted(answer.rows, "row")}, at full precision.`,
-    ),
+    saver(state, `Download ${name}`, name, ask, { class: "primary", id: "download" }),
+    el("span", { class: "hint" }, `All ${counted(answer.rows, "row")}, at full precision.`),
   );
+}
+
+function matrixChart(state, { summary }) {
+  const body = matrixRequest(state);
+  const result = answerTo("chart of a matrix", { path: `v1/batch?format=svg&${CHART}`, body, as: "text" });
+  const { value, problem } = shown(result);
+  if (problem) return problemView(state, problem);
+  const savers = ["svg", "png"].map((format) =>
+    saver(state, `Save as ${format.toUpperCase()}`, `correlations.${format}`, () => post(`v1/batch?format=${format}&${CHART}`, body), { class: "quiet" }),
+  );
+  return el(
+    "figure",
+    { class: result.isPending && "stale" },
+    value && [el("img", { src: `data:image/svg+xml,${encodeURIComponent(value)}`, alt: `A correlation matrix. ${summary}` }), el("figcaption", {}, savers)],
+  );
+}
+
+function detailOf(state, { comparison: { numerator, denominator } }) {
+  const shared = state.tab === "batch" ? [unlessEmpty(baselineOf(state)) && "the baseline", batchQuery(state).has("given") && "the earlier data"].filter(Boolean) : [];
+  const using = shared.length ? `, with ${shared.join(" and ")} on this page` : "";
+  return `Each row weighs ${numerator} against ${denominator}${using}. A factor between 1/3.2 and 3.2 says little. ${NOTES[state.tab] ?? ""}`;
 }
 
 function answerView(state, answer, isPending) {
-  const [{ source }, query] = [state.file, batchQuery(state)];
-  const { stem, answerEnding } = formatOf(source);
-  const name = `${stem}-evidence${answerEnding}`;
-  const shared = [unlessEmpty(baselineOf(state)) && "the baseline", query.has("given") && "the earlier data"].filter(
-    Boolean,
-  );
-  const { numerator, denominator } = answer.comparison;
-  const using = shared.length ? `, with ${shared.join(" and ")} on this page` : "";
-  const detail = `Each row weighs ${numerator} against ${denominator}${using}. A factor between 1/3.2 and 3.2 says little.`;
+  const { tab } = state;
   const hasResults = answer.rows > answer.failed;
+  const summary = tab === "text" && !answer.rows ? "No statistic was found in this text." : answer.summary;
   return el(
     "div",
     { class: "file-answer", key: "answer", inert: isPending },
-    el("div", {}, el("p", { id: "file-summary" }, answer.summary), hasResults && hint(detail)),
-    hasResults && [verdictTable(answer), download(state, answer, name, query)],
-    offerToConfirm(answer.bad_rows.flatMap((row) => row.errors)),
-    rowTables(answer),
-    hasResults && batchSnippets(state, source, name, query),
+    el("div", {}, el("p", { id: "file-summary" }, summary), hasResults && hint(detailOf(state, answer))),
+    rowQuestions(state, answer.bad_rows),
+    hasResults && tab === "matrix" && matrixChart(state, answer),
+    hasResults && tab === "batch" && verdictTable(answer),
+    hasResults && download(state, answer),
+    rowTables(tab, answer, rowProblem(state)),
+    hasResults && tab === "batch" && batchSnippets(state, state.file.source, answerName(state), batchQuery(state)),
   );
 }
-
-const problemView = (problem) =>
-  el(
-    "div",
-    { class: "file-problem", role: "alert" },
-    messagesOf(problem).map((text) => el("p", {}, text)),
-    offerToConfirm(problem.errors),
-    canRetry(problem) && button("Try again", retry),
-  );
 
 export function fileResult(state) {
   const result = previewOf(state);
@@ -89,10 +113,9 @@ export function fileResult(state) {
     el(
       "div",
       { class: "file-result", "aria-live": "polite" },
-      !hasFile(state) && hint("Choose a file to see a Bayes factor for each of its rows."),
-      isPending &&
-        hint([`Weighing the rows of ${state.file.source.name}… `, button("Cancel", cancel, { class: "grid-link" })]),
-      problem && problemView(problem),
+      !unlessEmpty(result) && hint(FIRST_STEPS[state.tab]),
+      isPending && hint(["Weighing the rows… ", button("Cancel", cancel, { class: "grid-link" })]),
+      problem && problemView(state, problem),
       answer && answerView(state, answer, isPending),
     ),
   );

@@ -1,10 +1,11 @@
 // A batch in brief, as tables. The file's own cells stay as they are written.
 
 import { el } from "../core/dom.js";
-import { inPageWords } from "../tables/reading.js";
-import { counted } from "../words.js";
+import { counted, rounded } from "../words.js";
 
 const MOST_OTHER_COLUMNS = 2;
+const DESIGNS = { paired: "Paired", within: "Within subjects", two_groups: "Separate groups", one_sample: "One sample" };
+const READING = { title: "Read as", kind: "aside", cell: (row) => row.read_as?.replaceAll("_", " ") };
 
 const verdictOf = ({ favors, strength }) =>
   favors
@@ -52,13 +53,32 @@ export function verdictTable({ verdicts, comparison }) {
   );
 }
 
-export function rowTables({ names, columns, comparison, rows, failed, bad_rows: bad, good_rows: good }) {
+/** The columns that say what a row is about: before its problem, before its result, and after either. */
+function ownColumns(tab, { names, columns }) {
+  const column = (name, title = name, more = {}) => ({ title, cell: ({ cells }) => cells[names.indexOf(name)], ...more });
+  if (tab === "matrix") {
+    const pair = { title: "Pair", kind: "words", cell: ({ cells: [x, y] }) => `${x} and ${y}` };
+    const coefficient = { title: names[3] === "tau" ? "τ" : "r", cell: ({ cells }) => rounded(Number(cells[3])) };
+    return { bad: [[pair], []], good: [[pair, column("n"), coefficient], []] };
+  }
+  if (tab === "text") {
+    const [text, sentence] = [column("text", "Statistic", { kind: "words" }), column("sentence", "Sentence", { kind: "aside" })];
+    const design = { title: "Design", kind: "words", cell: (row) => DESIGNS[column("design").cell(row)] };
+    return { bad: [[text], [sentence]], good: [[text, design], [READING, sentence]] };
+  }
+
   const used = columns.used.map((name) => name.trim());
-  const own = (wanted) => wanted.map((name) => ({ title: name, cell: ({ cells }) => cells[names.indexOf(name)] }));
-  const others = own(names.filter((name) => !used.includes(name)).slice(0, MOST_OTHER_COLUMNS));
-  const fields = own(names.filter((name) => used.includes(name)));
+  const others = names.filter((name) => !used.includes(name)).slice(0, MOST_OTHER_COLUMNS).map((name) => column(name));
+  const fields = names.filter((name) => used.includes(name)).map((name) => column(name));
   const line = { title: "Line", kind: "aside", cell: (row) => String(row.line) };
-  const problem = { title: "Problem", kind: "problem", cell: (row) => inPageWords(row.problem) };
+  return { bad: [[line], [...others, ...fields]], good: [[line, ...others.slice(0, 1)], [...fields, ...others.slice(1), READING]] };
+}
+
+/** `problemOf(row)` gives the words for a row that has no result. */
+export function rowTables(tab, answer, problemOf) {
+  const { comparison, rows, failed, bad_rows: bad, good_rows: good } = answer;
+  const own = ownColumns(tab, answer);
+  const problem = { title: "Problem", kind: "problem", cell: problemOf };
   const results = [
     {
       title: `Bayes factor, ${comparison.numerator} over ${comparison.denominator}`,
@@ -67,16 +87,15 @@ export function rowTables({ names, columns, comparison, rows, failed, bad_rows: 
     },
     { title: "Evidence", cell: verdictOf },
   ];
-  const reading = { title: "Read as", kind: "aside", cell: (row) => row.read_as?.replaceAll("_", " ") };
   const some = (shown, all, what) =>
     `${shown.length < all ? `The first ${shown.length} of ` : ""}${counted(all, "row")} with ${what}`;
   return [
-    failed > 0 && tableOf("bad-rows", some(bad, failed, "a problem"), [line, problem, ...others, ...fields], bad),
+    failed > 0 && tableOf("bad-rows", some(bad, failed, "a problem"), [...own.bad[0], problem, ...own.bad[1]], bad),
     rows > failed &&
       tableOf(
         "good-rows",
         some(good, rows - failed, "a result"),
-        [line, ...others.slice(0, 1), ...results, ...fields, ...others.slice(1), reading],
+        [...own.good[0], ...results, ...own.good[1]],
         good,
       ),
   ];

@@ -5,7 +5,7 @@
 
 import { post, Problem } from "../api.js";
 import { fileOf, formatOf } from "./files.js";
-import { memo } from "./json.js";
+import { digest, memo } from "./json.js";
 
 const MOST_KEPT = 40;
 const LONG_LIST = 200;
@@ -18,15 +18,10 @@ let notify;
 
 export const onAnswer = (listener) => (notify = listener);
 
-/** Two 32-bit hashes, so that a long column is gone through once and not at each key press. */
+/** A long column is gone through once, and not at each key press. */
 const digestOf = memo((list) => {
   const text = JSON.stringify(list);
-  let [one, other] = [1, 2];
-  for (let at = 0; at < text.length; at++) {
-    one = Math.imul(one ^ (one >>> 15) ^ text.charCodeAt(at), 0x01000193);
-    other = Math.imul(other ^ (other >>> 13) ^ text.charCodeAt(at), 0x5bd1e995);
-  }
-  return `${text.length} ${one} ${other}`;
+  return digest(text.length, (at) => text.charCodeAt(at));
 });
 
 const keyOf = memo((body) =>

@@ -46,6 +46,16 @@ export function frozen(value) {
   return value;
 }
 
+/** The length and two 32-bit hashes of some characters or bytes. */
+export function digest(length, codeAt) {
+  let [one, other] = [1, 2];
+  for (let at = 0; at < length; at++) {
+    one = Math.imul(one ^ (one >>> 15) ^ codeAt(at), 0x01000193);
+    other = Math.imul(other ^ (other >>> 13) ^ codeAt(at), 0x5bd1e995);
+  }
+  return [length, one >>> 0, other >>> 0].map((each) => each.toString(36)).join("-");
+}
+
 /** A pure function of one object, computed once for each. */
 export function memo(compute) {
   const results = new WeakMap();

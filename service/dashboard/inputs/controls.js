@@ -3,7 +3,7 @@
 import { button, byId, checkbox, el, nameInput, once, select } from "../core/dom.js";
 import { inTurn, listOf } from "../core/json.js";
 import { show } from "../core/store.js";
-import { parseNumber } from "../state/parse.js";
+import { parseCount, parseNumber, readingsOf } from "../state/parse.js";
 import { plain, spaced, titleOf } from "../words.js";
 
 /** A description, less the default that the empty control shows, and less what only repeats the label. */
@@ -43,7 +43,7 @@ export function group(place, schema, ...content) {
 export function typed(place, schema, options = {}) {
   const {
     format = String,
-    parse = parseNumber,
+    parse = schema.type === "integer" ? parseCount : parseNumber,
     write = (value) => place.put(value),
     size,
     placeholder,
@@ -71,7 +71,16 @@ export function typed(place, schema, options = {}) {
       { id: list },
       words.map((word) => el("option", { value: word })),
     );
-  return labelled(place, schema, el(rows ? "textarea" : "input", attributes), size, offers);
+  const readings = [parseCount, parseNumber].includes(parse) && readingsOf(value, parse === parseCount);
+  if (!readings) return labelled(place, schema, el(rows ? "textarea" : "input", attributes), size, offers);
+  const question = el(
+    "p",
+    { class: "error fault long" },
+    `This could be ${readings.join(" or ")}. `,
+    readings.map((each) => button(`Use ${each}`, () => place.edit(inTurn(write(each), place.putDraft("text"))), { class: "grid-link" })),
+  );
+  const control = el("input", { ...attributes, "aria-invalid": "true" });
+  return { ...labelled(place, schema, control, size, offers, question), takes: (pointer) => pointer === place.pointer };
 }
 
 export const asOptions = (names) => names.map((name) => [name, String(name)]);

@@ -4,7 +4,7 @@ import { button, el } from "../core/dom.js";
 import { inTurn, listOf } from "../core/json.js";
 import { focusAfterDraw } from "../core/store.js";
 import { resolve, variant, variantsOf } from "../spec.js";
-import { parseNumber, parseNumbers } from "../state/parse.js";
+import { parseCount, parseNumber, parseNumbers } from "../state/parse.js";
 import { titleOf } from "../words.js";
 import { chosen, fold, group, remover, typed, unusedName } from "./controls.js";
 
@@ -140,7 +140,6 @@ export function field(place, rawSchema, options = {}) {
   if (isNumeric(schema))
     return typed(place, schema, {
       ...common,
-      parse: parseNumber,
       words: schema.words?.length > 1 ? schema.words : undefined,
     });
   if (schema.type === "string") return typed(place, schema, { ...common, parse: (text) => text || undefined });
@@ -154,7 +153,7 @@ export function field(place, rawSchema, options = {}) {
   if (isNumeric(resolve(schema.items)))
     return typed(place, schema, {
       format: (values) => listOf(values).join("  "),
-      parse: parseNumbers,
+      parse: (text) => parseNumbers(text, resolve(schema.items).type === "integer" ? parseCount : parseNumber),
       size: "wide",
       placeholder: "Numbers, with spaces between",
     });

@@ -10,6 +10,15 @@ export function parseNumber(typed) {
   return NUMBER.test(pointed) && Number.isFinite(Number(pointed)) ? Number(pointed) : text;
 }
 
+/** A whole number. Much of the world writes ten thousand as 10.000, so that stays text. */
+export const parseCount = (typed) => (readingsOf(typed, true) ? typed.trim() : parseNumber(typed));
+
+/** The two numbers that a text could be, if its mark could be for thousands or for decimals. */
+export function readingsOf(typed, isCount) {
+  const [, whole, mark, rest] = typed.trim().match(/^([+-]?[1-9]\d{0,2})([.,])(\d{3})$/) ?? [];
+  return mark === "," || (mark && isCount) ? [Number(whole + rest), Number(`${whole}.${rest}`)] : undefined;
+}
+
 /** Why a typed number was not read, where its comma could mean two things. */
 export function commaDoubt(typed) {
   const text = typed.trim();
@@ -20,11 +29,11 @@ export function commaDoubt(typed) {
 }
 
 /** A short list of settings, with spaces or semicolons between. A comma within a number is its decimal mark. */
-export const parseNumbers = (typed) =>
+export const parseNumbers = (typed, parse = parseNumber) =>
   typed.trim()
     ? typed
         .trim()
         .split(/,?[\s;]+/)
         .filter(Boolean)
-        .map(parseNumber)
+        .map((each) => parse(each))
     : undefined;

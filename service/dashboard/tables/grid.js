@@ -8,11 +8,13 @@
 //   write     Gives the edit that puts a new sheet in the state. `rename(at, name)` gives that for a column's name.
 //   edit      Makes an edit a step, as the store's does.
 
-import { button, el, hint, nameInput, once } from "../core/dom.js";
+import { button, checkbox, el, hint, nameInput, once } from "../core/dom.js";
 import { focusAfterDraw, show } from "../core/store.js";
-import { counted } from "../words.js";
+import { fold } from "../inputs/controls.js";
+import { readingsOf } from "../state/parse.js";
+import { counted, plain } from "../words.js";
 import { intake, isReading, take, takePaste } from "./intake.js";
-import { fileButton, inPageWords, takesDrops } from "./reading.js";
+import { fileButton, takesDrops } from "./reading.js";
 import {
   countColumn,
   freeColumn,
@@ -20,12 +22,14 @@ import {
   rowsInUse,
   textOf,
   unreadCells,
+  withCodesShown,
   withColumn,
   withExcluded,
   withoutColumn,
   withoutRow,
   withRows,
   withTyped,
+  withValue,
 } from "./sheet.js";
 
 const PAGE = { rows: 50, columns: 25 };
@@ -100,7 +104,7 @@ function pressed(grid, event, row, column) {
 function heading(grid, at) {
   const { sheet, kind } = grid;
   const label = labelOf(grid, at);
-  const rename = (name) => grid.edit(grid.rename(at, freeColumn(name, sheet.columns.toSpliced(at, 1))));
+  const rename = (name) => grid.edit(grid.rename(at, { ...sheet.columns[at], ...freeColumn(name, sheet.columns.toSpliced(at, 1)) }));
   const size = Math.min(Math.max(label.length - 3, 1), 20);
   const remove = once(() => change(grid, withoutColumn(sheet, at)));
   const isNumbers = sheet.rows.slice(0, PAGE.rows).some((row) => typeof row[at] === "number");
@@ -163,7 +167,7 @@ function line(grid, row, columns, faults, tabindex) {
     { key: row, class: isExcluded && "excluded" },
     el("th", { scope: "row" }, sheet.labels?.[row] ?? row + 1),
     columns.map(cell),
-    el("td", {}, el("div", { class: "grid-row-tools" }, grid.kind === "free" && exclude, remove)),
+    el("td", {}, el("div", { class: "grid-row-tools" }, (grid.kind === "free" || noun === "study" || isExcluded) && exclude, remove)),
   );
 }
 
@@ -178,7 +182,10 @@ function faultList(grid, faults) {
   const item = ({ row, column, detail }) => {
     const place = `${grid.noun} ${row + 1}${column < 0 ? "" : `, ${labelOf(grid, column)}`}`;
     const goThere = () => focus(grid, row, Math.max(column, 0));
-    return el("li", {}, button(place[0].toUpperCase() + place.slice(1), goThere), `: ${inPageWords(detail)}`);
+    const text = grid.sheet.rows[row][column]?.text;
+    const readings = (text && readingsOf(text, grid.sheet.columns[column].count)) || [];
+    const use = (value) => button(`Use ${value}`, () => change(grid, withValue(grid.sheet, row, column, value)));
+    return el("li", {}, button(place[0].toUpperCase() + place.slice(1), goThere), `: ${plain(detail)}`, readings.map((each) => [" ", use(each)]));
   };
   const more = faults.length - LISTED_FAULTS;
   return el(
@@ -213,6 +220,15 @@ function tools(grid) {
     fileButton("Open a file", (source) => take(grid, { source }), `${id}-file`),
     button("Clear", () => change(grid, grid.blank)),
   );
+}
+
+/** Labels name the groups of a factor, and codes are the scores of a rating. */
+function codeSwitches(grid) {
+  const { sheet, id } = grid;
+  const box = ({ codes, label, showsCodes = false }, at) =>
+    codes && checkbox(`${id}-codes-${at}`, label, showsCodes, (isOn) => change(grid, withCodesShown(sheet, at, isOn)));
+  const boxes = sheet.columns.map(box).filter(Boolean);
+  return boxes.length > 0 && fold(grid.state, `${id}-codes`, "Use codes in place of value labels", el("div", { class: "ticks" }, boxes));
 }
 
 export function gridView(grid) {
@@ -254,6 +270,6 @@ export function gridView(grid) {
     ),
     faultList(grid, faults),
     tools(grid),
-    el("div", { class: "grid-note", role: "status" }, intake(grid)),
+    el("div", { class: "grid-note", role: "status" }, intake(grid), codeSwitches(grid)),
   );
 }

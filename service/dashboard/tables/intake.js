@@ -7,11 +7,11 @@
 import { canRetry, retry } from "../core/answers.js";
 import { button, el, picker } from "../core/dom.js";
 import { formatOf, isAtHand } from "../core/files.js";
-import { inTurn, put, unlessEmpty, update, without } from "../core/json.js";
+import { inTurn, merged, put, unlessEmpty, update, without } from "../core/json.js";
 import { afterDraw, amend, edit } from "../core/store.js";
 import { fold } from "../inputs/controls.js";
 import { guessColumns, Misfit, withTable } from "./placing.js";
-import { messagesOf, readingChoices, readingOf, readingSentence } from "./reading.js";
+import { cureButtons, faultsIn, readingChoices, readingOf, readingSentence, wordsOf } from "./reading.js";
 
 const WANTED = ["header", "separator", "decimal", "encoding"];
 const SAMPLE_ROWS = 3;
@@ -54,7 +54,7 @@ function tableOf({ id, kind, sheet }, { source, place, options }) {
   const result = readingOf(id, source, query);
   if (!result.value) return result;
   if (query.header === true && result.value.columns.every(({ name }) => /^[-\d.,]+( \(column \d+\))?$/.test(name)))
-    return readingOf(id, source, { ...query, header: false });
+    return readingOf(id, source, without(query, ["header"]));
   if (query.counts || !sheet.columns.some(({ count }) => count)) return result;
   // In a count, 1.000 may be a thousand. Which columns will be counts is not known yet.
   const counts = readingOf(id, source, { ...query, counts: true });
@@ -65,8 +65,14 @@ function tableOf({ id, kind, sheet }, { source, place, options }) {
 
 export const isReading = (grid) => queueOf(grid).length > 0 && Boolean(tableOf(grid, queueOf(grid)[0]).isPending);
 
-function choices(grid, { source, options, place, before }, sheets, isOpen) {
-  const onChange = (chosen) => changeFirst(grid, { source, place, before, options: chosen, isAgain: true });
+const readAgain = (grid, { source, place, before }, options, isAgain) =>
+  changeFirst(grid, { source, place, before, options, isAgain });
+
+const cures = (grid, first, faults) => cureButtons(faults, (query) => readAgain(grid, first, merged(first.options, query)));
+
+function choices(grid, first, sheets, isOpen) {
+  const { source, options } = first;
+  const onChange = (chosen) => readAgain(grid, first, chosen, true);
   const lists = readingChoices({ id: grid.id, source, options, sheets, wanted: WANTED, onChange });
   return fold(grid.state, `${grid.id}-reading`, "Read it another way", lists, { isOpen });
 }
@@ -102,7 +108,7 @@ function lastReading(grid) {
   if (!reading?.sentence) return reading && el("p", { class: "hint" }, `From ${reading.source.name}, with your edits.`);
   return [
     el("p", { class: "hint" }, reading.sentence),
-    isAtHand(reading.source) && choices(grid, reading, reading.sheets, reading.isDoubtful),
+    isAtHand(reading.source) && [cures(grid, reading, reading.faults), choices(grid, reading, reading.sheets, reading.isDoubtful)],
   ];
 }
 
@@ -113,39 +119,41 @@ export function intake(grid) {
   const cancel = () => edit(setQueue(grid, []));
   const link = (text, action) => button(text, action, { class: "grid-link" });
   const { value: table, problem, isPending } = tableOf(grid, first);
-  const alarm = (messages) => [
-    el(
-      "p",
-      { class: "grid-alarm", role: "alert" },
-      `${messages.join(" ")} The table is as it was. `,
-      canRetry(problem) && [link("Try again", retry), " "],
-      link("Dismiss", cancel),
-    ),
-    choices(grid, first, table?.read_as.sheets, true),
-  ];
+  const alarm = (faults) => {
+    const buttons = cures(grid, first, faults);
+    return [
+      el(
+        "div",
+        { class: buttons ? "grid-chooser" : "grid-alarm", role: "alert" },
+        el("p", {}, `${faults.map(wordsOf).join(" ")} `, !buttons && "The table is as it was. ", canRetry(problem) && [link("Try again", retry), " "], link(buttons ? "Cancel" : "Dismiss", cancel)),
+        buttons,
+      ),
+      choices(grid, first, table?.read_as.sheets, !buttons),
+    ];
+  };
   if (isPending)
     return el("p", { class: "hint" }, `Reading ${first.source.name ?? "what you pasted"}… `, link("Cancel", cancel));
-  if (problem) return alarm(messagesOf(problem));
+  if (problem) return alarm(faultsIn(problem));
+  if (table.questions.length) return alarm(table.questions);
   const before = first.before ?? without(grid.sheet, ["reading"]);
   let placed;
   try {
     placed = withTable(grid.kind, before, table, first.place, first.isAccepted && first.chosen);
   } catch (misfit) {
     if (!(misfit instanceof Misfit)) throw misfit;
-    return alarm(messagesOf(misfit));
+    return alarm(faultsIn(misfit));
   }
   if (!placed) return [chooser(grid, first, table, cancel), choices(grid, first, table.read_as.sheets, first.isAgain)];
   const { sheets } = table.read_as;
-  const isDoubtful =
-    first.isAgain ||
-    sheets.length > 1 ||
-    table.columns.some((column) => (column.asCounts ?? column).problems.length > 0);
+  const faults = table.columns.flatMap((column) => (column.asCounts ?? column).problems.slice(0, 1));
+  const isDoubtful = first.isAgain || sheets.length > 1 || faults.length > 0;
   const sentence = [readingSentence(table), placed.note].filter(Boolean).join(" ");
   const reading = {
     ...first,
     before: first.place ? before : { columns: before.columns, rows: [] },
     sentence,
     sheets,
+    faults,
     isDoubtful,
   };
   afterDraw(() =>

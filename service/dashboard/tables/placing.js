@@ -1,6 +1,7 @@
 // Where a table that the service has read goes among a sheet's cells.
 
-import { plainName } from "../words.js";
+import { merged } from "../core/json.js";
+import { counted, plainName } from "../words.js";
 import { countColumn, freeColumn, isBlank, unread } from "./sheet.js";
 
 const TOTAL = /^(grand |row |column )?(totals?|sums?|all)$/i;
@@ -15,19 +16,20 @@ const copied = (sheet) => ({
   rows: sheet.rows.map((row) => [...row]),
 });
 
-/** Value labels on 3 to 9 codes may be a rating or a factor. As codes they can be either, and the service asks which. */
-function mayBeRating({ kind, values }) {
-  const codes = new Set(values?.filter((value) => value != null)).size;
-  return kind === "text" && codes >= 3 && codes <= 9;
+/** The [code, label] pairs of a column with value labels, in the file's order. */
+function codesOf({ levels, cells, values }) {
+  if (!levels || !values || !cells.some((cell, row) => cell != null && Number(cell) !== values[row])) return undefined;
+  const labels = new Map(values.map((code, row) => [code, cells[row]]).filter(([code]) => code != null));
+  return [...labels].toSorted(([, one], [, other]) => levels.indexOf(one) - levels.indexOf(other));
 }
 
 /** A column that the service read, as cells of the grid's column `target`. */
 function cellsOf(column, target) {
   const source = (target.count && column.asCounts) || column;
   const isFree = !target.type;
-  if (target.type === "text" || (isFree && source.kind !== "number" && !mayBeRating(source))) return source.cells;
+  if (target.type === "text" || (isFree && source.kind !== "number")) return source.cells;
   if (!source.values) return source.cells.map((text) => text && unread(text));
-  const details = new Map(source.problems.map(({ row, detail }) => [row, detail]));
+  const details = new Map(source.problems.map(({ row, question, detail }) => [row, question ?? detail]));
   // Among observations, `none` may be a dose. So a word for a missing value stays, for the model to judge.
   return source.values.map((value, row) =>
     typeof value === "string" ? unread(value, details.get(row)) : (value ?? (isFree ? source.cells[row] : null)),
@@ -156,12 +158,13 @@ function intoFree(sheet, table, place) {
   const { row = 0, column = 0 } = place ?? {};
   const { has_names: hasNames } = table.read_as;
   if (!place || (!row && !column && hasNames && table.columns.length > 1)) sheet = { columns: [], rows: [] };
-  table.columns.forEach(({ name }, index) => {
+  table.columns.forEach((source, index) => {
+    const { name } = source;
     const [at, own] = [column + index, sheet.columns[column + index]];
     if (own && hasNames && row && own.key !== name)
       throw new Misfit(`The column “${name}” would go below “${own.key}”. Give the columns the same names and order.`);
     const others = sheet.columns.filter((each) => each !== own);
-    if (hasNames || !own) sheet.columns[at] = freeColumn(hasNames ? name : `column ${at + 1}`, others);
+    if (hasNames || !own) sheet.columns[at] = merged(freeColumn(hasNames ? name : `column ${at + 1}`, others), { codes: source.kind === "text" ? codesOf(source) : undefined });
   });
   return { sheet: write(sheet, shifted(table.columns, column), place ? offsetsOf(table) : inOrder(table), row) };
 }
@@ -174,5 +177,14 @@ export function withTable(kind, sheet, table, place, chosen) {
   if (table.problems.length) throw new Misfit(`Line ${table.problems[0].line}: ${table.problems[0].detail}`);
   if (!table.rows) throw new Misfit("There are names, and no rows below them.");
   if (kind !== "matrix" && isList(sheet, table)) return downColumn(copied(sheet), table, place);
-  return ({ matrix: intoMatrix, free: intoFree }[kind] ?? intoFixed)(copied(sheet), table, place, chosen);
+  const { hidden } = table;
+  if (kind === "matrix" && hidden.length) throw new Misfit("The workbook hides some rows. Show or delete them first.");
+  const placed = ({ matrix: intoMatrix, free: intoFree }[kind] ?? intoFixed)(copied(sheet), table, place, chosen);
+  if (!placed || !hidden.length) return placed;
+  // Only a file has hidden rows, and it fills the grid from the top.
+  const offsets = kind === "free" ? inOrder(table) : offsetsOf(table);
+  return {
+    sheet: { ...placed.sheet, excluded: hidden.map((row) => offsets[row]) },
+    note: `The workbook hides ${counted(hidden.length, "row")}, which can be included again with +.`,
+  };
 }

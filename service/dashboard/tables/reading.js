@@ -1,10 +1,10 @@
 // Choosing a file, having the service read it, and saying how it was read. The service's reader is the only one.
 
 import { answerTo } from "../core/answers.js";
-import { el, picker } from "../core/dom.js";
+import { button, el, picker } from "../core/dom.js";
 import { ENDINGS, formatOf, sourceOf } from "../core/files.js";
-import { merged } from "../core/json.js";
-import { counted } from "../words.js";
+import { mapped, merged } from "../core/json.js";
+import { counted, plain } from "../words.js";
 
 const CHOICES = {
   header: ["First row", { true: "Names the columns", false: "Is data" }],
@@ -28,20 +28,18 @@ const CHOICES = {
     },
   ],
 };
-// The service words its cures for a query and a command line. Here they are lists.
-const CURES = [
-  [/^No header names any of: .*Add a header\./s, "No column has a name that this type knows."],
-  [/, or set the option `decimal` to [^.]*\./g, ", or choose the decimal mark."],
-  [/Set `separator` to .*/g, "Choose what stands between cells."],
-  [/If a column has another name, map it: .*?NAME`\./g, "Choose what each column holds."],
-  [/To give a field to every row, use .*?VALUE`\./g, "What no column holds can be set for every row."],
-  [/pass the column through: .*?null in `columns`/g, "choose “Ignore” for it"],
-  [/`/g, ""],
-];
 
-export const inPageWords = (detail) => CURES.reduce((text, [from, to]) => text.replace(from, to), detail);
-export const messagesOf = (problem) =>
-  (problem.errors?.length ? problem.errors.map((each) => each.detail) : [problem.message]).map(inPageWords);
+export const wordsOf = ({ question, detail }) => question ?? plain(detail);
+export const faultsIn = (problem) => (problem.errors?.length ? problem.errors : [{ detail: problem.message }]);
+
+/** A button for each cure of these faults that is an option of the query. */
+export function cureButtons(faults, apply) {
+  const cures = faults.flatMap(({ cures = [] }) => cures).filter(({ query }) => query);
+  const buttons = [...Map.groupBy(cures, ({ label }) => label)].map(([label, [{ query }]]) =>
+    button(label, () => apply(mapped(query, (value) => value ?? undefined))),
+  );
+  return buttons.length > 0 && el("div", { class: "grid-tools" }, buttons);
+}
 
 export const readingOf = (name, source, options) =>
   answerTo(name, { path: `v1/table?${new URLSearchParams(options)}`, source });

@@ -1,7 +1,8 @@
 // A grid's cells. Nothing here draws, and every function gives a new sheet.
 //
 // A sheet is {columns, rows}. A column is {key, label, type, count}, and a row is a list of cells: null, a number, a
-// text, or {text, detail} for what should be a number and is not. A sheet may also have:
+// text, or {text, detail} for what should be a number and is not. A column of an SPSS or Stata file also
+// has `codes`, its [code, label] pairs in order, and `showsCodes`. A sheet may also have:
 //   labels    The names of a matrix's rows.
 //   excluded  The rows that stay in sight but are no part of the data.
 //   typed     The {row, column, text} of the last cell that was typed in.
@@ -11,12 +12,11 @@
 // A "fixed" sheet has the columns that it is given, a "matrix" has unnamed counts, and a "free" one has any columns.
 
 import { memo, merged, picked } from "../core/json.js";
-import { commaDoubt, parseNumber } from "../state/parse.js";
+import { commaDoubt, parseNumber, readingsOf } from "../state/parse.js";
 
 const NOT_A_NUMBER = "This is not a number. Give one, or leave the cell empty.";
 // With a leading zero or more digits, it is a code.
 const PLAIN_NUMBER = /^-?(0|[1-9]\d{0,14})?(\.\d+)?(?<=\d)(e[+-]?\d{1,2})?$/i;
-const PERHAPS_THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
 
 export const unread = (text, detail = NOT_A_NUMBER) => ({ text, detail });
 export const valueOf = (cell) => cell?.text ?? cell ?? null;
@@ -68,8 +68,7 @@ export const unreadCells = memo((sheet) =>
 function cellOf(typed, { type, count }, isAmongNumbers) {
   const text = typed.trim();
   if (!text || type === "text") return text || null;
-  if (count && PERHAPS_THOUSANDS.test(text))
-    return unread(text, `This could be ${Number(text)} or ${text.replace(".", "")}. Write it without the point.`);
+  if (count && readingsOf(text, true)) return unread(text, `This could be ${readingsOf(text, true).join(" or ")}.`);
   if (PLAIN_NUMBER.test(text)) return Number(text);
   if (!type && !(isAmongNumbers && /[ ,.−]/.test(text) && !/\p{L}/u.test(text))) return text;
   const value = parseNumber(text);
@@ -99,6 +98,9 @@ export function withTyped(sheet, row, column, text) {
   return edited(sheet, { rows: rows.with(row, cells), typed: { row, column, text } });
 }
 
+export const withValue = (sheet, row, column, value) =>
+  edited(sheet, { rows: sheet.rows.with(row, sheet.rows[row].with(column, value)) });
+
 export function textOf({ rows, typed }, row, column) {
   return typed?.row === row && typed.column === column ? typed.text : String(valueOf(rows[row]?.[column]) ?? "");
 }
@@ -117,6 +119,25 @@ export function withExcluded(sheet, rows, isExcluded = true) {
 }
 
 export const withColumn = (sheet, at, column) => edited(sheet, { columns: sheet.columns.toSpliced(at, 1, column) });
+
+/** Exchanges a column's value labels for their codes, or back. */
+export function withCodesShown(sheet, at, showsCodes) {
+  const column = sheet.columns[at];
+  const swapped = new Map(column.codes.map((pair) => (showsCodes ? pair.toReversed() : pair)));
+  const rows = sheet.rows.map((row) => (swapped.has(row[at]) ? row.with(at, swapped.get(row[at])) : row));
+  return edited(sheet, { rows, columns: sheet.columns.with(at, { ...column, showsCodes }) });
+}
+
+/** The order of each column that shows value labels, as long as it has no other cells. */
+export const labelOrders = memo((sheet) => {
+  const orders = sheet.columns.flatMap(({ key, codes, showsCodes }) => {
+    if (!codes || showsCodes) return [];
+    const present = new Set(columnsOf(sheet)[key].filter((cell) => cell != null));
+    const labels = [...new Set(codes.map(([, label]) => label))].filter((label) => present.has(label));
+    return labels.length === present.size ? [[key, labels]] : [];
+  });
+  return Object.fromEntries(orders);
+});
 
 export const withoutColumn = (sheet, at) =>
   edited(sheet, { columns: sheet.columns.toSpliced(at, 1), rows: sheet.rows.map((row) => row.toSpliced(at, 1)) });
