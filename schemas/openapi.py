@@ -176,7 +176,7 @@ def _previews(components: Components) -> Json:
         return _post(name, summary, _files(), answer, components) | {"parameters": parameters}
 
     batch = operation("batchPreview", "A batch's file in brief", TABLE_OPTIONS | TEST_OPTIONS, BatchPreview)
-    batch["requestBody"]["content"][Format.JSON.value] = {"schema": components.refer(MatrixRequest)}
+    batch["requestBody"]["content"][Format.JSON.value] = {"schema": components.request(MatrixRequest)}
     table = operation("table", "A table as the service reads it", declarations(ShowOptions), ShownTable)
     return {"/v1/batch/preview": {"post": batch}, "/v1/table": {"post": table}}
 

@@ -80,7 +80,9 @@ class FittingType(Record):
     """A data type for whose rows the table has the columns."""
 
     type: str = wire(Choice(*BATCH_TYPES), "The type, as a batch takes it.")
-    fields: Mapping[str, str] = wire(Named(Text()), "The column that is named like each field, or that holds reported results.")
+    fields: Mapping[str, str] = wire(
+        Named(Text()), "The column that is named like each field, or that holds reported results."
+    )
 
 
 class ShownTable(Record):

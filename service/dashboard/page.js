@@ -1,7 +1,8 @@
 // The whole page, as a function of the state and of the service's answers.
 
 import { storeKey } from "./api.js";
-import { fileForm } from "./batch/form.js";
+import { fileForm, textForm } from "./batch/form.js";
+import { matrixForm } from "./batch/matrix.js";
 import { previewOf } from "./batch/question.js";
 import { fileResult } from "./batch/result.js";
 import { retry, shown } from "./core/answers.js";
@@ -17,6 +18,13 @@ import { verdict } from "./results/verdict.js";
 import { openAddress } from "./state/address.js";
 import { evidenceOf } from "./state/evidence.js";
 import { faultsOf } from "./state/requests.js";
+import { isBatch } from "./state/state.js";
+
+const BATCH_FORMS = {
+  batch: (state) => [fileForm(state), earlierData(state), earlierDataSwitch(state, "batch")],
+  text: textForm,
+  matrix: matrixForm,
+};
 
 const card = (id, content) => el("section", { id, class: "card" }, content);
 
@@ -69,10 +77,10 @@ function notes([first, ...others]) {
 }
 
 export function page(state) {
-  const isFile = state.tab === "batch";
+  const isFile = isBatch(state);
   const fileProblem = isFile ? shown(previewOf(state)).problem : undefined;
   const needsKey = [state.unopened, shown(evidenceOf(state)).problem, fileProblem].some((each) => each?.status === 401);
-  const data = isFile ? [fileForm(state), earlierData(state), earlierDataSwitch(state, "batch")] : dataCard(state);
+  const data = (BATCH_FORMS[state.tab] ?? dataCard)(state);
   const editor = el("div", { id: "editor" }, card("data", data), card("hypotheses", hypothesesCard(state)));
   const options = el("div", { id: "options" }, !isFile && optionsForm(state));
   const unplaced = markFaults([editor, options], fileProblem?.errors ?? faultsOf(state));

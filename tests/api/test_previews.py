@@ -134,3 +134,51 @@ def test_a_preview_counts_every_row_and_finds_a_late_bad_one(send):
     few = send("successes;trials\n15;15\n5000;5000\n5;10", query, "batch/preview")["good_rows"]
     assert [each["bayes_factor_text"] for each in few] == ["2050", "2.8e1501", "1/2.71"]
     assert few[1]["log_bayes_factor"] == pytest.approx(5000 * math.log(2) - math.log(5001))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_asked"),
+    [
+        ("2019\t2020\n14\t17\n", True),
+        ("2019\n14\n12\n", True),
+        ("country\t2015\t2019\t2020\nPeru\t1\t2\t4\n", True),
+        ("id\t0\t24\n1\t5\t7\n", True),
+        ("0\t24\t48\n11\t30\t25\n14\t38\t21\n9\t27\t33\n", True),
+        ("10\t20\n1.5\t2.5\n3.1\t2.2\n4\t0.7\n", True),
+        ("12\t15\n14\t17\n11\t19\n13\t13\n", False),
+        ("1.5\t2\n3\t4\n", False),
+        ("1987\n1992\n2001\n", False),
+        ("before\tafter\n2019\t2020\n", False),
+    ],
+)
+def test_a_first_row_of_numbers_that_could_be_names_is_a_question(send, text, is_asked):
+    assert bool(send(text)["questions"]) == is_asked
+    assert not send(text, "header=false")["questions"]
+
+
+def test_reported_results_fit_under_any_name_unless_several_columns_have_them(send):
+    assert send("paper;found\na;t(38) = 2.1\n", "header=true")["fits"] == [
+        {"type": "reported", "fields": {"text": "found"}}
+    ]
+    assert send("one;two\nr(9) = .2;t(38) = 2.1\n", "header=true")["fits"] == [{"type": "reported", "fields": {}}]
+
+
+def test_a_matrixs_preview_has_its_pairs_and_the_cure_of_a_total(client):
+    rows = {"a": [1, 4, 2, 8, 5, 7, 27], "b": [3, 1, 4, 9, 2, 6, 25]}
+    request = {"type": "correlation", "outcomes": ["*"], "rows": rows}
+    (row,) = client.post("/v1/batch/preview", json=request).json["bad_rows"]
+    assert row["errors"][0]["cures"] == [{"label": "Leave this row out", "rows": [6]}]
+    request["confirm"] = ["total_row"]
+    (row,) = client.post("/v1/batch/preview", json=request).json["good_rows"]
+    assert row["cells"][:3] == ["a", "b", "7"]
+    assert row["log_bayes_factor"] == client.post("/v1/batch", json=request).json["rows"][0]["log_bayes_factor"]
+    assert client.post("/v1/batch/preview", json=[]).status_code == 422
+
+
+def test_a_rows_unclear_cell_and_a_total_have_their_questions(send):
+    text = "t;n1\n1.253;40\n"
+    (error,) = send(text, "type=t_test&set.design=paired", "batch/preview")["bad_rows"][0]["errors"]
+    assert [cure["query"] for cure in error["cures"]] == [{"decimal": "point"}, {"decimal": "comma"}]
+    text = "t,n1\n1.2,40\n2.5,31\n0.4,22\n3.1,57\n7.2,150\n"
+    (error,) = send(text, "type=t_test&set.design=paired", "batch/preview")["bad_rows"][0]["errors"]
+    assert (error["code"], error["is_doubt"], "`" in error["question"]) == ("total_row", True, False)

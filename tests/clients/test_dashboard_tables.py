@@ -101,9 +101,9 @@ def test_a_list_on_one_line_goes_down_its_column(part):
 def test_decimal_commas_or_two_columns_is_asked_unless_a_spreadsheet_shows_it(part):
     part.samples()
     part.paste("1,5\n2,25\n")
-    expect(part.page.get_by_role("alert")).to_contain_text("could be one number or 2 cells")
+    expect(part.page.locator(".question")).to_contain_text("could be one number or 2 cells")
     assert part.pairs == []
-    part.pick("Between cells", "comma")
+    part.press("2 cells")
     assert part.pairs == [(1, 5), (2, 25)]
     part.press("Clear")
     part.paste("1,5\n2,25\n", from_sheet=True)
@@ -111,7 +111,7 @@ def test_decimal_commas_or_two_columns_is_asked_unless_a_spreadsheet_shows_it(pa
 
 
 def test_columns_go_by_their_names_or_are_asked_about(part):
-    part.show(type="meta_analysis", studies=[])
+    part.show(type="meta_analysis", studies=[{"estimate": 1, "se": 1}])
     part.paste("SE\tstudy\testimate\n0.1\tAda\t0.5\n0.2\tBo\t0.7\n")
     assert part.data["studies"] == [
         {"label": "Ada", "estimate": 0.5, "se": 0.1},
@@ -143,7 +143,7 @@ def test_a_point_in_a_column_of_counts_is_not_taken_for_a_decimal_mark(part):
     part.show(type="multinomial", counts=[])
     part.paste("a\t1.000\nb\t900\n")
     expect(part.page.locator(".grid-faults")).to_contain_text("'1.000' could be 1 or 1000")
-    part.pick("Decimal mark", "comma")
+    part.press("The decimal mark is a comma: 1,5")
     assert part.data["counts"] == [1000, 900]
 
 
@@ -329,7 +329,7 @@ def test_columns_with_other_names_are_mapped_from_lists(part, tmp_path):
     book.save(tmp_path / "results.xlsx")
     part.board.show({"data": {"type": "t_test", "t": 2, "n1": 20}}, "batch")
     part.choose(tmp_path / "results.xlsx")
-    expect(part.page.get_by_role("alert")).to_contain_text("Choose what each column holds.")
+    expect(part.page.get_by_role("alert")).to_contain_text("Say what each column holds.")
     expect(part.page.get_by_role("alert")).not_to_contain_text("--")
     part.pick("Column T value", "t")
     part.pick("Column subjects", "n")

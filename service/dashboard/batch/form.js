@@ -102,7 +102,11 @@ function constants(state, isWanted) {
     const options =
       type === "boolean" || worded ? Object.entries(worded ?? YES_OR_NO) : words?.map((word) => [word, spaced(word)]);
     if (!options)
-      return typed(place, { title, type }, { parse: type === "string" ? (text) => text.trim() || undefined : undefined, placeholder: baseline[name] });
+      return typed(
+        place,
+        { title, type },
+        { parse: type === "string" ? (text) => text.trim() || undefined : undefined, placeholder: baseline[name] },
+      );
     const label = name === "design" ? "Design of every row" : title;
     return picker(
       label,
@@ -164,12 +168,26 @@ function reading(state, table) {
 /** Under "A result from a paper". */
 export const paperSwitch = (state) =>
   state.request.data.type === "reported" &&
-  switcher("paper", "How many results", [["evidence", "One result"], ["text", "A Results section"]], state.tab === "text" ? "text" : "evidence", (tab) => edit(put(["tab"], tab)));
+  switcher(
+    "paper",
+    "How many results",
+    [
+      ["evidence", "One result"],
+      ["text", "A Results section"],
+    ],
+    state.tab === "text" ? "text" : "evidence",
+    (tab) => edit(put(["tab"], tab)),
+  );
 
 export function textForm(state) {
   const place = new Place(state, ["options", "text", "text"], "results-text");
   const about = { title: "Text", description: "Each t, z, F, r, χ² and ratio in it gets a row." };
-  const options = { parse: (text) => text || undefined, rows: 12, size: "wide", placeholder: "Paste a Results section here." };
+  const options = {
+    parse: (text) => text || undefined,
+    rows: 12,
+    size: "wide",
+    placeholder: "Paste a Results section here.",
+  };
   const isOpen = Boolean(unlessEmpty(settingsOf(state).set));
   return [
     el("h2", {}, "Data"),
@@ -178,7 +196,13 @@ export function textForm(state) {
       { class: "stack results-file" },
       paperSwitch(state),
       typed(place, about, options),
-      fold(state, "results-text-set", "The same for every result", constants(state, (name) => name !== "text"), { isOpen }),
+      fold(
+        state,
+        "results-text-set",
+        "The same for every result",
+        constants(state, (name) => name !== "text"),
+        { isOpen },
+      ),
     ),
   ];
 }

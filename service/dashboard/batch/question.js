@@ -92,15 +92,17 @@ export const assign = (name, role) =>
 
 /** Applies a cure's options, each where the page keeps it. */
 export function withQuery(query) {
-  const change = ([option, value]) => (state) => {
-    const [, prefix, name] = option.match(/^(column|set)\.(.*)$/s) ?? [];
-    if (prefix === "set") return put(["options", state.tab, "set", name], value)(state);
-    if (FILE_OPTIONS.includes(option)) return put(["file", "options", option], value)(state);
-    if (!prefix) return put(["request", "test", option], value && parseOption(value))(state);
-    if (value) return assign(value, name)(state);
-    const own = [...rolesOf(state).keys()].filter((each) => plainName(each) === plainName(name));
-    return inTurn(...own.map((each) => assign(each, IGNORE)))(state);
-  };
+  const change =
+    ([option, value]) =>
+    (state) => {
+      const [, prefix, name] = option.match(/^(column|set)\.(.*)$/s) ?? [];
+      if (prefix === "set") return put(["options", state.tab, "set", name], value)(state);
+      if (FILE_OPTIONS.includes(option)) return put(["file", "options", option], value)(state);
+      if (!prefix) return put(["request", "test", option], value && parseOption(value))(state);
+      if (value) return assign(value, name)(state);
+      const own = [...rolesOf(state).keys()].filter((each) => plainName(each) === plainName(name));
+      return inTurn(...own.map((each) => assign(each, IGNORE)))(state);
+    };
   return inTurn(...Object.entries(query).map(change));
 }
 
@@ -123,7 +125,10 @@ export function batchQuery(state) {
   };
   const constants = without({ ...baselineOf(state), ...set }, [...rolesOf(state).values()]);
   // Left to itself, a batch may pass over a sheet for another, whose columns are not those on the page.
-  const reading = state.tab === "text" ? { find: true } : merged(state.file.options, { sheet: shown(sampleOf(state)).value?.read_as.sheet ?? undefined });
+  const reading =
+    state.tab === "text"
+      ? { find: true }
+      : merged(state.file.options, { sheet: shown(sampleOf(state)).value?.read_as.sheet ?? undefined });
   return new URLSearchParams([
     ["type", typeOf(state)],
     ...Object.entries(question)
@@ -154,7 +159,8 @@ export function previewOf(state) {
   if (state.tab === "matrix") return matrixPreviewOf(state);
   const ask = (name) => answerTo(name, { path: `v1/batch/preview?${batchQuery(state)}`, source: sourceIn(state) });
   // What is set for every row goes to the service as text, in which 10.000 would be ten.
-  const isOpen = ([name, value]) => fieldsOf(typeOf(state)).get(name)?.type === "integer" && readingsOf(String(value), true);
+  const isOpen = ([name, value]) =>
+    fieldsOf(typeOf(state)).get(name)?.type === "integer" && readingsOf(String(value), true);
   if (Object.entries(settingsOf(state).set).some(isOpen))
     return { problem: new Problem({ status: 422, detail: "Say which number is meant for every row." }) };
   if (state.tab === "text") return state.options.text.text?.trim() ? ask("preview of a text") : {};

@@ -6,7 +6,8 @@ import { button, el, hint, save } from "../core/dom.js";
 import { fileOf, formatOf } from "../core/files.js";
 import { unlessEmpty } from "../core/json.js";
 import { outcomeOf, showOutcome } from "../inputs/controls.js";
-import { faultsIn, wordsOf } from "../tables/reading.js";
+import { sentenceOf } from "../inputs/doubts.js";
+import { faultsIn } from "../tables/reading.js";
 import { counted } from "../words.js";
 import { batchSnippets } from "./code.js";
 import { matrixRequest } from "./matrix.js";
@@ -35,7 +36,7 @@ function saver(state, text, name, ask, attributes) {
       showOutcome(name, undefined);
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;
-      showOutcome(name, `Nothing was saved. ${faultsIn(problem).map(wordsOf).join(" ")}`);
+      showOutcome(name, `Nothing was saved. ${faultsIn(problem).map((fault) => sentenceOf(fault)).join(" ")}`);
     }
   };
   const outcome = outcomeOf(state, name);
@@ -71,17 +72,31 @@ function matrixChart(state, { summary }) {
   const { value, problem } = shown(result);
   if (problem) return problemView(state, problem);
   const savers = ["svg", "png"].map((format) =>
-    saver(state, `Save as ${format.toUpperCase()}`, `correlations.${format}`, () => post(`v1/batch?format=${format}&${CHART}`, body), { class: "quiet" }),
+    saver(
+      state,
+      `Save as ${format.toUpperCase()}`,
+      `correlations.${format}`,
+      () => post(`v1/batch?format=${format}&${CHART}`, body),
+      { class: "quiet" },
+    ),
   );
   return el(
     "figure",
     { class: result.isPending && "stale" },
-    value && [el("img", { src: `data:image/svg+xml,${encodeURIComponent(value)}`, alt: `A correlation matrix. ${summary}` }), el("figcaption", {}, savers)],
+    value && [
+      el("img", { src: `data:image/svg+xml,${encodeURIComponent(value)}`, alt: `A correlation matrix. ${summary}` }),
+      el("figcaption", {}, savers),
+    ],
   );
 }
 
 function detailOf(state, { comparison: { numerator, denominator } }) {
-  const shared = state.tab === "batch" ? [unlessEmpty(baselineOf(state)) && "the baseline", batchQuery(state).has("given") && "the earlier data"].filter(Boolean) : [];
+  const shared =
+    state.tab === "batch"
+      ? [unlessEmpty(baselineOf(state)) && "the baseline", batchQuery(state).has("given") && "the earlier data"].filter(
+          Boolean,
+        )
+      : [];
   const using = shared.length ? `, with ${shared.join(" and ")} on this page` : "";
   return `Each row weighs ${numerator} against ${denominator}${using}. A factor between 1/3.2 and 3.2 says little. ${NOTES[state.tab] ?? ""}`;
 }

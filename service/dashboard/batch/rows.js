@@ -4,7 +4,12 @@ import { el } from "../core/dom.js";
 import { counted, rounded } from "../words.js";
 
 const MOST_OTHER_COLUMNS = 2;
-const DESIGNS = { paired: "Paired", within: "Within subjects", two_groups: "Separate groups", one_sample: "One sample" };
+const DESIGNS = {
+  paired: "Paired",
+  within: "Within subjects",
+  two_groups: "Separate groups",
+  one_sample: "One sample",
+};
 const READING = { title: "Read as", kind: "aside", cell: (row) => row.read_as?.replaceAll("_", " ") };
 
 const verdictOf = ({ favors, strength }) =>
@@ -55,23 +60,45 @@ export function verdictTable({ verdicts, comparison }) {
 
 /** The columns that say what a row is about: before its problem, before its result, and after either. */
 function ownColumns(tab, { names, columns }) {
-  const column = (name, title = name, more = {}) => ({ title, cell: ({ cells }) => cells[names.indexOf(name)], ...more });
+  const column = (name, title = name, more = {}) => ({
+    title,
+    cell: ({ cells }) => cells[names.indexOf(name)],
+    ...more,
+  });
   if (tab === "matrix") {
     const pair = { title: "Pair", kind: "words", cell: ({ cells: [x, y] }) => `${x} and ${y}` };
     const coefficient = { title: names[3] === "tau" ? "τ" : "r", cell: ({ cells }) => rounded(Number(cells[3])) };
     return { bad: [[pair], []], good: [[pair, column("n"), coefficient], []] };
   }
   if (tab === "text") {
-    const [text, sentence] = [column("text", "Statistic", { kind: "words" }), column("sentence", "Sentence", { kind: "aside" })];
+    const [text, sentence] = [
+      column("text", "Statistic", { kind: "words" }),
+      column("sentence", "Sentence", { kind: "aside" }),
+    ];
     const design = { title: "Design", kind: "words", cell: (row) => DESIGNS[column("design").cell(row)] };
-    return { bad: [[text], [sentence]], good: [[text, design], [READING, sentence]] };
+    return {
+      bad: [[text], [sentence]],
+      good: [
+        [text, design],
+        [READING, sentence],
+      ],
+    };
   }
 
   const used = columns.used.map((name) => name.trim());
-  const others = names.filter((name) => !used.includes(name)).slice(0, MOST_OTHER_COLUMNS).map((name) => column(name));
+  const others = names
+    .filter((name) => !used.includes(name))
+    .slice(0, MOST_OTHER_COLUMNS)
+    .map((name) => column(name));
   const fields = names.filter((name) => used.includes(name)).map((name) => column(name));
   const line = { title: "Line", kind: "aside", cell: (row) => String(row.line) };
-  return { bad: [[line], [...others, ...fields]], good: [[line, ...others.slice(0, 1)], [...fields, ...others.slice(1), READING]] };
+  return {
+    bad: [[line], [...others, ...fields]],
+    good: [
+      [line, ...others.slice(0, 1)],
+      [...fields, ...others.slice(1), READING],
+    ],
+  };
 }
 
 /** `problemOf(row)` gives the words for a row that has no result. */
@@ -92,11 +119,6 @@ export function rowTables(tab, answer, problemOf) {
   return [
     failed > 0 && tableOf("bad-rows", some(bad, failed, "a problem"), [...own.bad[0], problem, ...own.bad[1]], bad),
     rows > failed &&
-      tableOf(
-        "good-rows",
-        some(good, rows - failed, "a result"),
-        [...own.good[0], ...results, ...own.good[1]],
-        good,
-      ),
+      tableOf("good-rows", some(good, rows - failed, "a result"), [...own.good[0], ...results, ...own.good[1]], good),
   ];
 }

@@ -77,7 +77,9 @@ export function typed(place, schema, options = {}) {
     "p",
     { class: "error fault long" },
     `This could be ${readings.join(" or ")}. `,
-    readings.map((each) => button(`Use ${each}`, () => place.edit(inTurn(write(each), place.putDraft("text"))), { class: "grid-link" })),
+    readings.map((each) =>
+      button(`Use ${each}`, () => place.edit(inTurn(write(each), place.putDraft("text"))), { class: "grid-link" }),
+    ),
   );
   const control = el("input", { ...attributes, "aria-invalid": "true" });
   return { ...labelled(place, schema, control, size, offers, question), takes: (pointer) => pointer === place.pointer };

@@ -1,5 +1,7 @@
 // The data: what the user has, which test it is for, the form that it takes, and that form's fields.
 
+import { paperSwitch } from "../batch/form.js";
+import { matrixOffer } from "../batch/matrix.js";
 import { button, el, select, switcher } from "../core/dom.js";
 import { inTurn, listOf, merged, update } from "../core/json.js";
 import { requestPlace } from "../core/place.js";
@@ -262,7 +264,9 @@ export function dataCard(state) {
       { class: "stack", "data-pointer": "/data" },
       chosen(place.within("type"), about, typeOptions(typesAt(start)), { choose: (next) => edit(chooseType(next)) }),
       forms.length > 1 && switcher("form", "The form of the data", forms, state.form, (name) => edit(chooseForm(name))),
+      paperSwitch(state),
       (usesTable(state) ? fromTable : dataFields)(place, state.form),
+      usesTable(state) && el("div", {}, matrixOffer(state)),
     ),
     earlierData(state),
   ];

@@ -138,10 +138,7 @@ export function field(place, rawSchema, options = {}) {
   }
   const common = { placeholder: usual, size: options.size, write: options.write?.(place) };
   if (isNumeric(schema))
-    return typed(place, schema, {
-      ...common,
-      words: schema.words?.length > 1 ? schema.words : undefined,
-    });
+    return typed(place, schema, { ...common, words: schema.words?.length > 1 ? schema.words : undefined });
   if (schema.type === "string") return typed(place, schema, { ...common, parse: (text) => text || undefined });
   if (schema.prefixItems) return interval(place, schema);
   if (!hasControl(schema))

@@ -4,6 +4,7 @@ import { answerTo, shown, waiting } from "../core/answers.js";
 import { el } from "../core/dom.js";
 import { evidenceOf, evidenceRequest } from "../state/evidence.js";
 import { hasPriors } from "../state/requests.js";
+import { isBatch } from "../state/state.js";
 import { roundedBeside } from "../words.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [340, 46, 4];
@@ -55,7 +56,7 @@ function axis(values) {
 
 function curvesOf(state) {
   const [name, { value, isPending }] = [`priors of ${state.request.data.type}`, evidenceOf(state)];
-  if (!hasPriors(state) || state.tab === "batch") return {};
+  if (!hasPriors(state) || isBatch(state)) return {};
   if (!value) return isPending ? waiting(name) : {};
   return answerTo(name, { path: "v1/posterior", body: { ...evidenceRequest(state), points: 121 } });
 }

@@ -1,10 +1,12 @@
 // A state as a link, and back. A link holds the open analysis after its #.
 //
-// It has `request`, `form`, `tab` and `options`. Two keys are optional: `table`, where the request does not show the
-// table as it is, with the columns that are `x` and `y`; and `file_name`, whose reading options are in `options.batch`.
+// It has `request`, `form`, `tab` and `options`. These keys are optional:
+//   table    Where the request does not show the table as it is, with the columns that are `x` and `y`.
+//   sheets   The drafts of the other grids that have excluded rows.
+//   file_name, file_id, file_confirm   The file whose reading options are in `options.batch`, and a batch's `confirm`.
 
 import { ask, Problem } from "../api.js";
-import { filtered, memo, merged, picked, same, unlessEmpty, without } from "../core/json.js";
+import { filtered, mapped, memo, merged, picked, same, unlessEmpty, without } from "../core/json.js";
 import { open } from "../core/store.js";
 import { dataKind, examples } from "../spec.js";
 import { namesOf } from "../tables/sheet.js";
@@ -17,7 +19,7 @@ const LONGEST_LINK = 16_000;
 const LONGEST_LIST_KEPT = 500;
 const FILE_OPTIONS = ["sheet", "decimal", "encoding"];
 const OLD_LINK = "This link was saved by an earlier version. What that version assumed is now written in the fields:";
-const NO_TABLE = "This link's table was too large for it. Paste or drop the table again; the settings are all here.";
+const NO_TABLE = "This link's table or text was too large for it. Paste or drop it again; the settings are all here.";
 
 const encoded = (saved, replacer) => `#${encodeURIComponent(JSON.stringify(saved, replacer))}`;
 
@@ -26,6 +28,7 @@ function tableBeside(state) {
   const reopened = split(dataOf(state));
   const isPlain =
     !table.excluded?.length &&
+    !table.columns.some(({ codes }) => codes) &&
     reopened.table &&
     same(namesOf(table), namesOf(reopened.table)) &&
     reopened.data.x === data.x &&
@@ -39,14 +42,25 @@ export const linkOf = memo((state) => {
   const batch = { ...state.options.batch, ...file?.options };
   const options = filtered({ ...state.options, batch }, (name, each) => name === tab || unlessEmpty(each));
   const request = { ...state.request, data: dataOf(state) };
-  const saved = { version: LINK_VERSION, request, form, tab, options, file_name: file?.source?.name };
+  const saved = {
+    version: LINK_VERSION,
+    request,
+    form,
+    tab,
+    options,
+    file_name: file?.source?.name,
+    file_id: file?.source?.id,
+    file_confirm: file?.confirm,
+  };
+  const withExcluded = filtered(state.drafts, (_, draft) => draft?.excluded?.length);
+  const sheets = unlessEmpty(mapped(withExcluded, (sheet) => without(sheet, ["reading", "typed"])));
   const isHuge = usesTable(state) && tableOf(state).rows.length > LONGEST_LINK / 4;
-  const whole = !isHuge && encoded({ ...saved, table: usesTable(state) ? tableBeside(state) : undefined });
+  const whole = !isHuge && encoded({ ...saved, sheets, table: usesTable(state) ? tableBeside(state) : undefined });
   if (whole && whole.length <= LONGEST_LINK) return { hash: whole, isWhole: true };
   // Columns go together, since half of a pair would be other data.
   const isTable = (key, value) =>
     ["table", "x", "y"].includes(key) ||
-    (["cells", "studies", "counts", "correlations", "looks"].includes(key) &&
+    (["cells", "studies", "counts", "correlations", "looks", "text"].includes(key) &&
       JSON.stringify(value).length > LONGEST_LIST_KEPT);
   const hash = encoded({ ...saved, without_table: true }, (key, value) =>
     value && isTable(key, value) ? undefined : value,
@@ -54,7 +68,10 @@ export const linkOf = memo((state) => {
   return whole && whole.length <= hash.length ? { hash: whole, isWhole: true } : { hash, isWhole: false };
 });
 
-function stateOf({ request, form, tab, options = {}, table, file_name: name }, notes) {
+function stateOf(
+  { request, form, tab, options = {}, table, sheets = {}, file_name: name, file_id: id, file_confirm: confirm },
+  notes,
+) {
   const state = firstState({
     request,
     form,
@@ -65,7 +82,8 @@ function stateOf({ request, form, tab, options = {}, table, file_name: name }, n
   const opened = merged(state, {
     request: { ...state.request, data },
     table: table ? without(table, ["x", "y"]) : state.table,
-    file: { source: name && { name }, options: picked(options.batch, FILE_OPTIONS) },
+    file: { source: name && { id, name }, options: picked(options.batch, FILE_OPTIONS), confirm },
+    drafts: { ...state.drafts, ...sheets },
     notes,
   });
   return opened.table || data.formula ? opened : fitToTable(opened);

@@ -4,7 +4,7 @@ import { answerTo, shown, waiting } from "../core/answers.js";
 import { listOf, merged, picked, unlessEmpty, filtered } from "../core/json.js";
 import { dataKind, requestOf, typesFor } from "../spec.js";
 import { evidenceOf, evidenceRequest, knownOf, testedType } from "./evidence.js";
-import { ANALYSES } from "./state.js";
+import { ANALYSES, isBatch } from "./state.js";
 import { trimmed } from "./table.js";
 
 /** Numbers that are part of the question, and so are the same at every look. */
@@ -166,7 +166,7 @@ export function analysisRequest(state) {
 export function analysisOf(state) {
   const [tab, evidence, study] = [openTab(state), evidenceOf(state), studyOf(state)];
   const name = `${tab} tab of ${state.request.data.type}`;
-  if (state.tab === "batch" || !(evidence.value || evidence.isPending)) return {};
+  if (isBatch(state) || !(evidence.value || evidence.isPending)) return {};
   if (evidence.isPending || study.isPending) return waiting(name);
   return study.problem ? study : answerTo(name, { path: `v1/${tab}`, body: analysisRequest(state) });
 }
@@ -181,7 +181,7 @@ export function analysisAs(state, format, query = "") {
 
 /** The faults of the data, or else of the open tab, with pointers to the page's fields. */
 export function faultsOf(state) {
-  if (state.tab === "batch") return [];
+  if (isBatch(state)) return [];
   const { problem } = shown(evidenceOf(state));
   return problem?.errors ?? shown(analysisOf(state)).problem?.errors.map((fault) => asOnPage(state, fault)) ?? [];
 }

@@ -8,7 +8,7 @@
 //   shelf     What was entered under choices that were then left.
 //   example   The request that it began as, if it began as an example.
 // The rest:
-//   tab       The open tab, or "batch" for a file of results.
+//   tab       The open tab, or "batch" for a file of results, "text" for a Results section, or "matrix".
 //   table     The table of observations, as a sheet, once the user has one.
 //   file      The file of results: {source, options, confirm, isNew}.
 //   others    The analyses of the other types. `starts` has the type and form last seen under each start.
@@ -22,9 +22,12 @@ import { dataKind, exampleOf, formOf, formsOf, named, startOf, variantsOf } from
 import { dataOf, fitToTable, split, tableOf, usesTable } from "./table.js";
 
 export const ANALYSES = ["evidence", "posterior", "robustness", "sequential", "predictions", "design"];
-export const TABS = [...ANALYSES, "batch"];
+const BATCHES = ["batch", "text", "matrix"];
+export const TABS = [...ANALYSES, ...BATCHES];
 const OF_AN_ANALYSIS = ["request", "form", "options", "drafts", "shelf", "example"];
 const FIRST_TYPES = { observations: "linear_model", summary: "t_test", paper: "reported" };
+
+export const isBatch = (state) => BATCHES.includes(state.tab);
 
 export function currentStart(state) {
   if (state.tab === "batch") return "file";
@@ -62,7 +65,7 @@ const openAnalysis = (analysis) => (state) => ({
   ]),
 });
 
-const leaveFile = update(["tab"], (tab) => (tab === "batch" ? "evidence" : tab));
+const leaveFile = update(["tab"], (tab) => (BATCHES.includes(tab) ? "evidence" : tab));
 
 export const showExample = (request) =>
   inTurn(
@@ -131,7 +134,14 @@ const confirmedPart = (state) => [
   state.options.sequential.looks,
   usesTable(state) && cellsOf(tableOf(state)),
 ];
-const fileQuestion = ({ file, options, request }) => [file?.source, file?.options, options.batch, request.data.type];
+const fileQuestion = ({ file, options, request, tab, table }) => [
+  file?.source,
+  file?.options,
+  tab,
+  options[tab],
+  request.data.type,
+  tab === "matrix" && cellsOf(table),
+];
 
 /** What follows from any edit. A confirmation is about the data that the user saw, and must not excuse others. */
 export function afterEdit(before, after) {

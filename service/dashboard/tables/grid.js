@@ -104,7 +104,8 @@ function pressed(grid, event, row, column) {
 function heading(grid, at) {
   const { sheet, kind } = grid;
   const label = labelOf(grid, at);
-  const rename = (name) => grid.edit(grid.rename(at, { ...sheet.columns[at], ...freeColumn(name, sheet.columns.toSpliced(at, 1)) }));
+  const rename = (name) =>
+    grid.edit(grid.rename(at, { ...sheet.columns[at], ...freeColumn(name, sheet.columns.toSpliced(at, 1)) }));
   const size = Math.min(Math.max(label.length - 3, 1), 20);
   const remove = once(() => change(grid, withoutColumn(sheet, at)));
   const isNumbers = sheet.rows.slice(0, PAGE.rows).some((row) => typeof row[at] === "number");
@@ -167,7 +168,16 @@ function line(grid, row, columns, faults, tabindex) {
     { key: row, class: isExcluded && "excluded" },
     el("th", { scope: "row" }, sheet.labels?.[row] ?? row + 1),
     columns.map(cell),
-    el("td", {}, el("div", { class: "grid-row-tools" }, (grid.kind === "free" || noun === "study" || isExcluded) && exclude, remove)),
+    el(
+      "td",
+      {},
+      el(
+        "div",
+        { class: "grid-row-tools" },
+        (grid.kind === "free" || noun === "study" || isExcluded) && exclude,
+        remove,
+      ),
+    ),
   );
 }
 
@@ -185,7 +195,13 @@ function faultList(grid, faults) {
     const text = grid.sheet.rows[row][column]?.text;
     const readings = (text && readingsOf(text, grid.sheet.columns[column].count)) || [];
     const use = (value) => button(`Use ${value}`, () => change(grid, withValue(grid.sheet, row, column, value)));
-    return el("li", {}, button(place[0].toUpperCase() + place.slice(1), goThere), `: ${plain(detail)}`, readings.map((each) => [" ", use(each)]));
+    return el(
+      "li",
+      {},
+      button(place[0].toUpperCase() + place.slice(1), goThere),
+      `: ${plain(detail)}`,
+      readings.map((each) => [" ", use(each)]),
+    );
   };
   const more = faults.length - LISTED_FAULTS;
   return el(
@@ -228,7 +244,10 @@ function codeSwitches(grid) {
   const box = ({ codes, label, showsCodes = false }, at) =>
     codes && checkbox(`${id}-codes-${at}`, label, showsCodes, (isOn) => change(grid, withCodesShown(sheet, at, isOn)));
   const boxes = sheet.columns.map(box).filter(Boolean);
-  return boxes.length > 0 && fold(grid.state, `${id}-codes`, "Use codes in place of value labels", el("div", { class: "ticks" }, boxes));
+  return (
+    boxes.length > 0 &&
+    fold(grid.state, `${id}-codes`, "Use codes in place of value labels", el("div", { class: "ticks" }, boxes))
+  );
 }
 
 export function gridView(grid) {

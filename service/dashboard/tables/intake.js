@@ -10,8 +10,9 @@ import { formatOf, isAtHand } from "../core/files.js";
 import { inTurn, merged, put, unlessEmpty, update, without } from "../core/json.js";
 import { afterDraw, amend, edit } from "../core/store.js";
 import { fold } from "../inputs/controls.js";
+import { isQuestion, questions, sentenceOf } from "../inputs/doubts.js";
 import { guessColumns, Misfit, withTable } from "./placing.js";
-import { cureButtons, faultsIn, readingChoices, readingOf, readingSentence, wordsOf } from "./reading.js";
+import { faultsIn, readingChoices, readingOf, readingSentence, withQueryCures } from "./reading.js";
 
 const WANTED = ["header", "separator", "decimal", "encoding"];
 const SAMPLE_ROWS = 3;
@@ -68,7 +69,8 @@ export const isReading = (grid) => queueOf(grid).length > 0 && Boolean(tableOf(g
 const readAgain = (grid, { source, place, before }, options, isAgain) =>
   changeFirst(grid, { source, place, before, options, isAgain });
 
-const cures = (grid, first, faults) => cureButtons(faults, (query) => readAgain(grid, first, merged(first.options, query)));
+const asked = (grid, first, faults = []) =>
+  questions(faults.map(withQueryCures), { onCure: ({ query }) => readAgain(grid, first, merged(first.options, query)) });
 
 function choices(grid, first, sheets, isOpen) {
   const { source, options } = first;
@@ -108,7 +110,10 @@ function lastReading(grid) {
   if (!reading?.sentence) return reading && el("p", { class: "hint" }, `From ${reading.source.name}, with your edits.`);
   return [
     el("p", { class: "hint" }, reading.sentence),
-    isAtHand(reading.source) && [cures(grid, reading, reading.faults), choices(grid, reading, reading.sheets, reading.isDoubtful)],
+    isAtHand(reading.source) && [
+      asked(grid, reading, reading.faults),
+      choices(grid, reading, reading.sheets, reading.isDoubtful),
+    ],
   ];
 }
 
@@ -120,15 +125,11 @@ export function intake(grid) {
   const link = (text, action) => button(text, action, { class: "grid-link" });
   const { value: table, problem, isPending } = tableOf(grid, first);
   const alarm = (faults) => {
-    const buttons = cures(grid, first, faults);
+    const others = faults.filter((fault) => !isQuestion(withQueryCures(fault))).map((fault) => `${sentenceOf(fault)} `);
     return [
-      el(
-        "div",
-        { class: buttons ? "grid-chooser" : "grid-alarm", role: "alert" },
-        el("p", {}, `${faults.map(wordsOf).join(" ")} `, !buttons && "The table is as it was. ", canRetry(problem) && [link("Try again", retry), " "], link(buttons ? "Cancel" : "Dismiss", cancel)),
-        buttons,
-      ),
-      choices(grid, first, table?.read_as.sheets, !buttons),
+      asked(grid, first, faults),
+      el("p", others.length ? { class: "grid-alarm", role: "alert" } : { class: "hint" }, others, "The table is as it was. ", canRetry(problem) && [link("Try again", retry), " "], link("Dismiss", cancel)),
+      choices(grid, first, table?.read_as.sheets, others.length > 0),
     ];
   };
   if (isPending)
@@ -146,7 +147,7 @@ export function intake(grid) {
   if (!placed) return [chooser(grid, first, table, cancel), choices(grid, first, table.read_as.sheets, first.isAgain)];
   const { sheets } = table.read_as;
   const faults = table.columns.flatMap((column) => (column.asCounts ?? column).problems.slice(0, 1));
-  const isDoubtful = first.isAgain || sheets.length > 1 || faults.length > 0;
+  const isDoubtful = first.isAgain || sheets.length > 1 || faults.some(({ cures }) => !cures);
   const sentence = [readingSentence(table), placed.note].filter(Boolean).join(" ");
   const reading = {
     ...first,

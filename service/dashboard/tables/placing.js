@@ -164,7 +164,10 @@ function intoFree(sheet, table, place) {
     if (own && hasNames && row && own.key !== name)
       throw new Misfit(`The column “${name}” would go below “${own.key}”. Give the columns the same names and order.`);
     const others = sheet.columns.filter((each) => each !== own);
-    if (hasNames || !own) sheet.columns[at] = merged(freeColumn(hasNames ? name : `column ${at + 1}`, others), { codes: source.kind === "text" ? codesOf(source) : undefined });
+    if (hasNames || !own)
+      sheet.columns[at] = merged(freeColumn(hasNames ? name : `column ${at + 1}`, others), {
+        codes: source.kind === "text" ? codesOf(source) : undefined,
+      });
   });
   return { sheet: write(sheet, shifted(table.columns, column), place ? offsetsOf(table) : inOrder(table), row) };
 }

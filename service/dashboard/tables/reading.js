@@ -1,10 +1,10 @@
 // Choosing a file, having the service read it, and saying how it was read. The service's reader is the only one.
 
 import { answerTo } from "../core/answers.js";
-import { button, el, picker } from "../core/dom.js";
+import { el, picker } from "../core/dom.js";
 import { ENDINGS, formatOf, sourceOf } from "../core/files.js";
 import { mapped, merged } from "../core/json.js";
-import { counted, plain } from "../words.js";
+import { counted } from "../words.js";
 
 const CHOICES = {
   header: ["First row", { true: "Names the columns", false: "Is data" }],
@@ -29,17 +29,13 @@ const CHOICES = {
   ],
 };
 
-export const wordsOf = ({ question, detail }) => question ?? plain(detail);
 export const faultsIn = (problem) => (problem.errors?.length ? problem.errors : [{ detail: problem.message }]);
 
-/** A button for each cure of these faults that is an option of the query. */
-export function cureButtons(faults, apply) {
-  const cures = faults.flatMap(({ cures = [] }) => cures).filter(({ query }) => query);
-  const buttons = [...Map.groupBy(cures, ({ label }) => label)].map(([label, [{ query }]]) =>
-    button(label, () => apply(mapped(query, (value) => value ?? undefined))),
-  );
-  return buttons.length > 0 && el("div", { class: "grid-tools" }, buttons);
-}
+/** Only a cure that is an option of the query can be applied to a file. Null removes an option. */
+export const withQueryCures = (fault) => ({
+  ...fault,
+  cures: fault.cures?.filter(({ query }) => query).map(({ label, query }) => ({ label, query: mapped(query, (value) => value ?? undefined) })),
+});
 
 export const readingOf = (name, source, options) =>
   answerTo(name, { path: `v1/table?${new URLSearchParams(options)}`, source });
