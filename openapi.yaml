@@ -3701,6 +3701,9 @@ paths:
             schema:
               type: string
               format: binary
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MatrixRequest'
       responses:
         '200':
           description: What `/v1/batch` would answer to the same file and query, in brief. Every row is weighed.
@@ -7031,7 +7034,7 @@ components:
           type: object
           additionalProperties:
             type: string
-          description: The column that is named like each field.
+          description: The column that is named like each field, or that holds reported results.
       required:
       - type
       - fields
@@ -10847,7 +10850,7 @@ components:
           type: integer
           minimum: 0
           maximum: 1000000000
-          description: Its line in the file, or row in the sheet, from 1.
+          description: Its line in the file, or row in the sheet or the answer, from 1.
         cells:
           type: array
           items:
@@ -12059,6 +12062,11 @@ components:
             - type: 'null'
           description: 'Each cell as a number: null if it is missing, and its text if it cannot be read. Null for
             a column of text, unless its cells are value labels: these are then their codes.'
+        levels:
+          type: array
+          items:
+            type: string
+          description: Its value labels or categories, in the file's order.
         wrong:
           type: integer
           minimum: 0
@@ -12102,6 +12110,18 @@ components:
           items:
             $ref: '#/components/schemas/LineFault'
           description: The first 100 rows that have too few or too many cells.
+        hidden:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+            maximum: 1000000000
+          description: The rows, from 0, that a workbook hides or filters out.
+        questions:
+          type: array
+          items:
+            $ref: '#/components/schemas/FieldProblem'
+          description: What could be read another way, such as a first row of years.
         read_as:
           $ref: '#/components/schemas/TableReading'
           description: How it was read.
@@ -12115,6 +12135,8 @@ components:
       - lines
       - columns
       - problems
+      - hidden
+      - questions
       - read_as
       - fits
     Sides:

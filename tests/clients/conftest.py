@@ -102,7 +102,7 @@ class Dashboard:
 
 @pytest.fixture(scope="session")
 def profile(browser):
-    """Shared, so that its cache makes pages load faster. The dashboard stores nothing that outlives its tab."""
+    """Shared, so that its cache makes pages load faster. The dashboard stores only files, by their hash."""
     with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
         yield context
 

@@ -109,7 +109,7 @@ def test_a_decimal_comma_stays_with_its_file_of_results(part, tmp_path, ask):
     path.write_text("t,n1,n2\n1.253,40,40\n")
     part.choose(path)
     assert part.board.state()["file"]["options"] == {}
-    assert part.rows("good-rows")[0][1] == f"{math.exp(log_factor(ask({'data': row}))):.3g}"
+    assert part.rows("good-rows")[0][1] == f"1/{math.exp(-log_factor(ask({'data': row}))):.3g}"
 
 
 def test_a_second_sheet_outlives_a_reload_back_and_its_link_and_belongs_to_its_file(part, browser, tmp_path):

@@ -27,10 +27,18 @@ const asked = (state, faults) =>
 
 /** The table of rows has every question. Here the first of each kind have their buttons. */
 export function rowQuestions(state, rows) {
-  const all = applicable(state, rows.flatMap(({ errors = [] }) => errors)).filter(isQuestion);
+  const all = applicable(
+    state,
+    rows.flatMap(({ errors = [] }) => errors),
+  ).filter(isQuestion);
   const distinct = new Map(all.map((fault) => [fault.question, fault])).values();
-  const faults = [...Map.groupBy(distinct, ({ code }) => code).values()].flatMap((alike) => alike.slice(0, MOST_SENTENCES));
-  return faults.length > 0 && el("div", { class: "file-result" }, asked(state, faults), hint("An answer here holds for every row."));
+  const faults = [...Map.groupBy(distinct, ({ code }) => code).values()].flatMap((alike) =>
+    alike.slice(0, MOST_SENTENCES),
+  );
+  return (
+    faults.length > 0 &&
+    el("div", { class: "file-result" }, asked(state, faults), hint("An answer here holds for every row."))
+  );
 }
 
 export function problemView(state, problem) {
@@ -38,6 +46,7 @@ export function problemView(state, problem) {
   const others = faults.filter((fault) => !isQuestion(fault)).map((fault) => el("p", {}, wordsOf(state, fault)));
   return [
     asked(state, faults),
-    others.length > 0 && el("div", { class: "file-problem", role: "alert" }, others, canRetry(problem) && button("Try again", retry)),
+    others.length > 0 &&
+      el("div", { class: "file-problem", role: "alert" }, others, canRetry(problem) && button("Try again", retry)),
   ];
 }

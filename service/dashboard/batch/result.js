@@ -36,7 +36,12 @@ function saver(state, text, name, ask, attributes) {
       showOutcome(name, undefined);
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;
-      showOutcome(name, `Nothing was saved. ${faultsIn(problem).map((fault) => sentenceOf(fault)).join(" ")}`);
+      showOutcome(
+        name,
+        `Nothing was saved. ${faultsIn(problem)
+          .map((fault) => sentenceOf(fault))
+          .join(" ")}`,
+      );
     }
   };
   const outcome = outcomeOf(state, name);

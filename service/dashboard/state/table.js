@@ -4,7 +4,7 @@
 
 import { filtered, listOf, mapped, memo, merged, picked, same, unlessEmpty, without } from "../core/json.js";
 import { needsFormula, startOf } from "../spec.js";
-import { columnsOf, namesOf, sheetOfColumns } from "../tables/sheet.js";
+import { columnsOf, labelOrders, namesOf, sheetOfColumns } from "../tables/sheet.js";
 import { formulaOf, hasRandomTerms, modelOf, namesIn, renamed, withName } from "./formula.js";
 
 const SAMPLES = { x: "First", y: "Second" };
@@ -73,10 +73,17 @@ function applicable(data) {
   });
 }
 
+/** Value labels keep their file's order, unless another is stated. */
+function withLabelOrders(data, table) {
+  return merged(data, {
+    levels: unlessEmpty({ ...picked(labelOrders(table), namesIn(data.formula ?? "")), ...data.levels }),
+  });
+}
+
 /** The data as the service takes them. */
 export const dataOf = memo((state) => {
-  const { data } = state.request;
-  if (!usesTable(state)) return trimmed(data);
+  if (!usesTable(state)) return trimmed(state.request.data);
+  const data = withLabelOrders(state.request.data, tableOf(state));
   const columns = columnsOf(tableOf(state));
   const table = Object.values(columns)[0]?.length ? columns : undefined;
   if (needsFormula(data.type)) return merged(applicable(data), { table });

@@ -70,7 +70,9 @@ const readAgain = (grid, { source, place, before }, options, isAgain) =>
   changeFirst(grid, { source, place, before, options, isAgain });
 
 const asked = (grid, first, faults = []) =>
-  questions(faults.map(withQueryCures), { onCure: ({ query }) => readAgain(grid, first, merged(first.options, query)) });
+  questions(faults.map(withQueryCures), {
+    onCure: ({ query }) => readAgain(grid, first, merged(first.options, query)),
+  });
 
 function choices(grid, first, sheets, isOpen) {
   const { source, options } = first;
@@ -128,7 +130,14 @@ export function intake(grid) {
     const others = faults.filter((fault) => !isQuestion(withQueryCures(fault))).map((fault) => `${sentenceOf(fault)} `);
     return [
       asked(grid, first, faults),
-      el("p", others.length ? { class: "grid-alarm", role: "alert" } : { class: "hint" }, others, "The table is as it was. ", canRetry(problem) && [link("Try again", retry), " "], link("Dismiss", cancel)),
+      el(
+        "p",
+        others.length ? { class: "grid-alarm", role: "alert" } : { class: "hint" },
+        others,
+        "The table is as it was. ",
+        canRetry(problem) && [link("Try again", retry), " "],
+        link("Dismiss", cancel),
+      ),
       choices(grid, first, table?.read_as.sheets, others.length > 0),
     ];
   };

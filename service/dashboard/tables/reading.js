@@ -34,7 +34,9 @@ export const faultsIn = (problem) => (problem.errors?.length ? problem.errors : 
 /** Only a cure that is an option of the query can be applied to a file. Null removes an option. */
 export const withQueryCures = (fault) => ({
   ...fault,
-  cures: fault.cures?.filter(({ query }) => query).map(({ label, query }) => ({ label, query: mapped(query, (value) => value ?? undefined) })),
+  cures: fault.cures
+    ?.filter(({ query }) => query)
+    .map(({ label, query }) => ({ label, query: mapped(query, (value) => value ?? undefined) })),
 });
 
 export const readingOf = (name, source, options) =>

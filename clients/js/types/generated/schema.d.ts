@@ -1557,7 +1557,7 @@ export interface components {
              * @enum {string}
              */
             type: "t_test" | "estimate" | "one_way_anova" | "correlation" | "kendall" | "regression" | "binomial" | "poisson" | "two_proportions" | "two_rates" | "reported" | "chi_square" | "f_test";
-            /** @description The column that is named like each field. */
+            /** @description The column that is named like each field, or that holds reported results. */
             fields: {
                 [key: string]: string;
             };
@@ -3261,7 +3261,7 @@ export interface components {
         };
         /** @description A row of a batch. */
         PreviewRow: {
-            /** @description Its line in the file, or row in the sheet, from 1. */
+            /** @description Its line in the file, or row in the sheet or the answer, from 1. */
             line: number;
             /** @description Its cells as they are written. */
             cells: (string | null)[];
@@ -3810,6 +3810,8 @@ export interface components {
             cells: (string | null)[];
             /** @description Each cell as a number: null if it is missing, and its text if it cannot be read. Null for a column of text, unless its cells are value labels: these are then their codes. */
             values: (number | string | null)[] | null;
+            /** @description Its value labels or categories, in the file's order. */
+            levels?: string[];
             /** @description How many of its cells cannot be read as numbers. */
             wrong: number;
             /** @description The first 100 of those. */
@@ -3825,6 +3827,10 @@ export interface components {
             columns: components["schemas"]["ShownColumn"][];
             /** @description The first 100 rows that have too few or too many cells. */
             problems: components["schemas"]["LineFault"][];
+            /** @description The rows, from 0, that a workbook hides or filters out. */
+            hidden: number[];
+            /** @description What could be read another way, such as a first row of years. */
+            questions: components["schemas"]["FieldProblem"][];
             /** @description How it was read. */
             read_as: components["schemas"]["TableReading"];
             /** @description For a batch. Those that use most columns first. */
@@ -6251,6 +6257,7 @@ export interface operations {
                 "application/vnd.apache.arrow.stream": string;
                 "application/x-spss-sav": string;
                 "application/x-stata-dta": string;
+                "application/json": components["schemas"]["MatrixRequest"];
             };
         };
         responses: {
