@@ -58,8 +58,8 @@ def report(
     sentences = [
         *_data_sentences(request, evidence or answer),
         *compared_sentences(request, hypotheses, evidence),
-        # A plan has no findings yet, and its chances mean nothing until the priors are known.
-        *(priors + findings if isinstance(request, StudyRequest) else findings + priors),
+        *findings,
+        *priors,
     ]
     return _paragraph(sentences, request, answer.version)
 

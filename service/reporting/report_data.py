@@ -59,7 +59,7 @@ def _two_groups(data: Summary, sizes: Sequence[Any]) -> str:
 
 
 def _pairs(data: Summary, count: Any) -> str:
-    order = " ({} less {})".format(*data.names.groups) if data.names.groups else ""
+    order = " ({} minus {})".format(*data.names.groups) if data.names.groups else ""
     return f"the differences{_of(data).replace(' of ', ' in ', 1)} within {counted(count, 'pair')}{order}"
 
 
@@ -97,7 +97,7 @@ def _t_model(data: TTestData) -> str:
     if data.design != "two_groups":
         mean = "mean difference" if data.design == "paired" else "distance of the mean from its null value"
         return f"The model was normal, and the effect size is the standardised {mean}."
-    effect = f"the effect size is the standardised difference{', first group less second' * (not data.names.groups)}."
+    effect = f"the effect size is the standardised difference{', first group minus second' * (not data.names.groups)}."
     if data.variances != "unequal":
         return f"The model was normal with equal variances, and {effect}"
     return f"The model was normal with unequal variances, and {effect}"

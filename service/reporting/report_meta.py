@@ -35,9 +35,8 @@ def studies_in_words(data: MetaAnalysisData) -> str:
 
 def model_in_words(data: MetaAnalysisData) -> str:
     clusters = ", within and between clusters" * (data.cluster_codes is not None)
-    moderators = f", with {listed(list(data.moderators))} as possible moderator" if data.moderators else ""
-    plural = "s" * (len(data.moderators or ()) > 1)
-    return f"Any differences among the true effects were taken to be normal{clusters}{moderators}{plural}."
+    moderators = f", and they may depend on {listed(list(data.moderators))}" if data.moderators else ""
+    return f"Any differences among the true effects were taken to be normal{clusters}{moderators}."
 
 
 def _term_sentence(term: TermInclusion, present: str, absent: str) -> Iterator[str]:

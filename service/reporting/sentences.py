@@ -89,7 +89,7 @@ def posterior_sentence(
     subject += ", its posterior" if is_named else f", the {parameter.name}"
     if names.groups:
         subject += " ({} {} {})".format(
-            names.groups[0], "against" if parameter.is_log_ratio else "less", names.groups[1]
+            names.groups[0], "against" if parameter.is_log_ratio else "minus", names.groups[1]
         )
     sentence, logs = estimate_sentence(subject, found.median, found.interval, level), (found.median, *found.interval)
     if not (parameter.is_log_ratio and all(abs(each) < LARGEST_LOG_RATIO for each in logs)):

@@ -109,8 +109,8 @@ def test_nginx_limits_retries_and_follows_the_replicas(ask):
         assert '"502, 200"' in running.log.read_text()
 
         running.addresses[:] = [first.host]
-        eventually(lambda: send(nginx).status != 200)
-        refusal = send(nginx, "/v1/evidence?secret")
+        # Each of nginx's workers resolves the name in its own time.
+        refusal = eventually(lambda: (found := send(nginx, "/v1/evidence?secret")).status != 200 and found)
         assert_problem(refusal, 503)
         assert refusal.getheader("Retry-After") == "2"
         running.addresses.append(second.host)

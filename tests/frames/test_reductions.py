@@ -194,7 +194,7 @@ def test_the_report_and_the_reading_name_the_direction():
     request = request_for("evidence", {"data": t_test("y ~ arm", **GROUPS), "confirm": ["independence"]})
     found = answer_to("evidence", request)
     assert "y by arm, new less old" in found.read_as
-    assert "the effect size (new less old)" in report_on("evidence", request, found)
+    assert "the effect size (new minus old)" in report_on("evidence", request, found)
 
 
 def test_tables_serve_as_looks_and_as_pooled_studies():

@@ -124,7 +124,7 @@ def test_a_paragraph_has_the_data_then_the_finding_then_the_priors():
         f"{sleep.mean():.2f} (SD {sleep.std(ddof=1):.2f}) and {wake.mean():.2f} (SD {wake.std(ddof=1):.2f})",
         "with a difference in recall between sleep and wake as with no difference",
         "the mean of recall was higher for sleep than for wake",
-        "the effect size (sleep less wake) has a median",
+        "the effect size (sleep minus wake) has a median",
         "Cauchy (location 0, scale 0.707)",
         "bayes-evidence",
     ]
