@@ -113,6 +113,7 @@ def test_decimal_commas_or_two_columns_is_asked_unless_a_spreadsheet_shows_it(pa
 def test_columns_go_by_their_names_or_are_asked_about(part):
     part.show(type="meta_analysis", studies=[{"estimate": 1, "se": 1}])
     part.paste("SE\tstudy\testimate\n0.1\tAda\t0.5\n0.2\tBo\t0.7\n")
+    part.board.choose("sheet-measure", "smd")
     assert part.data["studies"] == [
         {"label": "Ada", "estimate": 0.5, "se": 0.1},
         {"label": "Bo", "estimate": 0.7, "se": 0.2},
@@ -234,7 +235,7 @@ def test_an_outcome_with_two_values_gets_its_odds_ratio(board, ask):
     board.choose("/data/family", "binomial")
     board.press("Effects", "tab")
     (contrast,) = ask({"data": data | {"family": "binomial"}}, "posterior")["contrasts"]
-    shown = board.page.locator("#contrasts tbody tr > *").nth(1).inner_text()
+    shown = board.page.locator("#effects tbody tr > *").nth(1).inner_text()
     assert float(shown) == pytest.approx(contrast["ratio"]["median"], rel=0.01)
 
 
@@ -419,6 +420,7 @@ def test_a_paste_that_did_not_fit_is_tried_in_the_grids_new_columns(board):
     open_example(board, "Meta-analysis")
     Part(board).paste("r\tn\n0.3\t50\n0.2\t80\n")
     expect(board.page.locator(".grid-chooser")).to_be_visible()
+    board.press("Choose the columns myself")
     board.choose("/data/studies-form", "r")
     expect(board.field("/data/studies/1/n")).to_have_value("80")
 

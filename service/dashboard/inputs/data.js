@@ -15,7 +15,7 @@ import { modelForm } from "../tables/observations.js";
 import { samplesForm } from "../tables/samples.js";
 import { asOptions, chosen, group, nameList, remover } from "./controls.js";
 import { fields, list } from "./form.js";
-import { metaFields } from "./meta.js";
+import { metaFields } from "../meta/form.js";
 
 const STARTS = [
   ["observations", "A table of observations", "Paste or drop your raw data"],

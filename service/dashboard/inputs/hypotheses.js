@@ -41,11 +41,14 @@ function testFields(place, schema, only) {
   const { type, ratio, measure } = known.answer?.data ?? data;
   const needsNumber =
     (type === "estimate" && ratio == null) || measure === "risk_difference" || (type === "meta_analysis" && !measure);
+  const hasOwnUnit = !measure || measure === "mean_difference";
   const refused = [
     test.prior && "scale",
     !units.length && "units",
     !pairs.length && "pairs",
     isUnsigned && "alternative",
+    !hasOwnUnit && "unit",
+    !data.moderators && "moderator_scale",
     // The answer has a scale for each kind of term that the formula has.
     ...(needsFormula(data.type) && known.answer?.test
       ? only.filter((key) => key.endsWith("scale") && !(key in known.answer.test))
@@ -66,6 +69,7 @@ function testFields(place, schema, only) {
       : schema.properties.scale?.anyOf && {
           description: "A number, or medium, wide or ultrawide. A wider prior expects larger effects.",
         },
+    unit: { description: "A typical standard deviation of the outcome, which scales the usual priors." },
     prior: { blank: "The usual one", families: (type) => familiesFor(state, type) },
     units: { among: units, description: "What the null value and the null interval are measured in." },
     keep: { draw: (own, about) => ticked(own, about, termsOf(state)) },
@@ -83,7 +87,7 @@ function testFields(place, schema, only) {
   return el(
     "div",
     { "data-pointer": "/test" },
-    fields(own, schema, { only: offered, pinned: ["alternative", "scale", "pairs"], each }),
+    fields(own, schema, { only: offered, pinned: ["alternative", "scale", "pairs", "unit"], each }),
   );
 }
 

@@ -175,6 +175,18 @@ function truth(place) {
   const { state } = place;
   const isPoint = place.value.prior?.type === "point";
   const { prior, name } = named("Truth").properties;
+  const giveAs = (text, from, to, first) =>
+    button(text, () => place.edit(place.swap(["prior", "treatment_rate"], from, to, first)), { class: "quiet start" });
+  if (!place.value.prior) {
+    const description = "The rate that you expect, such as 0.12. It is compared with the control rate.";
+    return el(
+      "div",
+      { class: "fields truth" },
+      typed(place.within("treatment_rate"), { title: "True treatment rate", description }, { size: "double" }),
+      place.value.name != null && field(place.within("name"), name),
+      giveAs("Give a log odds ratio", "rate", "prior", { prior: { type: "point" } }),
+    );
+  }
   const about = {
     title: `True ${knownOf(state).answer?.parameter ?? "effect"}`,
     description: "The value that you expect, or the smallest that matters.",
@@ -190,6 +202,7 @@ function truth(place) {
       button("Make it uncertain", () => place.within("prior").set({ type: "normal", mean: place.value.prior.value }), {
         class: "quiet start",
       }),
+    testedType(state) === "two_proportions" && giveAs("Give a rate", "prior", "rate"),
   );
 }
 
@@ -213,7 +226,7 @@ function design(place, follows) {
   const options = place.value;
   const goal = options.target ? "target" : "looks" in options ? "looks" : "chances";
   const [size] = variant(named("Study"), options.study?.type)?.["x-sizes"] ?? [];
-  const first = () => ({ prior: { type: "point" } });
+  const first = () => (testedType(place.state) === "two_proportions" ? {} : { prior: { type: "point" } });
   const choose = (next) => {
     const whole = options.study?.[size];
     const steps = [...new Set([1, 2, 3, 4].map((step) => Math.min(Math.ceil((whole * step) / 4), whole)))];

@@ -45,30 +45,38 @@ function tabList(state) {
   return el("div", { id: "tabs", role: "tablist", "aria-label": "Analyses" }, buttons);
 }
 
-function figure(state, sentence) {
+/** `chart` names one of several that an analysis has. */
+function figure(state, sentence, chart) {
+  const which = chart ? `&chart=${chart}` : "";
   const room = Math.min(Math.max((byId("panel")?.clientWidth ?? 0) - ROOM_FOR_LABELS, 200), 560);
-  const result = analysisAs(state, "svg", `&width=${room - (room % WIDTH_STEP)}`);
+  const result = analysisAs(state, "svg", `&width=${room - (room % WIDTH_STEP)}${which}`, chart);
   const { value, problem } = shown(result);
   if (problem) return [hint(`There is no chart. ${inLabels(problem.message)}`), retryButton(problem)];
   const tab = openTab(state);
   const download = (format) => async () => {
-    showOutcome("chart", undefined);
+    showOutcome(`chart${which}`, undefined);
     try {
-      save(await (await post(`v1/${tab}?format=${format}`, analysisRequest(state))).blob(), `${tab}.${format}`);
+      save(
+        await (await post(`v1/${tab}?format=${format}${which}`, analysisRequest(state))).blob(),
+        `${chart ?? tab}.${format}`,
+      );
     } catch (failure) {
       if (!(failure instanceof Problem)) throw failure;
-      showOutcome("chart", `The chart was not saved. ${inLabels(failure.message)}`);
+      showOutcome(`chart${which}`, `The chart was not saved. ${inLabels(failure.message)}`);
     }
   };
   const buttons = ["svg", "png"].map((format) =>
     button(`Save as ${format.toUpperCase()}`, download(format), { class: "quiet", disabled: result.isPending }),
   );
-  const failure = outcomeOf(state, "chart");
+  const failure = outcomeOf(state, `chart${which}`);
   return el(
     "figure",
     { class: result.isPending && "stale" },
     value && [
-      el("img", { src: `data:image/svg+xml,${encodeURIComponent(value)}`, alt: `A chart. ${sentence}` }),
+      el("img", {
+        src: `data:image/svg+xml,${encodeURIComponent(value)}`,
+        alt: `${chart ? `A ${chart} plot` : "A chart"}. ${sentence}`,
+      }),
       el("figcaption", {}, buttons, failure && el("span", { class: "error", role: "alert" }, failure)),
     ],
   );
@@ -79,7 +87,6 @@ function caveats(state, request) {
   const { data = {} } = knownOf(state).answer ?? {};
   return [
     state.request.given && !request.given && "This analysis leaves out the earlier data.",
-    request.study && data.variances === "unequal" && "This study is taken to have equal variances.",
     request.study && data.ratio != null && "This study's estimate and standard error are those of the ratio's log.",
     state.request.hypotheses &&
       !request.hypotheses &&
@@ -106,7 +113,7 @@ function output(state, result, { unplaced, ask }) {
     tab !== "evidence" && el("p", { id: "lead" }, answer.summary),
     caveats(state, request),
     main,
-    figure(state, answer.summary),
+    (answer.studies ? ["forest", "funnel"] : [undefined]).map((chart) => figure(state, answer.summary, chart)),
     rest,
   ];
 }

@@ -5,9 +5,9 @@ import { shown } from "../core/answers.js";
 import { el, hint, switcher } from "../core/dom.js";
 import { show } from "../core/store.js";
 import { copyButton } from "../inputs/controls.js";
+import { inLabels } from "../spec.js";
 import { linkOf } from "../state/address.js";
 import { analysisAs, analysisRequest, hasEffects, hasPriors, openTab } from "../state/requests.js";
-import { plain } from "../words.js";
 import { SNIPPETS } from "./snippets.js";
 import { retryButton } from "./verdict.js";
 
@@ -21,7 +21,7 @@ function fieldOf(state, tab) {
 }
 
 function textOf(state, form, { value, problem }) {
-  if (form === PROSE) return value?.trim() ?? `There is no paragraph. ${plain(problem.message)}`;
+  if (form === PROSE) return value?.trim() ?? `There is no paragraph. ${inLabels(problem.message)}`;
   if (form === "Link") return new URL(linkOf(state).hash, location.href).href;
   const tab = openTab(state);
   const request = JSON.parse(JSON.stringify(analysisRequest(state)));
@@ -39,7 +39,7 @@ export function shareCard(state) {
     el(
       "div",
       { class: "heading" },
-      el("h2", {}, "Take it with you"),
+      el("h2", {}, form === PROSE ? "A paragraph for your paper" : "Take it with you"),
       switcher("share", "As", FORMS, form, (name) => show("share", name)),
     ),
     !linkOf(state).isWhole &&

@@ -2,9 +2,9 @@
 
 import { storedKey } from "../api.js";
 import { cancel, canRetry, retry, shown } from "../core/answers.js";
-import { button, el } from "../core/dom.js";
+import { button, byId, el } from "../core/dom.js";
 import { put } from "../core/json.js";
-import { edit } from "../core/store.js";
+import { afterDraw, edit, focusAfterDraw, show } from "../core/store.js";
 import { isQuestion, sentenceOf } from "../inputs/doubts.js";
 import { dataKind, inLabels, wordsFor } from "../spec.js";
 import { openAddress } from "../state/address.js";
@@ -30,7 +30,9 @@ function readingOf({ read_as: reading, data: { type, measure, family, studies } 
   const inner = studies?.[0].type;
   const words = {
     ...CODES,
-    ...(measure && { [` of ${measure}`]: `, as ${wordsFor(measure).replace(/^./, (first) => first.toLowerCase())}` }),
+    ...(measure && {
+      [` of ${measure}`]: ` of the ${wordsFor(measure).replace(/^./, (first) => first.toLowerCase())}`,
+    }),
     ...(family && { [family]: spaced(family) }),
     ...(inner && { [`${inner} studies`]: `${dataKind(inner).title} studies` }),
   };
@@ -70,6 +72,12 @@ function refusal(state, problem, unplaced) {
   return ["There is no result.", inWords(unplaced) || inLabels(problem.message)];
 }
 
+function toParagraph() {
+  show("share", undefined);
+  afterDraw(() => byId("share")?.scrollIntoView({ block: "end" }));
+  focusAfterDraw("copy");
+}
+
 export function verdict(state, { unplaced, ask }, hidden) {
   const result = evidenceOf(state);
   const { value, problem } = shown(result);
@@ -80,6 +88,7 @@ export function verdict(state, { unplaced, ask }, hidden) {
     el("p", { id: "pending" }, "Working on your change… ", button("Cancel", cancel, { id: "cancel", class: "quiet" })),
     el("p", { id: "summary" }, summary),
     el("p", { id: "verdict-detail", class: "hint" }, detail),
+    value && button("A paragraph for your paper", toParagraph, { id: "to-paragraph", class: "quiet" }),
     // An earlier question is about other data, and must not be answered for these.
     el("div", { id: "doubts", inert: result.isPending, class: result.isPending && "stale" }, ask(problem?.errors)),
     state.unopened?.canRetry

@@ -1,19 +1,19 @@
 // Each analysis's answer as tables. The first stands above the chart, and the rest below it.
 
 import { el, hint, table } from "../core/dom.js";
-import { exactPercent, inColumn, magnitude, percent, rounded, spaced } from "../words.js";
+import { biasModels, metaPosterior, questionsTable } from "../meta/views.js";
+import { inColumn, magnitude, percent, rounded, spaced } from "../words.js";
+import { effects } from "./effects.js";
+import { beside, estimateCells, estimateHeadings, folded, intervalHeading, span, strength, titled } from "./tables.js";
 
 const MOST_ROWS = 16;
-const STRENGTHS = { bare_mention: "bare mention" };
 
-const strength = (name) => el("span", { class: `strength ${name}` }, STRENGTHS[name] ?? name ?? "–");
-const titled = (title, ...content) => el("section", {}, el("h3", {}, title), content);
-const folded = (title, ...content) => el("details", {}, el("summary", {}, title), content);
 const atLeastOne = (log) => (log < Math.log(100) ? Math.exp(log).toPrecision(3) : magnitude(null, log, 3));
 const factor = (log) => (log == null ? "–" : (log < 0 ? "1/" : "") + atLeastOne(Math.abs(log)));
 const factorHeading = ({ numerator, denominator }) => `Bayes factor, ${numerator} over ${denominator}`;
 
-function evidence({ hypotheses, comparisons, inclusion, test, models_considered: count = hypotheses.length }, request) {
+function evidence(answer, request) {
+  const { hypotheses, comparisons, inclusion, test, models_considered: count = hypotheses.length } = answer;
   const isLong = hypotheses.length > MOST_ROWS;
   const ordered = isLong
     ? hypotheses.toSorted((a, b) => b.posterior_probability - a.posterior_probability)
@@ -43,6 +43,14 @@ function evidence({ hypotheses, comparisons, inclusion, test, models_considered:
     ]),
     { id: "comparisons" },
   );
+  if (answer.data.type === "meta_analysis" && inclusion?.length) {
+    const isOwn = request.hypotheses || request.compare;
+    return [
+      [isOwn && factors, questionsTable(answer, request)],
+      folded("Each hypothesis", models(ordered), !isOwn && factors),
+      biasModels(answer),
+    ];
+  }
   const isMatched = inclusion?.some((each) => each.matched_bayes_factor_text);
   const terms =
     inclusion?.length > 0 &&
@@ -80,20 +88,8 @@ function evidence({ hypotheses, comparisons, inclusion, test, models_considered:
   ];
 }
 
-const beside =
-  ([lower, upper]) =>
-  (value, open = "–") =>
-    value == null ? open : inColumn(value, upper - lower);
-const span = (interval, show = beside(interval)) =>
-  interval[0] === interval[1] ? show(interval[0]) : `${show(interval[0])} to ${show(interval[1])}`;
-const estimateHeadings = (level) => ["Median", `${exactPercent(level)} interval`, "Mean", "SD"];
-
-function estimateCells({ mean, sd, median, interval }) {
-  const show = beside(interval);
-  return [show(median), span(interval), show(mean), rounded(sd)];
-}
-
-function posterior({ posteriors, averaged, level, heterogeneity, studies }) {
+function posterior(answer) {
+  const { posteriors, averaged, level, studies } = answer;
   const gains = ({ interval, support_intervals: ranges }) => {
     const show = beside(interval);
     return (
@@ -103,7 +99,7 @@ function posterior({ posteriors, averaged, level, heterogeneity, studies }) {
   const asked = posteriors.flatMap(({ name, at }) =>
     at.map((each) => [name, rounded(each.value, 6), magnitude(each.evidence_ratio, each.log_evidence_ratio)]),
   );
-  return [
+  const tables = [
     table(
       ["Hypothesis", ...estimateHeadings(level), "Gained belief"],
       [
@@ -112,61 +108,8 @@ function posterior({ posteriors, averaged, level, heterogeneity, studies }) {
       ],
     ),
     asked.length > 0 && table(["Hypothesis", "Value", "Evidence ratio"], asked),
-    heterogeneity &&
-      titled(
-        "Heterogeneity",
-        table(
-          ["", ...estimateHeadings(level), "Probability of any"],
-          [["τ", ...estimateCells(heterogeneity), percent(heterogeneity.probability)]],
-          { id: "heterogeneity" },
-        ),
-      ),
-    studies &&
-      folded(
-        "Each study",
-        table(
-          ["Study", "Estimate", "Standard error", `${exactPercent(level)} interval`],
-          studies.map((each) => [
-            each.label,
-            beside(each.interval)(each.estimate),
-            rounded(each.se),
-            span(each.interval),
-          ]),
-        ),
-      ),
   ];
-}
-
-/** A ratio near 1, such as one for each day, needs as many digits as its interval is narrow. */
-function ratioCells({ ratio, median, interval, sd }) {
-  const isNarrow = interval[1] - interval[0] < 1 && Math.abs(median) < 1;
-  const show = (value, log) => (isNarrow ? beside(ratio.interval)(value) : magnitude(value, log, 3));
-  const ends = interval.map((log, at) => show(ratio?.interval[at], log));
-  return [show(ratio?.median, median), ends.join(" to "), beside(interval)(median), rounded(sd)];
-}
-
-function effects({ effects: all, contrasts, level }) {
-  const hasRatios = all.some(({ ratio }) => ratio);
-  const headings = hasRatios
-    ? ["Ratio", `${exactPercent(level)} interval`, "Median of its log", "SD of its log", "Chance above 1"]
-    : [...estimateHeadings(level), "Chance above 0"];
-  const cells = (each) => (hasRatios ? ratioCells(each) : estimateCells(each));
-  const estimates = (id, heading, rows, nameOf) =>
-    table(
-      [heading, ...headings],
-      rows.map((each) => [nameOf(each), ...cells(each), percent(each.probability_positive)]),
-      { id },
-    );
-  return [
-    estimates("effects", "Effect", all, ({ term, level: name }) =>
-      name == null ? `${term} (slope)` : `${term}: ${name}`,
-    ),
-    contrasts.length > 0 &&
-      titled(
-        "Contrasts",
-        estimates("contrasts", "Contrast", contrasts, ({ name }) => name),
-      ),
-  ];
+  return studies ? metaPosterior(answer, tables) : tables;
 }
 
 function arms({ arms: all, level, probability_differ: differ }) {
@@ -174,7 +117,7 @@ function arms({ arms: all, level, probability_differ: differ }) {
     const show = (value) => (value == null ? "–" : `${inColumn(100 * value, 100 * (interval[1] - interval[0]))}%`);
     return [show(median), span(interval, show)];
   };
-  const heading = `${exactPercent(level)} interval`;
+  const heading = intervalHeading(level);
   return [
     table(
       ["Arm", "Rate", heading, `Lift over ${all[0].name}`, heading, "Chance of being best"],

@@ -3,6 +3,7 @@
 import { answerTo, shown, waiting } from "../core/answers.js";
 import { listOf, merged, picked, unlessEmpty, filtered } from "../core/json.js";
 import { dataKind, requestOf, typesFor } from "../spec.js";
+import { exactPercent } from "../words.js";
 import { evidenceOf, evidenceRequest, knownOf, testedType } from "./evidence.js";
 import { ANALYSES, isBatch } from "./state.js";
 import { trimmed } from "./table.js";
@@ -15,7 +16,7 @@ export function tabsOnOffer(state) {
   const isRefused = (tab) =>
     (tab === "sequential" && data.formula != null) ||
     (tab === "predictions" && data.type === "two_proportions") ||
-    ("study" in requestOf(tab).properties && data.measure === "risk_difference");
+    ("study" in requestOf(tab).properties && (data.measure === "risk_difference" || data.variances === "unequal"));
   return ANALYSES.filter((tab) => typesFor(tab).includes(testedType(state)) && !isRefused(tab));
 }
 
@@ -87,9 +88,11 @@ function wholeVary(state, vary = {}) {
   return { ...(!hasRange && { from, to }), ...range, field, hypothesis: isOfSet ? undefined : hypothesis };
 }
 
-const truthName = ({ name, prior }, at) =>
-  name ??
-  (prior?.type === "point" && prior.value != null ? `an effect of ${prior.value}` : `spread of effects ${at + 1}`);
+function truthName({ name, prior, treatment_rate: rate }, at) {
+  if (name != null) return name;
+  if (typeof rate === "number") return `a treatment rate of ${exactPercent(rate)}`;
+  return prior?.type === "point" && prior.value != null ? `an effect of ${prior.value}` : `spread of effects ${at + 1}`;
+}
 
 /** The hypotheses, for the chance of misleading evidence, and then the user's truths. The last leads the answer. */
 export function truthsOf(state) {
@@ -104,7 +107,15 @@ export function truthsOf(state) {
 /** A fault of a request, with its pointer to the page, whose list of truths has only the user's own. */
 function asOnPage(state, fault) {
   const { own, all } = truthsOf(state);
-  return { ...fault, pointer: fault.pointer.replace(/(?<=^\/truths\/)\d+/, (at) => at - (all.length - own.length)) };
+  const [, field, index, part] = fault.pointer.split("/");
+  if (field !== "truths" || index === undefined) return fault;
+  const at = index - (all.length - own.length);
+  const pointer = fault.pointer.replace(index, at);
+  // A truth that has no prior is given as a rate.
+  return {
+    ...fault,
+    pointer: part === "prior" && own[at] && !own[at].prior ? `/truths/${at}/treatment_rate` : pointer,
+  };
 }
 
 function wholeDesign(state, { target }) {
@@ -172,9 +183,9 @@ export function analysisOf(state) {
 }
 
 /** The open tab's answer in another format, which is asked for once that answer has come. */
-export function analysisAs(state, format, query = "") {
+export function analysisAs(state, format, query = "", chart = "") {
   const [tab, { value, isPending }] = [openTab(state), analysisOf(state)];
-  const name = `${tab} ${format} of ${state.request.data.type}`;
+  const name = `${tab} ${chart} ${format} of ${state.request.data.type}`;
   if (!value) return isPending ? waiting(name) : {};
   return answerTo(name, { path: `v1/${tab}?format=${format}${query}`, body: analysisRequest(state), as: "text" });
 }

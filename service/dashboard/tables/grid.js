@@ -7,6 +7,7 @@
 //   faults    [{row, column, detail}]. `row` counts the rows in use, and a whole row has the column -1.
 //   write     Gives the edit that puts a new sheet in the state. `rename(at, name)` gives that for a column's name.
 //   edit      Makes an edit a step, as the store's does.
+//   read      Optional: its own way to place a whole table. See meta/extraction.js.
 
 import { button, checkbox, el, hint, nameInput, once } from "../core/dom.js";
 import { focusAfterDraw, show } from "../core/store.js";

@@ -30,7 +30,7 @@ export function columnOf(key, rawSchema) {
 }
 
 /** `locate(steps)` turns the steps of a pointer below `place` into [row, column], if it is about a cell. */
-function framed(place, schema, grid, locate) {
+export function framed(place, schema, grid, locate) {
   const cellOf = (pointer) => {
     if (!pointer.startsWith(`${place.pointer}/`)) return undefined;
     const steps = pointer

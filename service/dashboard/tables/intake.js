@@ -146,9 +146,10 @@ export function intake(grid) {
   if (problem) return alarm(faultsIn(problem));
   if (table.questions.length) return alarm(table.questions);
   const before = first.before ?? without(grid.sheet, ["reading"]);
-  let placed;
+  let placed = grid.read?.(first, table, { change: (next) => changeFirst(grid, next), cancel });
+  if (placed?.view) return placed.view;
   try {
-    placed = withTable(grid.kind, before, table, first.place, first.isAccepted && first.chosen);
+    placed ??= withTable(grid.kind, before, table, first.place, first.isAccepted && first.chosen);
   } catch (misfit) {
     if (!(misfit instanceof Misfit)) throw misfit;
     return alarm(faultsIn(misfit));
@@ -170,6 +171,7 @@ export function intake(grid) {
     amend(
       inTurn(
         grid.write({ ...placed.sheet, reading }),
+        placed.change,
         setQueue(grid, rest),
         !first.place && put(["view", `${grid.id} rows`], 0),
       ),

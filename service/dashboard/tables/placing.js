@@ -24,7 +24,7 @@ function codesOf({ levels, cells, values }) {
 }
 
 /** A column that the service read, as cells of the grid's column `target`. */
-function cellsOf(column, target) {
+export function cellsOf(column, target) {
   const source = (target.count && column.asCounts) || column;
   const isFree = !target.type;
   if (target.type === "text" || (isFree && source.kind !== "number")) return source.cells;
