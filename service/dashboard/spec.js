@@ -32,6 +32,13 @@ export const dataKind = (type) => variant(named("Data"), type);
 /** Whether a type is given only as a table and a formula. */
 export const needsFormula = (type) => dataKind(type)?.required.includes("formula") ?? false;
 
+const tableKinds = named("Data")
+  .oneOf.map(resolve)
+  .filter(({ required }) => required.includes("formula"));
+export const TABLE_TYPES = tableKinds.map(({ properties }) => properties.type.enum[0]);
+/** The schema of a type when it is given as a table and a formula. */
+export const tableKind = (type) => tableKinds[TABLE_TYPES.indexOf(type)];
+
 export const examples = new Map(
   Object.values(bodyOf("evidence").examples)
     .filter(({ value: { data } }) => !data.formula || needsFormula(data.type))

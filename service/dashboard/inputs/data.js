@@ -1,18 +1,17 @@
 // The data: what the user has, which test it is for, the form that it takes, and that form's fields.
 
+import { askForm } from "../ask/form.js";
 import { paperSwitch } from "../batch/form.js";
 import { matrixOffer } from "../batch/matrix.js";
 import { button, el, select, switcher } from "../core/dom.js";
 import { inTurn, listOf, merged, update } from "../core/json.js";
 import { requestPlace } from "../core/place.js";
 import { edit } from "../core/store.js";
-import { dataKind, examples, formsOf, named, needsFormula, resolve, startOf, variantsOf } from "../spec.js";
+import { dataKind, examples, formsOf, named, resolve, startOf, variantsOf } from "../spec.js";
 import { formAt, testedType } from "../state/evidence.js";
 import { chooseForm, chooseStart, chooseType, currentStart, showExample, typesAt } from "../state/state.js";
 import { usesTable } from "../state/table.js";
 import { columnOf, columnsTable, matrixTable, namedTable, observationsTable, rowsTable } from "../tables/grids.js";
-import { modelForm } from "../tables/observations.js";
-import { samplesForm } from "../tables/samples.js";
 import { asOptions, chosen, group, nameList, remover } from "./controls.js";
 import { fields, list } from "./form.js";
 import { metaFields } from "../meta/form.js";
@@ -193,18 +192,9 @@ function dataFields(place, formName, elsewhere = []) {
   );
 }
 
-function fromTable(place, form) {
-  const { type, formula, x } = place.value;
-  if (needsFormula(type)) return el("div", { class: "observations" }, observationsTable(place), modelForm(place));
-  // A formula states the design, and the columns that are controlled for.
-  const stated = formula == null && x != null ? ["x", "y"] : ["x", "y", "design", "controls"];
-  return el(
-    "div",
-    { class: "observations" },
-    observationsTable(place),
-    samplesForm(place),
-    dataFields(place, form, stated),
-  );
+function fromTable(place) {
+  const questions = askForm(place, () => dataFields(place, "raw", ["x", "y"]));
+  return el("div", { class: "observations", "data-pointer": "/data" }, observationsTable(place), questions, el("div", {}, matrixOffer(place.state)));
 }
 
 /** Data within the request, such as one of several studies. */
@@ -251,6 +241,7 @@ export function earlierData(state) {
 
 export function dataCard(state) {
   const [place, start] = [requestPlace(state).within("data"), currentStart(state)];
+  if (usesTable(state)) return [el("h2", {}, "Data"), fromTable(place), earlierData(state)];
   const { type } = place.value;
   const schema = dataKind(type);
   const forms = formsOf(schema)
@@ -265,8 +256,7 @@ export function dataCard(state) {
       chosen(place.within("type"), about, typeOptions(typesAt(start)), { choose: (next) => edit(chooseType(next)) }),
       forms.length > 1 && switcher("form", "The form of the data", forms, state.form, (name) => edit(chooseForm(name))),
       paperSwitch(state),
-      (usesTable(state) ? fromTable : dataFields)(place, state.form),
-      usesTable(state) && el("div", {}, matrixOffer(state)),
+      dataFields(place, state.form),
     ),
     earlierData(state),
   ];

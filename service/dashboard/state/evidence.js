@@ -3,8 +3,9 @@
 import { answerTo, shown } from "../core/answers.js";
 import { listOf, memo, merged, unlessEmpty } from "../core/json.js";
 import { requestPlace } from "../core/place.js";
-import { dataKind, formOf, formsOf, needsFormula } from "../spec.js";
-import { dataOf, trimmed, usesTable } from "./table.js";
+import { dataKind, formOf, formsOf } from "../spec.js";
+import { rowsInUse } from "../tables/sheet.js";
+import { dataOf, tableOf, trimmed, usesTable } from "./table.js";
 
 export const evidenceRequest = memo((state) => {
   const { given, test } = state.request;
@@ -31,10 +32,10 @@ function lacking(data, formName) {
   return required.filter((key) => listOf(data[key]).length === 0).map((key) => schema.properties[key].title);
 }
 
-function lackingInTable({ type, formula, table, x }, stated) {
-  if (formula != null || needsFormula(type))
-    return [!table && "a table", !formula && "what each column is"].filter(Boolean);
-  return x ? [] : [stated.x ? `values in “${stated.x}”` : "the columns to use"];
+function lackingInTable({ formula, table, x }, stated, hasRows) {
+  if (stated.x != null && formula == null) return x ? [] : [`values in “${stated.x}”`];
+  if (!hasRows) return ["a table"];
+  return formula && table ? [] : ["your answers to the questions under the table"];
 }
 
 /** The labels of what the chosen forms still need. Sent without it, the data could be read as another form. */
@@ -43,7 +44,9 @@ export const missingFields = memo((state) => {
   const studies = (place) => listOf(place.value?.studies).map((_, at) => place.within("studies").within(at));
   const inner = [given, ...studies(data), ...studies(given)].filter(({ value }) => dataKind(value?.type));
   const labels = [
-    usesTable(state) ? lackingInTable(dataOf(state), data.value) : lacking(data.value, state.form),
+    usesTable(state)
+      ? lackingInTable(dataOf(state), data.value, rowsInUse(tableOf(state)).length > 0)
+      : lacking(data.value, state.form),
     ...inner.map((place) => lacking(place.value, pickedForm(place, dataKind(place.value.type)))),
   ];
   return [...new Set(labels.flat())];

@@ -3,7 +3,7 @@
 // A model is {outcome, predictors, interactions, groups}. An interaction is a list of names, and a group is
 // {name, slopes}.
 
-const NAME = "`[^`]+`|[\\p{L}_][\\p{L}\\p{N}_.]*";
+export const NAME = "`[^`]+`|[\\p{L}_][\\p{L}\\p{N}_.]*";
 const IS_NAME = new RegExp(`^(?:${NAME})$`, "u");
 const MOST_CROSSED = 6;
 

@@ -2,7 +2,8 @@
 
 import { isObject, listOf, same } from "../core/json.js";
 import { dataKind, resolve } from "../spec.js";
-import { dataOf } from "./table.js";
+import { columnsOf } from "../tables/sheet.js";
+import { dataOf, exampleTable, tableOf, usesTable } from "./table.js";
 
 const MOST_ROWS_IN_AN_EXAMPLE = 100;
 
@@ -65,6 +66,12 @@ function keptColumns(example, own, key) {
   return [...columns].map(([name, cells]) => `“${name}” (${[...cells].join(", ")})`);
 }
 
+function keptInTable(state) {
+  const rowsOf = (sheet) => (sheet ? firstRows(Object.entries(columnsOf(sheet))) : []);
+  const cells = Map.groupBy(keptCells(rowsOf(exampleTable(state.example)), rowsOf(tableOf(state))), ([name]) => name);
+  return [...cells].map(([name, own]) => `“${name}” (${[...new Set(own.map(([, cell]) => cell))].join(", ")})`);
+}
+
 /** A sentence that names the fields and cells which still hold the example's values, if there are any. */
 export function leftovers(state) {
   const { example } = state;
@@ -73,8 +80,9 @@ export function leftovers(state) {
   const { properties } = dataKind(request.data.type);
   const [parts, whole] = [keptKeys(example, request), keptKeys(example.data, request.data)];
   const names = [
+    ...(usesTable(state) ? keptInTable(state) : []),
     ...Object.keys(example.data)
-      .filter((key) => key !== "type")
+      .filter((key) => key !== "type" && !usesTable(state))
       .flatMap((key) =>
         whole.includes(key) ? `“${properties[key].title}”` : keptColumns(example.data, request.data, key),
       ),

@@ -11,7 +11,8 @@
 //   tab       The open tab, or "batch" for a file of results, "text" for a Results section, or "matrix".
 //   table     The table of observations, as a sheet, once the user has one.
 //   file      The file of results: {source, options, confirm, isNew}.
-//   others    The analyses of the other types. `starts` has the type and form last seen under each start.
+//   others    The other analyses. A type's analysis of the table is apart from that of its summary numbers.
+//             `starts` has the type and form last seen under each start.
 //   intakes   Pastes and files that have no place in their grid yet.
 //   notes     Sentences above the result, such as how a link was opened.
 //   view      Open folds, the pages of grids and the like, on which no request depends.
@@ -19,7 +20,7 @@
 
 import { inTurn, mapped, merged, picked, put, same, update, without } from "../core/json.js";
 import { dataKind, exampleOf, formOf, formsOf, named, startOf, variantsOf } from "../spec.js";
-import { dataOf, fitToTable, split, tableOf, usesTable } from "./table.js";
+import { dataOf, fitToTable, split, tableOf, usesTable, withoutExample } from "./table.js";
 
 export const ANALYSES = ["evidence", "posterior", "robustness", "sequential", "predictions", "design"];
 const BATCHES = ["batch", "text", "matrix"];
@@ -34,13 +35,14 @@ export function currentStart(state) {
   return usesTable(state) ? "observations" : startOf(state.request.data.type, state.form);
 }
 
-export const isExample = (state) => Boolean(state.example) && same(dataOf(state), state.example.data);
+export const isExample = (state) =>
+  Boolean(state.example) && (usesTable(state) ? !state.table : same(dataOf(state), state.example.data));
 
 function analysisOf({ request, form, options = {}, example }) {
   const { type, formula } = request.data;
   return {
     request: { ...request, data: split(request.data).data, test: request.test ?? {} },
-    form: form ?? formOf(dataKind(type), formula == null ? request.data : { x: [], y: [] })?.name,
+    form: formula == null ? (form ?? formOf(dataKind(type), request.data)?.name) : "raw",
     options: Object.fromEntries(TABS.map((tab) => [tab, options[tab] ?? {}])),
     drafts: {},
     shelf: {},
@@ -57,13 +59,27 @@ export function firstState({ tab = "evidence", ...saved }) {
 const leaveStart = (state) =>
   put(["starts", currentStart(state)], { type: state.request.data.type, form: state.form })(state);
 
+const nameOf = (type, isOfTable) => (isOfTable ? `${type} of the table` : type);
+const nameOfAnalysis = (analysis) => nameOf(analysis.request.data.type, usesTable(analysis));
+
 const openAnalysis = (analysis) => (state) => ({
   ...without(leaveStart(state), OF_AN_ANALYSIS),
   ...analysis,
-  others: without({ ...state.others, [state.request.data.type]: picked(state, OF_AN_ANALYSIS) }, [
-    analysis.request.data.type,
+  others: without({ ...state.others, [nameOfAnalysis(state)]: picked(state, OF_AN_ANALYSIS) }, [
+    nameOfAnalysis(analysis),
   ]),
 });
+
+/** Opens the table's analysis for these data, which hold no cells. Each type keeps its own hypotheses and options. */
+export const withTableData = (data) => (state) => {
+  const name = nameOf(data.type, true);
+  if (name === nameOfAnalysis(state)) return { ...state, form: "raw", request: { ...state.request, data } };
+  const example = usesTable(state) ? state.example : undefined;
+  const kept = state.others[name] ?? analysisOf({ request: { data } });
+  const own = kept.example && !same(kept.example, example) ? withoutExample(kept) : kept;
+  const request = merged(own.request, { data, confirm: undefined });
+  return openAnalysis(merged(own, { request, example, form: "raw" }))(state);
+};
 
 const leaveFile = update(["tab"], (tab) => (BATCHES.includes(tab) ? "evidence" : tab));
 
@@ -83,7 +99,7 @@ export const chooseForm = (name) => (state) => {
   const fieldsOf = ({ required, optional }) => [...required, ...optional];
   const own = fieldsOf(forms.find((each) => each.name === name));
   const foreign = [...forms.flatMap(fieldsOf).filter((key) => !own.includes(key)), "variances", "sign_known", "paired"];
-  const carried = isExample(state) ? { type } : without(request.data, [...foreign, "formula", "groups", "levels"]);
+  const carried = isExample(state) ? { type } : without(request.data, foreign);
   const data = shelf[`form ${name}`] ?? carried;
   return fitToTable({
     ...state,
@@ -93,16 +109,26 @@ export const chooseForm = (name) => (state) => {
   });
 };
 
+const formAtStart = (type, start) => formsOf(dataKind(type)).find(({ name }) => startOf(type, name) === start)?.name;
+
+function firstAnalysis(type, start) {
+  // An example's hypotheses are about its own data, and not about the rows of a file.
+  const request = start === "file" ? { data: exampleOf(type).data } : exampleOf(type);
+  const analysis = analysisOf({ request, example: request });
+  if (usesTable(analysis) === (start === "observations")) return analysis;
+  return analysisOf({
+    request: { data: { type } },
+    form: start === "observations" ? "raw" : formAtStart(type, "summary"),
+  });
+}
+
 export const chooseType = (type, wantedStart) => (state) => {
   const start = wantedStart ?? currentStart(state);
-  if (type !== state.request.data.type) {
-    // An example's hypotheses are about its own data, and not about the rows of a file.
-    const request = start === "file" ? { data: exampleOf(type).data } : exampleOf(type);
-    state = fitToTable(openAnalysis(state.others[type] ?? analysisOf({ request, example: request }))(state));
-  }
-  if (start === "file" || startOf(type, state.form) === start) return state;
-  const form = formsOf(dataKind(type)).find(({ name }) => startOf(type, name) === start);
-  return form ? chooseForm(form.name)(state) : state;
+  const name = nameOf(type, start === "observations");
+  if (name !== nameOfAnalysis(state))
+    state = fitToTable(openAnalysis(state.others[name] ?? firstAnalysis(type, start))(state));
+  if (["file", "observations"].includes(start) || startOf(type, state.form) === start) return state;
+  return formAtStart(type, start) ? chooseForm(formAtStart(type, start))(state) : state;
 };
 
 export function typesAt(start) {
@@ -120,7 +146,7 @@ export const chooseStart = (start) => (state) => {
   const next = leaveStart(leaveFile(state));
   if (start === currentStart(next)) return next;
   const { type = FIRST_TYPES[start], form } = next.starts[start] ?? {};
-  return inTurn(chooseType(type, start), form && chooseForm(form))(next);
+  return inTurn(chooseType(type, start), form && start !== "observations" && chooseForm(form))(next);
 };
 
 /** Answers a doubt: the data are as the user meant. */
@@ -145,7 +171,7 @@ const fileQuestion = ({ file, options, request, tab, table }) => [
 
 /** What follows from any edit. A confirmation is about the data that the user saw, and must not excuse others. */
 export function afterEdit(before, after) {
-  const isSameAnalysis = before.request.data.type === after.request.data.type;
+  const isSameAnalysis = nameOfAnalysis(before) === nameOfAnalysis(after);
   const isStale =
     isSameAnalysis &&
     before.request.confirm === after.request.confirm &&

@@ -3,18 +3,17 @@
 // In the state, such data hold no cells. They have a `formula`, or their `x` and `y` are names of columns.
 
 import { filtered, listOf, mapped, memo, merged, picked, same, unlessEmpty, without } from "../core/json.js";
-import { needsFormula, startOf } from "../spec.js";
+import { needsFormula, startOf, tableKind } from "../spec.js";
 import { columnsOf, labelOrders, namesOf, sheetOfColumns } from "../tables/sheet.js";
 import { formulaOf, hasRandomTerms, modelOf, namesIn, renamed, withName } from "./formula.js";
 
 const SAMPLES = { x: "First", y: "Second" };
-const NO_SAMPLES = sheetOfColumns({ First: [], Second: [] });
 const NO_TABLE = sheetOfColumns({ A: [], B: [], C: [] });
 
 export const usesTable = ({ request: { data }, form }) =>
   data.formula != null || startOf(data.type, form) === "observations";
 
-export const blankTable = ({ request }) => (needsFormula(request.data.type) ? NO_TABLE : NO_SAMPLES);
+export const blankTable = () => NO_TABLE;
 
 /** A request's data as the state holds them, and their table if they have one. */
 export const split = memo((data) => {
@@ -29,10 +28,10 @@ export const split = memo((data) => {
   return { data: without(data, ["table"]), table: sheetOfColumns(columns) };
 });
 
-const exampleTable = memo(({ data }) => split(data).table && { ...split(data).table, exampleOf: data.type });
+export const exampleTable = memo(({ data }) => split(data).table && { ...split(data).table, exampleOf: data.type });
 
 /** Until the user has a table, each analysis shows that of its example. */
-export const tableOf = (state) => state.table ?? (state.example && exampleTable(state.example)) ?? blankTable(state);
+export const tableOf = (state) => state.table ?? (state.example && exampleTable(state.example)) ?? NO_TABLE;
 
 const withoutLastBlanks = memo((values) => values.slice(0, values.findLastIndex((each) => each != null) + 1));
 
@@ -45,14 +44,15 @@ export function trimmed(data) {
   return merged(data, { x: trim(data.x), y: trim(data.y) });
 }
 
-/** Which of a linear model's settings apply. `cbind` and `Surv` imply their family. */
-export function settingsOf({ formula = "", family = "gaussian" }) {
+/** Which settings apply. `cbind` and `Surv` imply their family. */
+export function settingsOf({ type, formula = "", family = "gaussian" }) {
   const call = formula.match(/^\s*(cbind|Surv)\s*\(/)?.[1];
+  const isModel = needsFormula(type);
+  const hasGroups = !hasRandomTerms(formula) && !/~\s*1\s*$/.test(formula);
   return {
-    call,
     outcome: namesIn(formula.split("~")[0]).at(-1),
-    takesSuccess: call ? call === "Surv" : family === "binomial",
-    takesVariances: family === "gaussian" && !call && !hasRandomTerms(formula),
+    takesSuccess: call ? call === "Surv" : !isModel || family === "binomial",
+    takesVariances: (!isModel || family === "gaussian") && !call && hasGroups,
   };
 }
 
@@ -63,14 +63,16 @@ function applicable(data) {
   const used = (stated) =>
     stated?.length ? unlessEmpty(listOf(stated).filter((name) => names.includes(name))) : stated;
   const hasLevels = (name) =>
-    names.includes(name) && (name !== outcome || ["ordinal", "binomial"].includes(data.family));
-  return merged(data, {
+    names.includes(name) &&
+    (name !== outcome || !needsFormula(data.type) || ["ordinal", "binomial"].includes(data.family));
+  const all = merged(data, {
     success: takesSuccess ? data.success : undefined,
     variances: takesVariances ? data.variances : undefined,
     factors: used(data.factors),
     covariates: used(data.covariates),
     levels: unlessEmpty(filtered(data.levels, hasLevels)),
   });
+  return tableKind(data.type) ? picked(all, Object.keys(tableKind(data.type).properties)) : data;
 }
 
 /** Value labels keep their file's order, unless another is stated. */
@@ -86,14 +88,21 @@ export const dataOf = memo((state) => {
   const data = withLabelOrders(state.request.data, tableOf(state));
   const columns = columnsOf(tableOf(state));
   const table = Object.values(columns)[0]?.length ? columns : undefined;
-  if (needsFormula(data.type)) return merged(applicable(data), { table });
-  if (data.formula != null) return merged(data, { table });
+  if (needsFormula(data.type) || data.formula != null) return merged(applicable(data), { table });
   const cellsOf = (name) => (columns[name]?.some((cell) => cell != null) ? columns[name] : undefined);
   return trimmed(merged(data, mapped(picked(data, ["x", "y"]), cellsOf)));
 });
 
 /** The names of the factors that stacking makes. */
 export const conditionsOf = (wide) => [...new Set(Object.values(wide?.columns ?? {}).flatMap(Object.keys))];
+
+/** The names that a formula may use: those of the columns, and those that stacking makes. */
+export const knownNames = ({ wide }, names) => [
+  ...names,
+  ...listOf(wide?.outcome),
+  ...listOf(wide?.subject),
+  ...conditionsOf(wide),
+];
 
 /** The data, after a column was given another name. */
 export function withColumnName(data, old, name) {
@@ -110,33 +119,29 @@ export function withColumnName(data, old, name) {
   });
 }
 
-/** The data without the columns that the table lacks. A formula that the lists cannot show stays as it was written. */
+/** The data without the columns that the table lacks. */
 function withinColumns(data, names) {
   const has = (name) => names.includes(name);
-  if (!needsFormula(data.type)) {
-    if (data.formula == null && data.x == null && same(names, Object.values(SAMPLES))) return { ...data, ...SAMPLES };
-    const used = [...namesIn(data.formula?.replace(/\w+\(/g, "(") ?? ""), ...Object.values(picked(data, ["x", "y"]))];
-    return used.every(has) ? data : without(data, ["formula", "groups", "levels", "x", "y"]);
-  }
+  if (data.formula == null && data.x != null)
+    return Object.values(picked(data, ["x", "y"])).every(has) ? data : { type: data.type };
   const columns = unlessEmpty(filtered(data.wide?.columns, has));
-  const wide = columns && { ...data.wide, columns };
-  const isKnown = (name) => has(name) || (wide && [wide.outcome, wide.subject, ...conditionsOf(wide)].includes(name));
-  const model = modelOf(data.formula ?? "");
-  if (!model || namesIn(data.formula ?? "").every(isKnown)) return merged(data, { wide });
+  const kept = merged(data, { wide: columns && { ...data.wide, columns } });
+  const isKnown = (name) => knownNames(kept, names).includes(name);
+  const used = namesIn(data.formula?.replace(/`[^`]*`|\w+\s*\(/g, (text) => (text[0] === "`" ? text : "(")) ?? "");
+  if (used.every(isKnown)) return kept;
   // Without its outcome this is another table, in which a column's name may recur by chance.
-  if (model.outcome && !isKnown(model.outcome)) return { type: data.type };
-  return merged(data, {
-    wide,
-    formula: formulaOf(renamed(model, (name) => (isKnown(name) ? name : null))) || undefined,
-  });
+  if (!isKnown(used[0])) return { type: data.type };
+  const model = needsFormula(data.type) && modelOf(data.formula);
+  // Any other formula stays as it was written, and the service names the column that it lacks.
+  return model ? { ...kept, formula: formulaOf(renamed(model, (name) => (isKnown(name) ? name : null))) } : kept;
 }
 
 /** An example's formula and hypotheses are about its own table, even if another has columns of the same names. */
-function withoutExample(state) {
+export function withoutExample(state) {
   const { example, request } = state;
   const own = filtered(request, (key, value) => !same(value, example[key]));
-  const data = request.data.formula === example.data.formula ? { type: request.data.type } : request.data;
-  return merged(state, { example: undefined, request: { test: {}, ...own, data } });
+  const data = { type: request.data.type };
+  return merged(state, { example: undefined, form: "raw", drafts: {}, request: { test: {}, ...own, data } });
 }
 
 /** Fits the open analysis to the table, when either has been exchanged for another. */
@@ -145,5 +150,5 @@ export function fitToTable(state) {
   const table = tableOf(state);
   const isForeign = state.example && exampleTable(state.example) && table.exampleOf !== state.example.data.type;
   const next = isForeign ? withoutExample(state) : state;
-  return { ...next, request: { ...next.request, data: withinColumns(next.request.data, namesOf(table)) } };
+  return { ...next, form: "raw", request: { ...next.request, data: withinColumns(next.request.data, namesOf(table)) } };
 }
