@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.clients.test_dashboard_tables import DROP, Part
+from tests.clients.test_dashboard_tables import DROP, Part, log_factor
 
 ROWS = range(24)
 NOISE = [(row * 37 % 23) / 10 for row in ROWS]
@@ -126,7 +126,7 @@ def test_columns_headed_by_numbers_are_repeated_measures(board, ask):
     }
     data = {"type": "linear_model", "formula": "pain ~ hour + (1 | who)", "factors": ["hour"], "table": long}
     board.settle()
-    shown, stacked = (ask(request)["comparison"]["log_bayes_factor"] for request in (board.request(), {"data": data}))
+    shown, stacked = (log_factor(ask(request)) for request in (board.request(), {"data": data}))
     assert shown == pytest.approx(stacked)
     expect(board.summary).to_contain_text("hour")
 
@@ -139,7 +139,7 @@ def test_a_formula_sets_the_answers_and_a_later_answer_keeps_its_meaning(board, 
     expect(board.field("ask-analysis-paired_t")).to_be_checked()
     analyse(board, "signed_rank")
     analyse(board, "paired_t")
-    shown, first = (ask(request)["comparison"]["log_bayes_factor"] for request in (board.request(), pairs))
+    shown, first = (log_factor(ask(request)) for request in (board.request(), pairs))
     assert shown == pytest.approx(first)
 
     board.show({"data": {"type": "linear_model", "formula": "age ~ arm * mood", "table": STUDY}})

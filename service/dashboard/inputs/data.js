@@ -194,7 +194,13 @@ function dataFields(place, formName, elsewhere = []) {
 
 function fromTable(place) {
   const questions = askForm(place, () => dataFields(place, "raw", ["x", "y"]));
-  return el("div", { class: "observations", "data-pointer": "/data" }, observationsTable(place), questions, el("div", {}, matrixOffer(place.state)));
+  return el(
+    "div",
+    { class: "observations", "data-pointer": "/data" },
+    observationsTable(place),
+    questions,
+    el("div", {}, matrixOffer(place.state)),
+  );
 }
 
 /** Data within the request, such as one of several studies. */
