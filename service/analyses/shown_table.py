@@ -152,10 +152,13 @@ def _describe_format(table: Table) -> TableReading:
 def _reported_fit(block: Block, names: Sequence[str]) -> list[FittingType]:
     """Results as papers print them are known by their cells. If several columns have them, none is chosen."""
 
+    def is_result(text: str) -> bool:
+        return any(mentions(normalised(text[:_LONGEST_RESULT])))
+
     def has_results(position: int) -> bool:
         cells = as_text(block.cells.to_series(position).head(_SAMPLED_ROWS)).drop_nulls()
-        found = sum(any(mentions(normalised(cell[:_LONGEST_RESULT]))) for cell in cells)
-        return 2 * found > len(cells)
+        # Under a name that is itself a result, the first row would be lost.
+        return 2 * sum(map(is_result, cells)) > len(cells) and not is_result(names[position])
 
     found = [name for at, name in enumerate(names[:_SAMPLED_COLUMNS]) if has_results(at)]
     return [FittingType(type="reported", fields={"text": found[0]} if len(found) == 1 else {})] if found else []

@@ -21,3 +21,11 @@ def batch_summary(verdicts: Sequence[VerdictCount], failed: int) -> str:
         parts.append(f"{weak:,} {'says' if weak == 1 else 'say'} little either way")
     rest = f" {failed:,} more {'row has' if failed == 1 else 'rows have'} a problem." if failed else ""
     return f"Of {counted(total, 'result')}, {listed(parts)}.{rest}"
+
+
+def text_summary(weighed: int, failed: int) -> str:
+    """One statistic may have two readings, so verdicts are not counted."""
+    if not weighed + failed:
+        return "No statistic was found in this text."
+    rest = f" {counted(failed, 'statistic')} cannot be weighed from the text alone." if failed else ""
+    return f"This text gives {counted(weighed, 'Bayes factor') if weighed else 'no Bayes factor'}.{rest}"

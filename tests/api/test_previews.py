@@ -161,6 +161,7 @@ def test_reported_results_fit_under_any_name_unless_several_columns_have_them(se
         {"type": "reported", "fields": {"text": "found"}}
     ]
     assert send("one;two\nr(9) = .2;t(38) = 2.1\n", "header=true")["fits"] == [{"type": "reported", "fields": {}}]
+    assert send("t(38) = 2.1\nr(9) = .2\n", "header=true&separator=tab")["fits"] == []
 
 
 def test_a_matrixs_preview_has_its_pairs_and_the_cure_of_a_total(client):

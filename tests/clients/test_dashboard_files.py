@@ -233,7 +233,7 @@ def test_a_results_section_has_a_row_for_each_statistic_and_reading(part, ask):
     part.board.type("results-text", text)
     part.board.open(part.page.url)
     rows = part.rows("good-rows")
-    assert [row[1] for row in rows] == ["Paired", "Separate groups", ""]
+    assert [row[1].split(", ")[1] for row in rows] == ["paired", "two groups", "Pearson"]
     expect(part.page.locator("#many")).not_to_contain_text("check_p")
     saved = list(csv.DictReader(downloaded(part).read_text().splitlines()))
     expected = ask({"data": {"type": "t_test", "t": 2.1, "n1": 39, "design": "paired"}})

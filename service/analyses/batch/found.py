@@ -35,14 +35,14 @@ _LIMITS = Limits(MAX_COLUMNS, MAX_FOUND_ROWS, size=MAX_TEXT_BYTES)
 _LONGEST_SENTENCE = 1000
 """Of a longer one, a row shows only its own clause, so that the answer stays linear in the text."""
 
-_ESTIMATE = "This is an estimate on a scale of its own. Weigh it as an `estimate`, with a prior that suits its units."
+_ESTIMATE = "This is an estimate on a scale of its own. Weigh it as `estimate`, with a prior that suits its units."
 _REASONS = {
     "ratio": "No interval could be read for this ratio. Write it like `HR 0.74 (95% CI 0.60 to 0.91)`.",
     "rank": (
         "A rank statistic is not weighed from text. Weigh its data as `mann_whitney`, `signed_rank` or `kendall`, "
         "where one of those is its test."
     ),
-    "coefficient": "This is a regression coefficient. Weigh it as an `estimate`, with a prior that suits its units.",
+    "coefficient": "This is a regression coefficient. Weigh it as `estimate`, with a prior that suits its units.",
     "estimate": _ESTIMATE,
     "listed": "This estimate has no name beside it. If it is a ratio, write it like `HR 0.74 (95% CI 0.60 to 0.91)`.",
     "labelled": "The label on this statistic may change its meaning. If not, write it like `F(2, 58) = 5.2`.",
@@ -54,7 +54,7 @@ _PER_UNIT = (
 )
 _MODEL_WORDS = re.compile(r"(?i:\b(?:regressi|slope|coefficient|mixed[- ](?:effects?[- ])?model))")
 _OF_A_MODEL = (
-    "The sentence speaks of a fitted model, whose degrees of freedom give no sizes of groups. Weigh the effect as an "
+    "The sentence speaks of a fitted model, whose degrees of freedom give no sizes of groups. Weigh the effect as "
     "`estimate`. If this is a plain test of means, weigh it by itself."
 )
 _CONTRADICTED = (

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from schemas.analyses.batch import BatchOptions, ColumnUse
+from schemas.analyses.batch import BatchOptions, ColumnUse, TableOptions
 from schemas.analyses.previews import MAX_LISTED
 from schemas.data.columns import Categorical, Column, Group, RowFault, RowIndices, record_faults, scalar_fields
 from schemas.data.pooled import given_faults
@@ -162,6 +162,8 @@ class Plan:
         match fault.path:
             case ("test" | "hypotheses" | "compare", *_):
                 place = f"Option `{fault.path[-1]}`: "
+            case _ if isinstance(self.options, TableOptions) and self.options.find:
+                place = ""  # a text has no columns
             case ("data",) | ():
                 place = ""
             case ("data", field, *_) | (field, *_):

@@ -24,7 +24,7 @@ from service.analyses.batch.matrix import compared_pair
 from service.analyses.batch.opening import opened
 from service.analyses.batch.plan import Plan
 from service.analyses.batch.results import Results
-from service.reporting.batches import batch_summary
+from service.reporting.batches import batch_summary, text_summary
 from service.reporting.numbers import ratio_text
 from service.tables.columns import Indices, as_text, column_from
 from service.tables.names import distinct
@@ -41,7 +41,8 @@ def preview(body: bytes, is_gzipped: bool, table_format: Format, options: TableO
     parts = ((block, plan.results(rows)) for block, rows in plan.reviewed((each, plan.read(each)) for each in blocks))
     names = distinct([name.strip() for name in table.names])
     columns = plan.column_use([names[at] for at in plan.copied])
-    return _in_brief(parts, plan.common_question().first_comparison.names, names, columns)
+    brief = _in_brief(parts, plan.common_question().first_comparison.names, names, columns)
+    return brief.replace(summary=text_summary(brief.rows - brief.failed, brief.failed)) if options.find else brief
 
 
 def matrix_preview(body: bytes, is_gzipped: bool) -> BatchPreview:

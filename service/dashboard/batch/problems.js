@@ -27,17 +27,21 @@ const asked = (state, faults) =>
 
 /** The table of rows has every question. Here the first of each kind have their buttons. */
 export function rowQuestions(state, rows) {
-  const all = applicable(
-    state,
-    rows.flatMap(({ errors = [] }) => errors),
-  ).filter(isQuestion);
+  const where = ({ line, cells }) => ({ batch: `Line ${line}: `, text: `${cells[0]}: `, matrix: "" })[state.tab];
+  const placed = (row) => (row.errors ?? []).map((fault) => ({ ...fault, question: where(row) + fault.question }));
+  const all = applicable(state, rows.flatMap(placed)).filter(isQuestion);
   const distinct = new Map(all.map((fault) => [fault.question, fault])).values();
   const faults = [...Map.groupBy(distinct, ({ code }) => code).values()].flatMap((alike) =>
     alike.slice(0, MOST_SENTENCES),
   );
   return (
     faults.length > 0 &&
-    el("div", { class: "file-result" }, asked(state, faults), hint("An answer here holds for every row."))
+    el(
+      "div",
+      { class: "file-result" },
+      asked(state, faults),
+      state.tab !== "matrix" && hint("An answer here holds for every row."),
+    )
   );
 }
 

@@ -16,7 +16,7 @@ import { baselineOf, batchQuery, previewOf, sourceIn } from "./question.js";
 import { rowTables, verdictTable } from "./rows.js";
 
 const SAVING = "Saving…";
-const CHART = "width=400";
+const chartWidth = () => (innerWidth < 600 ? 260 : 520);
 const FIRST_STEPS = {
   batch: "Choose a file to see a Bayes factor for each of its rows.",
   text: "Paste a text to see a Bayes factor for each result in it.",
@@ -73,7 +73,7 @@ function download(state, answer) {
 
 function matrixChart(state, { summary }) {
   const body = matrixRequest(state);
-  const result = answerTo("chart of a matrix", { path: `v1/batch?format=svg&${CHART}`, body, as: "text" });
+  const result = answerTo("chart of a matrix", { path: `v1/batch?format=svg&width=${chartWidth()}`, body, as: "text" });
   const { value, problem } = shown(result);
   if (problem) return problemView(state, problem);
   const savers = ["svg", "png"].map((format) =>
@@ -81,7 +81,7 @@ function matrixChart(state, { summary }) {
       state,
       `Save as ${format.toUpperCase()}`,
       `correlations.${format}`,
-      () => post(`v1/batch?format=${format}&${CHART}`, body),
+      () => post(`v1/batch?format=${format}&width=${chartWidth()}`, body),
       { class: "quiet" },
     ),
   );
@@ -109,11 +109,10 @@ function detailOf(state, { comparison: { numerator, denominator } }) {
 function answerView(state, answer, isPending) {
   const { tab } = state;
   const hasResults = answer.rows > answer.failed;
-  const summary = tab === "text" && !answer.rows ? "No statistic was found in this text." : answer.summary;
   return el(
     "div",
-    { class: "file-answer", key: "answer", inert: isPending },
-    el("div", {}, el("p", { id: "file-summary" }, summary), hasResults && hint(detailOf(state, answer))),
+    { class: `file-answer of-${tab}`, key: "answer", inert: isPending },
+    el("div", {}, el("p", { id: "file-summary" }, answer.summary), hasResults && hint(detailOf(state, answer))),
     rowQuestions(state, answer.bad_rows),
     hasResults && tab === "matrix" && matrixChart(state, answer),
     hasResults && tab === "batch" && verdictTable(answer),

@@ -4,12 +4,6 @@ import { el } from "../core/dom.js";
 import { counted, rounded } from "../words.js";
 
 const MOST_OTHER_COLUMNS = 2;
-const DESIGNS = {
-  paired: "Paired",
-  within: "Within subjects",
-  two_groups: "Separate groups",
-  one_sample: "One sample",
-};
 const READING = { title: "Read as", kind: "aside", cell: (row) => row.read_as?.replaceAll("_", " ") };
 
 const verdictOf = ({ favors, strength }) =>
@@ -71,20 +65,10 @@ function ownColumns(tab, { names, columns }) {
     return { bad: [[pair], []], good: [[pair, column("n"), coefficient], []] };
   }
   if (tab === "text") {
-    const [text, sentence] = [
-      column("text", "Statistic", { kind: "words" }),
-      column("sentence", "Sentence", { kind: "aside" }),
-    ];
-    const design = { title: "Design", kind: "words", cell: (row) => DESIGNS[column("design").cell(row)] };
-    return {
-      bad: [[text], [sentence]],
-      good: [
-        [text, design],
-        [READING, sentence],
-      ],
-    };
+    const cell = ({ cells: [text, sentence] }) => [text, el("p", { class: "hint" }, sentence)];
+    const text = { title: "Statistic", kind: "words", cell };
+    return { bad: [[text], []], good: [[text, { ...READING, kind: "words" }], []] };
   }
-
   const used = columns.used.map((name) => name.trim());
   const others = names
     .filter((name) => !used.includes(name))
@@ -115,10 +99,12 @@ export function rowTables(tab, answer, problemOf) {
     { title: "Evidence", cell: verdictOf },
   ];
   const some = (shown, all, what) =>
-    `${shown.length < all ? `The first ${shown.length} of ` : ""}${counted(all, "row")} with ${what}`;
-  return [
+    `${shown.length < all ? `The first ${shown.length} of ` : ""}${counted(all, tab === "matrix" ? "pair" : "row")} with ${what}`;
+  const tables = [
     failed > 0 && tableOf("bad-rows", some(bad, failed, "a problem"), [...own.bad[0], problem, ...own.bad[1]], bad),
     rows > failed &&
       tableOf("good-rows", some(good, rows - failed, "a result"), [...own.good[0], ...results, ...own.good[1]], good),
   ];
+  // In a file, the bad rows can be mended, and could be missed below many results.
+  return tab === "batch" ? tables : tables.toReversed();
 }
