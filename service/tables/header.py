@@ -70,7 +70,8 @@ def no_header(
     listing = f" names any of: {', '.join(wanted[:40])}{', ...' if len(wanted) > 40 else ''}" if wanted else ""
     first = f"The first line is {quoted(first_line)}." if first_line else "The table is empty."
     empty = "The sheet that was read is empty." if sheets else first
-    question = f"No row has the names of the columns that are needed. {first}" if first_line else empty
+    unnamed = f"No row has the names of the columns that are needed. {first} Say what each column holds."
+    question = unnamed if first_line else empty
     cures = [Cure(f"Read the sheet {quoted(name)}", query={"sheet": name}) for name in sheets]
     detail = f"No header{listing}. {first} {reading.header_cure}{more}"
     return InvalidRequestError(Fault(("columns",), detail, question=question, cures=cures))

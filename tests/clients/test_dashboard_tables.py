@@ -349,7 +349,7 @@ def test_bad_rows_come_first_and_every_factor_can_be_read_in_one_way(part, tmp_p
     part.choose(tmp_path / "coins.csv")
     expect(part.page.locator(".file-rows table").first).to_have_id("bad-rows")
     assert part.rows("bad-rows") == [
-        ["4001", "Column 'successes': Give no more successes than trials.", "0,5", "11", "10"]
+        ["4001", "Column 'successes': Give no more “Successes” than “Trials”.", "0,5", "11", "10"]
     ]
     digits = 5000 * math.log10(2) - math.log10(5001)
     assert [row[2] for row in part.rows("good-rows")[:2]] == ["2050", f"{10 ** (digits % 1):.1f}e{int(digits)}"]
