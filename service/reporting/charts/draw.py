@@ -1,5 +1,6 @@
 """From an answer to the bytes of its chart."""
 
+import re
 import sys
 import threading
 from collections.abc import Callable
@@ -84,5 +85,12 @@ def render(chart: Chart, chart_format: str, width: int = CHART_WIDTH) -> bytes:
 
     with _renderer:
         if chart_format == "svg":
-            return vl_convert.vegalite_to_svg(spec.decode(), allowed_base_urls=[]).encode()
+            return _with_clips_from_1(vl_convert.vegalite_to_svg(spec.decode(), allowed_base_urls=[])).encode()
         return vl_convert.vegalite_to_png(spec.decode(), ppi=_PNG_PIXELS_PER_INCH, allowed_base_urls=[])
+
+
+def _with_clips_from_1(svg: str) -> str:
+    """Vega goes on numbering clipping paths from one chart to the next, so the same chart would differ each time."""
+    numbers: dict[str, int] = {}
+    clip = r'(?:(?<= clip-path="url\(#clip)|(?<=<clipPath id="clip))\d+'
+    return re.sub(clip, lambda found: str(numbers.setdefault(found[0], len(numbers) + 1)), svg)
