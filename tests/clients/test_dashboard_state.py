@@ -142,3 +142,14 @@ def test_a_network_failure_has_a_button_that_clears_it(board, path):
     board.press("Try again")
     expect(board.page.locator("#lead")).to_be_visible()
     expect(board.page.locator("main")).not_to_contain_text("cannot be reached")
+
+
+def test_long_columns_that_differ_in_one_cell_get_their_own_answers(board, ask):
+    x = [each % 7 - 3 for each in range(300)]
+    board.show({"data": {"type": "t_test", "design": "one_sample", "x": x}})
+    first = board.summary.inner_text()
+    Part(board).cell(0, 0).fill("12")
+    expected = ask({"data": {"type": "t_test", "design": "one_sample", "x": [12, *x[1:]]}})["summary"]
+    expect(board.summary).to_have_text(expected)
+    board.press("Undo")
+    assert board.summary.inner_text() == first != expected

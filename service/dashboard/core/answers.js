@@ -5,7 +5,7 @@
 
 import { post, Problem } from "../api.js";
 import { fileOf, formatOf } from "./files.js";
-import { digest, memo } from "./json.js";
+import { memo } from "./json.js";
 
 const MOST_KEPT = 40;
 const LONG_LIST = 200;
@@ -18,14 +18,24 @@ let notify;
 
 export const onAnswer = (listener) => (notify = listener);
 
-/** A long column is gone through once, and not at each key press. */
-const digestOf = memo((list) => {
+const recentLists = new Map();
+let listCount = 0;
+
+/**
+ * Stands for a long column in a key, so that it is gone through once and not at each key press. Lists share a number
+ * only if they have the same text, and no number is used twice, so one table never gets another's answer.
+ */
+const standInFor = memo((list) => {
   const text = JSON.stringify(list);
-  return digest(text.length, (at) => text.charCodeAt(at));
+  const number = recentLists.get(text) ?? ++listCount;
+  recentLists.delete(text);
+  recentLists.set(text, number);
+  if (recentLists.size > MOST_KEPT) recentLists.delete(recentLists.keys().next().value);
+  return { "long list": number };
 });
 
 const keyOf = memo((body) =>
-  JSON.stringify(body, (_, value) => (Array.isArray(value) && value.length > LONG_LIST ? digestOf(value) : value)),
+  JSON.stringify(body, (_, value) => (Array.isArray(value) && value.length > LONG_LIST ? standInFor(value) : value)),
 );
 
 /** The result for a request that cannot be made yet, because it depends on one that is pending. */
