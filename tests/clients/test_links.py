@@ -97,6 +97,37 @@ def test_a_link_of_version_2_keeps_a_doubt_that_it_had(board, url):
     expect(board.page.locator("[data-confirms=total_row]")).to_be_visible()
 
 
+POOLED_LAST = [(0.42, 0.18), (0.11, 0.14), (0.35, 0.21), (0.28, 0.1), (0.268, 0.07)]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"type": "contingency", "sampling": "joint", "table": [[12, 7], [5, 16], [17, 23]]},
+        {"type": "meta_analysis", "measure": "smd", "studies": [{"estimate": d, "se": se} for d, se in POOLED_LAST]},
+    ],
+)
+def test_a_link_of_version_2_is_answered_despite_a_total_that_it_took(board, data):
+    assert open_version_2(board, {"data": data})[1]["confirmed"] == ["total_row"]
+
+
+@pytest.mark.parametrize("levels", [["10%", "20%", "50%"], ["<NA>", "a", "b"]])
+def test_a_link_of_version_2_keeps_any_text_as_a_level(board, ask, levels):
+    def model(names):
+        table = {"y": [3, 1, 6, 4, 2, 7, 5, 1, 9], "dose": list(names) * 3}
+        return {"data": {"type": "linear_model", "formula": "y ~ dose", "variances": "equal", "table": table}}
+
+    (found,), (expected,) = (
+        each["comparisons"] for each in (open_version_2(board, model(levels))[1], ask(model("abc")))
+    )
+    assert found["log_bayes_factor"] == pytest.approx(expected["log_bayes_factor"])
+
+
+def test_a_link_of_version_2_says_that_kendalls_test_has_changed(board):
+    open_version_2(board, {"data": {"type": "kendall", "x": [1, 1, 2, 2, 3, 3, 4, 5], "y": [1, 2, 2, 3, 3, 3, 5, 4]}})
+    expect(board.page.locator("#notes")).to_contain_text("now allows for ties")
+
+
 def test_a_link_of_version_2_keeps_equal_variances_and_the_order_of_its_levels(board):
     table = {
         "y": [None, 3, 1, 2, 4, 7, 5, 9, 6],

@@ -15,10 +15,13 @@ const NOTES = {
   compare: "The comparisons are each hypothesis over the first; remove them to get today's default.",
   given: "The earlier data are left out of this tab; it can now use them.",
   heterogeneity: "heterogeneity is a point at 0 in each hypothesis that had none: one fixed effect.",
-  levels: "The levels are in the order of the rows; numbers, and no and yes, would now go in rising order.",
+  levels: "The levels are listed as the rows have them; numbers, amounts and dates would now be read another way.",
+  ties: "Kendall's test now allows for ties, so these data give less evidence for a correlation than they did.",
 };
 
 const NO_LEVEL = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "."];
+const NUMBER = /^\s*[+−-]?[\d.,\s]+(e[+-]?\d+)?\s*$/i;
+const TOTAL = /^\s*((grand |sub-?)?totals?|sum|all|n|overall|pooled|summary|combined)\s*($|[(:]|effect|estimate)/i;
 const RANKS = new Map(Object.entries({ false: 0, true: 1, no: 0, yes: 1 }));
 
 const isNumber = (value) => typeof value === "number";
@@ -40,6 +43,7 @@ export async function upgrade(link, weigh) {
   };
   // The later step goes first, because the earlier one asks today's service, which must accept the request.
   assumeVersion2(saved, assume);
+  if ([saved.request.data, saved.request.given].flatMap(studiesIn).some(hasTiedRanks)) notes.add(NOTES.ties);
   if (link.version == null) await assumeVersion1(saved, assume, weigh);
   return { saved, notes: [...notes] };
 }
@@ -51,13 +55,29 @@ function hadGroupCodes({ x, y }) {
   return x.length === y.length && (isCodes(x, y) || isCodes(y, x));
 }
 
+/** The totals that 0.2.0 asked about: both margins of a table, a last count with no label, or a total by name. */
+function hadTotal({ type, table, counts, labels, expected, arms, studies }) {
+  const endsInSum = (values) => values.length > 2 && 2 * values.at(-1) === values.reduce((sum, each) => sum + each);
+  if (type === "contingency" && table?.length)
+    return [...table, ...table[0].map((_, at) => table.map((row) => row[at]))].every(endsInSum);
+  if (type === "multinomial" && counts && !labels && !expected) return endsInSum(counts) && counts.at(-1) > 20;
+  return (labels ?? (arms ?? studies ?? []).map(({ name, label }) => name ?? label)).some((name) => TOTAL.test(name));
+}
+
+/** No field brings the earlier number back, so such a link can only say why it differs. */
+function hasTiedRanks({ type, x, y }) {
+  const hasTies = (values) => new Set(values).size < values.length;
+  return type === "kendall" && [x, y].some((values = []) => hasTies(values.filter(isNumber)));
+}
+
 /** The doubts that 0.2.0 did not raise about such data. Confirming one that does not arise changes nothing. */
 function laterDoubts(data) {
   const { type, x, y, mean1 } = data;
   const isTable = type === "linear_model";
   const isRaw = isTable || x != null;
   const applies = {
-    total_row: isRaw,
+    total_row:
+      isRaw || (["contingency", "multinomial", "proportions", "meta_analysis"].includes(type) && !hadTotal(data)),
     missing_code: isRaw || type === "meta_analysis",
     group_codes: type === "contingency" || (Array.isArray(x) && Array.isArray(y) && !hadGroupCodes(data)),
     independence: isTable || type === "meta_analysis",
@@ -70,7 +90,17 @@ function laterDoubts(data) {
   return Object.keys(applies).filter((code) => applies[code]);
 }
 
-/** In order of first appearance in the complete rows, for each factor whose levels would now be put in another. */
+/** Any text was a level. Now 10%, a date or <NA> is something else, and "A 1" beside "A1" is a question. */
+function isNoLongerLevels(levels) {
+  if (levels.some((level) => typeof level !== "string" || NUMBER.test(level))) return false;
+  const unspaced = new Set(levels.map((level) => level.replace(/\s/g, "")));
+  return (
+    levels.some((level) => /^\P{L}/u.test(level.trim())) ||
+    unspaced.size < new Set(levels.map((each) => each.trim())).size
+  );
+}
+
+/** In order of first appearance in the complete rows, for each factor whose levels would now be others. */
 function levelsAsTheyCame({ formula = "", table = {}, factors = [], covariates = [], wide }) {
   const cellsOf = (name) => (Array.isArray(table) ? table.map((row) => row[name]) : table[name]);
   const isGiven = (cell) => cell != null && !NO_LEVEL.includes(String(cell).trim());
@@ -87,10 +117,13 @@ function levelsAsTheyCame({ formula = "", table = {}, factors = [], covariates =
     const ranks = levels.map((level) => RANKS.get(String(level).trim().toLowerCase()) ?? Number(level));
     const isFactor = isStated || (levels.length === 2 && ![covariates].flat().includes(name));
     const isReordered = !ranks.some(Number.isNaN) && ranks.some((rank, at) => rank < ranks[at - 1]);
-    return isFactor && isReordered ? [[name, levels]] : [];
+    return (isFactor && isReordered) || isNoLongerLevels(levels) ? [[name, levels]] : [];
   });
   return orders.length ? Object.fromEntries(orders) : undefined;
 }
+
+const hasTwoSpreads = ({ type, mean2, y, paired, design = "two_groups" }) =>
+  type === "t_test" && (mean2 != null || y != null) && !paired && design === "two_groups";
 
 function assumeVersion2({ request, options }, assume) {
   const { data, given, hypotheses } = request;
@@ -98,7 +131,7 @@ function assumeVersion2({ request, options }, assume) {
   for (const study of studies) {
     const isTable = study.type === "linear_model";
     const levels = isTable && levelsAsTheyCame(study);
-    if (study.type === "anova" || (isTable && !hasRandomTerms(study.formula)))
+    if (study.type === "anova" || hasTwoSpreads(study) || (isTable && !hasRandomTerms(study.formula)))
       assume(study, "variances", "equal", "variances");
     if (isTable) assume(study, "family", "gaussian", "family");
     if (levels) assume(study, "levels", levels, "levels");
@@ -116,10 +149,8 @@ async function assumeVersion1(saved, assume, weigh) {
   const options = ((saved.options ??= {})[tab ?? "evidence"] ??= {});
   const studies = [data, request.given, ...(options.looks ?? [])].flatMap(studiesIn);
   for (const study of studies) {
-    const { type, mean2, y, paired, ci_lower: lower, ci_upper: upper } = study;
+    const { type, ci_lower: lower, ci_upper: upper } = study;
     if (type === "two_proportions") assume(study, "baseline_sd", 1, "baseline");
-    if (type === "t_test" && (mean2 != null || (y != null && !paired)))
-      assume(study, "variances", "equal", "variances");
     if (type === "estimate" && isNumber(lower) && isNumber(upper) && lower > 0)
       assume(study, "estimate", Number((lower / 2 + upper / 2).toPrecision(15)), "estimate");
   }
