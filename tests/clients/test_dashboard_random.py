@@ -26,7 +26,7 @@ TABLES = [
     "study,estimate,se\nA,0.3,0.1\nB,0.1,0.2\nC,0.5,0.15\n",
     "id\tarm\tscore\tage\tcured\n"
     + "".join(
-        f"{n}\t{'ab'[n % 2]}\t{n * 7 % 11}.5\t{20 + n * 5 % 13}\t{'no' if n % 3 else 'yes'}\n" for n in range(12)
+        f"{n}\t{'ab'[n % 2]}\t{n * 7 % 11}.5\t{20 + n * 5 % 13}\t{int(n % 3 == 0)}\n" for n in range(12)
     ),
 ]
 
