@@ -25,9 +25,7 @@ TABLES = [
     "t;n1\n2,5;20\n1,1;35\n",
     "study,estimate,se\nA,0.3,0.1\nB,0.1,0.2\nC,0.5,0.15\n",
     "id\tarm\tscore\tage\tcured\n"
-    + "".join(
-        f"{n}\t{'ab'[n % 2]}\t{n * 7 % 11}.5\t{20 + n * 5 % 13}\t{int(n % 3 == 0)}\n" for n in range(12)
-    ),
+    + "".join(f"{n}\t{'ab'[n % 2]}\t{n * 7 % 11}.5\t{20 + n * 5 % 13}\t{int(n % 3 == 0)}\n" for n in range(12)),
 ]
 
 # Whatever can be used, with a name for it. What saves or copies is left out: it ends after the page has settled.
