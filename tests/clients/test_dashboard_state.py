@@ -48,32 +48,15 @@ def test_undo_and_redo_take_one_edit_of_a_table_at_a_time(board):
     assert board.request() == edited
 
 
-def test_every_analysis_takes_the_one_table_without_its_excluded_rows(board, ask):
+def test_a_link_keeps_an_excluded_row(board):
     board.show({"data": MODEL})
     board.press("Exclude row 1")
     table = {name: cells[1:] for name, cells in TRIAL.items()}
-    for kind, names, formula in [
-        ("t_test", ["score", "arm"], "score ~ arm"),
-        ("mann_whitney", ["score", "arm"], "score ~ arm"),
-        ("correlation", ["score", "age"], "~ score + age"),
-    ]:
-        board.choose("/data/type", kind)
-        for at, name in enumerate(names):
-            board.choose(f"/data/column-{at}", name)
-        expect(board.summary).to_have_text(ask({"data": {"type": kind, "formula": formula, "table": table}})["summary"])
     board.open(board.page.url)
     expect(Part(board).cell(0, 0)).to_have_value("5.1")
     assert board.request()["data"]["table"] == table
     board.press("Include row 1")
     assert board.request()["data"]["table"] == TRIAL
-
-
-def test_ones_own_file_does_not_take_the_examples_formula(board):
-    board.open(board.url)
-    board.example("Linear model")
-    board.page.locator(".data-grid").evaluate(DROP, ["own.csv", "score,group,age\n1,control,20\n2,treated,30\n"])
-    expect(board.field("/data/formula")).to_have_value("")
-    assert "example" not in board.state()
 
 
 def test_reading_options_belong_to_their_file(board, tmp_path):

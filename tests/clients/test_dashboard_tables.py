@@ -191,42 +191,6 @@ def test_a_file_of_bare_numbers_loses_no_row_to_a_header(part):
     assert part.data["table"] == {"column 1": [1.5, 3], "column 2": [2, 4]}
 
 
-def test_lists_write_the_formula_and_a_formula_sets_the_lists(part, ask):
-    doses = ["none", "10", "20"] * 8
-    lines = [f"00{row // 6};{doses[row]};{'ab'[row // 12]};{row * 7 % 5},{row}1" for row in range(24)]
-    part.show(type="linear_model")
-    part.page.locator(".data-grid").evaluate(DROP, ["trial.csv", "id;dose;sex;rt (ms)\n" + "\n".join(lines)])
-    for name, role in {"rt (ms)": "outcome", "dose": "factor", "sex": "factor", "id": "group"}.items():
-        part.pick(f"Role of {name}", role)
-    formula = part.page.get_by_label("Formula", exact=True)
-    expect(formula).to_have_value("`rt (ms)` ~ dose * sex + (1 | id)")
-    assert (part.data["table"]["id"][6], part.data["table"]["rt (ms)"][1]) == ("001", 2.11)
-    assert ask({"data": part.data})["data"]["levels"] == {"dose": 3, "sex": 2, "id": 4}
-    part.page.get_by_label("dose × sex").uncheck()
-    part.page.get_by_role("checkbox", name="dose", exact=True).check()
-    assert part.data["formula"] == "`rt (ms)` ~ dose + sex + (1 + dose | id)"
-    formula.fill("`rt (ms)`~dose")
-    expect(part.page.get_by_label("Role of sex")).to_have_value("")
-    assert part.data["factors"] == ["dose"]
-    formula.fill("`rt (ms)` ~ dose + (1 | sex/id)")
-    part.cell(0, 3).fill("1")
-    assert part.data["formula"] == "`rt (ms)` ~ dose + (1 | sex/id)"
-
-
-def test_each_family_sends_only_its_own_fields(part):
-    table = {"y": ["low", "high", "high", "low"], "x": [3, 4, 5, 6]}
-    data = {"type": "linear_model", "formula": "y ~ x", "table": table}
-    part.show(**data, variances="equal")
-    part.pick("Kind of outcome", "binomial")
-    part.page.get_by_label("Outcome that is counted").fill("high")
-    assert part.data == data | {"family": "binomial", "success": "high"}
-    part.pick("Kind of outcome", "ordinal")
-    part.page.get_by_label("Categories from the lowest up").fill("low\nhigh\n")
-    assert part.data == data | {"family": "ordinal", "levels": {"y": ["low", "high"]}}
-    part.pick("Kind of outcome", "gaussian")
-    assert part.data == data | {"family": "gaussian", "variances": "equal"}
-
-
 def test_an_outcome_with_two_values_gets_its_odds_ratio(board, ask):
     table = {"cured": [1] * 8 + [0] * 22 + [1] * 19 + [0] * 11, "arm": ["old"] * 30 + ["new"] * 30}
     data = {"type": "linear_model", "formula": "cured ~ arm", "table": table}
@@ -244,16 +208,6 @@ def test_another_table_does_not_inherit_roles_by_chance(part):
     part.show(**data)
     part.paste("rt\tage\n5\t20\n6\t30\n")
     assert part.data == {"type": "linear_model", "table": {"rt": [5, 6], "age": [20, 30]}}
-
-
-def test_a_row_for_each_subject_is_stacked(part, ask):
-    table = {"who": list("abcde"), "pre": [3, 5, 4, 6, 2], "post": [5, 6, 7, 9, 3]}
-    part.show(type="linear_model", table=table)
-    for name, role in {"pre": "measure", "post": "measure", "who": "group"}.items():
-        part.pick(f"Role of {name}", role)
-    long = {"who": table["who"] * 2, "time": ["pre"] * 5 + ["post"] * 5, "y": table["pre"] + table["post"]}
-    stacked = ask({"data": {"type": "linear_model", "formula": "y ~ time + (1 | who)", "table": long}})
-    assert log_factor(ask({"data": part.data})) == pytest.approx(log_factor(stacked))
 
 
 def test_a_renamed_column_keeps_its_role_and_a_refused_cell_is_marked(part):

@@ -44,6 +44,9 @@ export function order(place, study, name, title) {
       "data-pointer": place.within("levels").within(name).pointer,
     },
     el("span", {}, title),
+    shown.length === 0 &&
+      study.labels[name] &&
+      hint(`Until you do, the file’s order holds: ${study.labels[name].join(", ")}.`),
     shown.length > 0 && el("p", {}, `${shown.join(", ")}${stated ? "" : ", …"} `, again),
     !stated && values.length > MOST_LEVELS && hint("There are too many to put in order."),
     !stated &&

@@ -1,5 +1,6 @@
 // The questions under the table, in the researcher's terms, and the analyses that fit the answers.
 
+import { matrixOffer } from "../batch/matrix.js";
 import { button, checkbox, el, hint, once, select } from "../core/dom.js";
 import { inTurn, picked, without } from "../core/json.js";
 import { edit } from "../core/store.js";
@@ -231,6 +232,7 @@ export function askForm(place, sampleFields) {
   const [study, table] = [studyOf(place.state), tableOf(place.state)];
   const [{ question }, names, { formula, x }] = [study, namesOf(table), place.value];
   if (!rowsInUse(table).length) return formula != null && formulaField(place, study);
+  const matrix = matrixOffer(place.state);
   const isSideBySide = formula == null && x != null;
   return el(
     "div",
@@ -242,6 +244,7 @@ export function askForm(place, sampleFields) {
         ]
       : ownFormula(place, study),
     isSideBySide ? sampleFields() : formula != null && settings(place, study),
+    matrix && el("div", {}, matrix),
     !isSideBySide && [formulaField(place, study), details(place, study)],
   );
 }

@@ -5,13 +5,14 @@
 // formula and family. Otherwise, as after a typed formula or a cure, it is read from them. Every other answer, such as
 // `factors` or `success`, is a field of the data and is kept nowhere else.
 //
-// A study is {data, question, columns}. It has no question if its formula says more than the controls can.
+// A study is {data, question, columns, labels}, where `labels` are the orders that a file gave its value labels.
+// It has no question if its formula says more than the controls can.
 
 import { listOf, memo, merged, picked, without } from "../core/json.js";
 import { requestPlace } from "../core/place.js";
 import { formulaOf, modelOf, NAME, namesIn } from "../state/formula.js";
 import { conditionsOf, knownNames, tableOf } from "../state/table.js";
-import { columnsOf } from "../tables/sheet.js";
+import { columnsOf, labelOrders } from "../tables/sheet.js";
 import { ANALYSES, fieldsOf, KINDS } from "./analyses.js";
 import { profile, roleOf, usualKind } from "./columns.js";
 
@@ -154,18 +155,18 @@ export function withStatedRole(data, name, role) {
 
 export const studyOf = memo((state) => {
   const place = requestPlace(state).within("data");
-  const columns = columnsOf(tableOf(state));
+  const [columns, labels] = [columnsOf(tableOf(state)), labelOrders(tableOf(state))];
   const data = restated({ data: place.value, columns });
   const known = knownNames(data, Object.keys(columns));
   const fitsTable = (question) => namesOf(question).every((name) => known.includes(name));
   const drafted = place.draft("question", (each) => fitsTable(each) && fieldsOf(each), picked(place.value, WRITTEN));
-  if (drafted) return { data, columns, question: drafted };
+  if (drafted) return { data, columns, labels, question: drafted };
   const question = questionIn({ data, columns });
-  if (!question || !fitsTable(question)) return { data, columns };
+  if (!question || !fitsTable(question)) return { data, columns, labels };
   // A t test's predictor is a factor, whatever its values look like, and stays one in the next analysis.
   const { role } = ANALYSES[question.analysis] ?? {};
   const unstated = question.predictors.filter((name) => role && roleOf({ data, columns }, name) !== role);
-  return { data: unstated.reduce((next, name) => withStatedRole(next, name, role), data), columns, question };
+  return { data: unstated.reduce((next, name) => withStatedRole(next, name, role), data), columns, labels, question };
 });
 
 export const needsOrder = (study) =>
@@ -180,7 +181,7 @@ export function openQuestion(study) {
   if (!kind) return "Say what kind of outcome it is.";
   if (KINDS[kind].needsSecond && !second) return "Choose the outcome’s second column.";
   if (kind === "cox" && data.success == null) return "Say which value means that the event happened.";
-  if (needsOrder(study) && !data.levels?.[outcome]) return "Put the categories in order.";
+  if (needsOrder(study) && !data.levels?.[outcome] && !study.labels[outcome]) return "Put the categories in order.";
   const undecided = predictors.find((name) => !roleOf(study, name));
   if (undecided) return `Say whether “${undecided}” names groups or is an amount.`;
   if (data.wide && !data.wide.subject && !isApart) return "Say whether the columns are of the same subjects.";

@@ -1,4 +1,5 @@
-// The correlation matrix of the table of observations. `options.matrix` has {outcomes, missing}.
+// The correlation matrix of the table of observations. `options.matrix` has {outcomes, missing, from}.
+// `from` is the type of the analysis that was open before it.
 
 import { answerTo } from "../core/answers.js";
 import { button, checkbox, el, picker } from "../core/dom.js";
@@ -33,8 +34,16 @@ export const chooseMatrix = (type) => (state) =>
   inTurn(
     put(["table"], tableOf(state)),
     chooseType(type, "observations"),
-    state.tab === "matrix" && put(["options", "matrix"], state.options.matrix),
+    state.tab === "matrix"
+      ? put(["options", "matrix"], state.options.matrix)
+      : put(["options", "matrix", "from"], state.request.data.type),
     put(["tab"], "matrix"),
+  )(state);
+
+const leaveMatrix = (state) =>
+  inTurn(
+    put(["tab"], "evidence"),
+    chooseType(state.options.matrix.from ?? state.request.data.type, "observations"),
   )(state);
 
 export function matrixOffer(state) {
@@ -115,7 +124,7 @@ export function matrixForm(state) {
         el(
           "div",
           {},
-          button("Ask something else of this table", () => edit(put(["tab"], "evidence")), { class: "quiet" }),
+          button("Ask something else of this table", () => edit(leaveMatrix), { class: "quiet" }),
         ),
       ),
     ),

@@ -2,7 +2,6 @@
 
 import { askForm } from "../ask/form.js";
 import { paperSwitch } from "../batch/form.js";
-import { matrixOffer } from "../batch/matrix.js";
 import { button, el, select, switcher } from "../core/dom.js";
 import { inTurn, listOf, merged, update } from "../core/json.js";
 import { requestPlace } from "../core/place.js";
@@ -194,13 +193,7 @@ function dataFields(place, formName, elsewhere = []) {
 
 function fromTable(place) {
   const questions = askForm(place, () => dataFields(place, "raw", ["x", "y"]));
-  return el(
-    "div",
-    { class: "observations", "data-pointer": "/data" },
-    observationsTable(place),
-    questions,
-    el("div", {}, matrixOffer(place.state)),
-  );
+  return el("div", { class: "observations", "data-pointer": "/data" }, observationsTable(place), questions);
 }
 
 /** Data within the request, such as one of several studies. */
