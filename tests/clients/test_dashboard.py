@@ -74,7 +74,7 @@ def test_an_error_stands_beside_its_field_until_it_is_mended(board):
 
 def test_every_data_type_is_on_offer_with_a_form_that_computes(board):
     board.open(board.url)
-    computed = {"linear_model", "mann_whitney", "signed_rank"}  # Their examples are tables, which have no such list.
+    computed = set()
     for start in ("summary", "paper"):
         board.page.click(f"#start-{start}")
         for kind in board.field("/data/type").locator("option").evaluate_all("all => all.map(each => each.value)"):
@@ -84,7 +84,8 @@ def test_every_data_type_is_on_offer_with_a_form_that_computes(board):
                 computed.add(kind)
             labels = board.page.locator("#editor :is(label, legend)").all_inner_texts()
             assert not any("_" in label or "undefined" in label for label in labels)
-    assert computed == {kind.tag for kind in DATA.variants}
+    # The examples of these three are tables, whose analyses are offered by questions.
+    assert computed == {kind.tag for kind in DATA.variants} - {"linear_model", "mann_whitney", "signed_rank"}
 
 
 @pytest.mark.parametrize(
@@ -252,9 +253,7 @@ def test_copied_python_asks_the_open_tabs_question(board, tmp_path, tab):
 
 
 def test_pasted_columns_are_two_groups_or_pairs_as_the_design_says(board, ask):
-    board.open(board.url)
-    board.page.click("#start-observations")
-    board.choose("/data/type", "t_test")
+    board.show({"data": {"type": "t_test", "x": [], "y": []}})
     expect(board.summary).to_have_text("Enter your data to see the result.")
     board.page.evaluate("text => navigator.clipboard.writeText(text)", "5.1\t4\n6.3\t3.9\n4.8\t5.5\n7.2\t\n")
     board.page.locator(".grid-frame tbody input").first.press("Control+v")

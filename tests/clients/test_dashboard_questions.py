@@ -64,6 +64,8 @@ def test_the_answers_carry_over_and_every_analysis_has_the_tables_edits(board, a
     by_arm = {"formula": "`pain score` ~ arm"}
     expect_result(board, ask, {"type": "t_test"} | by_arm | groups | unequal, table)
     expect(board.summary).to_contain_text("pain score")
+    board.press("Correlate every pair of columns")
+    board.press("Ask something else of this table")
     analyse(board, "model")
     expect_result(board, ask, {"type": "linear_model", "family": "gaussian"} | by_arm | unequal, table)
     analyse(board, "mann_whitney")

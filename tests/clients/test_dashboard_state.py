@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.clients.test_dashboard_tables import DROP, Part
+from tests.clients.test_dashboard_tables import Part
 
 T_TEST = {"type": "t_test", "t": 2.4, "n1": 31, "n2": 29}
 TRIAL = {

@@ -25,7 +25,7 @@ const profileOf = (values, rows) => {
   };
 };
 
-const NO_CODES = Object.freeze([]);
+const NONE = Object.freeze([]);
 const columnProfile = memo((cells) =>
   memo((codes) => {
     const isKept = (cell) => !codes.some((code) => String(code) === String(cell));
@@ -34,14 +34,36 @@ const columnProfile = memo((cells) =>
   }),
 );
 
+const stackedProfile = (values) => profileOf([...new Set(values)], Infinity);
+const outcomeProfile = memo((columns) =>
+  memo((wide) =>
+    memo((codes) =>
+      stackedProfile(Object.keys(wide.columns).flatMap((name) => columnProfile(columns[name] ?? NONE)(codes).values)),
+    ),
+  ),
+);
+
 /** {values, isNumeric, isWhole, hasSmall, repeats} of a column, or of one that stacking makes. */
 export function profile({ data: { wide, missing }, columns }, name) {
-  const of = (each) => columnProfile(columns[each] ?? NO_CODES)(missing == null ? NO_CODES : listOf(missing));
-  const stacked = (values) => profileOf([...new Set(values)], Infinity);
-  if (wide?.outcome === name) return stacked(Object.keys(wide.columns).flatMap((each) => of(each).values));
-  if (conditionsOf(wide).includes(name)) return stacked(Object.values(wide.columns).map((levels) => levels[name]));
-  return of(name);
+  const codes = missing == null ? NONE : listOf(missing);
+  if (wide?.outcome === name) return outcomeProfile(columns)(wide)(codes);
+  if (conditionsOf(wide).includes(name))
+    return stackedProfile(Object.values(wide.columns).map((levels) => levels[name]));
+  return columnProfile(columns[name] ?? NONE)(codes);
 }
+
+/** Three or more names or whole numbers, of which some repeat. This is asked of every column, so it stops early. */
+export const couldNameSubjects = memo((cells) => {
+  const seen = new Set();
+  let repeats = false;
+  for (const cell of cells) {
+    if (typeof cell === "number" && !Number.isInteger(cell)) return false;
+    repeats ||= seen.has(cell);
+    if (cell != null) seen.add(cell);
+    if (repeats && seen.size > 2) return true;
+  }
+  return false;
+});
 
 /** Small whole numbers may be amounts, counts or ratings, and several words may have an order or none. */
 export function usualKind({ values, isNumeric, isWhole, hasSmall }) {

@@ -12,10 +12,17 @@ export const answer = (change) => edit(answered(change));
 
 export const section = (title, attributes, ...content) => el("fieldset", attributes, el("legend", {}, title), content);
 
+/** A request may give a level that is a number as text. */
+export const optionFor = (options, value) => options.find(([each]) => String(each) === String(value))?.[0] ?? value;
+
 /** A list whose choice is `change(value)` of the study. One that `isAsked` stands out while it has no value. */
 export function list(pointer, title, options, value, change, { blank, isAsked = !blank } = {}) {
   const size = `wide ${isAsked && value == null ? "asked" : ""}`;
-  return chosen({ pointer, value }, { title }, options, { blank, size, choose: (next) => answer(change(next)) });
+  return chosen({ pointer, value: value == null ? undefined : optionFor(options, value) }, { title }, options, {
+    blank,
+    size,
+    choose: (next) => answer(change(next)),
+  });
 }
 
 export const levelOptions = (study, name) =>

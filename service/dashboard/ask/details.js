@@ -9,7 +9,7 @@ import { crossings, namesIn } from "../state/formula.js";
 import { parseNumber } from "../state/parse.js";
 import { conditionsOf, settingsOf } from "../state/table.js";
 import { profile, roleOf, withinSubject } from "./columns.js";
-import { answer, levelOptions, list, order, section } from "./controls.js";
+import { answer, levelOptions, list, optionFor, order, section } from "./controls.js";
 import { asking, hasTerm, setting, withCondition, withLevel, withStackedName } from "./edits.js";
 
 const MOST_OFFERED_PREDICTORS = 6;
@@ -42,7 +42,7 @@ function groupLists(place, study) {
         levels.map(([level]) => level),
       )
     );
-  const groups = listOf(data.groups);
+  const groups = listOf(data.groups).map((level) => optionFor(levels, level));
   const change = (at) => (level) => {
     const other = groups[1 - at];
     const partner = other != null && other !== level ? other : levels.find(([each]) => each !== level)?.[0];
@@ -53,7 +53,7 @@ function groupLists(place, study) {
     "div",
     { class: "side-by-side" },
     list("/data/groups", "The effect is this group", levels, groups[0], change(0), options),
-    list("/data/groups/1", "less this group", levels, groups[1], change(1), options),
+    list("/data/groups/1", "minus this group", levels, groups[1], change(1), options),
   );
 }
 
@@ -175,7 +175,7 @@ function orders(place, study) {
       roleOf(study, name) === "factor" &&
       profile(study, name).values.length <= MOST_ORDERED_LEVELS);
   const names = [...question.predictors.filter(isOrdered), ...(question.kind === "category" ? [question.outcome] : [])];
-  return names.map((name) => order(place, study, name, `To set the order of ${name}, press its levels in turn`));
+  return names.map((name) => order(place, study, name, `To set the order of ${name}, press its levels in turn.`));
 }
 
 function missingCodes(place) {

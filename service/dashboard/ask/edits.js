@@ -113,7 +113,7 @@ export const withCondition = (study) => {
 };
 
 export const withSeveralColumns = (study) => {
-  const outcome = unusedName(study, "value");
+  const outcome = unusedName(study, "outcome");
   return inTurn(setting({ wide: { outcome, columns: {} } }), asking({ outcome }), withKind(undefined))(study);
 };
 

@@ -11,7 +11,7 @@ import { withTableData } from "../state/state.js";
 import { conditionsOf, tableOf } from "../state/table.js";
 import { namesOf, rowsInUse } from "../tables/sheet.js";
 import { KINDS, offersFor, wordsFor } from "./analyses.js";
-import { profile, roleOf, statedRole } from "./columns.js";
+import { couldNameSubjects, profile, roleOf, statedRole } from "./columns.js";
 import { answer, levelOptions, list, order, section } from "./controls.js";
 import { details, settings, stackedNames } from "./details.js";
 import * as edits from "./edits.js";
@@ -72,7 +72,7 @@ function aboutOutcome(place, study, names) {
         (success) => edits.setting({ success }),
       ),
     (needsOrder(study) || (kind === "ordinal" && study.data.levels?.[outcome])) &&
-      order(place, study, outcome, "The categories from the lowest up. Press them in turn"),
+      order(place, study, outcome, "Press the categories in turn, from the lowest up."),
   ];
 }
 
@@ -129,14 +129,11 @@ function predictorQuestion(study, names) {
 
 function subjectQuestion(study, names) {
   const { data, question } = study;
-  const repeating = unusedColumns(study, names).filter((name) => {
-    const { repeats, values } = profile(study, name);
-    return repeats && values.length > 2;
-  });
+  const repeating = unusedColumns(study, names).filter((name) => couldNameSubjects(study.columns[name]));
   const column = (name, at) => {
     const isFirst = at === 0 && !data.wide;
     const blank = isFirst
-      ? "Nobody: each row is a different subject"
+      ? "Nobody: one row for each subject"
       : name
         ? "None"
         : "Add a grouping, such as item or school…";
@@ -150,7 +147,7 @@ function subjectQuestion(study, names) {
     );
   };
   const rows = [
-    [true, "Each row is one subject, measured in every column"],
+    [true, "Everyone: each row is one subject"],
     [false, "Nobody: the columns are separate groups"],
   ];
   const isRepeated = data.wide?.subject ? true : question.isApart ? false : undefined;

@@ -46,7 +46,7 @@ function restated({ data, columns }) {
   if (["correlation", "kendall"].includes(type)) return { ...rest, formula: written({ predictors: [x, y ?? x] }) };
   if (!pair && !columns[y]?.some((cell) => cell != null)) return { ...rest, formula: `${written({ outcome: x })} 1` };
   const isPaired = pair || paired || type === "signed_rank" || ["paired", "within"].includes(design);
-  const [outcome, factor, subject] = ["value", isPaired ? "condition" : "group", "subject"].map((name) =>
+  const [outcome, factor, subject] = ["outcome", isPaired ? "condition" : "group", "subject"].map((name) =>
     unusedName({ data, columns }, name),
   );
   const groups = pair ?? [x, y];
