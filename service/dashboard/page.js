@@ -85,7 +85,9 @@ export function page(state) {
   const options = el("div", { id: "options" }, !isFile && optionsForm(state));
   const unplaced = markFaults([editor, options], fileProblem?.errors ?? faultsOf(state));
   const marks = { unplaced, ask: (faults) => questionsAbout([editor], faults) };
-  const results = isFile ? card("many", fileResult(state)) : [analysesCard(state, options, marks), shareCard(state)];
+  const results = isFile
+    ? card("many", fileResult(state, unplaced))
+    : [analysesCard(state, options, marks), shareCard(state)];
   return [
     header(),
     el(

@@ -183,3 +183,8 @@ def test_a_rows_unclear_cell_and_a_total_have_their_questions(send):
     text = "t,n1\n1.2,40\n2.5,31\n0.4,22\n3.1,57\n7.2,150\n"
     (error,) = send(text, "type=t_test&set.design=paired", "batch/preview")["bad_rows"][0]["errors"]
     assert (error["code"], error["is_doubt"], "`" in error["question"]) == ("total_row", True, False)
+
+
+def test_a_file_that_lacks_only_its_design_is_asked_for_that(send):
+    (error,) = send("t,n\n2.8,80\n", "type=t_test", "batch/preview", 422)["errors"]
+    assert {"set.design": "two_groups"} in [cure["query"] for cure in error["cures"]]

@@ -10,6 +10,7 @@ from schemas.analyses.batch import RESULT_COLUMNS, BatchOptions
 from schemas.analyses.batch_query import COLUMN_PREFIX, SET_PREFIX
 from schemas.data.columns import scalar_fields
 from schemas.data.summary import Summary
+from schemas.wire.cures import for_every_row
 from schemas.wire.faults import Cure, Fault, InvalidRequestError, ask, quoted, suggestion
 from schemas.wire.fields import Choice, Flag, Number
 from schemas.wire.record import REQUIRED, declarations
@@ -174,7 +175,11 @@ class _Matcher:
             *(f"As for {quoted(name)}: {cure}" for cure, name in hints.items()),
         ]
         question = "A column that this kind of result needs was not found. Say what each column holds."
-        yield Fault(("columns",), " ".join([*details, HOW_TO_MAP, _HOW_TO_SET]), code="required", question=question)
+        fault = Fault(("columns",), " ".join([*details, HOW_TO_MAP, _HOW_TO_SET]), code="required", question=question)
+        # What is lacking may be a choice, such as the design, which can be made for all the rows.
+        if (first := missing[0][0]).question:
+            fault = fault._replace(question=first.question, cures=for_every_row(first, positions).cures)
+        yield fault
 
     def _empty_columns(self, fields: set[str]) -> Iterator[dict[str, Any]]:
         """These fields with no rows: first without the categorical columns, then with each value that one can take."""

@@ -45,9 +45,14 @@ export function rowQuestions(state, rows) {
   );
 }
 
-export function problemView(state, problem) {
+/** `unplaced` are those of its faults that stand beside no field. */
+export function problemView(state, problem, unplaced = problem.errors) {
   const faults = applicable(state, faultsIn(problem));
-  const others = faults.filter((fault) => !isQuestion(fault)).map((fault) => el("p", {}, wordsOf(state, fault)));
+  const isMarked = (at) => at < problem.errors.length && !unplaced.includes(problem.errors[at]);
+  const sentences = faults.map(
+    (fault, at) => !isQuestion(fault) && (isMarked(at) ? "Fill in or mend what is marked." : wordsOf(state, fault)),
+  );
+  const others = [...new Set(sentences)].filter(Boolean).map((text) => el("p", {}, text));
   return [
     asked(state, faults),
     others.length > 0 &&

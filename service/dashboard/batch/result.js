@@ -122,7 +122,7 @@ function answerView(state, answer, isPending) {
   );
 }
 
-export function fileResult(state) {
+export function fileResult(state, unplaced) {
   const result = previewOf(state);
   const { isPending, problem } = result;
   const answer = shown(result).value;
@@ -134,7 +134,7 @@ export function fileResult(state) {
       { class: "file-result", "aria-live": "polite" },
       !unlessEmpty(result) && hint(FIRST_STEPS[state.tab]),
       isPending && hint(["Weighing the rows… ", button("Cancel", cancel, { class: "grid-link" })]),
-      problem && problemView(state, problem),
+      problem && problemView(state, problem, unplaced),
       answer && answerView(state, answer, isPending),
     ),
   );
