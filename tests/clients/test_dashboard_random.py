@@ -1,7 +1,7 @@
 """Random edits, after each of which the page must equal a fresh page on the same state.
 
 For a longer search: DASHBOARD_SEEDS="5 6 7" DASHBOARD_STEPS=100 pytest tests/clients/test_dashboard_random.py
-A failure lists the steps that led to it. Files are not chosen here, because a fresh page would lack their bytes.
+A failure lists the steps that led to it.
 """
 
 import difflib
@@ -32,7 +32,7 @@ TABLES = [
 CONTROLS = """() => {
   const nameOf = (each) => each.id || each.ariaLabel || each.labels?.[0]?.textContent || each.textContent;
   window.controls = [...document.querySelectorAll("input, textarea, select, button, summary")].filter((each) =>
-    each.checkVisibility({ visibilityProperty: true }) && !each.disabled && !each.readOnly && each.type !== "file" &&
+    each.checkVisibility({ visibilityProperty: true }) && !each.disabled && !each.readOnly &&
     !["undo", "redo"].includes(each.id) && !(each.matches("button") && /^(Save|Copy|Download)/.test(each.textContent)));
   return controls.map((each) => ({
     name: nameOf(each), type: each.type ?? "button", isCell: "row" in each.dataset, options: each.options?.length,
@@ -51,7 +51,7 @@ PAGE = """() => {
   };
   return lines(document.body).join("\\n");
 }"""
-RESULT = """() => ["summary", "output"].map((id) => document.getElementById(id)?.textContent)"""
+RESULT = """() => ["summary", "output", "many"].map((id) => document.getElementById(id)?.textContent)"""
 
 
 def page_of(board):
@@ -87,6 +87,11 @@ def use(board, element, control, rng, log):
         index = rng.randrange(control["options"])
         log(f"option {index}")
         element.select_option(index=index)
+    elif control["type"] == "file":
+        text = rng.choice(TABLES)
+        log(f"file {text!r}")
+        element.set_input_files({"name": "own.csv", "mimeType": "text/csv", "buffer": text.encode()})
+        board.page.wait_for_function("input => input.files.length === 0", arg=element)
     elif control["type"] in ("button", "submit", "checkbox", "radio"):
         log("press")
         keyboard.press("Space")
