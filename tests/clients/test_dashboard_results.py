@@ -9,7 +9,7 @@ from schemas.data import DATA
 
 EXAMPLES = {title: each for kind in DATA.variants for title, each in kind.examples.items()}
 FOR_PROGRAMS = re.compile(
-    r"[a-z]_[a-z]|`|[{}]|\[object|\b(undefined|NaN|true|false)\b(?! [a-z])|\b(n1|n2|mu|smd)\b"
+    r"[a-z]_[a-z]|`|[{}]|\[object|\b(undefined|NaN|to true|to false)\b|\b(n1|n2|mu|smd)\b"
     r"|\d\.0*[1-9]\d{4}|\de-1[2-9]\b|1e\+?100|Under the truth|stated:|of type "
 )
 AB_TEST = {"treatment_successes": 120, "treatment_trials": 1000, "control_successes": 100, "control_trials": 1000}

@@ -7,6 +7,7 @@ import { effects } from "./effects.js";
 import { beside, estimateCells, estimateHeadings, folded, intervalHeading, span, strength, titled } from "./tables.js";
 
 const MOST_ROWS = 16;
+const NEGLIGIBLE = 1e-6;
 
 const atLeastOne = (log) => (log < Math.log(100) ? Math.exp(log).toPrecision(3) : magnitude(null, log, 3));
 const factor = (log) => (log == null ? "–" : (log < 0 ? "1/" : "") + atLeastOne(Math.abs(log)));
@@ -133,16 +134,24 @@ function arms({ arms: all, level, probability_differ: differ }) {
   ];
 }
 
+/** A count in full, and any other outcome with enough digits to tell it from its neighbour. */
+function outcomeText(outcome, neighbour = 0) {
+  if (Number.isInteger(outcome)) return rounded(outcome, 16);
+  const needed = Math.ceil(Math.log10(Math.abs(outcome / (outcome - neighbour))));
+  return rounded(outcome, Math.min(Math.max(needed + 1, 3), 16));
+}
+
 function predictions({
   comparison,
   predictions: { observed, hypotheses, kind, statistic, outcomes, log_bayes_factors: logs },
 }) {
+  const peaks = hypotheses.map(({ values }) => Math.max(...values));
   // A value that a double cannot hold comes as 0. Only an outcome that is ruled out has no Bayes factor.
   const value = (number, log) => (number !== 0 ? rounded(number) : log == null ? "0" : "< 1e-308");
   return [
     observed &&
       table(
-        ["Hypothesis", `The ${kind} it gave to ${spaced(statistic)} = ${rounded(observed.outcome, 6)}`],
+        ["Hypothesis", `The ${kind} it gave to ${spaced(statistic)} = ${outcomeText(observed.outcome)}`],
         hypotheses.map(({ name }, at) => [name, value(observed.values[at], observed.log_bayes_factor)]),
         { id: "observed" },
       ),
@@ -151,8 +160,10 @@ function predictions({
       table(
         [spaced(statistic), ...hypotheses.map(({ name }) => name), factorHeading(comparison)],
         outcomes.map((outcome, at) => [
-          rounded(outcome, 6),
-          ...hypotheses.map(({ values }) => value(values[at], logs[at])),
+          outcomeText(outcome, outcomes[at + 1] ?? outcomes[at - 1]),
+          ...hypotheses.map(({ values }, of) =>
+            values[at] > 0 && values[at] < NEGLIGIBLE * peaks[of] ? "≈ 0" : value(values[at], logs[at]),
+          ),
           factor(logs[at]),
         ]),
       ),
