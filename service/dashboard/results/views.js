@@ -137,8 +137,8 @@ function arms({ arms: all, level, probability_differ: differ }) {
 /** A count in full, and any other outcome with enough digits to tell it from its neighbour. */
 function outcomeText(outcome, neighbour = 0) {
   if (Number.isInteger(outcome)) return rounded(outcome, 16);
-  const needed = Math.ceil(Math.log10(Math.abs(outcome / (outcome - neighbour))));
-  return rounded(outcome, Math.min(Math.max(needed + 1, 3), 16));
+  const orderOf = (value) => Math.floor(Math.log10(Math.abs(value)));
+  return rounded(outcome, Math.min(Math.max(orderOf(outcome) - orderOf(outcome - neighbour) + 1, 3), 16));
 }
 
 function predictions({

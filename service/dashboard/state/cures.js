@@ -5,7 +5,7 @@ import { inTurn, isObject, listOf, mapped, merged, picked, put, same, update, wi
 import { dataKind, formOf } from "../spec.js";
 import { namesOf, rowsInUse, withColumn, withExcluded } from "../tables/sheet.js";
 import { openTab } from "./requests.js";
-import { chooseType } from "./state.js";
+import { withTableData } from "./state.js";
 import { dataOf, split, tableOf, usesTable } from "./table.js";
 
 const OF_THE_QUESTION = ["given", "test", "hypotheses", "compare"];
@@ -65,14 +65,12 @@ const patchData = (patch, grids) => (state) => {
   const kept = excluded.find((next) => same(dataOf(next), patched(sent, patch)));
   if (kept) return kept;
   const { data, table } = partsAfter(state, patch);
-  const isOtherType = data.type !== sent.type;
-  const hasOtherFields = isOtherType || Object.values(patch).includes(null) || patch.formula;
-  const form = formOf(dataKind(data.type), data.formula == null ? data : { x: [], y: [] })?.name;
+  const request = put(["request"], { ...state.request, data });
+  if (table) return inTurn(withTableData(data), request, put(["table"], table))(state);
+  // A field that is removed may give way to another form, as an estimate does to a ratio.
   return inTurn(
-    isOtherType && inTurn(chooseType(data.type), put(["example"], undefined)),
-    put(["request"], { ...state.request, data }),
-    table && put(["table"], isOtherType ? without(table, ["exampleOf"]) : table),
-    hasOtherFields && put(["form"], form),
+    request,
+    Object.values(patch).includes(null) && put(["form"], formOf(dataKind(data.type), data)?.name),
   )(state);
 };
 
