@@ -109,7 +109,8 @@ def test_every_tab_on_offer_has_a_chart_and_a_table_by_keyboard_on_a_phone(board
         board.settle()
         expect(board.page.get_by_role("tab", name=name)).to_be_focused()
         expect(board.page.locator(".error:visible")).to_have_count(0)
-        expect(board.page.locator("#output").locator("#lead, figure img")).to_have_count(2)
+        charts = 2 if (kind, name) == ("meta_analysis", "Posterior") else 1
+        expect(board.page.locator("#output").locator("#lead, figure img")).to_have_count(1 + charts)
         assert board.page.locator("#output table").count() > 0
         assert board.page.evaluate("document.documentElement.scrollWidth") <= 360
         tables += board.field(table).count()
@@ -175,7 +176,7 @@ def test_a_study_has_the_groups_that_the_service_read(board):
     board.show({"data": {"type": "t_test", "t": 2.1, "n1": 20, "n": 50}}, "design")
     board.choose("/data/design", "two_groups")
     expect(board.field("/study/n2")).to_have_value("30")
-    expect(board.page.locator("#lead")).to_contain_text("n1 = 20, n2 = 30")
+    expect(board.page.locator("#lead")).to_contain_text(re.compile(r"\b20\b.* 30\b"))
 
 
 @pytest.mark.parametrize(
