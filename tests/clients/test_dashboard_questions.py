@@ -48,6 +48,7 @@ def sent(board):
 
 def expect_result(board, ask, data, table=STUDY):
     assert sent(board) == data
+    board.settle()
     expect(board.summary).to_have_text(ask({"data": data | {"table": table}})["summary"])
 
 
