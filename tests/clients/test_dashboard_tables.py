@@ -358,7 +358,7 @@ def test_a_question_about_a_paste_outlives_other_choices(board, part):
     expect(part.cell(0, 0)).to_have_value("1")
 
 
-@pytest.mark.parametrize("choice", [("/data/design", "paired"), ("/data/type", "correlation")])
+@pytest.mark.parametrize("choice", [("/data/design", "paired"), ("ask-rows", "true")])
 def test_a_paste_that_is_still_being_read_outlives_other_choices(board, part, choice):
     board.show({"data": SAMPLES})
     held = []
