@@ -143,3 +143,9 @@ def test_a_target_that_the_sign_rules_out_names_the_sign(board):
         "negative, and that hypothesis says that it is positive"
     )
     assert words_for_programs(board) == set()
+
+
+def test_the_hypotheses_card_follows_the_scale_of_several_proportions(board):
+    board.show(EXAMPLES["Several arms"])
+    board.type("/test/scale", "0.35")
+    expect(board.page.locator("#hypotheses")).to_contain_text("sd 0.35")
