@@ -41,6 +41,8 @@ export function order(place, study, name, title) {
     edit(left.length > 1 ? place.putDraft(kind, next) : write([...next, ...left]));
   };
   const shown = stated ?? pressed;
+  const isRating = study.question.kind === "ordinal" && name === study.question.outcome;
+  const lead = isRating ? "From the lowest up:" : `The levels of ${name} are in the order`;
   const again = button("Start again", () => edit(write(undefined)), { class: "quiet", id: `ask-reorder-${name}` });
   return el(
     "div",
@@ -50,11 +52,11 @@ export function order(place, study, name, title) {
       "aria-label": `Order of ${name}`,
       "data-pointer": place.within("levels").within(name).pointer,
     },
-    el("span", {}, title),
+    !stated && el("span", {}, title),
     shown.length === 0 &&
       study.labels[name] &&
       hint(`Until you do, the file’s order holds: ${study.labels[name].join(", ")}.`),
-    shown.length > 0 && el("p", {}, `${shown.join(", ")}${stated ? "" : ", …"} `, again),
+    shown.length > 0 && el("p", {}, stated ? `${lead} ${stated.join(", ")}. ` : `${pressed.join(", ")}, … `, again),
     !stated && values.length > MOST_LEVELS && hint("There are too many to put in order."),
     !stated &&
       values.length <= MOST_LEVELS &&
