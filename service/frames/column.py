@@ -105,7 +105,7 @@ class Column:
         cell = self._cell(row)
         if self.block.notation.reads_text or is_number(cell) or _are_numerals([cell])[0]:
             return self._numbers.wrong[row]
-        return f"{quoted(cell)} is not a number. Give a number, or leave it missing (null)."
+        return f"{quoted(cell)} is not a number. Give a number, or leave it missing."
 
     def is_factor(self) -> bool:
         """Infers the role of a column for which none is stated, and asks where it is ambiguous."""

@@ -85,6 +85,15 @@ class Source:
     def _stacked(self) -> Mapping[str, Any]:
         return self._wide.columns if self._wide else {}
 
+    @property
+    def observations(self) -> Indices:
+        """The rows, but for the blank ends of independent samples side by side, which are not missing values."""
+        wide = self._wide
+        if wide is None or not {wide.outcome, *wide.conditions}.issuperset(self._formula.columns) or wide.subject:
+            return np.arange(self.rows)
+        is_given = np.array([each.is_given(is_factor=False) for each in self.parts(wide.outcome)[0]])
+        return np.flatnonzero(np.logical_or.accumulate(is_given[:, ::-1], axis=1)[:, ::-1])
+
     def has_stated_levels(self, name: str) -> bool:
         return name in self._levels
 

@@ -226,3 +226,12 @@ def test_a_report_rounds_what_the_table_gave_and_says_that_ties_count():
     text = report_on("evidence", request, answer_to("evidence", request))
     assert "tau-b of 0.65 between x and y in" in text
     assert "allowing for ties" in text
+
+
+def test_the_blank_end_of_a_shorter_sample_is_no_missing_value():
+    table = {"new": [5.1, None, 6.2, 5.5, 6.4, 5.9], "old": [4.2, 5.0, 4.4, 5.3, None, None]}
+    wide = {"outcome": "y", "columns": {name: {"arm": name} for name in table}}
+    found = answer({"type": "t_test", "table": table, "wide": wide, "formula": "y ~ arm", "variances": "equal"})
+    assert found["data"]["dropped"] == 1
+    samples = {"type": "t_test", "x": [5.1, 6.2, 5.5, 6.4, 5.9], "y": [4.2, 5.0, 4.4, 5.3], "variances": "equal"}
+    assert found["comparisons"][0]["log_bayes_factor"] == pytest.approx(log_factor(samples))

@@ -118,7 +118,7 @@ class Selection:
 
     def __init__(self, form: ReducibleTable, formula: Formula, variables: Variables, rows: Indices | None) -> None:
         self.form, self.formula, self._variables = form, formula, variables
-        self.rows = np.arange(variables.source.rows) if rows is None else rows
+        self.rows = variables.source.observations if rows is None else rows
         self.dropped, self.has_counts = 0, False
 
     def option(self, name: str) -> Any:
