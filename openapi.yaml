@@ -12931,9 +12931,10 @@ components:
           description: The `study` for predictions and designs.
         observed:
           type: number
-          description: Its outcome, as `observed` for predictions. For a ratio, the log. Absent if its sign is unknown.
+          description: Its outcome, as `observed` for predictions. For a ratio, the log.
       required:
       - study
+      - observed
     StudyOfDataRequest:
       type: object
       description: Data in any of their forms.

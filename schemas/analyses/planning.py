@@ -32,20 +32,10 @@ class StudyOfDataRequest(Record):
             yield Fault(("data", "type"), f"Only {listed(map(str, STUDY_OF_TYPE))} data have a study to plan.")
         elif getattr(self.data, "measure", None) == "risk_difference":
             yield Fault(("data", "measure"), "Plan a risk difference as an estimate with a standard error.")
-        elif getattr(self.data, "variances", None) == "unequal":
-            detail = (
-                "A planned t test assumes equal variances, and these are unequal. Plan the difference between the "
-                "means as an estimate with a standard error."
-            )
-            yield Fault(("data", "variances"), detail)
 
 
 class StudyOfData(Record):
     """The data, as a study and its outcome."""
 
     study: Study = wire(Tagged(STUDIES), "The `study` for predictions and designs.")
-    observed: float | None = wire(
-        Number(),
-        "Its outcome, as `observed` for predictions. For a ratio, the log. Absent if its sign is unknown.",
-        None,
-    )
+    observed: float = wire(Number(), "Its outcome, as `observed` for predictions. For a ratio, the log.")

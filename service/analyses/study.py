@@ -15,8 +15,7 @@ def _plain_fields(data: Summary) -> dict[str, Any]:
     """The data as sufficient statistics and sizes, whichever form they were given in."""
     match data:
         case TTestData():
-            t = data.statistic.t if data.has_sign else None
-            return {"t": t} | {name: int(size) for name, size in data.running_totals.items()}
+            return {"t": data.statistic.t} | {name: int(size) for name, size in data.running_totals.items()}
         case EstimateData():
             return data.statistic._asdict() | {"log_ratio": data.parameter.is_log_ratio or None}
         case CorrelationData():
@@ -32,5 +31,4 @@ def _plain_fields(data: Summary) -> dict[str, Any]:
 def study(request: StudyOfDataRequest) -> StudyOfData:
     kind, fields = STUDY_OF_TYPE[request.data.tag], _plain_fields(request.data)
     planned = kind.unchecked({name: fields.get(name) for name in declarations(kind)})
-    observed = fields[kind.statistic]
-    return StudyOfData(study=planned, observed=None if observed is None else float(observed))
+    return StudyOfData(study=planned, observed=float(fields[kind.statistic]))

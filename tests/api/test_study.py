@@ -1,5 +1,7 @@
 """`/v1/study` gives the study and the outcome from which predictions reproduce the data's Bayes factor."""
 
+import math
+
 import pytest
 
 
@@ -38,10 +40,12 @@ def test_a_partial_correlation_keeps_its_controls(ask):
     assert study == {"type": "correlation", "n": 30, "controls": 3}
 
 
-def test_unequal_variances_are_not_planned_as_equal(client):
+def test_unequal_variances_give_their_sizes_and_welchs_t(ask):
     data = {"type": "t_test", "mean1": 12, "mean2": 9, "sd1": 1, "sd2": 5, "n1": 30, "n2": 11, "variances": "unequal"}
-    assert client.post("/v1/study", json={"data": data}).json["errors"][0]["pointer"] == "/data/variances"
+    found = ask({"data": data}, "study")
+    assert (found["study"]["n1"], found["study"]["n2"]) == (30, 11)
+    assert found["observed"] == pytest.approx(3 / math.sqrt(1 / 30 + 25 / 11))
 
 
-def test_an_outcome_with_no_sign_is_not_given_one(ask):
-    assert "observed" not in ask({"data": {"type": "t_test", "t": 2.1, "n1": 30, "sign_known": False}}, "study")
+def test_a_t_of_unknown_sign_is_positive(ask):
+    assert ask({"data": {"type": "t_test", "t": 2.1, "n1": 30, "sign_known": False}}, "study")["observed"] == 2.1

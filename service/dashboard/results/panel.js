@@ -87,6 +87,7 @@ function caveats(state, request) {
   const { data = {} } = knownOf(state).answer ?? {};
   return [
     state.request.given && !request.given && "This analysis leaves out the earlier data.",
+    request.study && data.variances === "unequal" && "This study is taken to have equal variances.",
     request.study && data.ratio != null && "This study's estimate and standard error are those of the ratio's log.",
     state.request.hypotheses &&
       !request.hypotheses &&

@@ -16,7 +16,7 @@ export function tabsOnOffer(state) {
   const isRefused = (tab) =>
     (tab === "sequential" && data.formula != null) ||
     (tab === "predictions" && data.type === "two_proportions") ||
-    ("study" in requestOf(tab).properties && (data.measure === "risk_difference" || data.variances === "unequal"));
+    ("study" in requestOf(tab).properties && data.measure === "risk_difference");
   return ANALYSES.filter((tab) => typesFor(tab).includes(testedType(state)) && !isRefused(tab));
 }
 

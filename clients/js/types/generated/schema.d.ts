@@ -4154,8 +4154,8 @@ export interface components {
         StudyOfData: {
             /** @description The `study` for predictions and designs. */
             study: components["schemas"]["Study"];
-            /** @description Its outcome, as `observed` for predictions. For a ratio, the log. Absent if its sign is unknown. */
-            observed?: number;
+            /** @description Its outcome, as `observed` for predictions. For a ratio, the log. */
+            observed: number;
         };
         /** @description Data in any of their forms. */
         StudyOfDataRequest: {
