@@ -40,11 +40,11 @@ def test_a_partial_correlation_keeps_its_controls(ask):
     assert study == {"type": "correlation", "n": 30, "controls": 3}
 
 
-def test_unequal_variances_give_their_sizes_and_welchs_t(ask):
+def test_unequal_variances_give_their_sizes_and_the_pooled_t(ask):
     data = {"type": "t_test", "mean1": 12, "mean2": 9, "sd1": 1, "sd2": 5, "n1": 30, "n2": 11, "variances": "unequal"}
     found = ask({"data": data}, "study")
     assert (found["study"]["n1"], found["study"]["n2"]) == (30, 11)
-    assert found["observed"] == pytest.approx(3 / math.sqrt(1 / 30 + 25 / 11))
+    assert found["observed"] == pytest.approx(3 / math.sqrt((29 * 1 + 10 * 25) / 39 * (1 / 30 + 1 / 11)))
 
 
 def test_a_t_of_unknown_sign_is_positive(ask):
