@@ -287,7 +287,7 @@ def test_a_table_too_large_for_a_link_is_left_out_and_both_ends_say_so(board):
     board.page.reload()
     expect(board.summary).to_have_text(summary)
     board.open(board.page.url)
-    expect(board.page.locator("#notes")).to_contain_text("Paste or drop the table again")
+    expect(board.page.locator("#notes")).to_contain_text("Paste or drop it again")
     expect(board.field("/test/scale")).to_have_value("0.3")
 
 
@@ -310,7 +310,7 @@ def test_the_result_names_what_is_left_of_an_example(board):
     board.show({"data": T_TEST})
     board.choose("/data/type", "multinomial")
     board.type("/data/labels/0/counts", "20")
-    expect(board.detail).to_contain_text("Still as in the example: “Counts” (101, 108, 32), “Expected”.")
+    expect(board.detail).to_contain_text("Still as in the example: “Counts” (101, 108, 32), “Expected proportions”.")
     board.choose("/data/type", "pooled")
     board.type("/data/studies/0/t", "3")
     expect(board.detail).to_contain_text("(0.41).")
