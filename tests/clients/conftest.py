@@ -2,23 +2,35 @@ import json
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.harness import service
+from benchmarks.harness import free_port, running
 from tests.clients.commands import run
 
 ROOT = Path(__file__).parents[2]
+# The service replaces a child process that idles with the chart library loaded, or whose caller has left. Between
+# tests both happen all the time, and starting children would take longer than the tests do.
+SERVE = """
+from service import cli, processes
+processes._IDLE_SECONDS, processes._POLL_SECONDS = 600, 30
+cli.main()
+"""
+
+# Assertions wait as long as actions do. The default of 5 s is too short for a loaded machine.
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
 def url():
-    """The address of a real server with default settings."""
-    with service() as server:
-        yield f"http://127.0.0.1:{server.port}"
+    """The address of a real server with default settings, which keeps its child processes."""
+    port = free_port()
+    with running([sys.executable, "-c", SERVE, "serve", "--host", "127.0.0.1", "--port", port, "--workers", 1], port):
+        yield f"http://127.0.0.1:{port}"
 
 
 @pytest.fixture(scope="session")

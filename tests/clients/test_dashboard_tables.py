@@ -324,7 +324,7 @@ def test_on_the_page_a_file_of_another_type_is_weighed_under_the_pages_test(boar
     board.show({"data": {"type": "binomial", "successes": 3, "trials": 9}}, "batch")
     part = Part(board)
     part.choose(tmp_path / "results.csv")
-    expect(board.page.locator("#good-rows .factor").last).to_have_text("6.40", timeout=30_000)
+    expect(board.page.locator("#good-rows .factor").last).to_have_text("6.40")
     expect(board.summary).to_be_hidden()
     board.choose("/test/alternative", "greater")
     part.settle()
