@@ -122,9 +122,16 @@ function firstAnalysis(type, start) {
   });
 }
 
+/** A file's settings are in the analysis of its type that was open last, which may be the table's. */
+function nameForFile(state, type) {
+  const fits = ({ request: { data } }) => data.type === type && !data.formula;
+  const last = [...Object.values(state.others), state].findLast(fits);
+  return last ? nameOfAnalysis(last) : nameOf(type, false);
+}
+
 export const chooseType = (type, wantedStart) => (state) => {
   const start = wantedStart ?? currentStart(state);
-  const name = nameOf(type, start === "observations");
+  const name = start === "file" ? nameForFile(state, type) : nameOf(type, start === "observations");
   if (name !== nameOfAnalysis(state))
     state = fitToTable(openAnalysis(state.others[name] ?? firstAnalysis(type, start))(state));
   if (["file", "observations"].includes(start) || startOf(type, state.form) === start) return state;
