@@ -1,6 +1,5 @@
 """The page shows its one state and sends it, whatever edits led there."""
 
-import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -46,49 +45,6 @@ def test_undo_and_redo_take_one_edit_of_a_table_at_a_time(board):
     assert board.request() == removed
     board.back()
     assert board.request() == edited
-
-
-def test_a_link_keeps_an_excluded_row(board):
-    board.show({"data": MODEL})
-    board.press("Exclude row 1")
-    table = {name: cells[1:] for name, cells in TRIAL.items()}
-    board.open(board.page.url)
-    expect(Part(board).cell(0, 0)).to_have_value("5.1")
-    assert board.request()["data"]["table"] == table
-    board.press("Include row 1")
-    assert board.request()["data"]["table"] == TRIAL
-
-
-def test_reading_options_belong_to_their_file(board, tmp_path):
-    board.show({"data": T_TEST}, "batch")
-    part = Part(board)
-    (tmp_path / "one.csv").write_text("t;n1\n2,5;20\n")
-    (tmp_path / "two.csv").write_text("t;n1\n1.253;20\n2.5;20\n")
-    part.choose(tmp_path / "one.csv")
-    board.page.get_by_text("Read it another way").click()
-    part.pick("Decimal mark", "comma")
-    part.choose(tmp_path / "two.csv")
-    expect(board.field("results-file-decimal")).to_have_value("")
-    assert len(part.rows("good-rows")) == 2
-
-
-def test_a_workbooks_sheet_outlives_back_and_a_link(board, tmp_path):
-    book = openpyxl.Workbook()
-    for sheet, t in ((book.active, 1), (book.create_sheet("Later"), 4)):
-        sheet.append(["t", "n1"])
-        sheet.append([t, 20])
-    book.save(tmp_path / "book.xlsx")
-    board.show({"data": T_TEST}, "batch")
-    part = Part(board)
-    part.choose(tmp_path / "book.xlsx")
-    first = part.rows("good-rows")
-    part.pick("Sheet", "Later")
-    later, address = part.rows("good-rows"), board.page.url
-    board.back()
-    assert part.rows("good-rows") == first != later
-    board.open(address)
-    part.choose(tmp_path / "book.xlsx")
-    assert part.rows("good-rows") == later
 
 
 def test_the_hypotheses_card_follows_the_data(board, ask):

@@ -200,11 +200,11 @@ def test_robustness_varies_the_scale_of_whatever_prior_there_now_is(board):
     board.show({"data": {"type": "correlation", "r": 0.3, "n": 50}}, "robustness")
     board.type("/vary/from", "0.2")
     board.type("/vary/to", "1.5")
-    expect(board.page.locator("#lead")).to_contain_text("As scale runs from 0.2 to 1.5")
+    expect(board.page.locator("#lead")).to_contain_text("As the prior's scale runs from 0.2 to 1.5")
     board.show({"data": T_TEST, "test": {"prior": {"type": "gamma", "shape": 2, "rate": 3}}}, "robustness")
-    expect(board.page.locator("#lead")).to_contain_text("As shape runs")
+    expect(board.page.locator("#lead")).to_contain_text("As the prior's shape runs")
     board.choose("/test/prior/type", "normal")
-    expect(board.page.locator("#lead")).to_contain_text("As sd runs")
+    expect(board.page.locator("#lead")).to_contain_text("As the prior's standard deviation runs")
 
 
 def test_a_design_asks_for_the_effect_and_keeps_the_row_for_no_effect(board, ask):
@@ -215,7 +215,7 @@ def test_a_design_asks_for_the_effect_and_keeps_the_row_for_no_effect(board, ask
     truths = [{"name": "an effect of 0.5", "prior": {"type": "point", "value": 0.5}}]
     target = {"truth": "an effect of 0.5", "favors": "H1", "probability": 0.8}
     expected = ask({"study": {"type": "t_test", "n1": 20}, "truths": truths, "target": target}, "design")
-    expect(board.page.locator("#lead")).to_contain_text(f"n1 = {expected['design']['study']['n1']}")
+    expect(board.page.locator("#lead")).to_contain_text(f"{expected['design']['study']['n1']} observations")
     expect(board.page.locator("#chances tbody tr")).to_contain_text(["no effect (H0)", "H1", "an effect of 0.5"])
     expect(board.page.locator("#chances tbody tr").first).to_contain_text("misleading")
     board.press("Stop early")
