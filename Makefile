@@ -10,7 +10,7 @@ serve: .venv/has-service
 test: .venv/has-tools
 	OPENBLAS_NUM_THREADS=1 POLARS_MAX_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
-# Also needs R with httr2 and testthat, Node 20 and Chromium.
+# Also needs R, Node, Chromium and Firefox: see CONTRIBUTING.md.
 # A file stays on one process, since its tests share servers and an `npm install`.
 test-clients: .venv/has-clients
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile tests/clients $(ARGS)
