@@ -257,3 +257,21 @@ def test_the_table_gives_a_correlation_matrix_whose_doubts_have_cures(part, ask)
     first = next(csv.DictReader(downloaded(part).read_text().splitlines()))
     expected = ask({"data": {"type": "kendall", "x": sleep, "y": recall}})
     assert float(first["log_bayes_factor"]) == pytest.approx(log_factor(expected))
+
+
+def test_a_result_in_the_first_line_is_not_lost_as_a_columns_name(part, tmp_path):
+    path = tmp_path / "results.csv"
+    path.write_text("r(38) = .41\nr(20) = .3\nr(50) = .1\n")
+    part.board.show({"data": {"type": "reported", "text": "r(38) = .41"}}, "batch")
+    part.choose(path)
+    part.pick("Column r(38) = .41", "text")
+    expect(part.page.locator("#many")).to_contain_text("first line holds a result")
+
+
+def test_the_hypotheses_of_a_results_section_do_not_follow_the_hidden_single_result(board):
+    cards = []
+    for text in ("r(38) = .41", "F(2, 57) = 4.1"):
+        board.show({"data": {"type": "reported", "text": text}}, "text")
+        cards.append(board.page.locator("#hypotheses").inner_text())
+    assert cards[0] == cards[1]
+    assert "Prior scale" in cards[0]

@@ -21,6 +21,7 @@ export const IGNORE = "-";
 const FROM_THE_PAGE = ["baseline_mean", "baseline_sd"];
 const FILE_OPTIONS = ["sheet", "decimal", "encoding"];
 const SAMPLE_ROWS = 3;
+const A_RESULT = /[=<>]\s*[-−]?\.?\d/;
 
 const parseOption = (text) => (/^([[{\d-]|true$|false$)/.test(text) ? JSON.parse(text) : text);
 
@@ -166,6 +167,10 @@ export function previewOf(state) {
   if (state.tab === "text") return state.options.text.text?.trim() ? ask("preview of a text") : {};
   const sample = sampleOf(state);
   if (!sample.value && !sample.isPending) return sample;
+  if (sample.value && [...rolesOf(state)].some(([name, role]) => role === "text" && A_RESULT.test(name))) {
+    const detail = "The file's first line holds a result, which would be lost as a column's name. Add a line of names.";
+    return { problem: new Problem({ status: 422, detail }) };
+  }
   const { source, options, isNew } = state.file;
   const name = `preview of ${source.id} ${options.sheet}`;
   if (sample.value && isNew)

@@ -35,10 +35,44 @@ function answerFor({ source, options, query }, confirm = []) {
   return codes.length > confirm.length ? answerFor({ source, options, query }, codes) : result;
 }
 
-function sheetFrom({ studies, measure }, table) {
-  const sheet = sheetOfStudies({ studies });
+const leavingOut = (rows, cells) => cells.filter((_, row) => !rows.includes(row));
+
+/** The rows that lack a value, if that is all that is wrong. */
+function incompleteRows(problem) {
+  const rowOf = ({ code, pointer }) => code === "required" && pointer?.match(/^\/data\/studies\/(\d+)/)?.[1];
+  const rows = problem?.errors.map(rowOf) ?? [];
+  return rows.every(Boolean) ? [...new Set(rows.map(Number))] : [];
+}
+
+/**
+ * The service refuses a sheet with an incomplete study, so it is asked about the others. An incomplete study then takes
+ * each field from the columns in which the others have it. If those disagree, the field stays blank.
+ */
+function withIncomplete(intake, table, gaps) {
+  const lines = table.columns.map(({ name, cells }) => [name, ...leavingOut(gaps, cells)]);
+  const quoted = (cell) => `"${String(cell ?? "").replaceAll('"', '""')}"`;
+  const text = lines[0].map((_, row) => lines.map((column) => quoted(column[row])).join("\t")).join("\n");
+  const options = merged({}, { decimal: table.read_as.decimal ?? undefined });
+  const { value, isPending } = answerFor({ source: { text }, options, query: intake.query }, intake.confirm);
+  if (value?.data.studies.length !== table.rows - gaps.length) return { isPending };
+  const complete = value.data.studies;
+  const columns = table.columns.flatMap((source) => [cellsOf(source, {}), source.cells]);
+  const cellAt = (row, key) => {
+    const known = complete.map((study) => study[key] ?? null);
+    const cells = new Set(columns.filter((each) => same(leavingOut(gaps, each), known)).map((each) => each[row]));
+    return cells.size === 1 ? [...cells][0] : null;
+  };
+  const [keys, rest] = [[...new Set(complete.flatMap(Object.keys))], complete.values()];
+  const studies = Array.from({ length: table.rows }, (_, row) =>
+    gaps.includes(row) ? Object.fromEntries(keys.map((key) => [key, cellAt(row, key)])) : rest.next().value,
+  );
+  return { data: { ...value.data, studies }, complete };
+}
+
+function sheetFrom({ studies, measure }, table, complete = studies) {
+  const sheet = sheetOfStudies({ studies: complete });
   const columns = [...sheet.columns];
-  const cells = columns.map((_, at) => sheet.rows.map((row) => row[at]));
+  const cells = columns.map(({ key, isCluster }) => studies.map((study) => study[isCluster ? "cluster" : key] ?? null));
   for (const source of table.rows === studies.length ? table.columns : []) {
     const own = cellsOf(source, {});
     const twin = cells.slice(0, sheet.columns.length).findIndex((each) => same(each, own) || same(each, source.cells));
@@ -66,7 +100,11 @@ export function readExtraction(intake, table, { change, cancel }) {
   // Headers such as "yi" do not tell the measure, and that of the studies which are being replaced may be another.
   const { value, problem, isPending } = query.measure ? answerFor(intake, confirm) : {};
   if (value) return sheetFrom(value.data, table);
-  const faults = problem?.errors.length ? problem.errors : problem ? [{ detail: problem.message }] : [];
+  const gaps = incompleteRows(problem);
+  const partial = gaps.length ? withIncomplete(intake, table, gaps) : {};
+  if (partial.data) return sheetFrom(partial.data, table, partial.complete);
+  const refusal = partial.isPending ? undefined : problem;
+  const faults = refusal?.errors.length ? refusal.errors : refusal ? [{ detail: refusal.message }] : [];
   const onCure = (cure) =>
     change({
       ...intake,
@@ -87,7 +125,7 @@ export function readExtraction(intake, table, { change, cancel }) {
       (measure) => change({ ...intake, query: { measure } }),
       { id: "sheet-measure", autofocus: true },
     ),
-    isPending && hint("Finding the studies…"),
+    (isPending || partial.isPending) && hint("Finding the studies…"),
     questions(asked, { onCure, onConfirm: (code) => change({ ...intake, confirm: [...confirm, code] }) }),
     asked
       .filter((each) => !isQuestion(each))

@@ -1,7 +1,7 @@
 // A meta-analysis's form: what its studies give, their grid, and the moderators and clusters among its columns.
 
 import { checkbox, el, nameInput } from "../core/dom.js";
-import { inTurn, listOf, merged, unlessEmpty, update } from "../core/json.js";
+import { inTurn, listOf, merged, put, unlessEmpty, update } from "../core/json.js";
 import { chosen, group } from "../inputs/controls.js";
 import { field, fields } from "../inputs/form.js";
 import { dataKind } from "../spec.js";
@@ -48,7 +48,9 @@ function studiesGrid(place, sheet) {
     // An example's side of publication bias is about its own studies.
     const bias = isExample(place.state) && place.within("publication_bias").put(undefined);
     const measure = update(place.path, (data) => merged(data, found.fields));
-    return found && { ...found, change: inTurn(bias, measure) };
+    // The user has just chosen the measure, so it is no leftover even if the example had the same.
+    const chosenMeasure = place.state.example && put(["example", "data", "measure"], undefined);
+    return found && { ...found, change: inTurn(bias, measure, chosenMeasure) };
   };
   const own = place.within("studies");
   const grid = {

@@ -3,15 +3,15 @@
 import { storedKey } from "../api.js";
 import { cancel, canRetry, retry, shown } from "../core/answers.js";
 import { button, byId, el } from "../core/dom.js";
-import { put } from "../core/json.js";
+import { put, same } from "../core/json.js";
 import { afterDraw, edit, focusAfterDraw, show } from "../core/store.js";
 import { isQuestion, sentenceOf } from "../inputs/doubts.js";
 import { dataKind, inLabels, wordsFor } from "../spec.js";
 import { openAddress } from "../state/address.js";
-import { evidenceOf, missingFields } from "../state/evidence.js";
+import { ANSWERS, evidenceOf, missingFields } from "../state/evidence.js";
 import { leftovers } from "../state/leftovers.js";
 import { isExample } from "../state/state.js";
-import { counted, spaced } from "../words.js";
+import { counted } from "../words.js";
 
 /** `read_as` is a list for programs, and has these codes. */
 const CODES = {
@@ -19,6 +19,14 @@ const CODES = {
   "one_sample, ": "one sample of ",
   "paired, ": "",
   "mean against mu": "mean against the stated value",
+};
+
+const MODELS = {
+  binomial: "Logistic regression",
+  poisson: "Poisson regression",
+  negative_binomial: "Negative binomial regression",
+  ordinal: "Ordinal regression",
+  cox: "Cox regression",
 };
 
 export const inWords = (faults) => faults.map((each) => sentenceOf(each)).join(" ");
@@ -33,11 +41,11 @@ function readingOf({ read_as: reading, data: { type, measure, family, studies } 
     ...(measure && {
       [` of ${measure}`]: ` of the ${wordsFor(measure).replace(/^./, (first) => first.toLowerCase())}`,
     }),
-    ...(family && { [family]: spaced(family) }),
     ...(inner && { [`${inner} studies`]: `${dataKind(inner).title} studies` }),
   };
   const parts = Object.entries(words).reduce((text, pair) => text.replace(...pair), reading.slice(type.length + 2));
-  return `${dataKind(type).title}: ${parts}.`;
+  const sentence = family in MODELS ? parts.replace(family, MODELS[family]) : `${dataKind(type).title}: ${parts}`;
+  return `${sentence.replaceAll("`", "")}.`;
 }
 
 function detailOf(state, answer) {
@@ -62,6 +70,7 @@ function refusal(state, problem, unplaced) {
     return [storedKey() ? "The service did not accept that key." : "Enter the key to see the result."];
   if (unopened) return [unopened.summary, unopened.detail];
   const missing = missingFields(state);
+  if (same(missing, [ANSWERS])) return ["Answer the questions under the table to see the result."];
   if (missing.length) return ["Enter your data to see the result.", `Still needed: ${missing.join(", ")}.`];
   if (!problem) return [];
   if (problem.isCancelled) return ["Cancelled. There is no result for these data yet."];

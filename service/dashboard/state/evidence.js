@@ -7,6 +7,8 @@ import { dataKind, formOf, formsOf } from "../spec.js";
 import { rowsInUse } from "../tables/sheet.js";
 import { dataOf, tableOf, trimmed, usesTable } from "./table.js";
 
+export const ANSWERS = "your answers to the questions under the table";
+
 export const evidenceRequest = memo((state) => {
   const { given, test } = state.request;
   return merged(state.request, { data: dataOf(state), given: trimmed(given), test: unlessEmpty(test) });
@@ -35,7 +37,7 @@ function lacking(data, formName) {
 function lackingInTable({ formula, table, x }, stated, hasRows) {
   if (stated.x != null && formula == null) return x ? [] : [`values in “${stated.x}”`];
   if (!hasRows) return ["a table"];
-  return formula && table ? [] : ["your answers to the questions under the table"];
+  return formula && table ? [] : [ANSWERS];
 }
 
 /** The labels of what the chosen forms still need. Sent without it, the data could be read as another form. */
@@ -60,7 +62,9 @@ export function evidenceOf(state) {
 
 /** For lists and labels. While `isPending` it is the earlier answer, so that they do not flicker. */
 export function knownOf(state) {
-  const result = evidenceOf(state);
+  // Many reported results are of many types, so the single one, which is hidden, says nothing about them.
+  const isHidden = state.request.data.type === "reported" && ["text", "batch"].includes(state.tab);
+  const result = isHidden ? {} : evidenceOf(state);
   const answer = shown(result).value;
   return { answer, hypotheses: answer?.hypotheses ?? [], isPending: result.isPending };
 }

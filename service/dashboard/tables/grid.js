@@ -137,7 +137,7 @@ function line(grid, row, columns, faults, tabindex) {
       key: column,
       value,
       tabindex,
-      size: Math.min(Math.max(value.length - (isText ? 3 : 4), 1), 16),
+      size: Math.min(Math.max(value.length, 1), 16),
       autocomplete: "off",
       spellcheck: "false",
       class: sheet.columns[column].type ?? (isText ? "text" : "number"),
