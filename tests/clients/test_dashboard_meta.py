@@ -102,7 +102,8 @@ def test_a_moderator_can_be_typed_into_a_new_column(board, ask):
 def test_an_incomplete_study_arrives_with_its_gap_marked(board, client):
     sheet = "Study,M1,SD1,N1,M2,SD2,N2\nA,5.2,2.1,30,4.1,2,31\nB,5.5,{},40,4.9,1.9,42\nC,4.8,2.4,25,4.4,2.2,24\n"
     open_sheet(board, sheet.format(""), "smd")
-    assert board.request()["data"]["studies"][1] == dict(label="B", mean1=5.5, n1=40, mean2=4.9, sd2=1.9, n2=42)
+    study = {"label": "B", "mean1": 5.5, "n1": 40, "mean2": 4.9, "sd2": 1.9, "n2": 42}
+    assert board.request()["data"]["studies"][1] == study
     board.page.locator(".data-grid input[aria-invalid=true]").fill("2.3")
     board.settle()
     expect(board.summary).to_have_text(answer_to_file(client, sheet.format(2.3), "measure=smd")["summary"])

@@ -67,7 +67,7 @@ function download(state, answer) {
     "div",
     { class: "grid-tools" },
     saver(state, `Download ${name}`, name, ask, { class: "primary", id: "download" }),
-    el("span", { class: "hint" }, `All ${counted(answer.rows, "row")}, at full precision.`),
+    el("span", { class: "hint" }, `It has ${counted(answer.rows, "row")}, at full precision.`),
   );
 }
 

@@ -1,6 +1,6 @@
 // The service's questions about the data, each with a button for every cure, and for a doubt one that confirms it.
 
-import { button, el, once } from "../core/dom.js";
+import { button, el, hint, once } from "../core/dom.js";
 import { inLabels } from "../spec.js";
 
 export const isQuestion = ({ is_doubt: isDoubt, cures }) => isDoubt || cures?.length > 0;
@@ -13,7 +13,7 @@ export function questions(faults, { onCure, onConfirm }) {
   const alike = Map.groupBy(faults.filter(isQuestion), ({ code, cures }) => JSON.stringify([code, cures]));
   const all = [...alike.values()];
   return all.map((group, at) => {
-    const [{ code, cures = [], is_doubt: isDoubt }] = group;
+    const [{ code, pointer, cures = [], is_doubt: isDoubt }] = group;
     // One confirmation answers every doubt of its code, so it comes after the last of them.
     const confirms = isDoubt && all.findLastIndex(([each]) => each.code === code) === at;
     const isOneOfSeveral = all.findIndex(([each]) => each.code === code) < at;
@@ -27,6 +27,10 @@ export function questions(faults, { onCure, onConfirm }) {
       "div",
       { class: "question", role: "group", "aria-label": "A question about the data" },
       [...new Set(group.map((each) => sentenceOf(each)))].map((text) => el("p", {}, text)),
+      // Otherwise, confirming would seem the only way on.
+      !cures.length &&
+        pointer?.startsWith("/data/table") &&
+        hint("If that is not as you meant, change the table or your answers. The − beside a row excludes it."),
       el(
         "div",
         { class: "buttons" },
