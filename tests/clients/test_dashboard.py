@@ -166,10 +166,13 @@ def test_each_open_question_is_settled_in_a_field_that_is_in_sight(board, ask):
     answer = ask({"data": data | {"variances": "unequal"}, "test": {"null_interval": [-1, 1], "units": "raw"}})
     expect(board.summary).to_have_text(answer["summary"])
     expect(board.detail).to_contain_text("two groups of 10 and 100, unequal variances")
-    expect(board.page.get_by_role("tab")).to_have_text(["Evidence", "Posterior", "Robustness", "Sequential"])
+    tabs = ["Evidence", "Posterior", "Robustness", "Sequential", "Predictions", "Design"]
+    expect(board.page.get_by_role("tab")).to_have_text(tabs)
     for tab in ("Posterior", "Robustness"):
         board.press(tab, "tab")
         expect(board.page.locator(".error:visible")).to_have_count(0)
+    board.press("Design", "tab")
+    expect(board.page.locator("main")).to_contain_text("This study is taken to have equal variances.")
 
 
 def test_a_study_has_the_groups_that_the_service_read(board):

@@ -118,7 +118,7 @@ test("a report holds the answer's summary", async () => {
   const request = { data: { type: /** @type {const} */ ("t_test"), x: [1, null, 3, 4] } };
   const [answer, text] = await Promise.all([client.evidence(request), client.report("evidence", request)]);
   assert.ok(text.includes(answer.summary));
-  assert.match(text, /one sample of 3, after leaving out 1 missing value/);
+  assert.match(text, /one sample of 3 values, after leaving out 1 missing value/);
 });
 
 test("a table takes fields for every row, and earlier data", async () => {

@@ -60,10 +60,10 @@ test_that("every result prints, plots, reports and saves its chart", {
     "as probable" = evidence(aov(breaks ~ wool * tension, warpbreaks)),
     "heterogeneity" = evidence("meta_analysis", measure = "smd", studies = data.frame(estimate = 0.4, se = 0.2)),
     "has a median" = evidence_posterior(binom.test(3, 5), hypotheses = ends),
-    "At t = 2" = evidence_predictions("t_test", n1 = 20, observed = 2),
-    "As scale runs" = evidence_robustness("one_way_anova", f = 4.85, df1 = 2, df2 = 27),
+    "If the value of t is 2" = evidence_predictions("t_test", n1 = 20, observed = 2),
+    "As the prior's scale runs" = evidence_robustness("one_way_anova", f = 4.85, df1 = 2, df2 = 27),
     "Look 1" = evidence_sequential(list(binom.test(3, 5)), hypotheses = ends),
-    "trials = 30" = evidence_design("binomial", trials = 30)
+    "With 30 trials" = evidence_design("binomial", trials = 30)
   )
   file <- tempfile(fileext = ".svg")
   for (words in names(results)) {
