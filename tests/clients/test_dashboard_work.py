@@ -243,9 +243,7 @@ def test_messages_and_labels_are_true(board):
     board.press("Save as PNG")
     expect(board.page.locator("figcaption")).to_contain_text("The chart was not saved.")
     board.type("/data/trials", "10,000")
-    expect(board.field("/data/trials")).to_have_accessible_description(
-        "The comma could mark thousands or decimals. Write 10000 or 10.000."
-    )
+    expect(board.field("/data/trials")).to_have_accessible_description("This could be 10000 or 10.")
     board.show({"data": {"type": "estimate", "estimate": 40, "se": 1}, "test": {"scale": 10}}, "predictions")
     expect(board.page.locator("#observed tbody tr").first).to_contain_text("< 1e-308")
 

@@ -22,7 +22,7 @@ function labelled(place, schema, control, size, ...more) {
     "div",
     { class: `field ${size ?? (help.length > 90 ? "wide" : "")}`, "data-pointer": id },
     el("label", { for: id }, titleOf(schema, place.key)),
-    el(control.tag, { ...control.attributes, id, "aria-describedby": help ? `${id}-help` : null }, control.children),
+    el(control.tag, { "aria-describedby": help ? `${id}-help` : null, ...control.attributes, id }, control.children),
     help && el("p", { class: "help", id: `${id}-help` }, help),
     more,
   );
@@ -73,15 +73,16 @@ export function typed(place, schema, options = {}) {
     );
   const readings = [parseCount, parseNumber].includes(parse) && readingsOf(value, parse === parseCount);
   if (!readings) return labelled(place, schema, el(rows ? "textarea" : "input", attributes), size, offers);
+  const questionId = `${place.pointer}-question`;
   const question = el(
     "p",
     { class: "error fault long" },
-    `This could be ${readings.join(" or ")}. `,
+    el("span", { id: questionId }, `This could be ${readings.join(" or ")}. `),
     readings.map((each) =>
       button(`Use ${each}`, () => place.edit(inTurn(write(each), place.putDraft("text"))), { class: "grid-link" }),
     ),
   );
-  const control = el("input", { ...attributes, "aria-invalid": "true" });
+  const control = el("input", { ...attributes, "aria-invalid": "true", "aria-describedby": questionId });
   return { ...labelled(place, schema, control, size, offers, question), takes: (pointer) => pointer === place.pointer };
 }
 
