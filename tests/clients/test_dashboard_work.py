@@ -361,7 +361,11 @@ def test_an_spss_file_gives_a_factor_its_labels_and_a_rating_its_codes(board, as
     with board.page.expect_request("**/v1/evidence") as sent:
         board.page.locator("input[type=file]").set_input_files(tmp_path / "trial.sav")
     table = {"pain": [*pain, None], "dose": ["high"] * 5 + ["low"] * 5 + ["high"]}
-    assert sent.value.post_data_json["data"]["table"] == table
+    labels = [["no", "mild", "bad", "worst"][code - 1] for code in pain]
+    assert sent.value.post_data_json["data"]["table"] == table | {"pain": [*labels, None]}
+    board.page.get_by_text("Use codes in place of value labels").click()
+    board.field("observations-codes-0").check()
+    assert board.request()["data"]["table"] == table
     expect(board.summary).to_contain_text(
         ask({"data": DOSES | {"table": table}})["comparisons"][0]["bayes_factor_text"]
     )
