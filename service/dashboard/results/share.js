@@ -8,6 +8,8 @@ import { copyButton } from "../inputs/controls.js";
 import { inLabels } from "../spec.js";
 import { linkOf } from "../state/address.js";
 import { analysisAs, analysisRequest, hasEffects, hasPriors, openTab } from "../state/requests.js";
+import { tableOf, usesTable } from "../state/table.js";
+import { counted } from "../words.js";
 import { SNIPPETS } from "./snippets.js";
 import { retryButton } from "./verdict.js";
 
@@ -33,6 +35,7 @@ export function shareCard(state) {
   const paragraph = shown(result);
   if (!paragraph.value && !paragraph.problem) return null;
   const form = state.view.share ?? PROSE;
+  const excluded = form === PROSE && usesTable(state) ? (tableOf(state).excluded?.length ?? 0) : 0;
   return el(
     "section",
     { id: "share", class: result.isPending ? "card stale" : "card" },
@@ -44,6 +47,7 @@ export function shareCard(state) {
     ),
     !linkOf(state).isWhole &&
       hint("The table is too large for a link, and is left out of it. Send its file with the link."),
+    excluded > 0 && hint(`You excluded ${counted(excluded, "row")}. Add that to the paragraph, with your reason.`),
     el("pre", { id: "snippet", tabindex: 0, class: form === PROSE && "prose" }, textOf(state, form, paragraph)),
     el(
       "div",
