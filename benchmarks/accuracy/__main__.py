@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from benchmarks.accuracy.cache import cached_reference
-from tests.reference.data_types import REGISTRY, SIZES, entry_for
+from tests.reference.data_types import REGISTRY, SIZES
 from tests.reference.sweep import check, make_request
 from tests.reference.verdict import Verdict
 
@@ -26,18 +26,16 @@ COLUMNS = (
 
 def main() -> int:
     options = _options()
-    types = options.types
-    requests = [
-        make_request(name, options.seed, index) for name in types for index in range(options.count or SIZES[name].sweep)
-    ]
+    drawn = [(name, index) for name in options.types for index in range(options.count or SIZES[name].sweep)]
+    requests = [make_request(name, options.seed, index) for name, index in drawn]
     verdicts = []
     for verdict in _run(requests, options.jobs):
         verdicts.append(verdict)
         if verdict.faults:
             print(json.dumps(verdict.request), *verdict.faults, sep="\n    ", flush=True)
     _print_row(COLUMNS)
-    for name in types:
-        _print_row(_row(name, [each for each in verdicts if entry_for(each.request) == name]))
+    for name in options.types:
+        _print_row(_row(name, [each for (own, _), each in zip(drawn, verdicts, strict=True) if own == name]))
     return int(any(verdict.faults for verdict in verdicts))
 
 
