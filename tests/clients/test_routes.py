@@ -179,7 +179,7 @@ def test_the_dashboard_can_answer_the_question_of_variances(board, ask):
         {"type": "anova", "factors": ["g"], "cells": cells},
     ):
         board.show({"data": data})
-        expect(board.summary).to_contain_text("to see the result")
+        expect(board.summary).to_have_text("Check this before you see the result.")
         expect(board.page.locator("[data-confirms]")).to_have_count(0)
         board.choose("/data/variances", "Unequal")
         expect(board.summary).to_have_text(ask({"data": data | {"variances": "unequal"}})["summary"])
