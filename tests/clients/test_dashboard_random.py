@@ -172,3 +172,11 @@ def test_the_page_depends_on_its_state_alone(board, fresh, seed):
                 last = name
         check_against(fresh, board)
         assert board.errors + fresh.errors == []
+
+
+def test_an_open_fold_of_the_results_is_part_of_the_state(board, fresh):
+    board.open(board.url)
+    board.example("Meta-analysis")
+    board.page.locator("summary", has_text="Each hypothesis").click()
+    board.page.wait_for_function("() => history.state.state.view['fold-Each-hypothesis']")
+    check_against(fresh, board)

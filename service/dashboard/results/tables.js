@@ -1,13 +1,15 @@
 // The parts that the tables of several analyses share.
 
 import { el } from "../core/dom.js";
+import { current } from "../core/store.js";
+import { fold } from "../inputs/controls.js";
 import { exactPercent, inColumn, magnitude, rounded } from "../words.js";
 
 const STRENGTHS = { bare_mention: "bare mention" };
 
 export const strength = (name) => el("span", { class: `strength ${name}` }, STRENGTHS[name] ?? name ?? "–");
 export const titled = (title, ...content) => el("section", {}, el("h3", {}, title), content);
-export const folded = (title, ...content) => el("details", {}, el("summary", {}, title), content);
+export const folded = (title, ...content) => fold(current(), `fold-${title.replaceAll(" ", "-")}`, title, content);
 
 export const beside =
   ([lower, upper]) =>
